@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.21)
+project(graze VERSION 0.1.0 DESCRIPTION "Collision detection and headless simulation" LANGUAGES C)
+
+option(GRAZE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GRAZE_STRICT "Treat warnings as errors" OFF)
+set(GRAZE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(plugins)
+if(GRAZE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+include(cmake/Install.cmake OPTIONAL)

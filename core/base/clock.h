@@ -1,0 +1,10 @@
+/* Wall time, for the figures in a summary. */
+#pragma once
+
+#include <time.h>
+
+static inline double gz_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

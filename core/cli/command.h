@@ -1,0 +1,62 @@
+/* What the commands share. Each file commands/NAME.c defines `const gz_command gz_NAME_command`. */
+#pragma once
+
+#include "base/array.h"
+#include "base/report.h"
+
+enum {
+    GZ_EXIT_DONE = 0,
+    GZ_EXIT_FAILED = 1,
+    GZ_EXIT_BAD_INPUT = 2
+};
+
+typedef struct gz_option {
+    const char *name;  /* Without the dashes. */
+    const char *value; /* What it takes, such as "FILE"; null for a switch. */
+    const char *help;
+} gz_option;
+
+/* The shared options that a command takes. */
+enum {
+    GZ_TAKES_JSON = 1,
+    GZ_TAKES_PLUGINS = 2,
+    GZ_TAKES_THREADS = 4,
+    GZ_TAKES_BROAD_PHASE = 8,
+    GZ_TAKES_SCENE_OPTIONS = 16 | GZ_TAKES_PLUGINS | GZ_TAKES_THREADS | GZ_TAKES_BROAD_PHASE,
+};
+
+typedef struct gz_given_option {
+    const char *name, *value;
+} gz_given_option;
+
+typedef struct gz_invocation {
+    graze_context *context; /* With the shared options applied. */
+    gz_report report;       /* To stderr. */
+    bool json;
+    GZ_ARRAY(const char *) arguments;
+    GZ_ARRAY(gz_given_option) options; /* All of them, in order. */
+    char **argv;
+} gz_invocation;
+
+typedef struct gz_command {
+    const char *name;
+    const char *usage; /* Its arguments, such as "SCENE". */
+    const char *summary;
+    size_t fewest_arguments, most_arguments;
+    uint32_t takes;
+    const gz_option *options; /* Ends with an empty row; may be null. */
+    /* Returns the exit code. */
+    int (*run)(gz_invocation *call);
+} gz_command;
+
+/* The last value given, "" for a switch, or null. */
+const char *gz_option_text(const gz_invocation *call, const char *name);
+/* These leave `value` alone if the option is absent. */
+graze_status gz_option_count(gz_invocation *call, const char *name, uint64_t least,
+                             uint64_t *value);
+graze_status gz_option_real(gz_invocation *call, const char *name, double least, double *value);
+
+/* Parses the words after the command's name, and runs it. Returns the exit code. */
+int gz_run_command(const gz_command *command, int argc, char **argv);
+/* Also says so if memory ran out and nothing else has. */
+int gz_exit_code(gz_invocation *call, graze_status status);

@@ -1,0 +1,32 @@
+/* Solid shapes in their own frame. */
+#pragma once
+
+#include "base/pose.h"
+
+#include <stdint.h>
+
+typedef enum gz_shape_kind {
+    GZ_POINT,
+    GZ_LINE,
+    GZ_TRIANGLE,
+    GZ_SPHERE,    /* size.x is the radius. */
+    GZ_BOX,       /* size is the half extents. */
+    GZ_CAPSULE,   /* size.x is the radius and size.y the half length, along y. */
+    GZ_CYLINDER,  /* Likewise. */
+    GZ_ELLIPSOID, /* size is the radii. */
+    GZ_HULL,
+    GZ_PLANE, /* Solid where y <= 0. */
+    GZ_SHAPE_KINDS,
+} gz_shape_kind;
+
+typedef struct gz_hull gz_hull;
+
+typedef struct gz_shape {
+    gz_shape_kind kind;
+    gz_vec3 size;
+    const gz_hull *hull;
+} gz_shape;
+
+typedef struct gz_aabb {
+    gz_vec3 min, max;
+} gz_aabb;

@@ -1,0 +1,51 @@
+/* From an attribute's text to its field, by the component's table. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/report.h"
+
+/* Types that only bundled components have. */
+enum {
+    GZ_LINK = 64, /* gz_component *: "@path" names a component, or a node's; see `roles`. */
+    GZ_UNSUPPORTED =
+        65, /* No field: changes the physics, so any value but the default is an error. */
+};
+
+/* Flags that only bundled components have. */
+enum {
+    GZ_OUTPUT = 1 << 8,         /* Filled by `build`, for links from other components. */
+    GZ_NOT_BY_SRC = 1 << 9,     /* `src` does not link it. */
+    GZ_AS_FLOAT = 1 << 10,      /* Rounded to single precision, as SOFA reads its shorthands. */
+    GZ_OPTIONAL_FILE = 1 << 11, /* A GRAZE_FILE that need not exist: null then. */
+};
+/* In the flags of a GZ_LINK: the role that its target must have. */
+#define GZ_LINK_TO(role) ((uint32_t)(role) << 24)
+
+/* Rows for attributes without a field. `names` may list several. */
+#define GZ_INERT(names)                                                                            \
+    { .name = "", .aliases = (names), .type = GRAZE_IGNORED }
+#define GZ_LACKING(name_, fallback_)                                                               \
+    { .name = (name_), .fallback = (fallback_), .type = GZ_UNSUPPORTED }
+
+enum {
+    GZ_PROBLEM_SIZE = 256
+};
+
+typedef struct gz_parsing {
+    gz_arena *arena;               /* Takes lists and texts. */
+    char problem[GZ_PROBLEM_SIZE]; /* What is wrong, to follow the attribute's name. */
+    bool surplus;                  /* There were more numbers than the field takes. */
+} gz_parsing;
+
+/* The row with this name or alias, or null. */
+const graze_attribute *gz_find_attribute(const graze_component *about, const char *name);
+size_t gz_field_size(const graze_attribute *attribute);
+/* Reports nothing: GRAZE_BAD_INPUT comes with a `problem`. A file's path is stored as written. */
+graze_status gz_parse_attribute(const graze_attribute *attribute, const char *text, void *instance,
+                                gz_parsing *parsing);
+/* Takes the value of another instance's attribute, converting where that loses nothing. */
+graze_status gz_copy_attribute(const graze_attribute *attribute, void *instance,
+                               const graze_attribute *source, const void *source_instance,
+                               gz_parsing *parsing);
+/* Such as "number", "3 numbers" or "list of indices". Returns `text`. */
+const char *gz_describe_type(const graze_attribute *attribute, char text[GZ_PROBLEM_SIZE]);

@@ -1,0 +1,56 @@
+/* A collision model: elements of one kind, carried by a state or fixed in the world. */
+#pragma once
+
+#include "geometry/shape.h"
+#include "world/state.h"
+#include "world/topology.h"
+
+enum {
+    GZ_MODEL_ACTIVE = 1,
+    GZ_MODEL_MOVING = 2,
+    GZ_MODEL_SIMULATED = 4, /* Two models without it are never a pair. */
+    GZ_MODEL_SELF_COLLISION = 8,
+    GZ_MODEL_BOTH_SIDES = 16,
+    /* Under a RigidBody or with no state: one shape or one rigid mesh, at `local`. */
+    GZ_MODEL_PLACED = 32,
+};
+
+/* The elements of a point, line or triangle model, or the edges under Vec3 capsules. */
+typedef struct gz_model_mesh {
+    /* 2 or 3 vertices to an element; null for points. Triangles cut from quads come last. */
+    const uint32_t *corners;
+    const gz_topology *topology; /* Null for a placed mesh, and for points without one. */
+    const double *vertices;      /* Of a placed mesh, in its own frame; else null. */
+    uint32_t vertex_count;
+} gz_model_mesh;
+
+typedef struct gz_model {
+    gz_component *source;
+    gz_node *node;
+    gz_state *state; /* Null if it is fixed in the world. */
+    gz_shape_kind kind;
+    uint32_t flags;
+    uint32_t element_count;
+    const gz_model_mesh *mesh; /* Null for solids that need none. */
+    const gz_shape *shapes;    /* One for each element of a solid kind; else null. */
+    const gz_pose *local;      /* Of a placed model, in its body or the world; null for identity. */
+    double contact_distance, stiffness, friction, restitution;
+    const char *response; /* Its `contactResponse`, or null. */
+    graze_indices groups; /* Sorted. */
+    uint64_t layers, collides_with;
+    /* How far it may move in the coming step: contacts are sought that much further out. */
+    double speculative;
+} gz_model;
+
+/* Where a solid element, or a placed mesh, now stands. */
+gz_pose gz_model_pose(const gz_model *model, uint32_t element);
+/* A solid element. A capsule on an edge takes its length from the edge. */
+gz_shape gz_model_shape(const gz_model *model, uint32_t element);
+
+/* A vertex of a point, line or triangle model, in the world. */
+static inline gz_vec3 gz_model_vertex(const gz_model *model, uint32_t vertex) {
+    if (model->flags & GZ_MODEL_PLACED) {
+        return gz_to_world(gz_model_pose(model, 0), gz_load3(model->mesh->vertices + 3 * vertex));
+    }
+    return gz_state_point(model->state, vertex);
+}

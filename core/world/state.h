@@ -1,0 +1,38 @@
+/* A state: the points of a MechanicalObject, its rigid frames, or the one frame of a RigidBody. */
+#pragma once
+
+#include "base/pose.h"
+#include "graph/component.h"
+
+typedef enum gz_state_kind {
+    GZ_VEC3,   /* 3 numbers of position to a point, and 3 of velocity. */
+    GZ_RIGID3, /* 7 (a gz_pose) and 6. */
+} gz_state_kind;
+
+typedef struct gz_body gz_body;
+
+typedef struct gz_state {
+    gz_component *source;
+    /* The state's own arrays while building; afterwards slices of the world's. */
+    double *x, *v;
+    const double *rest; /* Null for a RigidBody. */
+    gz_body *body;      /* Null for a MechanicalObject. */
+    size_t offset;      /* Of its slice in the world's `v`, and in every vector laid out like it. */
+    uint32_t size;
+    gz_state_kind kind;
+    bool mapped; /* It follows another state, and adds no unknowns. */
+    bool asleep; /* It has not moved since the last collision pass. */
+} gz_state;
+
+static inline size_t gz_position_width(const gz_state *state) {
+    return state->kind == GZ_RIGID3 ? 7 : 3;
+}
+
+static inline size_t gz_velocity_width(const gz_state *state) {
+    return state->kind == GZ_RIGID3 ? 6 : 3;
+}
+
+/* A point, or a frame's centre. */
+static inline gz_vec3 gz_state_point(const gz_state *state, size_t index) {
+    return gz_load3(state->x + index * gz_position_width(state));
+}
