@@ -10,14 +10,18 @@ typedef enum gz_state_kind {
 } gz_state_kind;
 
 typedef struct gz_body gz_body;
+typedef struct gz_group gz_group;
+typedef struct gz_mapping gz_mapping;
 
 typedef struct gz_state {
     gz_component *source;
     /* The state's own arrays while building; afterwards slices of the world's. */
     double *x, *v;
-    const double *rest; /* Null for a RigidBody. */
-    gz_body *body;      /* Null for a MechanicalObject. */
-    size_t offset;      /* Of its slice in the world's `v`, and in every vector laid out like it. */
+    const double *rest;  /* Null for a RigidBody. */
+    gz_body *body;       /* Null for a MechanicalObject. */
+    gz_mapping *mapping; /* The one that it follows, or null. */
+    gz_group *group;     /* Whose solver feels the forces on it, or null. Set before any `ready`. */
+    size_t offset; /* Of its slice in the world's `v`, and in every vector laid out like it. */
     uint32_t size;
     gz_state_kind kind;
     bool mapped; /* It follows another state, and adds no unknowns. */
@@ -35,4 +39,14 @@ static inline size_t gz_velocity_width(const gz_state *state) {
 /* A point, or a frame's centre. */
 static inline gz_vec3 gz_state_point(const gz_state *state, size_t index) {
     return gz_load3(state->x + index * gz_position_width(state));
+}
+
+/* A slot is three numbers of a vector laid out like the world's `v`. A point has one; a frame has
+ * two, linear and then angular. */
+static inline uint32_t gz_slots_per_point(const gz_state *state) {
+    return state->kind == GZ_RIGID3 ? 2 : 1;
+}
+
+static inline uint32_t gz_slot(const gz_state *state, uint32_t index) {
+    return (uint32_t)(state->offset / 3) + index * gz_slots_per_point(state);
 }
