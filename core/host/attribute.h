@@ -17,6 +17,9 @@ enum {
     GZ_NOT_BY_SRC = 1 << 9,     /* `src` does not link it. */
     GZ_AS_FLOAT = 1 << 10,      /* Rounded to single precision, as SOFA reads its shorthands. */
     GZ_OPTIONAL_FILE = 1 << 11, /* A GRAZE_FILE that need not exist: null then. */
+    GZ_AS_WRITTEN = 1 << 12,    /* A text that is no link even if it starts with @. */
+    /* Newer than the first release, so a near miss of its name stays a warning. */
+    GZ_ADDED_LATER = 1 << 13,
 };
 /* In the flags of a GZ_LINK: the role that its target must have. */
 #define GZ_LINK_TO(role) ((uint32_t)(role) << 24)
@@ -28,7 +31,8 @@ enum {
     { .name = (name_), .fallback = (fallback_), .type = GZ_UNSUPPORTED }
 
 enum {
-    GZ_PROBLEM_SIZE = 256
+    GZ_PROBLEM_SIZE = 256,
+    GZ_MOST_ATTRIBUTES = 128
 };
 
 typedef struct gz_parsing {

@@ -1,0 +1,97 @@
+/* Building components on demand, and releasing them. */
+#include "graph/graph.h"
+#include "graph/settings.h"
+
+#include <graze/broad_phase.h>
+#include <string.h>
+
+enum {
+    DEEPEST_WAIT = 512
+};
+
+const gz_builder *gz_class_builder(const gz_class *class) {
+    static const gz_builder broad_phase = {.role = GZ_ROLE_BROAD_PHASE};
+    return gz_class_interface(class, GRAZE_BROAD_PHASE_ID, GRAZE_BROAD_PHASE_VERSION)
+               ? &broad_phase
+               : gz_class_interface(class, GZ_BUILDER_ID, GZ_INTERNAL_VERSION);
+}
+
+static graze_status read_instance(gz_component *component) {
+    gz_graph *graph = component->node->graph;
+    if (graph->depth > DEEPEST_WAIT) {
+        return gz_refuse(component, "its links are past the limit of %d in a chain", DEEPEST_WAIT);
+    }
+    gz_arena *arena = component->builder->flags & GZ_BUILD_ONLY ? &graph->loading : graph->arena;
+    GZ_NEED(component->instance = gz_arena_copy(arena, component->class->defaults, 1,
+                                                component->class->about.instance_size));
+    return gz_apply_settings(component);
+}
+
+graze_status gz_build(gz_component *component) {
+    if (component->progress != GZ_UNBUILT || gz_role_of(component) == GZ_ROLE_VISUAL) {
+        return component->progress > GZ_BUILT ? GRAZE_BAD_INPUT : GRAZE_OK;
+    }
+    gz_graph *graph = component->node->graph;
+    graph->depth++;
+    component->progress = GZ_READING;
+    graze_status status = read_instance(component);
+    component->progress = status == GRAZE_OK ? GZ_BUILDING : GZ_UNREADABLE;
+    if (status == GRAZE_OK) {
+        if (component->builder->build) {
+            status = component->builder->build(component->instance, component, graph->engine);
+        }
+        component->progress = status == GRAZE_OK ? GZ_BUILT : GZ_BUILD_FAILED;
+    }
+    graph->depth--;
+    return status;
+}
+
+graze_status gz_find(const gz_node *node, gz_role role, gz_scope scope, gz_component **found) {
+    *found = gz_peek(node, role, scope);
+    return *found ? gz_build(*found) : GRAZE_OK;
+}
+
+graze_status gz_require(const gz_component *asker, gz_component *linked, gz_role role,
+                        gz_scope scope, void **product) {
+    static const char *const places[] = {[GZ_IN_NODE] = "in its node",
+                                         [GZ_AT_OR_ABOVE] = "in its node or above",
+                                         [GZ_AT_OR_BELOW] = "in its node or below"};
+    *product = NULL;
+    gz_component *found = linked ? linked : gz_peek(asker->node, role, scope);
+    if (!found) {
+        return gz_refuse(asker, "there is no %s %s", gz_role_name(role), places[scope]);
+    }
+    GZ_TRY(gz_build(found));
+    *product = found->product;
+    return *product ? GRAZE_OK
+                    : gz_refuse(asker, "it and the %s at line %llu each need the other first",
+                                found->tag, (unsigned long long)found->place.line);
+}
+
+static void release(gz_component *component) {
+    const bool begun = component->progress == GZ_BUILT || component->progress == GZ_BUILD_FAILED;
+    if (begun && component->instance && component->builder->release) {
+        component->builder->release(component->instance);
+    }
+    component->instance = NULL;
+}
+
+void gz_graph_end_loading(gz_graph *graph) {
+    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        if (at->builder->flags & GZ_BUILD_ONLY) {
+            release(at);
+        }
+        at->settings = NULL;
+        at->setting_count = 0;
+    }
+    gz_name_map_free(&graph->children);
+    gz_name_map_free(&graph->components);
+    gz_arena_free(&graph->loading);
+}
+
+void gz_graph_release(gz_graph *graph) {
+    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        release(at);
+    }
+    gz_graph_end_loading(graph);
+}

@@ -1,0 +1,255 @@
+#include "graph/settings.h"
+
+#include "base/number.h"
+#include "base/words.h"
+#include "graph/data_path.h"
+#include "graph/link.h"
+
+#include <string.h>
+
+static size_t row_of(const gz_component *component, const graze_attribute *attribute) {
+    return (size_t)(attribute - component->class->about.attributes);
+}
+
+static bool is_given(const gz_component *component, const graze_attribute *attribute) {
+    const size_t row = row_of(component, attribute);
+    return component->given[row / 64] >> row % 64 & 1;
+}
+
+static void mark_given(gz_component *component, const graze_attribute *attribute) {
+    const size_t row = row_of(component, attribute);
+    component->given[row / 64] |= (uint64_t)1 << row % 64;
+}
+
+bool gz_given(const gz_component *component, const char *attribute) {
+    const graze_attribute *row = gz_find_attribute(&component->class->about, attribute);
+    return row && is_given(component, row);
+}
+
+const char *gz_written(const gz_component *component, const char *name) {
+    for (uint32_t i = component->setting_count; i-- > 0;) {
+        if (strcmp(component->settings[i].name, name) == 0) {
+            return component->settings[i].value;
+        }
+    }
+    return NULL;
+}
+
+static void *field_of(const gz_component *component, const graze_attribute *attribute) {
+    return (char *)component->instance + attribute->offset;
+}
+
+static bool is_written(const gz_component *component, const graze_attribute *attribute) {
+    for (uint32_t i = 0; i < component->setting_count; i++) {
+        if (gz_find_attribute(&component->class->about, component->settings[i].name) == attribute) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_decoration(const char *name) {
+    return gz_starts_with(name, "show") || gz_starts_with(name, "draw") ||
+           gz_starts_with(name, "NO") || *name == '_';
+}
+
+/* SOFA's own scenes carry retired attributes, so on its tags only a likely slip is an error. */
+static graze_status judge_unknown(const gz_component *component, const char *name) {
+    const bool own_tag =
+        (component->builder->flags & GZ_OWN_TAG) ||
+        (!component->class->bundled && gz_role_of(component) == GZ_ROLE_BROAD_PHASE);
+    if (gz_word_index(GZ_COMMON_ATTRIBUTES, name) >= 0 || gz_starts_with(name, "xmlns") ||
+        gz_starts_with(name, "xsi:") || (!own_tag && is_decoration(name))) {
+        return GRAZE_OK;
+    }
+    const graze_component *about = &component->class->about;
+    gz_suggestion suggestion = {.wanted = name};
+    gz_suggest(&suggestion, GZ_COMMON_ATTRIBUTES);
+    for (size_t i = 0; i < about->attribute_count; i++) {
+        gz_suggest(&suggestion, about->attributes[i].name);
+        gz_suggest(&suggestion, about->attributes[i].aliases);
+    }
+    const graze_attribute *meant =
+        *suggestion.best ? gz_find_attribute(about, suggestion.best) : NULL;
+    const bool slip = meant && meant->type != GRAZE_IGNORED && !(meant->flags & GZ_ADDED_LATER) &&
+                      suggestion.edits <= 2 && !is_written(component, meant);
+    char hint[GZ_HINT_SIZE];
+    gz_say_of(component, own_tag || slip ? GRAZE_ERROR : GRAZE_WARNING,
+              "unknown attribute \"%s\"%s" GZ_HINT "%s", name, own_tag || slip ? "" : " is ignored",
+              gz_suggestion_hint(&suggestion, hint));
+    return own_tag || slip ? GRAZE_BAD_INPUT : GRAZE_OK;
+}
+
+static graze_status report_parsing(const gz_component *component, const char *name,
+                                   graze_status status, const gz_parsing *parsing) {
+    if (status == GRAZE_BAD_INPUT) {
+        return gz_refuse(component, "\"%s\" %s", name, parsing->problem);
+    }
+    if (status == GRAZE_OK && parsing->surplus) {
+        if (component->builder->flags & GZ_OWN_TAG) {
+            return gz_refuse(component, "\"%s\" has more numbers than it takes", name);
+        }
+        gz_warn(component, "\"%s\" has more numbers than it takes; the rest are ignored", name);
+    }
+    return status;
+}
+
+static graze_status copy_linked(gz_component *component, const graze_attribute *attribute,
+                                const gz_component *target, const graze_attribute *source) {
+    gz_parsing parsing = {.arena = component->node->graph->arena};
+    mark_given(component, attribute);
+    return report_parsing(
+        component, attribute->name,
+        gz_copy_attribute(attribute, component->instance, source, target->instance, &parsing),
+        &parsing);
+}
+
+static graze_status build_source(const gz_component *component, gz_component *target,
+                                 const char *link) {
+    if (gz_role_of(target) == GZ_ROLE_VISUAL) {
+        return gz_refuse(component,
+                         "\"%s\" takes a value from a %s, which has no part in the physics", link,
+                         target->tag);
+    }
+    if (target->progress == GZ_READING && target != component) {
+        return gz_refuse(component, "the link \"%s\" is part of a cycle of links", link);
+    }
+    return gz_build(target);
+}
+
+static graze_status link_value(gz_component *component, const graze_attribute *attribute,
+                               const gz_setting *setting) {
+    gz_component *target;
+    const char *name;
+    GZ_TRY(gz_follow_attribute_link(component, setting->value, &target, &name));
+    GZ_TRY(build_source(component, target, setting->value));
+    const graze_attribute *source =
+        gz_find_attribute(&target->class->about, name ? name : setting->name);
+    if (!source || !gz_field_size(source)) {
+        return gz_refuse(component, "\"%s\" links to \"%s\", but %s offers no such value",
+                         setting->name, setting->value, target->tag);
+    }
+    return copy_linked(component, attribute, target, source);
+}
+
+static graze_status find_file(gz_component *component, const graze_attribute *attribute) {
+    const char **field = field_of(component, attribute), *name = *field;
+    if (name) {
+        GZ_TRY(gz_find_data_file(component->node->graph, component->place.file, name, field));
+    }
+    return !name || *field || (attribute->flags & GZ_OPTIONAL_FILE)
+               ? GRAZE_OK
+               : gz_refuse(component, "cannot find the file \"%s\"" GZ_DATA_PATH_HINT, name);
+}
+
+static graze_status apply(gz_component *component, const gz_setting *setting) {
+    const graze_attribute *attribute = gz_find_attribute(&component->class->about, setting->name);
+    if (!attribute) {
+        return judge_unknown(component, setting->name);
+    }
+    const char *text = gz_skip_space(setting->value);
+    if (attribute->type == GRAZE_IGNORED) {
+        return GRAZE_OK;
+    }
+    if (attribute->type == GZ_LINK) {
+        if (!*text || strcmp(text, "@") == 0) {
+            return GRAZE_OK;
+        }
+        mark_given(component, attribute);
+        return gz_follow_link(component, text, (gz_role)(attribute->flags >> 24),
+                              field_of(component, attribute));
+    }
+    if (*text == '@' && attribute->type != GZ_UNSUPPORTED && !(attribute->flags & GZ_AS_WRITTEN)) {
+        return link_value(component, attribute, setting);
+    }
+    if (*text || attribute->type == GRAZE_REALS || attribute->type == GRAZE_INDICES) {
+        mark_given(component, attribute);
+    }
+    gz_parsing parsing = {.arena = component->node->graph->arena};
+    GZ_TRY(report_parsing(component, setting->name,
+                          gz_parse_attribute(attribute, text, component->instance, &parsing),
+                          &parsing));
+    return attribute->type == GRAZE_FILE ? find_file(component, attribute) : GRAZE_OK;
+}
+
+static const graze_attribute *namesake(const graze_attribute *attribute, const gz_component *in) {
+    const graze_component *about = &in->class->about;
+    const graze_attribute *found = gz_find_attribute(about, attribute->name);
+    const char *aliases = attribute->aliases;
+    for (gz_word alias; !found && gz_next_word(&aliases, &alias);) {
+        for (size_t i = 0; !found && i < about->attribute_count; i++) {
+            found = gz_word_is(alias, about->attributes[i].name) ? &about->attributes[i] : NULL;
+        }
+    }
+    return found;
+}
+
+static bool open_to_src(const graze_attribute *attribute) {
+    return attribute && gz_field_size(attribute) && attribute->type != GZ_LINK &&
+           attribute->type != GRAZE_FILE && !(attribute->flags & GZ_NOT_BY_SRC);
+}
+
+/* A list that the source leaves empty, or a value that it leaves at its default, is not linked. */
+static bool holds_value(const gz_component *component, const graze_attribute *attribute) {
+    if (attribute->type == GRAZE_REALS) {
+        return ((const graze_reals *)field_of(component, attribute))->count;
+    }
+    if (attribute->type == GRAZE_INDICES) {
+        return ((const graze_indices *)field_of(component, attribute))->count;
+    }
+    return is_given(component, attribute) ||
+           memcmp(field_of(component, attribute),
+                  (const char *)component->class->defaults + attribute->offset,
+                  gz_field_size(attribute)) != 0;
+}
+
+static graze_status apply_src(gz_component *component) {
+    const char *link = gz_written(component, "src");
+    if (!link || !*link) {
+        return GRAZE_OK;
+    }
+    gz_component *target;
+    GZ_TRY(gz_follow_link(component, link, GZ_ROLE_ANY, &target));
+    GZ_TRY(build_source(component, target, link));
+    const graze_component *about = &component->class->about;
+    for (size_t i = 0; i < about->attribute_count; i++) {
+        const graze_attribute *attribute = &about->attributes[i];
+        if (!open_to_src(attribute) || is_given(component, attribute)) {
+            continue;
+        }
+        const graze_attribute *source = namesake(attribute, target);
+        if (open_to_src(source) && holds_value(target, source)) {
+            GZ_TRY(copy_linked(component, attribute, target, source));
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_apply_settings(gz_component *component) {
+    graze_status outcome = GRAZE_OK;
+    for (uint32_t i = 0; i <= component->setting_count; i++) {
+        const graze_status status = i < component->setting_count
+                                        ? apply(component, &component->settings[i])
+                                        : apply_src(component);
+        GZ_NEED(status != GRAZE_OUT_OF_MEMORY);
+        outcome = status == GRAZE_OK ? outcome : status;
+    }
+    return outcome;
+}
+
+graze_status gz_warn_of_missing_files(const gz_component *component) {
+    for (uint32_t i = 0; i < component->setting_count; i++) {
+        const gz_setting *setting = &component->settings[i];
+        const graze_attribute *row = gz_find_attribute(&component->class->about, setting->name);
+        const char *path = "";
+        if (row && row->type == GRAZE_FILE && *setting->value && *setting->value != '@') {
+            GZ_TRY(gz_find_data_file(component->node->graph, component->place.file, setting->value,
+                                     &path));
+        }
+        if (!path) {
+            gz_warn(component, "cannot find the file \"%s\", which the physics does not use",
+                    setting->value);
+        }
+    }
+    return GRAZE_OK;
+}

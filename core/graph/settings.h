@@ -1,0 +1,12 @@
+/* Filling an instance from what the scene wrote: values, files, links and `src`. */
+#pragma once
+
+#include "graph/graph.h"
+
+/* Reports every fault that it can. Builds the components that values are linked to. */
+graze_status gz_apply_settings(gz_component *component);
+/* For a component that is never built: warns of each file that it names and that is missing. */
+graze_status gz_warn_of_missing_files(const gz_component *component);
+
+/* Accepted on every tag, and of no effect unless the component's table has the name. */
+#define GZ_COMMON_ATTRIBUTES "name template src tags printLog bbox listening componentState color"
