@@ -1,0 +1,41 @@
+/* The loops of the broad-phase driver that touch every box or every pair. */
+#pragma once
+
+#include "base/cpu.h"
+
+/* The flags that are the caller's to set. */
+#define GZ_CALLER_FLAGS (GRAZE_BOX_STATIC | UINT32_MAX << GRAZE_BOX_SET_SHIFT)
+
+typedef struct gz_box_tally {
+    size_t changed;
+    uint32_t any_flags;
+    bool displaced; /* Some place holds another id than before. */
+    bool unsound;   /* Some box is inverted or not finite. */
+} gz_box_tally;
+
+/* Brings `known` up to `boxes` wherever the two have the same id, and leaves the other places
+ * alone. `changed` gets a bit for each place that differs in any way. */
+GZ_DECLARE_KERNEL(gz_box_tally, gz_update_boxes,
+                  (graze_box * known, const graze_box *boxes, size_t count, uint64_t *changed));
+
+/* Copies the pairs of which neither id has its bit in `stale`, and returns how many. `kept` may be
+ * `pairs` or lie before it. */
+GZ_DECLARE_KERNEL(size_t, gz_keep_pairs,
+                  (graze_pair * kept, const graze_pair *pairs, size_t count,
+                   const uint64_t *stale));
+
+static inline bool gz_box_is_sound(const graze_box *box) {
+    bool sound = true;
+    for (int k = 0; k < 3; k++) {
+        sound &= (box->min[k] >= -__FLT_MAX__) & (box->min[k] <= box->max[k]) &
+                 (box->max[k] <= __FLT_MAX__);
+    }
+    return sound;
+}
+
+/* Bit for bit, but for the flags that the host sets. */
+static inline bool gz_same_box(const graze_box *a, const graze_box *b) {
+    const size_t before_flags = offsetof(graze_box, flags);
+    return memcmp((const char *)a, (const char *)b, before_flags) == 0 &&
+           !((a->flags ^ b->flags) & GZ_CALLER_FLAGS);
+}

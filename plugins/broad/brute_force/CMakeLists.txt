@@ -1,0 +1,1 @@
+graze_plugin(brute_force PUBLIC_ONLY)
