@@ -42,6 +42,8 @@ typedef struct gz_model {
     double speculative;
 } gz_model;
 
+/* The shortest turn that takes the y axis, along which shapes lie, to this direction. */
+gz_quat gz_turn_y_to(gz_vec3 direction);
 /* Where a solid element, or a placed mesh, now stands. */
 gz_pose gz_model_pose(const gz_model *model, uint32_t element);
 /* A solid element. A capsule on an edge takes its length from the edge. */

@@ -1,8 +1,13 @@
 /* The compiled scene: flat arrays, and no behaviour. */
 #pragma once
 
+#include "world/body.h"
 #include "world/contact.h"
 #include "world/model.h"
+
+enum {
+    GZ_MOST_LAYERS = 64
+};
 
 typedef struct gz_world {
     /* In document order, and allocated before any build: a component's is at its `ordinal`. */
@@ -22,4 +27,8 @@ typedef struct gz_world {
     graze_box *boxes; /* By model, as given to the broad phase; min > max if it has none. */
     GZ_ARRAY(graze_pair) pairs; /* After the filters: lower model first, sorted. */
     gz_contact_set found;
+    bool unchanged; /* Nothing had moved, so the pass left all this as it was, forces included. */
+
+    GZ_ARRAY(gz_push) pushes; /* The response's, for this step. Each collision pass empties it. */
+    const char *layer_names[GZ_MOST_LAYERS]; /* By bit; null from the first unused one. */
 } gz_world;

@@ -1,0 +1,50 @@
+/* A RigidBody. Its state's position is the frame that the scene gave, and its velocity is that of
+ * the centre of mass, with the spin in world axes. */
+#pragma once
+
+#include "world/state.h"
+
+typedef enum gz_motion {
+    GZ_DYNAMIC,
+    GZ_KINEMATIC, /* Keeps its velocity, whatever it meets. */
+    GZ_STATIC,
+} gz_motion;
+
+/* The mass and its distribution are known once the body is `ready`, and only if it is dynamic. */
+struct gz_body {
+    double mass;
+    gz_vec3 moments; /* Principal, about the centre of mass. */
+    /* The centre of mass and the principal axes, in the body's frame; null for that frame. */
+    const gz_pose *principal;
+    float linear_damping, angular_damping;
+    uint32_t first_model, model_end; /* Its shapes are among these models. */
+    gz_motion motion;
+};
+
+/* The centre of mass and the principal axes, in the world. */
+static inline gz_pose gz_body_pose(const gz_state *state) {
+    const gz_pose frame = gz_load_pose(state->x);
+    return state->body->principal ? gz_pose_mul(frame, *state->body->principal) : frame;
+}
+
+/* The point whose velocity a state holds, and about which torques are taken. */
+static inline gz_vec3 gz_state_center(const gz_state *state, size_t index) {
+    return state->body ? gz_body_pose(state).position : gz_state_point(state, index);
+}
+
+/* A one-sided spring by which a response other than ImpulseResponse pushes a RigidBody. The rigid
+ * solver treats it implicitly, after the loop has moved the other side, so any stiffness is stable.
+ */
+typedef struct gz_push {
+    const gz_state *body;
+    /* Null if fixed. Another RigidBody gets the opposite force. Any other state is only read: the
+     * velocity of frame `points[0]`, or of its `points` with these `weights`. */
+    const gz_state *other;
+    uint32_t points[4];
+    double weights[4];
+    gz_vec3 position;
+    gz_vec3 normal; /* Unit: the direction of the force on `body`. */
+    double depth;   /* At the collision pass; negative while there is a gap. */
+    double stiffness;
+    double force; /* Set by the solver: its size over the step. */
+} gz_push;
