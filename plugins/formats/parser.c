@@ -1,0 +1,322 @@
+#include "parser.h"
+
+#include "base/number.h"
+
+#include <iconv.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static bool move_reals(gz_arena *arena, const real_list *from, graze_reals *to) {
+    *to =
+        (graze_reals){gz_arena_copy(arena, from->items, from->count, sizeof(double)), from->count};
+    return to->values != NULL;
+}
+
+static graze_status move_mesh(const parser *in, gz_arena *arena, gz_mesh *mesh) {
+    GZ_NEED(move_reals(arena, &in->points, &mesh->points));
+    GZ_NEED(move_reals(arena, &in->radii, &mesh->radii));
+    for (int kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        const index_list *from = &in->cells[kind];
+        const uint32_t *copy = gz_arena_copy(arena, from->items, from->count, sizeof *copy);
+        GZ_NEED(copy);
+        mesh->cells[kind] = (graze_indices){copy, from->count};
+    }
+    return GRAZE_OK;
+}
+
+graze_status run_parser(const gz_mesh_source *source, void (*read)(parser *), gz_arena *arena,
+                        gz_mesh *mesh) {
+    parser in = {source, source->data, source->data, .end = source->data + source->size};
+    *mesh = (gz_mesh){0};
+    read(&in);
+    if (sound(&in) && !in.points.count) {
+        in.at = in.start;
+        reject(&in, "the mesh has no points");
+    }
+    const graze_status status = sound(&in) ? move_mesh(&in, arena, mesh) : in.status;
+    gz_free(in.decoded);
+    gz_array_free(&in.points);
+    gz_array_free(&in.radii);
+    gz_array_free(&in.corners);
+    for (int kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        gz_array_free(&in.cells[kind]);
+    }
+    return status;
+}
+
+static bool is_line_end(char c) {
+    return c == '\n' || c == '\r';
+}
+
+/* Lines end in LF, CRLF or CR. */
+static const char *past_line_end(const char *at) {
+    return at + 1 + (at[0] == '\r' && at[1] == '\n');
+}
+
+static void say(const parser *in, graze_severity severity, const char *format, va_list arguments) {
+    gz_place place = {in->source->path, 1};
+    char offset[48] = "";
+    if (in->fixed_line) {
+        place.line = in->fixed_line;
+    } else if (in->encoding != AS_TEXT) {
+        place.line = (uint64_t)(in->at - in->start);
+        snprintf(offset, sizeof offset, "at byte %zu", (size_t)place.line);
+    } else {
+        const char *last = in->at == in->end && in->at > in->start ? in->at - 1 : in->at;
+        for (const char *c = in->start; c < last; c++) {
+            place.line += *c == '\n' || (*c == '\r' && c[1] != '\n');
+        }
+    }
+    gz_vreport(in->source->report, severity, place, offset[0] ? offset : NULL, format, arguments);
+}
+
+void reject(parser *in, const char *format, ...) {
+    if (sound(in)) {
+        va_list arguments;
+        va_start(arguments, format);
+        say(in, GRAZE_ERROR, format, arguments);
+        va_end(arguments);
+        in->status = GRAZE_BAD_INPUT;
+    }
+}
+
+void caution(parser *in, const char *format, ...) {
+    if (sound(in)) {
+        va_list arguments;
+        va_start(arguments, format);
+        say(in, GRAZE_WARNING, format, arguments);
+        va_end(arguments);
+    }
+}
+
+void reject_wanting(parser *in, const char *wanted) {
+    const gz_word found = read_word(in);
+    if (!found.length) {
+        reject(in, "expected %s, but the %s ends", wanted, in->at < in->end ? "line" : "file");
+        return;
+    }
+    const bool comma =
+        gz_is_digit(found.text[found.length - 1]) && memchr(found.text, ',', found.length) != NULL;
+    reject(in, "expected %s, but found \"%.*s\"" GZ_HINT "%s", wanted,
+           found.length < 40 ? (int)found.length : 40, found.text,
+           comma ? "numbers take a decimal point, and spaces between them" : "");
+}
+
+bool allocated(parser *in, bool done) {
+    if (!done && sound(in)) {
+        in->status = GRAZE_OUT_OF_MEMORY;
+    }
+    return done;
+}
+
+static void recode_utf16(parser *in) {
+    size_t unread = (size_t)(in->end - in->at), room = 2 * unread;
+    if (!allocated(in, (in->decoded = gz_alloc(room + 1, 1)) != NULL)) {
+        return;
+    }
+    char *from = (char *)in->at, *to = in->decoded;
+    iconv_t recoder = iconv_open("UTF-8", "UTF-16");
+    const bool opened = (intptr_t)recoder != -1;
+    const bool whole = opened && iconv(recoder, &from, &unread, &to, &room) != (size_t)-1;
+    if (opened) {
+        iconv_close(recoder);
+    }
+    in->start = in->at = in->decoded;
+    in->end = to;
+    if (!whole) {
+        in->at = to;
+        reject(in, "this is not valid UTF-16, though the file starts with its byte order mark");
+    }
+}
+
+void begin_text(parser *in) {
+    if (gz_starts_with(in->at, "\xef\xbb\xbf")) {
+        in->at += 3;
+    } else if (gz_starts_with(in->at, "\xff\xfe") || gz_starts_with(in->at, "\xfe\xff")) {
+        recode_utf16(in);
+    }
+}
+
+static void go_to_line_end(parser *in) {
+    while (in->at < in->end && !is_line_end(*in->at)) {
+        in->at++;
+    }
+}
+
+/* The start of the next line if `at` is a backslash that ends its own, else null. */
+static const char *continuation(const char *at) {
+    if (*at != '\\') {
+        return NULL;
+    }
+    at += 1 + strspn(at + 1, " \t");
+    return is_line_end(*at) ? past_line_end(at) : NULL;
+}
+
+bool exhausted(parser *in) {
+    while (in->at < in->end && sound(in)) {
+        const char c = *in->at, *continued;
+        if (in->by_line && is_line_end(c)) {
+            break;
+        }
+        if (gz_is_space(c)) {
+            in->at++;
+        } else if (c == '#' && in->comments) {
+            go_to_line_end(in);
+        } else if (in->by_line && (continued = continuation(in->at))) {
+            in->at = continued;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool next_line(parser *in) {
+    go_to_line_end(in);
+    if (in->at < in->end) {
+        in->at = past_line_end(in->at);
+    }
+    return sound(in) && in->at < in->end;
+}
+
+bool next_filled_line(parser *in) {
+    while (exhausted(in)) {
+        if (!next_line(in)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool ends_word(const parser *in, const char *at) {
+    return at == in->end || gz_is_space(*at) || (*at == '#' && in->comments) ||
+           (in->by_line && continuation(at));
+}
+
+gz_word read_word(parser *in) {
+    const bool none = exhausted(in);
+    const char *start = in->at;
+    while (!none && !ends_word(in, in->at)) {
+        in->at++;
+    }
+    return (gz_word){start, (size_t)(in->at - start)};
+}
+
+bool is_keyword(gz_word word, const char *keyword) {
+    return word.length == strlen(keyword) && strncasecmp(word.text, keyword, word.length) == 0;
+}
+
+bool accept_word(parser *in, const char *keyword) {
+    const char *before = in->at;
+    if (is_keyword(read_word(in), keyword)) {
+        return true;
+    }
+    in->at = before;
+    return false;
+}
+
+void expect(parser *in, const char *keyword) {
+    if (!accept_word(in, keyword)) {
+        char quoted[64];
+        snprintf(quoted, sizeof quoted, "\"%s\"", keyword);
+        reject_wanting(in, quoted);
+    }
+}
+
+/* `end` is where a scan stopped, or null if it found nothing. */
+static bool take_number(parser *in, const char *end, const char *wanted) {
+    if (!end || !ends_word(in, end)) {
+        reject_wanting(in, wanted);
+        return false;
+    }
+    in->at = end;
+    return true;
+}
+
+double read_real(parser *in) {
+    double value = 0;
+    const char *end = exhausted(in) ? NULL : gz_scan_real(in->at, &value);
+    return take_number(in, end, "a finite number") ? value : 0;
+}
+
+int64_t read_integer(parser *in) {
+    int64_t value = 0;
+    const char *end = exhausted(in) ? NULL : gz_scan_integer(in->at, &value);
+    return take_number(in, end, "a whole number") ? value : 0;
+}
+
+size_t as_count(parser *in, double value) {
+    if (!(value >= 0 && value <= (double)(in->end - in->at) && value == floor(value))) {
+        reject(in, "a count of %.15g cannot be right, with %zu bytes left in the file", value,
+               (size_t)(in->end - in->at));
+    }
+    return sound(in) ? (size_t)value : 0;
+}
+
+size_t read_count(parser *in) {
+    return as_count(in, (double)read_integer(in));
+}
+
+static double decode(uint64_t bits, number_type type) {
+    if (type.kind == 'f' && type.size == 4) {
+        return (double)(union {
+                   uint32_t bits;
+                   float value;
+               }){(uint32_t)bits}
+            .value;
+    }
+    if (type.kind == 'f') {
+        return (union {
+                   uint64_t bits;
+                   double value;
+               }){bits}
+            .value;
+    }
+    const uint64_t sign = (uint64_t)1 << ((8U * type.size - 1) & 63);
+    return type.kind == 'i' ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
+}
+
+static bool have_bytes(parser *in, size_t count, size_t size) {
+    if (size && count > (size_t)(in->end - in->at) / size) {
+        reject(in, "the file ends in the middle of its data");
+    }
+    return sound(in);
+}
+
+double read_value(parser *in, number_type type) {
+    if (in->encoding == AS_TEXT) {
+        return read_real(in);
+    }
+    if (!have_bytes(in, 1, type.size)) {
+        return 0;
+    }
+    uint64_t bits = 0;
+    for (int i = 0; i < type.size; i++) {
+        bits = bits << 8 | (uint8_t)in->at[in->encoding == AS_BIG_ENDIAN ? i : type.size - 1 - i];
+    }
+    const double value = decode(bits, type);
+    if (!isfinite(value)) {
+        reject(in, "expected a finite number, but found %g", value);
+        return 0;
+    }
+    in->at += type.size;
+    return value;
+}
+
+void skip_values(parser *in, number_type type, size_t count) {
+    if (in->encoding != AS_TEXT) {
+        in->at += have_bytes(in, count, type.size) ? count * type.size : 0;
+        return;
+    }
+    for (size_t i = 0; i < count && sound(in); i++) {
+        if (!read_word(in).length) {
+            reject_wanting(in, "a number");
+        }
+    }
+}
+
+gz_vec3 read_vector(parser *in, number_type type) {
+    const double x = read_value(in, type), y = read_value(in, type);
+    return gz_v3(x, y, read_value(in, type));
+}

@@ -1,0 +1,8 @@
+/* The mesh loaders. */
+#include <graze/plugin.h>
+
+extern const graze_component obj_loader, gmsh_loader, stl_loader, off_loader, ply_loader,
+    sphere_loader, xsp_loader, trian_loader;
+
+GRAZE_PLUGIN(&obj_loader, &gmsh_loader, &stl_loader, &off_loader, &ply_loader, &sphere_loader,
+             &xsp_loader, &trian_loader);
