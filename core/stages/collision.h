@@ -2,15 +2,12 @@
  * first member of its instance or of something that it owns. */
 #pragma once
 
+#include "geometry/tree.h"
 #include "world/world.h"
 
 typedef struct gz_pipeline_settings {
     bool continuous; /* Deforming meshes end each step without crossing. */
 } gz_pipeline_settings;
-
-typedef struct gz_element_pair {
-    uint32_t a, b;
-} gz_element_pair;
 
 typedef enum gz_pair_order {
     GZ_NO_TEST,
@@ -24,10 +21,16 @@ struct gz_intersection {
     double alarm_distance, contact_distance;
     /* Asked with the earlier model first, or with one model twice. */
     gz_pair_order (*order)(const gz_intersection *self, const gz_model *a, const gz_model *b);
-    /* Adds the candidates' contacts in their order; the models are in `order`'s. It applies the
-     * adjacency rules within a node. Runs inside parallel tasks; false if memory runs out. */
+    /* Adds the candidates' contacts; the models are in `order`'s. Candidates come in any order and
+     * over several calls, so each one's contacts depend on it alone, and one beyond gz_reach has
+     * none. It applies the adjacency rules within a node. Runs inside parallel tasks; false if
+     * memory runs out. */
     bool (*test)(const gz_intersection *self, const gz_model *a, const gz_model *b,
                  const gz_element_pair *candidates, size_t count, gz_contacts *contacts);
+    /* May be null. Given all the contacts of two models of which one has several elements, sorted
+     * by element, it merges or drops some and returns how many are left. Inside parallel tasks. */
+    size_t (*thin)(const gz_intersection *self, const gz_model *a, const gz_model *b,
+                   gz_contact *contacts, size_t count);
 };
 
 /* The widest gap between two surfaces that still gives a contact. */
@@ -42,6 +45,9 @@ struct gz_narrow_phase {
      * depends on the geometry alone. */
     graze_status (*collide)(gz_narrow_phase *self, gz_engine *engine, const graze_pair *pairs,
                             size_t count, gz_contact_set *found);
+    /* For a continuous pipeline: before and after the loop's step. Both may be null. */
+    graze_status (*begin_motion)(gz_narrow_phase *self, gz_engine *engine);
+    graze_status (*end_motion)(gz_narrow_phase *self, gz_engine *engine);
 };
 
 typedef struct gz_response gz_response;
