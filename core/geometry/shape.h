@@ -30,3 +30,8 @@ typedef struct gz_shape {
 typedef struct gz_aabb {
     gz_vec3 min, max;
 } gz_aabb;
+
+/* The tightest box round a placed solid. A plane's is infinite. */
+gz_aabb gz_shape_bounds(const gz_shape *shape, gz_pose pose);
+/* Of the smallest ball about the shape's own origin that holds it. */
+double gz_shape_radius(const gz_shape *shape);

@@ -1,0 +1,52 @@
+/* A convex shape placed in the world, in the form that the exact tests take. */
+#pragma once
+
+#include "geometry/hull.h"
+
+typedef struct gz_convex {
+    gz_shape_kind kind;
+    const gz_hull *hull;
+    gz_vec3 size;
+    gz_vec3 center;
+    union {
+        gz_vec3 axes[3];    /* Of a solid: its own, in the world. */
+        gz_vec3 corners[3]; /* Of a point, line or triangle, from `center`. The last repeats. */
+    };
+} gz_convex;
+
+static inline gz_convex gz_place_shape(const gz_shape *shape, gz_pose pose) {
+    const gz_mat3 axes = gz_quat_matrix(gz_quat_inverse(pose.rotation));
+    return (gz_convex){shape->kind,
+                       shape->hull,
+                       shape->size,
+                       pose.position,
+                       {.axes = {axes.row[0], axes.row[1], axes.row[2]}}};
+}
+
+/* A point, line or triangle, from its 1, 2 or 3 corners in the world. */
+static inline gz_convex gz_place_corners(const gz_vec3 *corners, int count) {
+    gz_convex placed = {.kind = (gz_shape_kind)(GZ_POINT + count - 1), .center = corners[0]};
+    placed.corners[1] = gz_sub(corners[count > 1], corners[0]);
+    placed.corners[2] = gz_sub(corners[count - 1], corners[0]);
+    return placed;
+}
+
+/* A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core. */
+static inline double gz_rounding(const gz_convex *shape) {
+    return shape->kind == GZ_SPHERE || shape->kind == GZ_CAPSULE ? shape->size.x : 0;
+}
+
+/* A vector of the world in a solid's own axes, and back. */
+static inline gz_vec3 gz_into_axes(const gz_convex *solid, gz_vec3 vector) {
+    return gz_v3(gz_dot(solid->axes[0], vector), gz_dot(solid->axes[1], vector),
+                 gz_dot(solid->axes[2], vector));
+}
+static inline gz_vec3 gz_out_of_axes(const gz_convex *solid, gz_vec3 local) {
+    return gz_add_scaled(gz_add_scaled(gz_scale(solid->axes[0], local.x), solid->axes[1], local.y),
+                         solid->axes[2], local.z);
+}
+
+/* A point of the core that is farthest along `direction`, from `center`. Not for a plane. */
+gz_vec3 gz_core_support(const gz_convex *shape, gz_vec3 direction);
+/* Of the smallest ball about `center` that holds the shape. */
+double gz_convex_radius(const gz_convex *shape);
