@@ -32,6 +32,14 @@ static inline gz_vec3 gz_state_center(const gz_state *state, size_t index) {
     return state->body ? gz_body_pose(state).position : gz_state_point(state, index);
 }
 
+/* Zero unless it is dynamic. */
+static inline double gz_body_kinetic_energy(const gz_state *state) {
+    const gz_vec3 spin = gz_unrotate(gz_body_pose(state).rotation, gz_load3(state->v + 3));
+    return (state->body->mass * gz_length_squared(gz_load3(state->v)) +
+            gz_dot(state->body->moments, gz_mul_each(spin, spin))) /
+           2;
+}
+
 /* A one-sided spring by which a response other than ImpulseResponse pushes a RigidBody. The rigid
  * solver treats it implicitly, after the loop has moved the other side, so any stiffness is stable.
  */

@@ -24,6 +24,12 @@ typedef struct gz_touch {
     uint32_t first, count;
 } gz_touch;
 
+/* Rises along a set's touches. */
+static inline uint64_t gz_touch_key(gz_touch touch) {
+    return touch.a < touch.b ? (uint64_t)touch.a << 32 | touch.b
+                             : (uint64_t)touch.b << 32 | touch.a;
+}
+
 typedef struct gz_contact_set {
     GZ_ARRAY(gz_touch) touches; /* By the lower model, then the higher. */
     gz_contacts contacts;

@@ -1,0 +1,189 @@
+/* Point, line and triangle models. */
+#include "model_tag.h"
+
+typedef struct triangle_tag {
+    model_tag tag;
+    gz_mesh written;
+} triangle_tag;
+
+static graze_status cut_quads(gz_arena *arena, const gz_mesh *mesh, const uint32_t **corners) {
+    static const int halves[6] = {1, 2, 0, 3, 0, 2};
+    *corners = mesh->triangles.values;
+    if (!mesh->quads.count) {
+        return GRAZE_OK;
+    }
+    uint32_t *next = GZ_NEW(arena, uint32_t, mesh->triangles.count + mesh->quads.count / 4 * 6);
+    GZ_NEED(*corners = next);
+    for (size_t i = 0; i < mesh->triangles.count; i++) {
+        *next++ = mesh->triangles.values[i];
+    }
+    for (size_t quad = 0; quad < mesh->quads.count; quad += 4) {
+        for (size_t i = 0; i < GZ_COUNT(halves); i++) {
+            *next++ = (mesh->quads.values + quad)[halves[i]];
+        }
+    }
+    return GRAZE_OK;
+}
+
+static uint32_t count_elements(const gz_mesh *mesh, gz_shape_kind element, size_t points) {
+    return (uint32_t)(element == GZ_POINT  ? points
+                      : element == GZ_LINE ? mesh->edges.count / 2
+                                           : mesh->triangles.count / 3 + mesh->quads.count / 2);
+}
+
+static graze_status list_corners(const draft *self, const gz_mesh *mesh, gz_shape_kind element,
+                                 gz_model_mesh *elements) {
+    if (element == GZ_POINT) {
+        return GRAZE_OK;
+    }
+    elements->corners = mesh->edges.values;
+    if (element == GZ_TRIANGLE) {
+        GZ_TRY(cut_quads(&self->engine->arena, mesh, &elements->corners));
+    }
+    const size_t count = (size_t)count_elements(mesh, element, 0) * (element == GZ_LINE ? 2 : 3);
+    for (size_t i = 0; i < count; i++) {
+        if (elements->corners[i] >= elements->vertex_count) {
+            return gz_refuse(self->component,
+                             "its %s hold the index %u, but there are %u points" GZ_HINT
+                             "indices count from 0",
+                             element == GZ_LINE ? "edges" : "triangles", elements->corners[i],
+                             elements->vertex_count);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status find_topology(const draft *self, const gz_topology **topology) {
+    void *found = NULL;
+    if (self->tag->topology || gz_peek(self->model->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE)) {
+        GZ_TRY(gz_require(self->component, self->tag->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE,
+                          &found));
+    }
+    *topology = found;
+    return GRAZE_OK;
+}
+
+graze_status take_from_topology(const draft *self, gz_shape_kind element) {
+    gz_model *model = self->model;
+    gz_model_mesh *elements = GZ_NEW(&self->engine->arena, gz_model_mesh, 1);
+    GZ_NEED(model->mesh = elements);
+    elements->vertex_count = model->state->size;
+    GZ_TRY(find_topology(self, &elements->topology));
+    if (element == GZ_POINT) {
+        if (elements->topology && elements->topology->point_count > elements->vertex_count) {
+            elements->topology = NULL; /* It belongs to a state further up. */
+        }
+        model->element_count = elements->vertex_count;
+        return GRAZE_OK;
+    }
+    if (!elements->topology) {
+        return gz_refuse(self->component, "there is no topology in this node or above" GZ_HINT
+                                          "add one, such as <MeshTopology src=\"@loader\"/>");
+    }
+    GZ_TRY(list_corners(self, &elements->topology->mesh, element, elements));
+    model->element_count = count_elements(&elements->topology->mesh, element, 0);
+    return GRAZE_OK;
+}
+
+static graze_status find_rigid_mesh(const draft *self, const gz_mesh *written,
+                                    const gz_mesh **mesh) {
+    const bool spelt_out = written && (written->points.count || written->triangles.count);
+    if (self->tag->filename) {
+        return spelt_out ? gz_refuse(self->component, "give \"filename\" or \"position\", not both")
+                         : mesh_in_file(self, mesh);
+    }
+    if (spelt_out) {
+        return scaled_mesh(self, written, mesh);
+    }
+    const gz_topology *topology;
+    GZ_TRY(find_topology(self, &topology));
+    if (topology) {
+        return scaled_mesh(self, &topology->mesh, mesh);
+    }
+    gz_component *loader;
+    GZ_TRY(gz_find(self->model->node, GZ_ROLE_LOADER, GZ_IN_NODE, &loader));
+    if (!loader || !loader->product) {
+        return gz_refuse(self->component, "it has no mesh" GZ_HINT "%sput a topology in its node",
+                         written ? "give \"filename\", or \"position\" and \"triangles\", or "
+                                 : "");
+    }
+    return scaled_mesh(self, loader->product, mesh);
+}
+
+static graze_status take_rigid_mesh(const draft *self, const gz_mesh *written) {
+    gz_model *model = self->model;
+    const gz_mesh *mesh;
+    GZ_TRY(find_rigid_mesh(self, written, &mesh));
+    model->element_count = count_elements(mesh, model->kind, mesh->points.count / 3);
+    if (!model->element_count && model->kind == GZ_TRIANGLE) {
+        return gz_refuse(self->component, "its mesh has no \"triangles\" or quads");
+    }
+    model->mesh = recall_made(self, mesh, sizeof *mesh);
+    if (model->mesh) {
+        return GRAZE_OK;
+    }
+    gz_model_mesh *elements = GZ_NEW(&self->engine->arena, gz_model_mesh, 1);
+    GZ_NEED(model->mesh = elements);
+    elements->vertices = mesh->points.values;
+    elements->vertex_count = (uint32_t)(mesh->points.count / 3);
+    GZ_TRY(list_corners(self, mesh, model->kind, elements));
+    return remember_made(self, mesh, sizeof *mesh, elements);
+}
+
+static graze_status build_mesh(const model_tag *tag, const gz_mesh *written,
+                               gz_component *component, gz_engine *engine, gz_shape_kind kind) {
+    draft self;
+    GZ_TRY(begin_model(&self, tag, component, engine, kind, ON_POINTS));
+    if (self.placed) {
+        return take_rigid_mesh(&self, written);
+    }
+    if (written && (gz_written(component, "position") || gz_written(component, "triangles"))) {
+        return gz_refuse(component, "on a MechanicalObject, \"position\" belongs to the state and "
+                                    "\"triangles\" to the topology");
+    }
+    return take_from_topology(&self, kind);
+}
+
+static graze_status build_points(void *self, gz_component *component, gz_engine *engine) {
+    return build_mesh(self, NULL, component, engine, GZ_POINT);
+}
+
+static graze_status build_lines(void *self, gz_component *component, gz_engine *engine) {
+    return build_mesh(self, NULL, component, engine, GZ_LINE);
+}
+
+static graze_status build_triangles(void *self, gz_component *component, gz_engine *engine) {
+    const triangle_tag *triangles = self;
+    return build_mesh(&triangles->tag, &triangles->written, component, engine, GZ_TRIANGLE);
+}
+
+#define MESH_ROWS                                                                                  \
+    MODEL_ROWS, TOPOLOGY_ROW,                                                                      \
+        MODEL_ROW(both_sides, "bothSide", GRAZE_BOOL, "false",                                     \
+                  "Whether LocalMinDistance also keeps contacts behind the surface."),             \
+        GZ_INERT("computeNormals displayFreePosition useCurvature")
+
+static const graze_attribute mesh_attributes[] = {MESH_ROWS};
+
+static const graze_attribute triangle_attributes[] = {
+    MESH_ROWS,
+    MARGIN_ROW,
+    FILE_ROWS("A rigid mesh, solid from both sides."),
+    GRAZE_ATTRIBUTE(triangle_tag, written.points, "position", GRAZE_REALS, NULL,
+                    "The points of a rigid mesh, in place of a file.", .width = 3, .unit = "m"),
+    GRAZE_ATTRIBUTE(triangle_tag, written.triangles, "triangles", GRAZE_INDICES, NULL,
+                    "Its triangles, as indices into position.", .width = 3),
+    GRAZE_ATTRIBUTE(triangle_tag, written.quads, "quads", GRAZE_INDICES, NULL,
+                    "Its quads, each cut into two triangles.", .width = 4),
+};
+
+MODEL_COMPONENT(point_model, model_tag, "PointCollisionModel",
+                FORMER_NAMES("Point") MESH_NAMES("Point"), "Every point of a state.",
+                mesh_attributes, build_points);
+MODEL_COMPONENT(line_model, model_tag, "LineCollisionModel",
+                FORMER_NAMES("Line") MESH_NAMES("Line"), "Every edge of a topology.",
+                mesh_attributes, build_lines);
+MODEL_COMPONENT(triangle_model, triangle_tag, "TriangleCollisionModel",
+                FORMER_NAMES("Triangle") MESH_NAMES("Triangle") BULLET_NAMES("Triangle"),
+                "The triangles and quads of a topology, or a rigid mesh.", triangle_attributes,
+                build_triangles);

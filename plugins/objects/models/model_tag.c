@@ -1,0 +1,138 @@
+/* The part of building a model that is the same for every tag. */
+#include "model_tag.h"
+
+#include "base/words.h"
+#include "stages/placement.h"
+
+#include <stdlib.h>
+
+static int by_value(const void *a, const void *b) {
+    const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+static graze_status sort_groups(const draft *self) {
+    const graze_indices given = self->tag->groups;
+    if (given.count) {
+        uint32_t *sorted =
+            gz_arena_copy(&self->engine->arena, given.values, given.count, sizeof *sorted);
+        GZ_NEED(sorted);
+        qsort(sorted, given.count, sizeof *sorted, by_value);
+        self->model->groups = (graze_indices){sorted, given.count};
+    }
+    return GRAZE_OK;
+}
+
+static graze_status layer_bits(const draft *self, const char *list, uint64_t *bits) {
+    const char **names = self->engine->world.layer_names;
+    *bits = list ? 0 : UINT64_MAX;
+    for (gz_word word; gz_next_word(&list, &word);) {
+        unsigned bit = 0;
+        while (bit < GZ_MOST_LAYERS && names[bit] && !gz_word_is(word, names[bit])) {
+            bit++;
+        }
+        if (bit == GZ_MOST_LAYERS) {
+            return gz_refuse(self->component, "\"%.*s\" is past the limit of %d layers in a scene",
+                             (int)word.length, word.text, GZ_MOST_LAYERS);
+        }
+        if (!names[bit]) {
+            GZ_NEED(names[bit] = gz_arena_text(&self->engine->arena, word.text, word.length));
+        }
+        *bits |= (uint64_t)1 << bit;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status check_carrier(const draft *self, unsigned carriers) {
+    static const char *const placed_only[] = {"center", "orientation", "rotation", "filename",
+                                              "scale"};
+    const gz_state_kind kind = self->model->state->kind;
+    if (!(carriers & (1U << kind))) {
+        return gz_refuse(self->component,
+                         "it cannot be carried by a %s MechanicalObject" GZ_HINT "put it under %s",
+                         kind == GZ_VEC3 ? "Vec3" : "Rigid3",
+                         carriers == ON_POINTS   ? "a Vec3 state, mapped from this one"
+                         : carriers == ON_FRAMES ? "a Rigid3 state or a RigidBody"
+                                                 : "a node with no state above it");
+    }
+    for (size_t i = 0; i < GZ_COUNT(placed_only); i++) {
+        if (gz_written(self->component, placed_only[i])) {
+            return gz_refuse(self->component,
+                             "\"%s\" serves only under a RigidBody or with no state" GZ_HINT
+                             "here the MechanicalObject places the elements",
+                             placed_only[i]);
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status place_within(const draft *self, gz_pose inner) {
+    const gz_pose *outer = self->model->local;
+    const gz_pose pose = outer ? gz_pose_mul(*outer, inner) : inner;
+    const gz_quat turn = pose.rotation;
+    const bool plain = gz_length_squared(pose.position) == 0 && !turn.x && !turn.y && !turn.z;
+    self->model->local = plain ? NULL : gz_arena_copy(&self->engine->arena, &pose, 1, sizeof pose);
+    GZ_NEED(plain || self->model->local);
+    return GRAZE_OK;
+}
+
+static void join_body(const draft *self) {
+    gz_model *model = self->model;
+    gz_body *body = model->state->body;
+    const uint32_t index = self->component->ordinal;
+    body->first_model = body->model_end && body->first_model < index ? body->first_model : index;
+    body->model_end = body->model_end > index ? body->model_end : index + 1;
+    model->flags |= GZ_MODEL_MOVING;
+    if (body->motion == GZ_STATIC) {
+        model->flags &= ~(uint32_t)GZ_MODEL_SIMULATED;
+    }
+}
+
+static graze_status place(const draft *self) {
+    const model_tag *tag = self->tag;
+    gz_model *model = self->model;
+    if (tag->restitution > 1) {
+        return gz_refuse(self->component,
+                         "\"contactRestitution\" is %g, but a bounce cannot be above 1",
+                         tag->restitution);
+    }
+    model->flags |= GZ_MODEL_PLACED | GZ_MODEL_BOTH_SIDES;
+    if (model->state) {
+        join_body(self);
+    } else {
+        model->flags &= ~(uint32_t)(GZ_MODEL_SIMULATED | GZ_MODEL_MOVING);
+    }
+    gz_pose pose = {.position = gz_load3(tag->center)};
+    GZ_TRY(gz_given_turn(self->component, tag->orientation, tag->rotation, &pose.rotation));
+    return place_within(self, pose);
+}
+
+graze_status begin_model(draft *started, const model_tag *tag, gz_component *component,
+                         gz_engine *engine, gz_shape_kind kind, unsigned carriers) {
+    gz_component *carrier;
+    GZ_TRY(gz_find(component->node, GZ_ROLE_STATE, GZ_AT_OR_ABOVE, &carrier));
+    if (carrier && !carrier->product) {
+        return gz_refuse(component, "its state has a link back to it, so neither can come first");
+    }
+    gz_model *model = component->product = &engine->world.models[component->ordinal];
+    *model = (gz_model){
+        .source = component,
+        .node = component->node,
+        .state = carrier ? carrier->product : NULL,
+        .kind = kind,
+        .flags = (tag->active ? GZ_MODEL_ACTIVE : 0U) | (tag->moving ? GZ_MODEL_MOVING : 0U) |
+                 (tag->simulated ? GZ_MODEL_SIMULATED : 0U) |
+                 (tag->self_collision ? GZ_MODEL_SELF_COLLISION : 0U) |
+                 (tag->both_sides ? GZ_MODEL_BOTH_SIDES : 0U),
+        .contact_distance = tag->contact_distance + tag->margin,
+        .stiffness = tag->stiffness,
+        .friction = tag->friction,
+        .restitution = tag->restitution,
+        .response = tag->response && *tag->response ? tag->response : NULL,
+    };
+    *started = (draft){tag, component, engine, model, !model->state || model->state->body};
+    GZ_TRY(sort_groups(started));
+    GZ_TRY(layer_bits(started, tag->layer, &model->layers));
+    GZ_TRY(layer_bits(started, tag->collides_with, &model->collides_with));
+    return started->placed ? place(started) : check_carrier(started, carriers);
+}
