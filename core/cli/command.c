@@ -153,7 +153,7 @@ static graze_status prepare(const gz_command *command, gz_invocation *call) {
     return apply_shared_options(call);
 }
 
-int gz_run_command(const gz_command *command, int argc, char **argv) {
+int gz_invoke_command(const gz_command *command, int argc, char **argv) {
     /* A closed pipe or a size limit then fails the write, which is reported like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -59,6 +59,6 @@ graze_status gz_option_real(gz_invocation *call, const char *name, double least,
 /* A callback that writes "FILE:LINE: error: cause" to stderr. */
 void gz_print_message(void *user, const graze_message *message);
 /* Parses the words after the command's name, and runs it. Returns the exit code. */
-int gz_run_command(const gz_command *command, int argc, char **argv);
+int gz_invoke_command(const gz_command *command, int argc, char **argv);
 /* Also says so if memory ran out and nothing else has. */
 int gz_exit_code(gz_invocation *call, graze_status status);
