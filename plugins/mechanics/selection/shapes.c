@@ -1,0 +1,131 @@
+/* Regions of interest made of boxes, slabs and spheres. */
+#include "base/elementary.h"
+#include "region.h"
+
+typedef struct shapes {
+    region region;
+    graze_reals boxes, slabs, centres, radii;
+    double direction[3], normal[3], edge_angle, triangle_angle;
+} shapes;
+
+static bool between(double x, double a, double b) {
+    return x >= gz_min(a, b) && x <= gz_max(a, b);
+}
+
+static bool in_box(const double *box, gz_vec3 point) {
+    return between(point.x, box[0], box[3]) && between(point.y, box[1], box[4]) &&
+           between(point.z, box[2], box[5]);
+}
+
+/* Three corners of a parallelogram, and the thickness about its plane. */
+static bool in_slab(const double *slab, gz_vec3 point) {
+    const gz_vec3 first = gz_load3(slab), second = gz_load3(slab + 3), third = gz_load3(slab + 6);
+    const gz_vec3 none = {0}, sides[2] = {gz_sub(second, first), gz_sub(third, second)};
+    const gz_vec3 normal = gz_unit_or(gz_cross(sides[0], gz_sub(third, first)), none);
+    for (int i = 0; i < 2; i++) {
+        const gz_vec3 across = gz_unit_or(gz_cross(sides[i], normal), none);
+        const double width = fabs(gz_dot(gz_sub(third, first), across));
+        if (fabs(gz_dot(gz_sub(point, first), across)) > width ||
+            fabs(gz_dot(gz_sub(point, third), across)) > width || width == 0) {
+            return false;
+        }
+    }
+    return fabs(gz_dot(gz_sub(point, first), normal)) <= fabs(slab[9] / 2);
+}
+
+static bool holds(const region *base, gz_vec3 point) {
+    const shapes *self = (const shapes *)base;
+    bool held = false;
+    for (size_t i = 0; i < self->boxes.count && !held; i += 6) {
+        held = in_box(self->boxes.values + i, point);
+    }
+    for (size_t i = 0; i < self->slabs.count && !held; i += 10) {
+        held = in_slab(self->slabs.values + i, point);
+    }
+    for (size_t i = 0; i < self->centres.count / 3 && !held; i++) {
+        const double radius = self->radii.values[self->radii.count > 1 ? i : 0];
+        held = gz_length_squared(gz_sub(point, gz_load3(self->centres.values + 3 * i))) <=
+               radius * radius;
+    }
+    return held;
+}
+
+static bool admits(const region *base, gz_cell_kind kind, const uint32_t *corners) {
+    const shapes *self = (const shapes *)base;
+    const gz_vec3 none = {0}, start = region_point(base, corners[0]);
+    const gz_vec3 edge = gz_sub(region_point(base, corners[1]), start);
+    if (kind == GZ_EDGES && self->edge_angle > 0) {
+        return fabs(gz_dot(gz_unit_or(edge, none), gz_unit_or(gz_load3(self->direction), none))) <
+               fabs(gz_cos(self->edge_angle * GZ_PI / 180));
+    }
+    if (kind == GZ_TRIANGLES && self->triangle_angle > 0) {
+        const gz_vec3 inward = gz_cross(gz_sub(region_point(base, corners[2]), start), edge);
+        return gz_dot(gz_unit_or(inward, none), gz_unit_or(gz_load3(self->normal), none)) <
+               gz_cos(self->triangle_angle * GZ_PI / 180);
+    }
+    return true;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    shapes *self = instance;
+    if (self->radii.count != 1 && self->radii.count != self->centres.count / 3) {
+        return gz_refuse(component, "there are %zu \"radii\" for %zu \"centers\"",
+                         self->radii.count, self->centres.count / 3);
+    }
+    self->region.holds = holds;
+    self->region.admits = admits;
+    GZ_TRY(find_region_input(&self->region, component));
+    return apply_region(&self->region, engine);
+}
+
+static graze_status build_boxes(void *instance, gz_component *component, gz_engine *engine) {
+    static const double unit_box[6] = {0, 0, 0, 1, 1, 1};
+    if (!gz_given(component, "box") && !gz_given(component, "orientedBox")) {
+        ((shapes *)instance)->boxes = (graze_reals){unit_box, 6};
+    }
+    return build(instance, component, engine);
+}
+
+#define SLAB_HELP "For each: three corners of a parallelogram, and a thickness about its plane."
+
+static const graze_attribute box_attributes[] = {
+    GRAZE_ATTRIBUTE(shapes, boxes, "box", GRAZE_REALS, NULL,
+                    "Two opposite corners for each box; the unit box if none is given.", .width = 6,
+                    .unit = "m"),
+    GRAZE_ATTRIBUTE(shapes, slabs, "orientedBox", GRAZE_REALS, NULL, SLAB_HELP, .width = 10,
+                    .unit = "m"),
+    REGION_ATTRIBUTES("true"),
+};
+
+static const graze_attribute plane_attributes[] = {
+    GRAZE_ATTRIBUTE(shapes, slabs, "plane", GRAZE_REALS, NULL, SLAB_HELP, .width = 10, .unit = "m"),
+    REGION_ATTRIBUTES("true"),
+};
+
+static const graze_attribute sphere_attributes[] = {
+    GRAZE_ATTRIBUTE(shapes, centres, "centers", GRAZE_REALS, NULL, "The centres.", .width = 3,
+                    .unit = "m"),
+    GRAZE_ATTRIBUTE(shapes, radii, "radii", GRAZE_REALS, NULL,
+                    "One radius, or one for each centre.", .unit = "m",
+                    .flags = GRAZE_NOT_NEGATIVE),
+    GRAZE_ATTRIBUTE(shapes, direction, "direction", GRAZE_REAL, "0 0 0", "See edgeAngle.",
+                    .width = 3),
+    GRAZE_ATTRIBUTE(shapes, edge_angle, "edgeAngle", GRAZE_REAL, "0",
+                    "If positive, leave out edges within this angle of direction.",
+                    .unit = "degrees"),
+    GRAZE_ATTRIBUTE(shapes, normal, "normal", GRAZE_REAL, "0 0 0", "See triAngle.", .width = 3),
+    GRAZE_ATTRIBUTE(
+        shapes, triangle_angle, "triAngle", GRAZE_REAL, "0",
+        "If positive, leave out triangles whose backs face within this angle of normal.",
+        .aliases = "angle", .unit = "degrees"),
+    REGION_ATTRIBUTES("true"),
+};
+
+GZ_COMPONENT(box_region, shapes, "BoxROI", NULL, "Selects the points and elements in boxes.",
+             box_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY,
+             .build = build_boxes);
+GZ_COMPONENT(plane_region, shapes, "PlaneROI", NULL, "Selects the points and elements in slabs.",
+             plane_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+GZ_COMPONENT(sphere_region, shapes, "SphereROI", NULL,
+             "Selects the points and elements in spheres.", sphere_attributes,
+             .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
