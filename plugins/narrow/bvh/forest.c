@@ -1,0 +1,177 @@
+/* Makes and refits the models' trees. */
+#include "forest.h"
+
+/* Fewer elements than this are refitted sooner than a second thread wakes. */
+enum {
+    ELEMENTS_WORTH_THREADS = 20000
+};
+
+static bool is_rigid(const gz_model *model) {
+    return model->flags & GZ_MODEL_PLACED;
+}
+
+static bool same_rigid_mesh(const gz_model *a, const gz_model *b) {
+    return is_rigid(a) && is_rigid(b) && a->kind == b->kind &&
+           a->element_count == b->element_count && a->mesh->vertices == b->mesh->vertices &&
+           a->mesh->corners == b->mesh->corners;
+}
+
+/* Counts the trees; or, once there is room, gives each model its own. */
+static void assign_trees(forest *self, const gz_world *world) {
+    const gz_model *last = NULL;
+    self->count = 0;
+    for (uint32_t i = 0; i < world->model_count; i++) {
+        const gz_model *model = &world->models[i];
+        const bool several = model->element_count > 1;
+        if (several && !(last && same_rigid_mesh(last, model))) {
+            last = model;
+            self->count++;
+        }
+        if (self->trees) {
+            self->tree_of_model[i] = several ? self->count - 1 : GZ_NONE;
+            if (several) {
+                self->trees[self->count - 1].model = last;
+            }
+        }
+    }
+}
+
+graze_status forest_plan(forest *self, gz_engine *engine, gz_volume volume) {
+    self->volume = volume;
+    self->simd = engine->runtime.simd;
+    assign_trees(self, &engine->world);
+    if (self->count) {
+        GZ_NEED(self->tree_of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
+        GZ_NEED(gz_array_reserve(&self->due, self->count));
+        GZ_NEED(self->trees = gz_alloc(self->count, sizeof *self->trees));
+        assign_trees(self, &engine->world);
+    }
+    return GRAZE_OK;
+}
+
+static void fell(model_tree *entry) {
+    gz_tree_free(&entry->tree);
+    gz_free(entry->low);
+    entry->low = entry->high = NULL;
+    entry->pass = 0;
+}
+
+void forest_free(forest *self) {
+    for (uint32_t i = 0; self->trees && i < self->count; i++) {
+        fell(&self->trees[i]);
+    }
+    gz_free(self->trees);
+    gz_array_free(&self->due);
+}
+
+static size_t vertex_count(const gz_model *model) {
+    return is_mesh(model) && model->kind != GZ_POINT ? model->mesh->vertex_count
+                                                     : model->element_count;
+}
+
+static graze_status plant(model_tree *entry, gz_volume volume) {
+    const size_t numbers = 3 * vertex_count(entry->model) + 1;
+    const bool boxes = !is_mesh(entry->model);
+    entry->low = gz_alloc(numbers, (boxes ? 2 : 1) * sizeof *entry->low);
+    if (!entry->low || !gz_tree_create(&entry->tree, entry->model->element_count, volume)) {
+        fell(entry);
+        return GRAZE_OUT_OF_MEMORY;
+    }
+    entry->high = entry->low + (boxes ? numbers : 0);
+    entry->low[0] = NAN; /* So that the first look finds a change. */
+    return GRAZE_OK;
+}
+
+static gz_aabb solid_bounds(const gz_model *model, uint32_t element) {
+    if (model->kind == GZ_SPHERE) {
+        const gz_vec3 centre = gz_state_point(model->state, element);
+        const double radius = model->shapes[element].size.x;
+        const gz_vec3 half = {radius, radius, radius};
+        return (gz_aabb){gz_sub(centre, half), gz_add(centre, half)};
+    }
+    const gz_shape shape = gz_model_shape(model, element);
+    return gz_shape_bounds(&shape, gz_model_pose(model, element));
+}
+
+static bool round_point(float *rounded, gz_vec3 point) {
+    const float x = (float)point.x, y = (float)point.y, z = (float)point.z;
+    const bool changed = (rounded[0] != x) | (rounded[1] != y) | (rounded[2] != z);
+    rounded[0] = x;
+    rounded[1] = y;
+    rounded[2] = z;
+    return changed;
+}
+
+/* Reads the model's present shape, and tells whether it has changed. */
+static bool look(model_tree *entry, graze_simd simd) {
+    const gz_model *model = entry->model;
+    if (is_mesh(model)) {
+        const double *vertices = is_rigid(model) ? model->mesh->vertices : model->state->x;
+        return GZ_KERNEL_FOR(simd, round_numbers)(entry->low, vertices, 3 * vertex_count(model));
+    }
+    bool changed = false;
+    for (uint32_t i = 0; i < model->element_count; i++) {
+        const gz_aabb box = solid_bounds(model, i);
+        changed |= round_point(entry->low + 3 * (size_t)i, box.min);
+        changed |= round_point(entry->high + 3 * (size_t)i, box.max);
+    }
+    return changed;
+}
+
+static void refit(void *context, size_t task, uint32_t worker) {
+    (void)worker;
+    const forest *self = context;
+    model_tree *entry = self->due.items[task];
+    const gz_model *model = entry->model;
+    if (look(entry, self->simd)) {
+        const bool joined = model->kind == GZ_LINE || model->kind == GZ_TRIANGLE;
+        const gz_elements elements = {entry->low, entry->high, joined ? model->mesh->corners : NULL,
+                                      joined ? corners_per_element(model) : 1};
+        gz_tree_fit(&entry->tree, &elements, self->simd);
+    }
+}
+
+static graze_status need(forest *self, uint32_t model) {
+    model_tree *entry = forest_tree(self, model);
+    if (!entry || entry->pass == self->pass || (entry->pass && is_rigid(entry->model))) {
+        return GRAZE_OK;
+    }
+    if (!entry->low) {
+        GZ_TRY(plant(entry, self->volume));
+    }
+    entry->pass = self->pass;
+    self->due.items[self->due.count++] = entry;
+    return GRAZE_OK;
+}
+
+static void refit_due(forest *self, gz_pool *pool) {
+    size_t elements = 0;
+    for (size_t i = 0; i < self->due.count; i++) {
+        elements += self->due.items[i]->model->element_count;
+    }
+    if (elements >= ELEMENTS_WORTH_THREADS) {
+        gz_parallel_for(pool, self->due.count, refit, self);
+        return;
+    }
+    for (size_t i = 0; i < self->due.count; i++) {
+        refit(self, i, 0);
+    }
+}
+
+graze_status forest_update(forest *self, gz_engine *engine, const graze_pair *pairs, size_t count) {
+    const gz_intersection *method = engine->intersection;
+    const gz_model *models = engine->world.models;
+    graze_status status = GRAZE_OK;
+    self->pass++;
+    self->due.count = 0;
+    for (size_t i = 0; i < count && self->count && status == GRAZE_OK; i++) {
+        const graze_pair pair = pairs[i];
+        if ((forest_tree(self, pair.a) || forest_tree(self, pair.b)) &&
+            method->order(method, &models[pair.a], &models[pair.b]) != GZ_NO_TEST) {
+            status = need(self, pair.a);
+            status = status == GRAZE_OK ? need(self, pair.b) : status;
+        }
+    }
+    refit_due(self, engine->runtime.pool);
+    return status;
+}

@@ -1,0 +1,115 @@
+/* Streams the candidates of each pair of models through the intersection method. */
+#include "pair_contacts.h"
+
+#include "pair_search.h"
+
+/* Pairs ahead whose models are fetched into the cache. */
+enum {
+    LOOK_AHEAD = 8
+};
+
+/* Puts a pair in the method's order. False if it has no test. */
+static bool order_pair(const pass_input *input, graze_pair *pair) {
+    const gz_pair_order order =
+        input->method->order(input->method, &input->models[pair->a], &input->models[pair->b]);
+    if (order == GZ_SWAPPED) {
+        *pair = (graze_pair){pair->b, pair->a};
+    }
+    return order != GZ_NO_TEST;
+}
+
+typedef struct testing {
+    const gz_intersection *method;
+    const gz_model *a, *b;
+    gz_contacts *contacts;
+    size_t *candidates;
+} testing;
+
+static bool test_candidates(void *context, const gz_element_pair *candidates, size_t count) {
+    const testing *self = context;
+    *self->candidates += count;
+    return self->method->test(self->method, self->a, self->b, candidates, count, self->contacts);
+}
+
+bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32_t slices,
+                   workspace *scratch, gz_contacts *unsorted) {
+    graze_pair pair = input->pairs[index];
+    if (!order_pair(input, &pair)) {
+        return true;
+    }
+    const gz_model *a = &input->models[pair.a], *b = &input->models[pair.b];
+    testing tests = {input->method, a, b, unsorted, &scratch->candidates};
+    gz_tree_search search = {.reach = gz_reach(input->method, a, b),
+                             .slice = slice,
+                             .slices = slices,
+                             .visit = test_candidates,
+                             .context = &tests};
+    if (element_pass_covers(input->elements, input->trees, pair)) {
+        search.swapped = pair.a > pair.b;
+        return element_pass_visit(input->elements, index, &search);
+    }
+    return search_models(input->trees, input->models, pair.a, pair.b, search);
+}
+
+/* Claims the contacts from `first` on for this pair. */
+static bool add_touch(gz_contact_set *found, graze_pair pair, size_t first) {
+    const size_t end = found->contacts.count;
+    return end == first ||
+           (end <= UINT32_MAX &&
+            gz_array_push(&found->touches,
+                          (gz_touch){pair.a, pair.b, (uint32_t)first, (uint32_t)(end - first)}));
+}
+
+bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
+                   gz_contact_set *found) {
+    graze_pair pair = input->pairs[index];
+    if (!scratch->unsorted.count || !order_pair(input, &pair)) {
+        return true;
+    }
+    const gz_intersection *method = input->method;
+    const gz_model *a = &input->models[pair.a], *b = &input->models[pair.b];
+    gz_contacts *contacts = &found->contacts;
+    const size_t first = contacts->count;
+    if (!append_in_order(contacts, &scratch->unsorted, b->element_count, &scratch->ranks)) {
+        return false;
+    }
+    if (method->thin) {
+        contacts->count =
+            first + method->thin(method, a, b, contacts->items + first, contacts->count - first);
+    }
+    return add_touch(found, pair, first);
+}
+
+static bool collide_lone_elements(const pass_input *input, graze_pair pair, gz_contact_set *found) {
+    static const gz_element_pair only = {0, 0};
+    if (pair.a == pair.b || !order_pair(input, &pair)) {
+        return true;
+    }
+    const size_t first = found->contacts.count;
+    return input->method->test(input->method, &input->models[pair.a], &input->models[pair.b], &only,
+                               1, &found->contacts) &&
+           add_touch(found, pair, first);
+}
+
+bool collide_pairs(const pass_input *input, size_t first, size_t count, workspace *scratch,
+                   gz_contact_set *found) {
+    const size_t end = first + count;
+    bool done = true;
+    for (size_t i = first; i < end && done; i++) {
+        const graze_pair pair = input->pairs[i];
+        if (i + LOOK_AHEAD < end) {
+            const gz_model *coming = &input->models[input->pairs[i + LOOK_AHEAD].b];
+            __builtin_prefetch(coming);
+            __builtin_prefetch(&coming->contact_distance);
+            __builtin_prefetch(&coming->speculative);
+        }
+        if (!forest_tree(input->trees, pair.a) && !forest_tree(input->trees, pair.b)) {
+            done = collide_lone_elements(input, pair, found);
+        } else {
+            scratch->unsorted.count = 0;
+            done = collide_slice(input, i, 0, 1, scratch, &scratch->unsorted) &&
+                   conclude_pair(input, i, scratch, found);
+        }
+    }
+    return done;
+}

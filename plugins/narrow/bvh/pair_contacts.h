@@ -1,0 +1,33 @@
+/* From pairs of models to their contacts, on one thread. */
+#pragma once
+
+#include "contact_order.h"
+#include "element_pass.h"
+
+/* What every task of one pass reads. */
+typedef struct pass_input {
+    const gz_intersection *method;
+    const gz_model *models;
+    const graze_pair *pairs;
+    const forest *trees;
+    const element_pass *elements;
+} pass_input;
+
+/* One thread's scratch. */
+typedef struct workspace {
+    _Alignas(64) gz_contacts unsorted;
+    contact_ranks ranks;
+    size_t candidates; /* Tested so far. */
+} workspace;
+
+/* Each is false if memory runs out. */
+
+/* Appends the touches and contacts of `count` pairs, from number `first`. */
+bool collide_pairs(const pass_input *input, size_t first, size_t count, workspace *scratch,
+                   gz_contact_set *found);
+/* Appends one share of the contacts between two trees, in no order. */
+bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32_t slices,
+                   workspace *scratch, gz_contacts *unsorted);
+/* Appends a pair's touch and contacts, given all of those in the scratch's `unsorted`. */
+bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
+                   gz_contact_set *found);

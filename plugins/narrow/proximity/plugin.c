@@ -1,0 +1,130 @@
+/* SOFA's intersection methods: their attributes, and the test that each has for two elements. */
+#include "method.h"
+
+static void set_point_tests(method *self, element_test for_points, element_test for_lines,
+                            element_test for_triangles) {
+    self->tests[GZ_POINT][GZ_POINT] = self->tests[GZ_SPHERE][GZ_POINT] = (uint8_t)for_points;
+    self->tests[GZ_LINE][GZ_POINT] = self->tests[GZ_LINE][GZ_SPHERE] = (uint8_t)for_lines;
+    self->tests[GZ_TRIANGLE][GZ_POINT] = self->tests[GZ_TRIANGLE][GZ_SPHERE] =
+        (uint8_t)for_triangles;
+}
+
+static void set_line_test(method *self, double parallel_limit, double end_margin) {
+    self->tests[GZ_LINE][GZ_LINE] = INSIDE_LINE_LINE;
+    self->parallel_limit = parallel_limit;
+    self->end_margin = end_margin;
+}
+
+static method *start(void *instance, gz_component *component, gz_engine *engine, method_kind kind) {
+    method *self = instance;
+    self->kind = kind;
+    self->simd = engine->runtime.simd;
+    self->tests[GZ_SPHERE][GZ_SPHERE] = POINT_POINT;
+    self->stage.order = order_models;
+    self->stage.test = test_elements;
+    component->product = &self->stage;
+    return self;
+}
+
+static graze_status build_discrete(void *instance, gz_component *component, gz_engine *engine) {
+    start(instance, component, engine, DISCRETE)->tests[GZ_TRIANGLE][GZ_LINE] = PIERCED_TRIANGLE;
+    return GRAZE_OK;
+}
+
+static graze_status build_min(void *instance, gz_component *component, gz_engine *engine) {
+    method *self = start(instance, component, engine, MIN_PROXIMITY);
+    if (self->sphere_triangle) {
+        set_point_tests(self, POINT_POINT, INSIDE_LINE_POINT, INSIDE_TRIANGLE_POINT);
+    }
+    if (self->line_line) {
+        set_line_test(self, 1e-15, 1e-6);
+    }
+    self->tests[GZ_POINT][GZ_POINT] = self->point_point ? POINT_POINT : NO_TEST;
+    self->tests[GZ_LINE][GZ_POINT] = self->line_point ? LINE_POINT : NO_TEST;
+    self->tests[GZ_TRIANGLE][GZ_POINT] = INSIDE_TRIANGLE_POINT;
+    return GRAZE_OK;
+}
+
+static graze_status build_new(void *instance, gz_component *component, gz_engine *engine) {
+    method *self = start(instance, component, engine, NEW_PROXIMITY);
+    set_point_tests(self, POINT_POINT, LINE_POINT, OWNED_TRIANGLE_POINT);
+    set_line_test(self, 1e-12, 1e-6);
+    self->tests[GZ_TRIANGLE][GZ_LINE] = OWNED_TRIANGLE_LINE;
+    self->tests[GZ_TRIANGLE][GZ_TRIANGLE] = OWNED_TRIANGLE_TRIANGLE;
+    return GRAZE_OK;
+}
+
+static graze_status build_local(void *instance, gz_component *component, gz_engine *engine) {
+    method *self = start(instance, component, engine, LOCAL_MIN_DISTANCE);
+    set_point_tests(self, POINT_POINT, INSIDE_LINE_POINT, INSIDE_TRIANGLE_POINT);
+    set_line_test(self, 1e-30, 1e-15);
+    self->cones.on &= !self->external_filters;
+    return GRAZE_OK;
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
+    method *self = instance;
+    if (engine->intersection != &self->stage) {
+        return GRAZE_OK;
+    }
+    return survey_surfaces(&self->surfaces, engine, self->kind == NEW_PROXIMITY, self->cones.on);
+}
+
+#define DISTANCES                                                                                  \
+    GRAZE_ATTRIBUTE(method, stage.alarm_distance, "alarmDistance", GRAZE_REAL, "1",                \
+                    "Surfaces nearer than this have a contact.", .unit = "m",                      \
+                    .flags = GRAZE_NOT_NEGATIVE),                                                  \
+        GRAZE_ATTRIBUTE(method, stage.contact_distance, "contactDistance", GRAZE_REAL, "0.5",      \
+                        "The gap that the response keeps between surfaces.", .unit = "m")
+
+static const graze_attribute discrete_attributes[] = {
+    GZ_INERT("alarmDistance contactDistance"),
+};
+
+static const graze_attribute min_attributes[] = {
+    DISTANCES,
+    GRAZE_ATTRIBUTE(method, sphere_triangle, "useSphereTriangle", GRAZE_BOOL, "1",
+                    "Test spheres against points, lines and triangles."),
+    GRAZE_ATTRIBUTE(method, point_point, "usePointPoint", GRAZE_BOOL, "1",
+                    "Test points against points."),
+    GRAZE_ATTRIBUTE(method, line_point, "useLinePoint", GRAZE_BOOL, "1",
+                    "Test lines against points."),
+    GRAZE_ATTRIBUTE(method, line_line, "useLineLine", GRAZE_BOOL, "1", "Test lines against lines."),
+    GRAZE_ATTRIBUTE(method, surface_normals, "useSurfaceNormals", GRAZE_BOOL, "0",
+                    "Give a point's contact with a triangle that triangle's normal."),
+};
+
+static const graze_attribute new_attributes[] = {
+    DISTANCES,
+    GRAZE_ATTRIBUTE(method, line_line, "useLineLine", GRAZE_BOOL, "0",
+                    "Also test a triangle's edges against lines and other triangles' edges."),
+};
+
+static const graze_attribute local_attributes[] = {
+    DISTANCES,
+    GRAZE_ATTRIBUTE(method, cones.on, "filterIntersection", GRAZE_BOOL, "1",
+                    "Keep only the contacts where the distance is locally least."),
+    GRAZE_ATTRIBUTE(method, cones.angle, "angleCone", GRAZE_REAL, "0",
+                    "Widens every point's and line's cone of directions by this cosine."),
+    GRAZE_ATTRIBUTE(method, cones.factor, "coneFactor", GRAZE_REAL, "0.5",
+                    "Widens a cone in proportion to the surface's curvature there."),
+    GRAZE_ATTRIBUTE(method, external_filters, "useLMDFilters", GRAZE_BOOL, "0",
+                    "Turns the filter off, as it does in SOFA."),
+};
+
+GZ_COMPONENT(discrete, method, "DiscreteIntersection", NULL,
+             "Contacts between spheres that overlap, and where a line pierces a triangle.",
+             discrete_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_discrete,
+             .ready = ready);
+GZ_COMPONENT(min_proximity, method, "MinProximityIntersection", NULL,
+             "Contacts between nearby points, lines, triangles and spheres.", min_attributes,
+             .role = GZ_ROLE_INTERSECTION, .build = build_min, .ready = ready);
+GZ_COMPONENT(new_proximity, method, "NewProximityIntersection", NULL,
+             "Contacts between nearby elements, for meshes that have triangles alone.",
+             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .ready = ready);
+GZ_COMPONENT(local_min_distance, method, "LocalMinDistance", NULL,
+             "Contacts where the distance is locally least: few enough for a constraint solver.",
+             local_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_local, .ready = ready);
+
+GRAZE_PLUGIN(&discrete, &min_proximity, &new_proximity, &local_min_distance);
