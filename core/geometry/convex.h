@@ -15,7 +15,8 @@ typedef struct gz_convex {
 } gz_convex;
 
 static inline gz_convex gz_place_shape(const gz_shape *shape, gz_pose pose) {
-    const gz_mat3 axes = gz_quat_matrix(gz_quat_inverse(pose.rotation));
+    const gz_mat3 axes = shape->kind == GZ_SPHERE ? GZ_MAT3_IDENTITY
+                                                  : gz_quat_matrix(gz_quat_inverse(pose.rotation));
     return (gz_convex){shape->kind,
                        shape->hull,
                        shape->size,
@@ -29,6 +30,10 @@ static inline gz_convex gz_place_corners(const gz_vec3 *corners, int count) {
     placed.corners[1] = gz_sub(corners[count > 1], corners[0]);
     placed.corners[2] = gz_sub(corners[count - 1], corners[0]);
     return placed;
+}
+
+static inline bool gz_is_element(const gz_convex *shape) {
+    return shape->kind <= GZ_TRIANGLE;
 }
 
 /* A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core. */
@@ -50,3 +55,14 @@ static inline gz_vec3 gz_out_of_axes(const gz_convex *solid, gz_vec3 local) {
 gz_vec3 gz_core_support(const gz_convex *shape, gz_vec3 direction);
 /* Of the smallest ball about `center` that holds the shape. */
 double gz_convex_radius(const gz_convex *shape);
+/* The gap between two bounded shapes along a unit vector. Its largest value is their distance. */
+double gz_gap_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal);
+
+/* Of a point, line or triangle: unit, or zero if it has no area that rounding leaves sure. */
+static inline gz_vec3 gz_triangle_normal(const gz_convex *element) {
+    const gz_vec3 normal = gz_cross(element->corners[1], element->corners[2]);
+    const double longest =
+        gz_max(gz_length_squared(element->corners[1]), gz_length_squared(element->corners[2]));
+    const double length = gz_length(normal);
+    return gz_scale(normal, length > 1e-11 * longest ? 1 / length : 0);
+}

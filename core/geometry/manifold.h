@@ -23,6 +23,13 @@ typedef struct gz_manifold {
  */
 bool gz_find_manifold(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold);
 
+/* The same, for shapes whose distance is known. */
+void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation *nearest,
+                    double reach, gz_manifold *manifold);
+/* The points that face each other along a given unit normal, with their gaps along it. */
+void gz_manifold_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal, double reach,
+                       gz_manifold *manifold);
+
 static inline gz_vec3 gz_manifold_on_b(const gz_manifold *manifold, uint32_t point) {
     return gz_add_scaled(manifold->points[point].on_a, manifold->normal,
                          manifold->points[point].distance);

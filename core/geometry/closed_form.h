@@ -1,0 +1,20 @@
+/* Signed distances that need no search. They are between cores, with `on_a` taken from a's centre
+ * and `on_b` unset. */
+#pragma once
+
+#include "geometry/distance.h"
+
+/* `point` is a point or a sphere. False where `a` has no closed form. */
+bool gz_core_to_point(const gz_convex *a, const gz_convex *point, gz_separation *found);
+/* `segment` is a line or a capsule. False where `a` has no closed form. */
+bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment, gz_separation *found);
+/* The best of the 15 separating axes. False if that is only a lower bound, as it is for two corners
+ * facing each other; it is true, with no point, for a bound above `reach`. */
+bool gz_box_to_box(const gz_convex *a, const gz_convex *b, double reach, gz_separation *found);
+
+/* The points start + t * span, for t from 0 to 1. */
+typedef struct gz_segment {
+    gz_vec3 start, span;
+} gz_segment;
+
+gz_separation gz_segment_to_segment(gz_segment a, gz_segment b);

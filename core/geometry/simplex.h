@@ -1,0 +1,15 @@
+/* The point nearest the origin on a segment, a triangle or a tetrahedron. */
+#pragma once
+
+#include "base/vec3.h"
+
+typedef struct gz_nearest {
+    gz_vec3 point;     /* At right angles to its edge or face, however short it is. */
+    double weights[4]; /* Of the corners; zero for those that it does not need. */
+} gz_nearest;
+
+gz_nearest gz_nearest_on_segment(gz_vec3 a, gz_vec3 b);
+gz_nearest gz_nearest_on_triangle(gz_vec3 a, gz_vec3 b, gz_vec3 c);
+/* The origin must be on d's side of the face a b c. All four weights are set only if it is inside.
+ */
+gz_nearest gz_nearest_on_tetrahedron(gz_vec3 a, gz_vec3 b, gz_vec3 c, gz_vec3 d);
