@@ -40,6 +40,9 @@ typedef GZ_ARRAY(gz_penalty) gz_penalties;
 /* The response empties and fills this list; each gz_solve_groups applies what it then holds. */
 gz_penalties *gz_penalties_of(gz_engine *engine);
 
+/* After a solve: the group that treated it implicitly, or null. */
+gz_group *gz_penalty_owner(const gz_engine *engine, const gz_penalty *penalty);
+
 static inline double gz_penalty_gap(const gz_world *world, const gz_penalty *penalty) {
     const gz_vec3 apart =
         gz_sub(gz_anchor_position(world, &penalty->b), gz_anchor_position(world, &penalty->a));

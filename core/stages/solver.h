@@ -29,7 +29,9 @@ struct gz_ode_solver {
     graze_status (*advance)(gz_ode_solver *self, gz_group *group, double *x, double *v);
     /* What a unit of the linear system's solution adds to the velocity and to the position. */
     double velocity_factor, position_factor;
-    bool implicit; /* It needs stiffness, and a linear solver. */
+    double force_lead; /* The forces that act are f + force_lead * K v, at the new velocity. */
+    gz_component *linear_solver; /* The one that it links to, or null. */
+    bool implicit;               /* It needs stiffness, and a linear solver. */
 };
 
 /* The `product` of a component of GZ_ROLE_LINEAR_SOLVER. */
@@ -57,7 +59,7 @@ enum {
 double *gz_work_vector(gz_engine *engine, uint32_t which);
 
 /* Returns the total force at the world's present state, gravity included and not projected. With
- * `with_stiffness` it also assembles K = df/dx. Null if memory runs out. */
+ * `with_stiffness` it also assembles K = df/dx, else K is 0. Null if memory runs out. */
 const double *gz_compute_forces(gz_group *group, bool with_stiffness);
 
 /* The matrix mass * M + damping * df/dv + stiffness * K. */
@@ -75,6 +77,9 @@ double gz_multiply_system(gz_group *group, double *p, double *out);
 void gz_project(gz_group *group, double *vector);
 /* out = f / M. False, with nothing done, if the mass matrix couples different points. */
 bool gz_divide_by_mass(gz_group *group, const double *f, double *out);
+
+/* v += h * g for the masses that keep gravity out of the forces. */
+void gz_add_separate_gravity(gz_group *group, double h, double *v);
 
 /* Compressed rows of 3x3 blocks, with both triangles and every diagonal block. Rows and columns
  * count from the group's first slot, and the columns of a row ascend. */
@@ -94,7 +99,8 @@ void gz_move_group(gz_group *group, const double *from, const double *v, double 
 /* The same for one state's slices. */
 void gz_move_state(const gz_state *state, const double *from, const double *v, double h,
                    double *to);
-/* After a solver has changed the world's unmapped states within a step. */
+void gz_copy_group_positions(const gz_group *group, const double *from, double *to);
+/* After a solver has changed the world's unmapped states within a step: projects and maps them. */
 void gz_update_group_mapped(gz_group *group);
 
 /* On the unmapped part of vectors, with the same bits at every SIMD level. */
