@@ -47,7 +47,8 @@ static bool grow(gz_name_map *map) {
 
 bool gz_name_map_put(gz_name_map *map, const void *owner, const char *name, size_t length,
                      void *value) {
-    if (4 * map->count >= 3 * map->capacity && !grow(map)) {
+    const bool known = map->count && slot_for(map, owner, name, length)->name;
+    if (!known && 4 * map->count >= 3 * map->capacity && !grow(map)) {
         return false;
     }
     gz_name_entry *entry = slot_for(map, owner, name, length);

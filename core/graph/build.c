@@ -24,10 +24,13 @@ static graze_status read_instance(gz_component *component) {
     gz_arena *arena = component->builder->flags & GZ_BUILD_ONLY ? &graph->loading : graph->arena;
     GZ_NEED(component->instance = gz_arena_copy(arena, component->class->defaults, 1,
                                                 component->class->about.instance_size));
-    return gz_apply_settings(component);
+    return component->builder->flags & GZ_ANY_ATTRIBUTES ? GRAZE_OK : gz_apply_settings(component);
 }
 
 graze_status gz_build(gz_component *component) {
+    if (!component->node->active) {
+        return gz_refuse(component, "it is linked to, but its node is not activated");
+    }
     if (component->progress != GZ_UNBUILT || gz_role_of(component) == GZ_ROLE_VISUAL) {
         return component->progress > GZ_BUILT ? GRAZE_BAD_INPUT : GRAZE_OK;
     }
@@ -58,6 +61,10 @@ graze_status gz_require(const gz_component *asker, gz_component *linked, gz_role
                                          [GZ_AT_OR_BELOW] = "in its node or below"};
     *product = NULL;
     gz_component *found = linked ? linked : gz_peek(asker->node, role, scope);
+    /* The tag that is missing may be one that was already reported as unknown. */
+    if (!found && gz_peek(asker->node, GZ_ROLE_ANY, GZ_IN_NODE)) {
+        return GRAZE_BAD_INPUT;
+    }
     if (!found) {
         return gz_refuse(asker, "there is no %s %s", gz_role_name(role), places[scope]);
     }

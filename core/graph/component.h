@@ -16,7 +16,7 @@ typedef struct gz_component gz_component;
 
 /* What a component is to the others, with the type of its `product` where it has one. */
 typedef enum gz_role {
-    GZ_ROLE_ANY,
+    GZ_ROLE_ANY, /* In a link; and the role of an unknown tag. */
     GZ_ROLE_OTHER,
     GZ_ROLE_VISUAL,   /* Never built, nor is a mapping onto it. */
     GZ_ROLE_STATE,    /* gz_state */
@@ -46,8 +46,10 @@ typedef enum gz_role {
 } gz_role;
 
 enum {
-    GZ_OWN_TAG = 1,    /* Not SOFA's, so an unknown attribute is an error. */
-    GZ_BUILD_ONLY = 2, /* The instance is freed after loading; lists and texts are not. */
+    GZ_OWN_TAG = 1,        /* Not SOFA's, so an unknown attribute is an error. */
+    GZ_BUILD_ONLY = 2,     /* The instance is freed after loading; lists and texts are not. */
+    GZ_BUILD_FIRST = 4,    /* Built before all that lack this flag. */
+    GZ_ANY_ATTRIBUTES = 8, /* None is read or checked. */
 };
 
 /* The interface of every bundled component but a broad phase. Any function may be null. */

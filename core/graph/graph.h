@@ -40,6 +40,8 @@ const gz_builder *gz_class_builder(const gz_class *class);
 gz_component *gz_next_component(const gz_graph *graph, const gz_component *component);
 /* The node with a path such as "/liver/surface" or "/Node[2]", or null. */
 gz_node *gz_node_at(gz_node *root, const char *path, size_t length);
+/* The same, but an error with a suggestion if there is none. */
+graze_status gz_require_node(gz_node *root, const char *path, gz_node **found);
 
 /* Frees what only loading needs. */
 void gz_graph_end_loading(gz_graph *graph);

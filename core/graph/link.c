@@ -129,6 +129,10 @@ graze_status gz_follow_link(const gz_component *from, const char *link, gz_role 
                             gz_component **target) {
     gz_component *found = gz_link_target(from, link, role);
     *target = has_role(found, role) ? found : NULL;
+    if (found && found->progress == GZ_UNREADABLE) {
+        *target = NULL;
+        return GRAZE_BAD_INPUT;
+    }
     if (found && !*target) {
         return gz_refuse(from, "the link \"%s\" leads to a %s, but needs a %s", link, found->tag,
                          gz_role_name(role));

@@ -63,6 +63,11 @@ static graze_status judge_unknown(const gz_component *component, const char *nam
         return GRAZE_OK;
     }
     const graze_component *about = &component->class->about;
+    /* A component with "variables" declares further attributes there, and reads them itself. */
+    if (gz_find_attribute(about, "variables") &&
+        gz_word_index(gz_written(component, "variables"), name) >= 0) {
+        return GRAZE_OK;
+    }
     gz_suggestion suggestion = {.wanted = name};
     gz_suggest(&suggestion, GZ_COMMON_ATTRIBUTES);
     for (size_t i = 0; i < about->attribute_count; i++) {

@@ -1,6 +1,9 @@
 /* Walking the graph, and naming its parts. */
 #include "graph/graph.h"
 
+#include "base/file.h"
+#include "base/words.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -76,6 +79,24 @@ gz_node *gz_node_at(gz_node *root, const char *path, size_t length) {
         }
     }
     return NULL;
+}
+
+graze_status gz_require_node(gz_node *root, const char *path, gz_node **found) {
+    if ((*found = gz_node_at(root, path, strlen(path)))) {
+        return GRAZE_OK;
+    }
+    gz_suggestion suggestion = {.wanted = path + gz_folder_length(path)};
+    gz_node *nearest = NULL;
+    for (gz_node *node = root->first_child; node; node = gz_next_node(node, root)) {
+        const size_t before = nearest ? suggestion.edits : SIZE_MAX;
+        gz_suggest(&suggestion, node->name);
+        nearest = suggestion.best[0] && suggestion.edits < before ? node : nearest;
+    }
+    const char *meant = nearest ? gz_node_path(nearest) : NULL;
+    return gz_error(&root->graph->runtime->report, ((gz_place){root->place.file, 0}),
+                    "there is no node \"%s\"" GZ_HINT "%s%s%s", path,
+                    meant ? "did you mean \"" : "a node is named by its path below the root",
+                    meant ? meant : "", meant ? "\"?" : "");
 }
 
 gz_component *gz_peek(const gz_node *node, gz_role role, gz_scope scope) {

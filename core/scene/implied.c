@@ -1,0 +1,68 @@
+/* The stages that a scene gets without naming them: the only plugins that the core knows by name.
+ */
+#include "host/broad_driver.h"
+#include "scene/assembly.h"
+
+#include <string.h>
+
+static bool has_class(const gz_graph *graph, const char *name) {
+    for (const gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        if (gz_role_of(at) == GZ_ROLE_STATE && strcmp(at->class->about.name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static graze_status add_implied(gz_loader *loader, gz_node *node, gz_place place, gz_role role,
+                                const char *name) {
+    gz_component draft = {.place = place, .implied = true};
+    GZ_TRY(gz_require_class(loader->context->registry, loader->report, place, name, &draft.class));
+    draft.tag = draft.class->about.name;
+    draft.builder = gz_class_builder(draft.class);
+    if (!draft.builder || draft.builder->role != role) {
+        return gz_error(loader->report, place, "%s is no %s", name, gz_role_name(role));
+    }
+    gz_open_node open = gz_reopen_node(node);
+    node->roles |= 1U << role;
+    return gz_add_component(loader, &open, draft);
+}
+
+static graze_status imply(gz_loader *loader, gz_node *node, gz_place place, gz_role role,
+                          const char *name) {
+    return gz_peek(node, role, GZ_AT_OR_BELOW) ? GRAZE_OK
+                                               : add_implied(loader, node, place, role, name);
+}
+
+static graze_status imply_collision_stages(gz_loader *loader, const gz_component *pipeline) {
+    gz_node *node = pipeline->node;
+    const gz_place place = pipeline->place;
+    const char *chosen = loader->context->broad_phase;
+    GZ_TRY(chosen ? add_implied(loader, node, place, GZ_ROLE_BROAD_PHASE, chosen)
+                  : imply(loader, node, place, GZ_ROLE_BROAD_PHASE, GZ_DEFAULT_BROAD_PHASE));
+    GZ_TRY(imply(loader, node, place, GZ_ROLE_NARROW_PHASE, "BVHNarrowPhase"));
+    if (has_class(loader->graph, "MechanicalObject")) {
+        return imply(loader, node, place, GZ_ROLE_INTERSECTION, "DiscreteIntersection");
+    }
+    GZ_TRY(imply(loader, node, place, GZ_ROLE_INTERSECTION, "ConvexIntersection"));
+    return imply(loader, node, place, GZ_ROLE_RESPONSE, "ImpulseResponse");
+}
+
+graze_status gz_imply_stages(gz_loader *loader) {
+    gz_node *root = loader->graph->root;
+    if (!root->active) {
+        return gz_error(loader->report, root->place, "the root node is not activated");
+    }
+    const gz_component *pipeline = gz_peek(root, GZ_ROLE_PIPELINE, GZ_AT_OR_BELOW);
+    if (pipeline) {
+        GZ_TRY(imply_collision_stages(loader, pipeline));
+    }
+    if (has_class(loader->graph, "RigidBody") ||
+        (pipeline && !has_class(loader->graph, "MechanicalObject"))) {
+        GZ_TRY(imply(loader, root, pipeline ? pipeline->place : root->place, GZ_ROLE_RIGID_SOLVER,
+                     "RigidSolver"));
+    }
+    return gz_peek(root, GZ_ROLE_LOOP, GZ_IN_NODE)
+               ? GRAZE_OK
+               : add_implied(loader, root, root->place, GZ_ROLE_LOOP, "DefaultAnimationLoop");
+}

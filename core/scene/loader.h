@@ -1,0 +1,44 @@
+/* What the steps of one load share. */
+#pragma once
+
+#include "graph/graph.h"
+#include "scene/document.h"
+#include "scene/expression.h"
+
+typedef struct gz_loader {
+    gz_graph *graph;
+    gz_report *report;
+    const graze_context *context;
+    gz_name_map documents; /* Root elements, by real path. */
+    gz_name_map namesakes; /* The latest child node, by parent and name. */
+    gz_params params;
+    gz_letters substituted;
+    bool *override_used;
+    /* A node's own attributes are held like a component's, for the nodes that have any. */
+    GZ_ARRAY(gz_component) node_settings;
+} gz_loader;
+
+/* The root element of a file, which is read once. Null after an error, which it reports once. */
+graze_status gz_load_document(gz_loader *loader, gz_place asked_from, const char *path,
+                              gz_element **root);
+/* Opens the libraries that a RequiredPlugin names, if they are on GRAZE_PLUGIN_PATH. */
+graze_status gz_require_plugins(gz_loader *loader, const gz_element *element);
+
+/* Turns the elements into the graph's nodes and components, going on after an error where it can.
+ * A component with an unknown tag gets no class. */
+graze_status gz_expand(gz_loader *loader, gz_element *root);
+
+/* The value that the caller gave this Param, or null. */
+const char *gz_param_override(gz_loader *loader, const char *name);
+graze_status gz_override_nodes(gz_loader *loader);
+/* Also refuses each override that nothing has used. */
+graze_status gz_override_components(gz_loader *loader);
+
+/* Reads the nodes' attributes, and leaves only the components that take part, each with a builder.
+ */
+graze_status gz_settle_graph(gz_loader *loader);
+/* Adds the stages that the scene leaves out. */
+graze_status gz_imply_stages(gz_loader *loader);
+
+/* Adds a setting in place of any for the same attribute. */
+graze_status gz_replace_setting(gz_graph *graph, gz_component *component, gz_setting setting);

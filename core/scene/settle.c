@@ -1,0 +1,118 @@
+/* Deciding which nodes and components take part. */
+#include "graph/link.h"
+#include "graph/settings.h"
+#include "scene/language.h"
+#include "scene/loader.h"
+#include "stages/engine.h"
+
+static graze_status read_node_attributes(gz_loader *loader) {
+    const gz_node_attributes *defaults = gz_language[GZ_TAG_NODE].defaults;
+    gz_node_attributes root = *defaults;
+    for (size_t i = 0; i < loader->node_settings.count; i++) {
+        gz_component *settings = &loader->node_settings.items[i];
+        gz_node *node = settings->node;
+        gz_node_attributes read = node->parent ? *defaults : root;
+        settings->instance = &read;
+        GZ_NEED(gz_apply_settings(settings) != GRAZE_OUT_OF_MEMORY);
+        settings->instance = NULL;
+        if (gz_given(settings, "activated") || gz_given(settings, "sleeping")) {
+            node->active = read.activated && !read.sleeping;
+        }
+        root = node->parent ? root : read;
+        if (root.dt == 0) {
+            gz_say_of(settings, GRAZE_ERROR, "\"dt\" must be above zero");
+            root.dt = defaults->dt;
+        }
+    }
+    gz_world *world = &loader->graph->engine->world;
+    world->gravity = gz_load3(root.gravity);
+    world->dt = root.dt;
+    world->time = root.time;
+    return GRAZE_OK;
+}
+
+static graze_status refuse_tag(gz_loader *loader, const gz_component *component) {
+    if (component->class) {
+        return gz_error(loader->report, component->place,
+                        "%s, of \"%s\", offers no interface that this version of Graze has",
+                        component->tag, component->class->library);
+    }
+    gz_suggestion suggestion = {.wanted = component->tag};
+    for (size_t i = 0; i < GZ_LANGUAGE_TAGS; i++) {
+        gz_suggest(&suggestion, gz_language[i].about.name);
+    }
+    char hint[GZ_HINT_SIZE];
+    const gz_class *none;
+    return suggestion.best[0]
+               ? gz_error(loader->report, component->place, "unknown component \"%s\"" GZ_HINT "%s",
+                          component->tag, gz_suggestion_hint(&suggestion, hint))
+               : gz_require_class(loader->context->registry, loader->report, component->place,
+                                  component->tag, &none);
+}
+
+/* One with no class stays in the graph as a failure, so that links to it add no more errors. */
+static graze_status give_builder(gz_loader *loader, gz_component *component) {
+    static const gz_builder unknown_builder = {.role = GZ_ROLE_ANY};
+    static const gz_class unknown_class = {.about = {.name = ""}};
+    component->builder = component->class ? gz_class_builder(component->class) : NULL;
+    if (component->builder) {
+        return GRAZE_OK;
+    }
+    const graze_status status = component->node->active ? refuse_tag(loader, component) : GRAZE_OK;
+    component->builder = &unknown_builder;
+    component->class = &unknown_class;
+    component->progress = GZ_UNREADABLE;
+    return status;
+}
+
+static const gz_component *end_of(const gz_component *mapping, const char *name,
+                                  const char *old_name) {
+    const char *link = gz_written(mapping, name);
+    link = link ? link : gz_written(mapping, old_name);
+    return link ? gz_link_target(mapping, link, GZ_ROLE_STATE) : NULL;
+}
+
+static bool only_moves_a_picture(const gz_component *mapping) {
+    const gz_component *input = end_of(mapping, "input", "object1");
+    const gz_component *output = end_of(mapping, "output", "object2");
+    if (!output || output == gz_peek(mapping->node, GZ_ROLE_STATE, GZ_AT_OR_ABOVE)) {
+        output = gz_peek(mapping->node, GZ_ROLE_STATE, GZ_IN_NODE);
+        output = output ? output : gz_peek(mapping->node, GZ_ROLE_VISUAL, GZ_IN_NODE);
+    }
+    return (output && gz_role_of(output) == GZ_ROLE_VISUAL) ||
+           (input && gz_role_of(input) == GZ_ROLE_VISUAL);
+}
+
+static void note_roles(gz_node *node) {
+    node->roles = 0;
+    for (const gz_component *at = node->components; at; at = at->next) {
+        node->roles |= 1U << gz_role_of(at);
+    }
+}
+
+graze_status gz_settle_graph(gz_loader *loader) {
+    static const gz_builder visual_mapping = {.role = GZ_ROLE_VISUAL};
+    gz_graph *graph = loader->graph;
+    GZ_TRY(read_node_attributes(loader));
+    uint32_t order = 0;
+    for (gz_node *node = graph->root; node; node = gz_next_node(node, graph->root)) {
+        node->active = node->active && (!node->parent || node->parent->active);
+        node->gravity = &graph->engine->world.gravity;
+        node->order = order++;
+        for (gz_node *above = node; above; above = above->parent) {
+            above->end = order;
+        }
+        for (gz_component *at = node->components; at; at = at->next) {
+            GZ_NEED(give_builder(loader, at) != GRAZE_OUT_OF_MEMORY);
+        }
+        node->components = node->active ? node->components : NULL;
+        note_roles(node);
+    }
+    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        if (gz_role_of(at) == GZ_ROLE_MAPPING && only_moves_a_picture(at)) {
+            at->builder = &visual_mapping;
+            note_roles(at->node);
+        }
+    }
+    return GRAZE_OK;
+}
