@@ -1,21 +1,15 @@
 /* graze list */
 #include "cli/command.h"
+#include "cli/reference/description.h"
 #include "graph/graph.h"
 #include "output/json.h"
 
-#include <stdio.h>
-
-static gz_role role_of_class(const gz_class *class) {
-    const gz_builder *builder = gz_class_builder(class);
-    return builder ? builder->role : GZ_ROLE_OTHER;
-}
-
-static void print_by_role(const gz_classes *classes) {
+static void print_by_kind(const gz_classes *classes) {
     for (gz_role role = GZ_ROLES - 1; role > GZ_ROLE_ANY; role--) {
         bool headed = false;
         for (size_t i = 0; i < classes->count; i++) {
             const gz_class *class = classes->items[i];
-            if (role_of_class(class) != role) {
+            if (strcmp(gz_class_kind(class), gz_role_name(role)) != 0) {
                 continue;
             }
             if (!headed) {
@@ -28,21 +22,13 @@ static void print_by_role(const gz_classes *classes) {
 }
 
 static graze_status print_json(gz_report *report, const gz_classes *classes) {
-    json_t *components = json_array();
-    bool whole = components;
-    for (size_t i = 0; whole && i < classes->count; i++) {
-        const gz_class *class = classes->items[i];
-        whole =
-            !json_array_append_new(components, json_pack("{ss ss ss}", "name", class->about.name,
-                                                         "kind", gz_role_name(role_of_class(class)),
-                                                         "summary", class->about.summary));
+    gz_output output = gz_standard_output(report);
+    gz_json json = gz_json_start(&output);
+    gz_json_open_array(&json, "components");
+    for (size_t i = 0; i < classes->count; i++) {
+        gz_json_put(&json, NULL, gz_class_json(classes->items[i]));
     }
-    json_t *list = json_pack("{so}", "components", components);
-    if (!whole) {
-        json_decref(list);
-        return GRAZE_OUT_OF_MEMORY;
-    }
-    return gz_json_print(report, list);
+    return gz_json_finish(&json);
 }
 
 static int list(gz_invocation *call) {
@@ -50,8 +36,10 @@ static int list(gz_invocation *call) {
     graze_status status = gz_all_classes(call->context->registry, &call->report, &classes);
     if (status == GRAZE_OK && call->json) {
         status = print_json(&call->report, &classes);
+    } else if (status == GRAZE_OK && gz_option_text(call, "reference")) {
+        gz_print_reference(&classes);
     } else if (status == GRAZE_OK) {
-        print_by_role(&classes);
+        print_by_kind(&classes);
     }
     gz_array_free(&classes);
     return gz_exit_code(call, status);
@@ -62,5 +50,6 @@ const gz_command gz_list_command = {
     .usage = "",
     .summary = "List the components, by kind.",
     .takes = GZ_TAKES_JSON | GZ_TAKES_PLUGINS,
+    .options = (const gz_option[]){{"reference", NULL, "with every attribute, in Markdown"}, {0}},
     .run = list,
 };
