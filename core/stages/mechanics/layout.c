@@ -5,7 +5,8 @@
 
 enum {
     MOST_MAPPING_DEPTH = 256,
-    SPARE_NUMBERS = 8 /* The kernels read a little past the end of a vector. */
+    GAP = 3,          /* One unused slot. */
+    SPARE_NUMBERS = 8 /* After the end of a vector. */
 };
 
 static gz_node *next_solver_node(gz_node *node, const gz_node *root, uint32_t from_order) {
@@ -144,6 +145,12 @@ static void place_state(gz_world *world, gz_state *state) {
     world->velocity_count += gz_state_numbers(state);
 }
 
+/* The kernels read one number past a point, which must not be one that another thread writes. */
+static void leave_gap(gz_world *world) {
+    world->position_count += GAP;
+    world->velocity_count += GAP;
+}
+
 /* A group's states lie together in document order. Returns the index after them. */
 static uint32_t place_group(gz_world *world, gz_group *group, uint32_t from) {
     gz_group_data *data = group->data;
@@ -163,12 +170,14 @@ static uint32_t place_group(gz_world *world, gz_group *group, uint32_t from) {
     }
     group->count = world->velocity_count - group->first;
     data->position_count = world->position_count - data->first_position;
+    leave_gap(world);
     return end;
 }
 
 static graze_status allocate_world(gz_engine *engine) {
     gz_world *world = &engine->world;
-    size_t positions = SPARE_NUMBERS, velocities = SPARE_NUMBERS;
+    const size_t gaps = engine->mechanics->group_count + engine->mechanics->mappings.count;
+    size_t positions = SPARE_NUMBERS + GAP * gaps, velocities = positions;
     for (uint32_t i = 0; i < world->state_count; i++) {
         const gz_state *state = &world->states[i];
         positions += state->size * gz_position_width(state);
@@ -200,6 +209,7 @@ graze_status gz_lay_out_states(gz_engine *engine) {
         }
     }
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
+        leave_gap(world);
         place_state(world, mechanics->mappings.items[i]->output);
     }
     return GRAZE_OK;

@@ -1,0 +1,52 @@
+/* A mapping whose output points are fixed weighted sums of its input points. */
+#include "common.h"
+
+static void apply(gz_mapping *mapping) {
+    const mapping_base *self = (mapping_base *)mapping;
+    const gz_state *in = mapping->input, *out = mapping->output;
+    GZ_KERNEL_FOR(self->simd, blend_points)(&self->blend, out->size, in->x, out->x, in->v, out->v);
+}
+
+static void push(const gz_mapping *mapping, const double *in, double *out) {
+    const mapping_base *self = (const mapping_base *)mapping;
+    GZ_KERNEL_FOR(self->simd, blend_points)
+    (&self->blend, mapping->output->size, in, out, NULL, NULL);
+}
+
+static double weight_at(const blend *how, size_t at) {
+    return how->weights ? how->weights[at] : 1;
+}
+
+static void pull(const gz_mapping *mapping, const double *out, double *in) {
+    const blend *how = &((const mapping_base *)mapping)->blend;
+    for (size_t i = 0; i < mapping->output->size; i++) {
+        const gz_vec3 force = gz_load3(out + 3 * i);
+        /* Contacts load few of a surface's points. */
+        if (force.x == 0 && force.y == 0 && force.z == 0) {
+            continue;
+        }
+        for (size_t at = i * how->width; at < (i + 1) * how->width; at++) {
+            gz_accumulate3(in + 3 * (size_t)how->parents[at], gz_scale(force, weight_at(how, at)));
+        }
+    }
+}
+
+static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *parents) {
+    const blend *how = &((const mapping_base *)mapping)->blend;
+    uint32_t count = 0;
+    for (size_t at = (size_t)term.slot * how->width, end = at + how->width; at < end; at++) {
+        if (weight_at(how, at) != 0) {
+            parents[count++] =
+                (gz_term){gz_scale(term.value, weight_at(how, at)), how->parents[at]};
+        }
+    }
+    return count;
+}
+
+graze_status add_blend(mapping_base *self, gz_engine *engine, size_t count) {
+    self->mapping.apply = apply;
+    self->mapping.push = push;
+    self->mapping.pull = pull;
+    self->mapping.pull_term = pull_term;
+    return finish_mapping(self, engine, count);
+}

@@ -1,0 +1,69 @@
+/* What the mappings share: their settings, and the two forms that every one of them takes. */
+#pragma once
+
+#include "base/cpu.h"
+#include "stages/mapping.h"
+
+/* Each output point is a weighted sum of `width` input points. */
+typedef struct blend {
+    const uint32_t *parents;
+    const double *weights; /* Null if `width` is 1. */
+    uint32_t width;
+} blend;
+
+typedef enum geometric_stiffness {
+    NO_STIFFNESS,
+    EXACT_STIFFNESS,
+    STABILISED_STIFFNESS,
+} geometric_stiffness;
+
+/* Each output point or frame is fixed in one input frame. */
+typedef struct carriage {
+    const uint32_t *parents; /* Null if all ride on `frame`. */
+    uint32_t frame;
+    const double *local; /* Like the output's positions. */
+    gz_vec3 *arms;       /* From the frame's centre, in the world. */
+    gz_mat3 *turning;    /* For each frame, the change of its torque as it turns. */
+    int32_t stiffness;   /* A geometric_stiffness. */
+} carriage;
+
+typedef struct mapping_base {
+    gz_mapping mapping;
+    gz_component *input, *output;
+    bool mechanical, maps_rest;
+    graze_simd simd;
+    blend blend;
+    carriage carriage;
+} mapping_base;
+
+#define MAPPING_ROW(instance, field, ...) GRAZE_ATTRIBUTE(instance, base.field, __VA_ARGS__)
+/* The instance begins with a mapping_base named `base`. */
+#define MAPPING_ATTRIBUTES(instance)                                                               \
+    MAPPING_ROW(instance, input, "input", GZ_LINK, NULL, "Without it: the state above its node.",  \
+                .aliases = "object1", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                         \
+        MAPPING_ROW(instance, output, "output", GZ_LINK, NULL, "Without it: its node's state.",    \
+                    .aliases = "object2", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                     \
+        MAPPING_ROW(instance, mapping.map_forces, "mapForces", GRAZE_BOOL, "1",                    \
+                    "Pass forces up to the input."),                                               \
+        MAPPING_ROW(instance, mapping.map_constraints, "mapConstraints", GRAZE_BOOL, "1",          \
+                    "Pass constraints up to the input."),                                          \
+        MAPPING_ROW(instance, mechanical, "isMechanical", GRAZE_BOOL, "1",                         \
+                    "If false, pass neither forces nor constraints."),                             \
+        MAPPING_ROW(instance, maps_rest, "applyRestPosition", GRAZE_BOOL, "0",                     \
+                    "Map the rest positions too."),                                                \
+        GZ_INERT("mapMasses mapMatrices")
+
+graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_engine *engine);
+/* Each gives the output `count` points, and adds the mapping in that form to the engine. */
+graze_status add_blend(mapping_base *self, gz_engine *engine, size_t count);
+graze_status add_carriage(mapping_base *self, gz_engine *engine, size_t count);
+graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count);
+
+/* Blends one array of points, or with `second_in` two at once. */
+GZ_DECLARE_KERNEL(void, blend_points,
+                  (const blend *how, size_t count, const double *in, double *out,
+                   const double *second_in, double *second_out));
+/* Places points that ride on one frame, with their arms and velocities. */
+GZ_DECLARE_KERNEL(void, carry_points,
+                  (size_t count, const double *pose, const double *motion, const double *local,
+                   double *arms, double *x, double *v));

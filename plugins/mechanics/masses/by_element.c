@@ -1,0 +1,222 @@
+/* DiagonalMass and MeshMatrixMass: a density over the elements of a topology. */
+#include "common.h"
+#include "world/mesh_parts.h"
+
+typedef struct element_mass {
+    mass_settings settings;
+    gz_component *topology, *geometry;
+    graze_reals density;
+    bool lumping;
+} element_mass;
+
+/* The elements that carry the mass: those of the highest kind present. */
+typedef struct carrier {
+    const gz_mesh *mesh;
+    gz_cell_kind kind;
+    size_t count;
+    double *masses;
+} carrier;
+
+static double tetrahedron_volume(gz_vec3 a, gz_vec3 b, gz_vec3 c, gz_vec3 d) {
+    return fabs(gz_dot(gz_cross(gz_sub(b, a), gz_sub(c, a)), gz_sub(d, a))) / 6;
+}
+
+static double triangle_area(gz_vec3 a, gz_vec3 b, gz_vec3 c) {
+    return gz_length(gz_cross(gz_sub(b, a), gz_sub(c, a))) / 2;
+}
+
+/* Its length, area or volume. */
+static double measure(gz_cell_kind kind, const gz_vec3 *p) {
+    switch (kind) {
+    case GZ_EDGES:
+        return gz_length(gz_sub(p[1], p[0]));
+    case GZ_TRIANGLES:
+        return triangle_area(p[0], p[1], p[2]);
+    case GZ_QUADS:
+        return triangle_area(p[0], p[1], p[2]) + triangle_area(p[0], p[2], p[3]);
+    case GZ_TETRAHEDRA:
+        return tetrahedron_volume(p[0], p[1], p[2], p[3]);
+    default:
+        return tetrahedron_volume(p[0], p[5], p[1], p[6]) +
+               tetrahedron_volume(p[0], p[1], p[3], p[6]) +
+               tetrahedron_volume(p[1], p[3], p[6], p[2]) +
+               tetrahedron_volume(p[6], p[3], p[0], p[7]) +
+               tetrahedron_volume(p[6], p[7], p[0], p[5]) +
+               tetrahedron_volume(p[7], p[5], p[4], p[0]);
+    }
+}
+
+static graze_status find_body(const element_mass *self, carrier *found) {
+    const gz_component *component = self->settings.mass.source;
+    void *product;
+    GZ_TRY(gz_require(component, self->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &product));
+    found->mesh = &((const gz_topology *)product)->mesh;
+    for (int kind = GZ_CELL_KINDS; kind--;) {
+        found->kind = (gz_cell_kind)kind;
+        if ((found->count = gz_cell_count(found->mesh, found->kind))) {
+            return gz_check_points(component, gz_cells_name(found->kind), found->mesh->cells[kind],
+                                   self->settings.mass.state);
+        }
+    }
+    return gz_refuse(component, "its topology has no elements" GZ_HINT "use a UniformMass");
+}
+
+static graze_status weigh_elements(const element_mass *self, gz_engine *engine, carrier *body) {
+    const gz_component *component = self->settings.mass.source;
+    const bool by_density = self->density.count && !gz_given(component, "totalMass");
+    gz_state *geometry = self->settings.mass.state;
+    if (self->geometry) {
+        GZ_TRY(gz_require_state(component, self->geometry, &geometry));
+        GZ_TRY(gz_check_points(component, "topology", body->mesh->cells[body->kind], geometry));
+    }
+    if (by_density && self->density.count != 1 && self->density.count != body->count) {
+        return gz_refuse(component, "\"massDensity\" has %zu values for %zu elements",
+                         self->density.count, body->count);
+    }
+    GZ_NEED(body->masses = GZ_NEW(&engine->arena, double, body->count));
+    const uint32_t width = gz_corner_count(body->kind);
+    const uint32_t *corner = body->mesh->cells[body->kind].values;
+    double total = 0;
+    for (size_t i = 0; i < body->count; i++) {
+        gz_vec3 p[8] = {0};
+        for (uint32_t k = 0; k < width; k++) {
+            p[k] = gz_load3(geometry->rest + *corner++ * gz_position_width(geometry));
+        }
+        const double density = by_density ? self->density.values[i % self->density.count] : 1;
+        total += body->masses[i] = density * measure(body->kind, p);
+    }
+    if (!by_density && !(total > 0)) {
+        return gz_refuse(component, "its %s have no size to spread the mass over",
+                         gz_cells_name(body->kind));
+    }
+    for (size_t i = 0; !by_density && i < body->count; i++) {
+        body->masses[i] *= self->settings.total_mass / total;
+    }
+    return GRAZE_OK;
+}
+
+static void share_among_corners(const carrier *body, double *lumped) {
+    const graze_indices corners = body->mesh->cells[body->kind];
+    const uint32_t width = gz_corner_count(body->kind);
+    for (size_t i = 0; i < corners.count; i++) {
+        lumped[corners.values[i]] += body->masses[i / width] / width;
+    }
+}
+
+static graze_status take_vertex_masses(const element_mass *self, double *lumped) {
+    const gz_mass *mass = &self->settings.mass;
+    const graze_reals given = self->settings.vertex_mass;
+    if (given.count != mass->state->size) {
+        return gz_refuse(mass->source, "\"vertexMass\" has %zu values for %u points", given.count,
+                         mass->state->size);
+    }
+    for (size_t i = 0; i < given.count; i++) {
+        if ((lumped[i] = given.values[i]) < 0) {
+            return gz_refuse(mass->source, "\"vertexMass\" is negative for point %zu", i);
+        }
+    }
+    return GRAZE_OK;
+}
+
+/* Leaves the body without elements if the scene gave each point's mass. */
+static graze_status lump(element_mass *self, gz_component *component, gz_engine *engine,
+                         carrier *body) {
+    double *lumped;
+    GZ_TRY(start_mass(&self->settings, component, engine, &lumped));
+    if (self->settings.vertex_mass.count && !self->density.count &&
+        !gz_given(component, "totalMass")) {
+        return take_vertex_masses(self, lumped);
+    }
+    GZ_TRY(find_body(self, body));
+    GZ_TRY(weigh_elements(self, engine, body));
+    share_among_corners(body, lumped);
+    return GRAZE_OK;
+}
+
+static graze_status build_diagonal(void *self, gz_component *component, gz_engine *engine) {
+    return lump(self, component, engine, &(carrier){0});
+}
+
+/* Of an element's mass, the share of each of its edges in the matrix. */
+static const struct {
+    const char *edges;
+    double share;
+} consistent[GZ_CELL_KINDS] = {
+    {"01", 1. / 6},
+    {GZ_TRIANGLE_EDGES, 1. / 12},
+    {GZ_QUAD_EDGES, 1. / 16},
+    {GZ_TETRAHEDRON_EDGES, 1. / 20},
+    {GZ_HEXAHEDRON_EDGES, 1. / 40},
+};
+
+static graze_status couple_edges(const carrier *body, gz_arena *arena, gz_cell_set *edges,
+                                 gz_mass *mass) {
+    graze_indices all;
+    GZ_TRY(gz_list_parts(arena, body->mesh,
+                         (gz_parts){body->kind, GZ_EDGES, consistent[body->kind].edges, false},
+                         &all));
+    const size_t count = all.count / 2, per_element = count / body->count;
+    double *diagonal = gz_arena_copy(arena, mass->lumped, mass->state->size, sizeof(double));
+    double *shares = GZ_NEW(arena, double, count);
+    GZ_NEED(diagonal && shares);
+    for (size_t i = 0; i < count; i++) {
+        const double share = body->masses[i / per_element] * consistent[body->kind].share;
+        uint32_t edge;
+        GZ_NEED(gz_cell_set_add(edges, all.values + 2 * i, &edge));
+        shares[edge] += share;
+        diagonal[all.values[2 * i]] -= share;
+        diagonal[all.values[2 * i + 1]] -= share;
+    }
+    mass->diagonal = diagonal;
+    mass->edge_masses = shares;
+    mass->edges.count = edges->corners.count;
+    GZ_NEED(mass->edges.values =
+                gz_arena_copy(arena, edges->corners.items, edges->corners.count, sizeof(uint32_t)));
+    return GRAZE_OK;
+}
+
+static graze_status build_consistent(void *instance, gz_component *component, gz_engine *engine) {
+    element_mass *self = instance;
+    gz_state *state;
+    carrier body = {0};
+    GZ_TRY(gz_require_state_of(component, self->settings.state, GZ_VEC3, &state));
+    GZ_TRY(lump(self, component, engine, &body));
+    if (self->lumping || !body.count) {
+        return GRAZE_OK;
+    }
+    gz_cell_set edges = {.width = 2};
+    const graze_status status = couple_edges(&body, &engine->arena, &edges, &self->settings.mass);
+    gz_cell_set_free(&edges);
+    return status;
+}
+
+#define ROW(...) GRAZE_ATTRIBUTE(element_mass, __VA_ARGS__)
+#define ELEMENT_ATTRIBUTES                                                                         \
+    MASS_ATTRIBUTES(element_mass, "The mass of each point, if there is no total or density."),     \
+        ROW(density, "massDensity", GRAZE_REALS, NULL,                                             \
+            "Mass for each unit of volume, area or length: one value, or one for each element.",   \
+            .flags = GRAZE_NOT_NEGATIVE),                                                          \
+        ROW(topology, "topology", GZ_LINK, NULL, "Without it: the nearest topology.",              \
+            .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                                \
+        ROW(geometry, "geometryState", GZ_LINK, NULL,                                              \
+            "The state that the elements are measured on.", .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+
+static const graze_attribute diagonal_attributes[] = {
+    ELEMENT_ATTRIBUTES,
+    GZ_LACKING("filename", ""),
+    GZ_INERT("computeMassOnRest"),
+};
+
+static const graze_attribute consistent_attributes[] = {
+    ELEMENT_ATTRIBUTES,
+    ROW(lumping, "lumping", GRAZE_BOOL, "0", "Keep all the mass on the diagonal."),
+    GZ_LACKING("edgeMass", ""),
+    GZ_INERT("printMass graph computeMassOnRest"),
+};
+
+GZ_COMPONENT(diagonal_mass, element_mass, "DiagonalMass", NULL,
+             "Each element shares its mass equally among its corners.", diagonal_attributes,
+             .role = GZ_ROLE_MASS, .build = build_diagonal);
+GZ_COMPONENT(mesh_matrix_mass, element_mass, "MeshMatrixMass", NULL,
+             "The consistent mass of the elements, which couples the ends of each edge.",
+             consistent_attributes, .role = GZ_ROLE_MASS, .build = build_consistent);

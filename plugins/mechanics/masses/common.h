@@ -1,0 +1,46 @@
+/* What the masses share: their settings, and the file that describes a rigid body's mass. */
+#pragma once
+
+#include "stages/mass.h"
+
+typedef struct mass_settings {
+    gz_mass mass;
+    gz_component *state;
+    graze_reals vertex_mass;
+    double total_mass;
+} mass_settings;
+
+#define MASS_ROW(instance, field, ...) GRAZE_ATTRIBUTE(instance, settings.field, __VA_ARGS__)
+/* The instance begins with a mass_settings named `settings`. */
+#define MASS_ATTRIBUTES(instance, vertex_help)                                                     \
+    MASS_ROW(instance, total_mass, "totalMass", GRAZE_REAL, "1", "The mass of all its points.",    \
+             .aliases = "totalmass", .unit = "kg", .flags = GRAZE_NOT_NEGATIVE),                   \
+        MASS_ROW(instance, vertex_mass, "vertexMass", GRAZE_REALS, NULL, vertex_help,              \
+                 .aliases = "mass", .unit = "kg"),                                                 \
+        MASS_ROW(instance, mass.rayleigh_mass, "rayleighMass", GRAZE_REAL, "0",                    \
+                 "Damping in proportion to this mass, beside the solver's.", .unit = "1/s"),       \
+        MASS_ROW(instance, mass.separate_gravity, "separateGravity", GRAZE_BOOL, "0",              \
+                 "Add gravity to the velocity, outside the solve."),                               \
+        MASS_ROW(instance, state, "mstate", GZ_LINK, NULL, "Without it: the nearest state.",       \
+                 .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                                              \
+        GZ_INERT("rayleighStiffness isCompliance")
+
+/* Finds the state, and returns a zero for each of its points as the `lumped` mass. */
+static inline graze_status start_mass(mass_settings *settings, gz_component *component,
+                                      gz_engine *engine, double **lumped) {
+    gz_mass *mass = &settings->mass;
+    mass->source = component;
+    GZ_TRY(gz_require_state(component, settings->state, &mass->state));
+    GZ_NEED(mass->lumped = *lumped = GZ_NEW(&engine->arena, double, mass->state->size));
+    component->product = mass;
+    return gz_add_mass(engine, mass);
+}
+
+typedef struct rigid_mass {
+    double mass; /* Negative if the file gives none. */
+    gz_mat3 inertia;
+} rigid_mass;
+
+/* Sets what a .rigid file gives. */
+graze_status read_rigid_file(const gz_component *asker, gz_engine *engine, const char *path,
+                             rigid_mass *result);

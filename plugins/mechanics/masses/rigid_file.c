@@ -1,0 +1,48 @@
+/* Reads a .rigid file: a header line, then a keyword and its numbers on each line. */
+#include "base/file.h"
+#include "base/number.h"
+#include "base/words.h"
+#include "common.h"
+
+#include <string.h>
+
+static bool read_numbers(const char *text, size_t count, double *numbers) {
+    for (size_t i = 0; text && i < count; i++) {
+        text = gz_scan_real(gz_skip_space(text), numbers + i);
+    }
+    return text && (!*text || gz_is_space(*text));
+}
+
+static graze_status read_lines(gz_report *report, const char *path, const char *text,
+                               rigid_mass *result) {
+    gz_place place = {path, 1};
+    for (const char *end; (end = strchr(text, '\n'));) {
+        const char *rest = text = end + 1;
+        gz_word word;
+        place.line++;
+        if (text[strspn(text, " \t\r")] == '\n' || !gz_next_word(&rest, &word)) {
+            continue;
+        }
+        double n[9];
+        if (gz_word_is(word, "inrt")) {
+            if (!read_numbers(rest, 9, n)) {
+                return gz_error(report, place, "\"inrt\" needs nine numbers");
+            }
+            result->inertia = (gz_mat3){{gz_load3(n), gz_load3(n + 3), gz_load3(n + 6)}};
+        } else if (gz_word_is(word, "vertexMass") || gz_word_is(word, "mass")) {
+            if (!read_numbers(rest, 1, &result->mass) || result->mass < 0) {
+                return gz_error(report, place, "the mass must be a number, and not negative");
+            }
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status read_rigid_file(const gz_component *asker, gz_engine *engine, const char *path,
+                             rigid_mass *result) {
+    gz_bytes bytes;
+    GZ_TRY(gz_read_file(&engine->runtime.report, asker->place, path, &bytes));
+    const graze_status status = read_lines(&engine->runtime.report, path, bytes.data, result);
+    gz_free(bytes.data);
+    return status;
+}

@@ -1,0 +1,90 @@
+/* UniformMass: the same mass on every point or frame. */
+#include "common.h"
+
+#include <string.h>
+
+typedef struct uniform {
+    mass_settings settings;
+    graze_indices indices;
+    int32_t range[2];
+    const char *file;
+} uniform;
+
+/* For a frame: the mass, then optionally its volume and the nine numbers of its inertia. */
+static graze_status read_vertex_mass(const uniform *self, rigid_mass *each) {
+    const graze_reals given = self->settings.vertex_mass;
+    const gz_mass *mass = &self->settings.mass;
+    if (given.count > 2 && given.count != 11 && mass->state->kind == GZ_RIGID3) {
+        return gz_refuse(mass->source,
+                         "\"vertexMass\" has %zu numbers" GZ_HINT
+                         "give the mass alone, or the mass, the volume and nine of inertia",
+                         given.count);
+    }
+    if (given.count && given.values[0] < 0) {
+        return gz_refuse(mass->source, "\"vertexMass\" is negative");
+    }
+    each->mass = given.count ? given.values[0] : -1;
+    each->inertia = GZ_MAT3_IDENTITY;
+    if (given.count == 11) {
+        memcpy(&each->inertia, given.values + 2, sizeof each->inertia);
+    }
+    return GRAZE_OK;
+}
+
+/* Leaves the mass negative if it is to come from the total. */
+static graze_status choose_mass(const uniform *self, gz_engine *engine, rigid_mass *each) {
+    const gz_component *component = self->settings.mass.source;
+    GZ_TRY(read_vertex_mass(self, each));
+    const bool has_vertex_mass = each->mass >= 0, has_total = gz_given(component, "totalMass");
+    if (self->file && self->settings.mass.state->kind == GZ_RIGID3) {
+        GZ_TRY(read_rigid_file(component, engine, self->file, each));
+    } else if (self->file) {
+        gz_warn(component, "\"filename\" is ignored, as the state has no frames");
+    }
+    if (has_total && has_vertex_mass) {
+        each->mass = -1;
+    } else if (!has_total && each->mass < 0) {
+        gz_warn(component, "it gives no mass, so the old default totalMass=\"1\" is used");
+    }
+    return GRAZE_OK;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    uniform *self = instance;
+    double *lumped;
+    rigid_mass each;
+    GZ_TRY(start_mass(&self->settings, component, engine, &lumped));
+    gz_mass *mass = &self->settings.mass;
+    GZ_TRY(choose_mass(self, engine, &each));
+    GZ_TRY(gz_check_points(component, "indices", self->indices, mass->state));
+    const bool by_range = self->range[0] >= 0 && self->range[1] > 0 &&
+                          self->range[0] <= self->range[1] &&
+                          (uint32_t)self->range[1] + 1 < mass->state->size;
+    const bool by_list = !by_range && self->indices.count;
+    const size_t first = by_range ? (size_t)self->range[0] : 0;
+    const size_t count = by_range  ? (size_t)self->range[1] + 1 - first
+                         : by_list ? self->indices.count
+                                   : mass->state->size;
+    const double m = each.mass >= 0 ? each.mass : self->settings.total_mass / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        lumped[by_list ? self->indices.values[i] : first + i] += m;
+    }
+    if (mass->state->kind == GZ_RIGID3) {
+        GZ_NEED(mass->inertia = gz_arena_copy(&engine->arena, &each.inertia, 1, sizeof(gz_mat3)));
+    }
+    return GRAZE_OK;
+}
+
+#define ROW(...) GRAZE_ATTRIBUTE(uniform, __VA_ARGS__)
+static const graze_attribute attributes[] = {
+    MASS_ATTRIBUTES(uniform, "The mass of each point. A frame may add its volume, and nine numbers "
+                             "of inertia for each unit of mass."),
+    ROW(file, "filename", GRAZE_FILE, NULL, "A .rigid file with a frame's mass and inertia."),
+    ROW(indices, "indices", GRAZE_INDICES, NULL, "The points with mass. Without it: all."),
+    ROW(range, "localRange", GRAZE_INT, "-1 -1", "The first and last point with mass.", .width = 2),
+    GZ_INERT("preserveTotalMass topology compute_mapping_inertia handleTopoChange "
+             "handleTopologicalChanges"),
+};
+
+GZ_COMPONENT(uniform_mass, uniform, "UniformMass", NULL, "The same mass on each point or frame.",
+             attributes, .role = GZ_ROLE_MASS, .build = build);

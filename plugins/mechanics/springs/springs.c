@@ -1,0 +1,86 @@
+/* Turns a list of springs into the batches that the kernels read. */
+#include "springs.h"
+
+graze_status start_springs(spring_set *set, gz_component *component) {
+    gz_force *force = &set->force;
+    gz_state *second;
+    force->source = component;
+    set->shortest = 1e-9;
+    set->pairs.width = 2;
+    GZ_TRY(gz_require_state(component, set->first, &force->state));
+    const bool alone = !set->second && gz_written(component, "mstate");
+    GZ_TRY(gz_require_state_of(component, alone ? set->first : set->second, force->state->kind,
+                               &second));
+    force->second = second != force->state ? second : NULL;
+    return GRAZE_OK;
+}
+
+graze_status start_mesh_springs(spring_set *set, gz_component *component,
+                                const gz_topology **topology) {
+    GZ_TRY(start_springs(set, component));
+    if (set->force.second) {
+        return gz_refuse(component, "its two objects must be the same state");
+    }
+    void *product;
+    GZ_TRY(gz_require(component, set->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &product));
+    *topology = product;
+    if ((*topology)->point_count > set->force.state->size) {
+        return gz_refuse(component, "the topology has %u points, but the state has %u",
+                         (*topology)->point_count, set->force.state->size);
+    }
+    return GRAZE_OK;
+}
+
+double rest_distance(const spring_set *set, uint32_t a, uint32_t b) {
+    const gz_state *state = set->force.state;
+    const size_t width = gz_position_width(state);
+    return gz_length(gz_sub(gz_load3(state->rest + b * width), gz_load3(state->rest + a * width)));
+}
+
+graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new) {
+    const size_t known = set->pairs.corners.count;
+    uint32_t number;
+    GZ_NEED(gz_cell_set_add(&set->pairs, (uint32_t[]){a, b}, &number));
+    *is_new = set->pairs.corners.count > known;
+    return GRAZE_OK;
+}
+
+static void put_in_lane(const spring_set *set, const spring *each, spring_batch *batch,
+                        size_t lane) {
+    batch->a[lane] = each->a;
+    batch->b[lane] = each->b;
+    batch->stiffness[lane] = each->stiffness;
+    batch->damping[lane] = each->damping;
+    batch->length[lane] = each->length;
+    batch->slack[lane] = gz_max(set->shortest, each->tension_only ? each->length : 0);
+}
+
+graze_status finish_springs(spring_set *set, gz_engine *engine) {
+    gz_force *force = &set->force;
+    const size_t count = set->springs.count;
+    uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 2 * count);
+    GZ_NEED(corners && (set->batches = GZ_NEW(&engine->arena, spring_batch, (count + 3) / 4)));
+    for (size_t i = 0; i < count; i++) {
+        const spring *each = &set->springs.items[i];
+        GZ_TRY(
+            gz_check_points(force->source, "spring", (graze_indices){&each->a, 1}, force->state));
+        GZ_TRY(
+            gz_check_points(force->source, "spring", (graze_indices){&each->b, 1}, far_state(set)));
+        corners[2 * i] = each->a;
+        corners[2 * i + 1] = each->b + (force->second ? force->state->size : 0);
+        put_in_lane(set, each, &set->batches[i / 4], i % 4);
+    }
+    release_springs(set);
+    force->stencil = (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2};
+    force->add_force = GZ_KERNEL_FOR(engine->runtime.simd, add_spring_forces);
+    force->add_stiffness = GZ_KERNEL_FOR(engine->runtime.simd, add_spring_stiffness);
+    force->source->product = force;
+    return gz_add_force(engine, force);
+}
+
+void release_springs(void *instance) {
+    spring_set *set = instance;
+    gz_array_free(&set->springs);
+    gz_cell_set_free(&set->pairs);
+    set->pairs = (gz_cell_set){0};
+}

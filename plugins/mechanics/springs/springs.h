@@ -1,0 +1,60 @@
+/* A set of damped linear springs, which each tag fills in its own way. */
+#pragma once
+
+#include "base/cpu.h"
+#include "stages/force.h"
+#include "world/mesh_parts.h"
+
+typedef struct spring {
+    uint32_t a, b; /* In the first state and in the second. */
+    double stiffness, damping, length;
+    bool tension_only;
+} spring;
+
+/* Four springs side by side. Lanes past the last spring are all zero. */
+typedef struct spring_batch {
+    double stiffness[4], damping[4], length[4];
+    double slack[4]; /* At this length or less it does nothing. */
+    /* As of the last forces: the stiffness is axial * u uT + lateral * I. */
+    double u[3][4], axial[4], lateral[4];
+    uint32_t a[4], b[4];
+} spring_batch;
+
+typedef struct spring_set {
+    gz_force force;
+    gz_component *first, *second, *topology;
+    double shortest; /* A spring this short has no direction, and does nothing. */
+    spring_batch *batches;
+    /* While building. */
+    GZ_ARRAY(spring) springs;
+    gz_cell_set pairs;
+} spring_set;
+
+#define SPRING_ROW(instance, field, ...) GRAZE_ATTRIBUTE(instance, set.field, __VA_ARGS__)
+/* The instance begins with a spring_set named `set`. */
+#define SPRING_ATTRIBUTES(instance)                                                                \
+    GZ_FORCE_ATTRIBUTES(instance, set.force),                                                      \
+        SPRING_ROW(instance, first, "object1", GZ_LINK, NULL, "Without it: the nearest state.",    \
+                   .aliases = "mstate", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                       \
+        SPRING_ROW(instance, second, "object2", GZ_LINK, NULL, "Without it: the nearest state.",   \
+                   .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+#define SPRING_TOPOLOGY(instance)                                                                  \
+    SPRING_ROW(instance, topology, "topology", GZ_LINK, NULL, "Without it: the nearest topology.", \
+               .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY))
+
+static inline const gz_state *far_state(const spring_set *set) {
+    return set->force.second ? set->force.second : set->force.state;
+}
+
+graze_status start_springs(spring_set *set, gz_component *component);
+/* For springs within one state: start_springs, and the topology that they follow. */
+graze_status start_mesh_springs(spring_set *set, gz_component *component,
+                                const gz_topology **topology);
+double rest_distance(const spring_set *set, uint32_t a, uint32_t b);
+/* Whether this is the first time that the two points are asked about. */
+graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new);
+graze_status finish_springs(spring_set *set, gz_engine *engine);
+void release_springs(void *set);
+
+GZ_DECLARE_KERNEL(void, add_spring_forces, (gz_force * force, double *f));
+GZ_DECLARE_KERNEL(void, add_spring_stiffness, (gz_force * force, gz_mat3 *blocks, double factor));
