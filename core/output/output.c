@@ -106,6 +106,17 @@ graze_status gz_output_open(gz_output *output, gz_report *report, const char *pa
     return gz_output_status(output);
 }
 
+graze_status gz_output_probe(gz_report *report, const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode)) {
+        return GRAZE_OK; /* Closing it would end its reader. */
+    }
+    gz_output output;
+    const graze_status status = gz_output_open(&output, report, path);
+    gz_output_close(&output, GRAZE_IO_ERROR);
+    return status;
+}
+
 gz_output gz_standard_output(gz_report *report) {
     return (gz_output){.report = report, .stream = stdout};
 }
@@ -184,4 +195,12 @@ graze_status gz_output_close(gz_output *output, graze_status status) {
     gz_free(output->temporary);
     *output = (gz_output){0};
     return status;
+}
+
+bool gz_is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    if (stat(first, &a) != 0 || stat(second, &b) != 0) {
+        return strcmp(first, second) == 0;
+    }
+    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

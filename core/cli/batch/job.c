@@ -1,0 +1,180 @@
+/* Running one combination in a child process, which answers through a pipe. */
+#include "cli/batch/job.h"
+
+#include "cli/run/summary.h"
+#include "output/measures.h"
+#include "pipeline/simulation.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MESSAGE_SIZE = 1024
+};
+
+typedef struct trial {
+    const gz_plan *plan;
+    size_t run;
+    uint32_t threads;
+    bool rehearsal;
+    graze_simulation *simulation;
+    char first_error[MESSAGE_SIZE];
+} trial;
+
+static void hear(void *user, const graze_message *message) {
+    trial *self = user;
+    if (message->severity != GRAZE_ERROR && self->rehearsal) {
+        gz_print_message(NULL, message);
+    } else if (message->severity == GRAZE_ERROR && !self->first_error[0]) {
+        char line[24] = "";
+        if (message->line) {
+            snprintf(line, sizeof line, ":%" PRIu64, message->line);
+        }
+        snprintf(self->first_error, sizeof self->first_error, "%s%s%s%s%s%s",
+                 message->file ? message->file : "", line, message->file ? ": " : "", message->text,
+                 message->hint ? "; " : "", message->hint ? message->hint : "");
+    }
+}
+
+static graze_status load(trial *self) {
+    const gz_plan *plan = self->plan;
+    graze_context *context = plan->call->context;
+    graze_context_on_message(context, hear, self);
+    GZ_TRY(graze_context_set_threads(context, self->threads));
+    for (size_t i = 0; i < plan->variations.count; i++) {
+        const gz_variation *variation = &plan->variations.items[i];
+        GZ_TRY(
+            graze_context_override(context, variation->key, gz_value_in_run(variation, self->run)));
+    }
+    return graze_load_file(context, plan->scene, &self->simulation);
+}
+
+static graze_status put(json_t *result, const char *key, json_t *value) {
+    return json_object_set_new(result, key, value) == 0 ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
+}
+
+static graze_status put_centroids(const trial *self, json_t *result) {
+    gz_engine *engine = &self->simulation->engine;
+    GZ_TRY(put(result, "centroids", json_array()));
+    json_t *centroids = json_object_get(result, "centroids");
+    for (size_t i = 0; i < self->plan->nodes.count; i++) {
+        size_t state;
+        GZ_TRY(gz_find_state(engine, self->plan->nodes.items[i], &state));
+        const gz_vec3 centroid = gz_summarise_state(&engine->world.states[state]).centroid;
+        for (int axis = 0; axis < 3; axis++) {
+            GZ_NEED(json_array_append_new(centroids, gz_json_real(gz_axis(centroid, axis))) == 0);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status simulate(trial *self, json_t *result) {
+    GZ_TRY(load(self));
+    graze_simulation *simulation = self->simulation;
+    const gz_world *world = &simulation->engine.world;
+    GZ_TRY(put(result, "fingerprint", gz_json_hash(simulation->fingerprint)));
+    for (size_t i = 0, state; i < self->plan->nodes.count; i++) {
+        GZ_TRY(gz_find_state(&simulation->engine, self->plan->nodes.items[i], &state));
+    }
+    const graze_status stepped =
+        graze_step(simulation, self->rehearsal ? 0 : gz_last_step(self->plan->stop, world->dt));
+    GZ_TRY(put(result, "steps", gz_json_count(world->step)));
+    GZ_TRY(put(result, "time", gz_json_real(world->time)));
+    GZ_TRY(put(result, "load_seconds", gz_json_real(simulation->load_seconds)));
+    GZ_TRY(put(result, "step_seconds", gz_json_real(simulation->step_seconds)));
+    GZ_TRY(stepped);
+    GZ_TRY(put(result, "hash", gz_json_hash(graze_hash(simulation))));
+    return put_centroids(self, result);
+}
+
+static json_t *new_result(size_t run, const char *status, const char *message) {
+    return json_pack("{s:o,s:s,s:o}", "run", gz_json_count(run), "status", status, "message",
+                     gz_json_text(message));
+}
+
+/* The process ends right after, so nothing is freed. Returns whether it has answered. */
+static bool answer(trial *self, int pipe) {
+    json_t *figures = json_object();
+    const graze_status status = simulate(self, figures);
+    const bool unexplained = status == GRAZE_OUT_OF_MEMORY && !self->first_error[0];
+    json_t *result = new_result(self->run, gz_status_word(status),
+                                unexplained ? "out of memory" : self->first_error);
+    FILE *stream = fdopen(pipe, "w");
+    return stream && json_object_update(result, figures) == 0 &&
+           json_dumpf(result, stream, JSON_COMPACT) == 0 && fflush(stream) == 0;
+}
+
+/* The batch alone decides when a run ends early, and no run outlives it. */
+static void bind_to_parent(pid_t parent) {
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) {
+        _exit(GZ_EXIT_FAILED);
+    }
+}
+
+static graze_status refuse_to_start(const gz_plan *plan, int error) {
+    gz_say(&plan->call->report, GRAZE_ERROR, GZ_NOWHERE, "cannot start a run: %s", strerror(error));
+    return GRAZE_IO_ERROR;
+}
+
+static graze_status start(gz_job *job, trial *wanted) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return refuse_to_start(wanted->plan, errno);
+    }
+    const pid_t parent = getpid(), child = fork();
+    const int error = errno;
+    if (child == 0) {
+        bind_to_parent(parent);
+        _exit(answer(wanted, ends[1]) ? GZ_EXIT_DONE : GZ_EXIT_FAILED);
+    }
+    close(ends[1]);
+    if (child < 0) {
+        close(ends[0]);
+        return refuse_to_start(wanted->plan, error);
+    }
+    *job = (gz_job){wanted->run, child, ends[0]};
+    return GRAZE_OK;
+}
+
+graze_status gz_job_start(gz_job *job, const gz_plan *plan, size_t run, uint32_t threads) {
+    return start(job, &(trial){.plan = plan, .run = run, .threads = threads});
+}
+
+/* Returns how the process ended. */
+static int reap(gz_job *job) {
+    int ending = 0;
+    close(job->pipe);
+    waitpid(job->process, &ending, 0);
+    job->process = 0;
+    return ending;
+}
+
+json_t *gz_job_finish(gz_job *job) {
+    json_t *result = json_loadfd(job->pipe, 0, NULL);
+    const int ending = reap(job);
+    const char *cause = WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it gave no result";
+    return result ? result : new_result(job->run, "crashed", cause);
+}
+
+void gz_job_cancel(gz_job *job) {
+    if (job->process) {
+        kill(job->process, SIGKILL);
+        reap(job);
+    }
+}
+
+graze_status gz_rehearse(const gz_plan *plan, json_t **result) {
+    gz_job job;
+    GZ_TRY(start(&job, &(trial){.plan = plan, .rehearsal = true}));
+    GZ_NEED(*result = gz_job_finish(&job));
+    return GRAZE_OK;
+}

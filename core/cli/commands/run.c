@@ -1,0 +1,198 @@
+/* graze run: steps a scene, and writes what was asked for. */
+#include "base/clock.h"
+#include "cli/run/interrupt.h"
+#include "cli/run/outputs.h"
+#include "cli/run/progress.h"
+#include "cli/run/summary.h"
+#include "output/checkpoint.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_CHECKPOINT_SECONDS = 60
+};
+
+typedef struct run {
+    gz_invocation *call;
+    const char *scene;
+    gz_stop stop;
+    gz_samples samples;
+    gz_run_outputs outputs;
+    const char *checkpoint;
+    double checkpoint_seconds, checkpoint_due;
+    bool checkpoint_saved;
+
+    graze_simulation *simulation;
+    const gz_world *world;
+    uint64_t first, last;
+    gz_output printed;
+    gz_json json;
+} run;
+
+static graze_status read_options(run *self) {
+    self->checkpoint = gz_option_text(self->call, "checkpoint");
+    self->checkpoint_seconds = DEFAULT_CHECKPOINT_SECONDS;
+    GZ_TRY(gz_option_real(self->call, "checkpoint-every", 0, &self->checkpoint_seconds));
+    if (!self->checkpoint && gz_option_text(self->call, "checkpoint-every")) {
+        return gz_error(&self->call->report, GZ_NOWHERE, "--checkpoint-every needs --checkpoint");
+    }
+    GZ_TRY(gz_read_stop(self->call, &self->stop));
+    GZ_TRY(gz_read_samples(self->call, &self->samples));
+    return gz_choose_outputs(self->call, &self->outputs);
+}
+
+static graze_status load(run *self) {
+    GZ_TRY(gz_simulation_load(self->call->context, self->scene, NULL, &self->simulation));
+    self->world = &self->simulation->engine.world;
+    const char *resume = gz_option_text(self->call, "resume");
+    if (resume) {
+        GZ_TRY(gz_checkpoint_resume(self->simulation, resume));
+    }
+    self->first = self->world->step;
+    self->last = gz_last_step(self->stop, self->world->dt);
+    if (self->first > self->last) {
+        return gz_error(&self->call->report, ((gz_place){resume, 0}),
+                        "the checkpoint is at step %" PRIu64
+                        ", past the stop at step %" PRIu64 GZ_HINT
+                        "--steps and --time count from the scene's start",
+                        self->first, self->last);
+    }
+    return gz_check_samples(self->call, &self->samples, self->first, self->last);
+}
+
+/* Everything that can refuse the run. */
+static graze_status prepare(run *self) {
+    GZ_TRY(read_options(self));
+    GZ_TRY(load(self));
+    if (self->checkpoint) {
+        GZ_TRY(gz_output_probe(&self->call->report, self->checkpoint));
+        self->checkpoint_due = gz_seconds() + self->checkpoint_seconds;
+    }
+    gz_catch_interrupts();
+    return gz_open_outputs(&self->outputs, &self->simulation->engine, self->scene,
+                           self->last - self->first);
+}
+
+static graze_status write_step(run *self, bool last) {
+    const uint64_t step = self->world->step;
+    if (self->checkpoint && (last || gz_seconds() >= self->checkpoint_due)) {
+        GZ_TRY(gz_checkpoint_save(self->simulation, self->checkpoint));
+        self->checkpoint_due = gz_seconds() + self->checkpoint_seconds;
+        self->checkpoint_saved = true;
+    }
+    GZ_TRY(gz_write_outputs(&self->outputs, &self->samples, step, last));
+    const bool sampled =
+        gz_has_samples(&self->samples) ? gz_is_sampled(&self->samples, step) : last;
+    return self->call->json && sampled ? gz_json_frame(&self->json, self->world) : GRAZE_OK;
+}
+
+static graze_status take_steps(run *self, gz_progress *progress) {
+    for (;;) {
+        const bool last = self->world->step == self->last || gz_interrupted();
+        GZ_TRY(write_step(self, last));
+        if (last) {
+            return GRAZE_OK;
+        }
+        GZ_TRY(gz_simulation_step(self->simulation));
+        gz_progress_show(progress, self->world->step);
+    }
+}
+
+static bool stopped_early(const run *self) {
+    return self->world->step < self->last;
+}
+
+static graze_status print_json(run *self, graze_status status) {
+    const bool interrupted = status == GRAZE_OK && stopped_early(self);
+    gz_json_close(&self->json);
+    gz_json_put(&self->json, "status",
+                gz_json_text(interrupted ? "interrupted" : gz_status_word(status)));
+    gz_json_summary(&self->json, self->simulation);
+    return gz_json_finish(&self->json);
+}
+
+static graze_status print_text(run *self) {
+    gz_print_summary(&self->printed, self->scene, self->simulation,
+                     self->world->step - self->first);
+    for (size_t i = 0; i < self->outputs.count; i++) {
+        gz_output_format(&self->printed, "wrote %s\n", self->outputs.items[i].path);
+    }
+    if (self->checkpoint_saved) {
+        gz_output_format(&self->printed, "wrote %s\n", self->checkpoint);
+    }
+    return gz_output_flush(&self->printed);
+}
+
+/* The steps before a divergence are kept, as they show its cause. */
+static bool has_results(graze_status status) {
+    return status == GRAZE_OK || status == GRAZE_DIVERGED;
+}
+
+static graze_status simulate(run *self) {
+    gz_progress progress = gz_progress_start("step", self->first, self->last);
+    if (self->call->json) {
+        progress.enabled = progress.enabled && !isatty(STDOUT_FILENO);
+        self->json = gz_json_start(&self->printed);
+        gz_json_open_array(&self->json, "frames");
+    }
+    graze_status status = take_steps(self, &progress);
+    gz_progress_clear(&progress);
+    const graze_status closed = gz_close_outputs(
+        &self->outputs, has_results(status) ? gz_output_flush(&self->printed) : status);
+    status = closed == GRAZE_OK ? status : closed;
+    if (self->call->json) {
+        GZ_TRY(print_json(self, status));
+    } else if (has_results(status)) {
+        GZ_TRY(print_text(self));
+    }
+    return status;
+}
+
+static int exit_code_of(run *self, graze_status status) {
+    if (status != GRAZE_OK || !stopped_early(self)) {
+        return gz_exit_code(self->call, status);
+    }
+    gz_say(&self->call->report, GRAZE_NOTE, GZ_NOWHERE, "interrupted at step %" PRIu64 "%s%s",
+           self->world->step, self->checkpoint ? GZ_HINT "go on with --resume " : "",
+           self->checkpoint ? self->checkpoint : "");
+    return GZ_EXIT_SIGNAL + gz_interrupted();
+}
+
+static int run_scene(gz_invocation *call) {
+    run self = {.call = call,
+                .scene = call->arguments.items[0],
+                .printed = gz_standard_output(&call->report)};
+    graze_status status = prepare(&self);
+    status = status == GRAZE_OK ? simulate(&self) : gz_close_outputs(&self.outputs, status);
+    const int exit_code = exit_code_of(&self, status);
+    gz_array_free(&self.samples.listed);
+    gz_simulation_free(self.simulation);
+    return exit_code;
+}
+
+static const gz_option options[] = {
+    GZ_STOP_OPTIONS,
+    {"sample", "STEPS", "the steps that outputs hold, such as 0,10,25 (default: the last)"},
+    {"every", "N", "outputs hold step 0 and every Nth step"},
+    {"states", "FILE", "write positions and velocities as CSV"},
+    {"contacts", "FILE", "write every contact and its force as CSV"},
+    {"forces", "FILE", "write the total contact force on each state as CSV"},
+    {"record", "FILE", "write a player for a browser (.html) or a series for ParaView (.pvd)"},
+    {"trace", "FILE", "write the boxes that the broad phase saw, for `graze bench`"},
+    {"checkpoint", "FILE", "save the simulation at the end, when interrupted, and now and then"},
+    {"checkpoint-every", "SECONDS", "wall time between checkpoints (default 60)"},
+    {"resume", "FILE", "go on from a checkpoint, with the same bits as an unbroken run"},
+    {0},
+};
+
+const gz_command gz_run_command = {
+    .name = "run",
+    .usage = "SCENE",
+    .summary = "Simulate a scene.",
+    .fewest_arguments = 1,
+    .most_arguments = 1,
+    .takes = GZ_TAKES_JSON | GZ_TAKES_SCENE_OPTIONS,
+    .options = options,
+    .run = run_scene,
+};

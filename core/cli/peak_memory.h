@@ -1,0 +1,5 @@
+/* The most memory that this program has held. */
+#pragma once
+
+/* In MiB. */
+double gz_peak_rss_mb(void);

@@ -1,0 +1,93 @@
+/* From the options of `graze run` to its recorders. */
+#include "cli/run/outputs.h"
+
+#include "base/file.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef struct output_kind {
+    const char *option;
+    const char *extension; /* Null for any. */
+    const gz_format *format;
+} output_kind;
+
+static const output_kind kinds[] = {
+    {"states", NULL, &gz_states_format},    {"contacts", NULL, &gz_contacts_format},
+    {"forces", NULL, &gz_forces_format},    {"trace", NULL, &gz_trace_format},
+    {"record", ".html", &gz_player_format}, {"record", ".htm", &gz_player_format},
+    {"record", ".pvd", &gz_vtk_format},
+};
+
+static graze_status refuse_clash(gz_invocation *call, const gz_run_outputs *earlier,
+                                 const char *option, const char *path) {
+    const gz_place place = {path, 0};
+    if (gz_is_same_file(path, call->arguments.items[0])) {
+        return gz_error(&call->report, place, "--%s would overwrite the scene", option);
+    }
+    for (size_t i = 0; i < earlier->count; i++) {
+        if (gz_is_same_file(path, earlier->items[i].path)) {
+            return gz_error(&call->report, place, "--%s names the file of another output", option);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return !extension || (dot && strcasecmp(dot, extension) == 0);
+}
+
+graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
+    for (size_t i = 0; i < GZ_COUNT(kinds); i++) {
+        const char *path = gz_option_text(call, kinds[i].option);
+        if (path && has_extension(path, kinds[i].extension)) {
+            GZ_TRY(refuse_clash(call, outputs, kinds[i].option, path));
+            outputs->items[outputs->count++] =
+                (gz_run_output){.path = path, .recorder.format = kinds[i].format};
+        }
+    }
+    const char *record = gz_option_text(call, "record");
+    if (record && (outputs->count == 0 || outputs->items[outputs->count - 1].path != record)) {
+        return gz_error(&call->report, GZ_NOWHERE,
+                        "--record takes a file that ends in .html or .pvd, not \"%s\"", record);
+    }
+    const char *checkpoint = gz_option_text(call, "checkpoint");
+    return checkpoint ? refuse_clash(call, outputs, "checkpoint", checkpoint) : GRAZE_OK;
+}
+
+graze_status gz_open_outputs(gz_run_outputs *outputs, gz_engine *engine, const char *scene,
+                             uint64_t steps) {
+    for (size_t i = 0; i < outputs->count; i++) {
+        gz_run_output *output = &outputs->items[i];
+        output->recorder.engine = engine;
+        output->recorder.title = scene + gz_folder_length(scene);
+        GZ_TRY(gz_recorder_open(&output->recorder, output->path));
+        const gz_format *format = output->recorder.format;
+        output->stride =
+            format->default_stride ? format->default_stride(&output->recorder, steps) : 0;
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples, uint64_t step,
+                              bool last) {
+    for (size_t i = 0; i < outputs->count; i++) {
+        gz_run_output *output = &outputs->items[i];
+        const bool by_default = last || (output->stride > 0 && step % output->stride == 0);
+        if (gz_has_samples(samples) ? gz_is_sampled(samples, step) : by_default) {
+            GZ_TRY(gz_recorder_frame(&output->recorder));
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_close_outputs(gz_run_outputs *outputs, graze_status status) {
+    for (size_t i = 0; i < outputs->count && status == GRAZE_OK; i++) {
+        status = gz_recorder_finish(&outputs->items[i].recorder);
+    }
+    for (size_t i = 0; i < outputs->count; i++) {
+        status = gz_recorder_close(&outputs->items[i].recorder, status);
+    }
+    return status;
+}

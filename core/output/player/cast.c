@@ -1,0 +1,189 @@
+/* Choosing what the player draws. recording.js reads the description. */
+#include "output/player/cast.h"
+
+#include "output/json.h"
+#include "stages/mapping.h"
+
+#include <xxhash.h>
+
+typedef struct chooser {
+    gz_cast *cast;
+    const gz_world *world;
+    json_t *pieces, *meshes, *skins;
+    json_t *mesh_numbers; /* By a hash of the mesh, as many bodies may have the same one. */
+    gz_tessellator tessellator;
+    /* For each state: the most corners to a cell of a deforming model on it, and whether any model
+     * moves with it. */
+    uint8_t *widest;
+    bool *covered;
+} chooser;
+
+static json_t *indices_as_json(const uint32_t *indices, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (json_array_append_new(array, json_integer(indices[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+static json_t *cells_as_json(gz_cells cells) {
+    return json_pack("{s:i,s:o}", "width", (int)cells.width, "corners",
+                     indices_as_json(cells.corners, cells.corners ? cells.count * cells.width : 0));
+}
+
+static graze_status find_mesh(chooser *self, gz_piece piece, json_int_t *number) {
+    gz_surface surface;
+    GZ_TRY(gz_piece_surface(&self->tessellator, piece.model, piece.index, 0, 0, &surface));
+    const gz_cells cells = surface.cells;
+    const uint64_t key = XXH3_64bits_withSeed(
+        surface.vertices, surface.vertex_count * sizeof(gz_vec3),
+        XXH3_64bits(cells.corners,
+                    cells.corners ? cells.count * cells.width * sizeof(uint32_t) : 0));
+    char name[sizeof "0123456789abcdef"];
+    snprintf(name, sizeof name, "%016llx", (unsigned long long)key);
+    const json_t *known = json_object_get(self->mesh_numbers, name);
+    *number = known ? json_integer_value(known) : (json_int_t)json_array_size(self->meshes);
+    if (!known) {
+        GZ_NEED(json_object_set_new(self->mesh_numbers, name, json_integer(*number)) == 0);
+        json_t *mesh = json_pack("{s:o,s:o}", "vertices",
+                                 gz_json_reals(surface.vertices, 3 * surface.vertex_count), "cells",
+                                 cells_as_json(cells));
+        GZ_NEED(json_array_append_new(self->meshes, mesh) == 0);
+    }
+    return GRAZE_OK;
+}
+
+static bool is_fixed(const gz_model *model) {
+    return !model->state || (model->state->body && model->state->body->motion == GZ_STATIC);
+}
+
+static json_t *name_of(gz_node *node) {
+    const char *path = gz_node_path(node);
+    return path ? gz_json_text(path) : NULL;
+}
+
+static json_t *pose_as_json(gz_pose pose) {
+    double numbers[7];
+    gz_store_pose(numbers, pose);
+    return gz_json_reals(numbers, GZ_COUNT(numbers));
+}
+
+/* Things that move as one get one colour. */
+static int group_of(const chooser *self, gz_state *state) {
+    return state ? (int)(gz_master_state(state) - self->world->states) : -1;
+}
+
+/* As [node, group, kind, size or mesh, pose if it is fixed]. */
+static graze_status add_piece(chooser *self, gz_piece piece) {
+    static const char *const kinds[GZ_SHAPE_KINDS] = {
+        [GZ_SPHERE] = "sphere",     [GZ_BOX] = "box",     [GZ_CAPSULE] = "capsule",
+        [GZ_CYLINDER] = "cylinder", [GZ_PLANE] = "plane", [GZ_ELLIPSOID] = "ellipsoid"};
+    const gz_model *model = piece.model;
+    const char *kind = kinds[model->kind];
+    json_int_t mesh = 0;
+    if (!kind) {
+        GZ_TRY(find_mesh(self, piece, &mesh));
+    }
+    json_t *row = json_pack(
+        "[o,i,s,o,o]", name_of(model->node), group_of(self, model->state), kind ? kind : "mesh",
+        kind ? gz_json_vec3(gz_model_shape(model, piece.index).size) : json_integer(mesh),
+        is_fixed(model) ? pose_as_json(gz_model_pose(model, piece.index)) : json_null());
+    GZ_NEED(json_array_append_new(self->pieces, row) == 0);
+    GZ_NEED(is_fixed(model) || gz_array_push(&self->cast->moving, piece));
+    return GRAZE_OK;
+}
+
+static graze_status add_skin(chooser *self, gz_state *state, gz_cells cells) {
+    gz_cast *cast = self->cast;
+    if (cells.count == 0) {
+        return GRAZE_OK;
+    }
+    if (cast->skinned.count == 0 || cast->skinned.items[cast->skinned.count - 1] != state) {
+        GZ_NEED(gz_array_push(&cast->skinned, state));
+        cast->point_count += state->size;
+    }
+    json_t *skin = json_pack("{s:o,s:i,s:b,s:o,s:o,s:o}", "node", name_of(state->source->node),
+                             "group", group_of(self, state), "fixed", !state->group && !state->body,
+                             "first", gz_json_count(cast->point_count - state->size), "count",
+                             gz_json_count(state->size), "cells", cells_as_json(cells));
+    GZ_NEED(json_array_append_new(self->skins, skin) == 0);
+    return GRAZE_OK;
+}
+
+static void survey_models(chooser *self) {
+    const gz_world *world = self->world;
+    for (const gz_model *model = world->models; model < world->models + world->model_count;
+         model++) {
+        if (!model->state || model->element_count == 0) {
+            continue;
+        }
+        uint8_t *widest = &self->widest[model->state - world->states];
+        if (gz_is_deforming(model) && gz_model_cells(model).width > *widest) {
+            *widest = (uint8_t)gz_model_cells(model).width;
+        }
+        self->covered[gz_master_state(model->state) - world->states] = true;
+    }
+}
+
+/* The points and lines of a surface would only clutter its triangles. */
+static graze_status add_model(chooser *self, const gz_model *model) {
+    if (gz_is_deforming(model)) {
+        const gz_cells cells = gz_model_cells(model);
+        const bool widest = cells.width == self->widest[model->state - self->world->states];
+        return widest ? add_skin(self, model->state, cells) : GRAZE_OK;
+    }
+    for (uint32_t i = 0; i < gz_piece_count(model); i++) {
+        GZ_TRY(add_piece(self, (gz_piece){model, i}));
+    }
+    return GRAZE_OK;
+}
+
+/* A state without collision models shows its own mesh, or else its points. */
+static graze_status add_bare_state(chooser *self, gz_state *state) {
+    const gz_mesh mesh = gz_state_mesh(state);
+    if (mesh.triangles.count + mesh.quads.count > 0) {
+        GZ_TRY(add_skin(self, state, gz_cells_of(mesh.triangles, 3)));
+        return add_skin(self, state, gz_cells_of(mesh.quads, 4));
+    }
+    return add_skin(self, state, gz_edges_or_points(state, mesh));
+}
+
+static graze_status choose(chooser *self) {
+    const gz_world *world = self->world;
+    GZ_NEED(self->widest = gz_alloc(world->state_count, sizeof *self->widest));
+    GZ_NEED(self->covered = gz_alloc(world->state_count, sizeof *self->covered));
+    GZ_NEED(self->mesh_numbers = json_object());
+    survey_models(self);
+    for (uint32_t i = 0; i < world->model_count; i++) {
+        GZ_TRY(add_model(self, &world->models[i]));
+    }
+    for (uint32_t i = 0; i < world->state_count; i++) {
+        if (!self->covered[i] && !world->states[i].mapped) {
+            GZ_TRY(add_bare_state(self, &world->states[i]));
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_cast_choose(gz_cast *cast, const gz_world *world, json_t **description) {
+    GZ_NEED(*description = json_pack("{s:[],s:[],s:[]}", "pieces", "meshes", "skins"));
+    chooser self = {.cast = cast,
+                    .world = world,
+                    .pieces = json_object_get(*description, "pieces"),
+                    .meshes = json_object_get(*description, "meshes"),
+                    .skins = json_object_get(*description, "skins")};
+    const graze_status status = choose(&self);
+    json_decref(self.mesh_numbers);
+    gz_tessellator_free(&self.tessellator);
+    gz_free(self.widest);
+    gz_free(self.covered);
+    return status;
+}
+
+void gz_cast_free(gz_cast *cast) {
+    gz_array_free(&cast->moving);
+    gz_array_free(&cast->skinned);
+}

@@ -1,0 +1,201 @@
+/* Writing a self-contained HTML player: the page, with the scene and its frames inside it. */
+#include "output/contact_view.h"
+#include "output/json.h"
+#include "output/measures.h"
+#include "output/player/cast.h"
+#include "output/player/page.h"
+#include "output/recorder.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    MOST_CONTACTS = 5000, /* In a frame. Of more, an even selection is drawn. */
+    FEWEST_FRAMES = 50,
+    MOST_FRAMES = 600,
+    USUAL_BYTES = 32 << 20, /* Of frame data, unless FEWEST_FRAMES take more. */
+    SIGNIFICANT_DIGITS = 9
+};
+
+/* A frame's data is its poses, its points, its contacts and its boxes. */
+typedef struct packed_pose {
+    float position[3];
+    int16_t rotation[4];
+} packed_pose;
+
+typedef struct player {
+    gz_cast cast;
+    gz_archive data;
+} player;
+
+/* No "<" may stand in the page, where a name such as "</script>" would end the element. */
+static int write_escaped(const char *text, size_t size, void *output) {
+    for (const char *open; (open = memchr(text, '<', size)); text = open + 1) {
+        gz_output_bytes(output, text, (size_t)(open - text));
+        gz_output_text(output, "\\u003c");
+        size -= (size_t)(open - text) + 1;
+    }
+    gz_output_bytes(output, text, size);
+    return 0;
+}
+
+/* Releases `value`. */
+static void write_json_element(gz_output *output, const char *class, json_t *value) {
+    gz_output_format(output, "<script type=\"application/json\" class=\"%s\">", class);
+    if (!value || json_dump_callback(value, write_escaped, output,
+                                     JSON_COMPACT | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS)) != 0) {
+        gz_output_fail(output, ENOMEM);
+    }
+    gz_output_text(output, "</script>\n");
+    json_decref(value);
+}
+
+/* RFC 4648, without padding. */
+static void write_base64(gz_output *output, const unsigned char *bytes, size_t size) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < size; at += 3) {
+        const size_t count = size - at < 3 ? size - at : 3;
+        unsigned char in[3] = {0};
+        memcpy(in, bytes + at, count);
+        const char out[] = {digits[in[0] >> 2], digits[(in[0] << 4 | in[1] >> 4) & 63],
+                            digits[(in[1] << 2 | in[2] >> 6) & 63], digits[in[2] & 63]};
+        gz_output_bytes(output, out, count + 1);
+    }
+}
+
+static graze_status start_player(gz_recorder *recorder) {
+    player *self = recorder->state;
+    const gz_world *world = &recorder->engine->world;
+    json_t *cast = NULL;
+    const graze_status status = gz_cast_choose(&self->cast, world, &cast);
+    if (status == GRAZE_OK) {
+        gz_output_text(&recorder->output, gz_player_page_start);
+        write_json_element(&recorder->output, "scene",
+                           json_pack("{s:o,s:o,s:O}", "title", gz_json_text(recorder->title),
+                                     "gravity", gz_json_vec3(world->gravity), "cast", cast));
+    }
+    json_decref(cast);
+    return status;
+}
+
+static void pack_vec3(gz_archive *data, gz_vec3 value) {
+    float packed[] = {(float)value.x, (float)value.y, (float)value.z};
+    gz_archive_field(data, packed);
+}
+
+static int16_t pack_unit(double value) {
+    return (int16_t)lround(gz_clamp(value, -1, 1) * INT16_MAX);
+}
+
+static void pack_motion(player *self) {
+    for (size_t i = 0; i < self->cast.moving.count; i++) {
+        const gz_piece piece = self->cast.moving.items[i];
+        const gz_pose pose = gz_model_pose(piece.model, piece.index);
+        const gz_vec3 at = pose.position;
+        const gz_quat turn = pose.rotation;
+        packed_pose packed = {
+            {(float)at.x, (float)at.y, (float)at.z},
+            {pack_unit(turn.x), pack_unit(turn.y), pack_unit(turn.z), pack_unit(turn.w)}};
+        gz_archive_field(&self->data, packed);
+    }
+    for (size_t i = 0; i < self->cast.skinned.count; i++) {
+        const gz_state *state = self->cast.skinned.items[i];
+        for (size_t point = 0; point < state->size; point++) {
+            pack_vec3(&self->data, gz_state_point(state, point));
+        }
+    }
+}
+
+/* Returns how many it packed. */
+static size_t pack_contacts(gz_archive *data, const gz_world *world) {
+    const size_t stride = gz_stride_for(gz_count_contacts(world), MOST_CONTACTS);
+    size_t seen = 0, packed = 0;
+    for (size_t i = 0; i < world->found.touches.count; i++) {
+        const gz_touch *touch = &world->found.touches.items[i];
+        for (uint32_t k = 0; k < touch->count; k++) {
+            if (seen++ % stride == 0) {
+                const gz_contact_view contact = gz_view_contact(&world->found, touch, k);
+                pack_vec3(data, contact.position);
+                pack_vec3(data, contact.force);
+                packed++;
+            }
+        }
+    }
+    return packed;
+}
+
+static void pack_boxes(gz_archive *data, const gz_world *world) {
+    for (graze_box *box = world->boxes; box < world->boxes + world->model_count; box++) {
+        if (gz_is_bounded(box)) {
+            gz_archive_field(data, box->min);
+            gz_archive_field(data, box->max);
+        }
+    }
+}
+
+static json_t *phases_as_json(const gz_engine *engine) {
+    json_t *phases = json_object();
+    for (gz_phase phase = 0; phase < GZ_PHASES; phase++) {
+        if (json_object_set_new(phases, gz_phase_name(phase),
+                                gz_json_real(engine->seconds[phase]))) {
+            json_decref(phases);
+            return NULL;
+        }
+    }
+    return phases;
+}
+
+static graze_status add_frame(gz_recorder *recorder) {
+    player *self = recorder->state;
+    const gz_world *world = &recorder->engine->world;
+    self->data.saved.count = 0;
+    pack_motion(self);
+    const size_t drawn = pack_contacts(&self->data, world);
+    if (gz_recorder_has_boxes(recorder)) {
+        pack_boxes(&self->data, world);
+    }
+    GZ_TRY(self->data.status);
+    const gz_energy energy = gz_measure_energy(recorder->engine);
+    gz_output *output = &recorder->output;
+    write_json_element(
+        output, "frame",
+        json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}", "step", gz_json_count(world->step), "time",
+                  gz_json_real(world->time), "contacts", gz_json_count(gz_count_contacts(world)),
+                  "contactsDrawn", gz_json_count(drawn), "kinetic", gz_json_real(energy.kinetic),
+                  "gravitational", gz_json_real(energy.gravitational), "stepsTimed",
+                  gz_json_count(world->step - recorder->first_step), "seconds",
+                  phases_as_json(recorder->engine)));
+    gz_output_text(output, "<script type=\"text/plain\" class=\"data\">");
+    write_base64(output, (const unsigned char *)self->data.saved.items, self->data.saved.count);
+    gz_output_text(output, "</script>\n");
+    return GRAZE_OK;
+}
+
+static graze_status finish_player(gz_recorder *recorder) {
+    gz_output_text(&recorder->output, gz_player_page_end);
+    return GRAZE_OK;
+}
+
+static graze_status close_player(gz_recorder *recorder, graze_status status) {
+    player *self = recorder->state;
+    gz_cast_free(&self->cast);
+    gz_array_free(&self->data.saved);
+    return status;
+}
+
+static uint64_t stride_of_player(const gz_recorder *recorder, uint64_t steps) {
+    const player *self = recorder->state;
+    const size_t vector = 3 * sizeof(float);
+    const size_t frame_size =
+        self->cast.moving.count * sizeof(packed_pose) + self->cast.point_count * vector +
+        ((size_t)recorder->engine->world.model_count + MOST_CONTACTS / 4) * 2 * vector;
+    const double frames = gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
+    return gz_stride_for(steps, (uint64_t)frames);
+}
+
+const gz_format gz_player_format = {.state_size = sizeof(player),
+                                    .start = start_player,
+                                    .frame = add_frame,
+                                    .finish = finish_player,
+                                    .close = close_player,
+                                    .default_stride = stride_of_player};

@@ -1,0 +1,151 @@
+// The three-dimensional view: camera, lights, figures and overlays.
+"use strict";
+
+const SKY = new THREE.Color("#1d232d");
+const FIELD_OF_VIEW = 35;
+
+class View {
+  // `redraw` is called when the camera has moved.
+  constructor(canvas, recording, redraw) {
+    this.recording = recording;
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
+    this.renderer.setPixelRatio(devicePixelRatio);
+    this.renderer.shadowMap.enabled = true;
+    this.renderer.shadowMap.type = THREE.PCFSoftShadowMap;
+    this.scene = new THREE.Scene();
+    this.scene.background = SKY;
+    this.scene.fog = new THREE.Fog(SKY);
+
+    const up = new THREE.Vector3(...recording.gravity).negate().normalize();
+    this.camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW);
+    this.camera.up.copy(up.lengthSq() > 0 ? up : up.setY(1));
+    this.upright = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), up);
+
+    this.figures = makeFigures(recording);
+    this.stage = this.sphereAround(recording.glimpses());
+    this.addFigures();
+    this.addLights();
+    this.addOverlays();
+    this.orbit = new THREE.OrbitControls(this.camera, canvas);
+    this.orbit.enableKeys = false;
+    this.orbit.screenSpacePanning = true;
+    this.orbit.addEventListener("change", redraw);
+    this.camera.position.copy(this.direction(0.55, 0.45, 1));
+    this.resize();
+    this.lookAt(this.stage);
+  }
+
+  // Given with y upwards.
+  direction(x, y, z) {
+    return new THREE.Vector3(x, y, z).normalize().applyQuaternion(this.upright);
+  }
+
+  // Around what moves in these frames. Frames in which things have flown far off are left out, and
+  // so is fixed scenery that dwarfs the rest.
+  sphereAround(frames) {
+    const boundsOf = (data, fixed) => {
+      const bounds = new THREE.Box3();
+      for (const figure of this.figures.filter((each) => each.fixed === fixed && each.widen)) {
+        figure.show({ before: data, after: data, blend: 0 });
+        figure.widen(bounds);
+      }
+      return bounds;
+    };
+    const sizeOf = (box) => box.getSize(new THREE.Vector3()).length();
+    const [moving, fixed] = [boundsOf(frames[0], false), boundsOf(frames[0], true)];
+    const limit = 4 * Math.max(sizeOf(moving), sizeOf(fixed) / 2, 0.5);
+    for (const data of frames) {
+      const wider = boundsOf(data, false).union(moving);
+      if (sizeOf(wider) < limit) moving.copy(wider);
+    }
+    if (moving.isEmpty() || sizeOf(fixed) < 2 * sizeOf(moving)) moving.union(fixed);
+    return { center: moving.getCenter(new THREE.Vector3()), radius: sizeOf(moving) / 2 || 1 };
+  }
+
+  addFigures() {
+    for (const { object } of this.figures) object.castShadow = true;
+    this.figures.push(...makePlanes(this.recording, this.stage));
+    for (const figure of this.figures) {
+      Object.assign(figure.object, { receiveShadow: true, frustumCulled: false, userData: figure });
+      this.scene.add(figure.object);
+    }
+  }
+
+  addLights() {
+    const { center, radius } = this.stage;
+    const sky = new THREE.HemisphereLight("#ffffff", "#4a5468", 0.62);
+    sky.position.copy(this.camera.up);
+    const sun = new THREE.DirectionalLight("#fff6e8", 0.62);
+    sun.position.copy(center).addScaledVector(this.direction(-0.35, 1, 0.6), 4 * radius);
+    sun.target.position.copy(center);
+    sun.castShadow = true;
+    sun.shadow.mapSize.set(2048, 2048);
+    sun.shadow.bias = -0.0007;
+    const reach = 1.5 * radius;
+    Object.assign(sun.shadow.camera,
+                  { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 8 * radius });
+    this.scene.add(sky, sun, sun.target);
+  }
+
+  addOverlays() {
+    const crowding = Math.cbrt(Math.max(1, this.recording.movingCount / 100));
+    this.overlays = {
+      contacts: makeContactPoints(),
+      forces: makeForceArrows(this.recording, (0.12 * this.stage.radius) / crowding),
+      bounds: makeBoundingBoxes(),
+    };
+    for (const { object } of Object.values(this.overlays)) this.scene.add(object);
+  }
+
+  lookAt({ center, radius }) {
+    const { camera, orbit } = this;
+    const halfHeight = Math.tan(THREE.Math.degToRad(FIELD_OF_VIEW / 2));
+    const distance = radius / (halfHeight * Math.min(1, camera.aspect));
+    camera.position.sub(orbit.target).setLength(distance).add(center);
+    orbit.target.copy(center);
+    orbit.update();
+  }
+
+  fit(place) {
+    this.lookAt(this.sphereAround([this.recording.data(Math.round(place))]));
+    this.place = undefined;
+  }
+
+  setSeeThrough(on) {
+    for (const { object, fixed } of this.figures) {
+      const opacity = on ? (fixed ? 0.2 : 0.4) : 1;
+      Object.assign(object.material, { transparent: on, opacity, depthWrite: !on });
+    }
+  }
+
+  resize() {
+    const { clientWidth, clientHeight } = this.renderer.domElement;
+    this.renderer.setSize(clientWidth, clientHeight, false);
+    this.camera.aspect = clientWidth / clientHeight || 1;
+  }
+
+  draw(place) {
+    const { camera, scene, renderer } = this;
+    const moment = this.recording.moment(place);
+    renderer.shadowMap.autoUpdate = place !== this.place;
+    if (place !== this.place) this.figures.forEach((figure) => figure.show(moment));
+    this.place = place;
+    Object.values(this.overlays).forEach((overlay) => overlay.show(moment));
+    const distance = camera.position.distanceTo(this.orbit.target);
+    scene.fog.near = distance + this.stage.radius;
+    scene.fog.far = camera.far = 1.5 * distance + 7 * this.stage.radius;
+    camera.near = distance / 100;
+    camera.updateProjectionMatrix();
+    renderer.render(scene, camera);
+  }
+
+  // The path of the node under a pixel, if there is one.
+  nodeAt(x, y) {
+    const { clientWidth, clientHeight } = this.renderer.domElement;
+    const caster = new THREE.Raycaster();
+    caster.linePrecision = caster.params.Points.threshold = this.stage.radius / 100;
+    caster.setFromCamera({ x: (2 * x) / clientWidth - 1, y: 1 - (2 * y) / clientHeight }, this.camera);
+    const [hit] = caster.intersectObjects(this.figures.map(({ object }) => object));
+    return hit?.object.userData.nodeAt(hit);
+  }
+}

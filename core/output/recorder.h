@@ -1,0 +1,53 @@
+/* Writing chosen steps of a simulation to a file, in one of several formats. */
+#pragma once
+
+#include "output/output.h"
+#include "stages/engine.h"
+
+typedef struct gz_recorder gz_recorder;
+
+typedef struct gz_format {
+    size_t state_size;
+    graze_status (*start)(gz_recorder *recorder);
+    /* Adds the step at which the engine now stands. */
+    graze_status (*frame)(gz_recorder *recorder);
+    /* May be null. */
+    graze_status (*finish)(gz_recorder *recorder);
+    /* Frees what the state holds, and keeps any further files only if `status` is GRAZE_OK.
+     * Returns the first failure. May be null. */
+    graze_status (*close)(gz_recorder *recorder, graze_status status);
+    /* Unless steps are chosen, a run of `steps` records every so many. Null for only the last. */
+    uint64_t (*default_stride)(const gz_recorder *recorder, uint64_t steps);
+} gz_format;
+
+struct gz_recorder {
+    const gz_format *format;
+    gz_engine *engine;
+    gz_output output;
+    const char *title; /* The scene's name. */
+    void *state;       /* The format's own, zeroed at first. */
+    uint64_t first_step;
+    uint64_t frames; /* Written so far. */
+};
+
+extern const gz_format gz_states_format, gz_contacts_format, gz_forces_format;
+extern const gz_format gz_trace_format, gz_player_format, gz_vtk_format;
+
+/* Takes a recorder with its format, engine and title set. Close it even if this fails. */
+graze_status gz_recorder_open(gz_recorder *recorder, const char *path);
+graze_status gz_recorder_frame(gz_recorder *recorder);
+/* Completes the file, still under its temporary name. */
+graze_status gz_recorder_finish(gz_recorder *recorder);
+/* As gz_output_close. */
+graze_status gz_recorder_close(gz_recorder *recorder, graze_status status);
+
+/* The world has no boxes until this run has taken a step. */
+static inline bool gz_recorder_has_boxes(const gz_recorder *recorder) {
+    const gz_engine *engine = recorder->engine;
+    return engine->pipeline && engine->world.boxes && engine->world.step > recorder->first_step;
+}
+
+/* The least stride that takes no more than `most` of `count` items. */
+static inline uint64_t gz_stride_for(uint64_t count, uint64_t most) {
+    return count <= most ? 1 : (count - 1) / most + 1;
+}

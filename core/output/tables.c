@@ -1,0 +1,123 @@
+/* The CSV tables of states, contacts and forces. */
+#include "output/contact_view.h"
+#include "output/csv.h"
+#include "output/measures.h"
+#include "output/recorder.h"
+
+#include <inttypes.h>
+
+static void put_vec3(gz_output *output, gz_vec3 value) {
+    gz_csv_reals(output, (const double[]){value.x, value.y, value.z}, 3);
+}
+
+static graze_status put_node(gz_output *output, gz_node *node) {
+    const char *path = gz_node_path(node);
+    GZ_NEED(path);
+    gz_output_text(output, ",");
+    gz_csv_text(output, path);
+    return GRAZE_OK;
+}
+
+static graze_status start_row(gz_recorder *recorder, gz_node *node) {
+    const gz_world *world = &recorder->engine->world;
+    gz_output_format(&recorder->output, "%" PRIu64, world->step);
+    gz_csv_reals(&recorder->output, &world->time, 1);
+    return put_node(&recorder->output, node);
+}
+
+static graze_status start_states(gz_recorder *recorder) {
+    gz_output_text(&recorder->output, "step,time,node,index,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n");
+    return GRAZE_OK;
+}
+
+static graze_status write_point(gz_recorder *recorder, const gz_state *state, size_t index) {
+    gz_output *output = &recorder->output;
+    const bool rigid = state->kind == GZ_RIGID3;
+    const double *x = state->x + index * gz_position_width(state);
+    const double *v = state->v + index * gz_velocity_width(state);
+    GZ_TRY(start_row(recorder, state->source->node));
+    gz_output_format(output, ",%zu", index);
+    gz_csv_reals(output, x, 3);
+    gz_csv_reals(output, rigid ? x + 3 : NULL, 4);
+    gz_csv_reals(output, v, 3);
+    gz_csv_reals(output, rigid ? v + 3 : NULL, 3);
+    gz_output_text(output, "\n");
+    return GRAZE_OK;
+}
+
+static graze_status write_states(gz_recorder *recorder) {
+    const gz_world *world = &recorder->engine->world;
+    for (uint32_t i = 0; i < world->state_count; i++) {
+        for (size_t index = 0; index < world->states[i].size; index++) {
+            GZ_TRY(write_point(recorder, &world->states[i], index));
+        }
+    }
+    return GRAZE_OK;
+}
+
+const gz_format gz_states_format = {.start = start_states, .frame = write_states};
+
+static graze_status start_contacts(gz_recorder *recorder) {
+    gz_output_text(&recorder->output, "step,time,node_a,node_b,element_a,element_b,x,y,z,nx,ny,nz,"
+                                      "distance,fx,fy,fz,model_a,model_b\n");
+    return GRAZE_OK;
+}
+
+static graze_status write_contact(gz_recorder *recorder, gz_contact_view contact) {
+    gz_output *output = &recorder->output;
+    const gz_model *models = recorder->engine->world.models;
+    GZ_TRY(start_row(recorder, models[contact.models[0]].node));
+    GZ_TRY(put_node(output, models[contact.models[1]].node));
+    gz_output_format(output, ",%u,%u", contact.elements[0], contact.elements[1]);
+    put_vec3(output, contact.position);
+    put_vec3(output, contact.normal);
+    gz_csv_reals(output, &contact.distance, 1);
+    put_vec3(output, contact.force);
+    gz_output_format(output, ",%u,%u\n", contact.models[0], contact.models[1]);
+    return GRAZE_OK;
+}
+
+static graze_status write_contacts(gz_recorder *recorder) {
+    const gz_contact_set *found = &recorder->engine->world.found;
+    for (size_t i = 0; i < found->touches.count; i++) {
+        const gz_touch *touch = &found->touches.items[i];
+        for (uint32_t k = 0; k < touch->count; k++) {
+            GZ_TRY(write_contact(recorder, gz_view_contact(found, touch, k)));
+        }
+    }
+    return GRAZE_OK;
+}
+
+const gz_format gz_contacts_format = {.start = start_contacts, .frame = write_contacts};
+
+typedef GZ_ARRAY(gz_contact_total) contact_totals;
+
+static graze_status start_forces(gz_recorder *recorder) {
+    contact_totals *totals = recorder->state;
+    GZ_NEED(gz_array_resize(totals, recorder->engine->world.state_count));
+    gz_output_text(&recorder->output, "step,time,node,fx,fy,fz,tx,ty,tz\n");
+    return GRAZE_OK;
+}
+
+static graze_status write_forces(gz_recorder *recorder) {
+    const gz_world *world = &recorder->engine->world;
+    const contact_totals *totals = recorder->state;
+    gz_total_contact_forces(world, totals->items);
+    for (uint32_t i = 0; i < world->state_count; i++) {
+        GZ_TRY(start_row(recorder, world->states[i].source->node));
+        put_vec3(&recorder->output, totals->items[i].force);
+        put_vec3(&recorder->output, totals->items[i].torque);
+        gz_output_text(&recorder->output, "\n");
+    }
+    return GRAZE_OK;
+}
+
+static graze_status close_forces(gz_recorder *recorder, graze_status status) {
+    gz_array_free((contact_totals *)recorder->state);
+    return status;
+}
+
+const gz_format gz_forces_format = {.state_size = sizeof(contact_totals),
+                                    .start = start_forces,
+                                    .frame = write_forces,
+                                    .close = close_forces};

@@ -1,0 +1,22 @@
+/* One step as a VTK unstructured grid: the states, the collision shapes and the contacts. */
+#pragma once
+
+#include "output/output.h"
+#include "output/scenery.h"
+
+/* Reused from frame to frame. A zeroed one is empty. */
+typedef struct gz_vtk_grid {
+    GZ_ARRAY(gz_vec3) points;
+    GZ_ARRAY(float) velocities, forces; /* 3 numbers to a point. */
+    GZ_ARRAY(int64_t) corners, ends;
+    GZ_ARRAY(uint8_t) types, parts;
+    GZ_ARRAY(uint32_t) owners;
+    GZ_ARRAY(size_t) first_points; /* Of each state. */
+    double plane_reach;            /* Chosen at the first frame. */
+    gz_tessellator tessellator;
+} gz_vtk_grid;
+
+graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_world *world);
+/* As a .vtu file. */
+void gz_vtk_grid_write(const gz_vtk_grid *grid, gz_output *output);
+void gz_vtk_grid_free(gz_vtk_grid *grid);

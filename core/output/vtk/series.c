@@ -1,0 +1,138 @@
+/* A ParaView series: NAME.pvd lists a grid for each frame, kept in the folder NAME_frames. */
+#include "base/file.h"
+#include "output/recorder.h"
+#include "output/vtk/grid.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FRAME_NAME "/%06" PRIu64 ".vtu"
+
+enum {
+    NEW_FOLDER_MODE = 0777,
+    USUAL_FRAMES = 200
+};
+
+typedef struct series {
+    gz_vtk_grid grid;
+    char folder[PATH_MAX];
+    char staging[PATH_MAX]; /* Holds the frames until the series is complete. Empty if not made. */
+} series;
+
+static const char *frame_path(char path[PATH_MAX], const char *folder, uint64_t frame) {
+    snprintf(path, PATH_MAX, "%s" FRAME_NAME, folder, frame);
+    return path;
+}
+
+static void write_xml_text(gz_output *output, const char *text) {
+    for (; *text; text++) {
+        gz_output_format(output, strchr("<>&\"\t\n\r", *text) ? "&#%d;" : "%c", *text);
+    }
+}
+
+static graze_status start_series(gz_recorder *recorder) {
+    series *self = recorder->state;
+    gz_output *output = &recorder->output;
+    const int stem = (int)(strrchr(output->path, '.') - output->path);
+    snprintf(self->folder, sizeof self->folder, "%.*s_frames", stem, output->path);
+    if (gz_is_file(self->folder)) {
+        return gz_error(output->report, ((gz_place){self->folder, 0}),
+                        "the frames need a folder of this name, and it is a file");
+    }
+    snprintf(self->staging, sizeof self->staging, "%.*s.graze-XXXXXX",
+             (int)gz_folder_length(output->path), output->path);
+    if (!mkdtemp(self->staging)) {
+        gz_output_fail(output, errno);
+        self->staging[0] = '\0';
+    }
+    gz_output_text(output, "<?xml version=\"1.0\"?>\n"
+                           "<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n");
+    return GRAZE_OK;
+}
+
+/* A failure is reported as one of the series, the file that the user named. */
+static void write_grid(gz_recorder *recorder) {
+    series *self = recorder->state;
+    char path[PATH_MAX];
+    gz_output file;
+    gz_report unheard = {0};
+    if (gz_output_open(&file, &unheard, frame_path(path, self->staging, recorder->frames)) ==
+        GRAZE_OK) {
+        gz_vtk_grid_write(&self->grid, &file);
+    }
+    const graze_status status = gz_output_flush(&file);
+    const int error = file.path ? file.error : ENOMEM;
+    if (gz_output_close(&file, status) != GRAZE_OK || error) {
+        gz_output_fail(&recorder->output, error);
+    }
+}
+
+static graze_status add_frame(gz_recorder *recorder) {
+    series *self = recorder->state;
+    gz_output *output = &recorder->output;
+    GZ_TRY(gz_vtk_grid_fill(&self->grid, &recorder->engine->world));
+    write_grid(recorder);
+    gz_output_text(output, "<DataSet timestep=\"");
+    gz_output_real(output, recorder->engine->world.time);
+    gz_output_text(output, "\" file=\"");
+    write_xml_text(output, self->folder + gz_folder_length(self->folder));
+    gz_output_format(output, FRAME_NAME "\"/>\n", recorder->frames);
+    return GRAZE_OK;
+}
+
+static graze_status finish_series(gz_recorder *recorder) {
+    gz_output_text(&recorder->output, "</Collection>\n</VTKFile>\n");
+    return GRAZE_OK;
+}
+
+static graze_status move_frames(gz_recorder *recorder) {
+    const series *self = recorder->state;
+    char from[PATH_MAX], to[PATH_MAX];
+    bool moved = mkdir(self->folder, NEW_FOLDER_MODE) == 0 || errno == EEXIST;
+    for (uint64_t i = 0; i < recorder->frames && moved; i++) {
+        moved = rename(frame_path(from, self->staging, i), frame_path(to, self->folder, i)) == 0;
+    }
+    if (!moved) {
+        gz_output_fail(&recorder->output, errno);
+    }
+    return gz_output_status(&recorder->output);
+}
+
+/* From `first`, up to the first one that is missing. */
+static void remove_frames(const char *folder, uint64_t first) {
+    char path[PATH_MAX];
+    while (unlink(frame_path(path, folder, first)) == 0) {
+        first++;
+    }
+}
+
+static graze_status close_series(gz_recorder *recorder, graze_status status) {
+    series *self = recorder->state;
+    gz_vtk_grid_free(&self->grid);
+    status = status == GRAZE_OK ? move_frames(recorder) : status;
+    if (status == GRAZE_OK) {
+        remove_frames(self->folder, recorder->frames); /* Of an earlier, longer series. */
+    }
+    if (self->staging[0]) {
+        remove_frames(self->staging, 0);
+        rmdir(self->staging);
+    }
+    return status;
+}
+
+static uint64_t stride_of_series(const gz_recorder *recorder, uint64_t steps) {
+    (void)recorder;
+    return gz_stride_for(steps, USUAL_FRAMES);
+}
+
+const gz_format gz_vtk_format = {.state_size = sizeof(series),
+                                 .start = start_series,
+                                 .frame = add_frame,
+                                 .finish = finish_series,
+                                 .close = close_series,
+                                 .default_stride = stride_of_series};
