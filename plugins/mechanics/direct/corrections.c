@@ -1,0 +1,107 @@
+/* Constraint corrections whose compliance is the inverse of the system matrix. */
+#include "linear.h"
+
+typedef struct coupled_correction {
+    direct_solver own; /* For where the scene's linear solver keeps no factors. */
+    gz_correction correction;
+    gz_component *linear_solver;
+    double compliance_factor;
+    bool follows_rotations;
+} coupled_correction;
+
+static graze_status build_generic(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
+    coupled_correction *self = instance;
+    start_direct_solver(&self->own, engine);
+    return GRAZE_OK;
+}
+
+static graze_status build_on_state(void *instance, gz_component *component, gz_engine *engine) {
+    coupled_correction *self = instance;
+    self->compliance_factor = 1;
+    GZ_TRY(build_generic(instance, component, engine));
+    return gz_require_state(component, NULL, &self->correction.state);
+}
+
+static graze_status build_precomputed(void *instance, gz_component *component, gz_engine *engine) {
+    coupled_correction *self = instance;
+    self->own.frozen = !self->follows_rotations;
+    return build_on_state(instance, component, engine);
+}
+
+static direct_solver *choose_solver(coupled_correction *self, const gz_component *component,
+                                    gz_engine *engine) {
+    const gz_group *group = self->correction.group;
+    const gz_component *linked = self->linear_solver;
+    if (!linked) {
+        linked = gz_peek(component->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_ABOVE);
+    }
+    direct_solver *solver = as_direct_solver(linked);
+    const bool fits = solver && gz_group_at(engine, linked->node) == group && !self->own.frozen;
+    return fits ? solver : &self->own;
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    coupled_correction *self = instance;
+    gz_correction *correction = &self->correction;
+    const gz_component *placed = self->linear_solver ? self->linear_solver : component;
+    gz_group *group =
+        correction->state ? correction->state->group : gz_group_at(engine, placed->node);
+    if (!group) {
+        return gz_refuse(component, "no ODE solver stands at or above it" GZ_HINT
+                                    "add <EulerImplicitSolver/> and <SparseLDLSolver/>");
+    }
+    correction->group = group;
+    direct_solver *solver = choose_solver(self, component, engine);
+    solver->group = group;
+    correction->inverse = &solver->inverse;
+    const double position = group->ode_solver->position_factor * self->compliance_factor;
+    const double velocity = group->ode_solver->velocity_factor * self->compliance_factor;
+    correction->on_positions = (gz_yield){position, position, velocity};
+    correction->on_velocities = (gz_yield){velocity, 0, group->ode_solver->velocity_factor};
+    return gz_add_correction(engine, component, correction);
+}
+
+#define REGULARIZATION_ATTRIBUTE                                                                   \
+    GRAZE_ATTRIBUTE(coupled_correction, correction.regularization, "regularizationTerm",           \
+                    GRAZE_REAL, "0", "Added to the compliance of each constraint row on it.",      \
+                    .flags = GRAZE_NOT_NEGATIVE)
+
+#define SOLVER_ATTRIBUTES                                                                          \
+    GRAZE_ATTRIBUTE(coupled_correction, linear_solver, "linearSolver", GZ_LINK, NULL,              \
+                    "The direct solver whose factors it shares; by default the nearest.",          \
+                    .flags = GZ_LINK_TO(GZ_ROLE_LINEAR_SOLVER)),                                   \
+        REGULARIZATION_ATTRIBUTE, GZ_INERT("ODESolver solverName constraintSolvers mstate")
+
+static const graze_attribute state_attributes[] = {SOLVER_ATTRIBUTES,
+                                                   GZ_INERT("wire_optimization")};
+
+static const graze_attribute generic_attributes[] = {
+    SOLVER_ATTRIBUTES,
+    GRAZE_ATTRIBUTE(coupled_correction, compliance_factor, "complianceFactor", GRAZE_REAL, "1",
+                    "Scales the compliance.", .flags = GRAZE_POSITIVE),
+};
+
+static const graze_attribute precomputed_attributes[] = {
+    REGULARIZATION_ATTRIBUTE,
+    GRAZE_ATTRIBUTE(coupled_correction, follows_rotations, "rotations", GRAZE_BOOL, "0",
+                    "The compliance turns with the body: it is that of each step's own system."),
+    GZ_INERT("restDeformations recompute fileCompliance filePrefix fileDir debugViewFrameScale "
+             "constraintSolvers mstate"),
+};
+
+GZ_COMPONENT(linear_solver_correction, coupled_correction, "LinearSolverConstraintCorrection", NULL,
+             "Lets constraints move its node's state, through the inverse of the system matrix.",
+             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build_on_state, .ready = ready,
+             .release = release_direct_solver);
+
+GZ_COMPONENT(generic_correction, coupled_correction, "GenericConstraintCorrection", NULL,
+             "Lets constraints move every state of a solver, through the inverse of its system.",
+             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build_generic, .ready = ready,
+             .release = release_direct_solver);
+
+GZ_COMPONENT(precomputed_correction, coupled_correction, "PrecomputedConstraintCorrection", NULL,
+             "Lets constraints move its node's state, with the compliance of the first step.",
+             precomputed_attributes, .role = GZ_ROLE_CORRECTION, .build = build_precomputed,
+             .ready = ready, .release = release_direct_solver, .archive = archive_direct_solver,
+             .archive_version = 1);

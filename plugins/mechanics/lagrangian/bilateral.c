@@ -1,0 +1,145 @@
+/* BilateralLagrangianConstraint: pairs of points, or of frames, that move as one. */
+#include "joint.h"
+
+typedef struct bilateral {
+    joint joint;
+    graze_indices first_points, second_points;
+    graze_reals rest;
+    bool active, keep_difference;
+    double load;
+
+    size_t count;
+    gz_pose *differences; /* Of frames, at the start. */
+    gz_vec3 *impulses;    /* Of points, in the last step. */
+} bilateral;
+
+/* The linear or the angular part of a pair's rest vector. */
+static gz_vec3 rest_part(const bilateral *self, size_t pair, size_t part) {
+    const size_t at = pair * gz_velocity_width(self->joint.first) + 3 * part;
+    return at < self->rest.count && !self->differences ? gz_load3(self->rest.values + at)
+                                                       : gz_v3(0, 0, 0);
+}
+
+static bool tie_rotations(const bilateral *self, gz_constraint_set *set, size_t pair) {
+    const gz_state *first = self->joint.first, *second = self->joint.second;
+    const uint32_t i = self->first_points.values[pair], j = self->second_points.values[pair];
+    gz_quat target = frame_rotation(first->x, i);
+    if (self->differences) {
+        target = gz_quat_mul(target, self->differences[pair].rotation);
+    }
+    const gz_vec3 apart =
+        turning_violation(set, frame_rotation(second->x, j), free_spin(set, second, j), target,
+                          free_spin(set, first, i));
+    const gz_vec3 rest = gz_violation(set, rest_part(self, pair, 1), gz_v3(0, 0, 0));
+    const gz_constraint_block block = {
+        .law = GZ_BILATERAL, .rows = 3, .violation = gz_sub(apart, rest), .gain = 1};
+    return gz_constrain_slot(set, first, gz_slot(first, i) + 1, gz_mat3_scale(GZ_MAT3_IDENTITY, -1),
+                             3) &&
+           gz_constrain_slot(set, second, gz_slot(second, j) + 1, GZ_MAT3_IDENTITY, 3) &&
+           gz_close_block(set, block);
+}
+
+static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
+    const bilateral *self = (bilateral *)constraint;
+    const bool frames = self->joint.first->kind == GZ_RIGID3;
+    for (size_t pair = 0; pair < self->count; pair++) {
+        const gz_anchor a =
+            anchor_on(set->world, self->joint.first, self->first_points.values[pair]);
+        const gz_anchor b =
+            anchor_on(set->world, self->joint.second, self->second_points.values[pair]);
+        const gz_vec3 rest =
+            self->differences ? self->differences[pair].position : rest_part(self, pair, 0);
+        const gz_vec3 apart =
+            gz_sub(gz_anchor_position(set->world, &b), gz_anchor_position(set->world, &a));
+        const gz_constraint_block block = {
+            .law = GZ_BILATERAL,
+            .rows = 3,
+            .violation = gz_violation(set, gz_sub(apart, rest), gz_free_approach(set, &a, &b)),
+            .impulse = self->impulses[pair],
+            .gain = frames ? 1 : self->load};
+        GZ_NEED(gz_constrain_pair(set, &a, &b, GZ_MAT3_IDENTITY, block));
+        GZ_NEED(!frames || tie_rotations(self, set, pair));
+    }
+    return GRAZE_OK;
+}
+
+static graze_status keep(gz_constraint *constraint, const gz_constraint_block *blocks) {
+    bilateral *self = (bilateral *)constraint;
+    for (size_t pair = 0; pair < self->count && self->joint.first->kind == GZ_VEC3; pair++) {
+        self->impulses[pair] = blocks[pair].impulse;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status check_pairs(const bilateral *self, const gz_component *component) {
+    if (self->first_points.count != self->second_points.count) {
+        gz_warn(component,
+                "\"first_point\" holds %zu indices and \"second_point\" %zu, so the "
+                "surplus is left out",
+                self->first_points.count, self->second_points.count);
+    }
+    if (self->rest.count % gz_velocity_width(self->joint.first)) {
+        return gz_refuse(component,
+                         "\"rest_vector\" holds %zu numbers, which is no multiple of %zu",
+                         self->rest.count, gz_velocity_width(self->joint.first));
+    }
+    GZ_TRY(gz_check_points(component, "first_point", self->first_points, self->joint.first));
+    return gz_check_points(component, "second_point", self->second_points, self->joint.second);
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    bilateral *self = instance;
+    self->joint.constraint = (gz_constraint){.add = add, .keep = keep};
+    const size_t first = self->first_points.count, second = self->second_points.count;
+    self->count = !self->active ? 0 : first < second ? first : second;
+    GZ_NEED(self->impulses = GZ_NEW(&engine->arena, gz_vec3, self->count));
+    return link_joint(&self->joint, component);
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    bilateral *self = instance;
+    GZ_TRY(check_pairs(self, component));
+    if (self->keep_difference && self->joint.first->kind == GZ_RIGID3) {
+        GZ_NEED(self->differences = GZ_NEW(&engine->arena, gz_pose, self->count));
+        for (size_t pair = 0; pair < self->count; pair++) {
+            const gz_pose a =
+                gz_load_pose(self->joint.first->x + 7 * (size_t)self->first_points.values[pair]);
+            const gz_pose b =
+                gz_load_pose(self->joint.second->x + 7 * (size_t)self->second_points.values[pair]);
+            self->differences[pair] = (gz_pose){gz_sub(b.position, a.position),
+                                                gz_quat_unit(gz_pose_relative(a, b).rotation)};
+        }
+    }
+    return ready_joint(instance, component, engine);
+}
+
+static void archive(void *instance, gz_archive *chunk) {
+    bilateral *self = instance;
+    gz_archive_bytes(chunk, self->impulses, self->count * sizeof *self->impulses);
+}
+
+static const graze_attribute attributes[] = {
+    JOINT_ATTRIBUTES,
+    GRAZE_ATTRIBUTE(bilateral, first_points, "first_point", GRAZE_INDICES, NULL,
+                    "A point of the first state for each pair."),
+    GRAZE_ATTRIBUTE(bilateral, second_points, "second_point", GRAZE_INDICES, NULL,
+                    "A point of the second state for each pair."),
+    GRAZE_ATTRIBUTE(bilateral, rest, "rest_vector", GRAZE_REALS, NULL,
+                    "For each pair, the second point less the first; for frames, then the turn.",
+                    .unit = "m"),
+    GRAZE_ATTRIBUTE(bilateral, active, "activate", GRAZE_BOOL, "1", "Whether it acts."),
+    GRAZE_ATTRIBUTE(bilateral, keep_difference, "keepOrientationDifference", GRAZE_BOOL, "0",
+                    "Frames keep the offset and the turn that they start with."),
+    GRAZE_ATTRIBUTE(bilateral, load, "load", GRAZE_REAL, "1",
+                    "The share of its violation that a pair of points takes away in an iteration.",
+                    .min = 0, .max = 1),
+    GZ_LACKING("merge", "0"),
+    GZ_LACKING("activateAtIteration", "0"),
+    GZ_INERT("topology1 topology2 numericalTolerance derivative"),
+    CONSTRAINT_ATTRIBUTES,
+};
+
+GZ_COMPONENT(bilateral_constraint, bilateral, "BilateralLagrangianConstraint",
+             "BilateralInteractionConstraint", "Ties pairs of points, or of frames, together.",
+             attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .ready = ready,
+             .archive = archive, .archive_version = 1);

@@ -1,0 +1,109 @@
+/* The iterations that are made of Gauss-Seidel sweeps, with SOFA's stop rules. */
+#include "cell.h"
+#include "solver.h"
+
+#include <string.h>
+
+static double run_sweep(problem *posed) {
+    return GZ_KERNEL_FOR(posed->engine->runtime.simd, sweep)(posed);
+}
+
+static bool is_done(const constraint_solver *solver, const problem *posed, double error) {
+    return posed->status || isnan(error) ||
+           (solver->all_verified ? posed->verified : error < posed->tolerance);
+}
+
+static void move_impulse(problem *posed, cell *at, quad impulse) {
+    if (!is_zero(impulse - at->impulse) && (at->known || learn_cell(posed, at))) {
+        set_impulse(posed, at, impulse);
+    }
+}
+
+static void save_impulses(const problem *posed, quad *saved) {
+    for (uint32_t i = 0; i < posed->cell_count; i++) {
+        saved[i] = posed->cells[i].impulse;
+    }
+}
+
+static graze_status iterate_gauss_seidel(const constraint_solver *solver, problem *posed) {
+    const bool relaxed = solver->relaxation != 1;
+    quad *before = reserve_scratch(&posed->vectors, relaxed ? posed->cell_count * sizeof(quad) : 0);
+    GZ_NEED(before);
+    for (int32_t iteration = 0; iteration < solver->iterations; iteration++) {
+        if (relaxed) {
+            save_impulses(posed, before);
+        }
+        const double error = run_sweep(posed);
+        for (uint32_t i = 0; relaxed && i < posed->cell_count; i++) {
+            cell *at = &posed->cells[i];
+            move_impulse(posed, at, before[i] + (at->impulse - before[i]) * solver->relaxation);
+        }
+        if (is_done(solver, posed, error)) {
+            break;
+        }
+    }
+    return GRAZE_OK;
+}
+
+/* Silcowitz-Hansen, Niebe and Erleben 2010: a sweep's change serves as the gradient. */
+static graze_status iterate_conjugate(const constraint_solver *solver, problem *posed) {
+    const size_t count = posed->cell_count;
+    quad *before = reserve_scratch(&posed->vectors, 2 * count * sizeof(quad));
+    GZ_NEED(before);
+    quad *direction = memset(before + count, 0, count * sizeof(quad));
+    double last_squared = 0;
+    for (int32_t iteration = 0; iteration < solver->iterations; iteration++) {
+        save_impulses(posed, before);
+        if (is_done(solver, posed, run_sweep(posed)) && iteration > 0) {
+            break;
+        }
+        double squared = 0;
+        for (size_t i = 0; i < count; i++) {
+            before[i] = posed->cells[i].impulse - before[i];
+            squared += quad_dot(before[i], before[i]);
+        }
+        const bool restart = iteration > 0 && !(squared <= last_squared && last_squared > 0);
+        const double beta = iteration > 0 && !restart ? squared / last_squared : 0;
+        for (size_t i = 0; i < count; i++) {
+            const quad onwards = direction[i] * beta;
+            move_impulse(posed, &posed->cells[i], posed->cells[i].impulse + onwards);
+            direction[i] = (onwards + before[i]) * (restart ? 0.0 : 1.0);
+        }
+        last_squared = squared;
+        if (iteration > 0 && sqrt(squared) < posed->tolerance) {
+            break;
+        }
+    }
+    return GRAZE_OK;
+}
+
+static double total_tolerance(const constraint_solver *solver, const problem *posed) {
+    if (solver->method == LCP) {
+        const bool scaled = solver->friction > 0 || !solver->built;
+        return solver->tolerance * (scaled ? posed->cell_count + 1 : 1);
+    }
+    const bool scaled = solver->scale_tolerance && !solver->all_verified;
+    return solver->tolerance * (scaled ? posed->row_count : 1);
+}
+
+graze_status solve_constraints(const constraint_solver *solver, problem *posed,
+                               gz_constraint_set *set) {
+    gz_constraint_block *blocks = set->blocks.items;
+    posed->tolerance = total_tolerance(solver, posed);
+    posed->measure = solver->method == LCP ? BY_CELLS : BY_ROWS;
+    posed->least_compliance = solver->built ? solver->least_compliance : 0;
+    for (uint32_t i = 0; i < posed->cell_count && solver->method != UNBUILT_GAUSS_SEIDEL; i++) {
+        move_impulse(posed, &posed->cells[i], to_quad(blocks[i].impulse));
+    }
+    GZ_TRY(solver->method == JACOBI                         ? iterate_jacobi(solver, posed)
+           : solver->method == NONSMOOTH_CONJUGATE_GRADIENT ? iterate_conjugate(solver, posed)
+                                                            : iterate_gauss_seidel(solver, posed));
+    const double limit =
+        solver->built && solver->greatest_impulse > 0 ? solver->greatest_impulse : INFINITY;
+    for (uint32_t i = 0; i < posed->cell_count; i++) {
+        const quad impulse = posed->cells[i].impulse;
+        blocks[i].impulse =
+            fabs(impulse[0]) >= limit && limit < INFINITY ? gz_v3(0, 0, 0) : to_vec3(impulse);
+    }
+    return posed->status;
+}

@@ -1,0 +1,42 @@
+/* What the constraints that a scene writes have in common. */
+#pragma once
+
+#include "solver.h"
+
+/* The first member of each such component. */
+typedef struct joint {
+    gz_constraint constraint;
+    gz_component *first_link, *second_link;
+    gz_state *first, *second;
+} joint;
+
+/* Finds both states, which must be of one kind. */
+graze_status link_joint(joint *self, const gz_component *component);
+/* As a component's `ready`. */
+graze_status ready_joint(void *instance, gz_component *component, gz_engine *engine);
+
+/* A point, or the centre of a frame. */
+gz_anchor anchor_on(const gz_world *world, const gz_state *state, uint32_t point);
+/* The violation of a frame's `rotation` that should be `target`, after the free turning of each. */
+gz_vec3 turning_violation(const gz_constraint_set *set, gz_quat rotation, gz_vec3 spin,
+                          gz_quat target, gz_vec3 target_spin);
+
+static inline gz_quat frame_rotation(const double *frames, uint32_t index) {
+    return gz_load_pose(frames + 7 * (size_t)index).rotation;
+}
+
+static inline gz_vec3 free_spin(const gz_constraint_set *set, const gz_state *state,
+                                uint32_t index) {
+    return gz_load3(set->free_velocity + 3 * ((size_t)gz_slot(state, index) + 1));
+}
+
+#define JOINT_ATTRIBUTES                                                                           \
+    GRAZE_ATTRIBUTE(joint, first_link, "object1", GZ_LINK, NULL,                                   \
+                    "The first state; by default the node's.",                                     \
+                    .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                                           \
+        GRAZE_ATTRIBUTE(joint, second_link, "object2", GZ_LINK, NULL,                              \
+                        "The second state; by default the node's.",                                \
+                        .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+
+#define CONSTRAINT_ATTRIBUTES                                                                      \
+    GZ_LACKING("group", "0"), GZ_LACKING("endTime", "-1"), GZ_INERT("constraintIndex")

@@ -1,0 +1,170 @@
+/* Solving for the columns of C Jt that acting cells need, eight cells at a time. */
+#include "cell.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PANEL_CELLS = GZ_PANEL_LANES / 3
+};
+
+typedef struct batch {
+    const problem *self;
+    const domain *owner;
+    size_t count; /* Of the problem's first `urgencies`. */
+    size_t panel_size;
+} batch;
+
+static void load_lanes(const problem *self, const reach *part, double *lanes) {
+    for (uint32_t i = part->first_link; i < part->first_link + part->link_count; i++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            const size_t number = self->places[i] - part->place + axis;
+            gz_store3(lanes + number * GZ_PANEL_LANES, to_vec3(self->links[i].columns[axis]));
+        }
+    }
+}
+
+static void store_lanes(const domain *owner, const reach *part, const double *lanes) {
+    const size_t count = 3 * (size_t)owner->touched_count, length = part->length;
+    const double factor = owner->yield.compliance;
+    for (size_t i = 0; i < length; i++) {
+        const gz_vec3 rows = i < count ? gz_load3(lanes + i * GZ_PANEL_LANES) : gz_v3(0, 0, 0);
+        part->response[i] = rows.x * factor;
+        part->response[length + i] = rows.y * factor;
+        part->response[2 * length + i] = rows.z * factor;
+    }
+}
+
+static void panel_task(void *context, size_t task, uint32_t worker) {
+    const batch *job = context;
+    const problem *self = job->self;
+    const urgency *chosen = self->urgencies + task * PANEL_CELLS;
+    const size_t left = job->count - task * PANEL_CELLS;
+    const size_t count = left < PANEL_CELLS ? left : PANEL_CELLS;
+    double *panel = (double *)self->panels.memory + worker * job->panel_size;
+    memset(panel, 0, job->panel_size * sizeof *panel);
+    for (size_t i = 0; i < count; i++) {
+        load_lanes(self, &self->reaches[chosen[i].reach], panel + 3 * i);
+    }
+    gz_inverse *inverse = job->owner->correction->inverse;
+    inverse->solve_panel(inverse, panel, worker);
+    for (size_t i = 0; i < count; i++) {
+        store_lanes(job->owner, &self->reaches[chosen[i].reach], panel + 3 * i);
+    }
+}
+
+static int most_urgent_first(const void *first, const void *second) {
+    const urgency *a = first, *b = second;
+    return a->violation != b->violation ? (a->violation > b->violation ? 1 : -1)
+                                        : (a->reach > b->reach) - (a->reach < b->reach);
+}
+
+static int in_order(const void *first, const void *second) {
+    const urgency *a = first, *b = second;
+    return (a->reach > b->reach) - (a->reach < b->reach);
+}
+
+/* Chooses the reach that is asked for and all that are violated, and fills the last panel with
+ * those that are nearest to it. Returns their number. */
+static size_t choose_reaches(problem *self, const reach *asked) {
+    size_t count = 0, needed = 0;
+    for (uint32_t i = 0; i < self->reach_count; i++) {
+        const reach *part = &self->reaches[i];
+        if (part->domain == asked->domain && !part->response) {
+            const cell *at = &self->cells[part->cell];
+            const double gap =
+                part != asked && at->pushes_only ? violation_of(self, at)[0] : -INFINITY;
+            self->urgencies[count++] = (urgency){isnan(gap) ? INFINITY : gap, i};
+            needed += gap < 0;
+        }
+    }
+    needed = (needed + PANEL_CELLS - 1) / PANEL_CELLS * PANEL_CELLS;
+    if (needed >= count) {
+        return count;
+    }
+    qsort(self->urgencies, count, sizeof(urgency), most_urgent_first);
+    /* Neighbours in the list lie near each other, and share most of their forward solves. */
+    qsort(self->urgencies, needed, sizeof(urgency), in_order);
+    return needed;
+}
+
+static graze_status find_responses(problem *self, const reach *asked) {
+    const domain *owner = &self->domains.items[asked->domain];
+    gz_pool *pool = self->engine->runtime.pool;
+    batch job = {self, owner, choose_reaches(self, asked),
+                 3 * (size_t)owner->touched_count * GZ_PANEL_LANES};
+    gz_inverse *inverse = owner->correction->inverse;
+    GZ_TRY(inverse->select(inverse, self->touched + owner->first_touched, owner->touched_count));
+    GZ_NEED(
+        reserve_scratch(&self->panels, gz_pool_threads(pool) * job.panel_size * sizeof(double)));
+    for (size_t i = 0; i < job.count; i++) {
+        reach *part = &self->reaches[self->urgencies[i].reach];
+        part->response = (double *)self->responses.memory + self->responses_used;
+        self->responses_used += 3 * (size_t)part->length;
+    }
+    gz_parallel_for(pool, (job.count + PANEL_CELLS - 1) / PANEL_CELLS, panel_task, &job);
+    return GRAZE_OK;
+}
+
+static void add_compliance(const problem *self, cell *at, const reach *part) {
+    for (uint32_t i = part->first_link; i < part->first_link + part->link_count; i++) {
+        for (size_t row = 0; row < 3; row++) {
+            const double *motion =
+                part->response + row * part->length + self->places[i] - part->place;
+            at->compliance[row] += combine(self->links[i].columns, motion[0], motion[1], motion[2]);
+        }
+    }
+}
+
+/* Where a projection has taken a direction away, the block is singular; a trace of compliance on
+ * the diagonal then keeps the other directions solvable. */
+static gz_mat3 bilateral_steps(const cell *at) {
+    const gz_mat3 block = {
+        {to_vec3(at->compliance[0]), to_vec3(at->compliance[1]), to_vec3(at->compliance[2])}};
+    const double trace = block.row[0].x + block.row[1].y + block.row[2].z;
+    if (!(trace > 0)) {
+        return (gz_mat3){0};
+    }
+    const gz_mat3 unit = gz_mat3_scale(block, 1 / trace);
+    if (gz_mat3_determinant(unit) > 1e-14) {
+        return gz_mat3_scale(gz_mat3_inverse(unit), at->gain / trace);
+    }
+    const gz_mat3 eased = gz_mat3_inverse(gz_mat3_add(unit, gz_mat3_scale(GZ_MAT3_IDENTITY, 1e-4)));
+    return gz_mat3_scale(gz_mat3_mul(eased, gz_mat3_mul(unit, eased)), at->gain / trace);
+}
+
+static void find_steps(const problem *self, cell *at) {
+    for (int row = 0; row < at->rows; row++) {
+        at->compliance[row][row] += at->regularization;
+    }
+    const double normal = at->compliance[0][0];
+    const double tangents = at->compliance[1][1] + at->compliance[2][2];
+    const bool yields = normal > gz_max(self->least_compliance, 1e-14 * tangents);
+    at->normal_step = yields ? 1 / normal : 0;
+    at->tangent_step = tangents > 0 ? 2 / tangents : 0;
+    if (at->law == GZ_BILATERAL && at->rows == 1) {
+        at->inverse[0][0] = at->normal_step;
+    } else if (at->law == GZ_BILATERAL) {
+        const gz_mat3 steps = bilateral_steps(at);
+        for (int axis = 0; axis < 3; axis++) {
+            at->inverse[axis] = to_quad(gz_mat3_column(steps, axis));
+        }
+    } else if (!yields) {
+        at->gain = 0;
+    }
+}
+
+bool learn_cell(problem *self, cell *at) {
+    for (uint32_t i = 0; i < at->reach_count && !self->status; i++) {
+        const reach *part = &self->reaches[at->first_reach + i];
+        if (!part->response) {
+            self->status = find_responses(self, part);
+        }
+        if (!self->status) {
+            add_compliance(self, at, part);
+        }
+    }
+    find_steps(self, at);
+    at->known = !self->status;
+    return at->known;
+}

@@ -1,0 +1,244 @@
+/* Reading responses, their parameters and the rules that choose between them. */
+#include "laws.h"
+
+#include "base/number.h"
+#include "base/words.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    LONGEST_LAW = 512
+};
+
+static const struct {
+    const char *name, *aliases, *parameters;
+    contact_law defaults;
+} known_laws[] = {
+    [LAW_NONE] = {"nullptr", "null", "", {.kind = LAW_NONE}},
+    [LAW_PENALTY] = {"PenalityContactForceField", "default", "", {.kind = LAW_PENALTY}},
+    [LAW_STICK_SPRINGS] = {"StickContactForceField",
+                           "stick",
+                           "keepAlive",
+                           {.kind = LAW_STICK_SPRINGS, .keep_alive = true}},
+    [LAW_FRICTION] = {"FrictionContactConstraint",
+                      "FrictionContact",
+                      "mu tol",
+                      {.kind = LAW_FRICTION, .friction = 0.8}},
+    [LAW_AUGMENTED] = {"AugmentedLagrangianResponseConstraint",
+                       "",
+                       "mu tol epsilon",
+                       {.kind = LAW_AUGMENTED}},
+    [LAW_STICK] = {"StickContactConstraint",
+                   "",
+                   "keepAlive",
+                   {.kind = LAW_STICK, .keep_alive = true}},
+};
+
+const char *law_name(law_kind kind) {
+    return known_laws[kind].name;
+}
+
+static graze_status find_law(const gz_component *source, const char *name, contact_law *law) {
+    gz_suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < GZ_COUNT(known_laws); i++) {
+        if (strcmp(name, known_laws[i].name) == 0 ||
+            gz_word_index(known_laws[i].aliases, name) >= 0) {
+            *law = known_laws[i].defaults;
+            law->source = source;
+            return GRAZE_OK;
+        }
+        gz_suggest(&suggestion, known_laws[i].name);
+        gz_suggest(&suggestion, known_laws[i].aliases);
+    }
+    char hint[GZ_HINT_SIZE];
+    return gz_refuse(source, "there is no response \"%s\"" GZ_HINT "%s", name,
+                     suggestion.best[0] ? gz_suggestion_hint(&suggestion, hint)
+                                        : "the usual ones are PenalityContactForceField and "
+                                          "FrictionContactConstraint");
+}
+
+static graze_status set_parameter(contact_law *law, const char *name, const char *text) {
+    const char *known = known_laws[law->kind].parameters;
+    if (gz_word_index(known, name) < 0) {
+        gz_suggestion suggestion = {.wanted = name};
+        char hint[GZ_HINT_SIZE];
+        gz_suggest(&suggestion, known);
+        gz_warn(law->source, "%s has no parameter \"%s\"" GZ_HINT "%s", law_name(law->kind), name,
+                gz_suggestion_hint(&suggestion, hint));
+        return GRAZE_OK;
+    }
+    const graze_attribute parameters[] = {
+        GRAZE_ATTRIBUTE(contact_law, friction, "mu", GRAZE_REAL, NULL, "",
+                        .flags = GRAZE_NOT_NEGATIVE),
+        GRAZE_ATTRIBUTE(contact_law, tolerance, "tol", GRAZE_REAL, NULL, "",
+                        .flags = GRAZE_NOT_NEGATIVE),
+        GRAZE_ATTRIBUTE(contact_law, gain, "epsilon", GRAZE_REAL, NULL, "",
+                        .flags = GRAZE_NOT_NEGATIVE),
+        GRAZE_ATTRIBUTE(contact_law, keep_alive, "keepAlive", GRAZE_BOOL, NULL, ""),
+    };
+    const graze_component table = {GRAZE_ATTRIBUTES(parameters)};
+    gz_parsing parsing = {0};
+    const graze_status status =
+        gz_parse_attribute(gz_find_attribute(&table, name), text, law, &parsing);
+    if (status == GRAZE_BAD_INPUT || parsing.surplus) {
+        return gz_refuse(law->source, "the response's parameter \"%s\" %s", name,
+                         status ? parsing.problem : "takes one value");
+    }
+    return status;
+}
+
+static char *trimmed(char *text) {
+    text += gz_skip_space(text) - text;
+    for (char *end = text + strlen(text); end > text && gz_is_space(end[-1]); end--) {
+        end[-1] = '\0';
+    }
+    return text;
+}
+
+/* `text` is "Name" or "Name?a=1&b=2", and is cut up. */
+static graze_status parse_law(const gz_component *source, char *text, contact_law *law) {
+    GZ_TRY(find_law(source, trimmed(strsep(&text, "?")), law));
+    while (text) {
+        char *value = strsep(&text, "&");
+        const char *name = trimmed(strsep(&value, "="));
+        if (*name) {
+            GZ_TRY(set_parameter(law, name, value ? trimmed(value) : "1"));
+        }
+    }
+    return GRAZE_OK;
+}
+
+/* The value of the attribute that the word "$name$" at `text` stands for. */
+static graze_status read_variable(const gz_component *source, const char **text, gz_word *value) {
+    const char *end = strchr(*text + 1, '$');
+    char name[LONGEST_LAW];
+    snprintf(name, sizeof name, "%.*s", end ? (int)(end - *text - 1) : 0, *text + 1);
+    value->text = end ? gz_written(source, name) : NULL;
+    if (!value->text) {
+        return gz_refuse(source,
+                         "the variable at \"%.40s\" has no value" GZ_HINT
+                         "name it in \"variables\", and give it as an attribute",
+                         *text);
+    }
+    value->length = strlen(value->text);
+    *text = end + 1;
+    return GRAZE_OK;
+}
+
+static graze_status add_law(law_book *book, const gz_component *source, gz_word written) {
+    char text[LONGEST_LAW];
+    size_t length = 0;
+    for (const char *next = written.text; next < written.text + written.length;) {
+        gz_word part = {next, 1};
+        if (*next == '$') {
+            GZ_TRY(read_variable(source, &next, &part));
+        } else {
+            next++;
+        }
+        if (length + part.length >= sizeof text) {
+            return gz_refuse(source, "a response is longer than %d characters", LONGEST_LAW - 1);
+        }
+        memcpy(text + length, part.text, part.length);
+        length += part.length;
+    }
+    text[length] = '\0';
+    contact_law law;
+    GZ_TRY(parse_law(source, text, &law));
+    GZ_NEED(gz_array_push(&book->laws, law));
+    book->kinds |= 1u << law.kind;
+    return GRAZE_OK;
+}
+
+static bool next_rule(const char **rules, gz_word rule[3]) {
+    return gz_next_word(rules, &rule[0]) && gz_next_word(rules, &rule[1]) &&
+           gz_next_word(rules, &rule[2]);
+}
+
+graze_status read_manager_laws(law_book *book, const gz_component *manager, const char *response,
+                               const char *parameters, const char *rules) {
+    char text[LONGEST_LAW + 1];
+    snprintf(text, sizeof text, "%s%c%s", response, strchr(response, '?') ? '&' : '?',
+             parameters ? parameters : "");
+    GZ_TRY(add_law(book, manager, (gz_word){text, strlen(text)}));
+    book->by_rules = rules != NULL;
+    const char *unread = rules;
+    for (gz_word rule[3]; next_rule(&rules, rule); unread = rules) {
+        GZ_TRY(add_law(book, manager, rule[2]));
+        book->rule_count++;
+    }
+    if (unread && *gz_skip_space(unread)) {
+        gz_warn(manager,
+                "\"%.60s\" is no whole rule" GZ_HINT
+                "a rule is three words: two models, groups or *, then a response",
+                gz_skip_space(unread));
+    }
+    return GRAZE_OK;
+}
+
+static bool fits(const gz_model *model, gz_word word) {
+    int64_t group;
+    if (gz_scan_integer(word.text, &group) != word.text + word.length) {
+        return gz_word_is(word, "*") ||
+               (model->source->name && gz_word_is(word, model->source->name));
+    }
+    for (size_t i = 0; i < model->groups.count; i++) {
+        if (model->groups.values[i] == (uint32_t)group) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Models that write the same text share one law. */
+static graze_status read_own_laws(law_book *book, const gz_world *world, gz_name_map *seen) {
+    graze_status status = GRAZE_OK;
+    for (uint32_t i = 0; i < world->model_count && status != GRAZE_OUT_OF_MEMORY; i++) {
+        const gz_model *model = &world->models[i];
+        const gz_word text = {model->response, model->response ? strlen(model->response) : 0};
+        if (!text.length) {
+            continue;
+        }
+        const uint32_t *earlier = gz_name_map_get(seen, NULL, text.text, text.length);
+        book->own[i] = earlier ? *earlier : (uint32_t)book->laws.count;
+        if (!earlier) {
+            GZ_NEED(gz_name_map_put(seen, NULL, text.text, text.length, &book->own[i]));
+            const graze_status added = add_law(book, model->source, text);
+            status = added ? added : status;
+        }
+    }
+    return status;
+}
+
+graze_status read_model_laws(law_book *book, gz_engine *engine, const char *rules) {
+    const gz_world *world = &engine->world;
+    GZ_NEED(book->own = GZ_NEW(&engine->arena, uint32_t, world->model_count));
+    GZ_NEED(book->matches = GZ_NEW(&engine->arena, uint8_t, world->model_count * book->rule_count));
+    gz_word rule[3];
+    for (size_t r = 0; next_rule(&rules, rule); r++) {
+        for (size_t i = 0; i < world->model_count; i++) {
+            book->matches[i * book->rule_count + r] =
+                (uint8_t)(fits(&world->models[i], rule[0]) | fits(&world->models[i], rule[1]) << 1);
+        }
+    }
+    gz_name_map seen = {0};
+    const graze_status status = read_own_laws(book, world, &seen);
+    gz_name_map_free(&seen);
+    return status;
+}
+
+const contact_law *law_between(const law_book *book, uint32_t a, uint32_t b) {
+    const uint32_t own_a = book->own[a], own_b = book->own[b];
+    if (own_a || own_b) {
+        const bool at_odds = own_a && own_b && own_a != own_b && !book->by_rules;
+        return &book->laws.items[at_odds ? 0 : own_a ? own_a : own_b];
+    }
+    const uint8_t *first = book->matches + a * book->rule_count;
+    const uint8_t *second = book->matches + b * book->rule_count;
+    for (size_t r = 0; r < book->rule_count; r++) {
+        if (((first[r] & second[r] >> 1) | (second[r] & first[r] >> 1)) & 1) {
+            return &book->laws.items[1 + r];
+        }
+    }
+    return &book->laws.items[0];
+}

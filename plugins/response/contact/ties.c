@@ -1,0 +1,97 @@
+/* Tying contact points to the elements that they lie on. */
+#include "ties.h"
+
+static void weigh_segment(gz_anchor *anchor, const gz_model *model, uint32_t edge, gz_vec3 point) {
+    const uint32_t *ends = model->mesh->corners + 2 * (size_t)edge;
+    const gz_vec3 start = gz_state_point(model->state, ends[0]);
+    const gz_vec3 along = gz_sub(gz_state_point(model->state, ends[1]), start);
+    const double span = gz_length_squared(along);
+    const double t = span > 0 ? gz_clamp(gz_dot(gz_sub(point, start), along) / span, 0, 1) : 0;
+    *anchor = (gz_anchor){anchor->state, 2, {ends[0], ends[1]}, .weights = {1 - t, t}};
+}
+
+/* The point's coordinates along the edges from `origin` to `first` and to `second`. */
+static void plane_coordinates(const gz_state *state, uint32_t origin, uint32_t first,
+                              uint32_t second, gz_vec3 point, double uv[2]) {
+    const gz_vec3 start = gz_state_point(state, origin), to_point = gz_sub(point, start);
+    const gz_vec3 e = gz_sub(gz_state_point(state, first), start);
+    const gz_vec3 f = gz_sub(gz_state_point(state, second), start);
+    const double ee = gz_dot(e, e), ef = gz_dot(e, f), ff = gz_dot(f, f);
+    const double pe = gz_dot(to_point, e), pf = gz_dot(to_point, f);
+    const double determinant = ee * ff - ef * ef;
+    if (determinant > 1e-14 * ee * ff) {
+        uv[0] = (ff * pe - ef * pf) / determinant;
+        uv[1] = (ee * pf - ef * pe) / determinant;
+    } else { /* A face without area counts as its longer edge. */
+        uv[0] = ee >= ff && ee > 0 ? pe / ee : 0;
+        uv[1] = ee < ff ? pf / ff : 0;
+    }
+}
+
+static void weigh_face(gz_anchor *anchor, const gz_model *model, uint32_t face, gz_vec3 point) {
+    const gz_topology *topology = model->mesh->topology;
+    const size_t quads = topology ? topology->mesh.quads.count / 4 : 0;
+    const size_t triangles = model->element_count - 2 * quads;
+    double uv[2];
+    if (!topology || face < triangles) {
+        const uint32_t *c = model->mesh->corners + 3 * (size_t)face;
+        plane_coordinates(model->state, c[0], c[1], c[2], point, uv);
+        *anchor = (gz_anchor){
+            anchor->state, 3, {c[0], c[1], c[2]}, .weights = {1 - uv[0] - uv[1], uv[0], uv[1]}};
+        return;
+    }
+    const uint32_t *c = topology->mesh.quads.values + 4 * ((face - triangles) / 2);
+    plane_coordinates(model->state, c[0], c[1], c[3], point, uv);
+    const double u = uv[0], v = uv[1];
+    *anchor = (gz_anchor){anchor->state,
+                          4,
+                          {c[0], c[1], c[2], c[3]},
+                          .weights = {(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v}};
+}
+
+/* Returns how far the anchor lies below the surface. */
+static double place_anchor(gz_anchor *anchor, const gz_world *world, const gz_model *model,
+                           uint32_t element, gz_vec3 point) {
+    const gz_state *state = model->state;
+    *anchor = (gz_anchor){state ? (uint32_t)(state - world->states) : GZ_NONE, 1, .weights = {0}};
+    if (!state) {
+        anchor->local = point;
+        return 0;
+    }
+    if (state->kind == GZ_RIGID3) {
+        anchor->points[0] = model->flags & GZ_MODEL_PLACED ? 0 : element;
+        anchor->local = gz_to_local(gz_load_pose(state->x + 7 * (size_t)anchor->points[0]), point);
+        return 0;
+    }
+    if (model->kind == GZ_TRIANGLE) {
+        weigh_face(anchor, model, element, point);
+    } else if (model->kind == GZ_LINE || model->kind == GZ_CAPSULE) {
+        weigh_segment(anchor, model, element, point);
+    } else {
+        anchor->points[0] = element;
+        anchor->weights[0] = 1;
+    }
+    return model->shapes ? model->shapes[element].size.x : 0;
+}
+
+contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz_contact *contact) {
+    const gz_world *world = &engine->world;
+    const gz_model *a = &world->models[touch->a], *b = &world->models[touch->b];
+    contact_tie tie;
+    tie.normal = contact->normal;
+    tie.rest = engine->intersection->contact_distance + a->contact_distance + b->contact_distance;
+    tie.rest += place_anchor(&tie.a, world, a, contact->element_a, contact->on_a);
+    tie.rest += place_anchor(&tie.b, world, b, contact->element_b, contact->on_b);
+    return tie;
+}
+
+bool anchor_is_sound(const gz_world *world, const gz_anchor *anchor) {
+    if (anchor->state == GZ_NONE) {
+        return true;
+    }
+    bool sound = anchor->state < world->state_count && anchor->count >= 1 && anchor->count <= 4;
+    for (uint32_t i = 0; sound && i < anchor->count; i++) {
+        sound = anchor->points[i] < world->states[anchor->state].size;
+    }
+    return sound;
+}

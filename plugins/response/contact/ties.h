@@ -1,0 +1,30 @@
+/* From a detected contact to two points that move with the models. */
+#pragma once
+
+#include "stages/penalty.h"
+
+typedef struct contact_tie {
+    gz_anchor a, b;
+    gz_vec3 normal;
+    double rest; /* The distance along the normal at which the two start to push. */
+} contact_tie;
+
+contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz_contact *contact);
+/* Whether an anchor from a checkpoint names points of this world. */
+bool anchor_is_sound(const gz_world *world, const gz_anchor *anchor);
+
+static inline gz_vec3 tie_offset(const gz_world *world, const contact_tie *tie) {
+    return gz_sub(gz_anchor_position(world, &tie->b), gz_anchor_position(world, &tie->a));
+}
+
+/* Thins out the contacts of one touch. A zeroed one is ready for use. */
+typedef struct contact_sieve {
+    GZ_ARRAY(uint32_t) kept; /* Indices of the world's contacts, ascending. */
+    GZ_ARRAY(uint32_t) table, links;
+} contact_sieve;
+
+/* Keeps the nearest contact of each id. Both are false if memory runs out. */
+bool sieve_by_id(contact_sieve *sieve, const gz_contact *contacts, const gz_touch *touch);
+/* Keeps the first of the contacts that lie in one place. */
+bool sieve_by_place(contact_sieve *sieve, const gz_contact *contacts, const gz_touch *touch);
+void free_sieve(contact_sieve *sieve);
