@@ -1,0 +1,201 @@
+#include "elements.h"
+
+#include "world/mesh_parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The least work that is worth a task, in pairs of corners. */
+enum {
+    PAIRS_TO_A_SLAB = 1500
+};
+
+typedef struct ranked {
+    double place;
+    uint32_t element;
+} ranked;
+
+static int compare_places(const void *left, const void *right) {
+    const ranked *a = left, *b = right;
+    if (a->place != b->place) {
+        return a->place < b->place ? -1 : 1;
+    }
+    return (a->element > b->element) - (a->element < b->element);
+}
+
+static int longest_axis(const gz_state *state) {
+    gz_vec3 low = gz_load3(state->rest), high = low;
+    for (size_t i = 0; i < state->size; i++) {
+        low = gz_min_each(low, gz_load3(state->rest + 3 * i));
+        high = gz_max_each(high, gz_load3(state->rest + 3 * i));
+    }
+    const gz_vec3 size = gz_sub(high, low);
+    return size.x > gz_max(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
+}
+
+static void rank_elements(const elements *self, graze_indices corners, ranked *order) {
+    const gz_state *state = self->force.state;
+    const int axis = longest_axis(state);
+    for (size_t i = 0; i < corners.count; i++) {
+        order[i / self->width].element = (uint32_t)(i / self->width);
+        order[i / self->width].place += state->rest[3 * (size_t)corners.values[i] + (size_t)axis];
+    }
+    if (self->slab_count > 1) {
+        qsort(order, corners.count / self->width, sizeof *order, compare_places);
+    }
+}
+
+static void cut_slabs(elements *self, graze_indices corners, const ranked *order) {
+    const size_t given = corners.count / self->width;
+    const size_t groups = self->count / WIDEST_LANES;
+    for (size_t i = 0; i < self->count; i++) {
+        self->origins[i] = order[i < given ? i : given - 1].element;
+        memcpy(self->corners + i * self->width,
+               corners.values + (size_t)self->origins[i] * self->width,
+               self->width * sizeof *corners.values);
+    }
+    for (size_t i = 0; i < self->slab_count; i++) {
+        self->slabs[i].first = (uint32_t)(groups * i / self->slab_count) * WIDEST_LANES;
+        self->slabs[i].end = (uint32_t)(groups * (i + 1) / self->slab_count) * WIDEST_LANES;
+    }
+}
+
+/* `colours` has, for each point, a bit for the colour of every slab that holds it. */
+static void colour_slabs(elements *self, uint32_t *colours) {
+    for (uint32_t i = 0; i < self->slab_count; i++) {
+        slab part = self->slabs[i];
+        const size_t first = (size_t)part.first * self->width, end = (size_t)part.end * self->width;
+        uint32_t taken = 0;
+        for (size_t k = first; k < end; k++) {
+            taken |= colours[self->corners[k]];
+        }
+        part.colour = (uint32_t)__builtin_ctz(~taken);
+        for (size_t k = first; k < end; k++) {
+            colours[self->corners[k]] |= 1U << part.colour;
+        }
+        uint32_t place = i;
+        for (; place > 0 && self->slabs[place - 1].colour > part.colour; place--) {
+            self->slabs[place] = self->slabs[place - 1];
+        }
+        self->slabs[place] = part;
+    }
+}
+
+static bool number_edges(elements *self, slab *part, gz_cell_set *set) {
+    uint32_t *next = self->edges_of_pair + (size_t)part->first * pairs_of(self->width);
+    for (size_t element = part->first; element < part->end; element++) {
+        const uint32_t *corners = self->corners + element * self->width;
+        for (uint32_t i = 0; i < self->width; i++) {
+            for (uint32_t j = i + 1; j < self->width; j++) {
+                const bool rising = corners[i] < corners[j];
+                const uint32_t ends[2] = {corners[rising ? i : j], corners[rising ? j : i]};
+                if (!gz_cell_set_add(set, ends, next)) {
+                    return false;
+                }
+                *next++ += part->first_edge;
+            }
+        }
+    }
+    return true;
+}
+
+static graze_status list_edges(elements *self, gz_arena *arena) {
+    GZ_ARRAY(uint32_t) all = {0};
+    bool enough = true;
+    for (slab *part = self->slabs; part < self->slabs + self->slab_count && enough; part++) {
+        gz_cell_set set = {.width = 2};
+        part->first_edge = (uint32_t)(all.count / 2);
+        enough = number_edges(self, part, &set);
+        for (size_t i = 0; i < set.corners.count && enough; i++) {
+            enough = gz_array_push(&all, set.corners.items[i]);
+        }
+        part->end_edge = (uint32_t)(all.count / 2);
+        gz_cell_set_free(&set);
+    }
+    const size_t count = all.count / 2;
+    self->force.stencil = (gz_stencil){
+        gz_arena_copy(arena, all.items, all.count, sizeof *all.items), (uint32_t)count, .width = 2};
+    gz_array_free(&all);
+    GZ_NEED(enough && self->force.stencil.corners);
+    GZ_NEED(self->edge_sums = GZ_NEW(arena, gz_mat3, count));
+    return GRAZE_OK;
+}
+
+graze_status lay_out_elements(elements *self, graze_indices corners, gz_arena *arena) {
+    const size_t given = corners.count / self->width, pairs = pairs_of(self->width);
+    const size_t count = (given + WIDEST_LANES - 1) / WIDEST_LANES * WIDEST_LANES;
+    /* A multiple of four, so that two colours keep two threads busy. */
+    const size_t slabs = count * pairs / PAIRS_TO_A_SLAB / 4 * 4;
+    self->slab_count = slabs < 4      ? 1
+                       : slabs < 32   ? 4
+                       : slabs < 256  ? 8
+                       : slabs < 2048 ? 16
+                                      : MOST_SLABS;
+    self->count = (uint32_t)count;
+    GZ_NEED(self->corners = GZ_NEW(arena, uint32_t, count * self->width));
+    GZ_NEED(self->origins = GZ_NEW(arena, uint32_t, count));
+    GZ_NEED(self->edges_of_pair = GZ_NEW(arena, uint32_t, count * pairs));
+    ranked *order = gz_alloc(given, sizeof *order);
+    uint32_t *colours = gz_alloc(self->force.state->size, sizeof *colours);
+    const bool enough = order && colours;
+    if (enough) {
+        rank_elements(self, corners, order);
+        cut_slabs(self, corners, order);
+        colour_slabs(self, colours);
+    }
+    gz_free(order);
+    gz_free(colours);
+    return enough ? list_edges(self, arena) : GRAZE_OUT_OF_MEMORY;
+}
+
+typedef struct sweep {
+    const elements *self;
+    const slab *slabs;
+    double *f;
+    gz_mat3 *blocks;
+    double factor;
+} sweep;
+
+static void sweep_slab(void *context, size_t task, uint32_t worker) {
+    (void)worker;
+    const sweep *job = context;
+    if (job->blocks) {
+        job->self->kernels->add_stiffness(job->self, job->slabs + task, job->blocks, job->factor);
+    } else {
+        job->self->kernels->add_forces(job->self, job->slabs + task, job->f);
+    }
+}
+
+static void sweep_colours(sweep job) {
+    const elements *self = job.self;
+    for (uint32_t first = 0, end = 0; first < self->slab_count; first = end) {
+        while (end < self->slab_count && self->slabs[end].colour == self->slabs[first].colour) {
+            end++;
+        }
+        job.slabs = self->slabs + first;
+        gz_parallel_for(self->pool, end - first, sweep_slab, &job);
+    }
+}
+
+static void add_force(gz_force *force, double *f) {
+    sweep_colours((sweep){(const elements *)force, .f = f + force->state->offset});
+}
+
+static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
+    sweep_colours((sweep){(const elements *)force, .blocks = blocks, .factor = factor});
+}
+
+graze_status start_elements(elements *self, gz_engine *engine) {
+    GZ_NEED(self->shapes = gz_arena_alloc(&engine->arena, self->kernels->shape_bytes(self), 1));
+    const uint32_t flat = self->kernels->prepare(self, self->force.state->rest);
+    if (flat != GZ_NONE) {
+        return gz_refuse(self->force.source,
+                         "element %u has no %s at rest" GZ_HINT
+                         "remove it from the mesh, or move its corners apart",
+                         self->origins[flat], self->width == 3 ? "area" : "volume");
+    }
+    self->pool = engine->runtime.pool;
+    self->force.add_force = add_force;
+    self->force.add_stiffness = add_stiffness;
+    return gz_add_force(engine, &self->force);
+}

@@ -1,0 +1,43 @@
+/* What every elastic force field is given: a material, a state and a topology. */
+#pragma once
+
+#include "stages/force.h"
+#include "world/topology.h"
+
+typedef struct material {
+    graze_reals young, poisson;
+    gz_component *topology, *state;
+} material;
+
+/* For an instance with a material called `material`. */
+#define MATERIAL_ATTRIBUTES(instance, default_young, default_poisson)                              \
+    GRAZE_ATTRIBUTE(instance, material.young, "youngModulus", GRAZE_REALS, default_young,          \
+                    "One value, or one for each element.", .unit = "Pa",                           \
+                    .flags = GRAZE_NOT_NEGATIVE),                                                  \
+        GRAZE_ATTRIBUTE(instance, material.poisson, "poissonRatio", GRAZE_REALS, default_poisson,  \
+                        "One value, or one for each element; from 0 to just below 0.5."),          \
+        GRAZE_ATTRIBUTE(instance, material.topology, "topology", GZ_LINK, NULL,                    \
+                        "Gives the elements; the nearest by default.",                             \
+                        .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                    \
+        GRAZE_ATTRIBUTE(instance, material.state, "mstate", GZ_LINK, NULL,                         \
+                        "The state that it acts on; the nearest by default.",                      \
+                        .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+
+/* Checks the material, and sets the force's source and state. */
+graze_status find_body(material *self, gz_component *component, gz_state_kind kind, gz_force *force,
+                       const gz_topology **topology);
+
+/* Elements past the end of a list take its first value. */
+static inline double value_for(graze_reals list, size_t element) {
+    return list.values[element < list.count ? element : 0];
+}
+
+/* As in SOFA, a ratio out of range stands for the default. */
+static inline double poisson_ratio_of(const material *self, size_t element) {
+    const double ratio = value_for(self->poisson, element);
+    return ratio >= 0 && ratio < 0.5 ? ratio : 0.45;
+}
+
+static inline double shear_modulus_of(const material *self, size_t element) {
+    return value_for(self->young, element) / (2 + 2 * poisson_ratio_of(self, element));
+}

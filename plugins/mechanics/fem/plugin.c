@@ -1,0 +1,8 @@
+/* The finite element force fields. */
+#include <graze/plugin.h>
+
+extern const graze_component tetrahedron_fem, corotational_fem, fast_corotational_fem,
+    tensor_mass_fem, hexahedron_fem, triangle_fem, triangular_fem, rest_triangle_fem, beam_fem;
+
+GRAZE_PLUGIN(&tetrahedron_fem, &corotational_fem, &fast_corotational_fem, &tensor_mass_fem,
+             &hexahedron_fem, &triangle_fem, &triangular_fem, &rest_triangle_fem, &beam_fem);
