@@ -13,6 +13,14 @@ typedef struct axis {
     int edge_a, edge_b; /* -1 for a face's normal. */
 } axis;
 
+static box_pair pair_of(const gz_convex *a, const gz_convex *b) {
+    return (box_pair){
+        a->size,
+        b->size,
+        gz_into_axes(a, gz_sub(b->center, a->center)),
+        {{gz_into_axes(a, b->axes[0]), gz_into_axes(a, b->axes[1]), gz_into_axes(a, b->axes[2])}}};
+}
+
 /* The gap along a vector, times its length. Measuring both boxes along the very vector given
  * keeps this sound for the short, noisy cross product of parallel edges. */
 static inline double scaled_gap(const box_pair *pair, gz_vec3 along) {
@@ -43,6 +51,12 @@ static axis best_axis(const box_pair *pair, double reach) {
     return best;
 }
 
+bool gz_boxes_overlap(const gz_convex *a, const gz_convex *b) {
+    const box_pair pair = pair_of(a, b);
+    const double rounding = 4e-15 * gz_dot(gz_add(pair.half_a, pair.half_b), gz_v3(1, 1, 1));
+    return best_axis(&pair, rounding).gap <= rounding;
+}
+
 static gz_vec3 corner_towards(gz_vec3 half, gz_vec3 along) {
     return gz_v3(copysign(half.x, along.x), copysign(half.y, along.y), copysign(half.z, along.z));
 }
@@ -67,11 +81,7 @@ static gz_segment edge_at(gz_vec3 corner, int index) {
 }
 
 bool gz_box_to_box(const gz_convex *a, const gz_convex *b, double reach, gz_separation *found) {
-    const box_pair pair = {
-        a->size,
-        b->size,
-        gz_into_axes(a, gz_sub(b->center, a->center)),
-        {{gz_into_axes(a, b->axes[0]), gz_into_axes(a, b->axes[1]), gz_into_axes(a, b->axes[2])}}};
+    const box_pair pair = pair_of(a, b);
     const axis best = best_axis(&pair, reach);
     *found = (gz_separation){.distance = best.gap, .normal = gz_out_of_axes(a, best.normal)};
     if (best.gap > reach) {

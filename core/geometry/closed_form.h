@@ -11,6 +11,8 @@ bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment, gz_separat
 /* The best of the 15 separating axes. False if that is only a lower bound, as it is for two corners
  * facing each other; it is true, with no point, for a bound above `reach`. */
 bool gz_box_to_box(const gz_convex *a, const gz_convex *b, double reach, gz_separation *found);
+/* Touching counts, and so does a gap that rounding could explain. */
+bool gz_boxes_overlap(const gz_convex *a, const gz_convex *b);
 
 /* The points start + t * span, for t from 0 to 1. */
 typedef struct gz_segment {

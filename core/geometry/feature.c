@@ -75,7 +75,7 @@ static void hull_edge(const gz_hull *hull, uint32_t vertex, gz_vec3 d, gz_featur
 /* The face at this vertex that looks most nearly along d, if it is within `least_cosine`. */
 static const gz_hull_face *best_face_at(const gz_hull *hull, uint32_t vertex, gz_vec3 d,
                                         double least_cosine) {
-    const gz_groups *at = &hull->faces_at;
+    const gz_buckets *at = &hull->faces_at;
     /* A vertex may lie in the middle of a merged face, and so be a corner of none. */
     const bool listed = at->first[vertex] < at->first[vertex + 1];
     const uint32_t count = listed ? at->first[vertex + 1] - at->first[vertex] : hull->face_count;

@@ -18,8 +18,7 @@ enum {
 gz_aabb gz_fit_aabb(const double *points, size_t count) {
     gz_aabb box = {gz_load3(points), gz_load3(points)};
     for (size_t i = 1; i < count; i++) {
-        box.min = gz_min_each(box.min, gz_load3(points + 3 * i));
-        box.max = gz_max_each(box.max, gz_load3(points + 3 * i));
+        box = gz_aabb_with(box, gz_load3(points + 3 * i));
     }
     return box;
 }
@@ -29,7 +28,7 @@ gz_oriented_fit gz_fit_turned_box(const double *points, size_t count, gz_quat ro
     gz_aabb box = {{0, 0, 0}, {0, 0, 0}};
     for (size_t i = 1; i < count; i++) {
         const gz_vec3 local = gz_to_local(first, gz_load3(points + 3 * i));
-        box = (gz_aabb){gz_min_each(box.min, local), gz_max_each(box.max, local)};
+        box = gz_aabb_with(box, local);
     }
     const gz_vec3 center = gz_to_world(first, gz_lerp(box.min, box.max, 0.5));
     const gz_vec3 half = gz_scale(gz_sub(box.max, box.min), 0.5);
@@ -105,10 +104,10 @@ static candidate box_about_axis(search *self, gz_vec3 axis) {
         smallest_rectangle(self, gz_outline(self->flat, self->count, self->outline));
     const gz_vec3 first = gz_add_scaled(gz_scale(u, side.x), v, side.y);
     const gz_mat3 frame = {{first, gz_cross(axis, first), axis}};
-    gz_aabb box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    gz_aabb box = GZ_EMPTY_AABB;
     for (size_t i = 0; i < self->count; i++) {
         const gz_vec3 local = gz_mat3_apply(frame, gz_sub(self->points[i], self->middle));
-        box = (gz_aabb){gz_min_each(box.min, local), gz_max_each(box.max, local)};
+        box = gz_aabb_with(box, local);
     }
     const gz_vec3 sides = gz_add_scaled(gz_sub(box.max, box.min), gz_v3(1, 1, 1), self->padding);
     return (candidate){{frame.row[0], frame.row[1], axis}, sides.x * sides.y * sides.z};

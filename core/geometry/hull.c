@@ -271,9 +271,9 @@ static graze_status build_solid(builder *self) {
 
 /* Groups the places of `keys` by vertex, and then lists what `values` has at each place. */
 static graze_status list_by_vertex(builder *self, const uint32_t *keys, const uint32_t *values,
-                                   uint32_t count, gz_groups *groups) {
-    GZ_TRY(gz_group_by_key(self->arena, keys, count, 1, self->hull->vertex_count, groups));
-    uint32_t *items = (uint32_t *)groups->items;
+                                   uint32_t count, gz_buckets *buckets) {
+    GZ_TRY(gz_bucket_by_key(self->arena, keys, count, 1, self->hull->vertex_count, buckets));
+    uint32_t *items = (uint32_t *)buckets->items;
     for (uint32_t i = 0; i < count; i++) {
         items[i] = values[items[i]];
     }
@@ -335,7 +335,7 @@ graze_status gz_hull_build(gz_arena *arena, const double *points, size_t count,
         return GRAZE_BAD_INPUT;
     }
     for (size_t i = 0; i < 3 * count; i++) {
-        if (!(fabs(points[i]) <= 1e50)) {
+        if (!(fabs(points[i]) <= GZ_LARGEST_COORDINATE)) {
             return GRAZE_BAD_INPUT;
         }
     }

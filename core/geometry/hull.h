@@ -1,7 +1,7 @@
 /* The convex hull of a set of points, with coplanar triangles merged into polygons. */
 #pragma once
 
-#include "geometry/groups.h"
+#include "geometry/buckets.h"
 #include "geometry/shape.h"
 
 typedef struct gz_hull_face {
@@ -17,11 +17,11 @@ struct gz_hull {
     uint32_t vertex_count, face_count;
     /* 0: a point; 1: a segment, with no face; 2: a polygon, with two opposite faces; 3: a solid. */
     uint32_t dimension;
-    double radius;        /* To the farthest vertex from the origin. */
-    gz_vec3 middle;       /* The mean of the vertices. */
-    gz_groups neighbours; /* Of each vertex, along edges and across faces. */
-    gz_groups faces_at;   /* Each vertex's faces. */
-    uint32_t starts[8];   /* The farthest vertex into each octant. */
+    double radius;         /* To the farthest vertex from the origin. */
+    gz_vec3 middle;        /* The mean of the vertices. */
+    gz_buckets neighbours; /* Of each vertex, along edges and across faces. */
+    gz_buckets faces_at;   /* Each vertex's faces. */
+    uint32_t starts[8];    /* The farthest vertex into each octant. */
 };
 
 /* `points` has 3 numbers for each of `count`. The hull is put in `arena`. GRAZE_BAD_INPUT, which is

@@ -31,6 +31,14 @@ typedef struct gz_aabb {
     gz_vec3 min, max;
 } gz_aabb;
 
+#define GZ_EMPTY_AABB ((gz_aabb){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+/* For hulls and fits, whose products of several lengths must stay within a double. */
+#define GZ_LARGEST_COORDINATE 1e50
+
+static inline gz_aabb gz_aabb_with(gz_aabb box, gz_vec3 point) {
+    return (gz_aabb){gz_min_each(box.min, point), gz_max_each(box.max, point)};
+}
+
 /* The tightest box round a placed solid. A plane's is infinite. */
 gz_aabb gz_shape_bounds(const gz_shape *shape, gz_pose pose);
 /* Of the smallest ball about the shape's own origin that holds it. */

@@ -1,8 +1,8 @@
 /* A counting sort of indices by key. */
-#include "geometry/groups.h"
+#include "geometry/buckets.h"
 
-graze_status gz_group_by_key(gz_arena *arena, const uint32_t *keys, size_t count, uint32_t width,
-                             uint32_t key_count, gz_groups *groups) {
+graze_status gz_bucket_by_key(gz_arena *arena, const uint32_t *keys, size_t count, uint32_t width,
+                              uint32_t key_count, gz_buckets *buckets) {
     uint32_t *first = GZ_NEW(arena, uint32_t, (size_t)key_count + 2);
     uint32_t *items = GZ_NEW(arena, uint32_t, count);
     GZ_NEED(first && items);
@@ -19,6 +19,6 @@ graze_status gz_group_by_key(gz_arena *arena, const uint32_t *keys, size_t count
             items[first[keys[i] + 1]++] = (uint32_t)(i / width);
         }
     }
-    *groups = (gz_groups){first, items};
+    *buckets = (gz_buckets){first, items};
     return GRAZE_OK;
 }

@@ -4,11 +4,11 @@
 #include "base/arena.h"
 #include "base/status.h"
 
-typedef struct gz_groups {
+typedef struct gz_buckets {
     const uint32_t *first; /* The list of key k is items[first[k]] up to items[first[k + 1]]. */
     const uint32_t *items;
-} gz_groups;
+} gz_buckets;
 
 /* Lists, in rising order, each i / `width` under keys[i]. A key of GZ_NONE is left out. */
-graze_status gz_group_by_key(gz_arena *arena, const uint32_t *keys, size_t count, uint32_t width,
-                             uint32_t key_count, gz_groups *groups);
+graze_status gz_bucket_by_key(gz_arena *arena, const uint32_t *keys, size_t count, uint32_t width,
+                              uint32_t key_count, gz_buckets *buckets);

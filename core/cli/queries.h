@@ -1,0 +1,52 @@
+/* A file of geometry queries, read and made ready to answer. */
+#pragma once
+
+#include "base/name_map.h"
+#include "geometry/crossing.h"
+#include "geometry/distance.h"
+#include "host/context.h"
+
+typedef enum gz_query_kind {
+    GZ_QUERY_VERTEX_FACE,
+    GZ_QUERY_EDGE_EDGE,
+    GZ_QUERY_DISTANCE,
+    GZ_QUERY_MESH, /* Only loads one. */
+    GZ_QUERY_MESHES,
+} gz_query_kind;
+
+typedef struct gz_query {
+    gz_query_kind kind;
+    union {
+        gz_vec3 points[8]; /* Four at the start, and the same at the end. */
+        struct {
+            gz_pose poses[2];
+            gz_shape shapes[2];
+            const gz_rigid_mesh *meshes[2];
+        };
+    };
+} gz_query;
+
+typedef union gz_answer {
+    struct {
+        bool hit;
+        double time;
+    };
+    gz_separation nearest;
+    uint64_t pairs;
+} gz_answer;
+
+/* A zeroed one is empty. */
+typedef struct gz_queries {
+    GZ_ARRAY(gz_query) list; /* One for each line that is neither blank nor a comment. */
+    GZ_ARRAY(gz_rigid_mesh *) meshes;
+    gz_name_map names;
+    gz_arena arena;
+} gz_queries;
+
+/* `text` has `size` bytes and then a zero. Messages name `path`, and meshes are sought beside it.
+ * Free the queries even if this fails. */
+graze_status gz_parse_queries(gz_runtime *runtime, const char *path, const char *text, size_t size,
+                              gz_queries *queries);
+void gz_queries_free(gz_queries *queries);
+
+void gz_answer_query(const gz_query *query, graze_simd simd, gz_answer *answer);

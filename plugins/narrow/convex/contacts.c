@@ -1,0 +1,136 @@
+/* From pairs of elements to contacts. */
+#include "method.h"
+
+/* The points of its state that an element stands on. Returns how many. */
+static int points_of(const gz_model *model, uint32_t element, uint32_t points[3]) {
+    if (!model->mesh || !model->mesh->corners) {
+        points[0] = element;
+        return 1;
+    }
+    const int count = model->kind == GZ_TRIANGLE ? 3 : 2;
+    for (int k = 0; k < count; k++) {
+        points[k] = model->mesh->corners[(size_t)count * element + (size_t)k];
+    }
+    return count;
+}
+
+static bool share_a_point(const gz_model *a, const gz_model *b, gz_element_pair pair) {
+    uint32_t of_a[3], of_b[3];
+    const int count_a = points_of(a, pair.a, of_a), count_b = points_of(b, pair.b, of_b);
+    for (int i = 0; i < count_a; i++) {
+        for (int j = 0; j < count_b; j++) {
+            if (of_a[i] == of_b[j]) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static gz_convex place_element(const gz_model *model, uint32_t element) {
+    if (model->kind > GZ_TRIANGLE) {
+        const gz_shape shape = gz_model_shape(model, element);
+        return gz_place_shape(&shape, gz_model_pose(model, element));
+    }
+    uint32_t points[3];
+    gz_vec3 corners[3];
+    const int count = points_of(model, element, points);
+    for (int k = 0; k < count; k++) {
+        corners[k] = gz_model_vertex(model, points[k]);
+    }
+    return gz_place_corners(corners, count);
+}
+
+static gz_placed_surface place_surface(const convex_method *self, const gz_model *model) {
+    const gz_surface *surface = self->surfaces[model - self->models];
+    if (model->flags & GZ_MODEL_PLACED) {
+        const gz_pose pose = gz_model_pose(model, 0);
+        return (gz_placed_surface){surface, model->mesh->vertices, 3, gz_quat_matrix(pose.rotation),
+                                   pose.position};
+    }
+    return (gz_placed_surface){
+        surface, model->state->x, gz_position_width(model->state), GZ_MAT3_IDENTITY, {0, 0, 0}};
+}
+
+static bool append(gz_contacts *contacts, gz_element_pair pair, const gz_manifold *manifold) {
+    if (!gz_array_reserve(contacts, contacts->count + manifold->count)) {
+        return false;
+    }
+    /* Responses tell the contacts of two models apart by id alone. */
+    const uint32_t of_pair = pair.a * 0x85EBCA6BU + pair.b * 0xC2B2AE35U;
+    for (uint32_t k = 0; k < manifold->count; k++) {
+        const gz_manifold_point *point = &manifold->points[k];
+        contacts->items[contacts->count++] = (gz_contact){.on_a = point->on_a,
+                                                          .on_b = gz_manifold_on_b(manifold, k),
+                                                          .normal = manifold->normal,
+                                                          .distance = point->distance,
+                                                          .element_a = pair.a,
+                                                          .element_b = pair.b,
+                                                          .id = of_pair + point->id};
+    }
+    return true;
+}
+
+bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model *b,
+                 const gz_element_pair *candidates, size_t count, gz_contacts *contacts) {
+    const convex_method *self = (const convex_method *)base;
+    const double reach = gz_reach(base, a, b);
+    const bool one_state = a->state && a->state == b->state;
+    gz_placed_surface mesh_a, mesh_b;
+    if (a->kind == GZ_TRIANGLE) {
+        mesh_a = place_surface(self, a);
+    }
+    if (b->kind == GZ_TRIANGLE) {
+        mesh_b = place_surface(self, b);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const gz_element_pair pair = candidates[i];
+        if (one_state && share_a_point(a, b, pair)) {
+            continue;
+        }
+        gz_manifold manifold;
+        if (b->kind == GZ_TRIANGLE) {
+            gz_surfaces_manifold(&mesh_a, pair.a, &mesh_b, pair.b, reach, &manifold);
+        } else if (a->kind == GZ_TRIANGLE) {
+            const gz_convex second = place_element(b, pair.b);
+            gz_surface_manifold(&mesh_a, pair.a, &second, reach, &manifold);
+        } else {
+            const gz_convex first = place_element(a, pair.a), second = place_element(b, pair.b);
+            gz_find_manifold(&first, &second, reach, &manifold);
+        }
+        if (manifold.count > 0 && !append(contacts, pair, &manifold)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool coincide(const gz_contact *a, const gz_contact *b, double tolerance) {
+    return gz_length_squared(gz_sub(a->on_a, b->on_a)) <= tolerance * tolerance &&
+           gz_dot(a->normal, b->normal) > 1 - 1e-9 && fabs(a->distance - b->distance) <= tolerance;
+}
+
+/* Triangles that share an edge or a corner each report a contact on it. They are near each other in
+ * most meshes' order, so looking back a fixed way drops the repeats in linear time. */
+size_t convex_thin(const gz_intersection *base, const gz_model *a, const gz_model *b,
+                   gz_contact *contacts, size_t count) {
+    enum {
+        LOOK_BACK = 64
+    };
+    if (a->kind != GZ_TRIANGLE || b->kind == GZ_PLANE) {
+        return count;
+    }
+    const convex_method *self = (const convex_method *)base;
+    const double tolerance = 1e-8 * self->surfaces[a - self->models]->radius;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool repeats = false;
+        for (size_t j = kept > LOOK_BACK ? kept - LOOK_BACK : 0; j < kept && !repeats; j++) {
+            repeats = coincide(&contacts[j], &contacts[i], tolerance) &&
+                      (b->kind == GZ_TRIANGLE || contacts[j].element_b == contacts[i].element_b);
+        }
+        contacts[kept] = contacts[i];
+        kept += !repeats;
+    }
+    return kept;
+}
