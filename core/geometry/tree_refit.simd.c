@@ -75,6 +75,8 @@ void GZ_KERNEL(gz_tree_bound_elements)(gz_tree *tree, const gz_elements *element
         bound_packs(tree, (gz_elements){low, low, corners, 2});
     } else if (low == high && elements->arity == 3) {
         bound_packs(tree, (gz_elements){low, low, corners, 3});
+    } else if (elements->arity == 1) {
+        bound_packs(tree, (gz_elements){low, high, corners, 1});
     } else if (elements->arity == 2) {
         bound_packs(tree, (gz_elements){low, high, corners, 2});
     } else {

@@ -56,4 +56,6 @@ struct gz_response {
     graze_status (*respond)(gz_response *self, gz_engine *engine);
     /* After the solve, writes the forces of the world's contacts. May be null. */
     void (*measure)(gz_response *self, gz_engine *engine);
+    /* For messages: the name of the response that a pair gets, or null for none. May be null. */
+    const char *(*name_for)(const gz_response *self, const gz_model *a, const gz_model *b);
 };

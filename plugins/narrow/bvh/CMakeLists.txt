@@ -1,1 +1,2 @@
-graze_plugin(bvh)
+file(GLOB continuous CONFIGURE_DEPENDS continuous/*.c)
+graze_plugin(bvh SOURCES ${continuous})

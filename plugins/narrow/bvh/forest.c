@@ -64,13 +64,8 @@ void forest_free(forest *self) {
     gz_array_free(&self->due);
 }
 
-static size_t vertex_count(const gz_model *model) {
-    return is_mesh(model) && model->kind != GZ_POINT ? model->mesh->vertex_count
-                                                     : model->element_count;
-}
-
 static graze_status plant(model_tree *entry, gz_volume volume) {
-    const size_t numbers = 3 * vertex_count(entry->model) + 1;
+    const size_t numbers = 3 * (size_t)vertex_count(entry->model) + 1;
     const bool boxes = !is_mesh(entry->model);
     entry->low = gz_alloc(numbers, (boxes ? 2 : 1) * sizeof *entry->low);
     if (!entry->low || !gz_tree_create(&entry->tree, entry->model->element_count, volume)) {
@@ -93,21 +88,13 @@ static gz_aabb solid_bounds(const gz_model *model, uint32_t element) {
     return gz_shape_bounds(&shape, gz_model_pose(model, element));
 }
 
-static bool round_point(float *rounded, gz_vec3 point) {
-    const float x = (float)point.x, y = (float)point.y, z = (float)point.z;
-    const bool changed = (rounded[0] != x) | (rounded[1] != y) | (rounded[2] != z);
-    rounded[0] = x;
-    rounded[1] = y;
-    rounded[2] = z;
-    return changed;
-}
-
 /* Reads the model's present shape, and tells whether it has changed. */
 static bool look(model_tree *entry, graze_simd simd) {
     const gz_model *model = entry->model;
     if (is_mesh(model)) {
         const double *vertices = is_rigid(model) ? model->mesh->vertices : model->state->x;
-        return GZ_KERNEL_FOR(simd, round_numbers)(entry->low, vertices, 3 * vertex_count(model));
+        return GZ_KERNEL_FOR(simd, round_numbers)(entry->low, vertices,
+                                                  3 * (size_t)vertex_count(model));
     }
     bool changed = false;
     for (uint32_t i = 0; i < model->element_count; i++) {

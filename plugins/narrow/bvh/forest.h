@@ -1,6 +1,7 @@
 /* The trees of the models that have several elements. Each is made when first needed. */
 #pragma once
 
+#include "elements.h"
 #include "stages/engine.h"
 
 typedef struct model_tree {
@@ -31,20 +32,6 @@ static inline model_tree *forest_tree(const forest *self, uint32_t model) {
     return self->tree_of_model && self->tree_of_model[model] != GZ_NONE
                ? &self->trees[self->tree_of_model[model]]
                : NULL;
-}
-
-static inline bool is_mesh(const gz_model *model) {
-    return model->kind <= GZ_TRIANGLE;
-}
-
-static inline uint32_t corners_per_element(const gz_model *mesh) {
-    return (uint32_t)(mesh->kind - GZ_POINT) + 1;
-}
-
-static inline uint32_t vertex_of(const gz_model *mesh, uint32_t element, uint32_t corner) {
-    return mesh->kind == GZ_POINT
-               ? element
-               : mesh->mesh->corners[(size_t)element * corners_per_element(mesh) + corner];
 }
 
 /* Rounds to single precision, and tells whether that changed anything in `rounded`. */

@@ -16,7 +16,7 @@ typedef struct pass_input {
 /* One thread's scratch. */
 typedef struct workspace {
     _Alignas(64) gz_contacts unsorted;
-    contact_ranks ranks;
+    rank_list ranks;
     size_t candidates; /* Tested so far. */
 } workspace;
 

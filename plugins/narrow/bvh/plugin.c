@@ -1,4 +1,5 @@
 /* BVHNarrowPhase: tree against tree, then the intersection method on the elements. */
+#include "continuous/continuous.h"
 #include "schedule.h"
 
 typedef struct bvh_narrow_phase {
@@ -7,6 +8,7 @@ typedef struct bvh_narrow_phase {
     forest trees;
     element_pass elements;
     schedule work;
+    continuous_pass *continuous;
 } bvh_narrow_phase;
 
 static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const graze_pair *pairs,
@@ -22,6 +24,17 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     return schedule_run(&self->work, engine->runtime.pool, &input, count, found);
 }
 
+static graze_status begin_motion(gz_narrow_phase *stage, gz_engine *engine) {
+    (void)engine;
+    continuous_begin(((bvh_narrow_phase *)stage)->continuous);
+    return GRAZE_OK;
+}
+
+static graze_status end_motion(gz_narrow_phase *stage, gz_engine *engine) {
+    (void)engine;
+    return continuous_end(((bvh_narrow_phase *)stage)->continuous);
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     bvh_narrow_phase *self = instance;
@@ -33,16 +46,25 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     bvh_narrow_phase *self = instance;
-    if (engine->narrow_phase != &self->stage) {
+    if (engine->narrow_phase != &self->stage || !engine->pipeline) {
         return GRAZE_OK;
     }
     GZ_TRY(forest_plan(&self->trees, engine, (gz_volume)self->volume));
     GZ_TRY(element_pass_plan(&self->elements, engine, &self->trees));
+    const gz_pipeline_settings *settings = engine->pipeline->product;
+    if (settings->continuous) {
+        GZ_TRY(continuous_create(engine, &self->continuous));
+    }
+    if (self->continuous) {
+        self->stage.begin_motion = begin_motion;
+        self->stage.end_motion = end_motion;
+    }
     return schedule_create(&self->work, engine->runtime.pool);
 }
 
 static void release(void *instance) {
     bvh_narrow_phase *self = instance;
+    continuous_free(self->continuous);
     schedule_free(&self->work);
     element_pass_free(&self->elements);
     forest_free(&self->trees);

@@ -47,7 +47,7 @@ static gz_vec3 from_neighbour(const cone_test *test, gz_vec3 point, uint32_t ent
 }
 
 static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 point) {
-    const gz_groups *fan = &test->joins->triangles_around;
+    const gz_buckets *fan = &test->joins->triangles_around;
     const uint32_t *edges = test->joins->neighbours.first + vertex;
     gz_vec3 sum = {0, 0, 0};
     for (uint32_t i = fan->first[vertex]; i < fan->first[vertex + 1]; i++) {

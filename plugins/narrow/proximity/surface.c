@@ -73,8 +73,8 @@ static graze_status find_owners(gz_arena *arena, const gz_model *model, surface 
 static graze_status find_neighbours(gz_arena *arena, const gz_model *model, surface *found) {
     const graze_indices edges =
         topology_of(model) ? topology_of(model)->mesh.edges : (graze_indices){0};
-    GZ_TRY(gz_group_by_key(arena, edges.values, edges.count, 1, vertex_count(model),
-                           &found->neighbours));
+    GZ_TRY(gz_bucket_by_key(arena, edges.values, edges.count, 1, vertex_count(model),
+                            &found->neighbours));
     uint32_t *others = GZ_NEW(arena, uint32_t, edges.count);
     GZ_NEED(others);
     for (size_t i = 0; i < edges.count; i++) {
@@ -140,8 +140,8 @@ static graze_status survey_model(const survey *self, const gz_model *model, surf
         found->has_cones = self->cones && has_lines_at_or_above(self, model->node);
     }
     if (found->has_cones) {
-        GZ_TRY(gz_group_by_key(self->arena, triangles.values, triangles.count, 3,
-                               vertex_count(model), &found->triangles_around));
+        GZ_TRY(gz_bucket_by_key(self->arena, triangles.values, triangles.count, 3,
+                                vertex_count(model), &found->triangles_around));
     }
     return found->has_cones || model->flags & GZ_MODEL_SELF_COLLISION
                ? find_neighbours(self->arena, model, found)

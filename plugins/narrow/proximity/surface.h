@@ -1,7 +1,7 @@
 /* How the elements of a point, line or triangle model join each other. */
 #pragma once
 
-#include "geometry/groups.h"
+#include "geometry/buckets.h"
 #include "stages/engine.h"
 
 /* A corner or an edge belongs to the first triangle around it. Edge k starts at corner k. */
@@ -14,8 +14,8 @@ enum {
 typedef struct surface {
     const uint8_t *owned; /* For each triangle: OWNS_CORNER << k and OWNS_EDGE << k. */
     const uint32_t *triangles;
-    gz_groups neighbours;       /* Of each vertex: those one edge away. */
-    gz_groups triangles_around; /* Of each vertex. */
+    gz_buckets neighbours;       /* Of each vertex: those one edge away. */
+    gz_buckets triangles_around; /* Of each vertex. */
     /* For each line with two triangles, the one that runs along it and the other; else GZ_NONE. */
     const uint32_t *wings;
     bool has_cones;    /* A point model with a line model at or above its node. */
@@ -35,7 +35,7 @@ static inline const surface *surface_of(const surface_list *list, const gz_model
 
 /* Whether they are one vertex, or an edge joins them. */
 static inline bool within_one_edge(const surface *self, uint32_t a, uint32_t b) {
-    const gz_groups *around = &self->neighbours;
+    const gz_buckets *around = &self->neighbours;
     bool near = a == b;
     for (uint32_t i = around->first[a]; i < around->first[a + 1]; i++) {
         near |= around->items[i] == b;

@@ -1,0 +1,204 @@
+/* Searches the trees of paths, and tests the pairs of features that they give. */
+#include "finder.h"
+
+#include "world/pair_filter.h"
+
+#include <string.h>
+
+/* With fewer faces of cloth, a round takes less than it does to wake a thread. */
+enum {
+    FACES_WORTH_THREADS = 256
+};
+
+typedef struct pairing {
+    party side_a;
+    feature_kind kind_a;
+    party side_b;
+    feature_kind kind_b;
+    bool (*test)(const impact_terms *terms, impact *found);
+} pairing;
+
+static const pairing pairings[] = {
+    {CLOTH, VERTICES, OTHERS, PLANES, solid_impact},
+    {CLOTH, FACES, OTHERS, SOLIDS, solid_impact},
+    {CLOTH, VERTICES, OTHERS, FACES, vertex_face_impact},
+    {OTHERS, VERTICES, CLOTH, FACES, vertex_face_impact},
+    {CLOTH, EDGES, OTHERS, EDGES, edge_edge_impact},
+    {CLOTH, VERTICES, CLOTH, FACES, vertex_face_impact},
+    {CLOTH, EDGES, CLOTH, EDGES, edge_edge_impact},
+};
+
+/* An impact's key holds its pairing, then its two features. */
+enum {
+    FEATURE_BITS = 30
+};
+
+typedef struct hunt {
+    const pairing *kinds;
+    const feature_set *a, *b;
+    impact_terms terms;
+    impact_list *found;
+    uint32_t plane;
+    /* The last two models, and what holds between them. */
+    const swept_model *model_a, *model_b;
+    bool may_collide;
+    double friction;
+} hunt;
+
+static bool may_collide(hunt *self, uint32_t vertex_a, uint32_t vertex_b) {
+    const swept_model *a = sweep_owner(self->terms.paths, vertex_a);
+    const swept_model *b = sweep_owner(self->terms.paths, vertex_b);
+    if (a != self->model_a || b != self->model_b) {
+        self->model_a = a;
+        self->model_b = b;
+        self->may_collide = (a == b || a->model->node != b->model->node) &&
+                            gz_judge_pair(a->model, b->model) == GZ_PAIR_KEPT;
+        self->terms.clearance = gz_min(a->clearance, b->clearance);
+        self->friction = sqrt(gz_max(a->model->friction * b->model->friction, 0));
+    }
+    return self->may_collide;
+}
+
+/* Fills the four vertices. False if the features share one, or none is suspect. */
+static bool read_vertices(const hunt *self, gz_element_pair pair, uint32_t vertex[4]) {
+    const uint32_t width_a = feature_width(self->kinds->kind_a);
+    const uint32_t width_b = feature_width(self->kinds->kind_b), first_of_b = 4 - width_b;
+    const uint32_t *a = self->a->vertices.items + (size_t)pair.a * width_a;
+    const uint32_t *b = self->b->vertices.items + (size_t)pair.b * width_b;
+    bool suspect = false, shared = false;
+    for (uint32_t k = 0; k < 4; k++) {
+        vertex[k] = k >= first_of_b ? b[k - first_of_b] : a[k < width_a ? k : 0];
+        suspect |= self->terms.paths->suspect[vertex[k]];
+    }
+    for (uint32_t k = first_of_b; k < 4; k++) {
+        shared |= (vertex[k] == a[0]) | (vertex[k] == a[width_a - 1]);
+    }
+    return suspect && !shared;
+}
+
+static bool test_pairs(void *context, const gz_element_pair *pairs, size_t count) {
+    hunt *self = context;
+    for (size_t i = 0; i < count; i++) {
+        const gz_element_pair pair = {pairs[i].a,
+                                      self->kinds->kind_b == PLANES ? self->plane : pairs[i].b};
+        impact found;
+        if (!read_vertices(self, pair, found.vertex) ||
+            !may_collide(self, found.vertex[0], found.vertex[3]) ||
+            !self->kinds->test(&self->terms, &found)) {
+            continue;
+        }
+        found.key =
+            ((uint64_t)(self->kinds - pairings) << FEATURE_BITS | pair.a) << FEATURE_BITS | pair.b;
+        found.friction = self->friction;
+        if (!gz_array_push(self->found, found)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool search_planes(hunt *self, gz_tree_search search) {
+    const sweep *paths = self->terms.paths;
+    search.b = &self->a->tree;
+    search.swapped = true;
+    for (self->plane = search.slice; self->plane < self->b->count; self->plane += search.slices) {
+        const uint32_t origin = self->b->vertices.items[self->plane];
+        const gz_pose pose = {paths->end[origin], sweep_owner(paths, origin)->turns[1]};
+        search.a_in_b = &pose;
+        if (!gz_tree_find_below(&search)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool search_pairing(const impact_finder *self, const pairing *kinds, uint32_t slice,
+                           impact_list *found) {
+    const sweep *paths = self->paths;
+    hunt state = {kinds,
+                  &paths->features[kinds->side_a][kinds->kind_a],
+                  &paths->features[kinds->side_b][kinds->kind_b],
+                  {.paths = paths, .closeness = self->closeness},
+                  .found = found};
+    if (!state.a->count || !state.b->count) {
+        return true;
+    }
+    const gz_tree_search search = {.a = &state.a->tree,
+                                   .b = state.a == state.b ? NULL : &state.b->tree,
+                                   .reach = paths->widest_clearance,
+                                   .slice = slice,
+                                   .slices = self->threads,
+                                   .visit = test_pairs,
+                                   .context = &state};
+    return kinds->kind_b == PLANES ? search_planes(&state, search)
+                                   : gz_tree_find_pairs(&search, paths->simd);
+}
+
+static void search_slice(void *context, size_t task, uint32_t worker) {
+    (void)worker;
+    const impact_finder *self = context;
+    finder_worker *output = &self->workers[task];
+    output->found.count = 0;
+    output->out_of_memory = false;
+    for (size_t i = 0; i < GZ_COUNT(pairings); i++) {
+        output->out_of_memory |=
+            !search_pairing(self, &pairings[i], (uint32_t)task, &output->found);
+    }
+}
+
+graze_status finder_create(impact_finder *self, gz_engine *engine, sweep *paths) {
+    const uint32_t threads = paths->features[CLOTH][FACES].count >= FACES_WORTH_THREADS
+                                 ? gz_pool_threads(engine->runtime.pool)
+                                 : 1;
+    self->paths = paths;
+    self->pool = engine->runtime.pool;
+    GZ_NEED(self->workers = gz_alloc_aligned(threads, sizeof *self->workers));
+    memset(self->workers, 0, threads * sizeof *self->workers);
+    self->threads = threads;
+    return GRAZE_OK;
+}
+
+void finder_free(impact_finder *self) {
+    for (uint32_t i = 0; i < self->threads; i++) {
+        gz_array_free(&self->workers[i].found);
+    }
+    gz_free(self->workers);
+    gz_array_free(&self->unsorted);
+    gz_array_free(&self->found);
+    gz_array_free(&self->ranks);
+}
+
+static graze_status join_in_order(impact_finder *self) {
+    self->unsorted.count = 0;
+    for (uint32_t i = 0; i < self->threads; i++) {
+        const finder_worker *output = &self->workers[i];
+        GZ_NEED(!output->out_of_memory);
+        for (size_t k = 0; k < output->found.count; k++) {
+            GZ_NEED(gz_array_push(&self->unsorted, output->found.items[k]));
+        }
+    }
+    const size_t count = self->unsorted.count;
+    GZ_NEED(count <= UINT32_MAX && gz_array_reserve(&self->ranks, 2 * count) &&
+            gz_array_resize(&self->found, count));
+    for (uint32_t i = 0; i < count; i++) {
+        self->ranks.items[i] = (ranked_item){self->unsorted.items[i].key, i};
+    }
+    const ranked_item *ranks = sort_ranks(&self->ranks, count);
+    for (size_t i = 0; i < count; i++) {
+        self->found.items[i] = self->unsorted.items[ranks[i].index];
+    }
+    return GRAZE_OK;
+}
+
+graze_status finder_run(impact_finder *self, double closeness) {
+    self->closeness = closeness;
+    gz_parallel_for(self->pool, self->threads, search_slice, self);
+    GZ_TRY(join_in_order(self));
+    sweep *paths = self->paths;
+    memset(paths->suspect, 0, paths->vertex_count * sizeof *paths->suspect);
+    for (size_t i = 0; i < self->found.count; i++) {
+        const uint32_t *vertex = self->found.items[i].vertex;
+        paths->suspect[vertex[sweep_owner(paths, vertex[0])->side == CLOTH ? 0 : 3]] = true;
+    }
+    return GRAZE_OK;
+}

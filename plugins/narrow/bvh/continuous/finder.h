@@ -1,0 +1,25 @@
+/* Finds every impact of a round, in an order that depends on the paths alone. */
+#pragma once
+
+#include "../contact_order.h"
+#include "impact.h"
+
+typedef struct finder_worker {
+    _Alignas(64) impact_list found;
+    bool out_of_memory;
+} finder_worker;
+
+typedef struct impact_finder {
+    sweep *paths;
+    gz_pool *pool;
+    finder_worker *workers;
+    uint32_t threads;
+    double closeness;
+    impact_list unsorted, found;
+    rank_list ranks;
+} impact_finder;
+
+graze_status finder_create(impact_finder *self, gz_engine *engine, sweep *paths);
+void finder_free(impact_finder *self);
+/* Fills `found` from the pairs with a suspect vertex. Afterwards only theirs are suspect. */
+graze_status finder_run(impact_finder *self, double closeness);

@@ -1,0 +1,115 @@
+/* Projected Gauss-Seidel on inelastic impacts with Coulomb friction. */
+#include "impulses.h"
+
+enum {
+    SWEEPS = 8
+};
+
+/* An impact whose weights on movable particles square to less than this would fling them away. */
+#define LEAST_LEVERAGE 1e-4
+
+void impulses_reset(impulse_solver *self) {
+    self->rows.count = self->terms.count = 0;
+}
+
+void impulses_free(impulse_solver *self) {
+    gz_array_free(&self->rows);
+    gz_array_free(&self->terms);
+}
+
+static gz_vec3 shift_of(const impulse_solver *self, const particle *all, const impulse_row *row) {
+    gz_vec3 sum = {0, 0, 0};
+    for (size_t i = row->first; i < row->end; i++) {
+        const influence term = self->terms.items[i];
+        sum = gz_add_scaled(sum, all[term.particle].shift, term.weight);
+    }
+    return sum;
+}
+
+/* One term for each particle. */
+static bool add_term(influence_list *terms, size_t first, influence added) {
+    for (size_t i = first; i < terms->count; i++) {
+        if (terms->items[i].particle == added.particle) {
+            terms->items[i].weight += added.weight;
+            return true;
+        }
+    }
+    return gz_array_push(terms, added);
+}
+
+/* False if the row cannot move anything. */
+static bool weigh_row(const impulse_solver *self, const particle *all, impulse_row *row) {
+    double leverage = 0;
+    for (size_t i = row->first; i < row->end; i++) {
+        const influence term = self->terms.items[i];
+        const gz_vec3 give = all[term.particle].give;
+        const double most = gz_max(give.x, gz_max(give.y, give.z));
+        const double along = gz_dot(row->normal, gz_mul_each(give, row->normal));
+        row->normal_give += term.weight * term.weight * along;
+        row->sliding_give += term.weight * term.weight * most;
+        leverage += most > 0 ? term.weight * term.weight * along / most : 0;
+    }
+    return leverage > LEAST_LEVERAGE;
+}
+
+static graze_status add_row(impulse_solver *self, const particle_set *particles,
+                            const impact *hit) {
+    impulse_row row = {
+        .first = self->terms.count, .normal = hit->normal, .friction = hit->friction};
+    for (int k = 0; k < 4; k++) {
+        const size_t *range = particles->first + hit->vertex[k];
+        for (size_t i = range[0]; i < range[1] && hit->weight[k] != 0; i++) {
+            const influence on = particles->influences.items[i];
+            GZ_NEED(add_term(&self->terms, row.first,
+                             (influence){on.particle, on.weight * hit->weight[k]}));
+        }
+    }
+    row.end = self->terms.count;
+    const gz_vec3 so_far = shift_of(self, particles->all.items, &row);
+    row.needed = hit->shortfall + gz_dot(so_far, row.normal);
+    row.slip = gz_sub(hit->slip, so_far);
+    GZ_NEED(!weigh_row(self, particles->all.items, &row) || gz_array_push(&self->rows, row));
+    return GRAZE_OK;
+}
+
+/* The friction that would stop the sliding, cut down to what the push allows. */
+static gz_vec3 next_drag(const impulse_row *row, gz_vec3 shift) {
+    const gz_vec3 slip = gz_add(row->slip, shift);
+    const gz_vec3 sliding = gz_add_scaled(slip, row->normal, -gz_dot(slip, row->normal));
+    const gz_vec3 drag = gz_add_scaled(row->drag, sliding, -1 / row->sliding_give);
+    const double size = gz_length(drag), limit = row->friction * row->push;
+    return size > limit ? gz_scale(drag, limit / size) : drag;
+}
+
+static void relax(const impulse_solver *self, particle *all, impulse_row *row) {
+    const gz_vec3 shift = shift_of(self, all, row);
+    const double before = row->push;
+    row->push = gz_max(0, before + (row->needed - gz_dot(shift, row->normal)) / row->normal_give);
+    if (before == 0 && row->push == 0) {
+        return;
+    }
+    gz_vec3 change = gz_scale(row->normal, row->push - before);
+    if (row->friction > 0) {
+        const gz_vec3 drag = next_drag(row, shift);
+        change = gz_add(change, gz_sub(drag, row->drag));
+        row->drag = drag;
+    }
+    for (size_t i = row->first; i < row->end; i++) {
+        const influence term = self->terms.items[i];
+        particle *moved = &all[term.particle];
+        moved->shift = gz_add_scaled(moved->shift, gz_mul_each(moved->give, change), term.weight);
+    }
+}
+
+graze_status impulses_solve(impulse_solver *self, particle_set *particles,
+                            const impact_list *impacts) {
+    for (size_t i = 0; i < impacts->count; i++) {
+        GZ_TRY(add_row(self, particles, &impacts->items[i]));
+    }
+    for (int pass = 0; pass < SWEEPS; pass++) {
+        for (size_t i = 0; i < self->rows.count; i++) {
+            relax(self, particles->all.items, &self->rows.items[i]);
+        }
+    }
+    return GRAZE_OK;
+}

@@ -1,0 +1,69 @@
+/* Everything that can be hit, as one list of vertices with the straight path of each over a step.
+ * A solid has one vertex: its origin. */
+#pragma once
+
+#include "../elements.h"
+#include "stages/engine.h"
+
+/* Cloth is a triangle model whose vertices a solver moves one by one. */
+typedef enum party {
+    CLOTH,
+    OTHERS,
+    PARTIES,
+} party;
+
+/* The first three have 1, 2 and 3 vertices; the others have one. */
+typedef enum feature_kind {
+    VERTICES,
+    EDGES,
+    FACES,
+    SOLIDS,
+    PLANES,
+    FEATURE_KINDS,
+} feature_kind;
+
+typedef struct feature_set {
+    GZ_ARRAY(uint32_t) vertices;
+    uint32_t count;
+    gz_tree tree; /* Around their paths. None for planes. */
+} feature_set;
+
+typedef struct swept_model {
+    const gz_model *model;
+    uint32_t first_vertex;
+    party side;
+    double clearance; /* The gap that a correction leaves; infinite but for cloth. */
+    gz_quat *turns;   /* Of each solid: at the start, then at the end. */
+} swept_model;
+
+typedef struct sweep {
+    GZ_ARRAY(swept_model) models;
+    feature_set features[PARTIES][FEATURE_KINDS];
+    uint32_t vertex_count;
+    uint32_t *owner; /* Each vertex's place in `models`. */
+    gz_vec3 *start, *end;
+    float *low, *high;
+    bool *suspect; /* Some pair with this vertex has to be looked at again. */
+    double widest_clearance;
+    bool fitted;
+    graze_simd simd;
+} sweep;
+
+bool has_cloth(const gz_world *world);
+graze_status sweep_create(sweep *self, gz_engine *engine);
+void sweep_free(sweep *self);
+void sweep_read_starts(sweep *self);
+/* Also refits the trees, and suspects the vertices that have moved since the last call, or all. */
+void sweep_read_ends(sweep *self, bool suspect_all);
+
+static inline uint32_t feature_width(feature_kind kind) {
+    return kind <= FACES ? (uint32_t)kind + 1 : 1;
+}
+
+static inline const swept_model *sweep_owner(const sweep *self, uint32_t vertex) {
+    return &self->models.items[self->owner[vertex]];
+}
+
+static inline const gz_model *sweep_model(const sweep *self, uint32_t vertex) {
+    return sweep_owner(self, vertex)->model;
+}

@@ -1,0 +1,169 @@
+/* Lists the vertices, edges, faces and solids of the models that take part. */
+#include "stages/mapping.h"
+#include "sweep.h"
+#include "world/mesh_parts.h"
+
+/* The clearance, as a share of the mean edge. */
+#define CLEARANCE_SHARE 0.02
+
+static bool takes_part(const gz_model *model) {
+    return model->flags & GZ_MODEL_ACTIVE && model->element_count;
+}
+
+static bool is_cloth(const gz_model *model) {
+    if (!takes_part(model) || model->kind != GZ_TRIANGLE || model->flags & GZ_MODEL_PLACED) {
+        return false;
+    }
+    const gz_state *master = gz_master_state(model->state);
+    return master->kind == GZ_VEC3 && master->group;
+}
+
+bool has_cloth(const gz_world *world) {
+    for (uint32_t i = 0; i < world->model_count; i++) {
+        if (is_cloth(&world->models[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Points and lines add nothing to the triangles of their own node. */
+static bool is_covered(const gz_world *world, const gz_model *model) {
+    const gz_model *other = model, *end = world->models + world->model_count;
+    while (other > world->models && other[-1].node == model->node) {
+        other--;
+    }
+    for (; other < end && other->node == model->node; other++) {
+        if (is_mesh(other) && other->kind > model->kind && takes_part(other)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_feature(feature_set *set, const uint32_t *vertices, uint32_t width,
+                        uint32_t first) {
+    for (uint32_t k = 0; k < width; k++) {
+        if (!gz_array_push(&set->vertices, first + vertices[k])) {
+            return false;
+        }
+    }
+    set->count++;
+    return true;
+}
+
+/* Gathers the distinct corners or sides of a mesh's elements. */
+static bool gather_parts(gz_cell_set *parts, const gz_model *model) {
+    const uint32_t corners = corners_per_element(model);
+    for (uint32_t i = 0; i < model->element_count; i++) {
+        for (uint32_t k = 0; k < corners; k++) {
+            const uint32_t part[2] = {vertex_of(model, i, k),
+                                      vertex_of(model, i, (k + 1) % corners)};
+            uint32_t number;
+            if (!gz_cell_set_add(parts, part, &number)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool add_parts(feature_set *set, const swept_model *entry, uint32_t width) {
+    gz_cell_set parts = {.width = width};
+    bool done = gather_parts(&parts, entry->model);
+    for (size_t i = 0; done && i < parts.corners.count; i += width) {
+        done = add_feature(set, parts.corners.items + i, width, entry->first_vertex);
+    }
+    gz_cell_set_free(&parts);
+    return done;
+}
+
+static bool add_features(feature_set *sets, const swept_model *entry) {
+    const gz_model *model = entry->model;
+    bool done = true;
+    for (uint32_t i = 0; done && model->kind >= GZ_TRIANGLE && i < model->element_count; i++) {
+        done = model->kind == GZ_TRIANGLE
+                   ? add_feature(&sets[FACES], model->mesh->corners + 3 * (size_t)i, 3,
+                                 entry->first_vertex)
+                   : add_feature(&sets[model->kind == GZ_PLANE ? PLANES : SOLIDS], &i, 1,
+                                 entry->first_vertex);
+    }
+    return done &&
+           (!is_mesh(model) || (add_parts(&sets[VERTICES], entry, 1) &&
+                                (model->kind == GZ_POINT || add_parts(&sets[EDGES], entry, 2))));
+}
+
+/* It stays below the response's own gap, so that the response still acts. */
+static double clearance_of(const gz_model *cloth, const gz_engine *engine) {
+    double total = 0;
+    for (uint32_t i = 0; i < cloth->element_count; i++) {
+        for (uint32_t k = 0; k < 3; k++) {
+            total += gz_length(gz_sub(gz_model_vertex(cloth, vertex_of(cloth, i, k)),
+                                      gz_model_vertex(cloth, vertex_of(cloth, i, (k + 1) % 3))));
+        }
+    }
+    const double clearance = CLEARANCE_SHARE * total / (3.0 * cloth->element_count);
+    const double rest = engine->intersection->contact_distance + cloth->contact_distance;
+    return engine->response && rest > 0 ? gz_min(clearance, rest / 2) : clearance;
+}
+
+static graze_status add_model(sweep *self, gz_engine *engine, const gz_model *model) {
+    swept_model entry = {model, self->vertex_count, OTHERS, INFINITY, NULL};
+    if (is_cloth(model)) {
+        entry.side = CLOTH;
+        entry.clearance = clearance_of(model, engine);
+        self->widest_clearance = gz_max(self->widest_clearance, entry.clearance);
+    } else if (!is_mesh(model)) {
+        GZ_NEED(entry.turns = GZ_NEW(&engine->arena, gz_quat, 2 * (size_t)model->element_count));
+    }
+    GZ_NEED(vertex_count(model) < UINT32_MAX - self->vertex_count);
+    self->vertex_count += vertex_count(model);
+    GZ_NEED(add_features(self->features[entry.side], &entry) &&
+            gz_array_push(&self->models, entry));
+    return GRAZE_OK;
+}
+
+static graze_status make_room(sweep *self, gz_arena *arena) {
+    const size_t count = self->vertex_count;
+    GZ_NEED(self->owner = GZ_NEW(arena, uint32_t, count));
+    GZ_NEED(self->start = GZ_NEW(arena, gz_vec3, count));
+    GZ_NEED(self->end = GZ_NEW(arena, gz_vec3, count));
+    GZ_NEED(self->low = GZ_NEW(arena, float, 3 * count + 1));
+    GZ_NEED(self->high = GZ_NEW(arena, float, 3 * count + 1));
+    GZ_NEED(self->suspect = GZ_NEW(arena, bool, count));
+    for (uint32_t i = 0; i < self->models.count; i++) {
+        const swept_model *entry = &self->models.items[i];
+        for (uint32_t k = 0; k < vertex_count(entry->model); k++) {
+            self->owner[entry->first_vertex + k] = i;
+        }
+    }
+    for (int side = 0; side < PARTIES; side++) {
+        for (int kind = 0; kind < PLANES; kind++) {
+            feature_set *set = &self->features[side][kind];
+            GZ_NEED(!set->count || gz_tree_create(&set->tree, set->count, GZ_VOLUME_AABB));
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status sweep_create(sweep *self, gz_engine *engine) {
+    const gz_world *world = &engine->world;
+    self->simd = engine->runtime.simd;
+    for (uint32_t i = 0; i < world->model_count; i++) {
+        const gz_model *model = &world->models[i];
+        if (takes_part(model) && (model->kind >= GZ_TRIANGLE || !is_covered(world, model))) {
+            GZ_TRY(add_model(self, engine, model));
+        }
+    }
+    return make_room(self, &engine->arena);
+}
+
+void sweep_free(sweep *self) {
+    for (int side = 0; side < PARTIES; side++) {
+        for (int kind = 0; kind < FEATURE_KINDS; kind++) {
+            gz_array_free(&self->features[side][kind].vertices);
+            gz_tree_free(&self->features[side][kind].tree);
+        }
+    }
+    gz_array_free(&self->models);
+}

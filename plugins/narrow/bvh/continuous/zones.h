@@ -1,0 +1,24 @@
+/* The last resort: particles whose impacts persist travel as one, so they cannot cross. */
+#pragma once
+
+#include "finder.h"
+#include "particles.h"
+
+/* A weighted mean in the making, for each axis. */
+typedef struct mean_travel {
+    double sum[3], weight[3];
+} mean_travel;
+
+typedef struct zone {
+    uint32_t parent;  /* GZ_NONE for a particle that is in no zone. */
+    mean_travel own;  /* Of its movable particles, by mass. */
+    mean_travel held; /* Of its held particles and the obstacles that it has met. It prevails. */
+} zone;
+
+typedef struct zone_set {
+    zone *of_particle;
+} zone_set;
+
+graze_status zones_create(zone_set *self, gz_arena *arena, const particle_set *particles);
+/* Joins the particles of each impact, and sets the shifts of all that are in a zone. */
+void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts, bool afresh);
