@@ -134,5 +134,8 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
     GZ_TRY(sort_groups(started));
     GZ_TRY(layer_bits(started, tag->layer, &model->layers));
     GZ_TRY(layer_bits(started, tag->collides_with, &model->collides_with));
+    if (!tag->collides_with && gz_written(component, "collidesWith")) {
+        model->collides_with = 0; /* An empty list, not a missing one. */
+    }
     return started->placed ? place(started) : check_carrier(started, carriers);
 }

@@ -1,0 +1,206 @@
+/* Between the world's states and the solver's bodies. */
+#include "free_motion.h"
+#include "solver.h"
+
+/* A body this slow counts as resting; less for one with a reach under `small_reach`. */
+static const double resting_speed = 0.03, small_reach = 0.1;
+/* Below this turn in a step, the path of the spin within the step does not matter. */
+static const double slight_turn = 0.05;
+
+void set_speculative(solver *self, uint32_t body, double distance) {
+    const gz_state *state = &self->world->states[body];
+    const float rounded = (float)distance;
+    if (self->notes[body].speculative == rounded) {
+        return;
+    }
+    self->notes[body].speculative = rounded;
+    for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
+        if (self->surfaces[i].body == body) {
+            self->world->models[i].speculative = rounded;
+        }
+    }
+}
+
+static double foreseen_travel(const solver *self, uint32_t body) {
+    const gz_world *world = self->world;
+    const gz_state *state = &world->states[body];
+    gz_vec3 velocity = gz_load3(state->v);
+    double speed_squared = gz_length_squared(velocity);
+    if (is_dynamic(self, body)) {
+        velocity = gz_add_scaled(velocity, acceleration_of(world, state), world->dt);
+        speed_squared = gz_max(speed_squared, gz_length_squared(velocity));
+    }
+    const double angle = gz_min(gz_length(gz_load3(state->v + 3)) * world->dt, 2);
+    return sqrt(speed_squared) * world->dt + angle * self->notes[body].swing;
+}
+
+static bool has_velocity(const gz_state *state) {
+    return gz_length_squared(gz_load3(state->v)) + gz_length_squared(gz_load3(state->v + 3)) > 0;
+}
+
+static bool is_pushed(const gz_world *world, const gz_state *state) {
+    bool pushed = false;
+    for (size_t i = 0; i < 6 && world->applied; i++) {
+        pushed |= world->applied[state->offset + i] != 0;
+    }
+    return pushed;
+}
+
+static void look_ahead_range(solver *self, const void *context, size_t first, size_t end) {
+    (void)context;
+    const bool speculates = self->impulses && self->continuous;
+    /* The alarm distance covers a slow body, whose box then need not change. */
+    const double covered = speculates ? self->engine->intersection->alarm_distance / 4 : 0;
+    bool any_awake = false;
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
+        const gz_state *state = &self->world->states[i];
+        body_notes *notes = &self->notes[i];
+        if (!state->body) {
+            continue;
+        }
+        const bool awake = !state->asleep;
+        const bool disturbed =
+            awake && (notes->slept || !is_dynamic(self, i) || is_pushed(self->world, state));
+        atomic_store_explicit(&notes->disturbed, disturbed, memory_order_relaxed);
+        atomic_store_explicit(&notes->deflected, false, memory_order_relaxed);
+        any_awake |= awake;
+        notes->slept |= !awake;
+        const bool looks = speculates && awake && notes->motion != GZ_STATIC;
+        set_speculative(self, i, looks ? gz_max(foreseen_travel(self, i) - covered, 0) : 0);
+    }
+    if (any_awake) {
+        atomic_store_explicit(&self->any_awake, true, memory_order_relaxed);
+    }
+}
+
+void look_ahead(solver *self) {
+    self->any_awake = false;
+    for_ranges(self, 0, self->fixed, BODY_GRAIN, look_ahead_range, NULL);
+}
+
+static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
+    const gz_mat3 turn = gz_quat_matrix(axes);
+    const gz_vec3 inverse = {1 / moments.x, 1 / moments.y, 1 / moments.z};
+    const gz_vec3 x = gz_mul_each(turn.row[0], inverse), y = gz_mul_each(turn.row[1], inverse);
+    body->xx = (float)gz_dot(x, turn.row[0]);
+    body->xy = (float)gz_dot(x, turn.row[1]);
+    body->xz = (float)gz_dot(x, turn.row[2]);
+    body->yy = (float)gz_dot(y, turn.row[1]);
+    body->yz = (float)gz_dot(y, turn.row[2]);
+    body->zz = (float)gz_dot(gz_mul_each(turn.row[2], inverse), turn.row[2]);
+}
+
+static void load_body(solver *self, uint32_t index) {
+    const gz_state *state = &self->world->states[index];
+    const gz_pose pose = gz_body_pose(state);
+    const gz_vec3 velocity = gz_load3(state->v), spin = gz_load3(state->v + 3);
+    solver_body *body = &self->bodies[index];
+    *body = (solver_body){0};
+    narrow(body->velocity, velocity);
+    narrow(body->spin, spin);
+    self->centers[index] = pose.position;
+    if (is_dynamic(self, index)) {
+        const free_motion end = move_freely(self->world, state, pose.rotation);
+        const double rate = 1 / self->world->dt;
+        narrow(self->drives[index].acceleration, gz_scale(gz_sub(end.velocity, velocity), rate));
+        narrow(self->drives[index].acceleration + 3, gz_scale(gz_sub(end.spin, spin), rate));
+        body->dynamic = true;
+        body->inverse_mass = 1 / self->notes[index].mass;
+        load_inertia(body, state->body->moments, pose.rotation);
+    }
+}
+
+static void load_range(solver *self, const void *context, size_t first, size_t end) {
+    const uint32_t *listed = context;
+    for (size_t i = first; i < end; i++) {
+        load_body(self, listed[i]);
+    }
+}
+
+void load_bodies(solver *self) {
+    for_ranges(self, 0, self->tiers[TIERS - 1].member_end, BODY_GRAIN, load_range, self->members);
+    for_ranges(self, 0, self->kinematic.count, BODY_GRAIN, load_range, self->kinematic.items);
+}
+
+/* Moves the centre of mass, and turns the body about it. */
+static void displace(const gz_state *state, gz_vec3 moved, gz_quat turn) {
+    gz_pose frame = gz_load_pose(state->x);
+    const gz_quat before = frame.rotation;
+    frame.rotation = gz_quat_unit(gz_quat_mul(turn, before));
+    if (state->body->principal) {
+        const gz_vec3 center = state->body->principal->position;
+        moved = gz_add(moved, gz_sub(gz_rotate(before, center), gz_rotate(frame.rotation, center)));
+    }
+    frame.position = gz_add(frame.position, moved);
+    gz_store_pose(state->x, frame);
+}
+
+static void store_free(const solver *self, const gz_state *state) {
+    const free_motion end = move_freely(self->world, state, gz_body_pose(state).rotation);
+    const gz_vec3 mean = gz_lerp(gz_load3(state->v), end.velocity, 0.5);
+    displace(state, gz_scale(mean, self->world->dt), end.turn);
+    gz_store3(state->v, end.velocity);
+    gz_store3(state->v + 3, end.spin);
+}
+
+/* The substeps sum the spin as if it kept its axis. For a fast tumble, that sum gives only what
+ * the contacts changed, and the free turn gives the rest. */
+static gz_quat solved_turn(const solver *self, uint32_t index) {
+    const gz_state *state = &self->world->states[index];
+    const gz_vec3 spin = gz_load3(state->v + 3), turned = widen(self->bodies[index].turned);
+    const gz_vec3 moments = state->body->moments;
+    const double dt = self->world->dt;
+    if ((moments.x == moments.y && moments.y == moments.z) ||
+        gz_length_squared(spin) * dt * dt < slight_turn * slight_turn) {
+        return turn_by(turned);
+    }
+    const free_motion end = move_freely(self->world, state, gz_body_pose(state).rotation);
+    const double substeps = substeps_of(self, self->notes[index].tier);
+    const gz_vec3 summed = gz_scale(gz_lerp(spin, end.spin, (substeps + 1) / (2 * substeps)), dt);
+    return gz_quat_mul(turn_by(gz_sub(turned, summed)), end.turn);
+}
+
+static void store_solved(const solver *self, uint32_t index) {
+    const gz_state *state = &self->world->states[index];
+    const solver_body *body = &self->bodies[index];
+    displace(state, widen(body->moved), solved_turn(self, index));
+    gz_store3(state->v, widen(body->velocity));
+    gz_store3(state->v + 3, widen(body->spin));
+}
+
+/* What nothing holds may drift as slowly as it likes. */
+static bool is_resting(const body_notes *notes, const gz_state *state) {
+    const double speed =
+        gz_length(gz_load3(state->v)) + gz_length(gz_load3(state->v + 3)) * notes->reach;
+    return notes->pressed ? speed < resting_speed * gz_min(notes->reach / small_reach, 1)
+                          : !has_velocity(state);
+}
+
+static void store_range(solver *self, const void *context, size_t first, size_t end) {
+    (void)context;
+    const double dt = self->world->dt;
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
+        gz_state *state = &self->world->states[i];
+        body_notes *notes = &self->notes[i];
+        if (!state->body || state->asleep) {
+            continue;
+        }
+        if (notes->motion == GZ_DYNAMIC) {
+            if (notes->tier < TIERS) {
+                store_solved(self, i);
+            } else {
+                store_free(self, state);
+            }
+            notes->rest_time = is_resting(notes, state) ? notes->rest_time + (float)dt : 0;
+        } else if (notes->motion == GZ_KINEMATIC && has_velocity(state)) {
+            displace(state, gz_scale(gz_load3(state->v), dt),
+                     turn_by(gz_scale(gz_load3(state->v + 3), dt)));
+        } else {
+            state->asleep = true;
+        }
+    }
+}
+
+void store_bodies(solver *self) {
+    for_ranges(self, 0, self->fixed, BODY_GRAIN, store_range, NULL);
+}

@@ -1,0 +1,25 @@
+/* How a body moves over one step if it touches nothing. */
+#pragma once
+
+#include "world/world.h"
+
+typedef struct free_motion {
+    gz_vec3 velocity, spin; /* At the end. */
+    gz_quat turn;           /* In world axes. */
+} free_motion;
+
+/* From gravity and the caller's force. */
+gz_vec3 acceleration_of(const gz_world *world, const gz_state *state);
+/* For a dynamic body. `axes` are its principal axes in the world. */
+free_motion move_freely(const gz_world *world, const gz_state *state, gz_quat axes);
+
+/* The quaternion of a rotation vector, not normalised. */
+static inline gz_quat turn_by(gz_vec3 angle) {
+    const double squared = gz_length_squared(angle);
+    if (squared > 0.01) {
+        return gz_quat_from_rotation_vector(angle);
+    }
+    /* The series of tan(a / 2) / a. */
+    const double s = 0.5 + squared * (1.0 / 24 + squared * (1.0 / 240 + squared * 17 / 40320));
+    return (gz_quat){angle.x * s, angle.y * s, angle.z * s, 1};
+}

@@ -1,0 +1,183 @@
+/* Sorting each touch's contacts into manifolds. Two convex shapes give one as they stand; a mesh
+ * gives many contacts, which are clustered by normal and gap and thinned to four in a cluster. */
+#include "solver.h"
+
+#include <string.h>
+
+enum {
+    UNSORTED = UNUSED - 1,
+    CANDIDATE = UNUSED - 2
+};
+
+static const double same_normal = 0.9995; /* A cosine. */
+/* Of the thinner body's thickness: contacts whose gaps differ by less may stand for each other. */
+static const double same_gap = 0.01;
+
+typedef struct contact_list {
+    const gz_contact *contacts;
+    gz_vec3 *forces;
+    uint8_t *marks;
+    uint32_t count;
+} contact_list;
+
+static uint32_t deepest_unsorted(const contact_list *list) {
+    uint32_t best = GZ_NONE;
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (list->marks[i] == UNSORTED &&
+            (best == GZ_NONE || list->contacts[i].distance < list->contacts[best].distance)) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* How far `point` lies outside the outline of the chosen: a distance from one, else an area. */
+static double gain_of(gz_vec3 point, const gz_vec3 *chosen, uint32_t count, gz_vec3 normal) {
+    if (count == 1) {
+        return gz_length_squared(gz_sub(point, chosen[0]));
+    }
+    const double winding =
+        count == 3
+            ? gz_dot(normal, gz_cross(gz_sub(chosen[1], chosen[0]), gz_sub(chosen[2], chosen[0])))
+            : 1;
+    double gain = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const gz_vec3 edge = gz_sub(chosen[(i + 1) % count], chosen[i]);
+        const double area = gz_dot(normal, gz_cross(edge, gz_sub(point, chosen[i])));
+        gain = gz_max(gain, winding > 0 ? -area : area);
+    }
+    return gain;
+}
+
+static uint32_t nearest_of(gz_vec3 point, const gz_vec3 *chosen, uint32_t count) {
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        if (gz_length_squared(gz_sub(point, chosen[i])) <
+            gz_length_squared(gz_sub(point, chosen[best]))) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Keeps the seed and the candidates that span the most, and hands them the others' forces. */
+static uint8_t thin_cluster(const contact_list *list, uint32_t seed, uint8_t number) {
+    const gz_vec3 normal = list->contacts[seed].normal;
+    gz_vec3 chosen[MANIFOLD_POINTS];
+    uint32_t kept[MANIFOLD_POINTS], count = 0;
+    for (uint32_t best = seed; best != GZ_NONE;) {
+        list->marks[best] = number;
+        kept[count] = best;
+        chosen[count++] = list->contacts[best].on_a;
+        best = GZ_NONE;
+        double most = count > 1 ? 1e-6 * gz_length_squared(gz_sub(chosen[1], chosen[0])) : 0;
+        for (uint32_t i = 0; i < list->count && count < MANIFOLD_POINTS; i++) {
+            const double gain = list->marks[i] == CANDIDATE
+                                    ? gain_of(list->contacts[i].on_a, chosen, count, normal)
+                                    : 0;
+            if (gain > most) {
+                most = gain;
+                best = i;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (list->marks[i] == CANDIDATE) {
+            gz_vec3 *heir = &list->forces[kept[nearest_of(list->contacts[i].on_a, chosen, count)]];
+            *heir = gz_add(*heir, list->forces[i]);
+            list->forces[i] = gz_v3(0, 0, 0);
+            list->marks[i] = UNUSED;
+        }
+    }
+    return (uint8_t)count;
+}
+
+static void cluster(const contact_list *list, double tolerance, double rest_gap, touch_link *link) {
+    for (uint32_t seed;
+         link->manifolds < MOST_MANIFOLDS && (seed = deepest_unsorted(list)) != GZ_NONE;) {
+        const gz_contact *first = &list->contacts[seed];
+        const double gap = gz_max(first->distance - rest_gap, 0);
+        const double limit = rest_gap + gap + gz_max(gap, tolerance);
+        for (uint32_t i = 0; i < list->count; i++) {
+            const gz_contact *other = &list->contacts[i];
+            if (list->marks[i] == UNSORTED && other->distance <= limit &&
+                gz_dot(other->normal, first->normal) >= same_normal) {
+                list->marks[i] = CANDIDATE;
+            }
+        }
+        link->points = thin_cluster(list, seed, link->manifolds++);
+    }
+}
+
+static bool is_one_manifold(const contact_list *list) {
+    bool one = list->count <= MANIFOLD_POINTS;
+    for (uint32_t i = 1; i < list->count && one; i++) {
+        one = gz_dot(list->contacts[i].normal, list->contacts[0].normal) > 1 - 1e-12;
+    }
+    return one;
+}
+
+static void sort_contacts(solver *self, uint32_t index, const contact_list *list,
+                          touch_link *link) {
+    const gz_touch *touch = &self->world->found.touches.items[index];
+    for (uint32_t i = 0; i < list->count; i++) {
+        list->marks[i] = UNSORTED;
+    }
+    if (self->continuous && dismiss_near_misses(self, index)) {
+        link->flags |= LINK_DISMISSED;
+    } else if (is_one_manifold(list)) {
+        for (uint32_t i = 0; i < list->count; i++) {
+            list->marks[i] = 0;
+        }
+        link->manifolds = 1;
+        link->points = (uint8_t)list->count;
+        return;
+    }
+    const double thickness = gz_min(self->notes[link->a].thickness, self->notes[link->b].thickness);
+    cluster(list, same_gap * thickness, rest_gap_of(self, touch), link);
+}
+
+static uint8_t describe_touch(const solver *self, const gz_touch *touch, const contact_list *list) {
+    const bool bouncy =
+        self->surfaces[touch->a].restitution > 0 || self->surfaces[touch->b].restitution > 0;
+    bool pressed = false;
+    for (uint32_t i = 0; i < list->count && !pressed; i++) {
+        pressed = gz_length_squared(list->forces[i]) > 0;
+    }
+    const gz_vec3 gravity = self->world->gravity;
+    const double along = gz_dot(list->contacts->normal, gravity);
+    const bool upright = 4 * along * along > gz_length_squared(gravity);
+    return (uint8_t)((bouncy ? LINK_BOUNCY : 0) | (pressed ? LINK_PRESSED : 0) |
+                     (!upright    ? 0
+                      : along > 0 ? LINK_A_ON_TOP
+                                  : LINK_B_ON_TOP));
+}
+
+static void form_range(solver *self, const void *context, size_t first, size_t end) {
+    (void)context;
+    const gz_contact_set *found = &self->world->found;
+    for (size_t i = first; i < end; i++) {
+        const gz_touch *touch = &found->touches.items[i];
+        const contact_list list = {found->contacts.items + touch->first,
+                                   found->forces.items + touch->first,
+                                   self->manifold_of.items + touch->first, touch->count};
+        touch_link *link = &self->links.items[i];
+        *link =
+            (touch_link){.a = self->surfaces[touch->a].body, .b = self->surfaces[touch->b].body};
+        if (list.count && !isnan(rest_gap_of(self, touch)) &&
+            (is_dynamic(self, link->a) || is_dynamic(self, link->b))) {
+            link->flags = describe_touch(self, touch, &list);
+            sort_contacts(self, (uint32_t)i, &list, link);
+        } else {
+            memset(list.marks, UNUSED, list.count);
+        }
+    }
+}
+
+graze_status form_manifolds(solver *self) {
+    const gz_contact_set *found = &self->world->found;
+    GZ_NEED(gz_array_resize(&self->links, found->touches.count) &&
+            gz_array_resize(&self->manifold_of, found->contacts.count));
+    for_ranges(self, 0, found->touches.count, TOUCH_GRAIN, form_range, NULL);
+    return GRAZE_OK;
+}

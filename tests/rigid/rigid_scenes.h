@@ -1,0 +1,53 @@
+/* Short forms for scenes of rigid bodies, and for reading them. */
+#pragma once
+
+#include "support/testing.h"
+
+#define G 9.81
+#define SCENE_WITH(root, parts) "<Node " root "><CollisionPipeline/>" parts "</Node>"
+#define SCENE(parts) SCENE_WITH("dt='0.01'", parts)
+#define IN_SPACE(parts) SCENE_WITH("dt='0.01' gravity='0 0 0'", parts)
+#define AWAKE "<RigidSolver sleep='false'/>"
+#define FIXED(name, shapes) "<Node name='" name "'>" shapes "</Node>"
+#define BODY(name, attributes, shapes) FIXED(name, "<RigidBody " attributes "/>" shapes)
+#define FLOOR FIXED("floor", "<PlaneCollisionModel/>")
+#define BALL(attributes) "<SphereCollisionModel " attributes "/>"
+#define BOX(attributes) "<OBBCollisionModel " attributes "/>"
+#define CUBE BOX("extents='0.5 0.5 0.5'")
+
+/* A cube from 0 to 1, and one open at the top. */
+#define CUBE_POINTS "0 0 0  1 0 0  1 1 0  0 1 0  0 0 1  1 0 1  1 1 1  0 1 1"
+#define CUP_QUADS "0 3 2 1  4 5 6 7  0 1 5 4  1 2 6 5  0 4 7 3"
+#define CUBE_QUADS CUP_QUADS "  2 3 7 6"
+
+static inline gz_vec3 position_of(trial *scene, const char *node) {
+    return gz_load3(state_in(scene, node)->x);
+}
+
+static inline gz_vec3 velocity_of(trial *scene, const char *node) {
+    return gz_load3(state_in(scene, node)->v);
+}
+
+static inline gz_vec3 spin_of(trial *scene, const char *node) {
+    return gz_load3(state_in(scene, node)->v + 3);
+}
+
+static inline size_t index_of(trial *scene, const char *node) {
+    return (size_t)(state_in(scene, node) - scene->world->states);
+}
+
+/* The sum of the contact forces on a body. */
+static inline gz_vec3 force_on(trial *scene, const char *node) {
+    const gz_state *state = state_in(scene, node);
+    const gz_contact_set *found = &scene->world->found;
+    gz_vec3 sum = {0, 0, 0};
+    for (size_t t = 0; t < found->touches.count; t++) {
+        const gz_touch touch = found->touches.items[t];
+        const int sign = (scene->world->models[touch.b].state == state) -
+                         (scene->world->models[touch.a].state == state);
+        for (uint32_t i = 0; i < touch.count; i++) {
+            sum = gz_add_scaled(sum, found->forces.items[touch.first + i], sign);
+        }
+    }
+    return sum;
+}
