@@ -23,7 +23,8 @@ typedef struct gz_force gz_force;
 struct gz_force {
     gz_component *source;
     gz_state *state;
-    gz_state *second; /* Of the same kind, for a force between two states; else null. */
+    gz_state *second;  /* Of the same kind, for a force between two states; else null. */
+    gz_state *watched; /* A state that it reads and does not push, or null. */
     gz_stencil stencil;
     double rayleigh_stiffness; /* The component's own; the solver applies it. */
     /* At the states' present `x` and `v`. The slice of a state starts at f + state->offset. */
@@ -47,6 +48,12 @@ graze_status gz_add_force(gz_engine *engine, gz_force *force);
 
 static inline void gz_add_block(gz_mat3 *block, gz_mat3 term) {
     *block = gz_mat3_add(*block, term);
+}
+
+static inline void gz_add_diagonal(gz_mat3 *block, gz_vec3 term) {
+    block->row[0].x += term.x;
+    block->row[1].y += term.y;
+    block->row[2].z += term.z;
 }
 
 /* For an element of two points, where `k` is the derivative of the force on the first by the

@@ -8,6 +8,7 @@ typedef struct gz_projection gz_projection;
 struct gz_projection {
     gz_component *source;
     gz_state *state;
+    gz_state *watched; /* Another state that it reads, or null. */
     /* These points never accelerate along `fixed_axes`, at no cost in a step. */
     graze_indices fixed;
     uint32_t fixed_axes; /* Bits 0 to 2 for x, y and z; 3 to 5 for a frame's turning. */

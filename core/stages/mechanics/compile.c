@@ -35,7 +35,8 @@ static graze_status deal_forces(gz_engine *engine) {
         if (group) {
             GZ_NEED(gz_array_push(&group->data->forces, force));
             mechanics->groups_interact |= moves_in_other_group(force->state, group) ||
-                                          moves_in_other_group(force->second, group);
+                                          moves_in_other_group(force->second, group) ||
+                                          moves_in_other_group(force->watched, group);
         } else if (force->second && (force->state->group || force->second->group)) {
             GZ_TRY(need_vector(engine, &mechanics->outside_force));
             mechanics->forces.items[outside++] = force;
@@ -62,13 +63,15 @@ static graze_status deal_projections(gz_engine *engine) {
     size_t kept = 0;
     for (size_t i = 0; i < mechanics->projections.count; i++) {
         gz_projection *projection = mechanics->projections.items[i];
-        gz_group *group = projection->state->group;
+        gz_group *group = gz_group_at(engine, projection->source->node);
+        group = group == projection->state->group ? group : NULL;
         if (projection->state->mapped) {
             gz_warn(projection->source, "it has no effect on a mapped state");
             continue;
         }
         if (group) {
             fix_points(mechanics->mobility, projection);
+            mechanics->groups_interact |= moves_in_other_group(projection->watched, group);
         }
         if (projection->project_change || projection->project_velocity ||
             projection->project_position) {

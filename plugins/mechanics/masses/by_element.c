@@ -1,5 +1,6 @@
 /* DiagonalMass and MeshMatrixMass: a density over the elements of a topology. */
 #include "common.h"
+#include "world/element_size.h"
 #include "world/mesh_parts.h"
 
 typedef struct element_mass {
@@ -16,35 +17,6 @@ typedef struct carrier {
     size_t count;
     double *masses;
 } carrier;
-
-static double tetrahedron_volume(gz_vec3 a, gz_vec3 b, gz_vec3 c, gz_vec3 d) {
-    return fabs(gz_dot(gz_cross(gz_sub(b, a), gz_sub(c, a)), gz_sub(d, a))) / 6;
-}
-
-static double triangle_area(gz_vec3 a, gz_vec3 b, gz_vec3 c) {
-    return gz_length(gz_cross(gz_sub(b, a), gz_sub(c, a))) / 2;
-}
-
-/* Its length, area or volume. */
-static double measure(gz_cell_kind kind, const gz_vec3 *p) {
-    switch (kind) {
-    case GZ_EDGES:
-        return gz_length(gz_sub(p[1], p[0]));
-    case GZ_TRIANGLES:
-        return triangle_area(p[0], p[1], p[2]);
-    case GZ_QUADS:
-        return triangle_area(p[0], p[1], p[2]) + triangle_area(p[0], p[2], p[3]);
-    case GZ_TETRAHEDRA:
-        return tetrahedron_volume(p[0], p[1], p[2], p[3]);
-    default:
-        return tetrahedron_volume(p[0], p[5], p[1], p[6]) +
-               tetrahedron_volume(p[0], p[1], p[3], p[6]) +
-               tetrahedron_volume(p[1], p[3], p[6], p[2]) +
-               tetrahedron_volume(p[6], p[3], p[0], p[7]) +
-               tetrahedron_volume(p[6], p[7], p[0], p[5]) +
-               tetrahedron_volume(p[7], p[5], p[4], p[0]);
-    }
-}
 
 static graze_status find_body(const element_mass *self, carrier *found) {
     const gz_component *component = self->settings.mass.source;
@@ -75,15 +47,13 @@ static graze_status weigh_elements(const element_mass *self, gz_engine *engine, 
     }
     GZ_NEED(body->masses = GZ_NEW(&engine->arena, double, body->count));
     const uint32_t width = gz_corner_count(body->kind);
-    const uint32_t *corner = body->mesh->cells[body->kind].values;
+    const uint32_t *corners = body->mesh->cells[body->kind].values;
     double total = 0;
     for (size_t i = 0; i < body->count; i++) {
-        gz_vec3 p[8] = {0};
-        for (uint32_t k = 0; k < width; k++) {
-            p[k] = gz_load3(geometry->rest + *corner++ * gz_position_width(geometry));
-        }
+        const double size = gz_element_size(body->kind, corners + i * width, geometry->rest,
+                                            gz_position_width(geometry));
         const double density = by_density ? self->density.values[i % self->density.count] : 1;
-        total += body->masses[i] = density * measure(body->kind, p);
+        total += body->masses[i] = density * size;
     }
     if (!by_density && !(total > 0)) {
         return gz_refuse(component, "its %s have no size to spread the mass over",

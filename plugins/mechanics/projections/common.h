@@ -3,6 +3,11 @@
 
 #include "stages/projection.h"
 
+enum {
+    LINEAR_AXES = 7,
+    ALL_AXES = 63
+};
+
 typedef struct held_points {
     gz_projection projection;
     gz_component *state;
@@ -11,12 +16,14 @@ typedef struct held_points {
 } held_points;
 
 /* The instance begins with a held_points named `held`. */
+#define HELD_STATE(instance)                                                                       \
+    GRAZE_ATTRIBUTE(instance, held.state, "mstate", GZ_LINK, NULL,                                 \
+                    "Without it: the nearest state.", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),         \
+        GZ_LACKING("endTime", "-1"), GZ_INERT("group topology")
 #define HELD_ATTRIBUTES(instance, indices_default)                                                 \
     GRAZE_ATTRIBUTE(instance, held.indices, "indices", GRAZE_INDICES, indices_default,             \
                     "The points that it holds."),                                                  \
-        GRAZE_ATTRIBUTE(instance, held.state, "mstate", GZ_LINK, NULL,                             \
-                        "Without it: the nearest state.", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),     \
-        GZ_LACKING("endTime", "-1"), GZ_INERT("group topology")
+        HELD_STATE(instance)
 
 /* Finds the state, checks the indices, and adds the projection, which may be filled in later. */
 static inline graze_status start_holding(held_points *held, gz_component *component,
@@ -50,3 +57,39 @@ static inline double *held_position(const held_points *held, size_t nth, double 
     return x + gz_position_offset(held->world, state) +
            held->indices.values[nth] * gz_position_width(state);
 }
+
+/* Zeroes the held points' part of a vector, along these axes. */
+static inline void clear_held(const held_points *held, uint32_t axes, double *vector) {
+    for (size_t i = 0; i < held->indices.count; i++) {
+        for (size_t axis = 0; axis < gz_velocity_width(held->projection.state); axis++) {
+            if (axes >> axis & 1) {
+                held_motion(held, i, vector)[axis] = 0;
+            }
+        }
+    }
+}
+
+static inline void stop_fixed(const gz_projection *projection, double *v) {
+    clear_held((const held_points *)projection, projection->fixed_axes, v);
+}
+
+static inline void fix_held(held_points *held, uint32_t axes) {
+    held->projection.fixed = held->indices;
+    held->projection.fixed_axes = axes;
+}
+
+/* A copy of the held points' present positions, one after another; null if memory runs out. */
+static inline double *copy_held_positions(const held_points *held, gz_engine *engine) {
+    const gz_state *state = held->projection.state;
+    const size_t width = gz_position_width(state);
+    double *copy = GZ_NEW(&engine->arena, double, held->indices.count *width);
+    for (size_t i = 0; copy && i < held->indices.count * width; i++) {
+        copy[i] = state->x[held->indices.values[i / width] * width + i % width];
+    }
+    return copy;
+}
+
+/* The tag is `stem` and "ProjectiveConstraint"; its old name is `stem` and "Constraint". */
+#define PROJECTION(symbol, instance, stem, ...)                                                    \
+    GZ_COMPONENT(symbol, instance, stem "ProjectiveConstraint", stem "Constraint", __VA_ARGS__,    \
+                 .role = GZ_ROLE_PROJECTION)

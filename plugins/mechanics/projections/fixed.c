@@ -1,40 +1,75 @@
-/* Points that do not accelerate, at all or along some axes. */
+/* Points and frames that do not accelerate, or do not turn: at all, or along some axes. */
 #include "common.h"
 
 typedef struct fixed {
     held_points held;
     graze_reals directions;
-    bool all, stops;
+    bool all, stops, locked[3];
+    const double *start;
 } fixed;
 
-static void stop(const gz_projection *projection, double *v) {
-    const held_points *held = (const held_points *)projection;
-    for (size_t i = 0; i < held->indices.count; i++) {
-        for (size_t axis = 0; axis < gz_velocity_width(projection->state); axis++) {
-            if (projection->fixed_axes >> axis & 1) {
-                held_motion(held, i, v)[axis] = 0;
-            }
-        }
-    }
-}
-
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    fixed *self = instance;
-    gz_projection *projection = &self->held.projection;
+static graze_status build_along(fixed *self, gz_component *component, gz_engine *engine,
+                                uint32_t axes) {
     GZ_TRY(start_holding(&self->held, component, engine));
     if (self->all) {
         GZ_TRY(hold_all(&self->held, engine));
     }
-    const size_t width = gz_velocity_width(projection->state), given = self->directions.count;
-    if (given && given < width) {
+    const size_t width = gz_velocity_width(self->held.projection.state);
+    if (self->directions.count && self->directions.count < width) {
         return gz_refuse(component, "\"fixedDirections\" has %zu numbers, but the state needs %zu",
-                         given, width);
+                         self->directions.count, width);
     }
-    for (size_t axis = 0; axis < width; axis++) {
-        projection->fixed_axes |= (uint32_t)(!given || self->directions.values[axis] != 0) << axis;
+    for (size_t axis = 0; self->directions.count && axis < width; axis++) {
+        axes &= ~((uint32_t)(self->directions.values[axis] == 0) << axis);
     }
-    projection->fixed = self->held.indices;
-    projection->project_velocity = self->stops ? stop : NULL;
+    fix_held(&self->held, axes);
+    self->held.projection.project_velocity = self->stops ? stop_fixed : NULL;
+    return GRAZE_OK;
+}
+
+static graze_status build(void *self, gz_component *component, gz_engine *engine) {
+    return build_along(self, component, engine, ALL_AXES);
+}
+
+static graze_status build_translation(void *self, gz_component *component, gz_engine *engine) {
+    return build_along(self, component, engine, LINEAR_AXES);
+}
+
+/* Splits q into swing * twist about an axis. Leaves the swing in q, and returns the twist. */
+static gz_quat take_twist(gz_quat *q, int axis) {
+    gz_quat twist = {axis == 0 ? q->x : 0, axis == 1 ? q->y : 0, axis == 2 ? q->z : 0, q->w};
+    twist =
+        twist.x + twist.y + twist.z == 0 && twist.w == 0 ? GZ_QUAT_IDENTITY : gz_quat_unit(twist);
+    *q = gz_quat_unit(gz_quat_mul(*q, gz_quat_inverse(twist)));
+    return twist;
+}
+
+static void keep_twists(const gz_projection *projection, double *x) {
+    const fixed *self = (const fixed *)projection;
+    for (size_t i = 0; i < self->held.indices.count; i++) {
+        gz_pose pose = gz_load_pose(held_position(&self->held, i, x));
+        gz_quat start = gz_load_pose(self->start + 7 * i).rotation, kept = GZ_QUAT_IDENTITY;
+        for (int axis = 0; axis < 3; axis++) {
+            if (self->locked[axis]) {
+                take_twist(&pose.rotation, axis);
+                kept = gz_quat_mul(take_twist(&start, axis), kept);
+            }
+        }
+        pose.rotation = gz_quat_mul(pose.rotation, kept);
+        gz_store_pose(held_position(&self->held, i, x), pose);
+    }
+}
+
+static graze_status build_rotation(void *instance, gz_component *component, gz_engine *engine) {
+    fixed *self = instance;
+    GZ_TRY(
+        gz_require_state_of(component, self->held.state, GZ_RIGID3, &self->held.projection.state));
+    GZ_TRY(start_holding(&self->held, component, engine));
+    if (!self->held.indices.count) {
+        GZ_TRY(hold_all(&self->held, engine));
+    }
+    GZ_NEED(self->start = copy_held_positions(&self->held, engine));
+    self->held.projection.project_position = keep_twists;
     return GRAZE_OK;
 }
 
@@ -42,9 +77,10 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 #define FIXED_ATTRIBUTES                                                                           \
     HELD_ATTRIBUTES(fixed, "0"), ROW(all, "fixAll", GRAZE_BOOL, "0", "Hold every point."),         \
         ROW(stops, "activate_projectVelocity", GRAZE_BOOL, "0",                                    \
-            "Zero the velocity too; otherwise a first velocity lasts.")
+            "Zero the velocity too; otherwise a first velocity lasts.",                            \
+            .aliases = "projectVelocity")
 
-static const graze_attribute fixed_attributes[] = {FIXED_ATTRIBUTES};
+static const graze_attribute fixed_attributes[] = {FIXED_ATTRIBUTES, GZ_INERT("coordinates")};
 
 static const graze_attribute partial_attributes[] = {
     FIXED_ATTRIBUTES,
@@ -52,9 +88,20 @@ static const graze_attribute partial_attributes[] = {
         "1 for each axis that is held: three for a point, six for a frame. Without it: all."),
 };
 
-GZ_COMPONENT(fixed_points, fixed, "FixedProjectiveConstraint", "FixedConstraint",
-             "Keeps points from accelerating.", fixed_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build);
-GZ_COMPONENT(partly_fixed_points, fixed, "PartialFixedProjectiveConstraint",
-             "PartialFixedConstraint", "Keeps points from accelerating along some axes.",
-             partial_attributes, .role = GZ_ROLE_PROJECTION, .build = build);
+static const graze_attribute rotation_attributes[] = {
+    HELD_ATTRIBUTES(fixed, NULL),
+    ROW(locked[0], "FixedXRotation", GRAZE_BOOL, "0", "Keep the first twist about x."),
+    ROW(locked[1], "FixedYRotation", GRAZE_BOOL, "0", "Keep the first twist about y."),
+    ROW(locked[2], "FixedZRotation", GRAZE_BOOL, "0", "Keep the first twist about z."),
+};
+
+PROJECTION(fixed_points, fixed, "Fixed", "Keeps points from accelerating.", fixed_attributes,
+           .build = build);
+PROJECTION(partly_fixed_points, fixed, "PartialFixed",
+           "Keeps points from accelerating along some axes.", partial_attributes, .build = build);
+PROJECTION(fixed_translation, fixed, "FixedTranslation",
+           "Keeps the centres of frames from accelerating.", fixed_attributes,
+           .build = build_translation);
+PROJECTION(fixed_rotation, fixed, "FixedRotation",
+           "Keeps frames from turning about some axes; without indices, all of them.",
+           rotation_attributes, .build = build_rotation);

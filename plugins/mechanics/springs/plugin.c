@@ -1,6 +1,8 @@
 /* The spring force fields. */
 #include <graze/plugin.h>
 
-extern const graze_component listed_springs, mesh_springs, grid_springs;
+extern const graze_component listed_springs, mesh_springs, grid_springs, triangular_bending,
+    triangle_bending, quadular_bending, quad_bending, linear_bending, rest_shape_springs;
 
-GRAZE_PLUGIN(&listed_springs, &mesh_springs, &grid_springs);
+GRAZE_PLUGIN(&listed_springs, &mesh_springs, &grid_springs, &triangular_bending, &triangle_bending,
+             &quadular_bending, &quad_bending, &linear_bending, &rest_shape_springs);

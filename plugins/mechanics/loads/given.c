@@ -1,0 +1,96 @@
+/* Forces that the scene gives outright: constant, or by key times. */
+#include "common.h"
+#include "stages/keys.h"
+
+typedef struct given {
+    load_base base;
+    graze_indices points;
+    graze_reals forces, total, times;
+    double scale;
+    bool from_end;
+} given;
+
+static void add_constant(gz_force *force, double *f) {
+    const given *self = (given *)force;
+    const gz_state *state = force->state;
+    const size_t width = gz_velocity_width(state);
+    const uint32_t count = self->points.count ? (uint32_t)self->points.count : state->size;
+    const graze_reals list = self->forces.count ? self->forces : self->total;
+    const double share = self->forces.count ? 1 : 1.0 / count;
+    for (uint32_t i = 0; list.count && i < count; i++) {
+        const uint32_t index = self->points.count ? self->points.values[i] : i;
+        double *load = force_on(state, self->from_end ? state->size - 1 - index : index, f);
+        const double *each = list.values + (list.count > width ? i * width : 0);
+        for (size_t k = 0; k < width; k++) {
+            load[k] += each[k] * share;
+        }
+    }
+}
+
+static graze_status build_constant(void *instance, gz_component *component, gz_engine *engine) {
+    given *self = instance;
+    GZ_TRY(start_load(&self->base, component, engine, add_constant));
+    const gz_state *state = self->base.force.state;
+    const size_t width = gz_velocity_width(state);
+    const size_t count = self->points.count ? self->points.count : state->size;
+    if (self->forces.count && self->forces.count != width && self->forces.count != width * count) {
+        return gz_refuse(component, "\"forces\" has %zu numbers for %zu points of %zu each",
+                         self->forces.count, count, width);
+    }
+    if (self->total.count && self->total.count != width) {
+        return gz_refuse(component, "\"totalForce\" has %zu numbers, but the state needs %zu",
+                         self->total.count, width);
+    }
+    if (!self->forces.count && !self->total.count) {
+        gz_warn(component, "it gives neither \"forces\" nor \"totalForce\", and does nothing");
+    }
+    return gz_check_points(component, "indices", self->points, state);
+}
+
+/* After the last key its force stays, and SOFA no longer scales it. */
+static void add_keyed(gz_force *force, double *f) {
+    const given *self = (given *)force;
+    const size_t width = gz_velocity_width(force->state);
+    const gz_key_span span = gz_find_key_span(self->times, self->base.world->time);
+    for (size_t i = 0; span.begun && i < self->points.count; i++) {
+        for (size_t k = 0; k < width; k++) {
+            force_on(force->state, self->points.values[i], f)[k] +=
+                gz_between_keys(span, self->forces, width, k) * (span.ended ? 1 : self->scale);
+        }
+    }
+}
+
+static graze_status build_keyed(void *instance, gz_component *component, gz_engine *engine) {
+    given *self = instance;
+    GZ_TRY(start_load(&self->base, component, engine, add_keyed));
+    const gz_state *state = self->base.force.state;
+    GZ_TRY(gz_check_keys(component, self->times, "forces", self->forces, gz_velocity_width(state)));
+    return gz_check_points(component, "points", self->points, state);
+}
+
+#define ROW(...) GRAZE_ATTRIBUTE(given, __VA_ARGS__)
+static const graze_attribute constant_attributes[] = {
+    LOAD_ATTRIBUTES(given),
+    ROW(points, "indices", GRAZE_INDICES, NULL, "The points that it pushes. Without it: all.",
+        .aliases = "points"),
+    ROW(from_end, "indexFromEnd", GRAZE_BOOL, "0", "Count the indices from the last point."),
+    ROW(forces, "forces", GRAZE_REALS, NULL, "One force for each point, or one for all.",
+        .aliases = "force", .unit = "N"),
+    ROW(total, "totalForce", GRAZE_REALS, NULL, "Without \"forces\": shared equally.", .unit = "N"),
+    GZ_INERT("topology arrowSizeCoef"),
+};
+
+static const graze_attribute keyed_attributes[] = {
+    LOAD_ATTRIBUTES(given),
+    ROW(points, "points", GRAZE_INDICES, NULL, "The points that it pushes."),
+    ROW(times, "times", GRAZE_REALS, NULL, "The key times, rising.", .unit = "s"),
+    ROW(forces, "forces", GRAZE_REALS, NULL, "The force at each key time.", .unit = "N"),
+    ROW(scale, "force", GRAZE_REAL, "1", "Scales the forces until the last key time."),
+    GZ_INERT("topology arrowSizeCoef"),
+};
+
+GZ_COMPONENT(constant_force, given, "ConstantForceField", NULL, "A constant force on some points.",
+             constant_attributes, .role = GZ_ROLE_FORCE, .build = build_constant);
+GZ_COMPONENT(keyed_force, given, "LinearForceField", NULL,
+             "A force on some points that changes linearly between key times.", keyed_attributes,
+             .role = GZ_ROLE_FORCE, .build = build_keyed);

@@ -1,0 +1,168 @@
+/* SurfacePressureForceField: a pressure along the present normals of a surface. */
+#include "common.h"
+#include "world/mesh_parts.h"
+
+#include <string.h>
+
+typedef struct pulse {
+    double pressure, direction;
+} pulse;
+
+typedef struct surface {
+    load_base base;
+    double pressure, floor, speed, volume, low[3], high[3], main_direction[3];
+    graze_indices triangles, quads;
+    bool pulses, keeps_volume, has_stiffness;
+    pulse pulse;
+    double present;      /* The pressure at the last forces. */
+    graze_indices faces; /* The triangles, then two for each quad. */
+    size_t triangle_count;
+} surface;
+
+static void corners_of(const surface *self, size_t face, gz_vec3 p[3]) {
+    for (size_t k = 0; k < 3; k++) {
+        p[k] = gz_state_point(self->base.force.state, self->faces.values[3 * face + k]);
+    }
+}
+
+static double enclosed_volume(const surface *self) {
+    double sum = 0;
+    for (size_t face = 0; face < self->faces.count / 3; face++) {
+        gz_vec3 p[3];
+        corners_of(self, face, p);
+        sum += gz_dot(gz_cross(p[0], p[1]), p[2]);
+    }
+    return sum / 6;
+}
+
+static double next_pulse(surface *self) {
+    const double top = self->pressure > 0 ? self->pressure : self->floor;
+    const double bottom = self->pressure > 0 ? self->floor : self->pressure;
+    pulse *now = &self->pulse;
+    now->pressure += now->direction * self->speed * self->base.world->dt;
+    if (now->direction > 0 ? now->pressure >= top : now->pressure <= bottom) {
+        now->pressure = now->direction > 0 ? top : bottom;
+        now->direction = -now->direction;
+    }
+    return now->pressure;
+}
+
+static bool in_box(const surface *self, size_t face) {
+    gz_vec3 p[3];
+    corners_of(self, face, p);
+    const gz_vec3 low = gz_load3(self->low), high = gz_load3(self->high);
+    const gz_vec3 room = gz_min_each(gz_sub(gz_min_each(gz_min_each(p[0], p[1]), p[2]), low),
+                                     gz_sub(high, gz_max_each(gz_max_each(p[0], p[1]), p[2])));
+    return gz_length_squared(low) + gz_length_squared(high) == 0 ||
+           (room.x >= 0 && room.y >= 0 && room.z >= 0);
+}
+
+static bool is_pressed(const surface *self, size_t face) {
+    if (face < self->triangle_count) {
+        return self->triangles.count || in_box(self, face);
+    }
+    const size_t first = face - (face - self->triangle_count) % 2;
+    return self->quads.count || (in_box(self, first) && in_box(self, first + 1));
+}
+
+static void add_force(gz_force *force, double *f) {
+    surface *self = (surface *)force;
+    const gz_vec3 main_direction = gz_load3(self->main_direction);
+    self->present = self->pulses ? next_pulse(self) : self->pressure;
+    if (self->keeps_volume && self->volume != 0) {
+        self->present *= self->volume / enclosed_volume(self);
+    }
+    for (size_t face = 0; face < self->faces.count / 3; face++) {
+        gz_vec3 p[3];
+        corners_of(self, face, p);
+        const gz_vec3 normal = gz_cross(gz_sub(p[1], p[0]), gz_sub(p[2], p[0]));
+        double share = is_pressed(self, face) ? self->present / 6 : 0;
+        if (face < self->triangle_count && gz_length_squared(main_direction) != 0) {
+            share *= fabs(gz_dot(gz_unit_or(normal, (gz_vec3){0}), main_direction));
+        }
+        for (size_t k = 0; k < 3; k++) {
+            gz_accumulate3(force_on(force->state, self->faces.values[3 * face + k], f),
+                           gz_scale(normal, share));
+        }
+    }
+}
+
+static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
+    const surface *self = (surface *)force;
+    for (size_t face = 0; face < self->triangle_count; face++) {
+        gz_vec3 p[3];
+        corners_of(self, face, p);
+        const double scale = is_pressed(self, face) ? factor * self->present / 6 : 0;
+        for (size_t i = 0; i < 9; i++) {
+            const gz_vec3 opposite = gz_sub(p[(i + 2) % 3], p[(i + 1) % 3]);
+            gz_add_block(blocks + force->stencil.places[9 * face + i],
+                         gz_cross_matrix(gz_scale(opposite, scale)));
+        }
+    }
+}
+
+/* Narrows the mesh's elements of this kind to those listed, if any are. */
+static graze_status keep_listed(const surface *self, gz_arena *arena, gz_mesh *mesh,
+                                gz_cell_kind kind, graze_indices listed) {
+    GZ_TRY(check_elements(&self->base, mesh, kind, listed));
+    const size_t width = gz_corner_count(kind);
+    uint32_t *kept = GZ_NEW(arena, uint32_t, listed.count * width);
+    GZ_NEED(kept);
+    for (size_t i = 0; i < listed.count; i++) {
+        memcpy(kept + i * width, mesh->cells[kind].values + listed.values[i] * width,
+               width * sizeof *kept);
+    }
+    mesh->cells[kind] =
+        listed.count ? (graze_indices){kept, listed.count * width} : mesh->cells[kind];
+    return GRAZE_OK;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    surface *self = instance;
+    gz_force *force = &self->base.force;
+    const gz_mesh *whole;
+    GZ_TRY(gz_require_state_of(component, self->base.state, GZ_VEC3, &force->state));
+    GZ_TRY(start_load(&self->base, component, engine, add_force));
+    GZ_TRY(find_load_mesh(&self->base, &whole));
+    gz_mesh mesh = *whole;
+    GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_TRIANGLES, self->triangles));
+    GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_QUADS, self->quads));
+    self->triangle_count = gz_cell_count(&mesh, GZ_TRIANGLES);
+    GZ_TRY(gz_triangulate(&engine->arena, &mesh));
+    self->faces = mesh.triangles;
+    self->pulse.direction = self->pressure < 0 ? -1 : 1;
+    self->volume = self->volume == -1 ? enclosed_volume(self) : self->volume;
+    force->stencil = (gz_stencil){self->faces.values, (uint32_t)self->triangle_count, .width = 3};
+    force->add_stiffness = self->has_stiffness ? add_stiffness : NULL;
+    return GRAZE_OK;
+}
+
+static void archive(void *self, gz_archive *archive) {
+    gz_archive_field(archive, ((surface *)self)->pulse);
+}
+
+#define ROW(...) GRAZE_ATTRIBUTE(surface, __VA_ARGS__)
+static const graze_attribute attributes[] = {
+    LOAD_ATTRIBUTES(surface),
+    LOAD_TOPOLOGY(surface),
+    ROW(pressure, "pressure", GRAZE_REAL, "0", "Along each face's normal.", .unit = "Pa"),
+    ROW(triangles, "triangleIndices", GRAZE_INDICES, NULL, "Without it: all that lie in the box."),
+    ROW(quads, "quadIndices", GRAZE_INDICES, NULL, "Without it: all that lie in the box."),
+    ROW(low, "min", GRAZE_REAL, "0 0 0", "A corner of the box; both zero for no bounds.",
+        .width = 3, .unit = "m"),
+    ROW(high, "max", GRAZE_REAL, "0 0 0", "The other corner of the box.", .width = 3, .unit = "m"),
+    ROW(pulses, "pulseMode", GRAZE_BOOL, "0", "Swing between pressureLowerBound and pressure."),
+    ROW(floor, "pressureLowerBound", GRAZE_REAL, "0", "The other end of a pulse.", .unit = "Pa"),
+    ROW(speed, "pressureSpeed", GRAZE_REAL, "0", "How fast a pulse changes.", .unit = "Pa/s"),
+    ROW(keeps_volume, "volumeConservationMode", GRAZE_BOOL, "0",
+        "Scale the pressure as the volume shrinks."),
+    ROW(volume, "defaultVolume", GRAZE_REAL, "-1",
+        "Where that scale is 1; -1 for the first volume.", .unit = "m^3"),
+    ROW(has_stiffness, "useTangentStiffness", GRAZE_BOOL, "1", "Treat the triangles implicitly."),
+    ROW(main_direction, "mainDirection", GRAZE_REAL, "0 0 0",
+        "If not zero, weigh each triangle by how it faces this way.", .width = 3),
+};
+
+GZ_COMPONENT(surface_pressure, surface, "SurfacePressureForceField", NULL,
+             "A pressure along the present normals of a surface.", attributes,
+             .role = GZ_ROLE_FORCE, .build = build, .archive = archive, .archive_version = 1);

@@ -1,0 +1,133 @@
+/* A force for each unit of area or length on some elements, shared equally among their corners. */
+#include "common.h"
+
+#include "world/element_size.h"
+
+typedef struct traction {
+    load_base base;
+    double pressure[3], normal[3], low, high, stress[6];
+    graze_indices elements, edges;
+    bool constant;
+    const gz_mesh *mesh;
+    gz_vec3 *forces; /* For each point. */
+} traction;
+
+static void add_constant(gz_force *force, double *f) {
+    for (uint32_t i = 0; i < force->state->size; i++) {
+        gz_accumulate3(force_on(force->state, i, f), ((traction *)force)->forces[i]);
+    }
+}
+
+static void add_from_stress(gz_force *force, double *f) {
+    const traction *self = (traction *)force;
+    const double *s = self->stress;
+    const gz_mat3 stress = {{{s[0], s[1], s[3]}, {s[1], s[2], s[4]}, {s[3], s[4], s[5]}}};
+    for (size_t i = 0; i < self->elements.count; i++) {
+        const uint32_t *corners =
+            self->mesh->triangles.values + 3 * (size_t)self->elements.values[i];
+        const gz_vec3 a = gz_state_point(force->state, corners[0]);
+        const gz_vec3 twice_area = gz_cross(gz_sub(gz_state_point(force->state, corners[1]), a),
+                                            gz_sub(gz_state_point(force->state, corners[2]), a));
+        for (int k = 0; k < 3; k++) {
+            gz_accumulate3(force_on(force->state, corners[k], f),
+                           gz_mat3_apply(stress, gz_scale(twice_area, 1. / 6)));
+        }
+    }
+}
+
+static void load_element(traction *self, gz_cell_kind kind, const uint32_t *corners) {
+    const gz_state *state = self->base.force.state;
+    const uint32_t count = gz_corner_count(kind);
+    const double size = gz_element_size(kind, corners, state->rest, gz_position_width(state));
+    for (uint32_t k = 0; k < count; k++) {
+        self->forces[corners[k]] =
+            gz_add_scaled(self->forces[corners[k]], gz_load3(self->pressure), size / count);
+    }
+}
+
+static bool lies_in_slab(const traction *self, const uint32_t *corners, uint32_t count) {
+    const gz_state *state = self->base.force.state;
+    for (uint32_t k = 0; k < count; k++) {
+        const gz_vec3 point = gz_load3(state->rest + corners[k] * gz_position_width(state));
+        const double height = gz_dot(point, gz_load3(self->normal));
+        if (!(height > self->low && height < self->high)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static graze_status build(traction *self, gz_component *component, gz_engine *engine,
+                          gz_cell_kind kind) {
+    const bool by_stress = kind == GZ_TRIANGLES && !self->constant;
+    GZ_TRY(start_load(&self->base, component, engine, by_stress ? add_from_stress : add_constant));
+    GZ_TRY(find_load_mesh(&self->base, &self->mesh));
+    GZ_TRY(check_elements(&self->base, self->mesh, kind, self->elements));
+    GZ_TRY(gz_check_points(component, "edges", self->edges, self->base.force.state));
+    GZ_NEED(self->forces = GZ_NEW(&engine->arena, gz_vec3, self->base.force.state->size));
+    const graze_indices cells = self->mesh->cells[kind];
+    const uint32_t width = gz_corner_count(kind);
+    for (size_t i = 0; i < self->elements.count; i++) {
+        load_element(self, kind, cells.values + (size_t)self->elements.values[i] * width);
+    }
+    for (size_t i = 0; i < self->edges.count; i += 2) {
+        load_element(self, GZ_EDGES, self->edges.values + i);
+    }
+    for (size_t i = 0; !self->elements.count && !self->edges.count && i < cells.count; i += width) {
+        if (lies_in_slab(self, cells.values + i, width)) {
+            load_element(self, kind, cells.values + i);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status build_on_edges(void *self, gz_component *component, gz_engine *engine) {
+    return build(self, component, engine, GZ_EDGES);
+}
+
+static graze_status build_on_triangles(void *self, gz_component *component, gz_engine *engine) {
+    return build(self, component, engine, GZ_TRIANGLES);
+}
+
+static graze_status build_on_quads(void *self, gz_component *component, gz_engine *engine) {
+    return build(self, component, engine, GZ_QUADS);
+}
+
+#define ROW(...) GRAZE_ATTRIBUTE(traction, __VA_ARGS__)
+#define TRACTION_ATTRIBUTES(list_name, unit_)                                                      \
+    LOAD_ATTRIBUTES(traction), LOAD_TOPOLOGY(traction),                                            \
+        ROW(pressure, "pressure", GRAZE_REAL, "0 0 0", "The force for each unit of rest size.",    \
+            .width = 3, .unit = (unit_)),                                                          \
+        ROW(elements, list_name, GRAZE_INDICES, NULL, "The elements that it acts on."),            \
+        ROW(normal, "normal", GRAZE_REAL, "0 0 0",                                                 \
+            "Without a list: it acts on the elements with dmin < x . normal < dmax.", .width = 3), \
+        ROW(low, "dmin", GRAZE_REAL, "0", "See normal.", .unit = "m"),                             \
+        ROW(high, "dmax", GRAZE_REAL, "0", "See normal.", .unit = "m")
+
+static const graze_attribute edge_attributes[] = {
+    TRACTION_ATTRIBUTES("edgeIndices", "N/m"),
+    ROW(edges, "edges", GRAZE_INDICES, NULL, "More edges, by their two points.", .width = 2),
+    GZ_LACKING("p_intensity", ""),
+    GZ_INERT("binormal arrowSizeCoef edgePressureMap"),
+};
+
+static const graze_attribute triangle_attributes[] = {
+    TRACTION_ATTRIBUTES("triangleList", "Pa"),
+    ROW(constant, "useConstantForce", GRAZE_BOOL, "1", "If false, use cauchyStress instead."),
+    ROW(stress, "cauchyStress", GRAZE_REAL, "0 0 0 0 0 0",
+        "xx xy yy xz yz zz, applied to each triangle's present area.", .width = 6, .unit = "Pa"),
+    GZ_INERT("trianglePressureMap"),
+};
+
+static const graze_attribute quad_attributes[] = {TRACTION_ATTRIBUTES("quadList", "Pa"),
+                                                  GZ_INERT("quadPressureMap")};
+
+GZ_COMPONENT(edge_pressure, traction, "EdgePressureForceField", NULL,
+             "A constant force along some edges.", edge_attributes, .role = GZ_ROLE_FORCE,
+             .build = build_on_edges);
+GZ_COMPONENT(triangle_pressure, traction, "TrianglePressureForceField", NULL,
+             "A constant force over some triangles.", triangle_attributes, .role = GZ_ROLE_FORCE,
+             .build = build_on_triangles);
+GZ_COMPONENT(quad_pressure, traction, "QuadPressureForceField", NULL,
+             "A constant force over some quads.", quad_attributes, .role = GZ_ROLE_FORCE,
+             .build = build_on_quads);

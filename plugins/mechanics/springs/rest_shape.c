@@ -1,0 +1,110 @@
+/* RestShapeSpringsForceField: pulls points or frames to their rest positions, or to other ones. */
+#include "stages/force.h"
+
+typedef struct rest_shape {
+    gz_force force;
+    gz_component *state, *target;
+    graze_indices points, target_points;
+    graze_reals stiffness, angular_stiffness, directions;
+    gz_state *other;
+} rest_shape;
+
+/* For slot 0 or 1 of a spring, along each axis. */
+static gz_vec3 stiffness_of(const rest_shape *self, size_t spring, size_t slot) {
+    const graze_reals list = slot ? self->angular_stiffness : self->stiffness;
+    const double k = list.count ? list.values[spring < list.count ? spring : 0] : 100;
+    double along[3];
+    for (size_t axis = 0; axis < 3; axis++) {
+        const size_t at = 3 * slot + axis;
+        along[axis] = at >= self->directions.count || self->directions.values[at] != 0 ? k : 0;
+    }
+    return gz_load3(along);
+}
+
+static uint32_t nth_point(graze_indices list, uint32_t nth) {
+    return list.count ? list.values[nth] : nth;
+}
+
+static void add_force(gz_force *force, double *f) {
+    const rest_shape *self = (rest_shape *)force;
+    const gz_state *state = force->state;
+    const size_t width = gz_position_width(state);
+    for (uint32_t i = 0; i < force->stencil.count; i++) {
+        const uint32_t point = nth_point(self->points, i);
+        const double *x = state->x + point * width;
+        const double *goal = self->other
+                                 ? self->other->x + nth_point(self->target_points, i) * width
+                                 : state->rest + point * width;
+        double *load = f + 3 * (size_t)gz_slot(state, point);
+        gz_accumulate3(load,
+                       gz_mul_each(gz_sub(gz_load3(goal), gz_load3(x)), stiffness_of(self, i, 0)));
+        if (state->kind == GZ_RIGID3) {
+            const gz_quat back =
+                gz_quat_mul(gz_load_pose(goal).rotation, gz_quat_inverse(gz_load_pose(x).rotation));
+            gz_accumulate3(load + 3,
+                           gz_mul_each(gz_quat_rotation_vector(back), stiffness_of(self, i, 1)));
+        }
+    }
+}
+
+static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
+    const size_t slots = gz_slots_per_point(force->state);
+    for (size_t i = 0; i < force->stencil.count; i++) {
+        for (size_t slot = 0; slot < slots; slot++) {
+            gz_add_diagonal(blocks + force->stencil.places[(i * slots + slot) * slots + slot],
+                            gz_scale(stiffness_of((rest_shape *)force, i, slot), -factor));
+        }
+    }
+}
+
+static graze_status find_target(rest_shape *self, gz_component *component, size_t count) {
+    GZ_TRY(gz_require_state_of(component, self->target, self->force.state->kind, &self->other));
+    GZ_TRY(gz_check_points(component, "external_points", self->target_points, self->other));
+    const size_t targets =
+        self->target_points.count ? self->target_points.count : self->other->size;
+    if (targets != count) {
+        return gz_refuse(component, "it has %zu points, but %zu external points", count, targets);
+    }
+    self->force.watched = self->other;
+    return GRAZE_OK;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    rest_shape *self = instance;
+    gz_force *force = &self->force;
+    force->source = component;
+    GZ_TRY(gz_require_state(component, self->state, &force->state));
+    GZ_TRY(gz_check_points(component, "points", self->points, force->state));
+    const size_t count = self->points.count ? self->points.count : force->state->size;
+    if (self->target) {
+        GZ_TRY(find_target(self, component, count));
+    }
+    force->stencil =
+        (gz_stencil){self->points.count ? self->points.values : NULL, (uint32_t)count, .width = 1};
+    force->add_force = add_force;
+    force->add_stiffness = add_stiffness;
+    return gz_add_force(engine, force);
+}
+
+#define ROW(...) GRAZE_ATTRIBUTE(rest_shape, __VA_ARGS__)
+static const graze_attribute attributes[] = {
+    GZ_FORCE_ATTRIBUTES(rest_shape, force),
+    ROW(points, "points", GRAZE_INDICES, NULL, "The points that it pulls. Without it: all."),
+    ROW(stiffness, "stiffness", GRAZE_REALS, "100", "One value, or one for each point.",
+        .unit = "N/m"),
+    ROW(angular_stiffness, "angularStiffness", GRAZE_REALS, "100", "The same, for turning frames.",
+        .unit = "N m"),
+    ROW(directions, "activeDirections", GRAZE_REALS, NULL, "0 for each axis that it leaves free."),
+    ROW(target, "external_rest_shape", GZ_LINK, NULL, "A state to pull towards instead.",
+        .flags = GZ_LINK_TO(GZ_ROLE_STATE)),
+    ROW(target_points, "external_points", GRAZE_INDICES, NULL,
+        "That state's points. Without it: all."),
+    ROW(state, "mstate", GZ_LINK, NULL, "Without it: the nearest state.",
+        .flags = GZ_LINK_TO(GZ_ROLE_STATE)),
+    GZ_LACKING("pivot_points", ""),
+    GZ_INERT("recompute_indices springColor topology"),
+};
+
+GZ_COMPONENT(rest_shape_springs, rest_shape, "RestShapeSpringsForceField", NULL,
+             "Pulls points or frames towards their rest positions, or towards another state.",
+             attributes, .role = GZ_ROLE_FORCE, .build = build);
