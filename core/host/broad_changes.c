@@ -47,15 +47,21 @@ static void compare_some(void *context, size_t task, uint32_t worker) {
     }
 }
 
-static graze_status refuse_unsound(gz_report *report, const graze_box *boxes, size_t count) {
-    for (const graze_box *box = boxes; box < boxes + count; box++) {
-        if (!gz_box_is_sound(box)) {
-            return gz_error(report, GZ_NOWHERE,
-                            "the box with id %u runs from %g %g %g to %g %g %g" GZ_HINT
-                            "a box must be finite, with min <= max on each axis",
-                            box->id, (double)box->min[0], (double)box->min[1], (double)box->min[2],
-                            (double)box->max[0], (double)box->max[1], (double)box->max[2]);
-        }
+graze_status gz_check_box(gz_report *report, const graze_box *box) {
+    if (gz_box_is_sound(box)) {
+        return GRAZE_OK;
+    }
+    return gz_error(report, GZ_NOWHERE,
+                    "the box with id %u runs from %g %g %g to %g %g %g" GZ_HINT
+                    "a box must be finite, with min <= max on each axis",
+                    box->id, (double)box->min[0], (double)box->min[1], (double)box->min[2],
+                    (double)box->max[0], (double)box->max[1], (double)box->max[2]);
+}
+
+static graze_status check_boxes(gz_report *report, const graze_box *boxes, size_t first,
+                                size_t end) {
+    for (size_t i = first; i < end; i++) {
+        GZ_TRY(gz_check_box(report, &boxes[i]));
     }
     return GRAZE_OK;
 }
@@ -137,7 +143,7 @@ static graze_status fill_places(comparison *job, gz_report *report, size_t first
 static graze_status move_displaced(comparison *job, gz_report *report) {
     gz_box_history *self = job->history;
     const size_t first = job->displaced ? 0 : job->shared, added = job->count - job->shared;
-    GZ_TRY(refuse_unsound(report, job->boxes + job->shared, added));
+    GZ_TRY(check_boxes(report, job->boxes, job->shared, job->count));
     GZ_TRY(cover_ids(job, report, first));
     GZ_NEED(gz_array_resize(&self->verdicts, job->count));
     job->changed += added;
@@ -160,7 +166,7 @@ graze_status gz_box_history_update(gz_box_history *self, gz_runtime *runtime,
     gz_parallel_for(runtime->pool, (job.shared + BOXES_PER_TASK - 1) / BOXES_PER_TASK, compare_some,
                     &job);
     if (job.unsound) {
-        GZ_TRY(refuse_unsound(&runtime->report, boxes, count));
+        GZ_TRY(check_boxes(&runtime->report, boxes, 0, count));
     }
     self->same_ids = !job.displaced && count == self->count;
     if (!self->same_ids) {

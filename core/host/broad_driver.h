@@ -28,6 +28,9 @@ graze_status gz_broad_driver_create_named(gz_runtime *runtime, const char *name,
 void gz_broad_driver_free(gz_broad_driver *driver);
 const char *gz_broad_driver_name(const gz_broad_driver *driver);
 
+/* An error unless the box is finite, with min <= max. */
+graze_status gz_check_box(gz_report *report, const graze_box *box);
+
 /* Every overlapping pair of ids but static with static and those within a set, once, lower id
  * first, sorted. The driver finds out which boxes are new or unchanged, soonest if ids keep their
  * places. A repeated id, or a box that is inverted or not finite, is an error. The pairs last

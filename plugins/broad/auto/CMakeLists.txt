@@ -1,1 +1,1 @@
-graze_plugin(auto PUBLIC_ONLY)
+graze_plugin(auto PUBLIC_ONLY LIBRARIES graze_broad_common)

@@ -1,36 +1,114 @@
-/* Tests every pair of boxes. */
-#include <graze/broad_phase.h>
+/* The default broad phase: it picks a method for each pass by what the boxes are doing. */
+#include "auto/columns.h"
+#include "common/dynamic_tree.h"
 
-typedef struct brute_force {
-    const graze_broad_pass *pass;
-    graze_box *boxes;
-    size_t count;
-} brute_force;
+#include <math.h>
 
-static graze_status begin(void *self, const graze_broad_pass *pass) {
-    brute_force *seen = self;
-    *seen = (brute_force){pass, graze_scratch(pass->host, pass->count, sizeof(graze_box)), 0};
-    return seen->boxes ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
+enum {
+    FEW_BOXES = 64,     /* Up to here, testing every pair is fastest. */
+    PLAN_LIFE = 32,     /* In passes. */
+    LONGEST_EXILE = 64, /* The passes for which the tree stands in for columns that failed. */
+};
+
+/* About what the tree takes for a box, its rebuilds included, at each SIMD level. */
+static const double tree_cycles[] = {400, 250, 200};
+
+typedef struct auto_phase {
+    intake in;
+    dynamic_tree tree;
+    grid layout;
+    size_t planned_count;
+    unsigned plan_life; /* The passes left before the next survey. */
+    double correction;  /* Of the cost model; 0 before the first plan. */
+    unsigned exile, exile_left;
+} auto_phase;
+
+static bool differ(double a, double b, double factor) {
+    return a > factor * b || b > factor * a;
 }
 
-static graze_status add(void *self, const graze_box *boxes, size_t count) {
-    brute_force *seen = self;
-    memcpy(seen->boxes + seen->count, boxes, count * sizeof *boxes);
-    seen->count += count;
-    return GRAZE_OK;
-}
-
-static graze_status end(void *self, graze_pair_sink *pairs) {
-    const brute_force *seen = self;
-    for (const graze_box *a = seen->boxes; a < seen->boxes + seen->count; a++) {
-        for (const graze_box *b = a + 1; b < seen->boxes + seen->count; b++) {
-            if (graze_boxes_overlap(a, b) && graze_pair_wanted(seen->pass, a, b)) {
-                graze_pair_sink_append(pairs, a->id, b->id);
-            }
-        }
+static void plan(auto_phase *self) {
+    const intake *in = &self->in;
+    if (!self->plan_life || differ((double)in->count, (double)self->planned_count, 1.25)) {
+        const survey found = survey_boxes(in->boxes, in->count);
+        self->correction = self->correction > 0 ? self->correction : 1;
+        self->layout = plan_grid(&found, in->count, in->host->simd, self->correction);
+        self->planned_count = in->count;
+        self->plan_life = PLAN_LIFE;
     }
-    return GRAZE_OK;
+    self->plan_life--;
 }
 
-GRAZE_BROAD_PHASE_PLUGIN(brute_force, "AutoBroadPhase", "Tests every pair of boxes.",
-                         .traits = GRAZE_BROAD_EXACT, .begin = begin, .add = add, .end = end);
+/* Holds the model to the work that was really done. */
+static void learn(auto_phase *self, const column_work *work) {
+    const double count = (double)self->in.count;
+    const double entries = (double)work->entries / count, tests = (double)work->tests / count;
+    const bool fresh = self->plan_life + 1 == PLAN_LIFE;
+    if (differ(tests, self->layout.tests, 1.3) || differ(entries, self->layout.entries, 1.5)) {
+        self->plan_life = fresh && !differ(tests, self->layout.tests, 1.3) ? self->plan_life : 0;
+    }
+    if (fresh) {
+        self->correction = fmin(fmax(self->correction * tests / self->layout.tests, 0.1), 100);
+        self->layout.entries = entries;
+        self->layout.tests = tests;
+    }
+}
+
+static void exile_columns(auto_phase *self) {
+    self->exile = self->exile ? (unsigned)smaller(4 * self->exile, LONGEST_EXILE) : 1;
+    self->exile_left = self->exile - 1;
+    self->plan_life = 0;
+    self->correction = 1;
+}
+
+static graze_status columns_or_tree(auto_phase *self) {
+    if (self->exile_left) {
+        self->exile_left--;
+        return dynamic_tree_find_pairs(&self->tree, &self->in);
+    }
+    plan(self);
+    column_work work;
+    const double patience = 2 * tree_cycles[self->in.host->simd];
+    const graze_status status = sweep_columns(&self->in, &self->layout, patience, &work);
+    if (status == GRAZE_OK && work.gave_up) {
+        exile_columns(self);
+        return dynamic_tree_find_pairs(&self->tree, &self->in);
+    }
+    self->tree.current = false;
+    self->exile = 0;
+    learn(self, &work);
+    return status;
+}
+
+static graze_status end(void *instance, graze_pair_sink *pairs) {
+    (void)pairs;
+    auto_phase *self = instance;
+    const intake *in = &self->in;
+    if (in->count <= FEW_BOXES) {
+        self->tree.current = false;
+        return test_all_pairs(in, false);
+    }
+    /* Nothing says yet how the boxes move. The tree suits any, and is ready if they rest. */
+    const bool first = !self->tree.settled.count && !self->planned_count;
+    return first || few_have_changed(in) ? dynamic_tree_find_pairs(&self->tree, in)
+                                         : columns_or_tree(self);
+}
+
+static void destroy(void *instance) {
+    auto_phase *self = instance;
+    dynamic_tree_release(&self->tree, self->in.host);
+}
+
+GRAZE_BROAD_PHASE_FINDER(find_interface, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED,
+                         .begin = intake_begin, .add = intake_add, .end = end)
+
+static const graze_component component = {
+    .size = sizeof component,
+    .name = "AutoBroadPhase",
+    .summary = "The default: picks the fastest method for the boxes at hand.",
+    .instance_size = sizeof(auto_phase),
+    .destroy = destroy,
+    .find_interface = find_interface,
+};
+
+GRAZE_PLUGIN(&component);

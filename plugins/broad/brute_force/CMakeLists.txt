@@ -1,1 +1,1 @@
-graze_plugin(brute_force PUBLIC_ONLY)
+graze_plugin(brute_force PUBLIC_ONLY LIBRARIES graze_broad_common)

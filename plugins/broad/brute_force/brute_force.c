@@ -1,36 +1,52 @@
-/* Tests every pair of boxes. */
-#include <graze/broad_phase.h>
+/* Tests every pair, one box against a vector of others. */
+#include "common/lineup.h"
 
 typedef struct brute_force {
-    const graze_broad_pass *pass;
-    graze_box *boxes;
-    size_t count;
+    intake in;
+    double region[6]; /* The pipeline reads it, and leaves out the models beyond. */
 } brute_force;
 
-static graze_status begin(void *self, const graze_broad_pass *pass) {
-    brute_force *seen = self;
-    *seen = (brute_force){pass, graze_scratch(pass->host, pass->count, sizeof(graze_box)), 0};
-    return seen->boxes ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
+static graze_status end_serially(void *self, graze_pair_sink *pairs) {
+    (void)pairs;
+    return test_all_pairs(self, false);
 }
 
-static graze_status add(void *self, const graze_box *boxes, size_t count) {
-    brute_force *seen = self;
-    memcpy(seen->boxes + seen->count, boxes, count * sizeof *boxes);
-    seen->count += count;
-    return GRAZE_OK;
+static graze_status end_in_parallel(void *self, graze_pair_sink *pairs) {
+    (void)pairs;
+    return test_all_pairs(self, true);
 }
 
-static graze_status end(void *self, graze_pair_sink *pairs) {
-    const brute_force *seen = self;
-    for (const graze_box *a = seen->boxes; a < seen->boxes + seen->count; a++) {
-        for (const graze_box *b = a + 1; b < seen->boxes + seen->count; b++) {
-            if (graze_boxes_overlap(a, b) && graze_pair_wanted(seen->pass, a, b)) {
-                graze_pair_sink_append(pairs, a->id, b->id);
-            }
-        }
-    }
-    return GRAZE_OK;
-}
+GRAZE_BROAD_PHASE_FINDER(find_serial, .traits = GRAZE_BROAD_EXACT, .begin = intake_begin,
+                         .add = intake_add, .end = end_serially)
+GRAZE_BROAD_PHASE_FINDER(find_parallel, .traits = GRAZE_BROAD_EXACT, .begin = intake_begin,
+                         .add = intake_add, .end = end_in_parallel)
 
-GRAZE_BROAD_PHASE_PLUGIN(brute_force, "BruteForceBroadPhase", "Tests every pair of boxes.",
-                         .traits = GRAZE_BROAD_EXACT, .begin = begin, .add = add, .end = end);
+static const graze_attribute attributes[] = {
+    GRAZE_ATTRIBUTE(brute_force, region, "box", GRAZE_REAL, "0 0 0 0 0 0",
+                    "Models outside this box (min xyz, max xyz) collide with nothing. It is off "
+                    "unless min x is below max x.",
+                    .width = 6, .unit = "m"),
+    /* SOFA's thread settings; --threads takes their place. */
+    {.name = "nbThreads", .aliases = "taskSchedulerType", .type = GRAZE_IGNORED},
+};
+
+static const graze_component serial = {
+    .size = sizeof serial,
+    .name = "BruteForceBroadPhase",
+    .aliases = "BruteForceDetection",
+    .summary = "Tests every pair of boxes.",
+    GRAZE_ATTRIBUTES(attributes),
+    .instance_size = sizeof(brute_force),
+    .find_interface = find_serial,
+};
+
+static const graze_component parallel = {
+    .size = sizeof parallel,
+    .name = "ParallelBruteForceBroadPhase",
+    .summary = "Tests every pair of boxes, on all threads.",
+    GRAZE_ATTRIBUTES(attributes),
+    .instance_size = sizeof(brute_force),
+    .find_interface = find_parallel,
+};
+
+GRAZE_PLUGIN(&serial, &parallel);

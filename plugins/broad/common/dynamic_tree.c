@@ -1,0 +1,274 @@
+/* Keeps a tree fit for moving boxes. When most move, it is refitted whole. When few do, each
+ * widens its own leaf, or leaves for a small second tree if it has gone far. The large tree is
+ * rebuilt when its leaves have strayed, or the small one has cost as much as a rebuild. */
+#include "common/dynamic_tree.h"
+
+#include <math.h>
+
+#define ABSENT UINT32_MAX
+#define STRAY (UINT32_C(1) << 31) /* With the index in `strays`; else a slot of `settled`. */
+
+enum {
+    FEW = 8,                /* One box in this many. */
+    MOST_SPOILT_LEAVES = 4, /* Any more, and a refitted tree is rebuilt. */
+    AHEAD = 8,
+};
+
+typedef struct home {
+    float min[3], max[3];
+} home;
+
+bool few_have_changed(const intake *in) {
+    return (in->pass->unwanted & GRAZE_BOX_UNCHANGED) && in->pass->changed_count <= in->count / FEW;
+}
+
+static graze_box box_in(float *slot) {
+    graze_box box = {.id = *slot_word(slot, ROW_ID), .flags = *slot_word(slot, ROW_FLAGS)};
+    for (size_t k = 0; k < 3; k++) {
+        box.min[k] = slot[(ROW_MIN + k) * FANOUT];
+        box.max[k] = slot[(ROW_MAX + k) * FANOUT];
+    }
+    return box;
+}
+
+static void put_box(float *slot, const graze_box *box) {
+    for (size_t k = 0; k < 3; k++) {
+        slot[(ROW_MIN + k) * FANOUT] = box->min[k];
+        slot[(ROW_MAX + k) * FANOUT] = box->max[k];
+    }
+    *slot_word(slot, ROW_FLAGS) = box->flags;
+}
+
+static bool is_within(const graze_box *box, const float min[3], const float max[3]) {
+    bool within = true;
+    for (size_t k = 0; k < 3; k++) {
+        within &= (min[k] <= box->min[k]) & (box->max[k] <= max[k]);
+    }
+    return within;
+}
+
+/* A leaf's bounds, grown each way by a quarter of its mean width. */
+static home home_of(const tree *built, size_t leaf) {
+    if (built->height == 1) {
+        return (home){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+    }
+    const graze_box bounds = box_in(slot_at(built->levels[1], leaf));
+    float slack = 0;
+    for (size_t k = 0; k < 3; k++) {
+        slack += (bounds.max[k] - bounds.min[k]) / 12;
+    }
+    home grown;
+    for (size_t k = 0; k < 3; k++) {
+        grown.min[k] = bounds.min[k] - slack;
+        grown.max[k] = bounds.max[k] + slack;
+    }
+    return grown;
+}
+
+static bool cover_ids(dynamic_tree *self, const intake *in) {
+    const size_t known = self->id_limit, limit = in->pass->id_limit;
+    if (limit <= known) {
+        return true;
+    }
+    uint32_t *slots = store_reserve(&self->slots, in->host, limit, known, sizeof *slots);
+    uint64_t *marks = store_reserve(&self->marks, in->host, limit / 64 + 1, 0, sizeof *marks);
+    if (slots && marks) {
+        memset(slots + known, 0xff, (limit - known) * sizeof *slots);
+        memset(marks, 0, (limit / 64 + 1) * sizeof *marks);
+        self->id_limit = limit;
+    }
+    return slots && marks;
+}
+
+static graze_status rebuild(dynamic_tree *self, const intake *in) {
+    tree *built = &self->settled;
+    const graze_status status = tree_build(built, in->host, in->boxes, in->count);
+    if (status != GRAZE_OK) {
+        return status;
+    }
+    self->stray_count = self->rent = self->id_limit = 0;
+    home *homes = store_reserve(&self->homes, in->host, built->widths[0], 0, sizeof *homes);
+    REQUIRE_MEMORY(homes && cover_ids(self, in));
+    for (size_t leaf = 0; leaf < built->widths[0]; leaf++) {
+        homes[leaf] = home_of(built, leaf);
+    }
+    uint32_t *slots = self->slots.items;
+    for (uint32_t slot = 0; slot < in->count; slot++) {
+        slots[*slot_word(slot_at(built->levels[0], slot), ROW_ID)] = slot;
+    }
+    self->same_places = true;
+    return GRAZE_OK;
+}
+
+/* False if the tree is then no longer worth keeping. */
+static bool refit(const dynamic_tree *self, const intake *in) {
+    const tree *built = &self->settled;
+    const home *homes = self->homes.items;
+    size_t spoilt = 0;
+    for (size_t leaf = 0; leaf < built->widths[0]; leaf += 1 + built->widths[0] / 64) {
+        const graze_box *box = ticketed_box(in->boxes, built->tickets[leaf * FANOUT]);
+        spoilt += !is_within(box, homes[leaf].min, homes[leaf].max);
+    }
+    if (spoilt > MOST_SPOILT_LEAVES) {
+        return false; /* A sample has shown it, for less than a refit costs. */
+    }
+    tree_refit(built, in->host, in->boxes);
+    spoilt = 0;
+    for (size_t leaf = 0; built->height > 1 && leaf < built->widths[0]; leaf++) {
+        const graze_box bounds = box_in(slot_at(built->levels[1], leaf));
+        spoilt += !is_within(&bounds, homes[leaf].min, homes[leaf].max);
+    }
+    return spoilt <= MOST_SPOILT_LEAVES;
+}
+
+static void take_out(dynamic_tree *self, uint32_t id) {
+    uint32_t *slots = self->slots.items;
+    if (slots[id] & STRAY) {
+        graze_box *strays = self->strays.items;
+        const graze_box last = strays[slots[id] - STRAY] = strays[--self->stray_count];
+        slots[last.id] = slots[id];
+    } else {
+        const graze_box empty = {.min = {INFINITY, INFINITY, INFINITY},
+                                 .max = {-INFINITY, -INFINITY, -INFINITY}};
+        put_box(slot_at(self->settled.levels[0], slots[id]), &empty);
+    }
+    slots[id] = ABSENT;
+}
+
+static void flip_marks(uint64_t *marks, const graze_box *boxes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        marks[boxes[i].id / 64] ^= UINT64_C(1) << boxes[i].id % 64;
+    }
+}
+
+static void take_out_the_gone(dynamic_tree *self, const intake *in) {
+    const uint32_t *slots = self->slots.items;
+    uint64_t *marks = self->marks.items;
+    flip_marks(marks, in->boxes, in->count);
+    for (size_t word = 0; word <= self->id_limit / 64; word++) {
+        for (uint64_t gaps = ~marks[word]; gaps; gaps &= gaps - 1) {
+            const size_t id = 64 * word + (size_t)__builtin_ctzll(gaps);
+            if (id < self->id_limit && slots[id] != ABSENT) {
+                take_out(self, (uint32_t)id);
+            }
+        }
+        marks[word] = 0;
+    }
+}
+
+static void move_within(const tree *built, size_t slot, const graze_box *box) {
+    put_box(slot_at(built->levels[0], slot), box);
+    for (size_t level = 1; level < built->height; level++) {
+        float *above = slot_at(built->levels[level], slot /= FANOUT);
+        graze_box bounds = box_in(above);
+        const uint32_t flags = shared_flags(bounds.flags, box->flags);
+        if (is_within(box, bounds.min, bounds.max) && flags == bounds.flags) {
+            return;
+        }
+        for (size_t k = 0; k < 3; k++) {
+            bounds.min[k] = box->min[k] < bounds.min[k] ? box->min[k] : bounds.min[k];
+            bounds.max[k] = box->max[k] > bounds.max[k] ? box->max[k] : bounds.max[k];
+        }
+        bounds.flags = flags;
+        put_box(above, &bounds);
+    }
+}
+
+/* Returns whether the box is a stray. */
+static bool move(dynamic_tree *self, const graze_box *box) {
+    uint32_t *slot = (uint32_t *)self->slots.items + box->id;
+    if (!(*slot & STRAY)) {
+        const home *bounds = (const home *)self->homes.items + *slot / FANOUT;
+        if (is_within(box, bounds->min, bounds->max)) {
+            move_within(&self->settled, *slot, box);
+            return false;
+        }
+        take_out(self, box->id);
+    }
+    if (*slot == ABSENT) {
+        *slot = STRAY | (uint32_t)self->stray_count++;
+    }
+    ((graze_box *)self->strays.items)[*slot - STRAY] = *box;
+    return true;
+}
+
+static void prefetch_leaf(const dynamic_tree *self, uint32_t id) {
+    const uint32_t slot = ((const uint32_t *)self->slots.items)[id];
+    for (size_t row = 0; !(slot & STRAY) && row < BOX_ROWS; row++) {
+        __builtin_prefetch(self->settled.levels[0][slot / FANOUT].rows + row * FANOUT, 1);
+    }
+}
+
+static graze_box *changed_boxes(const intake *in) {
+    graze_box *changed = graze_scratch(in->host, in->pass->changed_count, sizeof *changed);
+    graze_box *next = changed;
+    for (size_t word = 0; changed && word < parts_of(in->count, 64); word++) {
+        for (uint64_t bits = in->pass->changed[word]; bits; bits &= bits - 1) {
+            *next++ = in->boxes[64 * word + (size_t)__builtin_ctzll(bits)];
+        }
+    }
+    return changed;
+}
+
+static graze_status follow(dynamic_tree *self, const intake *in, const tree_query *changed) {
+    REQUIRE_MEMORY(cover_ids(self, in));
+    REQUIRE_MEMORY(store_reserve(&self->strays, in->host, self->stray_count + changed->count,
+                                 self->stray_count, sizeof(graze_box)));
+    bool strays_changed = !in->pass->same_ids;
+    if (!in->pass->same_ids) {
+        take_out_the_gone(self, in);
+    }
+    for (size_t i = 0; i < changed->count; i++) {
+        if (i + AHEAD < changed->count) {
+            prefetch_leaf(self, changed->boxes[i + AHEAD].id);
+        }
+        strays_changed |= move(self, &changed->boxes[i]);
+    }
+    self->same_places &= !strays_changed;
+    if (!strays_changed || !self->stray_count) {
+        return GRAZE_OK;
+    }
+    self->rent += self->stray_count;
+    return tree_build(&self->newcomers, in->host, self->strays.items, self->stray_count);
+}
+
+static graze_status pair_the_changed(dynamic_tree *self, const intake *in, bool current) {
+    tree_query changed = {changed_boxes(in), in->pass->changed_count, NULL};
+    REQUIRE_MEMORY(changed.boxes);
+    const bool keep = current && self->rent <= 2 * in->count;
+    graze_status status = keep ? follow(self, in, &changed) : rebuild(self, in);
+    if (status != GRAZE_OK) {
+        return status;
+    }
+    changed.asking = self->marks.items;
+    flip_marks(self->marks.items, changed.boxes, changed.count);
+    status = tree_find_partners(&self->settled, in->pass, &changed);
+    if (status == GRAZE_OK && self->stray_count) {
+        status = tree_find_partners(&self->newcomers, in->pass, &changed);
+    }
+    flip_marks(self->marks.items, changed.boxes, changed.count);
+    return status;
+}
+
+static graze_status pair_all(dynamic_tree *self, const intake *in, bool current) {
+    const bool keep = current && self->same_places && in->pass->same_ids && refit(self, in);
+    const graze_status status = keep ? GRAZE_OK : rebuild(self, in);
+    return status == GRAZE_OK ? tree_find_pairs(&self->settled, in->pass) : status;
+}
+
+graze_status dynamic_tree_find_pairs(dynamic_tree *self, const intake *in) {
+    const graze_status status = few_have_changed(in) ? pair_the_changed(self, in, self->current)
+                                                     : pair_all(self, in, self->current);
+    self->current = status == GRAZE_OK;
+    return status;
+}
+
+void dynamic_tree_release(dynamic_tree *self, const graze_host *host) {
+    store *stores[] = {&self->settled.memory, &self->newcomers.memory,
+                       &self->strays,         &self->homes,
+                       &self->slots,          &self->marks};
+    for (size_t i = 0; i < sizeof stores / sizeof *stores; i++) {
+        store_release(stores[i], host);
+    }
+    *self = (dynamic_tree){0};
+}

@@ -1,0 +1,51 @@
+/* Joins batches of boxes, and keeps memory between passes. */
+#include "common/intake.h"
+
+graze_status intake_begin(void *self, const graze_broad_pass *pass) {
+    *(intake *)self = (intake){.pass = pass, .host = pass->host};
+    return GRAZE_OK;
+}
+
+graze_status intake_add(void *self, const graze_box *boxes, size_t count) {
+    intake *in = self;
+    if (count == in->pass->count) {
+        in->boxes = boxes;
+    } else if (count) {
+        if (!in->copy) {
+            in->boxes = in->copy = graze_scratch(in->host, in->pass->count, sizeof *boxes);
+            REQUIRE_MEMORY(in->copy);
+        }
+        memcpy(in->copy + in->count, boxes, count * sizeof *boxes);
+    }
+    in->count += count;
+    return GRAZE_OK;
+}
+
+size_t task_count(const graze_host *host, size_t work, size_t least, size_t per_thread) {
+    return host->threads == 1 || work < 2 * least
+               ? 1
+               : smaller(work / least, host->threads * per_thread);
+}
+
+void *store_reserve(store *self, const graze_host *host, size_t count, size_t kept, size_t size) {
+    if (self->items && count <= self->bytes / size) {
+        return self->items;
+    }
+    const size_t room = count + count / 8 + 1;
+    void *items = host->allocate(host, room, size);
+    if (items) {
+        if (self->items) {
+            memcpy(items, self->items, kept * size);
+        }
+        store_release(self, host);
+        *self = (store){items, room * size};
+    }
+    return items;
+}
+
+void store_release(store *self, const graze_host *host) {
+    if (self->items) {
+        host->release(host, self->items);
+    }
+    *self = (store){0};
+}

@@ -1,0 +1,115 @@
+/* The tests along a lineup. */
+#include "common/lineup.h"
+
+#include "common/box_lanes.h"
+
+enum {
+    /* With this few entries of a vector still running, each is faster finished on its own. */
+    STRAGGLERS = LANES / 8
+};
+
+void AT_THIS_LEVEL(lineup_fill)(lineup *line, const graze_box *boxes, size_t count) {
+    row_word *tickets = lineup_row(line, ROW_TICKET);
+    float *rows = line->rows;
+    const size_t stride = line->stride;
+    line->count = count;
+    store_ints(tickets + count, all_ints(0));
+    for (size_t i = 0; i < count; i += LANES) {
+        const box_lanes lanes = load_ticketed(boxes, tickets + i);
+        store_rows(rows + i, stride, &lanes);
+    }
+    for (size_t i = count; i < count + 2 * LANES; i += LANES) {
+        store_ints(lineup_row(line, ROW_FLOOR) + i, all_ints(INT32_MAX));
+    }
+}
+
+void AT_THIS_LEVEL(lineup_scan)(const lineup *line, size_t first, const graze_box *probe,
+                                uint32_t reach, graze_pair_sink *sink) {
+    const box_lanes box = spread_box(probe);
+    const size_t stride = line->stride, skipped = first % LANES;
+    const pair_filter filter = line->filter;
+    unsigned in_run = ~0U << skipped;
+    for (const float *at = line->rows + first - skipped;; at += LANES, in_run = ~0U) {
+        const row_word *floors = (const row_word *)(at + ROW_FLOOR * stride);
+        const box_lanes others = load_rows(at, stride);
+        const lane_test near = and_below(EVERYWHERE, load_ints(floors), all_ints(reach));
+        const unsigned bits = pairing_lanes(near, &box, &others, filter) & in_run;
+        if (bits) {
+            graze_pair *pair = graze_pair_sink_reserve(sink, LANES);
+            const row_word *ids = (const row_word *)(at + ROW_ID * stride);
+            for (unsigned left = bits; left; left &= left - 1) {
+                *pair++ = (graze_pair){probe->id, ids[__builtin_ctz(left)]};
+            }
+            sink->next = pair;
+        }
+        if ((int32_t)floors[LANES - 1] >= (int32_t)reach) {
+            return;
+        }
+    }
+}
+
+typedef struct progress {
+    size_t steps, waiting;
+} progress;
+
+/* Tests `boxes` against the entries at `at`, then `pace` further on, and so forth, while more than
+ * `enough` lanes are in reach. Returns those that still are. */
+INLINE unsigned run_along(const lineup *line, const float **at, size_t pace, unsigned enough,
+                          const box_lanes *boxes, ints reach, pair_filter filter, hits *found,
+                          progress *so_far) {
+    const size_t stride = line->stride;
+    for (;; so_far->steps++) {
+        const lane_test near = and_below(EVERYWHERE, load_ints(*at + ROW_FLOOR * stride), reach);
+        const box_lanes others = load_rows(*at, stride);
+        const unsigned bits = pairing_lanes(near, boxes, &others, filter);
+        so_far->waiting = add_hits(found, so_far->waiting, boxes->id, others.id, bits);
+        *at += pace;
+        if (count_lanes(lane_bits(near)) <= enough) {
+            so_far->steps++;
+            return lane_bits(near);
+        }
+    }
+}
+
+/* Lane k tests entry i + k against i + k + 1, then i + k + 2, and so on. Short runs thus fill the
+ * lanes, which one box against a vector of others would leave half empty. */
+INLINE size_t sweep(const lineup *shared, const sweep_order *order, hits *found, bool any_sets) {
+    const lineup line = *shared;
+    const pair_filter filter = {line.filter.barred, any_sets};
+    const row_word *reaches = lineup_row(&line, ROW_REACH);
+    progress so_far = {0};
+    for (size_t i = order->first; i < order->end; i += LANES) {
+        if (i + LANES <= order->coming_count) {
+#pragma GCC unroll 16
+            for (size_t lane = 0; lane < LANES; lane++) {
+                __builtin_prefetch(ticketed_box(order->boxes, order->coming[2 * (i + lane)]), 0, 2);
+            }
+        }
+        const box_lanes boxes = load_rows(line.rows + i, line.stride);
+        const ints present = lane_numbers() < (int32_t)(order->end - i);
+        const ints reach = (load_ints(reaches + i) & present) | (INT32_MIN & ~present);
+        const float *at = line.rows + i + 1;
+        unsigned left = run_along(&line, &at, 1, STRAGGLERS, &boxes, reach, filter, found, &so_far);
+        for (; left; left &= left - 1) {
+            const size_t lane = (size_t)__builtin_ctz(left);
+            const box_lanes box = spread_rows(line.rows + i + lane, line.stride);
+            const float *from = at + lane;
+            run_along(&line, &from, LANES, LANES - 1, &box, all_ints(reaches[i + lane]), filter,
+                      found, &so_far);
+        }
+        if (so_far.steps > order->budget && so_far.steps - order->budget > found->written) {
+            return SWEEP_GAVE_UP;
+        }
+    }
+    write_hits(found, so_far.waiting);
+    return so_far.steps;
+}
+
+size_t AT_THIS_LEVEL(lineup_sweep)(const lineup *line, const sweep_order *order,
+                                   graze_pair_sink *sink) {
+    hits found;
+    found.sink = sink;
+    found.written = 0;
+    return line->filter.any_sets ? sweep(line, order, &found, true)
+                                 : sweep(line, order, &found, false);
+}

@@ -1,0 +1,112 @@
+/* Measures a sample of the boxes. */
+#include "common/survey.h"
+
+#include <math.h>
+
+enum {
+    MOST_SAMPLES = 2048,
+    MOST_STRAYS = 16, /* Among the samples, at each end of an axis. */
+};
+
+typedef struct sample {
+    float low[3][MOST_SAMPLES], size[3][MOST_SAMPLES];
+    size_t count;
+} sample;
+
+/* Keeps the least `kept` of the values offered, in order. */
+static void offer(float *least, size_t kept, float value) {
+    size_t i = kept - 1;
+    if (value < least[i]) {
+        for (; i && value < least[i - 1]; i--) {
+            least[i] = least[i - 1];
+        }
+        least[i] = value;
+    }
+}
+
+static double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
+static axis_survey survey_axis(const float *low, const float *size, size_t count) {
+    const size_t kept = smaller(count / 64 + 2, smaller(MOST_STRAYS, (count + 1) / 2));
+    float first[MOST_STRAYS], last[MOST_STRAYS];
+    for (size_t i = 0; i < MOST_STRAYS; i++) {
+        first[i] = last[i] = INFINITY;
+    }
+    for (size_t i = 0; i < count; i++) {
+        offer(first, kept, low[i]);
+        offer(last, kept, -low[i]);
+    }
+    const double leeway = (-(double)last[kept - 1] - first[kept - 1]) / 4;
+    const double start = -lesser(-first[0], leeway - first[kept - 1]);
+    const double extent = lesser(-last[0], leeway - last[kept - 1]) - start;
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += lesser(size[i], extent);
+    }
+    return (axis_survey){start, extent, total / (double)count};
+}
+
+/* Halves the cells along the axis where they hold the most boxes, until there are about as many
+ * cells as samples or they are down to a few boxes each way. Returns their number. */
+static size_t choose_cells(const survey *found, size_t samples, uint32_t cells[3]) {
+    size_t total = 1;
+    for (; total < samples && total < MOST_SAMPLES; total *= 2) {
+        int best = -1;
+        double finest = 0.25;
+        for (int k = 0; k < 3; k++) {
+            const axis_survey *axis = &found->axes[k];
+            const double share = (axis->size / axis->extent + 1e-6) * cells[k];
+            if (share < finest) {
+                best = k;
+                finest = share;
+            }
+        }
+        if (best < 0) {
+            break;
+        }
+        cells[best] *= 2;
+    }
+    return total;
+}
+
+static double measure_clumping(const survey *found, const sample *taken) {
+    uint32_t cells[3] = {1, 1, 1};
+    const size_t total = choose_cells(found, taken->count, cells);
+    uint16_t population[MOST_SAMPLES];
+    memset(population, 0, total * sizeof *population);
+    double scale[3];
+    for (int k = 0; k < 3; k++) {
+        scale[k] = cells[k] > 1 ? cells[k] / found->axes[k].extent : 0;
+    }
+    size_t meetings = 0;
+    for (size_t i = 0; i < taken->count; i++) {
+        uint32_t cell = 0;
+        for (int k = 0; k < 3; k++) {
+            const double along = (taken->low[k][i] - found->axes[k].start) * scale[k];
+            cell = cell * cells[k] + (uint32_t)-lesser(-lesser(along, cells[k] - 1), 0);
+        }
+        meetings += population[cell]++;
+    }
+    const double pairs = 0.5 * (double)(taken->count * (taken->count - 1));
+    return fmax(1, (double)(meetings * total) / fmax(pairs, 1));
+}
+
+survey survey_boxes(const graze_box *boxes, size_t count) {
+    sample taken;
+    taken.count = smaller(smaller(count, MOST_SAMPLES), (size_t)(4 * sqrt((double)count)));
+    for (size_t i = 0; i < taken.count; i++) {
+        const graze_box *box = &boxes[sample_place(i, count)];
+        for (int k = 0; k < 3; k++) {
+            taken.low[k][i] = box->min[k];
+            taken.size[k][i] = box->max[k] - box->min[k];
+        }
+    }
+    survey found;
+    for (int k = 0; k < 3; k++) {
+        found.axes[k] = survey_axis(taken.low[k], taken.size[k], taken.count);
+    }
+    found.clumping = measure_clumping(&found, &taken);
+    return found;
+}

@@ -1,0 +1,1 @@
+graze_plugin(spatial_hash PUBLIC_ONLY LIBRARIES graze_broad_common)

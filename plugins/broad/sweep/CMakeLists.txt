@@ -1,0 +1,1 @@
+graze_plugin(sweep PUBLIC_ONLY LIBRARIES graze_broad_common)

@@ -1,0 +1,1 @@
+graze_plugin(tree PUBLIC_ONLY LIBRARIES graze_broad_common)
