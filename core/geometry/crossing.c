@@ -2,6 +2,7 @@
 #include "geometry/crossing.h"
 
 #include "base/memory.h"
+#include "geometry/crossing_sieve.h"
 
 #include <float.h>
 
@@ -91,30 +92,30 @@ bool gz_triangles_cross(const gz_vec3 a[3], const gz_vec3 b[3]) {
 
 bool gz_rigid_mesh_build(gz_rigid_mesh *mesh, gz_volume volume, graze_simd simd) {
     mesh->tree = (gz_tree){0};
-    if (!mesh->triangle_count) {
-        return true;
-    }
     const size_t numbers = 3 * (size_t)mesh->vertex_count;
-    float *points = gz_alloc(numbers + 1, sizeof *points);
-    const bool made = points && gz_tree_create(&mesh->tree, mesh->triangle_count, volume);
-    if (made) {
-        for (size_t i = 0; i < numbers; i++) {
-            points[i] = (float)mesh->vertices[i];
-        }
-        gz_tree_fit(&mesh->tree, &(gz_elements){points, points, mesh->corners, 3}, simd);
+    float *rounded = mesh->rounded = gz_alloc(numbers + 1, sizeof *rounded);
+    if (!rounded || !mesh->triangle_count) {
+        return rounded;
     }
-    gz_free(points);
-    return made;
+    if (!gz_tree_create(&mesh->tree, mesh->triangle_count, volume)) {
+        return false;
+    }
+    for (size_t i = 0; i < numbers; i++) {
+        rounded[i] = (float)mesh->vertices[i];
+    }
+    gz_tree_fit(&mesh->tree, &(gz_elements){rounded, rounded, mesh->corners, 3}, simd);
+    return true;
 }
 
 void gz_rigid_mesh_free(gz_rigid_mesh *mesh) {
     gz_tree_free(&mesh->tree);
+    gz_free(mesh->rounded);
+    mesh->rounded = NULL;
 }
 
 typedef struct tally {
-    const gz_rigid_mesh *a, *b;
-    gz_mat3 turn;
-    gz_vec3 shift;
+    gz_mesh_pair meshes;
+    graze_simd simd;
     uint64_t crossings;
 } tally;
 
@@ -122,19 +123,21 @@ static gz_vec3 corner_of(const gz_rigid_mesh *mesh, size_t triangle, size_t corn
     return gz_load3(mesh->vertices + 3 * (size_t)mesh->corners[3 * triangle + corner]);
 }
 
+static bool pair_crosses(const gz_mesh_pair *meshes, gz_element_pair pair) {
+    gz_vec3 a[3], b[3];
+    for (size_t k = 0; k < 3; k++) {
+        a[k] = gz_add(gz_mat3_apply(meshes->turn, corner_of(meshes->a, pair.a, k)), meshes->shift);
+        b[k] = corner_of(meshes->b, pair.b, k);
+    }
+    return gz_triangles_cross(a, b);
+}
+
 static bool count_batch(void *context, const gz_element_pair *pairs, size_t count) {
     tally *self = context;
-    gz_vec3 a[3], b[3];
+    gz_element_pair kept[GZ_MOST_VISITED];
+    count = GZ_KERNEL_FOR(self->simd, gz_sieve_crossings)(&self->meshes, pairs, count, kept);
     for (size_t i = 0; i < count; i++) {
-        const bool same_as_last = i && pairs[i].a == pairs[i - 1].a;
-        for (size_t k = 0; k < 3; k++) {
-            if (!same_as_last) {
-                a[k] = gz_add(gz_mat3_apply(self->turn, corner_of(self->a, pairs[i].a, k)),
-                              self->shift);
-            }
-            b[k] = corner_of(self->b, pairs[i].b, k);
-        }
-        self->crossings += gz_triangles_cross(a, b);
+        self->crossings += pair_crosses(&self->meshes, kept[i]);
     }
     return true;
 }
@@ -145,7 +148,7 @@ uint64_t gz_count_crossings(const gz_rigid_mesh *a, gz_pose pose_a, const gz_rig
         return 0;
     }
     const gz_pose a_in_b = gz_pose_relative(pose_b, pose_a);
-    tally self = {a, b, gz_quat_matrix(a_in_b.rotation), a_in_b.position, 0};
+    tally self = {{a, b, gz_quat_matrix(a_in_b.rotation), a_in_b.position}, simd, 0};
     gz_tree_find_pairs(&(gz_tree_search){.a = &a->tree,
                                          .b = &b->tree,
                                          .a_in_b = &a_in_b,

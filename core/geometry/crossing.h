@@ -12,6 +12,7 @@ typedef struct gz_rigid_mesh {
     const uint32_t *corners; /* 3 valid vertices to a triangle. Borrowed. */
     uint32_t vertex_count, triangle_count;
     gz_tree tree;
+    float *rounded; /* The vertices in single precision. */
 } gz_rigid_mesh;
 
 /* Builds the tree, given the other fields. False if memory runs out; free it even then. */

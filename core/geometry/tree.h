@@ -9,7 +9,8 @@
 
 enum {
     GZ_TREE_WIDTH = 8,
-    GZ_TREE_LEVELS = 11, /* Enough for 2^32 elements. */
+    GZ_TREE_LEVELS = 11,   /* Enough for 2^32 elements. */
+    GZ_MOST_VISITED = 320, /* Pairs in one batch of results. */
 };
 
 typedef enum gz_volume {

@@ -96,3 +96,34 @@ GZ_LANE_FUNCTION gz_eight3 gz_eight3_max(gz_eight3 a, gz_eight3 b) {
 GZ_LANE_FUNCTION gz_eight gz_eight3_dot(gz_eight3 a, gz_eight3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
+GZ_LANE_FUNCTION gz_eight3 gz_eight3_cross(gz_eight3 a, gz_eight3 b) {
+    return (gz_eight3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+GZ_LANE_FUNCTION gz_eight3 gz_eight3_spread(gz_vec3 a) {
+    return (gz_eight3){gz_eight_of((float)a.x), gz_eight_of((float)a.y), gz_eight_of((float)a.z)};
+}
+
+GZ_LANE_FUNCTION gz_eight3 gz_turned(const gz_eight3 matrix[3], gz_eight3 a) {
+    return (gz_eight3){gz_eight3_dot(matrix[0], a), gz_eight3_dot(matrix[1], a),
+                       gz_eight3_dot(matrix[2], a)};
+}
+
+/* Two vertices side by side, each with a fourth number that is never used. */
+GZ_LANE_FUNCTION gz_eight gz_two_vertices(const float *points, uint32_t first, uint32_t second) {
+    typedef float four __attribute__((vector_size(16)));
+    four low, high;
+    memcpy(&low, points + 3 * (size_t)first, sizeof low);
+    memcpy(&high, points + 3 * (size_t)second, sizeof high);
+    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+/* From rows that hold lanes i and i + 4, to one row for each axis. */
+GZ_LANE_FUNCTION gz_eight3 gz_transpose(const gz_eight rows[4]) {
+    const gz_eight xy01 = __builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13);
+    const gz_eight xy23 = __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);
+    const gz_eight z01 = __builtin_shufflevector(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15);
+    const gz_eight z23 = __builtin_shufflevector(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15);
+    return (gz_eight3){__builtin_shufflevector(xy01, xy23, 0, 1, 8, 9, 4, 5, 12, 13),
+                       __builtin_shufflevector(xy01, xy23, 2, 3, 10, 11, 6, 7, 14, 15),
+                       __builtin_shufflevector(z01, z23, 0, 1, 8, 9, 4, 5, 12, 13)};
+}

@@ -16,11 +16,6 @@ typedef struct gz_overlap_terms {
     for (uint32_t left = (rows), row; left && ((row) = (uint32_t)__builtin_ctz(left), true);       \
          left &= left - 1)
 
-GZ_LANE_FUNCTION gz_eight3 gz_turned(const gz_eight3 matrix[3], gz_eight3 a) {
-    return (gz_eight3){gz_eight3_dot(matrix[0], a), gz_eight3_dot(matrix[1], a),
-                       gz_eight3_dot(matrix[2], a)};
-}
-
 /* The lanes where these gaps along three square axes add up to more than the reach. */
 GZ_LANE_FUNCTION uint32_t gz_too_far(const gz_overlap_terms *terms, gz_eight3 gaps) {
     const gz_eight3 open = gz_eight3_max(gaps, (gz_eight3){{0}, {0}, {0}});

@@ -8,7 +8,7 @@ typedef struct descent {
     gz_vec3 normal;
     double height; /* A box counts if some corner is no higher along the normal. */
     size_t count;
-    gz_element_pair found[256];
+    gz_element_pair found[GZ_MOST_VISITED];
 } descent;
 
 static bool dips(const descent *self, const gz_box_pack *pack, uint32_t lane) {

@@ -1,27 +1,6 @@
 /* Refits a tree's boxes, eight at a time. */
 #include "geometry/tree_lanes.h"
 
-typedef float four __attribute__((vector_size(16)));
-
-/* Two vertices side by side, each with a fourth number that is never used. */
-GZ_LANE_FUNCTION gz_eight two_vertices(const float *points, uint32_t first, uint32_t second) {
-    four low, high;
-    memcpy(&low, points + 3 * (size_t)first, sizeof low);
-    memcpy(&high, points + 3 * (size_t)second, sizeof high);
-    return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
-}
-
-/* From rows that hold lanes i and i + 4, to one row for each axis. */
-GZ_LANE_FUNCTION gz_eight3 transpose(const gz_eight rows[4]) {
-    const gz_eight xy01 = __builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13);
-    const gz_eight xy23 = __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);
-    const gz_eight z01 = __builtin_shufflevector(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15);
-    const gz_eight z23 = __builtin_shufflevector(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15);
-    return (gz_eight3){__builtin_shufflevector(xy01, xy23, 0, 1, 8, 9, 4, 5, 12, 13),
-                       __builtin_shufflevector(xy01, xy23, 2, 3, 10, 11, 6, 7, 14, 15),
-                       __builtin_shufflevector(z01, z23, 0, 1, 8, 9, 4, 5, 12, 13)};
-}
-
 GZ_LANE_FUNCTION gz_eight squared_diagonals(const gz_box_pack *pack) {
     const gz_eight3 diagonal = gz_eight3_sub(gz_eight3_at(pack->max), gz_eight3_at(pack->min));
     return gz_eight3_dot(diagonal, diagonal);
@@ -43,14 +22,14 @@ GZ_LANE_FUNCTION void bound_pack(gz_box_pack *pack, const uint32_t *order, gz_el
         for (uint32_t k = 0; k < elements.arity; k++) {
             const uint32_t first = gz_element_vertex(&elements, order[i], k);
             const uint32_t second = gz_element_vertex(&elements, order[i + 4], k);
-            const gz_eight least = two_vertices(elements.low, first, second);
-            const gz_eight most = two_vertices(elements.high, first, second);
+            const gz_eight least = gz_two_vertices(elements.low, first, second);
+            const gz_eight most = gz_two_vertices(elements.high, first, second);
             low[i] = k ? gz_eight_min(low[i], least) : least;
             high[i] = k ? gz_eight_max(high[i], most) : most;
         }
     }
-    gz_eight3_store(pack->min, transpose(low));
-    gz_eight3_store(pack->max, transpose(high));
+    gz_eight3_store(pack->min, gz_transpose(low));
+    gz_eight3_store(pack->max, gz_transpose(high));
 }
 
 GZ_LANE_FUNCTION void bound_packs(gz_tree *tree, gz_elements elements) {

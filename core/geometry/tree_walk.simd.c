@@ -9,7 +9,6 @@
 enum {
     TABLE_SIZE = GZ_TREE_WIDTH * GZ_TREE_WIDTH,
     MEETING_BATCH = 64,
-    RESULT_BATCH = 256,
 };
 
 #define FIRST_COLUMN 0x0101010101010101U
@@ -35,14 +34,12 @@ typedef struct walk {
     const gz_tree *a, *b;
     uint32_t dealt;
     size_t count;
-    gz_element_pair results[RESULT_BATCH + TABLE_SIZE];
+    gz_element_pair results[GZ_MOST_VISITED];
 } walk;
 
 static void spread_matrix(gz_eight3 turn[3], gz_eight3 width[3], gz_mat3 matrix) {
     for (int i = 0; i < 3; i++) {
-        const gz_vec3 row = matrix.row[i];
-        turn[i] = (gz_eight3){gz_eight_of((float)row.x), gz_eight_of((float)row.y),
-                              gz_eight_of((float)row.z)};
+        turn[i] = gz_eight3_spread(matrix.row[i]);
         width[i] = gz_eight3_abs(turn[i]);
     }
 }
@@ -61,9 +58,7 @@ static void set_terms(walk *self) {
         const gz_mat3 turn = gz_quat_matrix(pose.rotation);
         spread_matrix(terms->turn, terms->width, turn);
         spread_matrix(terms->turn_back, terms->width_back, gz_mat3_transpose(turn));
-        terms->shift =
-            (gz_eight3){gz_eight_of((float)pose.position.x), gz_eight_of((float)pose.position.y),
-                        gz_eight_of((float)pose.position.z)};
+        terms->shift = gz_eight3_spread(pose.position);
         rounding = 32 * (self->a->magnitude + self->b->magnitude + gz_length(pose.position) +
                          search->reach);
     }
@@ -133,7 +128,7 @@ static bool report_elements(walk *self, const meeting *meetings, const uint64_t 
             *next++ = (gz_element_pair){rows[bit / GZ_TREE_WIDTH], columns[bit % GZ_TREE_WIDTH]};
         }
         self->count = (size_t)(next - self->results);
-        if (self->count >= RESULT_BATCH && !flush_results(self)) {
+        if (self->count + TABLE_SIZE >= GZ_MOST_VISITED && !flush_results(self)) {
             return false;
         }
     }

@@ -100,7 +100,8 @@ static graze_status gather_boxes(element_pass *self, const gz_intersection *meth
         const size_t first = self->boxes.count;
         GZ_NEED(gz_array_resize(&self->boxes, first + model->element_count));
         add_boxes(self->boxes.items + first, &trees->trees[i].tree,
-                  gz_reach(method, model, model) / 2, self->first_id[i], flags);
+                  gz_reach(method, model, model) / 2 + trees->trees[i].radius, self->first_id[i],
+                  flags);
     }
     return GRAZE_OK;
 }

@@ -64,9 +64,22 @@ void forest_free(forest *self) {
     gz_array_free(&self->due);
 }
 
+static double common_radius(const gz_model *model) {
+    if (model->kind != GZ_SPHERE || model->state->kind != GZ_VEC3) {
+        return 0;
+    }
+    for (uint32_t i = 1; i < model->element_count; i++) {
+        if (model->shapes[i].size.x != model->shapes[0].size.x) {
+            return 0;
+        }
+    }
+    return model->shapes[0].size.x;
+}
+
 static graze_status plant(model_tree *entry, gz_volume volume) {
     const size_t numbers = 3 * (size_t)vertex_count(entry->model) + 1;
-    const bool boxes = !is_mesh(entry->model);
+    entry->radius = common_radius(entry->model);
+    const bool boxes = !is_mesh(entry->model) && entry->radius == 0;
     entry->low = gz_alloc(numbers, (boxes ? 2 : 1) * sizeof *entry->low);
     if (!entry->low || !gz_tree_create(&entry->tree, entry->model->element_count, volume)) {
         fell(entry);
@@ -91,7 +104,7 @@ static gz_aabb solid_bounds(const gz_model *model, uint32_t element) {
 /* Reads the model's present shape, and tells whether it has changed. */
 static bool look(model_tree *entry, graze_simd simd) {
     const gz_model *model = entry->model;
-    if (is_mesh(model)) {
+    if (entry->low == entry->high) {
         const double *vertices = is_rigid(model) ? model->mesh->vertices : model->state->x;
         return GZ_KERNEL_FOR(simd, round_numbers)(entry->low, vertices,
                                                   3 * (size_t)vertex_count(model));

@@ -9,6 +9,8 @@ typedef struct model_tree {
     gz_tree tree; /* In the world; or, for a placed mesh, in its own frame. */
     /* The vertices that the tree was fitted to, or the boxes of solids. */
     float *low, *high;
+    double radius; /* If not 0, the model is spheres of this one size, and the tree has their
+                      centres. */
     uint64_t pass; /* The last that needed it. */
 } model_tree;
 

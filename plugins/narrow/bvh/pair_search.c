@@ -64,6 +64,7 @@ static bool search_with_lone(const forest *trees, const gz_model *model, frame o
 bool search_models(const forest *trees, const gz_model *models, uint32_t a, uint32_t b,
                    gz_tree_search search) {
     const model_tree *tree_a = forest_tree(trees, a), *tree_b = forest_tree(trees, b);
+    search.reach += (tree_a ? tree_a->radius : 0) + (tree_b ? tree_b->radius : 0);
     if (!tree_a || !tree_b) {
         search.swapped = !tree_b;
         search.b = &(tree_b ? tree_b : tree_a)->tree;

@@ -9,19 +9,24 @@
 typedef struct cone_test {
     const cone_filter *filter;
     const gz_model *model;
+    const double *vertices;
     const surface *joins;
     gz_vec3 towards;
     double squared_length;
 } cone_test;
 
-static gz_vec3 unit(gz_vec3 a) {
+static inline gz_vec3 unit(gz_vec3 a) {
     return gz_unit_or(a, gz_v3(0, 0, 0));
 }
 
-static gz_vec3 normal_of(const gz_model *model, const uint32_t *corners) {
-    const gz_vec3 first = gz_model_vertex(model, corners[0]);
-    return gz_cross(gz_sub(gz_model_vertex(model, corners[1]), first),
-                    gz_sub(gz_model_vertex(model, corners[2]), first));
+static inline gz_vec3 vertex_at(const cone_test *test, size_t vertex) {
+    return gz_load3(test->vertices + 3 * vertex);
+}
+
+static inline gz_vec3 normal_of(const cone_test *test, const uint32_t *corners) {
+    const gz_vec3 first = vertex_at(test, corners[0]);
+    return gz_cross(gz_sub(vertex_at(test, corners[1]), first),
+                    gz_sub(vertex_at(test, corners[2]), first));
 }
 
 static bool one_sided(const gz_model *model) {
@@ -30,20 +35,20 @@ static bool one_sided(const gz_model *model) {
 
 /* Whether the contact leans over the neighbour that `away` points away from, by more than the
  * widest cone allows. It needs no square root, and settles most contacts. */
-static bool outside_any_cone(const cone_test *test, gz_vec3 away) {
+static inline bool outside_any_cone(const cone_test *test, gz_vec3 away) {
     const double widest = fabs(test->filter->factor) + gz_max(test->filter->angle, 0);
     const double lean = gz_dot(away, test->towards);
     return lean * fabs(lean) < -widest * widest * gz_length_squared(away) * test->squared_length;
 }
 
 /* `away` and `mean` are units. */
-static bool outside_cone(const cone_test *test, gz_vec3 away, gz_vec3 mean) {
+static inline bool outside_cone(const cone_test *test, gz_vec3 away, gz_vec3 mean) {
     const double cone = gz_max(0, gz_dot(mean, away) * test->filter->factor) + test->filter->angle;
     return gz_dot(away, test->towards) < -cone * sqrt(test->squared_length);
 }
 
-static gz_vec3 from_neighbour(const cone_test *test, gz_vec3 point, uint32_t entry) {
-    return gz_sub(point, gz_model_vertex(test->model, test->joins->neighbours.items[entry]));
+static inline gz_vec3 from_neighbour(const cone_test *test, gz_vec3 point, uint32_t entry) {
+    return gz_sub(point, vertex_at(test, test->joins->neighbours.items[entry]));
 }
 
 static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 point) {
@@ -52,7 +57,7 @@ static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 poi
     gz_vec3 sum = {0, 0, 0};
     for (uint32_t i = fan->first[vertex]; i < fan->first[vertex + 1]; i++) {
         const uint32_t *corners = test->joins->triangles + 3 * (size_t)fan->items[i];
-        sum = gz_add(sum, unit(normal_of(test->model, corners)));
+        sum = gz_add(sum, unit(normal_of(test, corners)));
     }
     for (uint32_t i = edges[0]; fan->first[vertex] == fan->first[vertex + 1] && i < edges[1]; i++) {
         sum = gz_add(sum, unit(from_neighbour(test, point, i)));
@@ -61,7 +66,7 @@ static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 poi
 }
 
 static bool point_accepts(const cone_test *test, uint32_t vertex) {
-    const gz_vec3 point = gz_model_vertex(test->model, vertex);
+    const gz_vec3 point = vertex_at(test, vertex);
     const uint32_t *edges = test->joins->neighbours.first + vertex;
     bool outside = false;
     for (uint32_t i = edges[0]; i < edges[1]; i++) {
@@ -85,13 +90,13 @@ static bool point_accepts(const cone_test *test, uint32_t vertex) {
 static bool line_accepts(const cone_test *test, size_t line) {
     const gz_model *model = test->model;
     const uint32_t *ends = model->mesh->corners + 2 * line, *wings = test->joins->wings + 2 * line;
-    const gz_vec3 along = gz_sub(gz_model_vertex(model, ends[1]), gz_model_vertex(model, ends[0]));
+    const gz_vec3 along = gz_sub(vertex_at(test, ends[1]), vertex_at(test, ends[0]));
     if (wings[0] == GZ_NONE) {
         return fabs(gz_dot(unit(along), unit(test->towards))) <=
                test->filter->angle + SQUARE_ENOUGH;
     }
-    const gz_vec3 left = normal_of(model, test->joins->triangles + 3 * (size_t)wings[0]);
-    const gz_vec3 right = normal_of(model, test->joins->triangles + 3 * (size_t)wings[1]);
+    const gz_vec3 left = normal_of(test, test->joins->triangles + 3 * (size_t)wings[0]);
+    const gz_vec3 right = normal_of(test, test->joins->triangles + 3 * (size_t)wings[1]);
     const gz_vec3 off_left = gz_cross(along, left), off_right = gz_cross(right, along);
     if (outside_any_cone(test, off_left) || outside_any_cone(test, off_right)) {
         return false;
@@ -102,15 +107,16 @@ static bool line_accepts(const cone_test *test, size_t line) {
 }
 
 bool cone_accepts(const method *self, const gz_model *model, uint32_t element, gz_vec3 towards) {
-    if (model->kind == GZ_SPHERE) {
+    if (model->kind == GZ_SPHERE || (model->kind == GZ_TRIANGLE && !one_sided(model))) {
         return true;
     }
+    /* Only triangles are ever placed, and those have two sides. */
+    const cone_test test = {&self->cones,    model,
+                            model->state->x, surface_of(&self->surfaces, model),
+                            towards,         gz_length_squared(towards)};
     if (model->kind == GZ_TRIANGLE) {
-        return !one_sided(model) ||
-               gz_dot(normal_of(model, model->mesh->corners + 3 * (size_t)element), towards) >= 0;
+        return gz_dot(normal_of(&test, model->mesh->corners + 3 * (size_t)element), towards) >= 0;
     }
-    const cone_test test = {&self->cones, model, surface_of(&self->surfaces, model), towards,
-                            gz_length_squared(towards)};
     return model->kind == GZ_LINE ? line_accepts(&test, element)
                                   : !test.joins->has_cones || point_accepts(&test, element);
 }
