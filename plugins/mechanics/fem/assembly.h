@@ -128,47 +128,73 @@ LANE_INLINE void stage_blocks(pair_blocks *staged, mat block, lane_mask falling)
     staged->ninth = block.row[2].at[2];
 }
 
-LANE_INLINE void add_to_block(gz_mat3 *block, const double *eight, double ninth) {
-    double *to = (double *)block;
+LANE_INLINE void add_eight(double *to, const double *terms) {
     UNROLLED for (int i = 0; i < 8; i += LANES) {
-        const lanes sum = load_lanes(to + i) + load_lanes(eight + i);
+        const lanes sum = load_lanes(to + i) + load_lanes(terms + i);
         memcpy(to + i, &sum, sizeof sum);
     }
-    to[8] += ninth;
+}
+
+LANE_INLINE void add_to_sum(block_sums sums, size_t which, const double *eight, double ninth) {
+    add_eight(sums.eights[which], eight);
+    sums.ninths[which] += ninth;
 }
 
 LANE_INLINE void sum_staged(const elements *self, size_t first, size_t pairs,
                             const pair_blocks *staged) {
     const uint32_t *edges = self->edges_of_pair + first * pairs;
-    gz_mat3 *sums = self->edge_sums;
+    const block_sums sums = self->edge_sums;
     for (size_t lane = 0; lane < LANES; lane++) {
         UNROLLED for (size_t pair = 0; pair < pairs; pair++) {
-            add_to_block(sums + *edges++, staged[pair].numbers[lane], staged[pair].ninth[lane]);
+            add_to_sum(sums, *edges++, staged[pair].numbers[lane], staged[pair].ninth[lane]);
         }
     }
 }
 
-typedef double eight __attribute__((vector_size(64), aligned(8), may_alias));
+typedef union eight {
+    lanes vectors[8 / LANES];
+    double numbers[8];
+} eight;
 
-LANE_INLINE void add_eight(gz_mat3 *block, eight term, double ninth) {
-    *(eight *)block += term;
+LANE_INLINE eight scaled_eight(const double *from, double factor) {
+    eight result;
+    UNROLLED for (int i = 0; i < 8 / LANES; i++) {
+        result.vectors[i] = load_lanes(from + i * LANES) * factor;
+    }
+    return result;
+}
+
+LANE_INLINE eight transposed_eight(eight k) {
+    const lanes *v = k.vectors;
+#if LANES == 8
+    return (eight){{__builtin_shufflevector(v[0], v[0], 0, 3, 6, 1, 4, 7, 2, 5)}};
+#elif LANES == 4
+    return (eight){{__builtin_shufflevector(v[0], v[1], 0, 3, 6, 1),
+                    __builtin_shufflevector(v[0], v[1], 4, 7, 2, 5)}};
+#else
+    return (eight){
+        {{v[0][0], v[1][1]}, {v[3][0], v[0][1]}, {v[2][0], v[3][1]}, {v[1][0], v[2][1]}}};
+#endif
+}
+
+LANE_INLINE void add_to_block(gz_mat3 *block, const double *eight_numbers, double ninth) {
+    add_eight((double *)block, eight_numbers);
     block->row[2].z += ninth;
 }
 
-/* Moves the slab's sums into the matrix. A shift strains nothing, which gives the diagonal. */
+/* Moves the slab's edges into the matrix, and into the sums of their points. */
 static inline void flush_edges(const elements *self, const slab *part, gz_mat3 *blocks,
                                double factor) {
-    const uint32_t *places = self->force.stencil.places + 4 * (size_t)part->first_edge;
-    gz_mat3 *sum = self->edge_sums + part->first_edge, *end = self->edge_sums + part->end_edge;
-    for (; sum < end; sum++, places += 4) {
-        const eight k = *(eight *)sum * factor;
-        const eight turned = __builtin_shufflevector(k, k, 0, 3, 6, 1, 4, 7, 2, 5);
-        const double ninth = sum->row[2].z * factor;
-        *(eight *)sum = (eight){0};
-        sum->row[2].z = 0;
-        add_eight(blocks + places[0], k, ninth);
-        add_eight(blocks + places[1], -k, -ninth);
-        add_eight(blocks + places[2], -turned, -ninth);
-        add_eight(blocks + places[3], turned, ninth);
+    const gz_stencil stencil = self->force.stencil;
+    const block_sums edges = self->edge_sums, points = self->point_sums;
+    for (size_t edge = part->first_edge, end = part->end_edge; edge < end; edge++) {
+        const eight k = scaled_eight(edges.eights[edge], -factor), turned = transposed_eight(k);
+        const double ninth = edges.ninths[edge] * -factor;
+        memset(edges.eights[edge], 0, sizeof *edges.eights);
+        edges.ninths[edge] = 0;
+        add_to_block(blocks + stencil.places[4 * edge + 1], k.numbers, ninth);
+        add_to_block(blocks + stencil.places[4 * edge + 2], turned.numbers, ninth);
+        add_to_sum(points, stencil.corners[2 * edge], k.numbers, ninth);
+        add_to_sum(points, stencil.corners[2 * edge + 1], turned.numbers, ninth);
     }
 }

@@ -117,7 +117,25 @@ static graze_status list_edges(elements *self, gz_arena *arena) {
         gz_arena_copy(arena, all.items, all.count, sizeof *all.items), (uint32_t)count, .width = 2};
     gz_array_free(&all);
     GZ_NEED(enough && self->force.stencil.corners);
-    GZ_NEED(self->edge_sums = GZ_NEW(arena, gz_mat3, count));
+    return GRAZE_OK;
+}
+
+static bool make_sums(gz_arena *arena, size_t count, block_sums *sums) {
+    *sums = (block_sums){gz_arena_alloc(arena, count, sizeof *sums->eights),
+                         GZ_NEW(arena, double, count)};
+    return sums->eights && sums->ninths;
+}
+
+static graze_status make_room_for_sums(elements *self, gz_arena *arena) {
+    const gz_stencil *stencil = &self->force.stencil;
+    const uint32_t points = self->point_count = self->force.state->size;
+    GZ_NEED(make_sums(arena, stencil->count, &self->edge_sums));
+    GZ_NEED(make_sums(arena, points, &self->point_sums));
+    GZ_NEED(self->diagonal_of_point = GZ_NEW(arena, uint32_t, points));
+    memset(self->diagonal_of_point, 0xff, points * sizeof(uint32_t));
+    for (uint32_t i = 0; i < 2 * stencil->count; i++) {
+        self->diagonal_of_point[stencil->corners[i]] = 2 * i + i % 2;
+    }
     return GRAZE_OK;
 }
 
@@ -145,7 +163,9 @@ graze_status lay_out_elements(elements *self, graze_indices corners, gz_arena *a
     }
     gz_free(order);
     gz_free(colours);
-    return enough ? list_edges(self, arena) : GRAZE_OUT_OF_MEMORY;
+    GZ_NEED(enough);
+    GZ_TRY(list_edges(self, arena));
+    return make_room_for_sums(self, arena);
 }
 
 typedef struct sweep {
@@ -181,8 +201,21 @@ static void add_force(gz_force *force, double *f) {
     sweep_colours((sweep){(const elements *)force, .f = f + force->state->offset});
 }
 
+/* A shift strains nothing, so each diagonal block is minus the sum of the others in its row. */
 static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
-    sweep_colours((sweep){(const elements *)force, .blocks = blocks, .factor = factor});
+    const elements *self = (const elements *)force;
+    sweep_colours((sweep){self, .blocks = blocks, .factor = factor});
+    const block_sums sums = self->point_sums;
+    for (size_t point = 0; point < self->point_count; point++) {
+        if (self->diagonal_of_point[point] != GZ_NONE) {
+            const double *s = sums.eights[point];
+            const gz_mat3 sum = {{gz_load3(s), gz_load3(s + 3), {s[6], s[7], sums.ninths[point]}}};
+            gz_add_block(blocks + force->stencil.places[self->diagonal_of_point[point]],
+                         gz_mat3_scale(sum, -1));
+        }
+    }
+    memset(sums.eights, 0, self->point_count * sizeof *sums.eights);
+    memset(sums.ninths, 0, self->point_count * sizeof *sums.ninths);
 }
 
 graze_status start_elements(elements *self, gz_engine *engine) {

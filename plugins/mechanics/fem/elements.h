@@ -43,6 +43,11 @@ GZ_DECLARE_KERNEL(const element_kernels *, triangle_kernels, (void));
 GZ_DECLARE_KERNEL(const element_kernels *, tetrahedron_kernels, (void));
 GZ_DECLARE_KERNEL(const element_kernels *, hexahedron_kernels, (void));
 
+/* 3x3 blocks, with the ninth number of each apart so that the other eight fill a cache line. */
+typedef struct block_sums {
+    double (*eights)[8], *ninths;
+} block_sums;
+
 typedef struct plasticity {
     double yield, most, creep;
     double *strains; /* Six rows, each with a number for every element. */
@@ -65,8 +70,10 @@ struct elements {
     double *shear;           /* The second Lame parameter, times any factor. */
     double *ratio;           /* The first Lame parameter over the second. */
     void *shapes;
-    gz_mat3
-        *edge_sums; /* By the lower point's force and the higher's motion. Zero between calls. */
+    /* Zero between calls. An edge's is by the lower point's force and the higher's motion. */
+    block_sums edge_sums, point_sums;
+    uint32_t *diagonal_of_point; /* Where its place is among the stencil's, or GZ_NONE. */
+    uint32_t point_count;
 
     slab slabs[MOST_SLABS]; /* In the order of their colours. */
     uint32_t slab_count;
