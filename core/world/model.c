@@ -41,10 +41,11 @@ gz_pose gz_model_pose(const gz_model *model, uint32_t element) {
 }
 
 gz_shape gz_model_shape(const gz_model *model, uint32_t element) {
-    gz_shape shape = model->shapes[element];
-    if (lies_on_edges(model)) {
-        shape.size.y =
-            gz_length(gz_sub(edge_end(model, element, 1), edge_end(model, element, 0))) / 2;
+    if (!lies_on_edges(model)) {
+        return model->shapes[element];
     }
-    return shape;
+    const double radius = model->shapes[element].size.x;
+    const double length =
+        gz_length(gz_sub(edge_end(model, element, 1), edge_end(model, element, 0)));
+    return (gz_shape){GZ_CAPSULE, {radius, length / 2, radius}, NULL};
 }

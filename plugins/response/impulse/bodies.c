@@ -62,7 +62,7 @@ static void look_ahead_range(solver *self, const void *context, size_t first, si
         const bool disturbed =
             awake && (notes->slept || !is_dynamic(self, i) || is_pushed(self->world, state));
         atomic_store_explicit(&notes->disturbed, disturbed, memory_order_relaxed);
-        atomic_store_explicit(&notes->deflected, false, memory_order_relaxed);
+
         any_awake |= awake;
         notes->slept |= !awake;
         const bool looks = speculates && awake && notes->motion != GZ_STATIC;

@@ -121,8 +121,7 @@ static void resolve(meeting *met, double restitution) {
 static graze_status collide(solver *self, manifold_ref which, meeting *met) {
     const gz_touch *touch = &self->world->found.touches.items[which.touch];
     const surface *a = &self->surfaces[touch->a], *b = &self->surfaces[touch->b];
-    const double near =
-        together * gz_min(self->notes[a->body].thickness, self->notes[b->body].thickness);
+    const double near = together * thickness_of(self, self->links.items[which.touch]);
     uint32_t count = 0;
     for (uint32_t i = 0; i < met->count; i++) {
         impact_point point = met->points[i];

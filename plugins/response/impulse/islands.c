@@ -92,7 +92,7 @@ void form_islands(solver *self) {
         self->notes[i].pressed = false;
     }
     for (size_t i = 0; i < self->links.count; i++) {
-        if (self->links.items[i].manifolds) {
+        if (self->links.items[i].manifolds || (self->links.items[i].flags & LINK_DISMISSED)) {
             join(self, self->links.items[i]);
         }
     }

@@ -123,7 +123,8 @@ static void sort_contacts(solver *self, uint32_t index, const contact_list *list
     for (uint32_t i = 0; i < list->count; i++) {
         list->marks[i] = UNSORTED;
     }
-    if (self->continuous && dismiss_near_misses(self, index)) {
+    const bool fast = self->notes[link->a].speculative + self->notes[link->b].speculative > 0;
+    if (fast && dismiss_near_misses(self, index)) {
         link->flags |= LINK_DISMISSED;
     } else if (is_one_manifold(list)) {
         for (uint32_t i = 0; i < list->count; i++) {
@@ -133,13 +134,13 @@ static void sort_contacts(solver *self, uint32_t index, const contact_list *list
         link->points = (uint8_t)list->count;
         return;
     }
-    const double thickness = gz_min(self->notes[link->a].thickness, self->notes[link->b].thickness);
-    cluster(list, same_gap * thickness, rest_gap_of(self, touch), link);
+    cluster(list, same_gap * thickness_of(self, *link), rest_gap_of(self, touch), link);
 }
 
 static uint8_t describe_touch(const solver *self, const gz_touch *touch, const contact_list *list) {
-    const bool bouncy =
-        self->surfaces[touch->a].restitution > 0 || self->surfaces[touch->b].restitution > 0;
+    const surface *a = &self->surfaces[touch->a], *b = &self->surfaces[touch->b];
+    const bool bouncy = a->restitution > 0 || b->restitution > 0;
+    const bool mesh = a->tree != GZ_NONE || b->tree != GZ_NONE;
     bool pressed = false;
     for (uint32_t i = 0; i < list->count && !pressed; i++) {
         pressed = gz_length_squared(list->forces[i]) > 0;
@@ -148,6 +149,7 @@ static uint8_t describe_touch(const solver *self, const gz_touch *touch, const c
     const double along = gz_dot(list->contacts->normal, gravity);
     const bool upright = 4 * along * along > gz_length_squared(gravity);
     return (uint8_t)((bouncy ? LINK_BOUNCY : 0) | (pressed ? LINK_PRESSED : 0) |
+                     (mesh ? LINK_MESH : 0) |
                      (!upright    ? 0
                       : along > 0 ? LINK_A_ON_TOP
                                   : LINK_B_ON_TOP));

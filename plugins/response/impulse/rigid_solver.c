@@ -1,6 +1,6 @@
 /* The RigidSolver tag, and its step as a list of stages. */
 #include "impulse_response.h"
-#include "solver.h"
+#include "sweeps.h"
 
 #include "base/clock.h"
 
@@ -16,6 +16,9 @@ static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
         self->surveyed = true;
         self->impulses = is_impulse_response(engine->response) && engine->intersection;
         survey_world(self);
+        if (self->impulses && self->continuous) {
+            GZ_TRY(plant_trees(self));
+        }
     }
     look_ahead(self);
     return GRAZE_OK;
@@ -39,11 +42,15 @@ static graze_status solve_contacts(solver *self) {
         GZ_TRY(bounce(self));
         run_substeps(self);
         if (!self->continuous || tries == MOST_TRIES || !outran_contacts(self)) {
-            store_forces(self);
-            return GRAZE_OK;
+            break;
         }
         GZ_TRY(self->engine->collide(self->engine));
     }
+    if (self->continuous) {
+        stop_overruns(self);
+    }
+    store_forces(self);
+    return GRAZE_OK;
 }
 
 static graze_status advance(gz_rigid_solver *stage, gz_engine *engine) {
@@ -88,6 +95,7 @@ static void release(void *instance) {
     gz_array_free(&self->blocks);
     gz_array_free(&self->impacts);
     gz_free(self->rows);
+    free_trees(self);
 }
 
 static void archive(void *instance, gz_archive *chunk) {

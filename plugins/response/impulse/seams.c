@@ -1,8 +1,9 @@
 /* Ground made of flush pieces. A body sinks a little into one piece, and so would meet the side of
  * the next. If a piece reaches exactly up to the plane of another contact, that contact already
  * keeps the body out of it, and its own is dropped. */
-#include "elements.h"
 #include "solver.h"
+
+#include "world/element.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ typedef struct footing {
     uint32_t element;
     gz_vec3 point, normal; /* On the piece, and out of it. */
     double distance;
+    double spread; /* From that contact to the farthest of the others. */
 } footing;
 
 static footing footing_of(const solver *self, uint32_t index) {
@@ -32,12 +34,18 @@ static footing footing_of(const solver *self, uint32_t index) {
     for (uint32_t i = 1; i < count; i++) {
         deepest = contacts[points[i]].distance < deepest->distance ? &contacts[points[i]] : deepest;
     }
+    double spread = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        spread = gz_max(spread, gz_length(gz_sub(contacts[points[i]].on_a, deepest->on_a)));
+    }
     if (is_dynamic(self, self->links.items[index].b)) {
         return (footing){index,         &world->models[touch.a], deepest->element_a,
-                         deepest->on_a, deepest->normal,         deepest->distance};
+                         deepest->on_a, deepest->normal,         deepest->distance,
+                         spread};
     }
     return (footing){index,         &world->models[touch.b], deepest->element_b,
-                     deepest->on_b, gz_neg(deepest->normal), deepest->distance};
+                     deepest->on_b, gz_neg(deepest->normal), deepest->distance,
+                     spread};
 }
 
 static bool is_hidden_by(const solver *self, const footing *edge, const footing *ground,
@@ -45,12 +53,12 @@ static bool is_hidden_by(const solver *self, const footing *edge, const footing 
     const touch_link link = self->links.items[edge->touch];
     const double cosine = gz_dot(edge->normal, ground->normal);
     /* A face that leans a little may bear a load; a lone point beyond the ground's does not. */
-    const bool lone = link.points == 1 && edge->distance > ground->distance;
+    const bool lone = edge->spread <= flush * reach && edge->distance > ground->distance;
     if (link.manifolds != 1 || cosine > (lone ? 1 - 1e-12 : 0.999) || cosine < -0.01 ||
         edge->piece->kind == GZ_PLANE) {
         return false;
     }
-    const gz_convex piece = placed_element(edge->piece, edge->element);
+    const gz_convex piece = gz_model_element(edge->piece, edge->element);
     const gz_vec3 top =
         gz_sub(gz_add(piece.center, gz_core_support(&piece, ground->normal)), ground->point);
     const double height = gz_dot(top, ground->normal) + gz_rounding(&piece);

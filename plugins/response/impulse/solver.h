@@ -4,6 +4,7 @@
  * A body is known by the index of its state; one more index stands for all that is fixed. */
 #pragma once
 
+#include "geometry/tree.h"
 #include "stages/engine.h"
 
 #include <stdatomic.h>
@@ -30,15 +31,16 @@ typedef struct body_notes {
 
     /* For one step. */
     atomic_bool disturbed; /* It wakes what it touches. */
-    atomic_bool deflected; /* It left its foreseen path, so no contact of it may be dismissed. */
-    bool pressed;          /* A contact of it bore a force in the last step. */
-    uint8_t tier;          /* TIERS if it is in no contact. */
+
+    bool pressed; /* A contact of it bore a force in the last step. */
+    uint8_t tier; /* TIERS if it is in no contact. */
 } body_notes;
 
 typedef struct surface {
     uint32_t body;
     float friction_root, restitution;
     float rest_gap; /* NaN if it takes no response. */
+    uint32_t tree;  /* Of a rigid mesh, if collisions are continuous; else GZ_NONE. */
 } surface;
 
 /* Five groups of four floats, as the kernels load them. The inverse inertia is in world axes. */
@@ -64,6 +66,8 @@ enum {
     LINK_B_ON_TOP = 4,
     LINK_DISMISSED = 8, /* Some of its contacts were left out as near misses. */
     LINK_BOUNCY = 16,
+    LINK_MESH = 32, /* One side has a tree. */
+    LINK_OVERRUN = 64,
 };
 
 /* A touch, as the serial stages need it. */
@@ -129,6 +133,7 @@ typedef struct solver {
     atomic_bool any_awake;
     uint32_t fixed; /* The index after the last state. */
     surface *surfaces;
+    GZ_ARRAY(gz_tree) trees;
     GZ_ARRAY(uint32_t) kinematic;
 
     /* By body. */
@@ -192,11 +197,8 @@ static inline uint32_t manifold_contacts(const solver *self, manifold_ref which,
     return count;
 }
 
-/* sweeps.c: marks as UNUSED the distant contacts whose shapes will pass each other by. */
+/* near_misses.c: marks as UNUSED the distant contacts whose shapes will pass each other by. */
 bool dismiss_near_misses(solver *self, uint32_t touch);
-/* After the solve: whether a body got further than it had looked, or into a dismissed contact. If
- * so, prepares a second try. */
-bool outran_contacts(solver *self);
 
 /* seams.c: drops the contacts with edges that lie flush in the ground. */
 graze_status smooth_seams(solver *self);
@@ -217,6 +219,11 @@ graze_status bounce(solver *self);
 void run_substeps(solver *self);
 void store_forces(solver *self);
 
+/* overruns.c: whether a body got further than it had looked. If so, it now looks further. */
+bool outran_contacts(solver *self);
+/* The last defence: ends a path that runs into something for which there was no contact. */
+void stop_overruns(solver *self);
+
 /* springs.c: in place of all the stages on contacts, under another response. */
 void solve_pushes(solver *self);
 
@@ -234,6 +241,10 @@ static inline bool is_dynamic(const solver *self, uint32_t body) {
 static inline double rest_gap_of(const solver *self, const gz_touch *touch) {
     return self->engine->intersection->contact_distance + self->surfaces[touch->a].rest_gap +
            self->surfaces[touch->b].rest_gap;
+}
+
+static inline double thickness_of(const solver *self, touch_link link) {
+    return gz_min(self->notes[link.a].thickness, self->notes[link.b].thickness);
 }
 
 static inline gz_vec3 widen(const float *v) {

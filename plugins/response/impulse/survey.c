@@ -53,7 +53,7 @@ static void survey_models(solver *self) {
         const bool senses_only = model->response && strcmp(model->response, "nullptr") == 0;
         self->surfaces[i] =
             (surface){body, (float)sqrt(model->friction), (float)gz_min(model->restitution, 1),
-                      senses_only ? NAN : (float)model->contact_distance};
+                      senses_only ? NAN : (float)model->contact_distance, GZ_NONE};
         self->any_bounce |= model->restitution > 0;
         if (!(model->flags & GZ_MODEL_PLACED)) {
             /* An obstacle that the animation loop may move lets nothing sleep on it. */
