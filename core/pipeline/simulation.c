@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cpu.h"
+#include "base/file.h"
 #include "scene/load.h"
 #include "scene/message_filter.h"
 #include "stages/mechanics.h"
@@ -66,12 +67,25 @@ static graze_status compile(graze_simulation *simulation, const char *xml) {
     return engine->runtime.report.errors ? GRAZE_BAD_INPUT : GRAZE_OK;
 }
 
+/* A bare name that is no file here may be that of a bundled scene, as in `graze run pyramid`. */
+static const char *locate_scene(gz_arena *arena, const char *path, bool is_text) {
+    if (!is_text && !strchr(path, '/') && !gz_is_file(path)) {
+        const char *bundled =
+            gz_arena_format(arena, "%s/share/graze/scenes/%s%s", gz_install_prefix(), path,
+                            strchr(path, '.') ? "" : ".scn");
+        if (!bundled || gz_is_file(bundled)) {
+            return bundled;
+        }
+    }
+    return gz_arena_text(arena, path, strlen(path));
+}
+
 static graze_status load(graze_simulation *simulation, const graze_context *context,
                          const char *path, const char *xml) {
     gz_engine *engine = &simulation->engine;
     engine->collide = collide;
     GZ_TRY(gz_runtime_open(&engine->runtime, context));
-    GZ_NEED(path = gz_arena_text(&engine->arena, path, strlen(path)));
+    GZ_NEED(path = locate_scene(&engine->arena, path, xml));
     GZ_NEED(simulation->graph = GZ_NEW(&engine->arena, gz_graph, 1));
     *simulation->graph = (gz_graph){
         .engine = engine, .runtime = &engine->runtime, .arena = &engine->arena, .scene_path = path};

@@ -1,0 +1,172 @@
+/* What will go wrong between a model and those it can meet: none at all, tunnelling, instability.
+ */
+#include "cli/inspect/inspect.h"
+#include "pipeline/model_bounds.h"
+#include "stages/mass.h"
+#include "stages/solver.h"
+#include "world/pair_filter.h"
+
+#include <string.h>
+
+static bool attribute_is_true(const gz_component *component, const char *name) {
+    const graze_attribute *row = gz_find_attribute(&component->class->about, name);
+    return row && row->type == GRAZE_BOOL && component->instance &&
+           *((const bool *)component->instance + row->offset);
+}
+
+static bool is_continuous(const gz_engine *engine, const gz_model *model) {
+    if (!model->state->body) {
+        return ((const gz_pipeline_settings *)engine->pipeline->product)->continuous;
+    }
+    const gz_component *solver = gz_peek(engine->root, GZ_ROLE_RIGID_SOLVER, GZ_AT_OR_BELOW);
+    return solver && attribute_is_true(solver, "continuous");
+}
+
+/* Of the lightest point or frame that carries the model; infinite if nothing moves it. */
+static double lightest_mass(gz_engine *engine, const gz_model *model) {
+    if (model->state && model->state->body) {
+        return model->state->body->motion == GZ_DYNAMIC ? model->state->body->mass : INFINITY;
+    }
+    const gz_component *source = gz_peek(model->node, GZ_ROLE_MASS, GZ_AT_OR_ABOVE);
+    const gz_mass *mass = source && gz_group_at(engine, model->node) ? source->product : NULL;
+    double lightest = INFINITY;
+    for (uint32_t i = 0; mass && i < mass->state->size; i++) {
+        lightest = mass->lumped[i] > 0 ? gz_min(lightest, mass->lumped[i]) : lightest;
+    }
+    return lightest;
+}
+
+static double top_speed(const gz_state *state) {
+    double speed = 0;
+    for (uint32_t i = 0; state && i < state->size; i++) {
+        speed = gz_max(speed, gz_length(gz_load3(state->v + i * gz_velocity_width(state))));
+    }
+    return speed;
+}
+
+/* Half the narrowest width of its first element; a mesh has none. */
+static double thickness(const gz_engine *engine, const gz_model *model) {
+    if (model->kind <= GZ_TRIANGLE || model->kind == GZ_PLANE) {
+        return model->kind == GZ_PLANE ? INFINITY : 0;
+    }
+    gz_vec3 size = gz_model_shape(model, 0).size;
+    if (model->kind == GZ_HULL) {
+        const graze_box *box = &engine->world.boxes[model - engine->world.models];
+        size = gz_scale(
+            gz_v3(box->max[0] - box->min[0], box->max[1] - box->min[1], box->max[2] - box->min[2]),
+            0.5);
+    }
+    return model->kind == GZ_SPHERE || model->kind == GZ_CAPSULE ? size.x
+           : model->kind == GZ_CYLINDER                          ? gz_min(size.x, size.y)
+                                        : gz_min(size.x, gz_min(size.y, size.z));
+}
+
+/* The square of the speed that it gains in a straight fall onto a still model, or 0. */
+static double gain_from_fall(const gz_world *world, const gz_model *model, const gz_model *below) {
+    const graze_box *a = &world->boxes[model - world->models],
+                    *b = &world->boxes[below - world->models];
+    double gain = 0;
+    for (int axis = 0; axis < 3 && !(below->flags & GZ_MODEL_SIMULATED); axis++) {
+        const double pull = gz_axis(*model->node->gravity, axis);
+        const double ahead = b->min[axis] - a->max[axis], behind = a->min[axis] - b->max[axis];
+        if ((ahead > 0 && pull <= 0) || (behind > 0 && pull >= 0)) {
+            return 0;
+        }
+        gain += 2 * fabs(pull) * gz_max(0, gz_max(ahead, behind));
+    }
+    return gain;
+}
+
+/* The partner that is worst in one respect, with a number above 1 if that is too much. */
+typedef struct worst {
+    const gz_model *partner;
+    double ratio, figure;
+} worst;
+
+static void consider(worst *so_far, const gz_model *partner, double ratio, double figure) {
+    *so_far = ratio > so_far->ratio ? (worst){partner, ratio, figure} : *so_far;
+}
+
+/* Contact between separately solved bodies is a constant force over the step. */
+static bool penalty_is_explicit(gz_engine *engine, const gz_model *a, const gz_model *b) {
+    const char *response = gz_response_name(engine, a, b);
+    return response && strstr(response, "Penality") && (a->flags & b->flags & GZ_MODEL_SIMULATED) &&
+           !((a->flags | b->flags) & GZ_MODEL_PLACED) &&
+           !gz_group_at(engine, engine->pipeline->node);
+}
+
+static void warn_if_lonely(const gz_engine *engine, const gz_model *model) {
+    const gz_world *world = &engine->world;
+    const char *cause = "there is no other model";
+    for (const gz_model *other = world->models; other < world->models + world->model_count;
+         other++) {
+        if (gz_can_meet(engine, model, other)) {
+            return;
+        }
+        const gz_pair_verdict verdict = gz_judge_pair(model, other);
+        if (other->node != model->node) {
+            cause = verdict == GZ_PAIR_KEPT
+                        ? "the intersection method has no test for the two shapes"
+                        : gz_verdict_cause(verdict);
+        }
+    }
+    gz_warn(model->source,
+            "nothing can ever hit it: %s" GZ_HINT "`graze why` tells of any one pair", cause);
+}
+
+void gz_check_partners(gz_engine *engine, const gz_model *model) {
+    const gz_world *world = &engine->world;
+    if (!(model->flags & GZ_MODEL_ACTIVE)) {
+        return;
+    }
+    warn_if_lonely(engine, model);
+    const double mass = lightest_mass(engine, model), speed = top_speed(model->state),
+                 dt = world->dt;
+    const bool may_tunnel =
+        model->state && !is_continuous(engine, model) && (speed > 0 || isfinite(mass));
+    const bool may_ring = isfinite(mass) && !gz_group_at(engine, engine->pipeline->node) &&
+                          !gz_peek(engine->root, GZ_ROLE_GROUP_MANAGER, GZ_IN_NODE);
+    worst tunnel = {.ratio = 1}, unstable = {.ratio = 1};
+    for (uint32_t i = 0; (may_tunnel || may_ring) && i < world->model_count; i++) {
+        const gz_model *other = &world->models[i];
+        if (other->node == model->node || !gz_can_meet(engine, model, other)) {
+            continue;
+        }
+        if (may_tunnel && other->kind != GZ_PLANE) {
+            const double fastest =
+                sqrt(speed * speed + (isfinite(mass) ? gain_from_fall(world, model, other) : 0));
+            consider(&tunnel, other,
+                     fastest * dt /
+                         (gz_reach(engine->intersection, model, other) + thickness(engine, model) +
+                          thickness(engine, other)),
+                     fastest);
+        }
+        if (may_ring && penalty_is_explicit(engine, model, other)) {
+            const double rest = engine->intersection->contact_distance + model->contact_distance +
+                                other->contact_distance +
+                                (model->kind == GZ_SPHERE ? thickness(engine, model) : 0) +
+                                (other->kind == GZ_SPHERE ? thickness(engine, other) : 0);
+            const double stiffness = model->stiffness * other->stiffness / (rest > 0 ? rest : 1);
+            consider(&unstable, other, stiffness * dt * dt / (4 * mass), stiffness);
+        }
+    }
+    if (tunnel.partner) {
+        gz_warn(
+            model->source,
+            "at %.4g m/s it moves %.4g a step, and can tunnel through the %s at line %llu" GZ_HINT
+            "use a dt below %.3g, a larger alarmDistance, or continuous=\"true\"",
+            tunnel.figure, tunnel.figure * dt, tunnel.partner->source->tag,
+            (unsigned long long)tunnel.partner->source->place.line, dt / tunnel.ratio);
+    }
+    if (unstable.partner) {
+        gz_warn(
+            model->source,
+            "with the %s at line %llu its penalty stiffness is %.4g N/m on %.4g kg, which is "
+            "unstable "
+            "at this dt" GZ_HINT
+            "use a dt below %.3g or a lower contactStiffness, or make the contact implicit with "
+            "one solver above both or simulated=\"0\" on a still model",
+            unstable.partner->source->tag, (unsigned long long)unstable.partner->source->place.line,
+            unstable.figure, mass, dt / sqrt(unstable.ratio));
+    }
+}

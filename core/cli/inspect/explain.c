@@ -1,0 +1,219 @@
+/* Following a pair of models through the pipeline, to the stage that drops it. */
+#include "cli/inspect/inspect.h"
+#include "output/contact_view.h"
+#include "output/json.h"
+#include "pipeline/model_bounds.h"
+#include "pipeline/model_pairs.h"
+#include "world/pair_filter.h"
+
+enum {
+    TEXT_SIZE = 320,
+    MOST_PAIRS = 1000
+};
+
+typedef struct account {
+    const char *stage;
+    char cause[TEXT_SIZE];
+    const char *remedy;
+    double distance; /* NaN where there is none to give. */
+    uint32_t contacts;
+} account;
+
+#define TELL(told, stage_, remedy_, ...)                                                           \
+    ((told)->stage = (stage_), (told)->remedy = (remedy_),                                         \
+     snprintf((told)->cause, TEXT_SIZE, __VA_ARGS__), true)
+
+static const gz_touch *touch_of(const gz_world *world, uint32_t a, uint32_t b) {
+    for (size_t i = 0; i < world->found.touches.count; i++) {
+        const graze_pair models = gz_touch_models(&world->found.touches.items[i]);
+        if (models.a == a && models.b == b) {
+            return &world->found.touches.items[i];
+        }
+    }
+    return NULL;
+}
+
+static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                                      account *told) {
+    static const char *const stages[] = {
+        [GZ_PAIR_INACTIVE] = "inactive",       [GZ_PAIR_EMPTY] = "empty",
+        [GZ_PAIR_ONE_BODY] = "one body",       [GZ_PAIR_BOTH_STATIC] = "both static",
+        [GZ_PAIR_BOTH_PLANES] = "both planes", [GZ_PAIR_NO_SELF_COLLISION] = "self collision",
+        [GZ_PAIR_SHARED_GROUP] = "group",      [GZ_PAIR_LAYERS_APART] = "layers"};
+    if (!engine->pipeline || !gz_node_within(a->node, engine->pipeline->node) ||
+        !gz_node_within(b->node, engine->pipeline->node)) {
+        return TELL(told, "no pipeline", "add <CollisionPipeline/> to the root",
+                    "no CollisionPipeline stands above both");
+    }
+    const gz_pair_verdict verdict = gz_judge_pair(a, b);
+    if (verdict != GZ_PAIR_KEPT) {
+        return TELL(told, stages[verdict], gz_verdict_remedy(verdict), "%s",
+                    gz_verdict_cause(verdict));
+    }
+    return !gz_has_test(engine, a, b) &&
+           TELL(told, "no test",
+                "use other models, or another intersection method: ConvexIntersection tests every "
+                "pair",
+                "%s has no test for these shapes",
+                gz_peek(engine->pipeline->node, GZ_ROLE_INTERSECTION, GZ_AT_OR_BELOW)->tag);
+}
+
+static bool dropped_by_boxes(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                             account *told) {
+    const graze_box *first = &engine->world.boxes[a - engine->world.models];
+    const graze_box *second = &engine->world.boxes[b - engine->world.models];
+    const double *region = gz_collision_region(engine);
+    if (a->kind == GZ_PLANE || b->kind == GZ_PLANE) {
+        return false;
+    }
+    if (region && !(gz_box_in_region(first, region) && gz_box_in_region(second, region))) {
+        return TELL(told, "filtered", "widen or remove the broad phase's \"box\"",
+                    "one is outside the broad phase's box");
+    }
+    double widest = 0;
+    int widest_axis = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double gap = gz_max((double)first->min[axis] - second->max[axis],
+                                  (double)second->min[axis] - first->max[axis]);
+        widest_axis = gap > widest ? axis : widest_axis;
+        widest = gz_max(gap, widest);
+    }
+    const double margins = gz_box_margin(engine, a) + gz_box_margin(engine, b);
+    told->distance = widest > 0 ? widest + margins : NAN;
+    return widest > 0 &&
+           TELL(told, "boxes apart",
+                "bring them closer, look at a later --step, or raise alarmDistance",
+                "their boxes are %.6g apart along %c, and contacts are sought within %.6g",
+                widest + margins, "xyz"[widest_axis], margins);
+}
+
+static bool tell_of_contacts(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                             const gz_touch *touch, account *told) {
+    told->contacts = touch->count;
+    told->distance = INFINITY;
+    for (uint32_t i = 0; i < touch->count; i++) {
+        told->distance =
+            gz_min(told->distance, gz_view_contact(&engine->world.found, touch, i).distance);
+    }
+    const char *response = gz_response_name(engine, a, b);
+    return TELL(
+        told, response ? "contact" : "no response",
+        response
+            ? NULL
+            : "add <CollisionResponse response=\"PenalityContactForceField\"/>, and see that no "
+              "contactResponse or rule turns it off",
+        "%u contact%s, the nearest with a gap of %.6g, handled by %s", touch->count,
+        touch->count == 1 ? "" : "s", told->distance, response ? response : "nothing");
+}
+
+static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                           account *told) {
+    const gz_world *world = &engine->world;
+    *told = (account){.distance = NAN};
+    const gz_touch *touch =
+        touch_of(world, (uint32_t)(a - world->models), (uint32_t)(b - world->models));
+    if (touch ? tell_of_contacts(engine, a, b, touch, told)
+              : dropped_wherever_they_are(engine, a, b, told) ||
+                    dropped_by_boxes(engine, a, b, told)) {
+        return GRAZE_OK;
+    }
+    gz_nearest nearest;
+    GZ_TRY(gz_nearest_elements(a, b, &nearest));
+    const double reach = gz_reach(engine->intersection, a, b);
+    const bool apart = nearest.distance >= reach && nearest.distance > 0;
+    told->distance = nearest.distance;
+    (void)TELL(
+        told, apart ? "elements apart" : "filtered",
+        apart ? "bring them closer, look at a later --step, or raise alarmDistance"
+              : "the method keeps only some feature pairs: add point and line models, or turn its "
+                "filters off",
+        "the nearest elements, %u and %u, are %.6g apart, and contacts are sought within %.6g%s",
+        nearest.a, nearest.b, nearest.distance, reach,
+        apart ? "" : ", but the intersection method filtered them out");
+    return GRAZE_OK;
+}
+
+/* Where the accounts go: JSON if that is not null, else text. */
+typedef struct telling {
+    gz_json *json;
+    gz_engine *engine;
+    size_t count;
+} telling;
+
+static graze_status tell(telling *to, const gz_model *a, const gz_model *b, const account *told) {
+    GZ_NEED(!a || (gz_node_path(a->node) && gz_node_path(b->node)));
+    to->count++;
+    if (to->json) {
+        const gz_model *models = to->engine->world.models;
+        gz_json_put(
+            to->json, NULL,
+            json_pack("{so ss so so so sI}", "models",
+                      a ? json_pack("[II]", (json_int_t)(a - models), (json_int_t)(b - models))
+                        : json_null(),
+                      "stage", told->stage, "cause", gz_json_text(told->cause), "remedy",
+                      gz_json_text(told->remedy), "distance", gz_json_real(told->distance),
+                      "contacts", (json_int_t)told->contacts));
+        return GRAZE_OK;
+    }
+    if (a) {
+        printf("%s %s (line %llu) and %s %s (line %llu)\n", gz_node_path(a->node), a->source->tag,
+               (unsigned long long)a->source->place.line, gz_node_path(b->node), b->source->tag,
+               (unsigned long long)b->source->place.line);
+    }
+    printf("  %s: %s\n", told->stage, told->cause);
+    if (told->remedy) {
+        printf("  hint: %s\n", told->remedy);
+    }
+    return GRAZE_OK;
+}
+
+static bool lacks_models(gz_node *node, account *told) {
+    *told = (account){.distance = NAN};
+    if (!node->active) {
+        return TELL(told, "inactive",
+                    "set activated=\"1\" and sleeping=\"0\" on it and on the nodes above",
+                    "the node %s is not activated", node->name);
+    }
+    return !gz_peek(node, GZ_ROLE_MODEL, GZ_AT_OR_BELOW) &&
+           TELL(told, "no models", "add a collision model, such as SphereCollisionModel",
+                "the node %s has no collision model, in it or below", node->name);
+}
+
+static graze_status tell_of_all(telling *to, gz_node *first, gz_node *second) {
+    const gz_world *world = &to->engine->world;
+    account told;
+    if (lacks_models(first, &told) || lacks_models(second, &told)) {
+        return tell(to, NULL, NULL, &told);
+    }
+    for (const gz_model *a = world->models, *end = a + world->model_count; a < end; a++) {
+        const bool in_first = gz_node_within(a->node, first),
+                   in_second = gz_node_within(a->node, second);
+        for (const gz_model *b = a; (in_first || in_second) && b < end; b++) {
+            if (!(in_first && gz_node_within(b->node, second)) &&
+                !(in_second && gz_node_within(b->node, first))) {
+                continue;
+            }
+            if (to->count == MOST_PAIRS) {
+                gz_warning(&to->engine->runtime.report, first->place,
+                           "only the first %d pairs are shown" GZ_HINT "name nodes further down",
+                           MOST_PAIRS);
+                return GRAZE_OK;
+            }
+            GZ_TRY(follow(to->engine, a, b, &told));
+            GZ_TRY(tell(to, a, b, &told));
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_explain(gz_engine *engine, gz_node *a, gz_node *b, bool json) {
+    if (!json) {
+        return tell_of_all(&(telling){.engine = engine}, a, b);
+    }
+    gz_output output = gz_standard_output(&engine->runtime.report);
+    gz_json writer = gz_json_start(&output);
+    gz_json_put(&writer, "step", gz_json_count(engine->world.step));
+    gz_json_open_array(&writer, "pairs");
+    GZ_TRY(tell_of_all(&(telling){.json = &writer, .engine = engine}, a, b));
+    return gz_json_finish(&writer);
+}

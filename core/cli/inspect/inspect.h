@@ -1,0 +1,34 @@
+/* Questions about a loaded scene, for `graze check` and `graze why`. They read the world after a
+ * collision pass, and change nothing. */
+#pragma once
+
+#include "geometry/distance.h"
+#include "pipeline/simulation.h"
+
+/* Whether the scene's intersection method has a test for these two. */
+bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b);
+/* Whether any position could give them a contact. */
+bool gz_can_meet(const gz_engine *engine, const gz_model *a, const gz_model *b);
+
+/* The nearest two elements, by brute force. Within one node, those that share a vertex are passed
+ * over. `distance` is infinite if there are none. */
+typedef struct gz_nearest {
+    double distance;
+    uint32_t a, b;
+} gz_nearest;
+
+graze_status gz_nearest_elements(const gz_model *a, const gz_model *b, gz_nearest *nearest);
+/* Where two triangle models cut through each other. */
+graze_status gz_count_model_crossings(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                                      uint64_t *crossings);
+
+/* The response that the scene has for this pair, by name, or null for none. */
+const char *gz_response_name(const gz_engine *engine, const gz_model *a, const gz_model *b);
+
+/* These warn, through the engine's report. */
+graze_status gz_check_triangles(const gz_model *model);
+graze_status gz_check_overlaps(gz_engine *engine);
+void gz_check_partners(gz_engine *engine, const gz_model *model);
+
+/* Prints what became of each pair of models at or below the two nodes. */
+graze_status gz_explain(gz_engine *engine, gz_node *a, gz_node *b, bool json);

@@ -1,0 +1,76 @@
+"""The rules of docs/architecture.md that a compiler does not check."""
+import re
+import subprocess
+import unittest
+
+from workshop import BUILD, SOURCE, main
+
+ROOMS = "base geometry host graph world stages scene pipeline output api cli".split()
+
+
+def includes(folder):
+    files = [path for path in (SOURCE / folder).rglob("*") if path.suffix in (".c", ".h", ".cpp")]
+    assert files, folder
+    for path in files:
+        for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE):
+            yield path, name
+
+
+def dump(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+class Structure(unittest.TestCase):
+    def test_a_room_uses_only_those_before_it(self):
+        self.assertEqual({path.name for path in (SOURCE / "core").iterdir() if path.is_dir()},
+                         set(ROOMS))
+        for index, room in enumerate(ROOMS):
+            for path, name in includes(f"core/{room}"):
+                if not name.endswith(".inc"):
+                    self.assertIn(name.split("/")[0], ROOMS[:index + 1], path)
+
+    def test_a_plugin_uses_no_other_and_no_room_past_the_stages(self):
+        for path, name in includes("plugins"):
+            nearby = (path.parent / name).resolve()
+            family = next(folder for folder in path.parents if (folder / "CMakeLists.txt").exists())
+            if nearby.exists() and family in nearby.parents:
+                continue
+            if (SOURCE / "plugins/broad") in path.parents:
+                self.assertTrue(name.startswith(("common/", "../common/")), (path, name))
+            else:
+                self.assertIn(name.split("/")[0], ROOMS[:ROOMS.index("stages") + 1], path)
+
+    def test_the_core_links_no_plugin_and_no_broad_phase_links_the_core(self):
+        plugins = [path.name for path in (BUILD / "lib/graze/plugins").glob("*.so")]
+        needed = dump("objdump", "-p", BUILD / "lib/graze/libgraze-core.so", BUILD / "bin/graze")
+        self.assertFalse(set(plugins) & set(needed.split()))
+        for line in (BUILD / "lib/graze/manifest").read_text().splitlines():
+            if "BroadPhase" in line or "BulletCollisionDetection" in line:
+                library = BUILD / "lib/graze/plugins" / line.split()[0]
+                self.assertNotIn("libgraze", dump("objdump", "-p", library), library)
+
+    def test_no_library_depends_on_the_processor_for_its_bits_or_ends_the_process(self):
+        libraries = list((BUILD / "lib/graze").rglob("*.so"))
+        self.assertGreater(len(libraries), 10)
+        for library in libraries:
+            code = dump("objdump", "-d", "--no-show-raw-insn", library)
+            self.assertEqual(re.findall(r"\t(vfn?m(?:add|sub)\w+|v?r(?:cp|sqrt)\w+)", code)[:1], [],
+                             library)
+            used = set(re.findall(r"U (\w+)", dump("nm", "-D", library)))
+            banned = {"exit", "_exit", "abort", "__assert_fail", "printf", "puts", "perror"}
+            # A broad phase may use libm to tune itself, since the host fixes its result.
+            if "libgraze" in dump("objdump", "-p", library):
+                banned |= {name + suffix for suffix in ("", "f") for name in
+                           "sin cos sincos tan asin acos atan atan2 exp log pow cbrt".split()}
+            self.assertEqual(used & banned, set(), library)
+
+    def test_each_public_header_compiles_alone_as_c_and_as_cpp(self):
+        for header in (SOURCE / "include/graze").glob("*.h"):
+            for compiler, language, standard in (("cc", "c", "c11"), ("c++", "c++", "c++11")):
+                subprocess.run([compiler, "-x", language, f"-std={standard}", "-fsyntax-only",
+                                "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror",
+                                f"-I{SOURCE}/include", "-"], check=True, text=True,
+                               input=f"#include <graze/{header.name}>\n")
+
+
+main()
