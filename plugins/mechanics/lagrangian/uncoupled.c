@@ -83,16 +83,18 @@ static graze_status ready(void *instance, gz_component *component, gz_engine *en
     gz_correction *correction = &self->correction;
     correction->group = correction->state->group;
     const double dt = engine->world.dt;
-    if (correction->group && self->use_solver_factors) {
-        const double position = correction->group->ode_solver->position_factor;
-        const double velocity = correction->group->ode_solver->velocity_factor;
+    /* As in SOFA it is the nearest solver that counts, even if one above it does the work. */
+    const gz_component *nearest = gz_peek(component->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
+    const gz_ode_solver *solver = nearest ? nearest->product : NULL;
+    if (solver && self->use_solver_factors) {
+        const double position = solver->position_factor, velocity = solver->velocity_factor;
         correction->on_positions = (gz_yield){position, position, velocity};
         correction->on_velocities = (gz_yield){velocity, 0, velocity};
     } else {
         correction->on_positions = (gz_yield){1, self->position_factor, self->velocity_factor / dt};
         correction->on_velocities = (gz_yield){1, 0, self->velocity_factor};
     }
-    const bool per_force = correction->group && !self->use_solver_factors;
+    const bool per_force = solver && !self->use_solver_factors;
     GZ_TRY(find_compliances(self, component, engine, per_force ? dt * dt : 1));
     return gz_add_correction(engine, component, correction);
 }

@@ -1,11 +1,12 @@
 /* Contacts as constraints: Signorini's condition with Coulomb friction. */
 #include "manager.h"
 
-#include <stdlib.h>
-
-graze_status add_frictionals(contact_manager *self, const gz_touch *touch, const contact_law *law) {
+static graze_status tie_touch(contact_manager *self, uint32_t index) {
     const gz_world *world = &self->engine->world;
-    if (world->models[touch->a].stiffness == 0 || world->models[touch->b].stiffness == 0) {
+    const gz_touch *touch = &world->found.touches.items[index];
+    const contact_law *law = law_between(&self->book, touch->a, touch->b);
+    if ((law->kind != LAW_FRICTION && law->kind != LAW_AUGMENTED) ||
+        world->models[touch->a].stiffness == 0 || world->models[touch->b].stiffness == 0) {
         return GRAZE_OK;
     }
     const gz_contact *contacts = world->found.contacts.items;
@@ -13,8 +14,17 @@ graze_status add_frictionals(contact_manager *self, const gz_touch *touch, const
     for (size_t i = 0; i < self->sieve.kept.count; i++) {
         const uint32_t contact = self->sieve.kept.items[i];
         const contact_tie tie = tie_contact(self->engine, touch, &contacts[contact]);
-        GZ_NEED(
-            gz_array_push(&self->frictionals, (frictional){tie, law, pair_key(touch), contact}));
+        GZ_NEED(gz_array_push(&self->frictionals,
+                              (frictional){tie, law, pair_key(touch), index, contact}));
+    }
+    return GRAZE_OK;
+}
+
+graze_status tie_frictionals(contact_manager *self) {
+    self->frictionals.count = 0;
+    GZ_TRY(queue_touches(self));
+    for (size_t i = 0; i < self->queue.count; i++) {
+        GZ_TRY(tie_touch(self, self->queue.items[i].index));
     }
     return GRAZE_OK;
 }
@@ -53,23 +63,27 @@ static gz_vec3 free_violation(const gz_constraint_set *set, const contact_tie *t
     return violation;
 }
 
-static int compare_remembered(const void *first, const void *second) {
-    const remembered *a = first, *b = second;
-    return a->pair != b->pair ? (a->pair > b->pair) - (a->pair < b->pair)
-                              : (a->id > b->id) - (a->id < b->id);
+/* The first entry of the memory that is past this pair and id. */
+static size_t memory_after(const contact_manager *self, uint64_t pair, uint64_t id) {
+    size_t low = 0, high = self->memory.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        const remembered *entry = &self->memory.items[middle];
+        if (entry->pair < pair || (entry->pair == pair && entry->id <= id)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
 }
 
-static remembered identify(const contact_manager *self, const frictional *contact) {
-    const gz_contact *found = &self->engine->world.found.contacts.items[contact->contact];
-    const uint32_t elements = found->element_a * 0x9e3779b1u + found->element_b;
-    return (remembered){.pair = contact->pair, .id = (uint64_t)found->id << 32 | elements};
-}
-
+/* As in SOFA, that of the last contact with its id. */
 static gz_vec3 first_guess(const contact_manager *self, const frictional *contact) {
-    const remembered key = identify(self, contact);
-    const remembered *last =
-        bsearch(&key, self->memory.items, self->memory.count, sizeof key, compare_remembered);
-    return last ? last->impulse : gz_v3(0, 0, 0);
+    const uint32_t id = self->engine->world.found.contacts.items[contact->contact].id;
+    const size_t after = memory_after(self, contact->pair, id);
+    const remembered *last = after ? &self->memory.items[after - 1] : NULL;
+    return last && last->pair == contact->pair && last->id == id ? last->impulse : gz_v3(0, 0, 0);
 }
 
 graze_status constrain_frictionals(contact_manager *self, gz_constraint_set *set) {
@@ -97,25 +111,49 @@ graze_status constrain_frictionals(contact_manager *self, gz_constraint_set *set
     return GRAZE_OK;
 }
 
+/* Fills the queue with the frictionals, by pair and then by id. */
+static graze_status sort_by_id(contact_manager *self) {
+    const size_t count = self->frictionals.count;
+    GZ_NEED(gz_array_reserve(&self->queue, 2 * count));
+    for (size_t i = 0; i < count; i++) {
+        const frictional *contact = &self->frictionals.items[i];
+        const uint32_t id = self->engine->world.found.contacts.items[contact->contact].id;
+        self->queue.items[i] = (ranked){(uint64_t)contact->touch << 32 | id, (uint32_t)i};
+    }
+    sort_ranked(self->queue.items, self->queue.items + count, count);
+    return GRAZE_OK;
+}
+
+/* The impulses of a pair's first step, which are those of an impact, make no guess. */
+static graze_status remember(contact_manager *self, const gz_constraint_block *blocks) {
+    GZ_TRY(sort_by_id(self));
+    GZ_NEED(gz_array_resize(&self->next_memory, self->frictionals.count));
+    size_t earlier = 0;
+    for (size_t i = 0; i < self->frictionals.count; i++) {
+        const ranked entry = self->queue.items[i];
+        const uint64_t pair = self->frictionals.items[entry.index].pair;
+        while (earlier < self->memory.count && self->memory.items[earlier].pair < pair) {
+            earlier++;
+        }
+        const bool lasting =
+            earlier < self->memory.count && self->memory.items[earlier].pair == pair;
+        self->next_memory.items[i] = (remembered){
+            pair, (uint32_t)entry.rank, lasting ? blocks[entry.index].impulse : gz_v3(0, 0, 0)};
+    }
+    const __typeof__(self->memory) spare = self->memory;
+    self->memory = self->next_memory;
+    self->next_memory = spare;
+    return GRAZE_OK;
+}
+
 graze_status keep_frictionals(contact_manager *self, const gz_constraint_block *blocks) {
-    self->memory.count = 0;
     for (size_t i = 0; i < self->frictionals.count; i++) {
         const frictional *contact = &self->frictionals.items[i];
-        if (blocks[i].impulse.x == 0) {
-            continue;
-        }
-        const gz_vec3 impulse =
-            gz_mat3_apply_transposed(contact_axes(contact->tie.normal), blocks[i].impulse);
-        self->engine->world.found.forces.items[contact->contact] =
-            gz_scale(impulse, blocks[i].to_newtons);
-        if (self->remembers) {
-            remembered entry = identify(self, contact);
-            entry.impulse = blocks[i].impulse;
-            GZ_NEED(gz_array_push(&self->memory, entry));
+        if (blocks[i].impulse.x != 0) {
+            const gz_vec3 force = gz_scale(blocks[i].impulse, blocks[i].to_newtons);
+            self->engine->world.found.forces.items[contact->contact] =
+                gz_mat3_apply_transposed(contact_axes(contact->tie.normal), force);
         }
     }
-    if (self->memory.count) {
-        qsort(self->memory.items, self->memory.count, sizeof(remembered), compare_remembered);
-    }
-    return GRAZE_OK;
+    return self->remembers ? remember(self, blocks) : GRAZE_OK;
 }

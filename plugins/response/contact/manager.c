@@ -4,21 +4,22 @@
 #include "stages/solver.h"
 
 static const uint32_t sticking = 1u << LAW_STICK | 1u << LAW_STICK_SPRINGS;
+static const uint32_t rubbing = 1u << LAW_FRICTION | 1u << LAW_AUGMENTED;
 static const uint32_t springy = 1u << LAW_PENALTY | 1u << LAW_STICK_SPRINGS;
 
 static graze_status respond(gz_response *response, gz_engine *engine) {
     contact_manager *self = (contact_manager *)response;
     gz_penalties_of(engine)->count = 0;
-    self->frictionals.count = self->pushed_contacts.count = 0;
+    self->pushed_contacts.count = 0;
     const gz_contact_set *found = &engine->world.found;
     for (size_t i = 0; i < found->touches.count; i++) {
         const gz_touch *touch = &found->touches.items[i];
-        const contact_law *law = law_between(&self->book, touch->a, touch->b);
-        if (law->kind == LAW_PENALTY) {
+        if (law_between(&self->book, touch->a, touch->b)->kind == LAW_PENALTY) {
             GZ_TRY(add_penalties(self, touch));
-        } else if (law->kind == LAW_FRICTION || law->kind == LAW_AUGMENTED) {
-            GZ_TRY(add_frictionals(self, touch, law));
         }
+    }
+    if (self->book.kinds & rubbing) {
+        GZ_TRY(tie_frictionals(self));
     }
     if (self->book.kinds & sticking) {
         GZ_TRY(update_stucks(self));
@@ -29,6 +30,14 @@ static graze_status respond(gz_response *response, gz_engine *engine) {
 static void measure(gz_response *response, gz_engine *engine) {
     (void)engine;
     measure_penalties((contact_manager *)response);
+}
+
+static const char *name_for(const gz_response *response, const gz_model *a, const gz_model *b) {
+    const contact_manager *self = (const contact_manager *)response;
+    const gz_model *models = self->engine->world.models;
+    const law_kind kind =
+        law_between(&self->book, (uint32_t)(a - models), (uint32_t)(b - models))->kind;
+    return kind == LAW_NONE ? NULL : law_name(kind);
 }
 
 static contact_manager *manager_of(gz_constraint *constraint) {
@@ -48,7 +57,7 @@ static graze_status keep_constraints(gz_constraint *constraint, const gz_constra
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     contact_manager *self = instance;
-    self->response = (gz_response){.respond = respond, .measure = measure};
+    self->response = (gz_response){.respond = respond, .measure = measure, .name_for = name_for};
     self->constraint =
         (gz_constraint){.add = add_constraints, .keep = keep_constraints, .of_contacts = true};
     self->engine = engine;
@@ -90,6 +99,12 @@ static graze_status find_groups(contact_manager *self, const gz_component *compo
     return GRAZE_OK;
 }
 
+static graze_status prepare_order(contact_manager *self, gz_engine *engine) {
+    GZ_NEED(self->near.of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
+    GZ_NEED(self->touching.of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
+    return plant_trees(&self->sieve.order, engine);
+}
+
 static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
     contact_manager *self = instance;
     if (engine->response != &self->response || !engine->pipeline) {
@@ -101,15 +116,29 @@ static graze_status ready(void *instance, gz_component *component, gz_engine *en
     for (size_t i = 0; i < self->book.laws.count; i++) {
         const contact_law *law = &self->book.laws.items[i];
         if (is_constraint(law->kind)) {
+            GZ_TRY(prepare_order(self, engine));
             return gz_add_constraint(engine, law->source, &self->constraint);
         }
     }
     return GRAZE_OK;
 }
 
+static void archive_numbers(model_numbers *numbers, const gz_world *world, gz_archive *chunk) {
+    if (numbers->of_model) {
+        gz_archive_bytes(chunk, numbers->of_model, world->model_count * sizeof(uint32_t));
+        gz_archive_field(chunk, numbers->last);
+        gz_archive_field(chunk, numbers->pairs_met);
+        gz_archive_field(chunk, numbers->first);
+        gz_archive_require(chunk, !numbers->pairs_met || (numbers->first.a < world->model_count &&
+                                                          numbers->first.b < world->model_count));
+    }
+}
+
 static void archive(void *instance, gz_archive *chunk) {
     contact_manager *self = instance;
     const gz_world *world = &self->engine->world;
+    archive_numbers(&self->near, world, chunk);
+    archive_numbers(&self->touching, world, chunk);
     gz_archive_array(chunk, &self->memory);
     gz_archive_array(chunk, &self->stucks);
     for (size_t i = 0; i < self->stucks.count && !chunk->status; i++) {
@@ -140,8 +169,10 @@ static void release(void *instance) {
     free_sieve(&self->sieve);
     gz_array_free(&self->pressings);
     gz_array_free(&self->pushed_contacts);
+    gz_array_free(&self->queue);
     gz_array_free(&self->frictionals);
     gz_array_free(&self->memory);
+    gz_array_free(&self->next_memory);
     gz_array_free(&self->stucks);
     gz_array_free(&self->earlier_stucks);
 }

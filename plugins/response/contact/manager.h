@@ -16,7 +16,7 @@ typedef struct frictional {
     contact_tie tie;
     const contact_law *law;
     uint64_t pair;
-    uint32_t contact;
+    uint32_t touch, contact;
 } frictional;
 
 /* A contact that holds its two points `offset` apart, and may outlive its detection. */
@@ -32,6 +32,14 @@ typedef struct remembered {
     gz_vec3 impulse;
 } remembered;
 
+/* Models numbered from 1 as they are first met. */
+typedef struct model_numbers {
+    uint32_t *of_model;
+    uint32_t last;
+    uint64_t pairs_met;
+    graze_pair first;
+} model_numbers;
+
 typedef struct contact_manager {
     gz_response response;
     gz_constraint constraint;
@@ -46,10 +54,12 @@ typedef struct contact_manager {
 
     GZ_ARRAY(pressing) pressings;
     GZ_ARRAY(uint32_t) pushed_contacts; /* For each of the world's pushes. */
+    model_numbers near, touching;       /* By the first pair of boxes, and the first contact. */
+    GZ_ARRAY(ranked) queue;
     GZ_ARRAY(frictional) frictionals;
     bool remembers;
-    GZ_ARRAY(remembered) memory;            /* Sorted. */
-    GZ_ARRAY(stuck) stucks, earlier_stucks; /* By pair. */
+    GZ_ARRAY(remembered) memory, next_memory; /* Sorted. */
+    GZ_ARRAY(stuck) stucks, earlier_stucks;   /* By pair. */
 } contact_manager;
 
 /* Ascends in the order of the world's touches. */
@@ -69,8 +79,11 @@ graze_status add_body_penalty(contact_manager *self, gz_penalty penalty);
 /* An error if a RigidBody can meet another model under any law but the penalty. */
 graze_status check_bodies(const contact_manager *self);
 
+/* queue.c: fills the queue with the touches, in the order in which they are solved. */
+graze_status queue_touches(contact_manager *self);
+
 /* friction.c */
-graze_status add_frictionals(contact_manager *self, const gz_touch *touch, const contact_law *law);
+graze_status tie_frictionals(contact_manager *self);
 graze_status constrain_frictionals(contact_manager *self, gz_constraint_set *set);
 graze_status keep_frictionals(contact_manager *self, const gz_constraint_block *blocks);
 

@@ -72,11 +72,12 @@ static bool has_twin(const contact_sieve *sieve, const gz_contact *contacts, uin
 }
 
 bool sieve_by_place(contact_sieve *sieve, const gz_contact *contacts, const gz_touch *touch) {
-    if (!clear_sieve(sieve, touch->count)) {
+    if (!clear_sieve(sieve, touch->count) || !order_contacts(&sieve->order, contacts, touch)) {
         return false;
     }
     contacts += touch->first;
-    for (uint32_t i = 0; i < touch->count; i++) {
+    for (uint32_t k = 0; k < touch->count; k++) {
+        const uint32_t i = sieve->order.sorted.items[k].index;
         const double along = gz_dot(contacts[i].on_a, sorting_axis) / cell_width;
         const uint64_t cell = (uint64_t)(int64_t)(gz_clamp(along, -1e15, 1e15) + 1e15);
         if (!has_twin(sieve, contacts, i, cell)) {
@@ -90,6 +91,8 @@ bool sieve_by_place(contact_sieve *sieve, const gz_contact *contacts, const gz_t
 }
 
 void free_sieve(contact_sieve *sieve) {
+    gz_array_free(&sieve->order.sorted);
+    gz_array_free(&sieve->order.spare);
     gz_array_free(&sieve->kept);
     gz_array_free(&sieve->table);
     gz_array_free(&sieve->links);

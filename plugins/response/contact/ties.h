@@ -1,6 +1,7 @@
 /* From a detected contact to two points that move with the models. */
 #pragma once
 
+#include "order.h"
 #include "stages/penalty.h"
 
 typedef struct contact_tie {
@@ -19,12 +20,13 @@ static inline gz_vec3 tie_offset(const gz_world *world, const contact_tie *tie) 
 
 /* Thins out the contacts of one touch. A zeroed one is ready for use. */
 typedef struct contact_sieve {
-    GZ_ARRAY(uint32_t) kept; /* Indices of the world's contacts, ascending. */
+    GZ_ARRAY(uint32_t) kept; /* Indices of the world's contacts. */
+    contact_order order;
     GZ_ARRAY(uint32_t) table, links;
 } contact_sieve;
 
 /* Keeps the nearest contact of each id. Both are false if memory runs out. */
 bool sieve_by_id(contact_sieve *sieve, const gz_contact *contacts, const gz_touch *touch);
-/* Keeps the first of the contacts that lie in one place. */
+/* Goes through them in `order`, and keeps the first of those that lie in one place. */
 bool sieve_by_place(contact_sieve *sieve, const gz_contact *contacts, const gz_touch *touch);
 void free_sieve(contact_sieve *sieve);
