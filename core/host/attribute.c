@@ -217,6 +217,20 @@ static graze_status parse_numbers(filling *fill, const char *text, void *field) 
     return GRAZE_OK;
 }
 
+/* SOFA writes a matrix as [1 0 0,0 1 0,0 0 1]. Only there is a comma no decimal mark. */
+static graze_status blank_matrix_marks(gz_arena *arena, const char **text) {
+    char *copy = gz_arena_text(arena, *text, strlen(*text));
+    GZ_NEED(*text = copy);
+    for (char *open = copy, *close; (open = strchr(open, '[')) && (close = strchr(open, ']'));) {
+        for (; open <= close; open++) {
+            if (strchr("[,]", *open)) {
+                *open = ' ';
+            }
+        }
+    }
+    return GRAZE_OK;
+}
+
 static graze_status parse_bool(const char *text, bool *field, gz_parsing *parsing) {
     double number;
     text = gz_skip_space(text);
@@ -270,6 +284,9 @@ graze_status gz_parse_attribute(const graze_attribute *attribute, const char *te
     void *field = (char *)instance + attribute->offset;
     parsing->surplus = false;
     if (is_numeric(attribute)) {
+        if (strchr(text, '[')) {
+            GZ_TRY(blank_matrix_marks(parsing->arena, &text));
+        }
         return parse_numbers(&(filling){.attribute = attribute, .parsing = parsing}, text, field);
     }
     switch (attribute->type) {

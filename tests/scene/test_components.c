@@ -67,6 +67,14 @@ static void a_retired_attribute_of_a_sofa_tag_only_warns(void **state) {
     close_trial(scene);
 }
 
+static void commas_separate_numbers_only_inside_the_brackets_of_a_matrix(void **state) {
+    (void)state;
+    trial *scene = load_scene("<Node><MechanicalObject position='[1 2 3,4 5 6]'/></Node>");
+    assert_vec3_near(gz_state_point(state_in(scene, "/"), 1), gz_v3(4, 5, 6), 0);
+    close_trial(scene);
+    assert_contains(refusal_of("<Node><MechanicalObject position='[1 2 3] 4,5 6'/></Node>"), "4,5");
+}
+
 #define FALLING "<CGImplicit rayleighMass='0' threshold='0'/><UniformMass totalMass='4'/>"
 #define FOUR_POINTS "<MechanicalObject position='0 0 0  1 0 0  2 0 0  3 0 0'/>"
 
@@ -130,6 +138,7 @@ int main(void) {
         cmocka_unit_test(a_broken_link_is_an_error),
         cmocka_unit_test(one_load_reports_every_fault_and_no_echo_of_one),
         cmocka_unit_test(a_retired_attribute_of_a_sofa_tag_only_warns),
+        cmocka_unit_test(commas_separate_numbers_only_inside_the_brackets_of_a_matrix),
         cmocka_unit_test(shorthands_and_index_ranges_fix_the_points_they_name),
         cmocka_unit_test(only_the_root_or_a_gravity_component_sets_gravity),
         cmocka_unit_test(pictures_and_inactive_nodes_take_no_part),
