@@ -56,8 +56,13 @@ static graze_status find_mesh(chooser *self, gz_piece piece, json_int_t *number)
     return GRAZE_OK;
 }
 
-static bool is_fixed(const gz_model *model) {
-    return !model->state || (model->state->body && model->state->body->motion == GZ_STATIC);
+/* Without a solver, only a projective constraint can move a MechanicalObject. */
+static bool is_fixed(gz_state *state) {
+    const gz_state *master = state ? gz_master_state(state) : NULL;
+    if (!master || master->body) {
+        return !master || master->body->motion == GZ_STATIC;
+    }
+    return !master->group && !gz_peek(master->source->node, GZ_ROLE_PROJECTION, GZ_AT_OR_BELOW);
 }
 
 static json_t *name_of(gz_node *node) {
@@ -90,25 +95,40 @@ static graze_status add_piece(chooser *self, gz_piece piece) {
     json_t *row = json_pack(
         "[o,i,s,o,o]", name_of(model->node), group_of(self, model->state), kind ? kind : "mesh",
         kind ? gz_json_vec3(gz_model_shape(model, piece.index).size) : json_integer(mesh),
-        is_fixed(model) ? pose_as_json(gz_model_pose(model, piece.index)) : json_null());
+        is_fixed(model->state) ? pose_as_json(gz_model_pose(model, piece.index)) : json_null());
     GZ_NEED(json_array_append_new(self->pieces, row) == 0);
-    GZ_NEED(is_fixed(model) || gz_array_push(&self->cast->moving, piece));
+    GZ_NEED(is_fixed(model->state) || gz_array_push(&self->cast->moving, piece));
     return GRAZE_OK;
 }
 
+static json_t *points_as_json(const gz_state *state) {
+    json_t *points = json_array();
+    for (size_t i = 0; i < state->size; i++) {
+        if (json_array_append_new(points, gz_json_vec3(gz_state_point(state, i))) != 0) {
+            json_decref(points);
+            return NULL;
+        }
+    }
+    return points;
+}
+
+/* A fixed one has its "points". Another has "count" points in each frame, from "first". */
 static graze_status add_skin(chooser *self, gz_state *state, gz_cells cells) {
     gz_cast *cast = self->cast;
+    const bool fixed = is_fixed(state);
     if (cells.count == 0) {
         return GRAZE_OK;
     }
-    if (cast->skinned.count == 0 || cast->skinned.items[cast->skinned.count - 1] != state) {
+    if (!fixed &&
+        (cast->skinned.count == 0 || cast->skinned.items[cast->skinned.count - 1] != state)) {
         GZ_NEED(gz_array_push(&cast->skinned, state));
         cast->point_count += state->size;
     }
-    json_t *skin = json_pack("{s:o,s:i,s:b,s:o,s:o,s:o}", "node", name_of(state->source->node),
-                             "group", group_of(self, state), "fixed", !state->group && !state->body,
-                             "first", gz_json_count(cast->point_count - state->size), "count",
-                             gz_json_count(state->size), "cells", cells_as_json(cells));
+    json_t *skin =
+        json_pack("{s:o,s:i,s:o,s:o,s:o}", "node", name_of(state->source->node), "group",
+                  group_of(self, state), "cells", cells_as_json(cells), "count",
+                  gz_json_count(state->size), fixed ? "points" : "first",
+                  fixed ? points_as_json(state) : gz_json_count(cast->point_count - state->size));
     GZ_NEED(json_array_append_new(self->skins, skin) == 0);
     return GRAZE_OK;
 }

@@ -5,10 +5,11 @@ const byId = (id) => document.getElementById(id);
 const HELP = "Drag to orbit, right-drag to pan, scroll to zoom, click to name.";
 const SWITCHES = ["contacts", "forces", "bounds", "ghost"];
 const SHORTEST_PLAY = 1.5; // In seconds. A briefer recording starts slowed down.
+const SLOW_FRAME = 0.1; // In seconds.
 
 class Player {
   constructor(recording) {
-    Object.assign(this, { recording, place: 0, playing: false, note: HELP });
+    Object.assign(this, { recording, place: 0, playing: false, slowFrames: 0, note: HELP });
     this.plots = makePlots(recording, (time) => this.seek(recording.placeAt(time)));
     try {
       this.view = new View(byId("view"), recording, () => this.redraw());
@@ -91,6 +92,8 @@ class Player {
     const { recording } = this;
     const elapsed = Math.min(0.25, (now - (this.lastTick ?? now)) / 1000);
     this.lastTick = now;
+    this.slowFrames = elapsed > SLOW_FRAME ? this.slowFrames + 1 : 0;
+    if (this.slowFrames === 3) this.view?.economize();
     this.place = recording.placeAt(recording.timeAt(this.place) + elapsed * byId("speed").value);
     this.playing = this.place < recording.last;
   }

@@ -64,7 +64,7 @@ function makeForceArrows(recording, usualLength) {
   return new Overlay(makeLines({ color: "#ffffff", depthTest: false }), ({ contacts }) => {
     const vertices = new Float32Array(5 * contacts.length);
     for (let at = 0; at < contacts.length; at += 6) {
-      arrow.fromArray(contacts, at + 3).multiplyScalar(perNewton).clampLength(0, 3 * usualLength);
+      arrow.fromArray(contacts, at + 3).multiplyScalar(perNewton).clampLength(0, 2.5 * usualLength);
       writeArrow(vertices, 5 * at, tail.fromArray(contacts, at), arrow);
     }
     return vertices;

@@ -11,9 +11,10 @@
 
 enum {
     MOST_CONTACTS = 5000, /* In a frame. Of more, an even selection is drawn. */
+    CONTACTS_EACH = 4,    /* A guess for a body, before any step. */
     FEWEST_FRAMES = 50,
     MOST_FRAMES = 600,
-    USUAL_BYTES = 32 << 20, /* Of frame data, unless FEWEST_FRAMES take more. */
+    USUAL_BYTES = 24 << 20, /* Of frame data, unless FEWEST_FRAMES take more. */
     SIGNIFICANT_DIGITS = 9
 };
 
@@ -185,10 +186,12 @@ static graze_status close_player(gz_recorder *recorder, graze_status status) {
 
 static uint64_t stride_of_player(const gz_recorder *recorder, uint64_t steps) {
     const player *self = recorder->state;
-    const size_t vector = 3 * sizeof(float);
-    const size_t frame_size =
-        self->cast.moving.count * sizeof(packed_pose) + self->cast.point_count * vector +
-        ((size_t)recorder->engine->world.model_count + MOST_CONTACTS / 4) * 2 * vector;
+    const size_t vector = 3 * sizeof(float), pieces = self->cast.moving.count;
+    const size_t contacts = CONTACTS_EACH * pieces + self->cast.point_count;
+    const size_t frame_size = pieces * sizeof(packed_pose) + self->cast.point_count * vector +
+                              2 * vector *
+                                  (1 + recorder->engine->world.model_count +
+                                   (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
     const double frames = gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
     return gz_stride_for(steps, (uint64_t)frames);
 }

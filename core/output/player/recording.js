@@ -21,12 +21,13 @@ class Recording {
     this.title = title;
     this.gravity = gravity;
     this.meshes = cast.meshes;
-    this.skins = cast.skins;
+    this.skins = cast.skins.map((skin) => ({ ...skin, fixed: "points" in skin }));
     this.movingCount = 0;
     this.pieces = cast.pieces.map(([node, group, kind, shape, pose]) => (
       { node, group, kind, shape, pose, fixed: pose !== null, slot: pose ? -1 : this.movingCount++ }
     ));
-    this.pointCount = this.skins.reduce((most, skin) => Math.max(most, skin.first + skin.count), 0);
+    this.pointCount = this.skins.filter((skin) => !skin.fixed)
+      .reduce((most, skin) => Math.max(most, skin.first + skin.count), 0);
     this.frames = readJson("frame");
     this.last = this.frames.length - 1;
     this.encoded = document.querySelectorAll("script.data");

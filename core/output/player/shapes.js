@@ -4,10 +4,17 @@
 const PALETTE = ["#f2a541", "#4fb3d9", "#ec6b5e", "#6cc58f", "#b08be0", "#f0d264", "#5c8ff0"]
   .map((name) => new THREE.Color(name));
 const FIXED_COLOR = new THREE.Color("#8894a6");
-const CROWD = 2000; // From so many pieces on, round shapes get fewer sides.
+const FACETED = { flatShading: true, side: THREE.DoubleSide };
+const WORTH_A_BATCH = 200; // Vertices. Fewer are moved faster than a draw call is made.
+const MOST_BOXES = 997; // That a batch gives for framing the view. A prime, to fit no lattice.
 
 function colorOf({ fixed, group }) {
   return fixed ? FIXED_COLOR : PALETTE[group % PALETTE.length];
+}
+
+// In a crowd each round shape is small, and gets fewer sides.
+function sidesFor(pieces) {
+  return 2 * Math.round(THREE.Math.clamp(80 / Math.cbrt(pieces), 4, 16));
 }
 
 // Two tones, so that a ball is seen to roll.
@@ -68,7 +75,7 @@ class Batch {
   }
 
   static formOf(recording, form) {
-    const sides = recording.pieces.length > CROWD ? 12 : 32;
+    const sides = sidesFor(recording.pieces.length);
     switch (form) {
       case "box":
         return { geometry: new THREE.BoxBufferGeometry(2, 2, 2) };
@@ -80,8 +87,7 @@ class Batch {
       default: {
         const { vertices, cells } = recording.meshes[form];
         const geometry = indexedGeometry(new Float32Array(vertices), cells);
-        geometry.computeVertexNormals();
-        return { geometry, options: { flatShading: true, side: THREE.DoubleSide } };
+        return { geometry, options: FACETED };
       }
     }
   }
@@ -97,11 +103,11 @@ class Batch {
     this.object.instanceMatrix.needsUpdate = true;
   }
 
-  widen(bounds) {
-    const [matrix, box] = [new THREE.Matrix4(), new THREE.Box3()];
-    for (let i = 0; i < this.parts.length; i++) {
+  *boxes() {
+    const matrix = new THREE.Matrix4();
+    for (let i = 0; i < this.parts.length; i += Math.ceil(this.parts.length / MOST_BOXES)) {
       this.object.getMatrixAt(i, matrix);
-      bounds.union(box.copy(this.object.geometry.boundingBox).applyMatrix4(matrix));
+      yield this.object.geometry.boundingBox.clone().applyMatrix4(matrix);
     }
   }
 
@@ -110,48 +116,84 @@ class Batch {
   }
 }
 
-// Points, lines or faces on the points of a state.
-class Skin {
-  constructor(skin) {
-    const geometry = indexedGeometry(new Float32Array(3 * skin.count), skin.cells);
-    const color = colorOf(skin);
-    this.skin = skin;
-    this.fixed = skin.fixed;
-    if (skin.cells.width === 1) {
-      const material = new THREE.PointsMaterial({ color, size: 5, sizeAttenuation: false });
-      this.object = new THREE.Points(geometry, material);
-    } else if (skin.cells.width === 2) {
-      this.object = new THREE.LineSegments(geometry, new THREE.LineBasicMaterial({ color }));
-    } else {
-      const material = surfaceMaterial({ color, flatShading: true, side: THREE.DoubleSide });
-      this.object = new THREE.Mesh(geometry, material);
-    }
+// Many small meshes with cells of one kind, in one draw call. Each member has a node, a group, its
+// cells, a `count` of vertices, and a method `place` that writes those for a moment.
+class Patchwork {
+  constructor(members) {
+    const width = Math.min(3, members[0].cells.width);
+    this.members = members;
+    this.fixed = members[0].fixed;
+    let total = 0;
+    this.starts = members.map(({ count }) => (total += count) - count);
+    const corners = members.flatMap(({ cells }, i) => triangleCorners(cells).map((at) => at + this.starts[i]));
+    const geometry = indexedGeometry(new Float32Array(3 * total), { width, corners });
+    const colors = new Float32Array(3 * total);
+    members.forEach((member, i) => {
+      for (let k = 0; k < member.count; k++) colorOf(member).toArray(colors, 3 * (this.starts[i] + k));
+    });
+    geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
+    this.object = Patchwork.objectFor(geometry, width);
   }
 
-  show({ before, after, blend }) {
+  static objectFor(geometry, width) {
+    const tinted = { vertexColors: THREE.VertexColors };
+    if (width === 1) {
+      return new THREE.Points(geometry, new THREE.PointsMaterial({ size: 5, sizeAttenuation: false, ...tinted }));
+    }
+    if (width === 2) return new THREE.LineSegments(geometry, new THREE.LineBasicMaterial(tinted));
+    return new THREE.Mesh(geometry, surfaceMaterial({ ...FACETED, ...tinted }));
+  }
+
+  show(moment) {
     const { geometry } = this.object;
     const { position } = geometry.attributes;
-    for (let i = 0, at = 3 * this.skin.first; i < position.array.length; i++, at++) {
-      position.array[i] = before.points[at] + blend * (after.points[at] - before.points[at]);
-    }
+    this.members.forEach((member, i) => member.place(moment, position.array, 3 * this.starts[i]));
     position.needsUpdate = true;
     geometry.boundingSphere = null;
   }
 
-  widen(bounds) {
-    bounds.union(new THREE.Box3().setFromBufferAttribute(this.object.geometry.attributes.position));
+  *boxes() {
+    const { array } = this.object.geometry.attributes.position;
+    for (const [i, start] of this.starts.entries()) {
+      yield new THREE.Box3().setFromArray(array.subarray(3 * start, 3 * (start + this.members[i].count)));
+    }
   }
 
-  nodeAt() {
-    return this.skin.node;
+  nodeAt({ face, index }) {
+    const vertex = face?.a ?? this.object.geometry.index?.getX(index) ?? index;
+    return this.members[this.starts.findLastIndex((start) => start <= vertex)].node;
   }
+}
+
+// A member of a Patchwork, on the points of a state.
+function skinMember(skin) {
+  const still = skin.points?.flat();
+  const place = ({ before, after, blend }, vertices, at) => {
+    if (still) return vertices.set(still, at);
+    for (let i = 3 * skin.first; i < 3 * (skin.first + skin.count); i++) {
+      vertices[at++] = before.points[i] + blend * (after.points[i] - before.points[i]);
+    }
+  };
+  return { ...skin, place };
+}
+
+// A member of a Patchwork, on a pose.
+function rigidMember(piece, mesh) {
+  const [position, turn, vertex] = [new THREE.Vector3(), new THREE.Quaternion(), new THREE.Vector3()];
+  const place = (moment, vertices, at) => {
+    readPose(piece, moment, position, turn);
+    for (let i = 0; i < mesh.vertices.length; i += 3) {
+      vertex.fromArray(mesh.vertices, i).applyQuaternion(turn).add(position).toArray(vertices, at + i);
+    }
+  };
+  return { ...piece, cells: mesh.cells, count: mesh.vertices.length / 3, place };
 }
 
 // A tiled disc, centred near the action. From behind it is not drawn, so walls hide nothing.
 class Plane {
   constructor(piece, { center, radius }) {
     const reach = 12 * radius;
-    const tile = 10 ** Math.round(Math.log10(radius / 6));
+    const tile = 10 ** Math.round(Math.log10(radius / 3));
     const geometry = new THREE.CircleBufferGeometry(reach, 48).rotateX(-Math.PI / 2);
     const material = new THREE.MeshLambertMaterial({ map: Plane.tiles(reach / tile) });
     Object.assign(this, { piece, center, fixed: piece.fixed });
@@ -180,21 +222,38 @@ class Plane {
     position.add(this.center.clone().sub(position).projectOnPlane(normal));
   }
 
+  *boxes() {}
+
   nodeAt() {
     return this.piece.node;
   }
 }
 
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups.values()];
+}
+
 // Everything but the planes, whose size depends on these.
 function makeFigures(recording) {
-  const groups = new Map();
-  for (const part of recording.pieces.filter((piece) => piece.kind !== "plane").flatMap(partsOf)) {
-    const key = `${part.form} ${part.piece.fixed}`;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(part);
+  const parts = recording.pieces.filter(({ kind }) => kind !== "plane").flatMap(partsOf);
+  const batches = [];
+  const members = recording.skins.map(skinMember);
+  for (const alike of groupBy(parts, ({ form, piece }) => `${form} ${piece.fixed}`)) {
+    const mesh = recording.meshes[alike[0].form];
+    if (mesh && (mesh.cells.width < 3 || alike.length * mesh.vertices.length < 3 * WORTH_A_BATCH)) {
+      alike.forEach(({ piece }) => members.push(rigidMember(piece, mesh)));
+    } else {
+      batches.push(new Batch(recording, alike));
+    }
   }
-  const batches = Array.from(groups.values(), (parts) => new Batch(recording, parts));
-  return [...batches, ...recording.skins.map((skin) => new Skin(skin))];
+  const patches = groupBy(members, ({ cells, fixed }) => `${Math.min(3, cells.width)} ${fixed}`);
+  return [...batches, ...patches.map((alike) => new Patchwork(alike))];
 }
 
 function makePlanes(recording, stage) {

@@ -3,6 +3,22 @@
 
 const SKY = new THREE.Color("#1d232d");
 const FIELD_OF_VIEW = 35;
+const FEW = 10; // So few bodies are followed much further.
+
+function sizeOf(box) {
+  return box.getSize(new THREE.Vector3()).length();
+}
+
+// Around all but the outermost few on each side.
+function boundsOfMost(boxes) {
+  const bounds = new THREE.Box3();
+  const strays = Math.floor(boxes.length / 30);
+  for (const axis of boxes.length ? "xyz" : "") {
+    bounds.min[axis] = Float64Array.from(boxes, ({ min }) => min[axis]).sort().at(strays);
+    bounds.max[axis] = Float64Array.from(boxes, ({ max }) => max[axis]).sort().at(-1 - strays);
+  }
+  return bounds;
+}
 
 class View {
   // `redraw` is called when the camera has moved.
@@ -40,23 +56,23 @@ class View {
     return new THREE.Vector3(x, y, z).normalize().applyQuaternion(this.upright);
   }
 
+  boxesIn(data, fixed) {
+    return this.figures.filter((figure) => figure.fixed === fixed).flatMap((figure) => {
+      figure.show({ before: data, after: data, blend: 0 });
+      return [...figure.boxes()];
+    });
+  }
+
   // Around what moves in these frames. Frames in which things have flown far off are left out, and
   // so is fixed scenery that dwarfs the rest.
   sphereAround(frames) {
-    const boundsOf = (data, fixed) => {
-      const bounds = new THREE.Box3();
-      for (const figure of this.figures.filter((each) => each.fixed === fixed && each.widen)) {
-        figure.show({ before: data, after: data, blend: 0 });
-        figure.widen(bounds);
-      }
-      return bounds;
-    };
-    const sizeOf = (box) => box.getSize(new THREE.Vector3()).length();
-    const [moving, fixed] = [boundsOf(frames[0], false), boundsOf(frames[0], true)];
-    const limit = 4 * Math.max(sizeOf(moving), sizeOf(fixed) / 2, 0.5);
-    for (const data of frames) {
-      const wider = boundsOf(data, false).union(moving);
-      if (sizeOf(wider) < limit) moving.copy(wider);
+    const fixed = boundsOfMost(this.boxesIn(frames[0], true));
+    const seen = frames.map((data) => boundsOfMost(this.boxesIn(data, false)));
+    const moving = seen[0].clone();
+    const leeway = this.recording.movingCount > FEW ? 2.5 : 25;
+    const limit = leeway * Math.max(sizeOf(moving), sizeOf(fixed) / 2);
+    for (const bounds of seen) {
+      if (sizeOf(moving.clone().union(bounds)) < limit) moving.union(bounds);
     }
     if (moving.isEmpty() || sizeOf(fixed) < 2 * sizeOf(moving)) moving.union(fixed);
     return { center: moving.getCenter(new THREE.Vector3()), radius: sizeOf(moving) / 2 || 1 };
@@ -85,13 +101,20 @@ class View {
     Object.assign(sun.shadow.camera,
                   { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 8 * radius });
     this.scene.add(sky, sun, sun.target);
+    this.sun = sun;
+  }
+
+  // For a machine that cannot keep up.
+  economize() {
+    this.sun.castShadow = false;
+    this.renderer.setPixelRatio(Math.min(1, devicePixelRatio));
   }
 
   addOverlays() {
     const crowding = Math.cbrt(Math.max(1, this.recording.movingCount / 100));
     this.overlays = {
       contacts: makeContactPoints(),
-      forces: makeForceArrows(this.recording, (0.12 * this.stage.radius) / crowding),
+      forces: makeForceArrows(this.recording, (0.09 * this.stage.radius) / crowding),
       bounds: makeBoundingBoxes(),
     };
     for (const { object } of Object.values(this.overlays)) this.scene.add(object);
@@ -100,7 +123,7 @@ class View {
   lookAt({ center, radius }) {
     const { camera, orbit } = this;
     const halfHeight = Math.tan(THREE.Math.degToRad(FIELD_OF_VIEW / 2));
-    const distance = radius / (halfHeight * Math.min(1, camera.aspect));
+    const distance = (1.1 * radius) / (halfHeight * Math.min(1, camera.aspect));
     camera.position.sub(orbit.target).setLength(distance).add(center);
     orbit.target.copy(center);
     orbit.update();

@@ -1,0 +1,115 @@
+"""The HTML player, in a real browser."""
+from xml.sax.saxutils import quoteattr
+
+from browser import Browser
+from workshop import Workshop, main
+
+ODD_NAME = '<script>window.ran=1<\\script><!--<img src=x onerror="window.ran=1">'
+
+# A ball of 2 kg falls 5 m, which takes a second, beside a crate at rest.
+SCENE = f"""<Node dt="0.01" gravity="0 -10 0">
+  <CollisionPipeline/>
+  <Node name="floor"><PlaneCollisionModel normal="0 1 0" d="0"/></Node>
+  <Node name="ball"><RigidBody position="3 5.5 0" mass="2"/><SphereCollisionModel radius="0.5"/>
+  </Node>
+  <Node name={quoteattr(ODD_NAME)}>
+    <RigidBody position="0 1 0" mass="1"/><OBBCollisionModel extents="1 1 1"/>
+  </Node>
+</Node>"""
+
+VIEW = {"x": 0, "y": 70, "width": 490, "height": 190, "scale": 1}  # Clear of the controls.
+
+
+class Player(Workshop):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser(800, 400)
+        cls.addClassCleanup(cls.browser.close)
+
+    def open(self, wishes, scene=SCENE, options=("--steps", 150)):
+        self.write("<b>drop.scn", scene)
+        self.graze("run", "<b>drop.scn", "--record", "run.html", *options)
+        self.browser.open((self.folder / "run.html").as_uri() + wishes)
+
+    def tearDown(self):
+        browser = self.browser
+        self.assertEqual(browser.heard("Runtime.exceptionThrown"), [])
+        self.assertEqual([event for event in browser.heard("Runtime.consoleAPICalled")
+                          if event["type"] == "error"], [])
+        self.assertEqual(len(browser.heard("Network.requestWillBeSent")), 1, "only the page")
+        self.assertNotIn("WebGL", self.text_of("#note"))
+
+    def text_of(self, selector):
+        return self.browser.evaluate(f"document.querySelector('{selector}').textContent")
+
+    def click(self, name):
+        self.browser.evaluate(f"document.getElementById('{name}').click()")
+
+    def view(self):
+        return self.browser.screenshot(clip=VIEW)
+
+    def test_it_plays_to_the_end_by_itself(self):
+        self.open("", options=("--steps", 4))
+        for _ in range(1000):
+            if self.text_of("#play") == "Play":
+                break
+        self.assertEqual(self.text_of("#clock"), "step 4 \u00b7 0.040 s")
+
+    def test_the_controls(self):
+        """They share a page, as opening one is slow without a graphics card."""
+        self.open("#step=0")
+        for promise in (self.scrubbing_shows_that_step_in_the_view_and_the_plots,
+                        self.each_switch_changes_the_view_and_changes_it_back,
+                        self.dragging_orbits, self.names_stay_text):
+            with self.subTest(promise.__name__):
+                promise()
+
+    def scrubbing_shows_that_step_in_the_view_and_the_plots(self):
+        at_start = self.view()
+        self.browser.evaluate("(scrub.value = 50, scrub.dispatchEvent(new Event('input')))")
+        self.assertIn("step 50", self.text_of("#clock"))
+        self.assertNotEqual(self.view(), at_start)
+        self.assertAlmostEqual(float(self.text_of("#energy-plot output")), 25, delta=0.3)
+        self.assertEqual(self.text_of("#contact-plot output"), "4")
+
+    def each_switch_changes_the_view_and_changes_it_back(self):
+        plain = self.view()
+        for name in "contacts", "forces", "bounds", "ghost":
+            self.click(name)
+            self.assertNotEqual(self.view(), plain, name)
+            self.click(name)
+        self.assertEqual(self.view(), plain)
+
+    def dragging_orbits(self):
+        before = self.view()
+        self.browser.drag((100, 150), (160, 160))
+        self.assertNotEqual(self.view(), before)
+
+    def names_stay_text(self):
+        x, y = self.browser.evaluate("new THREE.Vector3(0, 1, 0).project(player.view.camera)"
+                                     ".toArray().slice(0, 2)")
+        width, height = self.browser.evaluate("[view.clientWidth, view.clientHeight]")
+        crate = ((1 + x) * width / 2, (1 - y) * height / 2)
+        self.browser.drag(crate, crate)
+        self.assertEqual(self.text_of("#note"), "/" + ODD_NAME)
+        self.assertEqual(self.text_of("#title"), "<b>drop.scn")
+        self.assertIsNone(self.browser.evaluate("window.ran"))
+
+    def test_a_crowd_takes_a_draw_call_for_each_kind(self):
+        self.open("#step=1", """<Node><Repeat index="i" count="2000"><Node>
+            <RigidBody position="{i % 100} {floor(i / 100)} 0"/>
+            <OBBCollisionModel extents="0.4 0.4 0.4"/></Node></Repeat>
+            <Repeat index="i" count="100"><Node><RigidBody position="{i} -1 0"/>
+            <ConvexHullCollisionModel points="0 0 0  1 0 0  0 1 0  0 0 {1 + i}"/></Node></Repeat>
+            <Repeat index="i" count="100"><Node><EulerExplicitSolver/><UniformMass totalMass="1"/>
+            <MeshTopology position="{i} 0 0  0 1 0  0 0 1" triangles="0 1 2"/><MechanicalObject/>
+            </Node></Repeat></Node>""", ("--steps", 1))
+        drawn = self.browser.evaluate("player.view.renderer.info.render")
+        self.assertEqual((drawn["calls"], drawn["triangles"]), (2, 12 * 2000 + 4 * 100 + 100))
+
+    def test_a_scene_with_nothing_to_draw_still_opens(self):
+        self.open("", "<Node/>", ("--steps", 0))
+        self.assertIn("step 0", self.text_of("#clock"))
+
+
+main()
