@@ -3,6 +3,9 @@
 
 #include "geometry/simplex.h"
 
+/* Below this share of the shapes' length, the direction of a gap is lost in rounding. */
+static const double lost = 1e-8;
+
 static gz_separation at_surface(gz_vec3 point, gz_vec3 normal, double distance) {
     return (gz_separation){distance, normal, gz_add_scaled(point, normal, -distance), {0, 0, 0}};
 }
@@ -11,6 +14,12 @@ static gz_separation at_surface(gz_vec3 point, gz_vec3 normal, double distance) 
 static gz_separation across_gap(gz_vec3 point, gz_vec3 gap, gz_vec3 fallback) {
     const double length = gz_length(gap);
     return at_surface(point, length > 1e-150 ? gz_scale(gap, 1 / length) : fallback, length);
+}
+
+/* For a gap too short to have a direction of its own. */
+static gz_separation at_contact(gz_vec3 point, gz_vec3 gap, gz_vec3 either_normal) {
+    const double distance = gz_dot(either_normal, gap);
+    return at_surface(point, gz_scale(either_normal, copysign(1, distance)), fabs(distance));
 }
 
 static gz_separation box_to_point(gz_vec3 half, gz_vec3 p) {
@@ -101,6 +110,7 @@ static bool solid_to_point(const gz_convex *solid, gz_vec3 p, gz_separation *fou
             return false;
         }
         *found = ellipsoid_to_point(size, least, p);
+        *found = at_surface(p, found->normal, found->distance + solid->rounding);
         return true;
     }
     default:
@@ -108,16 +118,20 @@ static bool solid_to_point(const gz_convex *solid, gz_vec3 p, gz_separation *fou
     }
 }
 
+static gz_vec3 longer_of(gz_vec3 a, gz_vec3 b) {
+    return gz_length_squared(a) > gz_length_squared(b) ? a : b;
+}
+
 static gz_separation element_to_point(const gz_convex *element, gz_vec3 p) {
     const gz_vec3 *corners = element->corners;
     const gz_nearest nearest =
         gz_nearest_on_triangle(gz_sub(p, corners[0]), gz_sub(p, corners[1]), gz_sub(p, corners[2]));
-    const double noise = 1e-28 * gz_length_squared(p);
-    if (gz_length_squared(nearest.point) > noise) {
+    const gz_vec3 longer = longer_of(corners[1], corners[2]);
+    if (gz_length_squared(nearest.point) > lost * lost * gz_length_squared(longer)) {
         return across_gap(p, nearest.point, gz_v3(0, 1, 0));
     }
-    const gz_vec3 square = gz_perpendicular(gz_add(corners[1], corners[2]));
-    return at_surface(p, gz_unit_or(gz_cross(corners[1], corners[2]), square), 0);
+    return at_contact(p, nearest.point,
+                      gz_unit_or(gz_triangle_normal(element), gz_perpendicular(longer)));
 }
 
 static void leave_axes(const gz_convex *solid, gz_separation *found) {
@@ -125,13 +139,12 @@ static void leave_axes(const gz_convex *solid, gz_separation *found) {
     found->on_a = gz_out_of_axes(solid, found->on_a);
 }
 
-bool gz_core_to_point(const gz_convex *a, const gz_convex *point, gz_separation *found) {
-    const gz_vec3 p = gz_sub(point->center, a->center);
+bool gz_core_to_point(const gz_convex *a, gz_vec3 point, gz_separation *found) {
     if (a->kind == GZ_SPHERE || a->kind == GZ_POINT) {
-        *found = across_gap(p, p, gz_v3(0, 1, 0));
+        *found = across_gap(point, point, gz_v3(0, 1, 0));
     } else if (gz_is_element(a)) {
-        *found = element_to_point(a, p);
-    } else if (solid_to_point(a, gz_into_axes(a, p), found)) {
+        *found = element_to_point(a, point);
+    } else if (solid_to_point(a, gz_into_axes(a, point), found)) {
         leave_axes(a, found);
     } else {
         return false;
@@ -153,15 +166,13 @@ gz_separation gz_segment_to_segment(gz_segment a, gz_segment b) {
     const double t = nearest_along(b, gz_add_scaled(a.start, a.span, gz_clamp(guess, 0, 1)));
     const gz_vec3 on_b = gz_add_scaled(b.start, b.span, t);
     const gz_vec3 gap = gz_sub(on_b, gz_add_scaled(a.start, a.span, nearest_along(a, on_b)));
-    const gz_vec3 longer = gz_length_squared(a.span) > gz_length_squared(b.span) ? a.span : b.span;
-    if (gz_length_squared(gap) > 1e-18 * gz_length_squared(longer)) {
+    const gz_vec3 longer = longer_of(a.span, b.span);
+    if (gz_length_squared(gap) > lost * lost * gz_length_squared(longer)) {
         return across_gap(on_b, gap, gz_v3(0, 1, 0));
     }
     /* They meet, and so part soonest at right angles to both. */
     const gz_vec3 cleaned = gz_cross(longer, gz_cross(square, longer));
-    const gz_vec3 normal = gz_unit_or(cleaned, gz_perpendicular(longer));
-    const double distance = gz_dot(normal, gap);
-    return at_surface(on_b, gz_scale(normal, copysign(1, distance)), fabs(distance));
+    return at_contact(on_b, gap, gz_unit_or(cleaned, gz_perpendicular(longer)));
 }
 
 /* Half the slope of the squared distance to the box, at parameter t. */
@@ -212,6 +223,5 @@ bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment, gz_separat
     *found = box_to_point(a->size,
                           gz_add_scaled(local.start, local.span, nearest_to_box(a->size, local)));
     leave_axes(a, found);
-    /* Any nearer, and the direction of the gap is lost in rounding. */
-    return found->distance > 1e-8 * (gz_length(local.start) + gz_length(local.span));
+    return found->distance > lost * (gz_length(local.start) + gz_length(local.span));
 }

@@ -4,8 +4,8 @@
 
 #include "geometry/distance.h"
 
-/* `point` is a point or a sphere. False where `a` has no closed form. */
-bool gz_core_to_point(const gz_convex *a, const gz_convex *point, gz_separation *found);
+/* `point` is from a's centre too. False where `a` has no closed form. */
+bool gz_core_to_point(const gz_convex *a, gz_vec3 point, gz_separation *found);
 /* `segment` is a line or a capsule. False where `a` has no closed form. */
 bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment, gz_separation *found);
 /* The best of the 15 separating axes. False if that is only a lower bound, as it is for two corners

@@ -19,7 +19,8 @@ static gz_vec3 local_support(const gz_convex *solid, gz_vec3 d) {
         return gz_v3(d.x * scale, copysign(size.y, d.y), d.z * scale);
     }
     case GZ_ELLIPSOID:
-        return gz_mul_each(size, gz_unit_or(gz_mul_each(size, d), gz_v3(0, 0, 0)));
+        return gz_add_scaled(gz_mul_each(size, gz_unit_or(gz_mul_each(size, d), gz_v3(0, 0, 0))), d,
+                             -solid->rounding);
     default:
         return solid->hull->vertices[gz_hull_support(solid->hull, d)];
     }

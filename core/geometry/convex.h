@@ -7,6 +7,7 @@ typedef struct gz_convex {
     gz_shape_kind kind;
     const gz_hull *hull;
     gz_vec3 size;
+    double rounding;
     gz_vec3 center;
     union {
         gz_vec3 axes[3];    /* Of a solid: its own, in the world. */
@@ -14,14 +15,22 @@ typedef struct gz_convex {
     };
 } gz_convex;
 
+/* An ellipsoid's is just under its least radius of curvature, so its core is convex. */
+static inline double gz_shape_rounding(const gz_shape *shape) {
+    const gz_vec3 size = shape->size;
+    if (shape->kind != GZ_ELLIPSOID) {
+        return shape->kind == GZ_SPHERE || shape->kind == GZ_CAPSULE ? size.x : 0;
+    }
+    const double least = gz_min(size.x, gz_min(size.y, size.z));
+    return least > 0 ? 0.9999 * least * least / gz_max(size.x, gz_max(size.y, size.z)) : 0;
+}
+
 static inline gz_convex gz_place_shape(const gz_shape *shape, gz_pose pose) {
     const gz_mat3 axes = shape->kind == GZ_SPHERE ? GZ_MAT3_IDENTITY
                                                   : gz_quat_matrix(gz_quat_inverse(pose.rotation));
-    return (gz_convex){shape->kind,
-                       shape->hull,
-                       shape->size,
-                       pose.position,
-                       {.axes = {axes.row[0], axes.row[1], axes.row[2]}}};
+    return (gz_convex){shape->kind,   shape->hull,
+                       shape->size,   gz_shape_rounding(shape),
+                       pose.position, {.axes = {axes.row[0], axes.row[1], axes.row[2]}}};
 }
 
 /* A point, line or triangle, from its 1, 2 or 3 corners in the world. */
@@ -36,9 +45,10 @@ static inline bool gz_is_element(const gz_convex *shape) {
     return shape->kind <= GZ_TRIANGLE;
 }
 
-/* A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core. */
+/* A shape is its core grown by this radius: a sphere's core is a point, and a capsule's a segment.
+ * Cores mostly stay apart when shapes overlap, and then the depth needs no search inside. */
 static inline double gz_rounding(const gz_convex *shape) {
-    return shape->kind == GZ_SPHERE || shape->kind == GZ_CAPSULE ? shape->size.x : 0;
+    return shape->rounding;
 }
 
 /* A vector of the world in a solid's own axes, and back. */
@@ -51,7 +61,8 @@ static inline gz_vec3 gz_out_of_axes(const gz_convex *solid, gz_vec3 local) {
                          solid->axes[2], local.z);
 }
 
-/* A point of the core that is farthest along `direction`, from `center`. Not for a plane. */
+/* A point of the core that is farthest along the unit `direction`, from `center`. Not for a plane.
+ */
 gz_vec3 gz_core_support(const gz_convex *shape, gz_vec3 direction);
 /* Of the smallest ball about `center` that holds the shape. */
 double gz_convex_radius(const gz_convex *shape);

@@ -9,6 +9,8 @@ typedef struct gz_difference {
     gz_vec3 offset;   /* From b's centre to a's. */
     double tolerance; /* Of a distance. */
     double noise;     /* A length that rounding alone can explain. */
+    double size;      /* The smaller shape's radius. */
+    bool curved;      /* Then a search only approaches the answer, and gz_sharpen finishes it. */
 } gz_difference;
 
 typedef struct gz_support {
@@ -23,6 +25,7 @@ typedef struct gz_simplex {
     int count;
     gz_vec3 normal; /* Unit, out of the difference: from a to b. */
     double distance;
+    gz_vec3 on_a; /* From a's centre. */
 } gz_simplex;
 
 static inline gz_support gz_difference_support(const gz_difference *pair, gz_vec3 direction) {
@@ -31,26 +34,29 @@ static inline gz_support gz_difference_support(const gz_difference *pair, gz_vec
     return (gz_support){gz_add(gz_sub(on_a, on_b), pair->offset), on_a, on_b};
 }
 
-/* From a's centre. */
-static inline gz_vec3 gz_simplex_on_a(const gz_simplex *simplex) {
+static inline void gz_locate_on_a(gz_simplex *simplex) {
     gz_vec3 sum = {0, 0, 0};
     for (int k = 0; k < simplex->count; k++) {
         sum = gz_add_scaled(sum, simplex->corners[k].on_a, simplex->weights[k]);
     }
-    return sum;
+    simplex->on_a = sum;
 }
 
 typedef enum gz_search_result {
     GZ_OUT_OF_REACH,
-    GZ_APART,
+    GZ_FOUND,
     GZ_TOUCHING, /* Or overlapping: the simplex holds the origin, but has no normal yet. */
 } gz_search_result;
 
 /* Starts along the simplex's normal. */
 gz_search_result gz_gjk(const gz_difference *pair, double reach, gz_simplex *simplex);
-/* Goes on from GZ_TOUCHING. False if it ran out of room: then the normal is the best that it saw,
- * the distance is the gap along that, and the weights mean nothing. */
+/* Goes on from GZ_TOUCHING. False if it ran out of room: then only the normal is set, to the best
+ * that it saw, and the distance, to the gap along that. */
 bool gz_epa(const gz_difference *pair, gz_simplex *simplex);
-/* For a curved shape, on which those two only approach the answer: moves the normal and the
- * distance to the exact ones nearby, if it finds them. Returns the point on a, from its centre. */
-gz_vec3 gz_sharpen(const gz_difference *pair, gz_simplex *simplex);
+
+/* Seeks a normal near the simplex's along which the gap is locally the greatest. If it
+ * finds one, with points on both cores that face each other across a gap of at least `least`, it
+ * sets the normal, the distance and `on_a`. That is the answer if the gap is not negative. */
+bool gz_sharpen(const gz_difference *pair, double least, gz_simplex *simplex);
+/* For a search that has converged: sets `on_a`, and sharpens what it can. */
+void gz_conclude_search(const gz_difference *pair, gz_simplex *simplex);

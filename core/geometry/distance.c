@@ -12,34 +12,42 @@ static gz_difference difference_of(const gz_convex *a, const gz_convex *b) {
     const double radius_a = gz_convex_radius(a), radius_b = gz_convex_radius(b);
     const gz_vec3 offset = gz_sub(a->center, b->center);
     const double noise = 2e-14 * (radius_a + radius_b + gz_length(offset));
-    /* On two polytopes the search ends by itself. */
-    const double share = is_curved(a) || is_curved(b) ? 1e-7 : 1e-11;
-    return (gz_difference){a, b, offset, share * gz_min(radius_a, radius_b) + 4 * noise, noise};
+    const double size = gz_min(radius_a, radius_b);
+    const bool curved = is_curved(a) || is_curved(b);
+    return (gz_difference){.a = a,
+                           .b = b,
+                           .offset = offset,
+                           /* On two polytopes a search ends by itself. */
+                           .tolerance = (curved ? 1e-7 : 1e-11) * size + 4 * noise,
+                           .noise = noise,
+                           .size = size,
+                           .curved = curved};
 }
 
 /* Where very many directions are about as good, as for coaxial cylinders, the polytope cannot
  * close in. This backs b out along the best so far, and takes the nearest points' direction, which
  * is no worse (Kim, Lin and Manocha, DEEP, 2002). */
-static gz_vec3 descend(const gz_difference *pair, gz_simplex *best) {
-    gz_vec3 on_a = gz_core_support(pair->a, best->normal);
+static void descend(const gz_difference *pair, gz_simplex *best) {
+    best->on_a = gz_core_support(pair->a, best->normal);
     for (int round = 0; round < 16; round++) {
-        const double before = best->distance;
         gz_difference parted = *pair;
-        parted.offset = gz_add_scaled(pair->offset, best->normal, before - 100 * pair->tolerance);
+        parted.offset =
+            gz_add_scaled(pair->offset, best->normal, best->distance - 100 * pair->tolerance);
         gz_simplex next = {.normal = best->normal};
-        const bool apart = gz_gjk(&parted, INFINITY, &next) == GZ_APART;
-        on_a = gz_simplex_on_a(&next);
-        if (!apart) {
-            break;
+        if (gz_gjk(&parted, INFINITY, &next) != GZ_FOUND) {
+            return;
         }
-        gz_sharpen(pair, &next);
+        best->on_a = next.on_a;
         next.distance = -gz_dot(next.normal, gz_difference_support(pair, next.normal).point);
-        if (next.distance <= before + pair->noise) {
-            break;
+        if (pair->curved && gz_sharpen(pair, best->distance - pair->noise, &next)) {
+            *best = next;
+            return;
+        }
+        if (next.distance <= best->distance + pair->noise) {
+            return;
         }
         *best = next;
     }
-    return on_a;
 }
 
 /* Starts along the normal that `found` has. */
@@ -52,12 +60,9 @@ static bool search(const gz_convex *a, const gz_convex *b, double reach, gz_sepa
         return false;
     }
     if (result == GZ_TOUCHING && !gz_epa(&pair, &simplex)) {
-        found->on_a = descend(&pair, &simplex);
-    } else if (is_curved(a) || is_curved(b)) {
-        found->on_a = gz_sharpen(&pair, &simplex);
-    } else {
-        found->on_a = gz_simplex_on_a(&simplex);
+        descend(&pair, &simplex);
     }
+    found->on_a = simplex.on_a;
     found->normal = simplex.normal;
     found->distance = simplex.distance;
     return true;
@@ -88,7 +93,7 @@ static bool between_cores(const gz_convex *a, const gz_convex *b, double reach,
     if (a->kind == GZ_BOX && b->kind == GZ_BOX) {
         return gz_box_to_box(a, b, reach, found) || search(a, b, reach, found);
     }
-    if ((rank(b) == 0 && gz_core_to_point(a, b, found)) ||
+    if ((rank(b) == 0 && gz_core_to_point(a, gz_sub(b->center, a->center), found)) ||
         (rank(b) == 1 && gz_core_to_segment(a, b, found))) {
         return true;
     }

@@ -36,6 +36,8 @@ gz_search_result gz_gjk(const gz_difference *pair, double reach, gz_simplex *sim
     simplex->count = 1;
     gz_vec3 point = simplex->corners[0].point;
     double lower = -gz_dot(simplex->normal, point), upper = gz_length(point);
+    /* Once the bounds are this close, Newton's method may finish at a stroke. */
+    double rough = pair->curved ? 1e-2 * pair->size : 0;
     for (int step = 0; step < MOST_STEPS && lower <= reach; step++) {
         simplex->distance = upper;
         if (upper <= pair->noise) {
@@ -49,7 +51,14 @@ gz_search_result gz_gjk(const gz_difference *pair, double reach, gz_simplex *sim
             simplex->normal = normal;
         }
         if (upper - gap <= pair->tolerance) {
-            return lower <= reach ? GZ_APART : GZ_OUT_OF_REACH;
+            lower = gz_max(lower, pair->noise);
+            break;
+        }
+        if (upper - lower <= rough) {
+            if (gz_sharpen(pair, -pair->tolerance, simplex)) {
+                return GZ_FOUND;
+            }
+            rough = 0.02 * (upper - lower);
         }
         const gz_nearest nearest = nearest_with(simplex, next.point);
         const double nearer = gz_length(nearest.point);
@@ -60,6 +69,13 @@ gz_search_result gz_gjk(const gz_difference *pair, double reach, gz_simplex *sim
         point = nearest.point;
         upper = nearer;
     }
-    /* Rounding has stopped it. Without a plane between the cores, they touch. */
-    return lower > reach ? GZ_OUT_OF_REACH : lower > 0 ? GZ_APART : GZ_TOUCHING;
+    if (lower > reach) {
+        return GZ_OUT_OF_REACH;
+    }
+    /* Where rounding has stopped it without a plane between the cores, they touch. */
+    if (lower <= 0) {
+        return GZ_TOUCHING;
+    }
+    gz_conclude_search(pair, simplex);
+    return GZ_FOUND;
 }

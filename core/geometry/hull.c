@@ -353,14 +353,20 @@ uint32_t gz_hull_support(const gz_hull *hull, gz_vec3 direction) {
     uint32_t best =
         hull->starts[(direction.x > 0) | (direction.y > 0) << 1 | (direction.z > 0) << 2];
     double most = gz_dot(direction, hull->vertices[best]);
+    double second = -INFINITY;
     for (uint32_t from = GZ_NONE; from != best;) {
         from = best;
+        second = -INFINITY;
         for (uint32_t i = hull->neighbours.first[from]; i < hull->neighbours.first[from + 1]; i++) {
             const uint32_t vertex = hull->neighbours.items[i];
             const double height = gz_dot(direction, hull->vertices[vertex]);
             best = height > most ? vertex : best;
             most = gz_max(height, most);
+            second = gz_max(height, second);
         }
     }
-    return best;
+    /* Level ground may be no summit: two vertices that all but coincide are level on any slope. */
+    const double rounding =
+        10 * flatness * hull->radius * gz_dot(gz_abs_each(direction), gz_v3(1, 1, 1));
+    return most - second > rounding ? best : scan(hull, direction);
 }

@@ -28,11 +28,20 @@ static void add_point(meeting *self, gz_corner guest, double gap) {
     }
 }
 
+static bool coincide(const meeting *self, gz_corner a, gz_corner b) {
+    return gz_length_squared(gz_sub(a.at, b.at)) <= 1e-12 * self->size * self->size;
+}
+
 static void add_above_plane(meeting *self, const gz_corner *corners, int count, gz_vec3 point,
                             gz_vec3 normal) {
     const double stretch = 1 / gz_dot(normal, self->up);
     for (int k = 0; k < count; k++) {
-        add_point(self, corners[k], gz_dot(gz_sub(corners[k].at, point), normal) * stretch);
+        /* Features that only graze leave a sliver, whose corners coincide. */
+        const bool repeats = k > 0 && (coincide(self, corners[k], corners[k - 1]) ||
+                                       coincide(self, corners[k], corners[0]));
+        if (!repeats) {
+            add_point(self, corners[k], gz_dot(gz_sub(corners[k].at, point), normal) * stretch);
+        }
     }
 }
 
@@ -72,7 +81,7 @@ static void meet_edge(meeting *self, const gz_feature *host, const gz_feature *g
         const double aside = gz_dot(apart, side), rise = gz_dot(apart, self->up) + self->rounding;
         /* Round sides fall away from each other as their axes part sideways. */
         const bool round = self->rounding > 0 && rise > 0;
-        if (fabs(aside) <= 0.05 * overlap) {
+        if (fabs(aside) <= 0.005 * overlap + 0.1 * self->rounding) {
             add_point(self, ends[k],
                       (round ? sqrt(rise * rise + aside * aside) : rise) - self->rounding);
         }

@@ -8,6 +8,44 @@ static gz_corner crossing(gz_corner inside, double depth, gz_corner outside, dou
     return (gz_corner){gz_lerp(inside.at, outside.at, depth / (depth + height)), outside.id};
 }
 
+/* One corner is outside, and two replace it. The nearer of them stands for it. */
+static int split_corner(gz_corner *corners, int count, int at, gz_corner leaving,
+                        gz_corner entering, uint32_t cut) {
+    const bool leaving_is_nearer = gz_length_squared(gz_sub(leaving.at, corners[at].at)) <
+                                   gz_length_squared(gz_sub(entering.at, corners[at].at));
+    gz_corner *further = leaving_is_nearer ? &entering : &leaving;
+    further->id = (further->id * 0x9E3779B1U + (cut + 1) * 0x2545F491U) >> 2 | GZ_MADE_BY_CUT;
+    for (int k = count; k > at + 1; k--) {
+        corners[k] = corners[k - 1];
+    }
+    corners[at] = leaving;
+    corners[at + 1] = entering;
+    return count + 1;
+}
+
+/* The corners from `first` round to `last` are outside, and two replace them. */
+static int shorten_run(gz_corner *corners, int count, int first, int last, gz_corner leaving,
+                       gz_corner entering) {
+    const int second = first + 1 < count ? first + 1 : 0;
+    const int next_to_last = last > 0 ? last - 1 : count - 1;
+    if (leaving.id & GZ_MADE_BY_CUT && second != last) {
+        leaving.id = corners[second].id;
+    }
+    if (entering.id & GZ_MADE_BY_CUT && next_to_last != first &&
+        corners[next_to_last].id != leaving.id) {
+        entering.id = corners[next_to_last].id;
+    }
+    corners[first] = leaving;
+    corners[last] = entering;
+    int kept = 0;
+    for (int k = 0; k < count; k++) {
+        const bool gone = first < last ? k > first && k < last : k > first || k < last;
+        corners[kept] = corners[k];
+        kept += !gone;
+    }
+    return kept;
+}
+
 int gz_cut_patch(gz_corner *corners, int count, gz_vec3 normal, double offset, uint32_t cut) {
     double heights[GZ_PATCH_CORNERS];
     int outside = 0, top = 0;
@@ -23,7 +61,7 @@ int gz_cut_patch(gz_corner *corners, int count, gz_vec3 normal, double offset, u
         corners[top] = crossing(corners[!top], -heights[!top], corners[top], heights[top]);
         return 2;
     }
-    /* What is outside a convex polygon is one run of corners, from `first` to `last`. */
+    /* What is outside a convex polygon is one run of corners. */
     int first = top, last = top, before = 0, after = 0;
     while (heights[before = first > 0 ? first - 1 : count - 1] > 0) {
         first = before;
@@ -31,36 +69,24 @@ int gz_cut_patch(gz_corner *corners, int count, gz_vec3 normal, double offset, u
     while (heights[after = last + 1 < count ? last + 1 : 0] > 0) {
         last = after;
     }
-    gz_corner leaving = crossing(corners[before], -heights[before], corners[first], heights[first]);
-    gz_corner entering = crossing(corners[after], -heights[after], corners[last], heights[last]);
-    if (first == last) {
-        const bool leaving_is_nearer = gz_length_squared(gz_sub(leaving.at, corners[top].at)) <
-                                       gz_length_squared(gz_sub(entering.at, corners[top].at));
-        gz_corner *further = leaving_is_nearer ? &entering : &leaving;
-        further->id = (further->id + cut + 1) * 0x9E3779B1U & ~GZ_CORNER_OF_A;
-        for (int k = count; k > top + 1; k--) {
-            corners[k] = corners[k - 1];
-        }
-        corners[top] = leaving;
-        corners[top + 1] = entering;
-        return count + 1;
-    }
-    corners[first] = leaving;
-    corners[last] = entering;
-    int kept = 0;
-    for (int k = 0; k < count; k++) {
-        const bool gone = first < last ? k > first && k < last : k > first || k < last;
-        corners[kept] = corners[k];
-        kept += !gone;
-    }
-    return kept;
+    const gz_corner leaving =
+        crossing(corners[before], -heights[before], corners[first], heights[first]);
+    const gz_corner entering =
+        crossing(corners[after], -heights[after], corners[last], heights[last]);
+    return first == last ? split_corner(corners, count, top, leaving, entering, cut)
+                         : shorten_run(corners, count, first, last, leaving, entering);
+}
+
+/* The shape's own corners have the steadier ids. */
+static double worth(const gz_manifold_point *point) {
+    return point->id & GZ_MADE_BY_CUT ? 0.97 : 1;
 }
 
 static int farthest_from(const gz_manifold_point *points, int count, gz_vec3 from) {
     int best = 0;
     double most = 0;
     for (int k = 0; k < count; k++) {
-        const double squared = gz_length_squared(gz_sub(points[k].on_a, from));
+        const double squared = gz_length_squared(gz_sub(points[k].on_a, from)) * worth(&points[k]);
         if (squared > most * margin) {
             most = squared;
             best = k;
@@ -80,7 +106,7 @@ static void widen(gz_manifold *manifold, const gz_manifold_point *points, int co
                       to = kept[edge + 1 < manifold->count ? edge + 1 : 0].on_a;
         const gz_vec3 outwards = gz_cross(gz_sub(to, from), manifold->normal);
         for (int k = 0; k < count; k++) {
-            const double area = gz_dot(outwards, gz_sub(points[k].on_a, from));
+            const double area = gz_dot(outwards, gz_sub(points[k].on_a, from)) * worth(&points[k]);
             if (area > most * margin) {
                 most = area;
                 best = k;

@@ -23,5 +23,6 @@ void gz_keep_deepest(gz_manifold *manifold, gz_manifold_point deepest, double to
 /* The manifold of two boxes that lie face to face. False if they do not. */
 bool gz_stacked_boxes(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold);
 
-/* In an id: the corner is a's and not b's. */
+/* Flags in an id. */
 #define GZ_CORNER_OF_A 0x80000000U
+#define GZ_MADE_BY_CUT 0x40000000U /* It stands for no corner of the shape. */

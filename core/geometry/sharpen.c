@@ -1,7 +1,9 @@
 /* Newton's method on the gap between two cores, as a function of the normal. The gap has a crease
  * wherever the normal is square to a straight edge, so the normal is held square to the edges that
  * the simplex lies along, and moves in what freedom is left. */
+#include "geometry/closed_form.h"
 #include "geometry/difference.h"
+#include "geometry/simplex.h"
 
 typedef struct creases {
     gz_vec3 edges[2]; /* Unit, and at right angles. */
@@ -58,7 +60,8 @@ static gz_vec3 support_rate(const gz_convex *shape, gz_vec3 normal, gz_vec3 turn
     const gz_vec3 change = gz_mul_each(radii, gz_into_axes(shape, turn));
     const double squared = gz_max(gz_length_squared(scaled), 1e-200);
     const gz_vec3 across = gz_add_scaled(change, scaled, -gz_dot(change, scaled) / squared);
-    return gz_out_of_axes(shape, gz_scale(gz_mul_each(radii, across), 1 / sqrt(squared)));
+    const gz_vec3 rate = gz_scale(gz_mul_each(radii, across), 1 / sqrt(squared));
+    return gz_add_scaled(gz_out_of_axes(shape, rate), turn, -gz_rounding(shape));
 }
 
 static gz_vec3 depth_curvature(const gz_difference *pair, gz_vec3 normal, double depth,
@@ -91,51 +94,99 @@ static gz_vec3 newton_step(const gz_difference *pair, const creases *held, gz_ve
                          (uv * slope_u - uu * slope_v) / determinant);
 }
 
-/* The support point is unique, and does not leap at a small turn of the normal. */
-static bool is_steady(const gz_convex *shape, gz_vec3 normal) {
-    const gz_vec3 size = shape->size;
-    return shape->kind == GZ_ELLIPSOID
-               ? gz_min(size.x, gz_min(size.y, size.z)) > 0
-               : shape->kind == GZ_CYLINDER && fabs(gz_dot(normal, shape->axes[1])) < 0.9999;
+/* One side of a simplex: its corners that have weight, as points of one core. */
+typedef struct side {
+    const gz_convex *shape;
+    gz_vec3 points[4];
+    int count;
+} side;
+
+/* Whether the core holds this point, which lies in its supporting plane at `support`. */
+static bool holds(const side *self, gz_vec3 support, gz_vec3 point, double tolerance) {
+    if (gz_length_squared(gz_sub(point, support)) <= tolerance * tolerance) {
+        return true;
+    }
+    if (self->shape->kind == GZ_HULL) {
+        const gz_vec3 *corners = self->points;
+        const gz_nearest nearest = gz_nearest_on_triangle(gz_sub(corners[0], point),
+                                                          gz_sub(corners[self->count > 1], point),
+                                                          gz_sub(corners[self->count - 1], point));
+        return gz_length(nearest.point) <= tolerance;
+    }
+    gz_separation found;
+    return self->shape->kind != GZ_ELLIPSOID && gz_core_to_point(self->shape, point, &found) &&
+           found.distance <= tolerance;
 }
 
-gz_vec3 gz_sharpen(const gz_difference *pair, gz_simplex *simplex) {
-    gz_vec3 on_a[4], on_b[4];
-    int count = 0;
+/* Returns the support point along the new normal. */
+static gz_support climb(const gz_difference *pair, const creases *held, gz_vec3 *normal) {
+    *normal = gz_unit_or(square_to(held, *normal), *normal);
+    gz_support support = gz_difference_support(pair, *normal);
+    for (int step = 0; step < 6 && held->count < 2; step++) {
+        const gz_vec3 turn = newton_step(pair, held, *normal, support.point);
+        *normal = gz_unit_or(gz_add(*normal, turn), *normal);
+        support = gz_difference_support(pair, *normal);
+        if (gz_length_squared(turn) < 1e-12) {
+            break;
+        }
+    }
+    return support;
+}
+
+typedef struct attempt {
+    gz_vec3 normal, on_a;
+    double gap;
+    bool facing; /* `on_a` has its partner on b. */
+} attempt;
+
+static attempt try_creases(const gz_difference *pair, const gz_simplex *simplex) {
+    side a = {.shape = pair->a}, b = {.shape = pair->b};
     for (int k = 0; k < simplex->count; k++) {
-        on_a[count] = simplex->corners[k].on_a;
-        on_b[count] = simplex->corners[k].on_b;
-        count += simplex->weights[k] > 0;
+        a.points[a.count] = simplex->corners[k].on_a;
+        b.points[b.count] = simplex->corners[k].on_b;
+        a.count = b.count += simplex->weights[k] > 0;
     }
     creases held = {.count = 0};
-    const bool a_at_point = hold_edges(&held, pair->a, on_a, count);
-    const bool b_at_point = hold_edges(&held, pair->b, on_b, count);
-    gz_vec3 normal = gz_unit_or(square_to(&held, simplex->normal), simplex->normal);
-    gz_support support = gz_difference_support(pair, normal);
-    double turned = held.count < 2 ? INFINITY : 0;
-    for (int step = 0; step < 8 && turned > 1e-14; step++) {
-        const gz_vec3 turn = newton_step(pair, &held, normal, support.point);
-        normal = gz_unit_or(gz_add(normal, turn), normal);
-        support = gz_difference_support(pair, normal);
-        turned = gz_length_squared(turn);
+    const bool a_at_point = hold_edges(&held, a.shape, a.points, a.count);
+    const bool b_at_point = hold_edges(&held, b.shape, b.points, b.count);
+    attempt made = {.normal = simplex->normal};
+    const gz_support support = climb(pair, &held, &made.normal);
+    made.gap = -gz_dot(made.normal, support.point);
+    const gz_vec3 a_to_b = gz_add_scaled(pair->offset, made.normal, made.gap);
+    const double slack = 0.1 * pair->tolerance;
+    if (a_at_point) {
+        made.on_a = support.on_a;
+        made.facing = holds(&b, support.on_b, gz_add(made.on_a, a_to_b), slack);
     }
+    if (b_at_point && !made.facing) {
+        made.on_a = gz_sub(support.on_b, a_to_b);
+        made.facing = holds(&a, support.on_a, made.on_a, slack);
+    }
+    return made;
+}
 
-    const gz_vec3 rough = gz_simplex_on_a(simplex);
-    const double gap = -gz_dot(normal, support.point);
-    const double old_gap =
-        -gz_dot(simplex->normal, gz_difference_support(pair, simplex->normal).point);
-    if (turned > 1e-14 || !(gap >= old_gap - pair->noise)) {
-        return rough;
+static void adopt(gz_simplex *simplex, const attempt *made) {
+    simplex->normal = made->normal;
+    simplex->distance = made->gap;
+    simplex->on_a = made->facing ? made->on_a : simplex->on_a;
+}
+
+bool gz_sharpen(const gz_difference *pair, double least, gz_simplex *simplex) {
+    const attempt made = try_creases(pair, simplex);
+    if (!made.facing || !(made.gap >= least)) {
+        return false;
     }
-    simplex->normal = normal;
-    simplex->distance = gap;
-    gz_vec3 exact = rough;
-    if (a_at_point && is_steady(pair->a, normal)) {
-        exact = support.on_a;
-    } else if (b_at_point && is_steady(pair->b, normal)) {
-        exact = gz_add_scaled(gz_sub(support.on_b, pair->offset), normal, -gap);
+    adopt(simplex, &made);
+    return true;
+}
+
+void gz_conclude_search(const gz_difference *pair, gz_simplex *simplex) {
+    gz_locate_on_a(simplex);
+    if (pair->curved) {
+        const attempt made = try_creases(pair, simplex);
+        const gz_vec3 before = gz_difference_support(pair, simplex->normal).point;
+        if (made.gap >= -gz_dot(simplex->normal, before) - pair->noise) {
+            adopt(simplex, &made);
+        }
     }
-    /* A point that leaps has left the other shape's face or edge. */
-    const double reach = gz_min(gz_convex_radius(pair->a), gz_convex_radius(pair->b));
-    return gz_length(gz_sub(exact, rough)) < 5e-3 * reach ? exact : rough;
 }

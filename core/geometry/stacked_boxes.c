@@ -65,14 +65,15 @@ static int cut_face(const stack *self, const gz_convex *small, int face, gz_corn
     corners[2] = (gz_corner){gz_add(gz_add(middle, u), v), id | 1U << first | 1U << second};
     corners[3] = (gz_corner){gz_add(gz_sub(middle, u), v), id | 1U << second};
 
-    const gz_vec3 extent = gz_add(gz_abs_each(u), gz_abs_each(v));
-    const double slack = 1e-9 * side_sum(small);
-    const double x = self->half.x + slack, y = self->half.y + slack;
+    /* Sides that are flush but for a little are left whole. */
+    const double slack = 2e-5 * side_sum(small), x = self->half.x, y = self->half.y;
+    const gz_vec3 spare =
+        gz_sub(gz_v3(x + slack, y + slack, 0), gz_add(gz_abs_each(u), gz_abs_each(v)));
     int count = 4;
-    count = middle.x + extent.x > x ? gz_cut_patch(corners, count, gz_v3(1, 0, 0), x, 0) : count;
-    count = extent.x - middle.x > x ? gz_cut_patch(corners, count, gz_v3(-1, 0, 0), x, 1) : count;
-    count = middle.y + extent.y > y ? gz_cut_patch(corners, count, gz_v3(0, 1, 0), y, 2) : count;
-    return extent.y - middle.y > y ? gz_cut_patch(corners, count, gz_v3(0, -1, 0), y, 3) : count;
+    count = middle.x > spare.x ? gz_cut_patch(corners, count, gz_v3(1, 0, 0), x, 0) : count;
+    count = -middle.x > spare.x ? gz_cut_patch(corners, count, gz_v3(-1, 0, 0), x, 1) : count;
+    count = middle.y > spare.y ? gz_cut_patch(corners, count, gz_v3(0, 1, 0), y, 2) : count;
+    return -middle.y > spare.y ? gz_cut_patch(corners, count, gz_v3(0, -1, 0), y, 3) : count;
 }
 
 bool gz_stacked_boxes(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold) {

@@ -1,5 +1,5 @@
 /* graze query FILE */
-#include "base/clock.h"
+
 #include "base/cpu.h"
 #include "base/file.h"
 #include "cli/command.h"
@@ -7,6 +7,7 @@
 #include "output/json.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 static json_t *answer_as_json(gz_query_kind kind, const gz_answer *answer) {
     const gz_separation *nearest = &answer->nearest;
@@ -57,6 +58,13 @@ static void print_answer(gz_output *output, gz_query_kind kind, const gz_answer 
     gz_output_text(output, "\n");
 }
 
+/* Processor time, which a busy machine does not inflate. */
+static double thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 /* Returns the mean time of an answer, in nanoseconds. Loading a mesh is no answer. */
 static double answer_all(const gz_queries *queries, graze_simd simd, gz_answer *answers) {
     size_t timed = 0;
@@ -64,11 +72,11 @@ static double answer_all(const gz_queries *queries, graze_simd simd, gz_answer *
         answers[i] = (gz_answer){.nearest.distance = 0}; /* So that no page fault is timed. */
         timed += queries->list.items[i].kind != GZ_QUERY_MESH;
     }
-    const double start = gz_seconds();
+    const double start = thread_seconds();
     for (size_t i = 0; i < queries->list.count; i++) {
         gz_answer_query(&queries->list.items[i], simd, &answers[i]);
     }
-    return timed ? 1e9 * (gz_seconds() - start) / (double)timed : 0;
+    return timed ? 1e9 * (thread_seconds() - start) / (double)timed : 0;
 }
 
 static graze_status answer_and_print(gz_invocation *call, gz_queries *queries, graze_simd simd) {

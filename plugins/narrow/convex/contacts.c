@@ -1,5 +1,6 @@
 /* From pairs of elements to contacts. */
 #include "method.h"
+#include "world/element.h"
 
 /* The points of its state that an element stands on. Returns how many. */
 static int points_of(const gz_model *model, uint32_t element, uint32_t points[3]) {
@@ -25,20 +26,6 @@ static bool share_a_point(const gz_model *a, const gz_model *b, gz_element_pair 
         }
     }
     return false;
-}
-
-static gz_convex place_element(const gz_model *model, uint32_t element) {
-    if (model->kind > GZ_TRIANGLE) {
-        const gz_shape shape = gz_model_shape(model, element);
-        return gz_place_shape(&shape, gz_model_pose(model, element));
-    }
-    uint32_t points[3];
-    gz_vec3 corners[3];
-    const int count = points_of(model, element, points);
-    for (int k = 0; k < count; k++) {
-        corners[k] = gz_model_vertex(model, points[k]);
-    }
-    return gz_place_corners(corners, count);
 }
 
 static gz_placed_surface place_surface(const convex_method *self, const gz_model *model) {
@@ -92,10 +79,11 @@ bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model 
         if (b->kind == GZ_TRIANGLE) {
             gz_surfaces_manifold(&mesh_a, pair.a, &mesh_b, pair.b, reach, &manifold);
         } else if (a->kind == GZ_TRIANGLE) {
-            const gz_convex second = place_element(b, pair.b);
+            const gz_convex second = gz_model_element(b, pair.b);
             gz_surface_manifold(&mesh_a, pair.a, &second, reach, &manifold);
         } else {
-            const gz_convex first = place_element(a, pair.a), second = place_element(b, pair.b);
+            const gz_convex first = gz_model_element(a, pair.a),
+                            second = gz_model_element(b, pair.b);
             gz_find_manifold(&first, &second, reach, &manifold);
         }
         if (manifold.count > 0 && !append(contacts, pair, &manifold)) {
