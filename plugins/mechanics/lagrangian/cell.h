@@ -42,6 +42,24 @@ CELL_INLINE quad add_displacement(const problem *self, const cell *at, quad sum)
     return sum;
 }
 
+/* The first row alone, of a cell that has no impulse. It need not be known. */
+CELL_INLINE double gap_of(const problem *self, const cell *at) {
+    typedef quad unaligned __attribute__((aligned(8)));
+    const quad *normals = self->normals + at->first_link;
+    const uint32_t *places = self->places + at->first_link;
+    quad even = {0}, odd = {0};
+    uint32_t i = 0;
+    for (; i + 1 < at->link_count; i += 2) {
+        even += normals[i] * *(const unaligned *)(self->motion + places[i]);
+        odd += normals[i + 1] * *(const unaligned *)(self->motion + places[i + 1]);
+    }
+    if (i < at->link_count) {
+        even += normals[i] * *(const unaligned *)(self->motion + places[i]);
+    }
+    even += odd;
+    return (at->free[0] + even[0]) + (even[1] + even[2]);
+}
+
 CELL_INLINE quad violation_of(const problem *self, const cell *at) {
     return add_displacement(self, at, at->free);
 }
@@ -69,7 +87,8 @@ CELL_INLINE quad set_impulse(problem *self, cell *at, quad impulse) {
     const uint32_t count = at->uncoupled_count;
     double *motion = self->motion;
     at->impulse = impulse;
-    for (uint32_t i = 0; i < count; i++) {
+    self->stirred |= at->footprint;
+ for (uint32_t i = 0; i < count; i++) {
         *(quad *)(motion + places[i]) +=
             combine(links[i].response, change[0], change[1], change[2]);
     }
@@ -128,7 +147,3 @@ CELL_INLINE quad wanted_impulse(const cell *at, quad violation) {
     return augmented_impulse(at, violation);
 }
 
-/* An open contact, which the law leaves alone. */
-CELL_INLINE bool is_idle(const cell *at, quad violation) {
-    return at->pushes_only && at->impulse[0] == 0 && violation[0] >= 0 && is_zero(at->impulse);
-}

@@ -16,6 +16,7 @@ static bool is_done(const constraint_solver *solver, const problem *posed, doubl
 static void move_impulse(problem *posed, cell *at, quad impulse) {
     if (!is_zero(impulse - at->impulse) && (at->known || learn_cell(posed, at))) {
         set_impulse(posed, at, impulse);
+        at->open = at->law != GZ_BILATERAL && is_zero(impulse);
     }
 }
 
@@ -86,14 +87,12 @@ static double total_tolerance(const constraint_solver *solver, const problem *po
     return solver->tolerance * (scaled ? posed->row_count : 1);
 }
 
-graze_status solve_constraints(const constraint_solver *solver, problem *posed,
-                               gz_constraint_set *set) {
-    gz_constraint_block *blocks = set->blocks.items;
+graze_status solve_constraints(const constraint_solver *solver, problem *posed) {
     posed->tolerance = total_tolerance(solver, posed);
     posed->measure = solver->method == LCP ? BY_CELLS : BY_ROWS;
     posed->least_compliance = solver->built ? solver->least_compliance : 0;
     for (uint32_t i = 0; i < posed->cell_count && solver->method != UNBUILT_GAUSS_SEIDEL; i++) {
-        move_impulse(posed, &posed->cells[i], to_quad(blocks[i].impulse));
+        move_impulse(posed, &posed->cells[i], to_quad(posed->cells[i].block->impulse));
     }
     GZ_TRY(solver->method == JACOBI                         ? iterate_jacobi(solver, posed)
            : solver->method == NONSMOOTH_CONJUGATE_GRADIENT ? iterate_conjugate(solver, posed)
@@ -102,7 +101,7 @@ graze_status solve_constraints(const constraint_solver *solver, problem *posed,
         solver->built && solver->greatest_impulse > 0 ? solver->greatest_impulse : INFINITY;
     for (uint32_t i = 0; i < posed->cell_count; i++) {
         const quad impulse = posed->cells[i].impulse;
-        blocks[i].impulse =
+        posed->cells[i].block->impulse =
             fabs(impulse[0]) >= limit && limit < INFINITY ? gz_v3(0, 0, 0) : to_vec3(impulse);
     }
     return posed->status;

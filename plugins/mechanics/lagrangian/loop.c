@@ -77,7 +77,7 @@ static graze_status step(gz_loop *loop, gz_engine *engine) {
     if (self->set.blocks.count) {
         read_projections(&self->problem, self->spare);
         GZ_TRY(pose_problem(&self->problem, &self->set, self->solver->regularization));
-        GZ_TRY(solve_constraints(self->solver, &self->problem, &self->set));
+        GZ_TRY(solve_constraints(self->solver, &self->problem));
         spread_impulses(&self->problem, &self->set, self->change, self->spare);
     }
     GZ_TRY(report_impulses(self));

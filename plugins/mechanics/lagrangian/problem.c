@@ -15,6 +15,7 @@ void *reserve_scratch(scratch *self, size_t size) {
 void free_problem(problem *self) {
     gz_array_free(&self->domains);
     gz_free(self->fixed.memory);
+    gz_free(self->schedule.memory);
     gz_free(self->responses.memory);
     gz_free(self->panels.memory);
     gz_free(self->vectors.memory);
@@ -25,16 +26,19 @@ static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) 
     const size_t motion = 4 * links + RESPONSE_GROUP * (self->domains.count + 1);
     GZ_NEED(motion < UINT32_MAX && cells < UINT32_MAX / 3);
     const size_t per_link =
-        sizeof(cell_link) + sizeof(reach) + sizeof(urgency) + 2 * sizeof(uint32_t);
+        sizeof(cell_link) + sizeof(quad) + sizeof(reach) + sizeof(urgency) + 3 * sizeof(uint32_t);
     self->motion = reserve_scratch(&self->fixed, motion * sizeof(double) + cells * sizeof(cell) +
                                                      links * per_link);
     GZ_NEED(self->motion);
     self->cells = (cell *)(self->motion + motion);
     self->links = (cell_link *)(self->cells + cells);
-    self->reaches = (reach *)(self->links + links);
+    self->normals = (quad *)(self->links + links);
+    self->reaches = (reach *)(self->normals + links);
     self->urgencies = (urgency *)(self->reaches + links);
     self->places = (uint32_t *)(self->urgencies + links);
-    self->touched = self->places + links;
+    self->link_terms = self->places + links;
+    self->touched = self->link_terms + links;
+    self->terms = set->terms.items;
     self->cell_count = (uint32_t)cells;
     self->link_count = self->reach_count = self->row_count = self->motion_count = 0;
     return GRAZE_OK;
@@ -76,30 +80,19 @@ static void place_slots(problem *self, const gz_constraint_set *set) {
             self->motion_count += 4;
         }
     }
-    memset(self->motion, 0, self->motion_count * sizeof(double));
+    memset(self->motion, 0, (self->motion_count + 1) * sizeof(double));
 }
 
-static cell_link *add_link(problem *self, cell *at, const gz_block_term *term, uint32_t place) {
-    self->places[self->link_count] = place;
-    cell_link *link = &self->links[self->link_count++];
-    for (int axis = 0; axis < 3; axis++) {
-        link->columns[axis] = to_quad(gz_mat3_column(term->rows, axis));
-    }
+/* What two cells share if one can disturb the other: an uncoupled slot, or a whole domain. */
+static uint32_t region_of(const problem *self, const domain *owner, uint32_t slot) {
+    return (owner->correction->inverse ? owner->place : self->place_of[slot]) / 4;
+}
+
+static void add_link(problem *self, cell *at, const gz_block_term *term, uint32_t place) {
+    self->normals[self->link_count] = to_quad(term->rows.row[0]);
+    self->link_terms[self->link_count] = (uint32_t)(term - self->terms);
+    self->places[self->link_count++] = place;
     at->link_count++;
-    return link;
-}
-
-static void add_uncoupled_link(problem *self, cell *at, const gz_block_term *term,
-                               const domain *owner) {
-    cell_link *link = add_link(self, at, term, self->place_of[term->slot]);
-    const gz_mat3 compliance = owner->correction->slot_compliance[term->slot - owner->first_slot];
-    for (int row = 0; row < 3; row++) {
-        const gz_vec3 motion =
-            gz_scale(gz_mat3_apply(compliance, term->rows.row[row]), owner->yield.compliance);
-        link->response[row] = to_quad(motion);
-        at->compliance[row] += combine(link->columns, motion.x, motion.y, motion.z);
-    }
-    at->uncoupled_count++;
 }
 
 static bool has_reach(const problem *self, const cell *at, uint32_t index) {
@@ -140,17 +133,69 @@ static void add_cell(problem *self, cell *at, const gz_constraint_block *block,
         if (owner && self->projections) {
             term->rows = gz_mat3_mul(term->rows, self->projections[term->slot]);
         }
+        if (owner) {
+            at->footprint |= (uint64_t)1 << region_of(self, owner, term->slot) % 64;
+        }
         if (owner && !owner->correction->inverse) {
-            add_uncoupled_link(self, at, term, owner);
+            add_link(self, at, term, self->place_of[term->slot]);
         }
     }
-    for (const gz_block_term *term = terms; term < end; term++) {
-        const domain *owner = domain_at(self, term->slot);
-        if (owner && owner->correction->inverse &&
-            !has_reach(self, at, self->domain_of[term->slot])) {
+    at->uncoupled_count = at->link_count;
+    for (const gz_block_term *term = terms; term < end && at->link_count < block->term_count; term++) { const domain *owner = domain_at(self, term->slot); if (owner && owner->correction->inverse && !has_reach(self, at, self->domain_of[term->slot])) {
             add_reach(self, at, term, end);
         }
     }
+}
+
+/* Returns each block's cell, or null if memory runs out. Cells that disturb each other keep their
+ * order, so a sweep gives the same result; but independent ones come side by side, where the
+ * processor overlaps them. */
+static const uint32_t *schedule_cells(problem *self, const gz_constraint_set *set) {
+    const size_t count = set->blocks.count, regions = self->motion_count / 4;
+    const size_t size = (2 * count + 1 + regions) * sizeof(uint32_t);
+    uint32_t *levels = reserve_scratch(&self->schedule, size);
+    if (!levels) {
+        return NULL;
+    }
+    memset(levels, 0, size);
+    uint32_t *starts = levels + count, *next_level = starts + count + 1;
+    for (size_t i = 0; i < count; i++) {
+        const gz_block_term *terms = self->terms + set->blocks.items[i].first_term;
+        for (int pass = 0; pass < 2; pass++) {
+            for (size_t k = 0; k < set->blocks.items[i].term_count; k++) {
+                const domain *owner = domain_at(self, terms[k].slot);
+                uint32_t *level = owner ? &next_level[region_of(self, owner, terms[k].slot)] : NULL;
+                if (level && pass) {
+                    *level = levels[i] + 1;
+                } else if (level && *level > levels[i]) {
+                    levels[i] = *level;
+                }
+            }
+        }
+        starts[levels[i] + 1]++;
+    }
+    for (size_t i = 0; i < count; i++) {
+        starts[i + 1] += starts[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        levels[i] = starts[levels[i]]++;
+    }
+    return levels;
+}
+
+static void start_cell(problem *self, cell *at, double regularization) {
+    at->free = to_quad(at->block->violation);
+    at->impulse = (quad){0};
+    at->first_link = self->link_count;
+    at->first_reach = self->reach_count;
+    at->link_count = at->reach_count = 0;
+    at->footprint = 0;
+    at->law = (uint8_t)at->block->law;
+    at->rows = (uint8_t)at->block->rows;
+    at->open = at->law != GZ_BILATERAL;
+    at->known = false;
+    at->regularization = regularization;
+    self->row_count += at->rows;
 }
 
 graze_status pose_problem(problem *self, gz_constraint_set *set, double regularization) {
@@ -158,24 +203,17 @@ graze_status pose_problem(problem *self, gz_constraint_set *set, double regulari
     for (uint32_t i = 0; i < self->domains.count; i++) {
         self->domains.items[i].touched_count = 0;
     }
-    if (set->terms.count) {
-        place_slots(self, set);
-    }
+    place_slots(self, set);
+    const uint32_t *cell_of = schedule_cells(self, set);
+    GZ_NEED(cell_of);
     for (size_t i = 0; i < set->blocks.count; i++) {
-        const gz_constraint_block *block = &set->blocks.items[i];
-        self->cells[i] = (cell){.free = to_quad(block->violation),
-                                .friction = block->friction,
-                                .regularization = regularization,
-                                .first_link = self->link_count,
-                                .first_reach = self->reach_count,
-                                .law = (uint8_t)block->law,
-                                .rows = (uint8_t)block->rows,
-                                .pushes_only = block->law != GZ_BILATERAL,
-                                .tolerance = block->tolerance,
-                                .gain = block->gain};
-        add_cell(self, &self->cells[i], block, set->terms.items + block->first_term);
-        self->row_count += block->rows;
+        self->cells[cell_of[i]].block = &set->blocks.items[i];
     }
+    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+        start_cell(self, at, regularization);
+        add_cell(self, at, at->block, set->terms.items + at->block->first_term);
+    }
+    self->stirred = UINT64_MAX;
     size_t numbers = 0;
     for (uint32_t i = 0; i < self->reach_count; i++) {
         numbers += 3 * (size_t)self->reaches[i].length;

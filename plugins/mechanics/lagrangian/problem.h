@@ -12,7 +12,7 @@
 /* A number for each of three rows or axes, and a zero. */
 typedef double quad __attribute__((vector_size(32), may_alias));
 
-/* A cell's part in one slot. */
+/* A known cell's part in one slot. */
 typedef struct cell_link {
     quad columns[3];  /* Of J, for each axis of the slot. */
     quad response[3]; /* The slot's motion for each row's impulse, if the slot is uncoupled. */
@@ -26,19 +26,24 @@ typedef struct reach {
     double *response;       /* `length` numbers for each row; null until needed. */
 } reach;
 
-/* A block of rows. */
+/* A block of rows. What a sweep needs to pass over an open contact comes first. */
 typedef struct cell {
-    quad free, impulse;
+    quad free;
+    uint64_t footprint; /* A bit for each part of `motion` that it reads. */
+    uint32_t first_link, link_count;
+    uint32_t uncoupled_count; /* The uncoupled links come first. */
+    uint32_t first_reach, reach_count;
+    uint8_t law, rows;
+    bool open;  /* It only pushes, and has no impulse. */
+    bool known; /* All that follows is there, and so are its links and responses. */
+
+    quad impulse;
     quad compliance[3]; /* Its diagonal block of W. */
     /* Impulse for each unit of violation: along the normal, then the tangents. */
     double normal_step, tangent_step;
     double friction, regularization;
-    uint32_t first_link, uncoupled_count, link_count; /* The uncoupled links come first. */
-    uint32_t first_reach, reach_count;
-    uint8_t law, rows;
-    bool pushes_only;
-    bool known; /* Its responses are there, and with them its compliance and steps. */
     double tolerance, gain;
+    gz_constraint_block *block;
     quad inverse[3]; /* The steps of a bilateral cell. */
 } cell;
 
@@ -76,17 +81,21 @@ typedef struct problem {
     uint32_t *place_of;   /* For each slot: where it is in `motion`, or GZ_NONE. */
     gz_mat3 *projections; /* For each slot; null if nothing is projected. */
 
-    scratch fixed, responses, panels;
+    scratch fixed, schedule, responses, panels;
     size_t responses_used;
     cell *cells;
     cell_link *links;
-    uint32_t *places; /* For each link. */
+    /* For each link: J's first row, where its slot is in `motion`, and its term in the set. */
+    quad *normals;
+    uint32_t *places, *link_terms;
+    const gz_block_term *terms;
     reach *reaches;
     urgency *urgencies;
     uint32_t *touched; /* Slots of coupled domains, counted from their group's first. */
     double *motion;
     uint32_t cell_count, link_count, reach_count, row_count, motion_count;
 
+    uint64_t stirred, stirred_before; /* The footprints of this sweep's changes, and the last's. */
     double least_compliance; /* A cell with no more takes no impulse. */
     error_measure measure;
     double tolerance;

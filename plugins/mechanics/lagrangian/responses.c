@@ -19,7 +19,7 @@ static void load_lanes(const problem *self, const reach *part, double *lanes) {
     for (uint32_t i = part->first_link; i < part->first_link + part->link_count; i++) {
         for (size_t axis = 0; axis < 3; axis++) {
             const size_t number = self->places[i] - part->place + axis;
-            gz_store3(lanes + number * GZ_PANEL_LANES, to_vec3(self->links[i].columns[axis]));
+            gz_store3(lanes + number * GZ_PANEL_LANES, gz_mat3_column(self->terms[self->link_terms[i]].rows, (int)axis));
         }
     }
 }
@@ -73,7 +73,7 @@ static size_t choose_reaches(problem *self, const reach *asked) {
         if (part->domain == asked->domain && !part->response) {
             const cell *at = &self->cells[part->cell];
             const double gap =
-                part != asked && at->pushes_only ? violation_of(self, at)[0] : -INFINITY;
+                part != asked && at->open && is_zero(to_quad(at->block->impulse)) ? gap_of(self, at) : -INFINITY;
             self->urgencies[count++] = (urgency){isnan(gap) ? INFINITY : gap, i};
             needed += gap < 0;
         }
@@ -134,6 +134,9 @@ static gz_mat3 bilateral_steps(const cell *at) {
 }
 
 static void find_steps(const problem *self, cell *at) {
+    at->friction = at->block->friction;
+    at->tolerance = at->block->tolerance;
+    at->gain = at->block->gain;
     for (int row = 0; row < at->rows; row++) {
         at->compliance[row][row] += at->regularization;
     }
@@ -143,7 +146,8 @@ static void find_steps(const problem *self, cell *at) {
     at->normal_step = yields ? 1 / normal : 0;
     at->tangent_step = tangents > 0 ? 2 / tangents : 0;
     if (at->law == GZ_BILATERAL && at->rows == 1) {
-        at->inverse[0][0] = at->normal_step;
+        at->inverse[0] = (quad){at->normal_step};
+        at->inverse[1] = at->inverse[2] = (quad){0};
     } else if (at->law == GZ_BILATERAL) {
         const gz_mat3 steps = bilateral_steps(at);
         for (int axis = 0; axis < 3; axis++) {
@@ -154,7 +158,27 @@ static void find_steps(const problem *self, cell *at) {
     }
 }
 
+static void fill_links(problem *self, cell *at) {
+    at->compliance[0] = at->compliance[1] = at->compliance[2] = (quad){0};
+    for (uint32_t i = 0; i < at->link_count; i++) {
+        cell_link *link = &self->links[at->first_link + i];
+        const gz_block_term *term = &self->terms[self->link_terms[at->first_link + i]];
+        const gz_mat3 columns = gz_mat3_transpose(term->rows);
+        for (int axis = 0; axis < 3; axis++) {
+            link->columns[axis] = to_quad(columns.row[axis]);
+        }
+        const domain *owner = &self->domains.items[self->domain_of[term->slot]];
+        for (int row = 0; row < 3 && i < at->uncoupled_count; row++) {
+            const gz_mat3 compliance = owner->correction->slot_compliance[term->slot - owner->first_slot];
+            const gz_vec3 motion = gz_scale(gz_mat3_apply(compliance, term->rows.row[row]), owner->yield.compliance);
+            link->response[row] = to_quad(motion);
+            at->compliance[row] += combine(link->columns, motion.x, motion.y, motion.z);
+        }
+    }
+}
+
 bool learn_cell(problem *self, cell *at) {
+    fill_links(self, at);
     for (uint32_t i = 0; i < at->reach_count && !self->status; i++) {
         const reach *part = &self->reaches[at->first_reach + i];
         if (!part->response) {

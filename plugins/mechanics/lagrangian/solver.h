@@ -36,8 +36,7 @@ typedef struct constraint_solver {
 extern const constraint_solver default_solver;
 
 /* Solves a posed problem from the set's guesses, and leaves the impulses in the set. */
-graze_status solve_constraints(const constraint_solver *solver, problem *posed,
-                               gz_constraint_set *set);
+graze_status solve_constraints(const constraint_solver *solver, problem *posed);
 graze_status iterate_jacobi(const constraint_solver *solver, problem *posed);
 
 extern const graze_component free_motion_loop, lcp_solver, gauss_seidel_solver, unbuilt_solver,
