@@ -16,6 +16,10 @@ typedef struct gz_stencil {
      * (`width` for points, twice that for frames), the derivative of the force on its slot i by
      * the motion of its slot j is added to blocks[places[(element * n + i) * n + j]]. */
     const uint32_t *places;
+    /* The place of the blocks that nothing reads, which a force field may skip: those on other
+     * groups, and of two that mirror each other the one below the diagonal. */
+    uint32_t ignored;
+    bool asymmetric; /* The block for (j, i) is not that for (i, j) transposed. It is slower. */
 } gz_stencil;
 
 /* The functions may run inside a parallel task, and may call gz_parallel_for themselves. */
@@ -31,6 +35,8 @@ struct gz_force {
     void (*add_force)(gz_force *self, double *f);
     /* Adds factor * df/dx, as of the last `add_force`. May be null. */
     void (*add_stiffness)(gz_force *self, gz_mat3 *blocks, double factor);
+    /* If not null, it is called in place of those two where both are wanted, with factor 1. */
+    void (*add_both)(gz_force *self, double *f, gz_mat3 *blocks);
     /* Adds factor * df/dv. May be null. */
     void (*add_damping)(gz_force *self, gz_mat3 *blocks, double factor);
 };
@@ -54,14 +60,4 @@ static inline void gz_add_diagonal(gz_mat3 *block, gz_vec3 term) {
     block->row[0].x += term.x;
     block->row[1].y += term.y;
     block->row[2].z += term.z;
-}
-
-/* For an element of two points, where `k` is the derivative of the force on the first by the
- * second's position, and the second gets the opposite force. `places` are the element's four. */
-static inline void gz_add_link_blocks(gz_mat3 *blocks, const uint32_t *places, gz_mat3 k) {
-    const gz_mat3 opposite = gz_mat3_scale(k, -1);
-    gz_add_block(blocks + places[0], opposite);
-    gz_add_block(blocks + places[1], k);
-    gz_add_block(blocks + places[2], k);
-    gz_add_block(blocks + places[3], opposite);
 }

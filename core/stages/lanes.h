@@ -10,6 +10,7 @@
 #endif
 
 typedef double gz_four __attribute__((vector_size(32)));
+typedef double gz_two __attribute__((vector_size(16)));
 typedef int64_t gz_four_mask __attribute__((vector_size(32)));
 
 static inline gz_four gz_load4(const double *p) {
@@ -18,15 +19,31 @@ static inline gz_four gz_load4(const double *p) {
     return value;
 }
 
+/* For a value with two uses, which the compiler would otherwise load for each. */
+static inline gz_four gz_load4_once(const double *p) {
+    gz_four value = gz_load4(p);
+#ifdef __AVX__
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
 static inline void gz_store4(double *p, gz_four value) {
     memcpy(p, &value, sizeof value);
 }
 
 static inline void gz_store_first3(double *p, gz_four value) {
-    typedef double two __attribute__((vector_size(16)));
-    const two low = {value[0], value[1]};
+    const gz_two low = {value[0], value[1]};
     memcpy(p, &low, sizeof low);
     p[2] = value[2];
+}
+
+static inline void gz_accumulate_first3(double *p, gz_four value) {
+    gz_two low;
+    memcpy(&low, p, sizeof low);
+    low += (gz_two){value[0], value[1]};
+    memcpy(p, &low, sizeof low);
+    p[2] += value[2];
 }
 
 static inline gz_four gz_splat4(double value) {

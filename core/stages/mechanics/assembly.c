@@ -4,7 +4,7 @@
 #include <string.h>
 
 struct gz_assembly {
-    /* The diagonal, then the inner blocks, then one for each of `extras`. */
+    /* The diagonal, then each inner block and its mirror image, then one for each of `extras`. */
     gz_slot_pairs pairs;
     GZ_ARRAY(gz_mat3) extras; /* From mapped states and penalties. */
     gz_pattern pattern;
@@ -33,14 +33,15 @@ void gz_assembly_free(gz_assembly *assembly) {
 static bool list_constant_pairs(const gz_group *group, gz_assembly *assembly) {
     const gz_group_data *data = group->data;
     const uint32_t rows = (uint32_t)(group->count / 3);
-    if (!gz_array_resize(&assembly->pairs, (size_t)rows + data->inner_count)) {
+    if (!gz_array_resize(&assembly->pairs, rows + 2 * (size_t)data->inner_count)) {
         return false;
     }
     for (uint32_t row = 0; !assembly->revision && row < rows; row++) {
         assembly->pairs.items[row] = (gz_slot_pair){row, row};
         for (uint32_t k = data->starts ? data->starts[row] : 0;
              data->starts && k < data->starts[row + 1]; k++) {
-            assembly->pairs.items[rows + k] = (gz_slot_pair){row, data->columns[k]};
+            assembly->pairs.items[rows + 2 * k] = (gz_slot_pair){row, data->columns[k]};
+            assembly->pairs.items[rows + 2 * k + 1] = (gz_slot_pair){data->columns[k], row};
         }
     }
     return true;
@@ -153,12 +154,20 @@ static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
     const double *diagonal = group->engine->mechanics->diagonal + group->first;
     const uint32_t *place = assembly->pattern.places.items;
     gz_mat3 *blocks = assembly->blocks.items;
-    memset(blocks, 0, assembly->blocks.count * sizeof *blocks);
+    if (assembly->extras.count) {
+        memset(blocks, 0, assembly->blocks.count * sizeof *blocks);
+    }
     for (size_t at = 0; at < group->count; at += 3) {
         blocks[*place++] = gz_mat3_diagonal(gz_load3(diagonal + at));
     }
-    for (uint32_t i = 0; i < data->inner_count; i++) {
-        gz_add_block(blocks + *place++, gz_mat3_scale(data->blocks[i], data->scale));
+    for (uint32_t i = 0; i < data->inner_count; i++, place += 2) {
+        const gz_mat3 block = gz_mat3_scale(data->blocks[i], data->scale);
+        if (place[0] == place[1]) {
+            gz_add_block(blocks + place[0], block);
+        } else {
+            blocks[place[0]] = block;
+            blocks[place[1]] = gz_mat3_transpose(block);
+        }
     }
     for (size_t i = 0; i < assembly->extras.count; i++) {
         gz_add_block(blocks + *place++, assembly->extras.items[i]);

@@ -37,7 +37,7 @@ typedef struct gz_load {
     double force; /* If it is not implicit. */
 } gz_load;
 
-/* A pair with a mapped slot, or whose column is outside the group. */
+/* A pair that has a mapped slot, a column outside the group, or no mirror image. */
 typedef struct gz_outer_pair {
     gz_slot_pair slots;
     const gz_state *row_state, *column_state;
@@ -53,11 +53,12 @@ typedef struct gz_group_data {
     /* Its unmapped states hold points first and frames after them. */
     size_t first_position, point_numbers, position_count;
 
-    /* K: `inner_count` blocks between unmapped slots in compressed rows, then one for each of the
-     * `outer` pairs, then one that takes whatever acts on other groups. Null without any. */
+    /* K: `inner_count` blocks between unmapped slots, as in gz_block_product; then one for each of
+     * the `outer` pairs; then the one that is ignored. Null without any. */
     gz_mat3 *blocks;
     const uint32_t *starts, *columns;
-    uint32_t inner_count;
+    uint32_t inner_count, range_count;
+    gz_row_range *ranges;
     GZ_ARRAY(gz_outer_pair) outer;
     bool maps_system; /* Some mapping is `in_system`. */
     bool has_stiffness;

@@ -107,40 +107,39 @@ static bool add_penalties(gz_group *leader, bool with_stiffness, double *f) {
     return true;
 }
 
-static void add_force_fields(const gz_group *group, double *f) {
-    for (size_t i = 0; i < group->data->forces.count; i++) {
-        gz_force *force = group->data->forces.items[i];
-        force->add_force(force, f);
+void gz_clear_blocks(gz_group_data *data) {
+    memset(data->blocks, 0, (data->inner_count + data->outer.count + 1) * sizeof *data->blocks);
+}
+
+static void add_force_fields(gz_group_data *data, double *f) {
+    if (data->has_stiffness) {
+        gz_clear_blocks(data);
+    }
+    for (size_t i = 0; i < data->forces.count; i++) {
+        gz_force *force = data->forces.items[i];
+        const bool stiff = data->has_stiffness && force->add_stiffness && force->stencil.places;
+        if (stiff && force->add_both) {
+            force->add_both(force, f, data->blocks);
+        } else {
+            force->add_force(force, f);
+            if (stiff) {
+                force->add_stiffness(force, data->blocks, 1);
+            }
+        }
         mark_loaded(force->state);
         mark_loaded(force->second);
     }
 }
 
-static void pull_forces(const gz_group *group, double *f) {
-    for (size_t i = group->data->mappings.count; i--;) {
-        const gz_mapping *mapping = group->data->mappings.items[i];
-        if (mapping->loaded && mapping->map_forces) {
-            mapping->pull(mapping, f + mapping->output->offset, f + mapping->input->offset);
-            mark_loaded(mapping->input);
-        }
-    }
-}
-
-void gz_clear_blocks(gz_group_data *data) {
-    memset(data->blocks, 0, (data->inner_count + data->outer.count + 1) * sizeof *data->blocks);
-}
-
-static void assemble_stiffness(gz_group_data *data, const double *f) {
-    gz_clear_blocks(data);
-    for (size_t i = 0; i < data->forces.count; i++) {
-        gz_force *force = data->forces.items[i];
-        if (force->add_stiffness && force->stencil.places) {
-            force->add_stiffness(force, data->blocks, 1);
-        }
-    }
-    for (size_t i = 0; i < data->mappings.count; i++) {
+static void pull_forces(const gz_group_data *data, double *f) {
+    for (size_t i = data->mappings.count; i--;) {
         const gz_mapping *mapping = data->mappings.items[i];
-        if (mapping->stencil.places && mapping->loaded && mapping->map_forces) {
+        if (!mapping->loaded || !mapping->map_forces) {
+            continue;
+        }
+        mapping->pull(mapping, f + mapping->output->offset, f + mapping->input->offset);
+        mark_loaded(mapping->input);
+        if (data->has_stiffness && mapping->stencil.places) {
             mapping->add_stiffness(mapping, f + mapping->output->offset, data->blocks);
         }
     }
@@ -150,19 +149,16 @@ const double *gz_compute_forces(gz_group *group, bool with_stiffness) {
     double *f = group->engine->mechanics->f;
     GZ_EACH_MEMBER(part, group) {
         start_forces(part, f);
+        part->data->has_stiffness = with_stiffness && part->data->blocks;
     }
     GZ_EACH_MEMBER(part, group) {
-        add_force_fields(part, f);
+        add_force_fields(part->data, f);
     }
     if (!add_penalties(group, with_stiffness, f)) {
         return NULL;
     }
     GZ_EACH_MEMBER(part, group) {
-        pull_forces(part, f);
-        part->data->has_stiffness = with_stiffness;
-        if (with_stiffness && part->data->blocks) {
-            assemble_stiffness(part->data, f);
-        }
+        pull_forces(part->data, f);
     }
     return f;
 }

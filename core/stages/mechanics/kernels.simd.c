@@ -3,33 +3,70 @@
 
 #include "stages/lanes.h"
 
-/* Each row of a block is multiplied by the point lane by lane, and lanes are summed only once for
- * a whole row of blocks. The fourth lane holds a neighbour's number, and is dropped. */
-void GZ_KERNEL(gz_multiply_blocks)(const gz_block_product *product, uint32_t first_row,
-                                   uint32_t end_row) {
+/* A block is read once for itself and for its mirror image. Its rows are multiplied by a point lane
+ * by lane, and lanes are summed only once for a whole row of blocks. The fourth lane holds a
+ * neighbour's number, and is dropped. */
+void GZ_KERNEL(gz_multiply_blocks)(const gz_block_product *product, const gz_row_range *rows) {
     const gz_block_product in = *product;
-    const double *block = &in.blocks[in.starts[first_row]].row[0].x;
-    const uint32_t *column = in.columns + in.starts[first_row];
-    for (size_t row = first_row; row < end_row; row++) {
-        gz_four x = {0}, y = {0}, z = {0}, unused = {0};
-        for (uint32_t left = in.starts[row + 1] - in.starts[row]; left; left--, block += 9) {
-            const gz_four point = gz_load4(in.p + 3 * (size_t)*column++);
-            x += gz_load4(block) * point;
-            y += gz_load4(block + 3) * point;
-            z += gz_load4(block + 6) * point;
+    const size_t first = rows->first, end = rows->end;
+    const double *block = &in.blocks[in.starts[first]].row[0].x;
+    double *mirrored = rows->mirrored;
+    for (size_t row = first, at = in.starts[first]; row < end; row++) {
+        const double *p = in.p + 3 * row;
+        const gz_four own = gz_load4(p), px = gz_splat4(p[0]), py = gz_splat4(p[1]),
+                      pz = gz_splat4(p[2]);
+        gz_four x = gz_load4(block) * own, y = gz_load4(block + 3) * own,
+                z = gz_load4(block + 6) * own;
+        const size_t stop = in.starts[row + 1];
+        for (at++, block += 9; at < stop; at++, block += 9) {
+            const size_t column = in.columns[at];
+            const gz_four a = gz_load4_once(block), b = gz_load4_once(block + 3),
+                          c = gz_load4_once(block + 6);
+            const gz_four point = gz_load4(in.p + 3 * column);
+            double *sum = mirrored + 4 * (column - first);
+            x += a * point;
+            y += b * point;
+            z += c * point;
+            gz_store4(sum, gz_load4(sum) + (a * px + b * py + c * pz));
         }
+        gz_four unused = {0};
         gz_transpose4(&x, &y, &z, &unused);
-        const gz_four own = gz_load4(in.diagonal + 3 * row) * gz_load4(in.p + 3 * row);
-        gz_store_first3(in.out + 3 * row, own * in.diagonal_scale + (x + y + z) * in.scale);
+        const gz_four total = x + y + (z + gz_load4(mirrored + 4 * (row - first)));
+        gz_store4(mirrored + 4 * (row - first), gz_splat4(0));
+        gz_store_first3(in.out + 3 * row,
+                        gz_load4(in.diagonal + 3 * row) * own * in.diagonal_scale +
+                            total * in.scale);
     }
+}
+
+void GZ_KERNEL(gz_add_mirrored)(const gz_block_product *product, const gz_row_range *rows) {
+    for (size_t row = rows->end; row < rows->end_column; row++) {
+        double *sum = rows->mirrored + 4 * (row - rows->first);
+        gz_accumulate_first3(product->out + 3 * row, gz_load4(sum) * product->scale);
+        gz_store4(sum, gz_splat4(0));
+    }
+}
+
+/* The slot's bits would be a subnormal number, which is slow to multiply. */
+static inline gz_four value_of(const gz_term *term) {
+    gz_four value;
+    memcpy(&value, term, sizeof value);
+    return gz_keep4((gz_four_mask){-1, -1, -1, 0}, value);
 }
 
 void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const gz_term *terms,
                                  double factor, bool is_velocity, const double *p, double *out) {
     for (const gz_penalty_row *row = rows; row < rows + count; row++) {
-        const double rate =
-            gz_row_dot(terms + row->first, row->count, p) + (is_velocity ? row->outside_speed : 0);
-        gz_row_add(terms + row->first, row->count, -factor * row->stiffness * rate, out);
+        const gz_term *first = terms + row->first, *end = first + row->count;
+        gz_four sum = {0};
+        for (const gz_term *term = first; term < end; term++) {
+            sum += value_of(term) * gz_load4(p + 3 * (size_t)term->slot);
+        }
+        const double rate = sum[0] + sum[1] + sum[2] + (is_velocity ? row->outside_speed : 0);
+        const double push = -factor * row->stiffness * rate;
+        for (const gz_term *term = first; term < end; term++) {
+            gz_accumulate_first3(out + 3 * (size_t)term->slot, value_of(term) * push);
+        }
     }
 }
 
@@ -41,6 +78,16 @@ void GZ_KERNEL(gz_multiply_each)(size_t count, double s, const double *a, const 
     }
     for (; i < count; i++) {
         out[i] = a[i] * b[i] * s;
+    }
+}
+
+void GZ_KERNEL(gz_divide_each)(size_t count, const double *a, const double *b, double *out) {
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        gz_store4(out + i, gz_keep4(gz_load4(b + i) != 0, gz_load4(a + i) / gz_load4(b + i)));
+    }
+    for (; i < count; i++) {
+        out[i] = b[i] != 0 ? a[i] / b[i] : 0;
     }
 }
 

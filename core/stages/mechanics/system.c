@@ -1,23 +1,16 @@
 /* A group's system matrix as an operator: a diagonal, scaled blocks, and a row for each penalty. */
 #include "stages/mechanics/data.h"
 
-enum {
-    BLOCKS_PER_TASK = 2048, /* About two microseconds. */
-    FEWEST_TASKS = 4
-};
-
 typedef struct shared_product {
     gz_block_product product;
+    const gz_row_range *ranges;
     graze_simd simd;
-    size_t rows, tasks;
 } shared_product;
 
-static void multiply_some_rows(void *context, size_t task, uint32_t worker) {
+static void multiply_range(void *context, size_t task, uint32_t worker) {
     const shared_product *job = context;
     (void)worker;
-    GZ_KERNEL_FOR(job->simd, gz_multiply_blocks)
-    (&job->product, (uint32_t)(job->rows * task / job->tasks),
-     (uint32_t)(job->rows * (task + 1) / job->tasks));
+    GZ_KERNEL_FOR(job->simd, gz_multiply_blocks)(&job->product, job->ranges + task);
 }
 
 /* The factors of one product: out = diagonal_scale * diagonal * p + scale * blocks * p. */
@@ -37,20 +30,21 @@ static void multiply_inner(const gz_group *group, factors by, const double *p, d
     }
     shared_product job = {{data->starts, data->columns, data->blocks, by.diagonal + at, p + at,
                            out + at, by.diagonal_scale, by.scale},
-                          runtime->simd,
-                          group->count / 3,
-                          data->inner_count / BLOCKS_PER_TASK};
-    if (job.tasks < FEWEST_TASKS) {
-        job.tasks = 1;
-        multiply_some_rows(&job, 0, 0);
-    } else {
-        gz_parallel_for(runtime->pool, job.tasks, multiply_some_rows, &job);
+                          data->ranges,
+                          runtime->simd};
+    if (data->range_count == 1) {
+        multiply_range(&job, 0, 0);
+        return;
+    }
+    gz_parallel_for(runtime->pool, data->range_count, multiply_range, &job);
+    for (uint32_t i = 0; i < data->range_count; i++) {
+        GZ_GROUP_KERNEL(group, gz_add_mirrored)(&job.product, data->ranges + i);
     }
 }
 
-static void add_block_product(gz_mat3 block, gz_slot_pair slots, double scale, const double *p,
-                              double *out) {
-    const gz_vec3 product = gz_mat3_apply(block, gz_load3(p + 3 * (size_t)slots.column));
+static inline void add_block_product(const gz_mat3 *block, gz_slot_pair slots, double scale,
+                                     const double *p, double *out) {
+    const gz_vec3 product = gz_mat3_apply(*block, gz_load3(p + 3 * (size_t)slots.column));
     gz_accumulate3(out + 3 * (size_t)slots.row, gz_scale(product, scale));
 }
 
@@ -71,7 +65,7 @@ static void multiply_outer(const gz_group *group, factors by, const double *p, b
     for (size_t i = 0; by.scale != 0 && i < data->outer.count; i++) {
         const gz_outer_pair *pair = &data->outer.items[i];
         if (is_velocity || pair->column_state->group == group) {
-            add_block_product(data->blocks[data->inner_count + i], pair->slots, by.scale, p, out);
+            add_block_product(data->blocks + data->inner_count + i, pair->slots, by.scale, p, out);
         }
     }
 }
@@ -113,7 +107,7 @@ void gz_multiply_velocity(gz_group *group, double mass, double stiffness, double
         multiply_outer(part, by, v, true, out);
         for (size_t i = 0; mass != 0 && i < data->couplings.count; i++) {
             const gz_block_entry *entry = &data->couplings.items[i].entry;
-            add_block_product(entry->block, (gz_slot_pair){entry->row, entry->column}, mass, v,
+            add_block_product(&entry->block, (gz_slot_pair){entry->row, entry->column}, mass, v,
                               out);
         }
         pull_system(data, out);
@@ -188,7 +182,7 @@ double gz_multiply_system(gz_group *group, double *p, double *out) {
     GZ_EACH_MEMBER(part, group) {
         const factors by = {mechanics->diagonal, 1, part->data->scale};
         multiply_inner(part, by, p, out);
-        if (part->data->maps_system) {
+        if (part->data->maps_system || part->data->outer.count) {
             push_system(part->data, p);
             multiply_outer(part, by, p, false, out);
             pull_system(part->data, out);
@@ -233,9 +227,8 @@ bool gz_divide_by_mass(gz_group *group, const double *f, double *out) {
         return false;
     }
     GZ_EACH_MEMBER(part, group) {
-        for (size_t i = part->first; i < part->first + part->count; i++) {
-            out[i] = mass[i] != 0 ? f[i] / mass[i] : 0;
-        }
+        GZ_GROUP_KERNEL(part, gz_divide_each)
+        (part->count, f + part->first, mass + part->first, out + part->first);
         for (size_t i = 0; i < part->data->couplings.count; i++) {
             const gz_block_entry *entry = &part->data->couplings.items[i].entry;
             const size_t at = 3 * (size_t)entry->row;

@@ -132,7 +132,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->faces = mesh.triangles;
     self->pulse.direction = self->pressure < 0 ? -1 : 1;
     self->volume = self->volume == -1 ? enclosed_volume(self) : self->volume;
-    force->stencil = (gz_stencil){self->faces.values, (uint32_t)self->triangle_count, .width = 3};
+    force->stencil = (gz_stencil){self->faces.values, (uint32_t)self->triangle_count, .width = 3,
+                                  .asymmetric = true};
     force->add_stiffness = self->has_stiffness ? add_stiffness : NULL;
     return GRAZE_OK;
 }

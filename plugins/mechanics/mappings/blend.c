@@ -44,6 +44,7 @@ static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *pare
 }
 
 graze_status add_blend(mapping_base *self, gz_engine *engine, size_t count) {
+    self->mapping.copied = self->blend.weights ? NULL : self->blend.parents;
     self->mapping.apply = apply;
     self->mapping.push = push;
     self->mapping.pull = pull;

@@ -76,12 +76,13 @@ static void share_among_corners(const carrier *body, double *lumped) {
 static graze_status take_vertex_masses(const element_mass *self, double *lumped) {
     const gz_mass *mass = &self->settings.mass;
     const graze_reals given = self->settings.vertex_mass;
-    if (given.count != mass->state->size) {
+    if (given.count > mass->state->size) {
         return gz_refuse(mass->source, "\"vertexMass\" has %zu values for %u points", given.count,
                          mass->state->size);
     }
-    for (size_t i = 0; i < given.count; i++) {
-        if ((lumped[i] = given.values[i]) < 0) {
+    for (size_t i = 0; i < mass->state->size; i++) {
+        lumped[i] = given.values[i < given.count ? i : given.count - 1];
+        if (lumped[i] < 0) {
             return gz_refuse(mass->source, "\"vertexMass\" is negative for point %zu", i);
         }
     }
@@ -162,7 +163,8 @@ static graze_status build_consistent(void *instance, gz_component *component, gz
 
 #define ROW(...) GRAZE_ATTRIBUTE(element_mass, __VA_ARGS__)
 #define ELEMENT_ATTRIBUTES                                                                         \
-    MASS_ATTRIBUTES(element_mass, "The mass of each point, if there is no total or density."),     \
+    MASS_ATTRIBUTES(element_mass,                                                                  \
+                    "With no total or density: the mass of each point. The last repeats."),        \
         ROW(density, "massDensity", GRAZE_REALS, NULL,                                             \
             "Mass for each unit of volume, area or length: one value, or one for each element.",   \
             .flags = GRAZE_NOT_NEGATIVE),                                                          \

@@ -75,8 +75,8 @@ static bool add_spring(bending *self, uint32_t a, uint32_t b, bool from_rest) {
     const double length =
         from_rest ? rest_distance(&self->set, a, b)
                   : gz_length(gz_sub(gz_state_point(state, a), gz_state_point(state, b)));
-    return gz_array_push(&self->set.springs,
-                         (spring){a, b, self->stiffness, self->damping, length, false});
+    return gz_array_push(&self->set.springs, (spring){a, b, self->stiffness, self->damping, length,
+                                                      .tension_only = false});
 }
 
 static graze_status span_plain_hinges(bending *self, gz_component *component, gz_engine *engine,

@@ -18,8 +18,8 @@ static graze_status add_records(listed *self) {
             return gz_refuse(component, "a spring joins %g and %g, which are not both indices",
                              n[0], n[1]);
         }
-        GZ_NEED(gz_array_push(&self->set.springs,
-                              (spring){(uint32_t)n[0], (uint32_t)n[1], n[2], n[3], n[4], false}));
+        GZ_NEED(gz_array_push(&self->set.springs, (spring){(uint32_t)n[0], (uint32_t)n[1], n[2],
+                                                           n[3], n[4], .tension_only = false}));
     }
     return GRAZE_OK;
 }
@@ -47,7 +47,7 @@ static graze_status add_lists(listed *self) {
         next_flag(&self->enabled, &enabled);
         const spring each = {self->first_ends.values[i],    self->second_ends.values[i],
                              value_for(self->stiffness, i), value_for(self->damping, i),
-                             value_for(self->lengths, i),   tension_only};
+                             value_for(self->lengths, i),   .tension_only = tension_only};
         GZ_NEED(!enabled || gz_array_push(&self->set.springs, each));
     }
     return GRAZE_OK;

@@ -30,9 +30,9 @@ static law law_for(const meshed *self, gz_cell_kind kind) {
 /* The law is for a spring of unit length. */
 static bool add_spring(meshed *self, uint32_t a, uint32_t b, law unit, double length) {
     const double scale = length > DBL_EPSILON ? length : 1;
-    return gz_array_push(
-        &self->set.springs,
-        (spring){a, b, unit.stiffness / scale, unit.damping / scale, length, self->tension_only});
+    return gz_array_push(&self->set.springs,
+                         (spring){a, b, unit.stiffness / scale, unit.damping / scale, length,
+                                  .tension_only = self->tension_only});
 }
 
 static bool in_range(const meshed *self, uint32_t a, uint32_t b) {

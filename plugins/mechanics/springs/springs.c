@@ -1,6 +1,8 @@
 /* Turns a list of springs into the batches that the kernels read. */
 #include "springs.h"
 
+#include <stdlib.h>
+
 graze_status start_springs(spring_set *set, gz_component *component) {
     gz_force *force = &set->force;
     gz_state *second;
@@ -55,11 +57,48 @@ static void put_in_lane(const spring_set *set, const spring *each, spring_batch 
     batch->slack[lane] = gz_max(set->shortest, each->tension_only ? each->length : 0);
 }
 
+static void add_force(gz_force *force, double *f) {
+    GZ_KERNEL_FOR(((spring_set *)force)->simd, add_springs)((spring_set *)force, f, NULL, 0);
+}
+
+static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
+    GZ_KERNEL_FOR(((spring_set *)force)->simd, add_springs)
+    ((spring_set *)force, NULL, blocks, factor);
+}
+
+static void add_both(gz_force *force, double *f, gz_mat3 *blocks) {
+    GZ_KERNEL_FOR(((spring_set *)force)->simd, add_springs)((spring_set *)force, f, blocks, 1);
+}
+
+static int by_ends(const void *left, const void *right) {
+    const spring *p = left, *q = right;
+    const uint32_t first[] = {p->a, p->b, p->arrival}, second[] = {q->a, q->b, q->arrival};
+    const int at = p->a != q->a ? 0 : p->b != q->b ? 1 : 2;
+    return (first[at] > second[at]) - (first[at] < second[at]);
+}
+
+/* Into the order of the matrix's blocks, so that a step writes them front to back. */
+static void sort_springs(spring_set *set) {
+    for (uint32_t i = 0; i < set->springs.count; i++) {
+        spring *each = &set->springs.items[i];
+        const uint32_t a = each->a;
+        each->arrival = i;
+        if (!set->force.second && a > each->b) {
+            each->a = each->b;
+            each->b = a;
+        }
+    }
+    if (set->springs.count) {
+        qsort(set->springs.items, set->springs.count, sizeof(spring), by_ends);
+    }
+}
+
 graze_status finish_springs(spring_set *set, gz_engine *engine) {
     gz_force *force = &set->force;
     const size_t count = set->springs.count;
     uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 2 * count);
     GZ_NEED(corners && (set->batches = GZ_NEW(&engine->arena, spring_batch, (count + 3) / 4)));
+    sort_springs(set);
     for (size_t i = 0; i < count; i++) {
         const spring *each = &set->springs.items[i];
         GZ_TRY(
@@ -72,8 +111,10 @@ graze_status finish_springs(spring_set *set, gz_engine *engine) {
     }
     release_springs(set);
     force->stencil = (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2};
-    force->add_force = GZ_KERNEL_FOR(engine->runtime.simd, add_spring_forces);
-    force->add_stiffness = GZ_KERNEL_FOR(engine->runtime.simd, add_spring_stiffness);
+    set->simd = engine->runtime.simd;
+    force->add_force = add_force;
+    force->add_stiffness = add_stiffness;
+    force->add_both = add_both;
     force->source->product = force;
     return gz_add_force(engine, force);
 }

@@ -9,14 +9,13 @@ typedef struct spring {
     uint32_t a, b; /* In the first state and in the second. */
     double stiffness, damping, length;
     bool tension_only;
+    uint32_t arrival; /* Orders springs between the same points. */
 } spring;
 
 /* Four springs side by side. Lanes past the last spring are all zero. */
 typedef struct spring_batch {
     double stiffness[4], damping[4], length[4];
     double slack[4]; /* At this length or less it does nothing. */
-    /* As of the last forces: the stiffness is axial * u uT + lateral * I. */
-    double u[3][4], axial[4], lateral[4];
     uint32_t a[4], b[4];
 } spring_batch;
 
@@ -25,6 +24,7 @@ typedef struct spring_set {
     gz_component *first, *second, *topology;
     double shortest; /* A spring this short has no direction, and does nothing. */
     spring_batch *batches;
+    graze_simd simd;
     /* While building. */
     GZ_ARRAY(spring) springs;
     gz_cell_set pairs;
@@ -56,5 +56,6 @@ graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new);
 graze_status finish_springs(spring_set *set, gz_engine *engine);
 void release_springs(void *set);
 
-GZ_DECLARE_KERNEL(void, add_spring_forces, (gz_force * force, double *f));
-GZ_DECLARE_KERNEL(void, add_spring_stiffness, (gz_force * force, gz_mat3 *blocks, double factor));
+/* Either `f` or `blocks` may be null. */
+GZ_DECLARE_KERNEL(void, add_springs,
+                  (const spring_set *set, double *f, gz_mat3 *blocks, double factor));

@@ -13,46 +13,40 @@ static inline void differences(const spring_batch *batch, const double *a, const
     gz_transpose4(out, out + 1, out + 2, out + 3);
 }
 
-static inline void accumulate(double *p, gz_four value) {
-    typedef double two __attribute__((vector_size(16)));
-    two low;
-    memcpy(&low, p, sizeof low);
-    low += (two){value[0], value[1]};
-    memcpy(p, &low, sizeof low);
-    p[2] += value[2];
+/* The stiffness of each spring is axial * u uT + lateral * I. */
+typedef struct stretch {
+    gz_four u[4], tension, axial, lateral;
+} stretch;
+
+static inline stretch measure(const spring_batch *batch, const gz_state *first,
+                              const gz_state *second) {
+    stretch s;
+    gz_four rate[4];
+    differences(batch, first->x, second->x, gz_position_width(first), s.u);
+    differences(batch, first->v, second->v, gz_velocity_width(first), rate);
+    const gz_four length = gz_sqrt4(s.u[0] * s.u[0] + s.u[1] * s.u[1] + s.u[2] * s.u[2]);
+    const gz_four_mask taut = length > gz_load4(batch->slack);
+    const gz_four inverse = gz_keep4(taut, 1 / length);
+    const gz_four stiffness = gz_keep4(taut, gz_load4(batch->stiffness));
+    s.u[0] *= inverse;
+    s.u[1] *= inverse;
+    s.u[2] *= inverse;
+    s.tension = stiffness * (length - gz_load4(batch->length)) +
+                gz_load4(batch->damping) * (s.u[0] * rate[0] + s.u[1] * rate[1] + s.u[2] * rate[2]);
+    s.lateral = s.tension * inverse;
+    s.axial = stiffness - s.lateral;
+    return s;
 }
 
-void GZ_KERNEL(add_spring_forces)(gz_force *force, double *f) {
-    const spring_set *set = (spring_set *)force;
-    const gz_state first = *force->state, second = *far_state(set);
-    const size_t x_stride = gz_position_width(&first), v_stride = gz_velocity_width(&first);
-    const size_t count = force->stencil.count;
-    for (size_t done = 0; done < count; done += 4) {
-        spring_batch *batch = &set->batches[done / 4];
-        gz_four u[4], rate[4];
-        differences(batch, first.x, second.x, x_stride, u);
-        differences(batch, first.v, second.v, v_stride, rate);
-        const gz_four length = gz_sqrt4(u[0] * u[0] + u[1] * u[1] + u[2] * u[2]);
-        const gz_four_mask taut = length > gz_load4(batch->slack);
-        const gz_four inverse = gz_keep4(taut, 1 / length);
-        const gz_four stiffness = gz_keep4(taut, gz_load4(batch->stiffness));
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++) {
-            gz_store4(batch->u[axis], u[axis] *= inverse);
-        }
-        const gz_four tension =
-            stiffness * (length - gz_load4(batch->length)) +
-            gz_load4(batch->damping) * (u[0] * rate[0] + u[1] * rate[1] + u[2] * rate[2]);
-        gz_store4(batch->lateral, tension * inverse);
-        gz_store4(batch->axial, stiffness - tension * inverse);
-        gz_four pulls[4] = {u[0] * tension, u[1] * tension, u[2] * tension, {0}};
-        gz_transpose4(pulls, pulls + 1, pulls + 2, pulls + 3);
+static inline void add_pulls(const spring_batch *batch, const stretch *s, size_t lanes,
+                             size_t stride, double *on_first, double *on_second) {
+    gz_four pulls[4] = {s->u[0] * s->tension, s->u[1] * s->tension, s->u[2] * s->tension, {0}};
+    gz_transpose4(pulls, pulls + 1, pulls + 2, pulls + 3);
 #pragma GCC unroll 4
-        for (size_t lane = 0; lane < 4; lane++) {
-            if (done + lane < count) {
-                accumulate(f + first.offset + v_stride * batch->a[lane], pulls[lane]);
-                accumulate(f + second.offset + v_stride * batch->b[lane], -pulls[lane]);
-            }
+    for (size_t lane = 0; lane < 4; lane++) {
+        if (lane < lanes) {
+            gz_accumulate_first3(on_first + stride * batch->a[lane], pulls[lane]);
+            gz_accumulate_first3(on_second + stride * batch->b[lane], -pulls[lane]);
         }
     }
 }
@@ -64,33 +58,45 @@ static inline void add_to_block(gz_mat3 *block, gz_four head, gz_four middle, do
     block->row[2].z += last;
 }
 
-void GZ_KERNEL(add_spring_stiffness)(gz_force *force, gz_mat3 *blocks, double factor) {
-    const spring_set *set = (spring_set *)force;
-    const size_t count = force->stencil.count, slots = gz_slots_per_point(force->state);
-    const size_t across = slots, down = 2 * slots * slots, each = 4 * slots * slots;
-    const uint32_t *places = force->stencil.places;
-    for (size_t done = 0; done < count; done += 4) {
-        const spring_batch *batch = &set->batches[done / 4];
-        const gz_four x = gz_load4(batch->u[0]), y = gz_load4(batch->u[1]),
-                      z = gz_load4(batch->u[2]);
-        const gz_four axial = gz_load4(batch->axial) * factor;
-        const gz_four lateral = gz_load4(batch->lateral) * factor;
-        const gz_four xy = axial * x * y, xz = axial * x * z, yz = axial * y * z;
-        gz_four head[4] = {axial * x * x + lateral, xy, xz, xy};
-        gz_four middle[4] = {axial * y * y + lateral, yz, xz, yz};
-        const gz_four last = axial * z * z + lateral;
-        gz_transpose4(head, head + 1, head + 2, head + 3);
-        gz_transpose4(middle, middle + 1, middle + 2, middle + 3);
+static inline void add_blocks(const stretch *s, size_t lanes, size_t slots, const uint32_t *places,
+                              uint32_t ignored, gz_mat3 *blocks, double factor) {
+    const size_t across = slots, down = 2 * slots * slots;
+    const gz_four x = s->u[0], y = s->u[1], z = s->u[2];
+    const gz_four axial = s->axial * factor, lateral = s->lateral * factor;
+    const gz_four xy = axial * x * y, xz = axial * x * z, yz = axial * y * z;
+    gz_four head[4] = {axial * x * x + lateral, xy, xz, xy};
+    gz_four middle[4] = {axial * y * y + lateral, yz, xz, yz};
+    const gz_four last = axial * z * z + lateral;
+    gz_transpose4(head, head + 1, head + 2, head + 3);
+    gz_transpose4(middle, middle + 1, middle + 2, middle + 3);
 #pragma GCC unroll 4
-        for (size_t lane = 0; lane < 4; lane++) {
-            if (done + lane < count) {
-                add_to_block(blocks + places[0], -head[lane], -middle[lane], -last[lane]);
-                add_to_block(blocks + places[across], head[lane], middle[lane], last[lane]);
-                add_to_block(blocks + places[down], head[lane], middle[lane], last[lane]);
-                add_to_block(blocks + places[down + across], -head[lane], -middle[lane],
-                             -last[lane]);
-                places += each;
-            }
+    for (size_t lane = 0; lane < 4; lane++, places += 2 * down) {
+        if (lane >= lanes) {
+            return;
+        }
+        add_to_block(blocks + places[0], -head[lane], -middle[lane], -last[lane]);
+        add_to_block(blocks + places[across], head[lane], middle[lane], last[lane]);
+        add_to_block(blocks + places[down + across], -head[lane], -middle[lane], -last[lane]);
+        if (places[down] != ignored) {
+            add_to_block(blocks + places[down], head[lane], middle[lane], last[lane]);
+        }
+    }
+}
+
+void GZ_KERNEL(add_springs)(const spring_set *set, double *f, gz_mat3 *blocks, double factor) {
+    const gz_state first = *set->force.state, second = *far_state(set);
+    const gz_stencil stencil = set->force.stencil;
+    const size_t slots = gz_slots_per_point(&first);
+    const spring_batch *batch = set->batches;
+    for (size_t done = 0; done < stencil.count; done += 4, batch++) {
+        const stretch s = measure(batch, &first, &second);
+        const size_t lanes = stencil.count - done;
+        if (f) {
+            add_pulls(batch, &s, lanes, 3 * slots, f + first.offset, f + second.offset);
+        }
+        if (blocks) {
+            add_blocks(&s, lanes, slots, stencil.places + 4 * slots * slots * done, stencil.ignored,
+                       blocks, factor);
         }
     }
 }
