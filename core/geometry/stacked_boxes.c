@@ -2,116 +2,156 @@
  * is cut to the other's straight away, in the larger box's frame. */
 #include "geometry/patch.h"
 
-/* Within about a quarter of a degree. */
-static const double least_cosine = 1 - 1e-5;
+/* Faces are parallel within a quarter of a degree, and sides within half of one. */
+static const double least_cosine = 1 - 1e-5, most_twist = 0.01;
 
-/* The smaller box in the larger's frame, whose axes are renamed so that z is the face's normal. */
-typedef struct stack {
-    gz_vec3 axes[3], half;    /* The larger's: in the world, and in the renamed frame. */
-    gz_vec3 center, spans[3]; /* The smaller's centre and unit axes. */
-} stack;
+/* The larger box's frame, with its axes renamed so that z is the normal of its best face. */
+typedef struct frame {
+    const gz_vec3 *x, *y;
+    gz_vec3 z, half;
+} frame;
 
-static double side_sum(const gz_convex *box) {
-    return box->size.x + box->size.y + box->size.z;
+/* The smaller box's face, in that frame. */
+typedef struct rectangle {
+    gz_vec3 middle, u, v, normal; /* The last three are unit. u is the side more nearly along x. */
+    double half_u, half_v;
+    uint32_t id, bit_u, bit_v; /* Of its corner at -u and -v, and what a step along each adds. */
+} rectangle;
+
+static inline gz_vec3 into_frame(const frame *self, gz_vec3 vector) {
+    return gz_v3(gz_dot(*self->x, vector), gz_dot(*self->y, vector), gz_dot(self->z, vector));
 }
 
-static gz_vec3 renamed(gz_vec3 v, int axis, double sign) {
-    return axis == 0   ? gz_v3(v.y, v.z, sign * v.x)
-           : axis == 1 ? gz_v3(v.z, v.x, sign * v.y)
-                       : gz_v3(v.x, v.y, sign * v.z);
+static inline double gap_along_axis(const gz_convex *box, int axis, const gz_convex *other,
+                                    gz_vec3 between) {
+    const gz_vec3 along = box->axes[axis];
+    return fabs(gz_dot(along, between)) - gz_axis(box->size, axis) -
+           gz_dot(gz_abs_each(gz_into_axes(other, along)), other->size);
 }
 
-/* Finds the larger box's best face. Returns the most that any of its other faces parts the two. */
-static double face_up(const gz_convex *large, const gz_convex *small, stack *self, double *gap) {
-    const gz_vec3 center = gz_into_axes(large, gz_sub(small->center, large->center));
-    const gz_mat3 turn = {{gz_into_axes(large, small->axes[0]), gz_into_axes(large, small->axes[1]),
-                           gz_into_axes(large, small->axes[2])}};
-    const gz_mat3 lean = {
-        {gz_abs_each(turn.row[0]), gz_abs_each(turn.row[1]), gz_abs_each(turn.row[2])}};
-    const gz_vec3 gaps = gz_sub(gz_sub(gz_abs_each(center), large->size),
-                                gz_mat3_apply_transposed(lean, small->size));
-    const int axis = gaps.x > gz_max(gaps.y, gaps.z) ? 0 : gaps.y >= gaps.z ? 1 : 2;
-    const double sign = copysign(1, gz_axis(center, axis));
-    self->axes[0] = large->axes[axis == 2 ? 0 : axis + 1];
-    self->axes[1] = large->axes[axis == 0 ? 2 : axis - 1];
-    self->axes[2] = gz_scale(large->axes[axis], sign);
-    self->half = renamed(large->size, axis, 1);
-    self->center = renamed(center, axis, sign);
-    for (int k = 0; k < 3; k++) {
-        self->spans[k] = renamed(turn.row[k], axis, sign);
+static inline int next_axis(int axis) {
+    return axis == 2 ? 0 : axis + 1;
+}
+
+static inline rectangle facing_side(const frame *self, const gz_convex *small, int face,
+                                    gz_vec3 between) {
+    const int next = next_axis(face), last = next_axis(next);
+    const bool in_order = fabs(gz_dot(*self->x, small->axes[next])) > 0.7;
+    const int first = in_order ? next : last, second = in_order ? last : next;
+    const gz_vec3 normal = into_frame(self, small->axes[face]);
+    const double depth = copysign(gz_axis(small->size, face), -normal.z);
+    return (rectangle){.middle = gz_add_scaled(into_frame(self, between), normal, depth),
+                       .u = into_frame(self, small->axes[first]),
+                       .v = into_frame(self, small->axes[second]),
+                       .normal = normal,
+                       .half_u = gz_axis(small->size, first),
+                       .half_v = gz_axis(small->size, second),
+                       .id = (uint32_t)(normal.z < 0) << face,
+                       .bit_u = 1U << first,
+                       .bit_v = 1U << second};
+}
+
+static inline gz_corner corner_of(const rectangle *side, int index) {
+    const bool along_u = index == 1 || index == 2, along_v = index >= 2;
+    const gz_vec3 at = gz_add_scaled(side->middle, side->u, along_u ? side->half_u : -side->half_u);
+    return (gz_corner){gz_add_scaled(at, side->v, along_v ? side->half_v : -side->half_v),
+                       side->id | (along_u ? side->bit_u : 0) | (along_v ? side->bit_v : 0)};
+}
+
+/* With parallel sides the overlap has four corners: each of the rectangle's slides in along them.
+ */
+static inline void slide_corners(const rectangle *side, gz_vec3 half, gz_corner corners[4]) {
+    const double y_per_x = side->u.y / side->u.x, x_per_y = side->v.x / side->v.y;
+    const double rise = -1 / side->normal.z;
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        const gz_corner corner = corner_of(side, k);
+        const double slid_x = gz_clamp(corner.at.x, -half.x, half.x);
+        const double slid_y = corner.at.y + (slid_x - corner.at.x) * y_per_x;
+        const double y = gz_clamp(slid_y, -half.y, half.y);
+        const double x = gz_clamp(slid_x + (y - slid_y) * x_per_y, -half.x, half.x);
+        const double lean =
+            (x - side->middle.x) * side->normal.x + (y - side->middle.y) * side->normal.y;
+        corners[k] = (gz_corner){{x, y, side->middle.z + lean * rise}, corner.id};
     }
-    const gz_vec3 others = renamed(gaps, axis, 1);
-    *gap = others.z;
-    return gz_max(others.x, others.y);
 }
 
-/* The gap along one of the smaller box's axes. */
-static double gap_along_span(const stack *self, const gz_convex *small, int k) {
-    return fabs(gz_dot(self->spans[k], self->center)) - gz_axis(small->size, k) -
-           gz_dot(gz_abs_each(self->spans[k]), self->half);
-}
-
-static int cut_face(const stack *self, const gz_convex *small, int face, gz_corner *corners) {
-    const int next = face == 2 ? 0 : face + 1, last = face == 0 ? 2 : face - 1;
-    const bool positive = self->spans[face].z < 0;
-    const gz_vec3 middle = gz_add_scaled(self->center, self->spans[face],
-                                         gz_axis(small->size, face) * (positive ? 1 : -1));
-    const int first = positive ? next : last, second = positive ? last : next;
-    const gz_vec3 u = gz_scale(self->spans[first], gz_axis(small->size, first));
-    const gz_vec3 v = gz_scale(self->spans[second], gz_axis(small->size, second));
-    const uint32_t id = (uint32_t)positive << face;
-    corners[0] = (gz_corner){gz_sub(gz_sub(middle, u), v), id};
-    corners[1] = (gz_corner){gz_sub(gz_add(middle, u), v), id | 1U << first};
-    corners[2] = (gz_corner){gz_add(gz_add(middle, u), v), id | 1U << first | 1U << second};
-    corners[3] = (gz_corner){gz_add(gz_sub(middle, u), v), id | 1U << second};
-
-    /* Sides that are flush but for a little are left whole. */
-    const double slack = 2e-5 * side_sum(small), x = self->half.x, y = self->half.y;
-    const gz_vec3 spare =
-        gz_sub(gz_v3(x + slack, y + slack, 0), gz_add(gz_abs_each(u), gz_abs_each(v)));
+static int cut_corners(const rectangle *side, gz_vec3 half, gz_corner corners[8]) {
     int count = 4;
-    count = middle.x > spare.x ? gz_cut_patch(corners, count, gz_v3(1, 0, 0), x, 0) : count;
-    count = -middle.x > spare.x ? gz_cut_patch(corners, count, gz_v3(-1, 0, 0), x, 1) : count;
-    count = middle.y > spare.y ? gz_cut_patch(corners, count, gz_v3(0, 1, 0), y, 2) : count;
-    return -middle.y > spare.y ? gz_cut_patch(corners, count, gz_v3(0, -1, 0), y, 3) : count;
+    for (int k = 0; k < 4; k++) {
+        corners[k] = corner_of(side, k);
+    }
+    for (uint32_t cut = 0; cut < 4; cut++) {
+        const double sign = cut % 2 ? -1 : 1;
+        count = cut < 2 ? gz_cut_patch(corners, count, gz_v3(sign, 0, 0), half.x, cut)
+                        : gz_cut_patch(corners, count, gz_v3(0, sign, 0), half.y, cut);
+    }
+    return count;
+}
+
+/* Returns how many are within reach. */
+static inline uint32_t leave_frame(const frame *self, gz_vec3 origin, const gz_corner *corners,
+                                   int count, bool small_is_a, double reach,
+                                   gz_manifold_point *points) {
+    uint32_t kept = 0;
+    for (int k = 0; k < count; k++) {
+        const gz_vec3 at = corners[k].at;
+        const gz_vec3 across = gz_add_scaled(gz_scale(*self->x, at.x), *self->y, at.y);
+        const gz_vec3 on_a = gz_add_scaled(across, self->z, small_is_a ? at.z : self->half.z);
+        const double distance = at.z - self->half.z;
+        points[kept] = (gz_manifold_point){gz_add(origin, on_a), distance,
+                                           corners[k].id | (small_is_a ? GZ_CORNER_OF_A : 0)};
+        kept += distance <= reach;
+    }
+    return kept;
 }
 
 bool gz_stacked_boxes(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold) {
-    const bool swapped = gz_length_squared(b->size) > gz_length_squared(a->size);
-    const gz_convex *large = swapped ? b : a, *small = swapped ? a : b;
-    stack self;
-    double gap = 0, rival = face_up(large, small, &self, &gap);
-    if (gap > reach) {
-        manifold->count = 0;
+    const bool small_is_a = gz_length_squared(b->size) > gz_length_squared(a->size);
+    const gz_convex *large = small_is_a ? b : a, *small = small_is_a ? a : b;
+    const gz_vec3 between = gz_sub(small->center, large->center);
+    const double gaps[3] = {gap_along_axis(large, 0, small, between),
+                            gap_along_axis(large, 1, small, between),
+                            gap_along_axis(large, 2, small, between)};
+    const int z = gaps[0] > gz_max(gaps[1], gaps[2]) ? 0 : gaps[1] >= gaps[2] ? 1 : 2;
+    const int x = next_axis(z), y = next_axis(x);
+    manifold->count = 0;
+    if (gaps[z] > reach) {
         return true;
     }
-    const int face = fabs(self.spans[0].z) > 0.9 ? 0 : fabs(self.spans[1].z) > 0.9 ? 1 : 2;
-    if (fabs(self.spans[face].z) < least_cosine) {
+    const gz_vec3 up = gz_scale(large->axes[z], copysign(1, gz_dot(large->axes[z], between)));
+    const gz_vec3 lean = gz_abs_each(gz_into_axes(small, up));
+    if (gz_max(lean.x, gz_max(lean.y, lean.z)) < least_cosine) {
         return false;
     }
-    rival = gz_max(rival, gz_max(gap_along_span(&self, small, face == 2 ? 0 : face + 1),
-                                 gap_along_span(&self, small, face == 0 ? 2 : face - 1)));
-    const double tilt = fabs(self.spans[face].x) + fabs(self.spans[face].y);
-    if (rival + 2 * tilt * side_sum(small) > gz_min(gap, 0)) {
-        return false;
-    }
+    const frame self = {
+        &large->axes[x],
+        &large->axes[y],
+        up,
+        {gz_axis(large->size, x), gz_axis(large->size, y), gz_axis(large->size, z)}};
+    const int face = lean.x > 0.9 ? 0 : lean.y > 0.9 ? 1 : 2;
+    const rectangle side = facing_side(&self, small, face, between);
+    const double size = small->size.x + small->size.y + small->size.z;
+    /* The sideways gaps must be clearly the worse, by more than the tilt could hide. */
+    const double limit =
+        gz_min(gaps[z], 0) - 2 * size * (fabs(side.normal.x) + fabs(side.normal.y));
+    const double sideways = gz_max(gaps[x], gaps[y]), twist = fabs(side.u.y);
     gz_corner corners[8];
-    const int count = cut_face(&self, small, face, corners);
-    gz_manifold_point spare[8];
-    gz_manifold_point *points = count > GZ_MANIFOLD_POINTS ? spare : manifold->points;
-    int kept = 0;
-    for (int k = 0; k < count; k++) {
-        const gz_vec3 at = corners[k].at;
-        const gz_vec3 across = gz_add_scaled(gz_scale(self.axes[0], at.x), self.axes[1], at.y);
-        const gz_vec3 on_a = gz_add_scaled(across, self.axes[2], swapped ? at.z : self.half.z);
-        points[kept] = (gz_manifold_point){gz_add(large->center, on_a), at.z - self.half.z,
-                                           corners[k].id | (swapped ? GZ_CORNER_OF_A : 0)};
-        kept += points[kept].distance <= reach;
+    manifold->normal = small_is_a ? gz_neg(up) : up;
+    if (twist < most_twist && sideways + 4 * size * twist < limit) {
+        slide_corners(&side, self.half, corners);
+        manifold->count =
+            leave_frame(&self, large->center, corners, 4, small_is_a, reach, manifold->points);
+        return true;
     }
-    manifold->normal = swapped ? gz_neg(self.axes[2]) : self.axes[2];
-    manifold->count = (uint32_t)kept;
-    if (points == spare) {
-        gz_thin_patch(spare, kept, 1e-7 * side_sum(small), manifold);
+    if (sideways >= limit || gap_along_axis(small, next_axis(face), large, between) >= limit ||
+        gap_along_axis(small, next_axis(next_axis(face)), large, between) >= limit) {
+        return false;
     }
+    gz_manifold_point points[8];
+    const int count = cut_corners(&side, self.half, corners);
+    const uint32_t kept =
+        leave_frame(&self, large->center, corners, count, small_is_a, reach, points);
+    gz_thin_patch(points, (int)kept, 1e-7 * size, manifold);
     return count > 0;
 }

@@ -28,8 +28,14 @@ static bool share_a_point(const gz_model *a, const gz_model *b, gz_element_pair 
     return false;
 }
 
+static gz_convex place(const convex_method *self, const gz_model *model, uint32_t element) {
+    const convex_model *digest = &self->digests[model - self->models];
+    return digest->frame ? gz_place_shape(&digest->shape, gz_load_pose(digest->frame))
+                         : gz_model_any_element(model, element);
+}
+
 static gz_placed_surface place_surface(const convex_method *self, const gz_model *model) {
-    const gz_surface *surface = self->surfaces[model - self->models];
+    const gz_surface *surface = self->digests[model - self->models].surface;
     if (model->flags & GZ_MODEL_PLACED) {
         const gz_pose pose = gz_model_pose(model, 0);
         return (gz_placed_surface){surface, model->mesh->vertices, 3, gz_quat_matrix(pose.rotation),
@@ -58,35 +64,58 @@ static bool append(gz_contacts *contacts, gz_element_pair pair, const gz_manifol
     return true;
 }
 
+static bool are_neighbours(const gz_model *a, const gz_model *b, gz_element_pair pair) {
+    return a->state == b->state && a->state && share_a_point(a, b, pair);
+}
+
+static bool test_mesh(const convex_method *self, const gz_model *a, const gz_model *b,
+                      const gz_element_pair *candidates, size_t count, gz_contacts *contacts) {
+    const double reach = gz_reach(&self->base, a, b);
+    const bool two_meshes = b->kind == GZ_TRIANGLE;
+    const gz_placed_surface mesh = place_surface(self, a),
+                            other = two_meshes ? place_surface(self, b) : mesh;
+    gz_convex shape;
+    uint32_t placed = GZ_NONE;
+    for (size_t i = 0; i < count; i++) {
+        const gz_element_pair pair = candidates[i];
+        if (are_neighbours(a, b, pair)) {
+            continue;
+        }
+        if (!two_meshes && pair.b != placed) {
+            shape = place(self, b, pair.b);
+            placed = pair.b;
+        }
+        gz_manifold manifold;
+        const bool found =
+            two_meshes ? gz_surfaces_manifold(&mesh, pair.a, &other, pair.b, reach, &manifold)
+                       : gz_surface_manifold(&mesh, pair.a, &shape, reach, &manifold);
+        if (found && !append(contacts, pair, &manifold)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Flattened, so that each shape is placed straight into its variable. */
+__attribute__((flatten)) static bool test_convex(const convex_method *self, const gz_model *a,
+                                                 const gz_model *b, gz_element_pair pair,
+                                                 double reach, gz_contacts *contacts) {
+    const gz_convex first = place(self, a, pair.a), second = place(self, b, pair.b);
+    gz_manifold manifold;
+    return !gz_find_manifold(&first, &second, reach, &manifold) ||
+           append(contacts, pair, &manifold);
+}
+
 bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model *b,
                  const gz_element_pair *candidates, size_t count, gz_contacts *contacts) {
     const convex_method *self = (const convex_method *)base;
-    const double reach = gz_reach(base, a, b);
-    const bool one_state = a->state && a->state == b->state;
-    gz_placed_surface mesh_a, mesh_b;
     if (a->kind == GZ_TRIANGLE) {
-        mesh_a = place_surface(self, a);
+        return test_mesh(self, a, b, candidates, count, contacts);
     }
-    if (b->kind == GZ_TRIANGLE) {
-        mesh_b = place_surface(self, b);
-    }
+    const double reach = gz_reach(base, a, b);
     for (size_t i = 0; i < count; i++) {
-        const gz_element_pair pair = candidates[i];
-        if (one_state && share_a_point(a, b, pair)) {
-            continue;
-        }
-        gz_manifold manifold;
-        if (b->kind == GZ_TRIANGLE) {
-            gz_surfaces_manifold(&mesh_a, pair.a, &mesh_b, pair.b, reach, &manifold);
-        } else if (a->kind == GZ_TRIANGLE) {
-            const gz_convex second = gz_model_element(b, pair.b);
-            gz_surface_manifold(&mesh_a, pair.a, &second, reach, &manifold);
-        } else {
-            const gz_convex first = gz_model_element(a, pair.a),
-                            second = gz_model_element(b, pair.b);
-            gz_find_manifold(&first, &second, reach, &manifold);
-        }
-        if (manifold.count > 0 && !append(contacts, pair, &manifold)) {
+        if (!are_neighbours(a, b, candidates[i]) &&
+            !test_convex(self, a, b, candidates[i], reach, contacts)) {
             return false;
         }
     }
@@ -109,7 +138,7 @@ size_t convex_thin(const gz_intersection *base, const gz_model *a, const gz_mode
         return count;
     }
     const convex_method *self = (const convex_method *)base;
-    const double tolerance = 1e-8 * self->surfaces[a - self->models]->radius;
+    const double tolerance = 1e-8 * self->digests[a - self->models].surface->radius;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         bool repeats = false;

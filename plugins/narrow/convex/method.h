@@ -4,10 +4,18 @@
 #include "geometry/surface.h"
 #include "stages/collision.h"
 
+/* All that most tests need of a model, in one cache line. */
+typedef struct convex_model {
+    const double *frame; /* The pose of its one shape, where that stands somewhere as it is. */
+    gz_shape shape;
+    const gz_surface *surface; /* If it has triangles. */
+    char padding[8];
+} convex_model;
+
 typedef struct convex_method {
     gz_intersection base;
-    const gz_model *models;      /* The world's. */
-    const gz_surface **surfaces; /* For each of them that has triangles. */
+    const gz_model *models; /* The world's. */
+    convex_model *digests;  /* One for each of them. */
 } convex_method;
 
 /* The `test` and `thin` of a gz_intersection. If one model alone has triangles, it comes first. */

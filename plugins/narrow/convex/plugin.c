@@ -50,18 +50,31 @@ static graze_status find_surface(gz_arena *arena, gz_name_map *built, const gz_m
     return gz_surface_build(arena, &source, surface);
 }
 
+/* Null if its pose is a product of two, or of none. */
+static const double *standing_frame(const gz_model *model) {
+    if (model->state) {
+        return model->local ? NULL : model->state->x;
+    }
+    return (const double *)model->local;
+}
+
 static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     convex_method *self = instance;
     const gz_world *world = &engine->world;
     self->models = world->models;
-    self->surfaces = GZ_NEW(&engine->arena, const gz_surface *, world->model_count);
-    GZ_NEED(self->surfaces);
+    self->digests = GZ_NEW(&engine->arena, convex_model, world->model_count);
+    GZ_NEED(self->digests);
     gz_name_map built = {0};
     graze_status status = GRAZE_OK;
     for (uint32_t i = 0; i < world->model_count && status == GRAZE_OK; i++) {
-        if (world->models[i].kind == GZ_TRIANGLE && world->models[i].element_count > 0) {
-            status = find_surface(&engine->arena, &built, &world->models[i], &self->surfaces[i]);
+        const gz_model *model = &world->models[i];
+        convex_model *digest = &self->digests[i];
+        if (model->kind == GZ_TRIANGLE && model->element_count > 0) {
+            status = find_surface(&engine->arena, &built, model, &digest->surface);
+        } else if (model->flags & GZ_MODEL_PLACED && model->shapes) {
+            digest->shape = *model->shapes;
+            digest->frame = standing_frame(model);
         }
     }
     gz_name_map_free(&built);
