@@ -9,7 +9,7 @@
 typedef struct cone_test {
     const cone_filter *filter;
     const gz_model *model;
-    const double *vertices;
+    const double *vertices; /* In the frame of `towards`. */
     const surface *joins;
     gz_vec3 towards;
     double squared_length;
@@ -30,7 +30,7 @@ static inline gz_vec3 normal_of(const cone_test *test, const uint32_t *corners) 
 }
 
 static bool one_sided(const gz_model *model) {
-    return !(model->flags & (GZ_MODEL_BOTH_SIDES | GZ_MODEL_PLACED));
+    return !(model->flags & GZ_MODEL_BOTH_SIDES);
 }
 
 /* Whether the contact leans over the neighbour that `away` points away from, by more than the
@@ -110,10 +110,16 @@ bool cone_accepts(const method *self, const gz_model *model, uint32_t element, g
     if (model->kind == GZ_SPHERE || (model->kind == GZ_TRIANGLE && !one_sided(model))) {
         return true;
     }
-    /* Only triangles are ever placed, and those have two sides. */
-    const cone_test test = {&self->cones,    model,
-                            model->state->x, surface_of(&self->surfaces, model),
-                            towards,         gz_length_squared(towards)};
+    const bool placed = model->flags & GZ_MODEL_PLACED;
+    if (placed) {
+        towards = gz_unrotate(gz_model_pose(model, 0).rotation, towards);
+    }
+    const cone_test test = {&self->cones,
+                            model,
+                            placed ? model->mesh->vertices : model->state->x,
+                            surface_of(&self->surfaces, model),
+                            towards,
+                            gz_length_squared(towards)};
     if (model->kind == GZ_TRIANGLE) {
         return gz_dot(normal_of(&test, model->mesh->corners + 3 * (size_t)element), towards) >= 0;
     }

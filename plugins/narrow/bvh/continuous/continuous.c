@@ -10,6 +10,8 @@
 enum {
     IMPULSE_ROUNDS = 32,
     MOST_ROUNDS = 256,
+    /* More impacts than this to a vertex are a tangle that impulses will not undo. */
+    IMPACTS_PER_VERTEX = 16,
 };
 
 struct continuous_pass {
@@ -19,6 +21,7 @@ struct continuous_pass {
     impact_finder finder;
     impulse_solver impulses;
     zone_set zones;
+    bool in_zones; /* For the rest of this step. */
     bool has_warned;
 };
 
@@ -52,8 +55,15 @@ void continuous_begin(continuous_pass *pass) {
 
 /* A pair that ends nearer than this share of its clearance is an impact too. Later
  * rounds ask for less, so that they come to an end. */
-static double closeness_in(int round) {
-    return round == 0 ? 1 : round < IMPULSE_ROUNDS ? 0.25 : 0;
+static double closeness_in(const continuous_pass *pass, int round) {
+    return round == 0 ? 1 : pass->in_zones ? 0 : 0.25;
+}
+
+static bool impulses_have_failed(const continuous_pass *pass, int round) {
+    const size_t impacts = pass->impulses.rows.count + pass->finder.found.count;
+    const size_t vertices = pass->paths.features[CLOTH][VERTICES].count +
+                            (size_t)pass->paths.features[OTHERS][VERTICES].count;
+    return round >= IMPULSE_ROUNDS || (round > 0 && impacts > IMPACTS_PER_VERTEX * vertices);
 }
 
 static graze_status correct(continuous_pass *pass, int round, bool *moved) {
@@ -62,10 +72,14 @@ static graze_status correct(continuous_pass *pass, int round, bool *moved) {
         particles_read_ends(&pass->particles, pass->engine);
         impulses_reset(&pass->impulses);
     }
-    if (round < IMPULSE_ROUNDS) {
-        GZ_TRY(impulses_solve(&pass->impulses, &pass->particles, impacts));
+    if (!pass->in_zones && impulses_have_failed(pass, round)) {
+        pass->in_zones = true;
+        zones_reset(&pass->zones, &pass->particles);
+    }
+    if (pass->in_zones) {
+        zones_merge(&pass->zones, &pass->particles, impacts);
     } else {
-        zones_merge(&pass->zones, &pass->particles, impacts, round == IMPULSE_ROUNDS);
+        GZ_TRY(impulses_solve(&pass->impulses, &pass->particles, impacts));
     }
     *moved = particles_move(&pass->particles);
     gz_mechanics_update_mapped(pass->engine);
@@ -87,9 +101,10 @@ static void warn_of_crossing(continuous_pass *pass) {
 
 graze_status continuous_end(continuous_pass *pass) {
     int round = 0;
+    pass->in_zones = false;
     for (bool going = true;; round++) {
         sweep_read_ends(&pass->paths, round == 0);
-        GZ_TRY(finder_run(&pass->finder, closeness_in(round)));
+        GZ_TRY(finder_run(&pass->finder, closeness_in(pass, round)));
         if (!pass->finder.found.count) {
             break;
         }
@@ -99,7 +114,7 @@ graze_status continuous_end(continuous_pass *pass) {
         }
         bool moved;
         GZ_TRY(correct(pass, round, &moved));
-        going = moved || round < IMPULSE_ROUNDS;
+        going = moved || !pass->in_zones;
     }
     if (round) {
         particles_update_velocities(&pass->particles, pass->engine->world.dt);

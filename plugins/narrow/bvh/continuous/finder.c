@@ -38,7 +38,7 @@ typedef struct hunt {
     const feature_set *a, *b;
     impact_terms terms;
     impact_list *found;
-    uint32_t plane;
+    uint32_t plane; /* The one being searched, which a search calls 0; else 0. */
     /* The last two models, and what holds between them. */
     const swept_model *model_a, *model_b;
     bool may_collide;
@@ -59,36 +59,62 @@ static bool may_collide(hunt *self, uint32_t vertex_a, uint32_t vertex_b) {
     return self->may_collide;
 }
 
-/* Fills the four vertices. False if the features share one, or none is suspect. */
-static bool read_vertices(const hunt *self, gz_element_pair pair, uint32_t vertex[4]) {
-    const uint32_t width_a = feature_width(self->kinds->kind_a);
-    const uint32_t width_b = feature_width(self->kinds->kind_b), first_of_b = 4 - width_b;
-    const uint32_t *a = self->a->vertices.items + (size_t)pair.a * width_a;
-    const uint32_t *b = self->b->vertices.items + (size_t)pair.b * width_b;
-    bool suspect = false, shared = false;
-    for (uint32_t k = 0; k < 4; k++) {
-        vertex[k] = k >= first_of_b ? b[k - first_of_b] : a[k < width_a ? k : 0];
-        suspect |= self->terms.paths->suspect[vertex[k]];
+typedef struct candidate {
+    uint32_t vertex[4];
+    gz_element_pair features;
+} candidate;
+
+/* Keeps the pairs that have a suspect vertex and share none. Constant widths unroll it. */
+static inline __attribute__((always_inline)) size_t
+sift_by_width(const hunt *self, const gz_element_pair *pairs, size_t count, candidate *kept,
+              uint32_t width_a, uint32_t width_b) {
+    const bool *suspects = self->terms.paths->suspect;
+    const uint32_t *of_a = self->a->vertices.items, *of_b = self->b->vertices.items;
+    const uint32_t first_of_b = 4 - width_b, plane = self->plane;
+    candidate *next = kept;
+    for (size_t i = 0; i < count; i++) {
+        const gz_element_pair pair = {pairs[i].a, pairs[i].b + plane};
+        const uint32_t *a = of_a + (size_t)pair.a * width_a, *b = of_b + (size_t)pair.b * width_b;
+        bool suspect = false, shared = false;
+#pragma GCC unroll 4
+        for (uint32_t k = 0; k < 4; k++) {
+            const uint32_t vertex = k >= first_of_b ? b[k - first_of_b] : a[k < width_a ? k : 0];
+            suspect |= suspects[vertex];
+            shared |= k >= first_of_b && (vertex == a[0]) | (vertex == a[width_a - 1]);
+            next->vertex[k] = vertex;
+        }
+        next->features = pair;
+        next += suspect & !shared;
     }
-    for (uint32_t k = first_of_b; k < 4; k++) {
-        shared |= (vertex[k] == a[0]) | (vertex[k] == a[width_a - 1]);
+    return (size_t)(next - kept);
+}
+
+static size_t sift(const hunt *self, const gz_element_pair *pairs, size_t count, candidate *kept) {
+    switch (self->kinds->kind_b) {
+    case EDGES:
+        return sift_by_width(self, pairs, count, kept, 2, 2);
+    case FACES:
+        return sift_by_width(self, pairs, count, kept, 1, 3);
+    case SOLIDS:
+        return sift_by_width(self, pairs, count, kept, 3, 1);
+    default:
+        return sift_by_width(self, pairs, count, kept, 1, 1);
     }
-    return suspect && !shared;
 }
 
 static bool test_pairs(void *context, const gz_element_pair *pairs, size_t count) {
     hunt *self = context;
-    for (size_t i = 0; i < count; i++) {
-        const gz_element_pair pair = {pairs[i].a,
-                                      self->kinds->kind_b == PLANES ? self->plane : pairs[i].b};
+    candidate kept[GZ_MOST_VISITED];
+    count = sift(self, pairs, count, kept);
+    for (const candidate *next = kept; next < kept + count; next++) {
         impact found;
-        if (!read_vertices(self, pair, found.vertex) ||
-            !may_collide(self, found.vertex[0], found.vertex[3]) ||
+        memcpy(found.vertex, next->vertex, sizeof found.vertex);
+        if (!may_collide(self, found.vertex[0], found.vertex[3]) ||
             !self->kinds->test(&self->terms, &found)) {
             continue;
         }
-        found.key =
-            ((uint64_t)(self->kinds - pairings) << FEATURE_BITS | pair.a) << FEATURE_BITS | pair.b;
+        const uint64_t kind = (uint64_t)(self->kinds - pairings);
+        found.key = (kind << FEATURE_BITS | next->features.a) << FEATURE_BITS | next->features.b;
         found.friction = self->friction;
         if (!gz_array_push(self->found, found)) {
             return false;
@@ -120,7 +146,8 @@ static bool search_pairing(const impact_finder *self, const pairing *kinds, uint
                   &paths->features[kinds->side_b][kinds->kind_b],
                   {.paths = paths, .closeness = self->closeness},
                   .found = found};
-    if (!state.a->count || !state.b->count) {
+    const bool among_cloth = kinds->side_a == kinds->side_b;
+    if (!state.a->count || !state.b->count || (among_cloth && !paths->cloth_meets_cloth)) {
         return true;
     }
     const gz_tree_search search = {.a = &state.a->tree,

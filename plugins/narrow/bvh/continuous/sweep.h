@@ -45,6 +45,7 @@ typedef struct sweep {
     float *low, *high;
     bool *suspect; /* Some pair with this vertex has to be looked at again. */
     double widest_clearance;
+    bool cloth_meets_cloth; /* There are several, or one with self collision. */
     bool fitted;
     graze_simd simd;
 } sweep;

@@ -111,6 +111,8 @@ static graze_status add_model(sweep *self, gz_engine *engine, const gz_model *mo
     swept_model entry = {model, self->vertex_count, OTHERS, INFINITY, NULL};
     if (is_cloth(model)) {
         entry.side = CLOTH;
+        self->cloth_meets_cloth |=
+            self->features[CLOTH][FACES].count || model->flags & GZ_MODEL_SELF_COLLISION;
         entry.clearance = clearance_of(model, engine);
         self->widest_clearance = gz_max(self->widest_clearance, entry.clearance);
     } else if (!is_mesh(model)) {

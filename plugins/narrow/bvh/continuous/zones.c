@@ -7,6 +7,12 @@ graze_status zones_create(zone_set *self, gz_arena *arena, const particle_set *p
     return GRAZE_OK;
 }
 
+void zones_reset(zone_set *self, const particle_set *particles) {
+    for (size_t i = 0; i < particles->all.count; i++) {
+        self->of_particle[i].parent = GZ_NONE;
+    }
+}
+
 static uint32_t root_of(zone *zones, uint32_t member) {
     while (zones[member].parent != member) {
         member = zones[member].parent = zones[zones[member].parent].parent;
@@ -96,11 +102,8 @@ static void follow_zone(particle *it, const zone *leader) {
     it->shift = gz_load3(shift);
 }
 
-void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts, bool afresh) {
+void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts) {
     zone *zones = self->of_particle;
-    for (size_t i = 0; afresh && i < particles->all.count; i++) {
-        zones[i].parent = GZ_NONE;
-    }
     for (size_t i = 0; i < impacts->count; i++) {
         merge_impact(zones, particles, &impacts->items[i]);
     }

@@ -20,5 +20,6 @@ typedef struct zone_set {
 } zone_set;
 
 graze_status zones_create(zone_set *self, gz_arena *arena, const particle_set *particles);
+void zones_reset(zone_set *self, const particle_set *particles);
 /* Joins the particles of each impact, and sets the shifts of all that are in a zone. */
-void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts, bool afresh);
+void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts);
