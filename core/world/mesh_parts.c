@@ -212,7 +212,7 @@ graze_status gz_split_hexahedra(gz_arena *arena, graze_indices hexahedra, uint32
     return GRAZE_OK;
 }
 
-static graze_status renumber(gz_arena *arena, graze_indices *list, const uint32_t *numbers) {
+graze_status gz_renumber(gz_arena *arena, graze_indices *list, const uint32_t *numbers) {
     uint32_t *changed = GZ_NEW(arena, uint32_t, list->count);
     GZ_NEED(changed);
     for (size_t i = 0; i < list->count; i++) {
@@ -222,11 +222,11 @@ static graze_status renumber(gz_arena *arena, graze_indices *list, const uint32_
     return GRAZE_OK;
 }
 
-graze_status gz_drop_loose_points(gz_arena *arena, gz_mesh *mesh, graze_indices *kept) {
+graze_status gz_drop_loose_points(gz_arena *arena, gz_mesh *mesh) {
     const size_t before = mesh->points.count / 3;
-    uint32_t *numbers = GZ_NEW(arena, uint32_t, before), *old = GZ_NEW(arena, uint32_t, before);
+    uint32_t *numbers = GZ_NEW(arena, uint32_t, before);
     double *points = GZ_NEW(arena, double, 3 * before);
-    GZ_NEED(numbers && old && points);
+    GZ_NEED(numbers && points);
     for (int kind = 0; kind < GZ_CELL_KINDS; kind++) {
         for (size_t i = 0; i < mesh->cells[kind].count; i++) {
             numbers[mesh->cells[kind].values[i]] = 1;
@@ -236,16 +236,12 @@ graze_status gz_drop_loose_points(gz_arena *arena, gz_mesh *mesh, graze_indices 
     for (size_t i = 0; i < before; i++) {
         if (numbers[i]) {
             memcpy(points + 3 * count, mesh->points.values + 3 * i, 3 * sizeof *points);
-            old[count] = (uint32_t)i;
             numbers[i] = (uint32_t)count++;
         }
     }
     mesh->points = (graze_reals){points, 3 * count};
-    if (kept) {
-        *kept = (graze_indices){old, count};
-    }
     for (int kind = 0; kind < GZ_CELL_KINDS; kind++) {
-        GZ_TRY(renumber(arena, &mesh->cells[kind], numbers));
+        GZ_TRY(gz_renumber(arena, &mesh->cells[kind], numbers));
     }
     return GRAZE_OK;
 }

@@ -59,6 +59,7 @@ graze_status gz_split_hexahedra(gz_arena *arena, graze_indices hexahedra, uint32
                                 uint32_t rows, gz_hexahedron_split split,
                                 graze_indices *tetrahedra);
 
-/* Keeps the points that are in some element, in order. `kept`, if not null, gets their old numbers.
- */
-graze_status gz_drop_loose_points(gz_arena *arena, gz_mesh *mesh, graze_indices *kept);
+/* Replaces each index i by numbers[i]. */
+graze_status gz_renumber(gz_arena *arena, graze_indices *list, const uint32_t *numbers);
+/* Keeps the points that are in some element, in order. */
+graze_status gz_drop_loose_points(gz_arena *arena, gz_mesh *mesh);

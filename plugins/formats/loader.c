@@ -82,7 +82,7 @@ graze_status finish_mesh(loader *self, gz_component *component, gz_engine *engin
         GZ_TRY(add_subelements(&self->mesh, arena));
     }
     if (self->only_attached_points) {
-        GZ_TRY(gz_drop_loose_points(arena, &self->mesh, NULL));
+        GZ_TRY(gz_drop_loose_points(arena, &self->mesh));
     }
     component->product = &self->mesh;
     return GRAZE_OK;

@@ -38,6 +38,17 @@ LANE_INLINE void scatter_forces(const elements *self, size_t first, size_t width
     }
 }
 
+/* Corner 0 takes the opposite of the others' sum, as a force and as a gradient. */
+LANE_INLINE vec opposite_of_rows(mat m) {
+    return negated(add(add(m.row[0], m.row[1]), m.row[2]));
+}
+
+LANE_INLINE mat tetrahedron_edges(const elements *self, size_t first, const double *x) {
+    mat edges;
+    gather_edges(x, self->corners + 4 * first, 4, 4, edges.row);
+    return edges;
+}
+
 /* The first lane whose size is no more than rounding, given the squared lengths of its edges. */
 LANE_INLINE uint32_t first_flat(size_t first, lanes size_squared, lanes bound_squared) {
     for (uint32_t lane = 0; lane < LANES; lane++) {
@@ -192,8 +203,13 @@ static inline void flush_edges(const elements *self, const slab *part, gz_mat3 *
         const double ninth = edges.ninths[edge] * -factor;
         memset(edges.eights[edge], 0, sizeof *edges.eights);
         edges.ninths[edge] = 0;
-        add_to_block(blocks + stencil.places[4 * edge + 1], k.numbers, ninth);
-        add_to_block(blocks + stencil.places[4 * edge + 2], turned.numbers, ninth);
+        const uint32_t *places = stencil.places + 4 * edge;
+        if (places[1] != stencil.ignored) {
+            add_to_block(blocks + places[1], k.numbers, ninth);
+        }
+        if (places[2] != stencil.ignored) {
+            add_to_block(blocks + places[2], turned.numbers, ninth);
+        }
         add_to_sum(points, stencil.corners[2 * edge], k.numbers, ninth);
         add_to_sum(points, stencil.corners[2 * edge + 1], turned.numbers, ninth);
     }

@@ -1,4 +1,4 @@
-/* A mesh of corotational linear elements, laid out for SIMD and for threads.
+/* A mesh of finite elements, laid out for SIMD and for threads.
  *
  * The elements are sorted along the mesh and cut into slabs. Slabs of one colour share no point,
  * so they run at once; within a slab, sums are taken in the order of the elements. */
@@ -42,6 +42,8 @@ typedef struct element_kernels {
 GZ_DECLARE_KERNEL(const element_kernels *, triangle_kernels, (void));
 GZ_DECLARE_KERNEL(const element_kernels *, tetrahedron_kernels, (void));
 GZ_DECLARE_KERNEL(const element_kernels *, hexahedron_kernels, (void));
+GZ_DECLARE_KERNEL(const element_kernels *, hyperelastic_kernels, (void));
+GZ_DECLARE_KERNEL(const element_kernels *, edge_law_kernels, (void));
 
 /* 3x3 blocks, with the ninth number of each apart so that the other eight fill a cache line. */
 typedef struct block_sums {
@@ -62,6 +64,7 @@ struct elements {
     bool congruent;              /* Every element is a shifted copy of the first. */
     double rest_scale;
     plasticity plastic;
+    const void *law; /* For kernels with a law of their own; `shear` is then only a weight. */
 
     uint32_t width, count;   /* Corners to an element; elements, with the padding. */
     uint32_t *corners;       /* `width` for each element. */

@@ -158,6 +158,13 @@ LANE_INLINE mat outer(vec a, vec b) {
     return (mat){{scale(b, a.at[0]), scale(b, a.at[1]), scale(b, a.at[2])}};
 }
 
+/* The matrix that takes b to a x b. */
+LANE_INLINE mat cross_matrix(vec a) {
+    const lanes zero = {0};
+    return (mat){
+        {{{zero, -a.at[2], a.at[1]}}, {{a.at[2], zero, -a.at[0]}}, {{-a.at[1], a.at[0], zero}}}};
+}
+
 LANE_INLINE lanes trace(mat m) {
     return m.row[0].at[0] + m.row[1].at[1] + m.row[2].at[2];
 }

@@ -10,18 +10,21 @@ typedef struct material {
 } material;
 
 /* For an instance with a material called `material`. */
+#define BODY_ATTRIBUTES(instance)                                                                  \
+    GRAZE_ATTRIBUTE(instance, material.topology, "topology", GZ_LINK, NULL,                        \
+                    "Gives the elements; the nearest by default.",                                 \
+                    .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                        \
+        GRAZE_ATTRIBUTE(instance, material.state, "mstate", GZ_LINK, NULL,                         \
+                        "The state that it acts on; the nearest by default.",                      \
+                        .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+
 #define MATERIAL_ATTRIBUTES(instance, default_young, default_poisson)                              \
     GRAZE_ATTRIBUTE(instance, material.young, "youngModulus", GRAZE_REALS, default_young,          \
                     "One value, or one for each element.", .unit = "Pa",                           \
                     .flags = GRAZE_NOT_NEGATIVE),                                                  \
         GRAZE_ATTRIBUTE(instance, material.poisson, "poissonRatio", GRAZE_REALS, default_poisson,  \
                         "One value, or one for each element; from 0 to just below 0.5."),          \
-        GRAZE_ATTRIBUTE(instance, material.topology, "topology", GZ_LINK, NULL,                    \
-                        "Gives the elements; the nearest by default.",                             \
-                        .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                    \
-        GRAZE_ATTRIBUTE(instance, material.state, "mstate", GZ_LINK, NULL,                         \
-                        "The state that it acts on; the nearest by default.",                      \
-                        .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+        BODY_ATTRIBUTES(instance)
 
 /* Checks the material, and sets the force's source and state. */
 graze_status find_body(material *self, gz_component *component, gz_state_kind kind, gz_force *force,

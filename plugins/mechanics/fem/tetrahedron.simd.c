@@ -13,17 +13,11 @@ static size_t shape_bytes(const elements *self) {
     return self->count / LANES * sizeof(tetrahedra);
 }
 
-LANE_INLINE mat edges_at(const elements *self, size_t first, const double *x) {
-    mat edges;
-    gather_edges(x, self->corners + 4 * first, 4, 4, edges.row);
-    return edges;
-}
-
 static uint32_t prepare(elements *self, const double *rest) {
     tetrahedra *shape = self->shapes;
     uint32_t flat = GZ_NONE;
     for (size_t first = 0; first < self->count && flat == GZ_NONE; first += LANES, shape++) {
-        const mat edges = edges_at(self, first, rest);
+        const mat edges = tetrahedron_edges(self, first, rest);
         const lanes six_volumes = determinant(edges), size = norm_squared(edges);
         shape->rest = product(edges, transposed(frame_of_edges(self->method, edges)));
         shape->weight = load_lanes(self->shear + first) / (6 * magnitude(six_volumes));
@@ -93,7 +87,7 @@ LANE_INLINE mat stress_of(const elements *self, size_t first, mat h, lanes weigh
 static void add_forces(const elements *self, const slab *part, double *f) {
     tetrahedra *shape = (tetrahedra *)self->shapes + part->first / LANES;
     for (size_t first = part->first; first < part->end; first += LANES, shape++) {
-        const mat edges = edges_at(self, first, self->force.state->x);
+        const mat edges = tetrahedron_edges(self, first, self->force.state->x);
         const mat frame = self->method >= SVD ? frame_of_gradient(self->method, shape, &edges)
                                               : frame_of_edges(self->method, edges);
         const mat local = product(edges, transposed(frame));
@@ -102,8 +96,7 @@ static void add_forces(const elements *self, const slab *part, double *f) {
         const mat pulls =
             product(product(gradients, stress_of(self, first, h, shape->weight)), frame);
         shape->gradients = product(gradients, frame);
-        const vec forces[4] = {negated(add(add(pulls.row[0], pulls.row[1]), pulls.row[2])),
-                               pulls.row[0], pulls.row[1], pulls.row[2]};
+        const vec forces[4] = {opposite_of_rows(pulls), pulls.row[0], pulls.row[1], pulls.row[2]};
         scatter_forces(self, first, 4, forces, f);
     }
 }
@@ -112,7 +105,7 @@ static void add_stiffness(const elements *self, const slab *part, gz_mat3 *block
     const tetrahedra *shape = (const tetrahedra *)self->shapes + part->first / LANES;
     for (size_t first = part->first; first < part->end; first += LANES, shape++) {
         const vec *g = shape->gradients.row;
-        const vec gradients[4] = {negated(add(add(g[0], g[1]), g[2])), g[0], g[1], g[2]};
+        const vec gradients[4] = {opposite_of_rows(shape->gradients), g[0], g[1], g[2]};
         const lanes ratio = load_lanes(self->ratio + first);
         lanes indices[4];
         pair_blocks staged[6], *next = staged;

@@ -1,6 +1,8 @@
 /* Components that select or derive lists while a scene loads. */
 #include <graze/plugin.h>
 
-extern const graze_component box_region, plane_region, sphere_region, transform_engine;
+extern const graze_component box_region, plane_region, sphere_region, pair_region, subset_region,
+    mesh_region, transform_engine, mesh_merger, point_merger, point_picker, value_setter;
 
-GRAZE_PLUGIN(&box_region, &plane_region, &sphere_region, &transform_engine);
+GRAZE_PLUGIN(&box_region, &plane_region, &sphere_region, &pair_region, &subset_region, &mesh_region,
+             &transform_engine, &mesh_merger, &point_merger, &point_picker, &value_setter);

@@ -29,6 +29,8 @@ static inline gz_vec3 region_point(const region *self, size_t index) {
 /* Takes the points and elements that the scene did not give from the component's node. */
 graze_status find_region_input(region *self, gz_component *component);
 graze_status apply_region(region *self, gz_engine *engine);
+/* After apply_region, for points that are no frames. */
+graze_status number_sides_apart(region *self, gz_arena *arena, int32_t *border_count);
 
 #define REGION_OUTPUT(field, name, aliases_, type, help)                                           \
     GRAZE_ATTRIBUTE(region, field, name, type, NULL, help, .aliases = (aliases_),                  \
@@ -46,12 +48,12 @@ graze_status apply_region(region *self, gz_engine *engine);
         REGION_OUTPUT(out.mesh.cells[kind], many "OutROI", NULL, GRAZE_INDICES,                    \
                       "The " many " outside.")
 
-#define REGION_ATTRIBUTES(strict_by_default)                                                       \
+#define REGION_ATTRIBUTES                                                                          \
     GZ_MESH_LIST(region, input, points, "position", "rest_position", GRAZE_REALS, 1, 0,            \
                  "The points to test, once; by default the state's at rest."),                     \
         GZ_CELL_ATTRIBUTES(region, input, 0),                                                      \
         GRAZE_ATTRIBUTE(                                                                           \
-            region, strict, "strict", GRAZE_BOOL, strict_by_default,                               \
+            region, strict, "strict", GRAZE_BOOL, "true",                                          \
             "An element is inside if all its corners are; otherwise if its centre is."),           \
         REGION_OUTPUT(in.points, "indices", "pointIndices", GRAZE_INDICES,                         \
                       "The numbers of the points inside."),                                        \

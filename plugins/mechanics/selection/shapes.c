@@ -6,6 +6,9 @@ typedef struct shapes {
     region region;
     graze_reals boxes, slabs, centres, radii;
     double direction[3], normal[3], edge_angle, triangle_angle;
+    graze_reals hole;
+    int32_t border_count;
+    bool local_indices;
 } shapes;
 
 static bool between(double x, double a, double b) {
@@ -47,7 +50,7 @@ static bool holds(const region *base, gz_vec3 point) {
         held = gz_length_squared(gz_sub(point, gz_load3(self->centres.values + 3 * i))) <=
                radius * radius;
     }
-    return held;
+    return held && !(self->hole.count && in_box(self->hole.values, point));
 }
 
 static bool admits(const region *base, gz_cell_kind kind, const uint32_t *corners) {
@@ -75,12 +78,19 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->region.holds = holds;
     self->region.admits = admits;
     GZ_TRY(find_region_input(&self->region, component));
-    return apply_region(&self->region, engine);
+    GZ_TRY(apply_region(&self->region, engine));
+    if (self->local_indices && self->region.stride != 3) {
+        return gz_refuse(component, "\"localIndices\" takes points, and not frames");
+    }
+    return self->local_indices
+               ? number_sides_apart(&self->region, &engine->arena, &self->border_count)
+               : GRAZE_OK;
 }
 
 static graze_status build_boxes(void *instance, gz_component *component, gz_engine *engine) {
     static const double unit_box[6] = {0, 0, 0, 1, 1, 1};
-    if (!gz_given(component, "box") && !gz_given(component, "orientedBox")) {
+    if (!gz_given(component, "box") && !gz_given(component, "orientedBox") &&
+        !gz_given(component, "centers")) {
         ((shapes *)instance)->boxes = (graze_reals){unit_box, 6};
     }
     return build(instance, component, engine);
@@ -94,31 +104,55 @@ static const graze_attribute box_attributes[] = {
                     .unit = "m"),
     GRAZE_ATTRIBUTE(shapes, slabs, "orientedBox", GRAZE_REALS, NULL, SLAB_HELP, .width = 10,
                     .unit = "m"),
-    REGION_ATTRIBUTES("true"),
+    REGION_ATTRIBUTES,
 };
 
 static const graze_attribute plane_attributes[] = {
     GRAZE_ATTRIBUTE(shapes, slabs, "plane", GRAZE_REALS, NULL, SLAB_HELP, .width = 10, .unit = "m"),
-    REGION_ATTRIBUTES("true"),
+    REGION_ATTRIBUTES,
 };
 
-static const graze_attribute sphere_attributes[] = {
-    GRAZE_ATTRIBUTE(shapes, centres, "centers", GRAZE_REALS, NULL, "The centres.", .width = 3,
-                    .unit = "m"),
-    GRAZE_ATTRIBUTE(shapes, radii, "radii", GRAZE_REALS, NULL,
-                    "One radius, or one for each centre.", .unit = "m",
-                    .flags = GRAZE_NOT_NEGATIVE),
-    GRAZE_ATTRIBUTE(shapes, direction, "direction", GRAZE_REAL, "0 0 0", "See edgeAngle.",
-                    .width = 3),
-    GRAZE_ATTRIBUTE(shapes, edge_angle, "edgeAngle", GRAZE_REAL, "0",
-                    "If positive, leave out edges within this angle of direction.",
-                    .unit = "degrees"),
-    GRAZE_ATTRIBUTE(shapes, normal, "normal", GRAZE_REAL, "0 0 0", "See triAngle.", .width = 3),
+#define SPHERE_ATTRIBUTES                                                                          \
+    GRAZE_ATTRIBUTE(shapes, centres, "centers", GRAZE_REALS, NULL, "The centres.", .width = 3,     \
+                    .unit = "m"),                                                                  \
+        GRAZE_ATTRIBUTE(shapes, radii, "radii", GRAZE_REALS, NULL,                                 \
+                        "One radius, or one for each centre.", .unit = "m",                        \
+                        .flags = GRAZE_NOT_NEGATIVE),                                              \
+        GRAZE_ATTRIBUTE(shapes, direction, "direction", GRAZE_REAL, "0 0 0", "See edgeAngle.",     \
+                        .width = 3),                                                               \
+        GRAZE_ATTRIBUTE(shapes, edge_angle, "edgeAngle", GRAZE_REAL, "0",                          \
+                        "If positive, leave out edges within this angle of direction.",            \
+                        .unit = "degrees"),                                                        \
+        GRAZE_ATTRIBUTE(shapes, normal, "normal", GRAZE_REAL, "0 0 0", "See triAngle.",            \
+                        .width = 3),                                                               \
+        GRAZE_ATTRIBUTE(                                                                           \
+            shapes, triangle_angle, "triAngle", GRAZE_REAL, "0",                                   \
+            "If positive, leave out triangles whose backs face within this angle of normal.",      \
+            .aliases = "angle", .unit = "degrees")
+
+static const graze_attribute sphere_attributes[] = {SPHERE_ATTRIBUTES, REGION_ATTRIBUTES};
+
+static const graze_attribute subset_attributes[] = {
+    GRAZE_ATTRIBUTE(shapes, boxes, "box", GRAZE_REALS, NULL,
+                    "Two opposite corners for each box; the unit box if there is no box or sphere.",
+                    .width = 6, .unit = "m"),
+    SPHERE_ATTRIBUTES,
     GRAZE_ATTRIBUTE(
-        shapes, triangle_angle, "triAngle", GRAZE_REAL, "0",
-        "If positive, leave out triangles whose backs face within this angle of normal.",
-        .aliases = "angle", .unit = "degrees"),
-    REGION_ATTRIBUTES("true"),
+        shapes, local_indices, "localIndices", GRAZE_BOOL, "false",
+        "Number the points of each side from 0, starting with those that the sides share."),
+    GRAZE_ATTRIBUTE(shapes, border_count, "nbrborder", GRAZE_INT, NULL,
+                    "How many points they share.", .flags = GZ_OUTPUT),
+    REGION_ATTRIBUTES,
+    GZ_LACKING("tetrahedraInput", ""),
+};
+
+static const graze_attribute pair_attributes[] = {
+    GRAZE_ATTRIBUTE(shapes, boxes, "inclusiveBox", GRAZE_REALS, NULL,
+                    "Two opposite corners of the outer box.", .width = 6, .unit = "m"),
+    GRAZE_ATTRIBUTE(shapes, hole, "includedBox", GRAZE_REALS, NULL,
+                    "Those of the box that is left out.", .width = 6, .unit = "m"),
+    REGION_ATTRIBUTES,
+    GZ_INERT("meshPosition"),
 };
 
 GZ_COMPONENT(box_region, shapes, "BoxROI", NULL, "Selects the points and elements in boxes.",
@@ -129,3 +163,8 @@ GZ_COMPONENT(plane_region, shapes, "PlaneROI", NULL, "Selects the points and ele
 GZ_COMPONENT(sphere_region, shapes, "SphereROI", NULL,
              "Selects the points and elements in spheres.", sphere_attributes,
              .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+GZ_COMPONENT(pair_region, shapes, "PairBoxROI", NULL, "Selects the points between two boxes.",
+             pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+GZ_COMPONENT(subset_region, shapes, "SubsetTopology", NULL,
+             "Splits a mesh into what is in boxes or spheres, and the rest.", subset_attributes,
+             .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build_boxes);

@@ -145,6 +145,15 @@ static const graze_attribute volume_attributes[] = {
                     "Mirror alternate cells, so that the faces of neighbours match."),
 };
 
+static const graze_attribute tracking_attributes[] = {
+    GZ_INERT("input output samePoints handleEdges handleTriangles handleQuads handleTetrahedra "
+             "handleHexahedra"),
+};
+
+GZ_COMPONENT(change_tracker, char, "SubsetTopologicalMapping", "IdentityTopologicalMapping",
+             "Has no effect, since topologies do not change.", tracking_attributes,
+             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
+
 #define MAPPING(symbol, name, summary, table, from_kind, to_kind, derive)                          \
     static graze_status symbol##_build(void *self, gz_component *component, gz_engine *engine) {   \
         return fill(self, component, engine, from_kind, to_kind, derive);                          \

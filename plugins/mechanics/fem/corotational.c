@@ -1,17 +1,6 @@
-/* The force fields of solids and membranes: from their attributes to a mesh of elements. */
+/* The force fields of linear elements in frames that turn with them. */
 #include "base/words.h"
-#include "elements.h"
-#include "material.h"
-#include "world/mesh_parts.h"
-
-typedef struct continuum {
-    elements mesh;
-    material material;
-    const char *method;
-    graze_reals local_factors;
-    double thickness;
-    bool plane_stress, plane_strain;
-} continuum;
+#include "continuum.h"
 
 typedef struct method_name {
     const char *name;
@@ -32,81 +21,6 @@ static void choose_method(continuum *self, const gz_component *component,
         gz_warn(component, "it has no \"method\" called \"%s\", so \"%s\" is used", self->method,
                 names[0].name);
     }
-}
-
-static bool all_congruent(const elements *mesh) {
-    const double *rest = mesh->force.state->rest;
-    const uint32_t *model = mesh->corners;
-    for (size_t i = 0; i < (size_t)mesh->count * mesh->width; i++) {
-        const size_t corner = i % mesh->width;
-        const gz_vec3 wanted = gz_sub(gz_load3(rest + 3 * (size_t)model[corner]),
-                                      gz_load3(rest + 3 * (size_t)model[0]));
-        const gz_vec3 edge = gz_sub(gz_load3(rest + 3 * (size_t)mesh->corners[i]),
-                                    gz_load3(rest + 3 * (size_t)mesh->corners[i - corner]));
-        if (gz_length_squared(gz_sub(edge, wanted)) > 1e-24 * gz_length_squared(wanted) ||
-            mesh->ratio[i / mesh->width] != mesh->ratio[0]) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* `factors`, if not null, has one for each of the `given` elements. */
-static graze_status set_materials(continuum *self, size_t given, const double *factors,
-                                  gz_arena *arena) {
-    elements *mesh = &self->mesh;
-    GZ_NEED(mesh->shear = GZ_NEW(arena, double, mesh->count));
-    GZ_NEED(mesh->ratio = GZ_NEW(arena, double, mesh->count));
-    const graze_reals local = self->local_factors;
-    for (size_t i = 0; i < mesh->count; i++) {
-        const size_t origin = mesh->origins[i];
-        const double poisson = poisson_ratio_of(&self->material, origin);
-        const double factor = (factors ? factors[origin] : 1) * self->thickness *
-                              (local.count ? local.values[origin * local.count / given] : 1);
-        mesh->ratio[i] = 2 * poisson / (self->plane_stress ? 1 - poisson : 1 - 2 * poisson);
-        mesh->shear[i] = i < given ? factor * shear_modulus_of(&self->material, origin) : 0;
-    }
-    mesh->congruent = all_congruent(mesh);
-    return GRAZE_OK;
-}
-
-/* Where the topology has none of this kind, its hexahedra or quads are split. */
-static graze_status take_elements(const gz_topology *topology, gz_cell_kind kind, gz_arena *arena,
-                                  graze_indices *corners) {
-    *corners = topology->mesh.cells[kind];
-    if (corners->count || kind == GZ_HEXAHEDRA) {
-        return GRAZE_OK;
-    }
-    if (kind == GZ_TRIANGLES) {
-        return gz_list_parts(arena, &topology->mesh,
-                             (gz_parts){GZ_QUADS, GZ_TRIANGLES, GZ_QUAD_HALVES, false}, corners);
-    }
-    return gz_split_hexahedra(arena, topology->mesh.hexahedra, topology->columns, topology->rows,
-                              GZ_SPLIT_MIRRORED, corners);
-}
-
-static graze_status build_continuum(continuum *self, gz_component *component, gz_engine *engine,
-                                    gz_cell_kind kind) {
-    elements *mesh = &self->mesh;
-    const gz_topology *topology;
-    graze_indices corners;
-    GZ_TRY(find_body(&self->material, component, GZ_VEC3, &mesh->force, &topology));
-    GZ_TRY(take_elements(topology, kind, &engine->arena, &corners));
-    if (!corners.count) {
-        return gz_refuse(component, "its topology has no %s", gz_cells_name(kind));
-    }
-    GZ_TRY(gz_check_points(component, gz_cells_name(kind), corners, mesh->force.state));
-    self->thickness = gz_given(component, "thickness") ? self->thickness : 1;
-    mesh->rest_scale = gz_given(component, "restScale") ? mesh->rest_scale : 1;
-    mesh->width = gz_corner_count(kind);
-    GZ_TRY(lay_out_elements(mesh, corners, &engine->arena));
-    const bool weighted = kind == GZ_HEXAHEDRA && topology->grid;
-    GZ_TRY(set_materials(self, corners.count / mesh->width,
-                         weighted ? topology->grid->stiffness_factors : NULL, &engine->arena));
-    if (mesh->plastic.most > 0) {
-        GZ_NEED(mesh->plastic.strains = GZ_NEW(&engine->arena, double, 6 * (size_t)mesh->count));
-    }
-    return start_elements(mesh, engine);
 }
 
 static graze_status build_tetrahedra_by(const method_name *names, continuum *self,
@@ -140,7 +54,7 @@ static graze_status build_linear_tetrahedra(void *self, gz_component *component,
     return build_tetrahedra_by(names, self, component, engine);
 }
 
-static graze_status build_hexahedra(void *instance, gz_component *component, gz_engine *engine) {
+graze_status build_hexahedra(void *instance, gz_component *component, gz_engine *engine) {
     static const method_name names[] = {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}, {0}};
     continuum *self = instance;
     choose_method(self, component, names);
@@ -169,17 +83,6 @@ static void archive(void *instance, gz_archive *archive) {
         gz_archive_bytes(archive, mesh->plastic.strains, 6 * sizeof(double) * mesh->count);
     }
 }
-
-#define CONTINUUM_ATTRIBUTES                                                                       \
-    MATERIAL_ATTRIBUTES(continuum, "5000", "0.45"), GZ_FORCE_ATTRIBUTES(continuum, mesh.force)
-
-#define METHOD(fallback, help)                                                                     \
-    GRAZE_ATTRIBUTE(continuum, method, "method", GRAZE_TEXT, fallback,                             \
-                    "How an element's rotation is found: " help)
-
-#define UPDATE_STIFFNESS                                                                           \
-    GRAZE_ATTRIBUTE(continuum, mesh.gradients_follow_shape, "updateStiffnessMatrix", GRAZE_BOOL,   \
-                    "false", "Take the stiffness anew from the deformed shape.")
 
 #define TETRAHEDRON_ATTRIBUTES                                                                     \
     CONTINUUM_ATTRIBUTES, UPDATE_STIFFNESS,                                                        \
@@ -219,13 +122,7 @@ static const graze_attribute linear_attributes[] = {
     GZ_INERT("edgeInfo"),
 };
 
-static const graze_attribute hexahedron_attributes[] = {
-    CONTINUUM_ATTRIBUTES,
-    UPDATE_STIFFNESS,
-    METHOD("large", "large (from two mean edges), polar (from three) or small (none)."),
-    GZ_LACKING("stiffnessMatrices", ""),
-    GZ_INERT("initialPoints gatherPt gatherBsize hexahedronInfo assembling"),
-};
+static const graze_attribute hexahedron_attributes[] = {HEXAHEDRON_ATTRIBUTES};
 
 #define TRIANGLE_METHOD METHOD("large", "large (from two edges) or small (none: the xy plane).")
 
@@ -255,10 +152,6 @@ static const graze_attribute rest_triangle_attributes[] = {
                     "A factor on the rest shape.", .flags = GRAZE_POSITIVE),
     GZ_INERT("triangleInfo triangleState computePrincipalStress stressMaxValue method damping"),
 };
-
-#define CONTINUUM(symbol, name, aliases, summary, table, ...)                                      \
-    GZ_COMPONENT(symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,          \
-                 .build = __VA_ARGS__)
 
 CONTINUUM(tetrahedron_fem, "TetrahedronFEMForceField", "ParallelTetrahedronFEMForceField",
           "An elastic or plastic solid of corotational tetrahedra.", tetrahedron_attributes,

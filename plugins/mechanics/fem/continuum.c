@@ -1,0 +1,78 @@
+#include "continuum.h"
+
+#include "world/mesh_parts.h"
+
+static bool all_congruent(const elements *mesh) {
+    const double *rest = mesh->force.state->rest;
+    const uint32_t *model = mesh->corners;
+    for (size_t i = 0; i < (size_t)mesh->count * mesh->width; i++) {
+        const size_t corner = i % mesh->width;
+        const gz_vec3 wanted = gz_sub(gz_load3(rest + 3 * (size_t)model[corner]),
+                                      gz_load3(rest + 3 * (size_t)model[0]));
+        const gz_vec3 edge = gz_sub(gz_load3(rest + 3 * (size_t)mesh->corners[i]),
+                                    gz_load3(rest + 3 * (size_t)mesh->corners[i - corner]));
+        if (gz_length_squared(gz_sub(edge, wanted)) > 1e-24 * gz_length_squared(wanted) ||
+            mesh->ratio[i / mesh->width] != mesh->ratio[0]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* `factors`, if not null, has one for each of the `given` elements. */
+static graze_status set_materials(continuum *self, size_t given, const double *factors,
+                                  gz_arena *arena) {
+    elements *mesh = &self->mesh;
+    GZ_NEED(mesh->shear = GZ_NEW(arena, double, mesh->count));
+    GZ_NEED(mesh->ratio = GZ_NEW(arena, double, mesh->count));
+    const graze_reals local = self->local_factors;
+    for (size_t i = 0; i < mesh->count; i++) {
+        const size_t origin = mesh->origins[i];
+        const double poisson = poisson_ratio_of(&self->material, origin);
+        const double factor = (factors ? factors[origin] : 1) * self->thickness *
+                              (local.count ? local.values[origin * local.count / given] : 1);
+        mesh->ratio[i] = 2 * poisson / (self->plane_stress ? 1 - poisson : 1 - 2 * poisson);
+        mesh->shear[i] = i < given ? factor * shear_modulus_of(&self->material, origin) : 0;
+    }
+    mesh->congruent = all_congruent(mesh);
+    return GRAZE_OK;
+}
+
+/* Where the topology has none of this kind, its hexahedra or quads are split. */
+static graze_status take_elements(const gz_topology *topology, gz_cell_kind kind, gz_arena *arena,
+                                  graze_indices *corners) {
+    *corners = topology->mesh.cells[kind];
+    if (corners->count || kind == GZ_HEXAHEDRA) {
+        return GRAZE_OK;
+    }
+    if (kind == GZ_TRIANGLES) {
+        return gz_list_parts(arena, &topology->mesh,
+                             (gz_parts){GZ_QUADS, GZ_TRIANGLES, GZ_QUAD_HALVES, false}, corners);
+    }
+    return gz_split_hexahedra(arena, topology->mesh.hexahedra, topology->columns, topology->rows,
+                              GZ_SPLIT_MIRRORED, corners);
+}
+
+graze_status build_continuum(continuum *self, gz_component *component, gz_engine *engine,
+                             gz_cell_kind kind) {
+    elements *mesh = &self->mesh;
+    graze_indices corners;
+    GZ_TRY(find_body(&self->material, component, GZ_VEC3, &mesh->force, &self->topology));
+    const gz_topology *topology = self->topology;
+    GZ_TRY(take_elements(topology, kind, &engine->arena, &corners));
+    if (!corners.count) {
+        return gz_refuse(component, "its topology has no %s", gz_cells_name(kind));
+    }
+    GZ_TRY(gz_check_points(component, gz_cells_name(kind), corners, mesh->force.state));
+    self->thickness = gz_given(component, "thickness") ? self->thickness : 1;
+    mesh->rest_scale = gz_given(component, "restScale") ? mesh->rest_scale : 1;
+    mesh->width = gz_corner_count(kind);
+    GZ_TRY(lay_out_elements(mesh, corners, &engine->arena));
+    const bool weighted = kind == GZ_HEXAHEDRA && topology->grid;
+    GZ_TRY(set_materials(self, corners.count / mesh->width,
+                         weighted ? topology->grid->stiffness_factors : NULL, &engine->arena));
+    if (mesh->plastic.most > 0) {
+        GZ_NEED(mesh->plastic.strains = GZ_NEW(&engine->arena, double, 6 * (size_t)mesh->count));
+    }
+    return start_elements(mesh, engine);
+}

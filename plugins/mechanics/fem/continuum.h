@@ -1,0 +1,42 @@
+/* A solid or a membrane as a component: from its attributes to a mesh of elements. */
+#pragma once
+
+#include "elements.h"
+#include "material.h"
+
+typedef struct continuum {
+    elements mesh;
+    material material;
+    const gz_topology *topology;
+    const char *method;
+    graze_reals local_factors;
+    double thickness;
+    bool plane_stress, plane_strain;
+} continuum;
+
+/* The caller has chosen the kernels. */
+graze_status build_continuum(continuum *self, gz_component *component, gz_engine *engine,
+                             gz_cell_kind kind);
+/* The `build` of HexahedronFEMForceField. */
+graze_status build_hexahedra(void *instance, gz_component *component, gz_engine *engine);
+
+#define CONTINUUM_ATTRIBUTES                                                                       \
+    MATERIAL_ATTRIBUTES(continuum, "5000", "0.45"), GZ_FORCE_ATTRIBUTES(continuum, mesh.force)
+
+#define METHOD(fallback, help)                                                                     \
+    GRAZE_ATTRIBUTE(continuum, method, "method", GRAZE_TEXT, fallback,                             \
+                    "How an element's rotation is found: " help)
+
+#define UPDATE_STIFFNESS                                                                           \
+    GRAZE_ATTRIBUTE(continuum, mesh.gradients_follow_shape, "updateStiffnessMatrix", GRAZE_BOOL,   \
+                    "false", "Take the stiffness anew from the deformed shape.")
+
+#define HEXAHEDRON_ATTRIBUTES                                                                      \
+    CONTINUUM_ATTRIBUTES, UPDATE_STIFFNESS,                                                        \
+        METHOD("large", "large (from two mean edges), polar (from three) or small (none)."),       \
+        GZ_LACKING("stiffnessMatrices", ""),                                                       \
+        GZ_INERT("initialPoints gatherPt gatherBsize hexahedronInfo assembling")
+
+#define CONTINUUM(symbol, name, aliases, summary, table, ...)                                      \
+    GZ_COMPONENT(symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,          \
+                 .build = __VA_ARGS__)

@@ -1,0 +1,75 @@
+/* MeshROI: the points and elements inside a closed surface. */
+#include "base/elementary.h"
+#include "region.h"
+
+typedef struct enclosure {
+    region region;
+    gz_mesh surface;
+    gz_vec3 low, high;
+} enclosure;
+
+/* Van Oosterom and Strackee, "The solid angle of a plane triangle", 1983. */
+static double solid_angle(gz_mat3 corners) {
+    double lengths[3], sum = 0;
+    for (int i = 0; i < 3; i++) {
+        lengths[i] = gz_length(corners.row[i]);
+    }
+    for (int i = 0; i < 3; i++) {
+        sum += lengths[i] * gz_dot(corners.row[(i + 1) % 3], corners.row[(i + 2) % 3]);
+    }
+    return 2 * gz_atan2(gz_mat3_determinant(corners), sum + lengths[0] * lengths[1] * lengths[2]);
+}
+
+/* By the winding number, which small holes in the surface do not upset. */
+static bool holds(const region *base, gz_vec3 point) {
+    const enclosure *self = (const enclosure *)base;
+    const gz_vec3 nearest = gz_min_each(gz_max_each(point, self->low), self->high);
+    if (gz_length_squared(gz_sub(point, nearest)) > 0) {
+        return false;
+    }
+    double total = 0;
+    for (size_t i = 0; i < self->surface.triangles.count; i += 3) {
+        gz_mat3 corners;
+        for (size_t k = 0; k < 3; k++) {
+            const size_t index = self->surface.triangles.values[i + k];
+            corners.row[k] = gz_sub(gz_load3(self->surface.points.values + 3 * index), point);
+        }
+        total += solid_angle(corners);
+    }
+    return fabs(total) > 2 * GZ_PI;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    enclosure *self = instance;
+    const graze_indices corners = self->surface.triangles;
+    if (!corners.count) {
+        return gz_refuse(component, "it needs a surface: \"ROIposition\" and \"ROItriangles\"");
+    }
+    for (size_t i = 0; i < corners.count; i++) {
+        if (corners.values[i] >= self->surface.points.count / 3) {
+            return gz_refuse(component,
+                             "\"ROItriangles\" holds the index %u, but there are %zu points",
+                             corners.values[i], self->surface.points.count / 3);
+        }
+        const gz_vec3 point = gz_load3(self->surface.points.values + 3 * (size_t)corners.values[i]);
+        self->low = i ? gz_min_each(self->low, point) : point;
+        self->high = i ? gz_max_each(self->high, point) : point;
+    }
+    self->region.holds = holds;
+    GZ_TRY(find_region_input(&self->region, component));
+    return apply_region(&self->region, engine);
+}
+
+static const graze_attribute attributes[] = {
+    GZ_MESH_LIST(enclosure, surface, points, "ROIposition", NULL, GRAZE_REALS, 3, 0,
+                 "The points of the surface."),
+    GZ_MESH_LIST(enclosure, surface, triangles, "ROItriangles", NULL, GRAZE_INDICES, 3, 0,
+                 "Its triangles, all facing outwards or all inwards."),
+    REGION_ATTRIBUTES,
+    GZ_LACKING("computeMeshROI", "true"),
+    GZ_INERT("ROIedges box"),
+};
+
+GZ_COMPONENT(mesh_region, enclosure, "MeshROI", NULL,
+             "Selects the points and elements inside a closed surface.", attributes,
+             .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
