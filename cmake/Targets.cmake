@@ -26,6 +26,10 @@ function(graze_sources target)
     target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>
                                GRAZE_SIMD_LEVEL=${number} GRAZE_SIMD_SUFFIX=${level})
     target_compile_options(${objects} PRIVATE ${GRAZE_FLAGS_${level}})
+    if(GRAZE_SANITIZE MATCHES fuzzer)
+      # Kernels parse nothing, and Clang takes minutes to instrument one in full.
+      target_compile_options(${objects} PRIVATE -fno-sanitize=fuzzer-no-link,undefined -g0)
+    endif()
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()
 endfunction()

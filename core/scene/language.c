@@ -15,7 +15,7 @@ static const graze_attribute node_attributes[] = {
                     "False leaves the subtree out of the simulation."),
     GRAZE_ATTRIBUTE(gz_node_attributes, sleeping, "sleeping", GRAZE_BOOL, "false",
                     "True leaves the subtree out of the simulation."),
-    GZ_INERT("animate canChangeSleepingState multiThreadSimulation"),
+    GZ_INERT("animate depend canChangeSleepingState multiThreadSimulation"),
 };
 
 static const gz_node_attributes node_defaults = {
