@@ -31,6 +31,8 @@ struct gz_intersection {
      * by element, it merges or drops some and returns how many are left. Inside parallel tasks. */
     size_t (*thin)(const gz_intersection *self, const gz_model *a, const gz_model *b,
                    gz_contact *contacts, size_t count);
+    /* May be null. Names two models that coming tests will take, to be fetched into the cache. */
+    void (*expect)(const gz_intersection *self, uint32_t soon, uint32_t later);
 };
 
 /* The widest gap between two surfaces that still gives a contact. */

@@ -91,6 +91,16 @@ static bool collide_lone_elements(const pass_input *input, graze_pair pair, gz_c
            add_touch(found, pair, first);
 }
 
+static void fetch_ahead(const pass_input *input, size_t index) {
+    const uint32_t later = input->pairs[index + LOOK_AHEAD].b;
+    __builtin_prefetch(&input->models[later]);
+    __builtin_prefetch(&input->models[later].contact_distance);
+    __builtin_prefetch(&input->models[later].speculative);
+    if (input->method->expect) {
+        input->method->expect(input->method, input->pairs[index + LOOK_AHEAD / 2].b, later);
+    }
+}
+
 bool collide_pairs(const pass_input *input, size_t first, size_t count, workspace *scratch,
                    gz_contact_set *found) {
     const size_t end = first + count;
@@ -98,10 +108,7 @@ bool collide_pairs(const pass_input *input, size_t first, size_t count, workspac
     for (size_t i = first; i < end && done; i++) {
         const graze_pair pair = input->pairs[i];
         if (i + LOOK_AHEAD < end) {
-            const gz_model *coming = &input->models[input->pairs[i + LOOK_AHEAD].b];
-            __builtin_prefetch(coming);
-            __builtin_prefetch(&coming->contact_distance);
-            __builtin_prefetch(&coming->speculative);
+            fetch_ahead(input, i);
         }
         if (!forest_tree(input->trees, pair.a) && !forest_tree(input->trees, pair.b)) {
             done = collide_lone_elements(input, pair, found);
