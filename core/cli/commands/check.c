@@ -32,7 +32,8 @@ static void check_stages(gz_engine *engine) {
             "is deep" GZ_HINT "make alarmDistance the larger",
             method->contact_distance, method->alarm_distance);
     }
-    if (!engine->response && engine->world.model_count) {
+    const gz_pipeline_settings *settings = engine->pipeline->product;
+    if (!engine->response && !settings->continuous && engine->world.model_count) {
         gz_warn(engine->pipeline,
                 "the scene has no response, so objects pass through each other" GZ_HINT
                 "add <CollisionResponse response=\"PenalityContactForceField\"/>");
