@@ -1,0 +1,123 @@
+/* SkinningMapping: each point is a weighted mean of where its nearest frames would carry it. */
+#include "common.h"
+
+typedef struct bone {
+    gz_vec3 local, arm; /* Both times the weight. */
+    double weight;
+    uint32_t frame;
+} bone;
+
+typedef struct skin {
+    mapping_base base;
+    int32_t width;
+    bone *bones; /* `width` for each point. */
+} skin;
+
+static const bone *bones_of(const gz_mapping *mapping, size_t point, size_t *count) {
+    const skin *self = (const skin *)mapping;
+    *count = (size_t)self->width;
+    return self->bones + point * *count;
+}
+
+static void push(const gz_mapping *mapping, const double *in, double *out) {
+    for (size_t i = 0, count; i < mapping->output->size; i++) {
+        gz_vec3 sum = {0};
+        for (const bone *each = bones_of(mapping, i, &count); count--; each++) {
+            const double *motion = in + 6 * (size_t)each->frame;
+            sum = gz_add_scaled(gz_add(sum, gz_cross(gz_load3(motion + 3), each->arm)),
+                                gz_load3(motion), each->weight);
+        }
+        gz_store3(out + 3 * i, sum);
+    }
+}
+
+static void apply(gz_mapping *mapping) {
+    const skin *self = (skin *)mapping;
+    bone *each = self->bones;
+    for (size_t i = 0; i < mapping->output->size; i++) {
+        gz_vec3 sum = {0};
+        for (int32_t k = 0; k < self->width; k++, each++) {
+            const gz_pose frame = gz_load_pose(mapping->input->x + 7 * (size_t)each->frame);
+            each->arm = gz_rotate(frame.rotation, each->local);
+            sum = gz_add_scaled(gz_add(sum, each->arm), frame.position, each->weight);
+        }
+        gz_store3(mapping->output->x + 3 * i, sum);
+    }
+    push(mapping, mapping->input->v, mapping->output->v);
+}
+
+static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *parents) {
+    size_t count;
+    const bone *bones = bones_of(mapping, term.slot, &count);
+    for (size_t k = 0; k < count; k++) {
+        parents[2 * k] = (gz_term){gz_scale(term.value, bones[k].weight), 2 * bones[k].frame};
+        parents[2 * k + 1] = (gz_term){gz_cross(bones[k].arm, term.value), 2 * bones[k].frame + 1};
+    }
+    return 2 * (uint32_t)count;
+}
+
+static void pull(const gz_mapping *mapping, const double *out, double *in) {
+    for (uint32_t i = 0; i < mapping->output->size; i++) {
+        gz_term parents[GZ_MOST_PARENTS];
+        const gz_term force = {gz_load3(out + 3 * (size_t)i), i};
+        gz_row_add(parents, pull_term(mapping, force, parents), 1, in);
+    }
+}
+
+/* By the inverse square of the distance at rest. Of frames that are as near, the later wins. */
+static void choose_bones(const skin *self, gz_vec3 point, bone *bones) {
+    const gz_state *input = self->base.mapping.input;
+    for (uint32_t frame = 0; frame < input->size; frame++) {
+        const gz_pose rest = gz_load_pose(input->rest + 7 * (size_t)frame);
+        bone held = {.local = gz_to_local(rest, point),
+                     .frame = frame,
+                     .weight = 1 / gz_max(gz_length_squared(gz_sub(point, rest.position)), 1e-200)};
+        for (int32_t k = 0; k < self->width; k++) {
+            if (held.weight >= bones[k].weight) {
+                const bone displaced = bones[k];
+                bones[k] = held;
+                held = displaced;
+            }
+        }
+    }
+    double total = 0;
+    for (int32_t k = 0; k < self->width; k++) {
+        total += bones[k].weight;
+    }
+    for (int32_t k = 0; k < self->width; k++) {
+        bones[k].weight /= total;
+        bones[k].local = gz_scale(bones[k].local, bones[k].weight);
+    }
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    skin *self = instance;
+    gz_mapping *mapping = &self->base.mapping;
+    GZ_TRY(find_mapped_states(&self->base, component, engine));
+    if (mapping->input->kind != GZ_RIGID3 || mapping->output->kind != GZ_VEC3) {
+        return gz_refuse(component, "it maps a Rigid3 state to a Vec3 state");
+    }
+    const size_t size = mapping->output->size, width = (size_t)self->width;
+    GZ_NEED(self->bones = GZ_NEW(&engine->arena, bone, size * width));
+    for (size_t i = 0; i < size; i++) {
+        choose_bones(self, gz_state_point(mapping->output, i), self->bones + i * width);
+    }
+    mapping->apply = apply;
+    mapping->push = push;
+    mapping->pull = pull;
+    mapping->pull_term = pull_term;
+    return finish_mapping(&self->base, engine, size);
+}
+
+static const graze_attribute attributes[] = {
+    MAPPING_ATTRIBUTES(skin),
+    GRAZE_ATTRIBUTE(skin, width, "nbRef", GRAZE_INT, "4", "How many frames carry each point.",
+                    .min = 1, .max = GZ_MOST_PARENTS / 2.0),
+    GZ_LACKING("initPos", ""),
+    GZ_LACKING("indices", ""),
+    GZ_LACKING("weight", ""),
+};
+
+GZ_COMPONENT(skinning_mapping, skin, "SkinningMapping", NULL,
+             "Carries each point on a blend of its nearest frames.", attributes,
+             .role = GZ_ROLE_MAPPING, .build = build);
