@@ -20,12 +20,13 @@ static bool in_box(const double *box, gz_vec3 point) {
            between(point.z, box[2], box[5]);
 }
 
-/* Three corners of a parallelogram, and the thickness about its plane. */
+/* Three corners of a parallelogram, and the thickness about its plane. With no thickness it is
+ * the whole plane. */
 static bool in_slab(const double *slab, gz_vec3 point) {
     const gz_vec3 first = gz_load3(slab), second = gz_load3(slab + 3), third = gz_load3(slab + 6);
     const gz_vec3 none = {0}, sides[2] = {gz_sub(second, first), gz_sub(third, second)};
     const gz_vec3 normal = gz_unit_or(gz_cross(sides[0], gz_sub(third, first)), none);
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 2 && slab[9] != 0; i++) {
         const gz_vec3 across = gz_unit_or(gz_cross(sides[i], normal), none);
         const double width = fabs(gz_dot(gz_sub(third, first), across));
         if (fabs(gz_dot(gz_sub(point, first), across)) > width ||
