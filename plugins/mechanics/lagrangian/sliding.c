@@ -32,8 +32,8 @@ static void choose_rows(sliding *self) {
         return;
     }
     const gz_vec3 axis = gz_scale(span, 1 / length), round = gz_cross(offset, axis);
-    const gz_vec3 side =
-        gz_length(round) > 1e-9 * length ? gz_unit_or(round, round) : gz_perpendicular(axis);
+    const gz_vec3 on_axis = gz_cross(gz_cross(gz_v3(1, fabs(axis.x) > 0.999, 0), axis), axis);
+    const gz_vec3 side = gz_unit_or(gz_length(round) > 1e-12 * length ? round : on_axis, on_axis);
     const double along = gz_clamp(gz_dot(offset, axis) / length, 0, 1);
     self->rows[0] = (sliding_row){gz_cross(axis, side), along, GZ_BILATERAL};
     self->rows[1] = (sliding_row){side, along, GZ_BILATERAL};
