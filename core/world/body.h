@@ -17,8 +17,8 @@ struct gz_body {
     /* The centre of mass and the principal axes, in the body's frame; null for that frame. */
     const gz_pose *principal;
     float linear_damping, angular_damping;
-    uint32_t first_model, model_end; /* Its shapes are among these models. */
-    gz_motion motion;
+    uint32_t first_model, model_end : 30; /* Its shapes are among these models. */
+    uint32_t motion : 2;                  /* A gz_motion. */
 };
 
 /* The centre of mass and the principal axes, in the world. */

@@ -24,22 +24,26 @@ typedef struct gz_model_mesh {
     uint32_t vertex_count;
 } gz_model_mesh;
 
+/* Two cache lines. The first holds all that a collision pass reads of a lone solid. */
 typedef struct gz_model {
-    gz_component *source;
-    gz_node *node;
-    gz_state *state; /* Null if it is fixed in the world. */
-    gz_shape_kind kind;
-    uint32_t flags;
-    uint32_t element_count;
+    gz_state *state;           /* Null if it is fixed in the world. */
     const gz_model_mesh *mesh; /* Null for solids that need none. */
     const gz_shape *shapes;    /* One for each element of a solid kind; else null. */
     const gz_pose *local;      /* Of a placed model, in its body or the world; null for identity. */
-    double contact_distance, stiffness, friction, restitution;
-    const char *response; /* Its `contactResponse`, or null. */
-    graze_indices groups; /* Sorted. */
-    uint64_t layers, collides_with;
+    double contact_distance;
     /* How far it may move in the coming step: contacts are sought that much further out. */
     double speculative;
+    gz_shape_kind kind;
+    uint32_t flags;
+    uint32_t element_count;
+
+    uint32_t layers, collides_with;
+    float friction, restitution;
+    double stiffness;
+    gz_component *source;
+    gz_node *node;
+    const char *response; /* Its `contactResponse`, or null. */
+    graze_indices groups; /* Sorted. */
 } gz_model;
 
 /* The shortest turn that takes the y axis, along which shapes lie, to this direction. */

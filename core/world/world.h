@@ -6,7 +6,7 @@
 #include "world/model.h"
 
 enum {
-    GZ_MOST_LAYERS = 64
+    GZ_MOST_LAYERS = 32
 };
 
 typedef struct gz_world {

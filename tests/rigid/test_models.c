@@ -158,7 +158,7 @@ static void bad_models_are_refused_with_the_cause(void **state) {
         {"<MechanicalObject/>" BOX(""), "Vec3 MechanicalObject"},
         {"<MechanicalObject/>" BALL("center='1 0 0'"), "center"},
         {"<MechanicalObject/><LineCollisionModel/>", "no topology"},
-        {"<Repeat index='i' count='65'>" BALL("layer='n{i}'") "</Repeat>", "64 layers"},
+        {"<Repeat index='i' count='33'>" BALL("layer='n{i}'") "</Repeat>", "32 layers"},
     };
     for (size_t i = 0; i < GZ_COUNT(faults); i++) {
         assert_contains(refusal_of(format_text(SCENE("%s"), faults[i][0])), faults[i][1]);

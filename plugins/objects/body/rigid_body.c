@@ -50,7 +50,7 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
     gz_store_pose(frame, (gz_pose){gz_load3(tag->position), turn});
     gz_body *body = GZ_NEW(&engine->arena, gz_body, 1);
     GZ_NEED(body);
-    *body = (gz_body){.motion = (gz_motion)tag->motion,
+    *body = (gz_body){.motion = (uint32_t)tag->motion & 3U,
                       .linear_damping = (float)tag->linear_damping,
                       .angular_damping = (float)tag->angular_damping};
     gz_state *state = component->product = &engine->world.states[component->ordinal];

@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* More friction than this holds no better, and might overflow single precision. */
+static const double roughest = 1e6;
+
 static int by_value(const void *a, const void *b) {
     const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
     return (first > second) - (first < second);
@@ -23,9 +26,9 @@ static graze_status sort_groups(const draft *self) {
     return GRAZE_OK;
 }
 
-static graze_status layer_bits(const draft *self, const char *list, uint64_t *bits) {
+static graze_status layer_bits(const draft *self, const char *list, uint32_t *bits) {
     const char **names = self->engine->world.layer_names;
-    *bits = list ? 0 : UINT64_MAX;
+    *bits = list ? 0 : UINT32_MAX;
     for (gz_word word; gz_next_word(&list, &word);) {
         unsigned bit = 0;
         while (bit < GZ_MOST_LAYERS && names[bit] && !gz_word_is(word, names[bit])) {
@@ -38,7 +41,7 @@ static graze_status layer_bits(const draft *self, const char *list, uint64_t *bi
         if (!names[bit]) {
             GZ_NEED(names[bit] = gz_arena_text(&self->engine->arena, word.text, word.length));
         }
-        *bits |= (uint64_t)1 << bit;
+        *bits |= 1U << bit;
     }
     return GRAZE_OK;
 }
@@ -81,7 +84,9 @@ static void join_body(const draft *self) {
     gz_body *body = model->state->body;
     const uint32_t index = self->component->ordinal;
     body->first_model = body->model_end && body->first_model < index ? body->first_model : index;
-    body->model_end = body->model_end > index ? body->model_end : index + 1;
+    if (body->model_end <= index) {
+        body->model_end = (index + 1) & 0x3fffffffU;
+    }
     model->flags |= GZ_MODEL_MOVING;
     if (body->motion == GZ_STATIC) {
         model->flags &= ~(uint32_t)GZ_MODEL_SIMULATED;
@@ -126,8 +131,8 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
                  (tag->both_sides ? GZ_MODEL_BOTH_SIDES : 0U),
         .contact_distance = tag->contact_distance + tag->margin,
         .stiffness = tag->stiffness,
-        .friction = tag->friction,
-        .restitution = tag->restitution,
+        .friction = (float)gz_min(tag->friction, roughest),
+        .restitution = (float)gz_min(tag->restitution, 1),
         .response = tag->response && *tag->response ? tag->response : NULL,
     };
     *started = (draft){tag, component, engine, model, !model->state || model->state->body};

@@ -34,6 +34,24 @@ static gz_vec3 size_of(const solid_tag *solid, gz_shape_kind kind, size_t elemen
     return kind == GZ_SPHERE ? gz_v3(radius, radius, radius) : gz_v3(radius, height / 2, radius);
 }
 
+/* The bodies of a Repeat are mostly alike, and one shape for all stays in the cache. */
+static bool share_last_shape(const draft *self, gz_vec3 size) {
+    enum {
+        LOOK_BACK = 4
+    };
+    gz_model *model = self->model;
+    for (uint32_t i = 1; i <= LOOK_BACK && i <= self->component->ordinal && self->placed; i++) {
+        const gz_model *last = model - i;
+        if (last->element_count && last->shapes && last->kind == model->kind &&
+            gz_length(gz_sub(last->shapes->size, size)) == 0) {
+            model->shapes = last->shapes;
+            model->element_count = 1;
+            return true;
+        }
+    }
+    return false;
+}
+
 static graze_status give_sizes(const draft *self, const solid_tag *solid, const char *list) {
     const gz_shape_kind kind = self->model->kind;
     const size_t listed = solid->sizes.count / (kind == GZ_BOX || kind == GZ_ELLIPSOID ? 3 : 1);
@@ -45,6 +63,9 @@ static graze_status give_sizes(const draft *self, const solid_tag *solid, const 
     }
     if (solid->tag.scale.count) {
         return gz_refuse(self->component, "\"scale\" applies only to a \"filename\"");
+    }
+    if (share_last_shape(self, size_of(solid, kind, 0))) {
+        return GRAZE_OK;
     }
     gz_shape *shapes;
     GZ_TRY(allocate_shapes(self, &shapes));

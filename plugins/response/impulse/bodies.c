@@ -1,6 +1,5 @@
 /* Between the world's states and the solver's bodies. */
 #include "free_motion.h"
-#include "solver.h"
 
 /* A body this slow counts as resting; less for one with a reach under `small_reach`. */
 static const double resting_speed = 0.03, small_reach = 0.1;
@@ -27,7 +26,7 @@ static double foreseen_travel(const solver *self, uint32_t body) {
     gz_vec3 velocity = gz_load3(state->v);
     double speed_squared = gz_length_squared(velocity);
     if (is_dynamic(self, body)) {
-        velocity = gz_add_scaled(velocity, acceleration_of(world, state), world->dt);
+        velocity = gz_add_scaled(velocity, acceleration_of(self, state), world->dt);
         speed_squared = gz_max(speed_squared, gz_length_squared(velocity));
     }
     const double angle = gz_min(gz_length(gz_load3(state->v + 3)) * world->dt, 2);
@@ -100,7 +99,7 @@ static void load_body(solver *self, uint32_t index) {
     narrow(body->spin, spin);
     self->centers[index] = pose.position;
     if (is_dynamic(self, index)) {
-        const free_motion end = move_freely(self->world, state, pose.rotation);
+        const free_motion end = move_freely(self, state, pose.rotation);
         const double rate = 1 / self->world->dt;
         narrow(self->drives[index].acceleration, gz_scale(gz_sub(end.velocity, velocity), rate));
         narrow(self->drives[index].acceleration + 3, gz_scale(gz_sub(end.spin, spin), rate));
@@ -136,7 +135,7 @@ static void displace(const gz_state *state, gz_vec3 moved, gz_quat turn) {
 }
 
 static void store_free(const solver *self, const gz_state *state) {
-    const free_motion end = move_freely(self->world, state, gz_body_pose(state).rotation);
+    const free_motion end = move_freely(self, state, gz_body_pose(state).rotation);
     const gz_vec3 mean = gz_lerp(gz_load3(state->v), end.velocity, 0.5);
     displace(state, gz_scale(mean, self->world->dt), end.turn);
     gz_store3(state->v, end.velocity);
@@ -154,7 +153,7 @@ static gz_quat solved_turn(const solver *self, uint32_t index) {
         gz_length_squared(spin) * dt * dt < slight_turn * slight_turn) {
         return turn_by(turned);
     }
-    const free_motion end = move_freely(self->world, state, gz_body_pose(state).rotation);
+    const free_motion end = move_freely(self, state, gz_body_pose(state).rotation);
     const double substeps = substeps_of(self, self->notes[index].tier);
     const gz_vec3 summed = gz_scale(gz_lerp(spin, end.spin, (substeps + 1) / (2 * substeps)), dt);
     return gz_quat_mul(turn_by(gz_sub(turned, summed)), end.turn);

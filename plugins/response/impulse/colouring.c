@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    BUCKETS_PER_TIER = (COLOURS + 1) * MANIFOLD_POINTS
-};
-
 static inline uint32_t take_colour(solver *self, touch_link link) {
     const bool a_moves = is_dynamic(self, link.a), b_moves = is_dynamic(self, link.b);
     const uint64_t vacant = ~(self->taken[link.a] | self->taken[link.b]);
@@ -19,7 +15,8 @@ static inline uint32_t take_colour(solver *self, touch_link link) {
 
 /* Within a colour the manifolds with the most points come first, so that a block is seldom mixed.
  */
-static graze_status list_manifolds(solver *self, uint32_t *sizes) {
+static graze_status list_manifolds(solver *self) {
+    uint32_t *sizes = memset(self->bucket_starts, 0, sizeof self->bucket_starts);
     memset(self->taken, 0, (self->fixed + 1) * sizeof *self->taken);
     self->manifolds.count = 0;
     for (uint32_t i = 0; i < self->links.count; i++) {
@@ -32,22 +29,26 @@ static graze_status list_manifolds(solver *self, uint32_t *sizes) {
                 link.manifolds == 1 ? link.points : manifold_contacts(self, next, contacts);
             next.bucket = (uint16_t)(level * BUCKETS_PER_TIER +
                                      (take_colour(self, link) + 1) * MANIFOLD_POINTS - points);
-            sizes[next.bucket]++;
+            next.rank = sizes[next.bucket]++;
             GZ_NEED(gz_array_push(&self->manifolds, next));
         }
     }
     return GRAZE_OK;
 }
 
-static graze_status cut_blocks(solver *self, uint32_t first, uint32_t end, uint32_t width,
-                               size_t *rows) {
-    for (; first < end; first += width) {
-        const uint32_t count = end - first < width ? end - first : width;
-        const uint32_t points =
-            MANIFOLD_POINTS - self->ordered.items[first].bucket % MANIFOLD_POINTS;
-        GZ_NEED(gz_array_push(&self->blocks,
-                              (block){first, (uint32_t)*rows, (uint8_t)count, (uint8_t)points}));
-        *rows += block_rows(points);
+/* Turns the sizes of a colour's buckets into their starts. */
+static graze_status cut_blocks(solver *self, uint32_t *buckets, uint32_t width, size_t *rows) {
+    const uint32_t total = buckets[0] + buckets[1] + buckets[2] + buckets[3];
+    for (uint32_t i = 0, end = 0, covered = 0; i < MANIFOLD_POINTS && total; i++) {
+        const uint32_t start = end, points = MANIFOLD_POINTS - i;
+        end += buckets[i];
+        buckets[i] = start;
+        for (; covered < end; covered += width) {
+            const uint32_t count = total - covered < width ? total - covered : width;
+            GZ_NEED(gz_array_push(&self->blocks,
+                                  (block){(uint32_t)*rows, (uint8_t)count, (uint8_t)points}));
+            *rows += block_rows(points);
+        }
     }
     return GRAZE_OK;
 }
@@ -63,27 +64,14 @@ static graze_status reserve_rows(solver *self, size_t rows) {
 }
 
 graze_status colour_manifolds(solver *self) {
-    uint32_t places[TIERS * BUCKETS_PER_TIER] = {0};
-    GZ_TRY(list_manifolds(self, places));
-    GZ_NEED(gz_array_resize(&self->ordered, self->manifolds.count));
-    for (uint32_t bucket = 0, next = 0; bucket < GZ_COUNT(places); bucket++) {
-        const uint32_t size = places[bucket];
-        places[bucket] = next;
-        next += size;
-    }
-    for (size_t i = 0; i < self->manifolds.count; i++) {
-        self->ordered.items[places[self->manifolds.items[i].bucket]++] = self->manifolds.items[i];
-    }
+    GZ_TRY(list_manifolds(self));
     size_t rows = self->blocks.count = 0;
-    uint32_t first = 0;
+    uint32_t *buckets = self->bucket_starts;
     for (uint32_t level = 0; level < TIERS; level++) {
         uint32_t *first_block = self->tiers[level].first_block;
-        for (uint32_t colour = 0; colour <= COLOURS; colour++) {
-            const uint32_t end =
-                places[level * BUCKETS_PER_TIER + (colour + 1) * MANIFOLD_POINTS - 1];
+        for (uint32_t colour = 0; colour <= COLOURS; colour++, buckets += MANIFOLD_POINTS) {
             first_block[colour] = (uint32_t)self->blocks.count;
-            GZ_TRY(cut_blocks(self, first, end, colour < COLOURS ? LANES : 1, &rows));
-            first = end;
+            GZ_TRY(cut_blocks(self, buckets, colour < COLOURS ? LANES : 1, &rows));
         }
         first_block[COLOURS + 1] = (uint32_t)self->blocks.count;
     }

@@ -5,6 +5,10 @@
 
 static const float fastest_push_out = 3; /* m/s */
 
+enum {
+    BODIES_IN_CACHE = 8192
+};
+
 typedef struct wide_body {
     wide3 velocity, spin, moved, turned;
     wide inverse_mass, xx, yy, zz, xy, xz, yz;
@@ -74,7 +78,7 @@ INLINE wide coupling(const slice *s, wide3 arm_a, wide3 arm_b, wide3 u, wide3 v)
 /* Friction takes one mass for the whole tangent plane, the least: with a mass for each direction,
  * a sliding contact would not drag straight against its motion. The tangents are those of Duff et
  * al., "Building an orthonormal basis, revisited" (2017). */
-INLINE void start_points(slice *s) {
+INLINE void start_points(slice *s, float h) {
     const wide3 n = s->normal;
     const wide sign = choose(n.z < 0, splat(-1), splat(1));
     const wide p = -1 / (sign + n.z), q = n.x * n.y * p;
@@ -94,7 +98,8 @@ INLINE void start_points(slice *s) {
         put(&point->friction_mass, s->at,
             choose(used, 1 / (mean + mean * root(skew_a * skew_a + skew_b * skew_b)), splat(0)));
 
-        const wide3 last = get3(point->drag, s->at);
+        put3(point->total, s->at, (wide3){splat(0), splat(0), splat(0)});
+        const wide3 last = scale(get3(point->drag, s->at), splat(h));
         const wide along = dot(last, n), push = larger(along, splat(0));
         const wide3 drag = sub(last, scale(n, along));
         put(&point->push, s->at, push);
@@ -165,6 +170,17 @@ INLINE void solve_friction(slice *s) {
     }
 }
 
+INLINE void prefetch_bodies(const solver *self, const block *coming) {
+    const block_data *data = data_of(self, coming);
+    for (int i = 0; i < LANES; i++) {
+        const solver_body *a = &self->bodies[data->a[i]], *b = &self->bodies[data->b[i]];
+        __builtin_prefetch(a);
+        __builtin_prefetch(&a->dynamic);
+        __builtin_prefetch(b);
+        __builtin_prefetch(&b->dynamic);
+    }
+}
+
 typedef enum pass {
     START,
     PUSH,
@@ -174,6 +190,9 @@ typedef enum pass {
 INLINE void run(solver *self, const substep *step, size_t first, size_t end, pass kind) {
     for (const block *next = self->blocks.items + first; first < end; first++, next++) {
         block_data *data = data_of(self, next);
+        if (self->fixed > BODIES_IN_CACHE && first + 1 < end) {
+            prefetch_bodies(self, next + 1);
+        }
         for (size_t at = 0; at < next->count; at += WIDTH) {
             slice s = {data,
                        at,
@@ -182,7 +201,7 @@ INLINE void run(solver *self, const substep *step, size_t first, size_t end, pas
                        load_body(self->bodies, data->a + at),
                        load_body(self->bodies, data->b + at)};
             if (kind == START) {
-                start_points(&s);
+                start_points(&s, step->h);
             } else {
                 solve_normals(&s, step, kind == RELAX);
             }

@@ -53,8 +53,9 @@ static gz_quat tumble(gz_vec3 moments, gz_vec3 *spin, double dt) {
     return turn;
 }
 
-gz_vec3 acceleration_of(const gz_world *world, const gz_state *state) {
-    const gz_vec3 gravity = *state->source->node->gravity;
+gz_vec3 acceleration_of(const solver *self, const gz_state *state) {
+    const gz_world *world = self->world;
+    const gz_vec3 gravity = self->gravity_varies ? *state->source->node->gravity : world->gravity;
     return world->applied ? gz_add_scaled(gravity, gz_load3(world->applied + state->offset),
                                           1 / state->body->mass)
                           : gravity;
@@ -64,13 +65,14 @@ static double decay(double rate, double dt) {
     return rate > 0 ? gz_exp(-rate * dt) : 1;
 }
 
-free_motion move_freely(const gz_world *world, const gz_state *state, gz_quat axes) {
+free_motion move_freely(const solver *self, const gz_state *state, gz_quat axes) {
+    const gz_world *world = self->world;
     const gz_body *body = state->body;
     const gz_vec3 moments = body->moments, spin = gz_load3(state->v + 3);
     const double dt = world->dt;
     free_motion end = {
         .velocity = gz_add_scaled(gz_scale(gz_load3(state->v), decay(body->linear_damping, dt)),
-                                  acceleration_of(world, state), dt),
+                                  acceleration_of(self, state), dt),
         .spin = gz_scale(spin, decay(body->angular_damping, dt)),
     };
     if (world->applied) {

@@ -1,7 +1,7 @@
 /* How a body moves over one step if it touches nothing. */
 #pragma once
 
-#include "world/world.h"
+#include "solver.h"
 
 typedef struct free_motion {
     gz_vec3 velocity, spin; /* At the end. */
@@ -9,9 +9,9 @@ typedef struct free_motion {
 } free_motion;
 
 /* From gravity and the caller's force. */
-gz_vec3 acceleration_of(const gz_world *world, const gz_state *state);
+gz_vec3 acceleration_of(const solver *self, const gz_state *state);
 /* For a dynamic body. `axes` are its principal axes in the world. */
-free_motion move_freely(const gz_world *world, const gz_state *state, gz_quat axes);
+free_motion move_freely(const solver *self, const gz_state *state, gz_quat axes);
 
 /* The quaternion of a rotation vector, not normalised. */
 static inline gz_quat turn_by(gz_vec3 angle) {

@@ -42,7 +42,7 @@ static bool foresee_meeting(const solver *self, manifold_ref which, meeting *met
     const touch_link link = self->links.items[which.touch];
     const double rest_gap = rest_gap_of(self, &found->touches.items[which.touch]);
     const double dt = self->world->dt;
-    const double substeps = substeps_of(self, which.bucket / ((COLOURS + 1) * MANIFOLD_POINTS));
+    const double substeps = substeps_of(self, which.bucket / BUCKETS_PER_TIER);
     const gz_vec3 pull =
         gz_sub(acceleration_of_body(self, link.b), acceleration_of_body(self, link.a));
     uint32_t contacts[MANIFOLD_POINTS];

@@ -117,14 +117,22 @@ static bool is_one_manifold(const contact_list *list) {
     return one;
 }
 
+static bool may_close_a_gap(const solver *self, touch_link link, const contact_list *list) {
+    const double travel = self->notes[link.a].speculative + self->notes[link.b].speculative;
+    bool may = false;
+    for (uint32_t i = 0; i < list->count && travel > 0; i++) {
+        may |= list->contacts[i].distance > 0 && list->contacts[i].distance < 2 * travel;
+    }
+    return may;
+}
+
 static void sort_contacts(solver *self, uint32_t index, const contact_list *list,
                           touch_link *link) {
     const gz_touch *touch = &self->world->found.touches.items[index];
     for (uint32_t i = 0; i < list->count; i++) {
         list->marks[i] = UNSORTED;
     }
-    const bool fast = self->notes[link->a].speculative + self->notes[link->b].speculative > 0;
-    if (fast && dismiss_near_misses(self, index)) {
+    if (may_close_a_gap(self, *link, list) && dismiss_near_misses(self, index)) {
         link->flags |= LINK_DISMISSED;
     } else if (is_one_manifold(list)) {
         for (uint32_t i = 0; i < list->count; i++) {
@@ -135,6 +143,11 @@ static void sort_contacts(solver *self, uint32_t index, const contact_list *list
         return;
     }
     cluster(list, same_gap * thickness_of(self, *link), rest_gap_of(self, touch), link);
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (list->marks[i] == UNSORTED) {
+            drop_contact(self, touch->first + i);
+        }
+    }
 }
 
 static uint8_t describe_touch(const solver *self, const gz_touch *touch, const contact_list *list) {
@@ -173,6 +186,7 @@ static void form_range(solver *self, const void *context, size_t first, size_t e
         } else {
             memset(list.marks, UNUSED, list.count);
         }
+        remember_touch(self, (uint32_t)i);
     }
 }
 

@@ -126,7 +126,7 @@ bool dismiss_near_misses(solver *self, uint32_t index) {
             end++;
         }
         for (uint32_t i = first + review_run(&whole, contacts + first, end - first); i < end; i++) {
-            self->manifold_of.items[touch.first + i] = UNUSED;
+            drop_contact(self, touch.first + i);
             dismissed = true;
         }
     }

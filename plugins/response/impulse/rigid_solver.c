@@ -40,6 +40,7 @@ static graze_status solve_contacts(solver *self) {
         GZ_TRY(form_constraints(self));
         load_bodies(self);
         GZ_TRY(bounce(self));
+        fill_lanes(self);
         run_substeps(self);
         if (!self->continuous || tries == MOST_TRIES || !outran_contacts(self)) {
             break;
@@ -91,7 +92,7 @@ static void release(void *instance) {
     gz_array_free(&self->manifold_of);
     gz_array_free(&self->on_ground);
     gz_array_free(&self->manifolds);
-    gz_array_free(&self->ordered);
+
     gz_array_free(&self->blocks);
     gz_array_free(&self->impacts);
     gz_free(self->rows);

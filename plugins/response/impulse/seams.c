@@ -66,6 +66,14 @@ static bool is_hidden_by(const solver *self, const footing *edge, const footing 
     return fabs(height) <= flush * (reach + gz_length(top)) && here <= flush * reach;
 }
 
+static void drop_touch(solver *self, uint32_t index) {
+    const gz_touch touch = self->world->found.touches.items[index];
+    self->links.items[index].manifolds = 0;
+    for (uint32_t i = 0; i < touch.count; i++) {
+        drop_contact(self, touch.first + i);
+    }
+}
+
 static void smooth_under_shape(solver *self, const graze_pair *touches, size_t count) {
     footing footings[MOST_PIECES];
     count = count < MOST_PIECES ? count : MOST_PIECES;
@@ -78,7 +86,7 @@ static void smooth_under_shape(solver *self, const graze_pair *touches, size_t c
         for (size_t j = 0; j < count && link->manifolds; j++) {
             if (i != j && self->links.items[footings[j].touch].manifolds &&
                 is_hidden_by(self, &footings[i], &footings[j], reach)) {
-                link->manifolds = 0;
+                drop_touch(self, footings[i].touch);
             }
         }
     }

@@ -16,6 +16,7 @@ enum {
     UNUSED = UINT8_MAX,  /* In place of a contact's manifold. */
     COLOURS = 64,
     TIERS = 5, /* Each has twice the substeps of the one before. */
+    BUCKETS_PER_TIER = (COLOURS + 1) * MANIFOLD_POINTS,
 };
 
 /* What the solver knows of a state between steps. */
@@ -81,13 +82,14 @@ typedef struct touch_link {
 /* Up to four contacts of one touch, with one normal. */
 typedef struct manifold_ref {
     uint32_t touch;
+    uint32_t rank;   /* Within its bucket. */
     uint16_t bucket; /* Its tier, colour and number of points. */
     uint8_t number;  /* Within its touch. */
 } manifold_ref;
 
 /* Manifolds that share no dynamic body, and so fill SIMD lanes. */
 typedef struct block {
-    uint32_t first; /* In `ordered`. */
+
     uint32_t row;
     uint8_t count, points;
 } block;
@@ -127,9 +129,10 @@ typedef struct solver {
     gz_engine *engine;
     gz_world *world;
     bool surveyed;
-    bool impulses;   /* The scene's response is ImpulseResponse. */
-    bool adapts;     /* The scene leaves `substeps` to the solver. */
-    bool any_bounce; /* Some model has a restitution. */
+    bool impulses;       /* The scene's response is ImpulseResponse. */
+    bool adapts;         /* The scene leaves `substeps` to the solver. */
+    bool any_bounce;     /* Some model has a restitution. */
+    bool gravity_varies; /* From node to node. */
     atomic_bool any_awake;
     uint32_t fixed; /* The index after the last state. */
     surface *surfaces;
@@ -150,15 +153,16 @@ typedef struct solver {
     GZ_ARRAY(remembered_contact) old_contacts;
 
     GZ_ARRAY(touch_link) links;
-    GZ_ARRAY(uint8_t) manifold_of;  /* By contact. */
-    GZ_ARRAY(graze_pair) on_ground; /* A dynamic model, and its touch of one that is not. */
-    uint32_t *ground_counts;        /* By model. */
-    GZ_ARRAY(manifold_ref) manifolds, ordered;
+    GZ_ARRAY(uint8_t) manifold_of;    /* By contact. */
+    GZ_ARRAY(graze_pair) on_ground;   /* A dynamic model, and its touch of one that is not. */
+    uint32_t *ground_counts;          /* By model. */
+    GZ_ARRAY(manifold_ref) manifolds; /* In the order of the touches. */
     GZ_ARRAY(block) blocks;
     GZ_ARRAY(impact) impacts;
     lane_row *rows;
     size_t row_capacity;
     tier tiers[TIERS];
+    uint32_t bucket_starts[TIERS * BUCKETS_PER_TIER]; /* Among the manifolds of its colour. */
 } solver;
 
 /* Runs `job` on ranges of `grain` items each, on any thread. */
@@ -181,6 +185,10 @@ void set_speculative(solver *self, uint32_t body, double distance);
 
 /* warm_start.c: gives each contact the force that it had in the last step. */
 graze_status recall_forces(solver *self);
+/* Then keeps a touch's contacts, with the forces that they now have, for the next step. */
+void remember_touch(solver *self, uint32_t touch);
+/* Leaves a contact out of this step. */
+void drop_contact(solver *self, uint32_t contact);
 
 /* manifolds.c: fills `links` and `manifold_of`. */
 graze_status form_manifolds(solver *self);
@@ -206,7 +214,7 @@ graze_status smooth_seams(solver *self);
 /* islands.c: puts islands to sleep or wakes them, and sorts the awake bodies into tiers. */
 void form_islands(solver *self);
 
-/* colouring.c: fills `ordered` and `blocks`. */
+/* colouring.c: gives each manifold of an awake island a lane in a block. */
 graze_status colour_manifolds(solver *self);
 
 /* bodies.c: from the states to `bodies` and `drives`. */
@@ -215,9 +223,12 @@ void load_bodies(solver *self);
 /* impacts.c: the bounces of this step. */
 graze_status bounce(solver *self);
 
+/* lanes.c: from the contacts to the blocks, and their forces back. */
+void fill_lanes(solver *self);
+void store_forces(solver *self);
+
 /* substeps.c */
 void run_substeps(solver *self);
-void store_forces(solver *self);
 
 /* overruns.c: whether a body got further than it had looked. If so, it now looks further. */
 bool outran_contacts(solver *self);

@@ -51,9 +51,8 @@ static void survey_models(solver *self) {
         const gz_model *model = &world->models[i];
         const uint32_t body = model->state ? (uint32_t)(model->state - world->states) : self->fixed;
         const bool senses_only = model->response && strcmp(model->response, "nullptr") == 0;
-        self->surfaces[i] =
-            (surface){body, (float)sqrt(model->friction), (float)gz_min(model->restitution, 1),
-                      senses_only ? NAN : (float)model->contact_distance, GZ_NONE};
+        self->surfaces[i] = (surface){body, sqrtf(model->friction), model->restitution,
+                                      senses_only ? NAN : (float)model->contact_distance, GZ_NONE};
         self->any_bounce |= model->restitution > 0;
         if (!(model->flags & GZ_MODEL_PLACED)) {
             /* An obstacle that the animation loop may move lets nothing sleep on it. */
@@ -102,7 +101,12 @@ graze_status prepare_tables(solver *self) {
 
 void survey_world(solver *self) {
     for (uint32_t i = 0; i < self->fixed; i++) {
-        self->notes[i].mass = is_dynamic(self, i) ? (float)self->world->states[i].body->mass : 0;
+        const gz_state *state = &self->world->states[i];
+        if (is_dynamic(self, i)) {
+            self->notes[i].mass = (float)state->body->mass;
+            self->gravity_varies |=
+                gz_length(gz_sub(*state->source->node->gravity, self->world->gravity)) > 0;
+        }
     }
     survey_models(self);
 }

@@ -2,8 +2,6 @@
  * which is also how sleeping contacts keep theirs. */
 #include "solver.h"
 
-#include <string.h>
-
 static inline uint32_t feature_of(const gz_contact *contact) {
     return contact->id ^ contact->element_a * 0x9e3779b1U ^ contact->element_b * 0x85ebca6bU;
 }
@@ -95,13 +93,19 @@ static void recall_range(solver *self, const void *context, size_t first, size_t
     }
 }
 
-static void remember_range(solver *self, const void *context, size_t first, size_t end) {
-    (void)context;
+void remember_touch(solver *self, uint32_t index) {
     const gz_contact_set *found = &self->world->found;
-    for (size_t i = first; i < end; i++) {
+    const gz_touch touch = self->old_touches.items[index] = found->touches.items[index];
+    for (uint32_t i = touch.first; i < touch.first + touch.count; i++) {
         self->old_contacts.items[i].feature = feature_of(&found->contacts.items[i]);
         narrow(self->old_contacts.items[i].force, found->forces.items[i]);
     }
+}
+
+void drop_contact(solver *self, uint32_t contact) {
+    self->manifold_of.items[contact] = UNUSED;
+    self->world->found.forces.items[contact] = gz_v3(0, 0, 0);
+    narrow(self->old_contacts.items[contact].force, gz_v3(0, 0, 0));
 }
 
 graze_status recall_forces(solver *self) {
@@ -115,9 +119,5 @@ graze_status recall_forces(solver *self) {
     }
     GZ_NEED(gz_array_resize(&self->old_touches, count) &&
             gz_array_resize(&self->old_contacts, found->contacts.count));
-    if (count) {
-        memcpy(self->old_touches.items, found->touches.items, count * sizeof(gz_touch));
-    }
-    for_ranges(self, 0, found->contacts.count, 4 * TOUCH_GRAIN, remember_range, NULL);
     return GRAZE_OK;
 }
