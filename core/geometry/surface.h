@@ -32,11 +32,6 @@ typedef struct gz_surface_source {
 graze_status gz_surface_build(gz_arena *arena, const gz_surface_source *source,
                               gz_surface *surface);
 
-static inline gz_vec3 gz_surface_vertex(const gz_placed_surface *mesh, uint32_t vertex) {
-    const gz_vec3 local = gz_load3(mesh->vertices + mesh->stride * vertex);
-    return gz_add(mesh->position, gz_mat3_apply(mesh->turn, local));
-}
-
 /* As gz_find_manifold, from a triangle to any shape, but with no normal that points into a
  * neighbouring triangle: nothing catches on an inner edge. */
 bool gz_surface_manifold(const gz_placed_surface *mesh, uint32_t triangle, const gz_convex *shape,

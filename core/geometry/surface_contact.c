@@ -15,12 +15,37 @@ typedef struct facet {
     bool solid;     /* Only its outer side pushes. */
 } facet;
 
+/* In the mesh's frame. */
+static gz_vec3 own_vertex(const facet *self, uint32_t vertex) {
+    return gz_load3(self->mesh->vertices + self->mesh->stride * vertex);
+}
+
+static gz_vec3 into_mesh(const facet *self, gz_vec3 vector) {
+    return gz_mat3_apply_transposed(self->mesh->turn, vector);
+}
+
 static facet facet_of(const gz_placed_surface *mesh, uint32_t triangle) {
-    const uint32_t *corners = mesh->surface->corners + 3 * (size_t)triangle;
-    const gz_vec3 at[3] = {gz_surface_vertex(mesh, corners[0]), gz_surface_vertex(mesh, corners[1]),
-                           gz_surface_vertex(mesh, corners[2])};
-    const gz_convex shape = gz_place_corners(at, 3);
-    return (facet){mesh, corners, shape, gz_triangle_normal(&shape), false};
+    facet self;
+    self.mesh = mesh;
+    self.corners = mesh->surface->corners + 3 * (size_t)triangle;
+    gz_vec3 at[3];
+    for (int k = 0; k < 3; k++) {
+        at[k] =
+            gz_add(mesh->position, gz_mat3_apply(mesh->turn, own_vertex(&self, self.corners[k])));
+    }
+    self.shape = gz_place_corners(at, 3);
+    self.normal = gz_triangle_normal(&self.shape);
+    self.solid = false;
+    return self;
+}
+
+static gz_vec3 inner_point(const gz_convex *shape) {
+    if (gz_is_element(shape)) {
+        return gz_add_scaled(shape->center, gz_add(shape->corners[1], shape->corners[2]), 1.0 / 3);
+    }
+    return shape->kind == GZ_HULL
+               ? gz_add(shape->center, gz_out_of_axes(shape, shape->hull->middle))
+               : shape->center;
 }
 
 /* Looks from the edge between two corners, or from one given twice, to each neighbouring vertex.
@@ -30,9 +55,8 @@ static bool rises_from(const facet *self, int from, int to, gz_vec3 normal, doub
     const gz_surface *surface = self->mesh->surface;
     const uint32_t u = self->corners[from], v = self->corners[to];
     const uint32_t hub = gz_quieter_end(surface, u, v), other = hub == u ? v : u;
-    const gz_vec3 start = gz_add(self->shape.center, self->shape.corners[from]), zero = {0, 0, 0};
-    const gz_vec3 edge =
-        gz_unit_or(gz_sub(self->shape.corners[to], self->shape.corners[from]), zero);
+    const gz_vec3 start = own_vertex(self, u), up = into_mesh(self, normal);
+    const gz_vec3 edge = gz_unit_or(gz_sub(own_vertex(self, v), start), gz_v3(0, 0, 0));
     double most = sine;
     for (uint32_t i = surface->around.first[hub]; i < surface->around.first[hub + 1]; i++) {
         const uint32_t *corners = surface->corners + 3 * (size_t)surface->around.items[i];
@@ -41,12 +65,12 @@ static bool rises_from(const facet *self, int from, int to, gz_vec3 normal, doub
             if (corners[k] == u || corners[k] == v) {
                 continue;
             }
-            const gz_vec3 offset = gz_sub(gz_surface_vertex(self->mesh, corners[k]), start);
+            const gz_vec3 offset = gz_sub(own_vertex(self, corners[k]), start);
             const gz_vec3 away = gz_add_scaled(offset, edge, -gz_dot(offset, edge));
-            const double length = gz_length(away), rise = gz_dot(away, normal);
+            const double rise = gz_dot(away, up), length = rise > 0 ? gz_length(away) : 0;
             if (rise > most * length && length > 1e-9 * gz_length(offset)) {
                 most = rise / length;
-                *steepest = gz_scale(away, 1 / length);
+                *steepest = gz_mat3_apply(self->mesh->turn, gz_scale(away, 1 / length));
             }
         }
     }
@@ -87,6 +111,58 @@ static void keep_points(gz_manifold *manifold, uint32_t chosen) {
     manifold->count = kept;
 }
 
+/* Whether the segment from `eye` to `eye` + `sight` passes through the triangle. */
+static bool blocks(const gz_vec3 corners[3], gz_vec3 eye, gz_vec3 sight) {
+    const gz_vec3 a = gz_sub(corners[0], eye), b = gz_sub(corners[1], eye),
+                  c = gz_sub(corners[2], eye);
+    const gz_vec3 bc = gz_cross(b, c);
+    const double volume = gz_dot(a, bc), side = copysign(1, volume);
+    const double u = side * gz_dot(sight, bc), v = side * gz_dot(sight, gz_cross(c, a));
+    const double w = side * gz_dot(sight, gz_cross(a, b));
+    return u >= 0 && v >= 0 && w >= 0 && u + v + w > fabs(volume) && volume != 0;
+}
+
+/* A bit for each point of this triangle that a neighbour rising along `normal` screens from `eye`.
+ * All are in the mesh's frame. */
+static uint32_t screened_points(const facet *self, gz_vec3 normal, gz_vec3 eye,
+                                const gz_vec3 *points, uint32_t count) {
+    const gz_surface *surface = self->mesh->surface;
+    const double ground = gz_dot(normal, points[0]) + level * gz_convex_radius(&self->shape);
+    uint32_t screened = 0;
+    for (int corner = 0; corner < 3; corner++) {
+        const uint32_t *range = surface->around.first + self->corners[corner];
+        for (uint32_t i = range[0]; i < range[1]; i++) {
+            const uint32_t *corners = surface->corners + 3 * (size_t)surface->around.items[i];
+            const gz_vec3 at[3] = {own_vertex(self, corners[0]), own_vertex(self, corners[1]),
+                                   own_vertex(self, corners[2])};
+            const double top =
+                gz_max(gz_dot(normal, at[0]), gz_max(gz_dot(normal, at[1]), gz_dot(normal, at[2])));
+            for (uint32_t k = 0; k < count && top > ground && corners != self->corners; k++) {
+                screened |= (uint32_t)blocks(at, eye, gz_sub(points[k], eye)) << k;
+            }
+        }
+    }
+    return screened;
+}
+
+/* A box that has sunk a little into a table must not hit the table's side from within. */
+static void drop_screened(const facet *self, bool is_a, gz_vec3 inside_other,
+                          gz_manifold *manifold) {
+    if (manifold->count == 0 || self->solid) {
+        return;
+    }
+    const gz_vec3 middle = inner_point(&self->shape), origin = self->mesh->position;
+    gz_vec3 points[GZ_MANIFOLD_POINTS];
+    for (uint32_t k = 0; k < manifold->count; k++) {
+        /* Drawn in from any edge that it shares with the screen. */
+        const gz_vec3 point = is_a ? manifold->points[k].on_a : gz_manifold_on_b(manifold, k);
+        points[k] = into_mesh(self, gz_sub(gz_lerp(point, middle, 1e-3), origin));
+    }
+    const gz_vec3 normal = into_mesh(self, is_a ? manifold->normal : gz_neg(manifold->normal));
+    const gz_vec3 eye = into_mesh(self, gz_sub(inside_other, origin));
+    keep_points(manifold, ~screened_points(self, normal, eye, points, manifold->count));
+}
+
 /* The triangle's normal on the side where most of the shape is. */
 static gz_vec3 side_of(const facet *self, const gz_convex *shape) {
     const gz_vec3 front = self->normal, back = gz_neg(front);
@@ -100,7 +176,8 @@ static void push_out(const facet *self, const gz_convex *shape, gz_vec3 side, do
                      gz_manifold *manifold) {
     gz_manifold other;
     gz_manifold_along(&self->shape, shape, side, reach, manifold);
-    if (least_distance(manifold) < -0.5 * gz_dot(side, gz_sub(shape->center, self->shape.center))) {
+    if (least_distance(manifold) <
+        -0.5 * gz_dot(side, gz_sub(inner_point(shape), self->shape.center))) {
         gz_manifold_along(&self->shape, shape, gz_neg(side), reach, &other);
         if (other.count > 0 && least_distance(&other) > least_distance(manifold)) {
             *manifold = other;
@@ -131,9 +208,12 @@ bool gz_surface_manifold(const gz_placed_surface *mesh, uint32_t triangle, const
     manifold->count = 0;
     if (shape->kind == GZ_PLANE) {
         corners_on_plane(&self, shape, reach, manifold);
-    } else if (!gz_distance_within(&self.shape, shape, reach, &nearest)) {
+        return manifold->count > 0;
+    }
+    if (!gz_distance_within(&self.shape, shape, reach, &nearest)) {
         return false;
-    } else if (!is_hidden(&self, nearest.on_a, nearest.normal, &steepest)) {
+    }
+    if (!is_hidden(&self, nearest.on_a, nearest.normal, &steepest)) {
         gz_manifold_at(&self.shape, shape, &nearest, reach, manifold);
     } else if (gz_length_squared(self.normal) == 0) {
         return false;
@@ -148,6 +228,7 @@ bool gz_surface_manifold(const gz_placed_surface *mesh, uint32_t triangle, const
             push_out(&self, shape, side, reach, manifold);
         }
     }
+    drop_screened(&self, true, inner_point(shape), manifold);
     return manifold->count > 0;
 }
 
@@ -189,19 +270,33 @@ static double face_gap(const facet *self, const facet *other, gz_vec3 *normal) {
  * other. That counts as overlap only within the skin of a solid one. */
 static void meet_by_face(const facet *a, const facet *b, bool crossing, double reach,
                          gz_manifold *manifold) {
+    const double skin =
+        gz_max(a->solid ? a->mesh->surface->skin : 0, b->solid ? b->mesh->surface->skin : 0);
     gz_vec3 of_a, of_b;
     const double gap_a = face_gap(a, b, &of_a), gap_b = face_gap(b, a, &of_b);
-    if (gz_max(gap_a, gap_b) == -INFINITY) {
+    /* A triangle that reaches far behind a face has met it from the side. */
+    const double deepest =
+        gz_max(skin, gentle * gz_convex_radius(gap_a >= gap_b ? &b->shape : &a->shape));
+    if (gz_max(gap_a, gap_b) < -deepest) {
         return;
     }
     gz_manifold_along(&a->shape, &b->shape, gap_a >= gap_b ? of_a : gz_neg(of_b), reach, manifold);
-    const double skin =
-        gz_max(a->solid ? a->mesh->surface->skin : 0, b->solid ? b->mesh->surface->skin : 0);
     uint32_t chosen = 0;
     for (uint32_t k = 0; k < manifold->count; k++) {
         chosen |= (uint32_t)(crossing || manifold->points[k].distance >= -skin) << k;
     }
     keep_points(manifold, chosen);
+}
+
+/* A point near `point` that has not sunk into the other mesh, if the overlap is slight. */
+static gz_vec3 point_within(const facet *self, gz_vec3 point) {
+    const gz_vec3 inwards = gz_sub(inner_point(&self->shape), point);
+    if (!self->solid) {
+        return gz_add(point, inwards);
+    }
+    const double skin = self->mesh->surface->skin;
+    const double share = 2 * skin / gz_max(gz_length(inwards), 2 * skin);
+    return gz_add_scaled(gz_add_scaled(point, inwards, share), self->normal, -skin);
 }
 
 bool gz_surfaces_manifold(const gz_placed_surface *a, uint32_t triangle_a,
@@ -220,5 +315,7 @@ bool gz_surfaces_manifold(const gz_placed_surface *a, uint32_t triangle_a,
         const bool crossing = nearest.distance < -1e-9 * gz_convex_radius(&first.shape);
         meet_by_face(&first, &second, crossing, reach, manifold);
     }
+    drop_screened(&first, true, point_within(&second, nearest.on_b), manifold);
+    drop_screened(&second, false, point_within(&first, nearest.on_a), manifold);
     return manifold->count > 0;
 }

@@ -122,9 +122,15 @@ bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model 
     return true;
 }
 
+static double size_of(const convex_method *self, const gz_model *model) {
+    const gz_surface *surface = self->digests[model - self->models].surface;
+    return surface ? surface->radius : model->shapes ? gz_shape_radius(model->shapes) : INFINITY;
+}
+
+/* Whether b adds nothing to a. */
 static bool coincide(const gz_contact *a, const gz_contact *b, double tolerance) {
     return gz_length_squared(gz_sub(a->on_a, b->on_a)) <= tolerance * tolerance &&
-           gz_dot(a->normal, b->normal) > 1 - 1e-9 && fabs(a->distance - b->distance) <= tolerance;
+           gz_dot(a->normal, b->normal) > 1 - 1e-6 && a->distance - b->distance <= 1e-3 * tolerance;
 }
 
 /* Triangles that share an edge or a corner each report a contact on it. They are near each other in
@@ -134,11 +140,11 @@ size_t convex_thin(const gz_intersection *base, const gz_model *a, const gz_mode
     enum {
         LOOK_BACK = 64
     };
-    if (a->kind != GZ_TRIANGLE || b->kind == GZ_PLANE) {
+    if (a->kind != GZ_TRIANGLE || b->kind == GZ_PLANE || count < 2) {
         return count;
     }
     const convex_method *self = (const convex_method *)base;
-    const double tolerance = 1e-8 * self->digests[a - self->models].surface->radius;
+    const double tolerance = 1e-4 * gz_min(size_of(self, a), size_of(self, b));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         bool repeats = false;

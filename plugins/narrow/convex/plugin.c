@@ -12,6 +12,16 @@ static gz_pair_order order(const gz_intersection *self, const gz_model *a, const
     return b->kind == GZ_TRIANGLE && a->kind != GZ_TRIANGLE ? GZ_SWAPPED : GZ_AS_GIVEN;
 }
 
+static void expect(const gz_intersection *base, uint32_t soon, uint32_t later) {
+    const convex_model *digests = ((const convex_method *)base)->digests;
+    const double *frame = digests[soon].frame;
+    __builtin_prefetch(&digests[later]);
+    if (frame) {
+        __builtin_prefetch(frame);
+        __builtin_prefetch(frame + 6);
+    }
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     gz_intersection *method = instance;
@@ -25,6 +35,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     method->order = order;
     method->test = convex_test;
     method->thin = convex_thin;
+    method->expect = expect;
     component->product = method;
     return GRAZE_OK;
 }
