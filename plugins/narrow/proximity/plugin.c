@@ -15,6 +15,16 @@ static void set_line_test(method *self, double parallel_limit, double end_margin
     self->end_margin = end_margin;
 }
 
+static void expect_models(const gz_intersection *stage, uint32_t soon, uint32_t later) {
+    (void)later;
+    const gz_model *model = &((const method *)stage)->surfaces.models[soon];
+    __builtin_prefetch(model->shapes);
+    if (model->state) {
+        __builtin_prefetch(&model->state->x);
+        __builtin_prefetch(&model->state->kind);
+    }
+}
+
 static method *start(void *instance, gz_component *component, gz_engine *engine, method_kind kind) {
     method *self = instance;
     self->kind = kind;
@@ -22,6 +32,7 @@ static method *start(void *instance, gz_component *component, gz_engine *engine,
     self->tests[GZ_SPHERE][GZ_SPHERE] = POINT_POINT;
     self->stage.order = order_models;
     self->stage.test = test_elements;
+    self->stage.expect = expect_models;
     component->product = &self->stage;
     return self;
 }
