@@ -109,7 +109,7 @@ static const graze_attribute hull_attributes[] = {
                     "With CHPoints on a MechanicalObject, false moves the frame to their mean."),
     GRAZE_ATTRIBUTE(hull_tag, decompose, "computeConvexHullDecomposition", GRAZE_BOOL, "false",
                     "Gives a warning: the shape stays one hull."),
-    GZ_INERT("concavityThreeshold computeNormals"),
+    GZ_INERT("concavityThreeshold drawConvexHullDecomposition computeNormals"),
 };
 
 GZ_COMPONENT(hull_model, hull_tag, "ConvexHullCollisionModel",
