@@ -1,18 +1,16 @@
-/* The symbolic phase: a fill-reducing order, the tree of fronts, and where each number lives. */
+/* The symbolic phase: the tree of fronts, and where each number lives. */
 #include "cholesky.h"
 
-#include <amd.h>
-#include <ldl.h>
+#include "ordering.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 /* Below this many multiplications, threads cost more than they save. */
 static const double least_shared_work = 4e5;
-enum {
-    BRANCHES_PER_THREAD = 3
-};
+/* A branch may have this much more than one thread's share of the work. */
+static const double branch_excess = 1.25;
 
-/* The elimination tree, on columns in the order that AMD gave. */
+/* The elimination tree, on columns in the chosen order. */
 typedef struct column_tree {
     gz_arena arena;
     int count;
@@ -23,26 +21,20 @@ typedef struct column_tree {
     uint32_t *original, *mark; /* The matrix's row at each final position; and scratch. */
 } column_tree;
 
-/* Approximate minimum degree (Amestoy, Davis and Duff 1996). */
-static graze_status order_columns(column_tree *tree, const gz_block_matrix *matrix) {
+static graze_status start_tree(column_tree *tree, const gz_block_matrix *matrix) {
+    ordering chosen;
+    GZ_TRY(choose_ordering(&tree->arena, matrix, &chosen));
     const size_t count = matrix->rows;
-    GZ_NEED(matrix->starts[count] < INT32_MAX / 2);
-    int *lists = GZ_NEW(&tree->arena, int, 10 * (count + 1));
-    GZ_NEED(lists && (tree->original = GZ_NEW(&tree->arena, uint32_t, 2 * count)));
-    tree->mark = tree->original + count;
     tree->count = (int)count;
-    int *column_starts, *flags, *inverse;
-    int **const named[] = {&tree->order,       &tree->parent, &tree->below,   &tree->pivots,
-                           &tree->owner,       &tree->next,   &column_starts, &flags,
-                           &tree->first_child, &inverse};
-    for (size_t i = 0; i < GZ_COUNT(named); i++) {
-        *named[i] = lists + i * (count + 1);
-    }
-    int *starts = (int *)matrix->starts, *rows = (int *)matrix->columns;
-    GZ_NEED(gz_allocation_allowed() &&
-            amd_order(tree->count, starts, rows, tree->order, NULL, NULL) >= AMD_OK);
-    ldl_symbolic(tree->count, starts, rows, column_starts, tree->parent, tree->below, flags,
-                 tree->order, inverse);
+    tree->order = chosen.order;
+    tree->parent = chosen.parent;
+    tree->below = chosen.below;
+    GZ_NEED(tree->pivots = GZ_NEW(&tree->arena, int, 4 * (count + 1)));
+    tree->owner = tree->pivots + count + 1;
+    tree->first_child = tree->owner + count + 1;
+    tree->next = tree->first_child + count + 1;
+    GZ_NEED(tree->original = GZ_NEW(&tree->arena, uint32_t, 2 * count));
+    tree->mark = tree->original + count;
     return GRAZE_OK;
 }
 
@@ -149,6 +141,7 @@ static graze_status make_fronts(factor *self, column_tree *tree, const gz_block_
     GZ_NEED(self->front_at = GZ_NEW(arena, uint32_t, self->size));
     GZ_NEED(self->rows = GZ_NEW(arena, uint32_t, rows));
     GZ_NEED(self->places = GZ_NEW(arena, uint32_t, rows));
+    GZ_NEED(self->carried = GZ_NEW(arena, double, 3 * rows));
     GZ_NEED(self->entries =
                 GZ_NEW(arena, front_entry, (matrix->starts[self->size] + self->size) / 2));
     number_fronts(self, tree);
@@ -160,30 +153,34 @@ static int compare_rows(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
+/* Adds a row from `end` on, unless it is listed. Returns whether it did. */
+static bool note_row(uint32_t *rows, uint32_t count, uint32_t *mark, uint32_t row, uint32_t end) {
+    if (row < end || (mark[row] < count && rows[mark[row]] == row)) {
+        return false;
+    }
+    mark[row] = count;
+    rows[count] = row;
+    return true;
+}
+
 /* A front's rows are those of its columns in the matrix, and those of its children. Afterwards
  * `mark` holds the index of each in the front. */
 static void list_rows(factor *self, const front *at, column_tree *tree,
                       const gz_block_matrix *matrix) {
     uint32_t *rows = self->rows + at->rows, *mark = tree->mark, count = 0;
     const uint32_t end = at->first + at->pivots;
-#define NOTE_ROW(row)                                                                              \
-    if ((row) >= end && (mark[row] >= count || rows[mark[row]] != (row))) {                        \
-        mark[row] = count;                                                                         \
-        rows[count++] = (row);                                                                     \
-    }
     for (uint32_t column = at->first; column < end; column++) {
         const uint32_t *span = matrix->starts + tree->original[column];
         for (uint32_t e = span[0]; e < span[1]; e++) {
-            NOTE_ROW(self->position[matrix->columns[e]])
+            count += note_row(rows, count, mark, self->position[matrix->columns[e]], end);
         }
     }
     for (uint32_t c = at->first_child; c != GZ_NONE; c = self->fronts[c].next_sibling) {
         for (uint32_t i = 0; i < self->fronts[c].below; i++) {
-            NOTE_ROW(self->rows[self->fronts[c].rows + i])
+            count += note_row(rows, count, mark, self->rows[self->fronts[c].rows + i], end);
         }
     }
-#undef NOTE_ROW
-    qsort(rows, count, sizeof *rows, compare_rows);
+qsort(rows, count, sizeof *rows, compare_rows);
     for (uint32_t i = 0; i < at->pivots + count; i++) {
         mark[i < at->pivots ? at->first + i : rows[i - at->pivots]] = i;
     }
@@ -235,6 +232,18 @@ static graze_status lay_out_fronts(factor *self, column_tree *tree, const gz_blo
     return GRAZE_OK;
 }
 
+/* Moves the heaviest branch from `first` on to the place `to`. */
+static void move_heaviest(factor *self, uint32_t first, uint32_t to) {
+    uint32_t *branches = self->branches;
+    for (uint32_t i = first; i < self->branch_count; i++) {
+        if (self->fronts[branches[i]].work > self->fronts[branches[to]].work) {
+            const uint32_t lighter = branches[to];
+            branches[to] = branches[i];
+            branches[i] = lighter;
+        }
+    }
+}
+
 /* Cuts off the largest subtrees that are small enough to share out. */
 static graze_status find_branches(factor *self) {
     GZ_NEED(self->branches = GZ_NEW(&self->arena, uint32_t, self->front_count));
@@ -249,10 +258,14 @@ static graze_status find_branches(factor *self) {
     }
     for (uint32_t i = self->front_count; i-- > 0;) {
         const front *at = &self->fronts[i];
-        self->in_branch[i] = at->work <= total / (threads * BRANCHES_PER_THREAD);
+        self->in_branch[i] = at->work <= branch_excess * total / threads;
         if (self->in_branch[i] && (at->parent == GZ_NONE || !self->in_branch[at->parent])) {
             self->branches[self->branch_count++] = i;
         }
+    }
+    if (self->branch_count > 2) { /* The pool starts on its tasks from both ends. */
+        move_heaviest(self, 0, 0);
+        move_heaviest(self, 1, self->branch_count - 1);
     }
     return GRAZE_OK;
 }
@@ -304,13 +317,13 @@ static graze_status allocate_work(factor *self, uint32_t *side) {
     GZ_NEED(self->scratch = GZ_NEW(arena, double, workers * self->scratch_size));
     GZ_NEED(self->inverse_pivots = GZ_NEW(arena, double, numbers));
     GZ_NEED(self->vector = GZ_NEW(arena, double, numbers));
-    GZ_NEED(self->column = GZ_NEW(arena, double, self->tallest));
+    GZ_NEED(self->column = GZ_NEW(arena, double, workers * self->tallest));
     return GRAZE_OK;
 }
 
 static graze_status analyse_pattern(factor *self, column_tree *tree,
                                     const gz_block_matrix *matrix) {
-    GZ_TRY(order_columns(tree, matrix));
+    GZ_TRY(start_tree(tree, matrix));
     merge_columns(tree);
     GZ_TRY(make_fronts(self, tree, matrix));
     GZ_TRY(lay_out_fronts(self, tree, matrix));

@@ -48,9 +48,7 @@ static void branch_task(void *context, size_t branch, uint32_t worker) {
 graze_status factorise(factor *self, const gz_block_matrix *matrix) {
     GZ_TRY(analyse(self, matrix));
     elimination job = {self, matrix->blocks, NULL, self->scratch};
-    if (self->branch_count) {
-        gz_parallel_for(self->pool, self->branch_count, branch_task, &job);
-    }
+    gz_parallel_for(self->pool, self->branch_count, branch_task, &job);
     for (uint32_t i = 0; i < self->front_count; i++) {
         job.at = &self->fronts[i];
         if (!self->in_branch[i]) {
@@ -64,11 +62,42 @@ graze_status factorise(factor *self, const gz_block_matrix *matrix) {
     return regular ? GRAZE_OK : GRAZE_DIVERGED;
 }
 
+static void forward_task(void *context, size_t branch, uint32_t worker) {
+    const factor *self = context;
+    const uint32_t root = self->branches[branch];
+    for (uint32_t i = self->fronts[root].first_descendant; i <= root; i++) {
+        GZ_KERNEL_FOR(self->simd, substitute_forward)(self, &self->fronts[i], self->column + (size_t)worker * self->tallest);
+    }
+}
+
+static void backward_task(void *context, size_t branch, uint32_t worker) {
+    const factor *self = context;
+    const uint32_t root = self->branches[branch];
+    for (uint32_t i = root + 1; i-- > self->fronts[root].first_descendant;) {
+        GZ_KERNEL_FOR(self->simd, substitute_backward)(self, &self->fronts[i], self->column + (size_t)worker * self->tallest);
+    }
+}
+
+static void substitute(factor *self) {
+    gz_parallel_for(self->pool, self->branch_count, forward_task, self);
+    for (uint32_t i = 0; i < self->front_count; i++) {
+        if (!self->in_branch[i]) {
+            GZ_KERNEL_FOR(self->simd, substitute_forward)(self, &self->fronts[i], self->column);
+        }
+    }
+    for (uint32_t i = self->front_count; i-- > 0;) {
+        if (!self->in_branch[i]) {
+            GZ_KERNEL_FOR(self->simd, substitute_backward)(self, &self->fronts[i], self->column);
+        }
+    }
+    gz_parallel_for(self->pool, self->branch_count, backward_task, self);
+}
+
 void solve_factorised(factor *self, const double *b, double *x) {
     for (size_t i = 0; i < self->size; i++) {
         gz_store3(self->vector + 3 * (size_t)self->position[i], gz_load3(b + 3 * i));
     }
-    GZ_KERNEL_FOR(self->simd, substitute)(self);
+    substitute(self);
     for (size_t i = 0; i < self->size; i++) {
         gz_store3(x + 3 * i, gz_load3(self->vector + 3 * (size_t)self->position[i]));
     }

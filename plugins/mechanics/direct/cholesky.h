@@ -48,7 +48,9 @@ typedef struct factor {
     double *inverse_pivots; /* 1 / D */
     double *scratch;        /* For each worker: L D of the front at hand. */
     size_t scratch_size;
-    double *vector, *column; /* For a solve. */
+    double *vector;  /* Being solved, by position. */
+    double *carried; /* Like `rows`: what each front's forward solve leaves for them. */
+    double *column; /* For each worker: the vector on the front at hand. */
     uint32_t tallest;        /* The most numbers in a column. */
 
     /* For panels of right sides. */
@@ -96,7 +98,8 @@ GZ_DECLARE_KERNEL(void, update_strip,
                   (const factor *self, const front *at, const double *scratch, uint32_t strip));
 /* Adds what the children leave for the rows below. */
 GZ_DECLARE_KERNEL(void, pass_on_updates, (const factor *self, const front *at));
-/* On `vector`. */
-GZ_DECLARE_KERNEL(void, substitute, (const factor *self));
+/* A front's part in a solve on `vector`: after its children, and then after its parent. */
+GZ_DECLARE_KERNEL(void, substitute_forward, (const factor *self, const front *at, double *column));
+GZ_DECLARE_KERNEL(void, substitute_backward, (const factor *self, const front *at, double *column));
 /* On the wanted fronts of `x`. Those not `loaded` hold zeros. */
 GZ_DECLARE_KERNEL(void, substitute_lanes, (const factor *self, double *x, bool *loaded));

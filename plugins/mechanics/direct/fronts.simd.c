@@ -172,12 +172,18 @@ void GZ_KERNEL(update_strip)(const factor *self, const front *at, const double *
     }
 }
 
-static void forward(const factor *self, const front *at) {
+void GZ_KERNEL(substitute_forward)(const factor *self, const front *at, double *column) {
     const size_t height = at->height, end = at->top + padded(3 * at->below);
     const size_t columns = 3 * (size_t)at->pivots;
-    double *x = self->column, *own = self->vector + 3 * (size_t)at->first;
+    double *x = column, *own = self->vector + 3 * (size_t)at->first;
     memset(x, 0, end * sizeof *x);
     memcpy(x, own, columns * sizeof *x);
+    for (uint32_t c = at->first_child; c != GZ_NONE; c = self->fronts[c].next_sibling) {
+        const front *child = &self->fronts[c];
+        for (size_t i = child->rows; i < child->rows + child->below; i++) {
+            gz_accumulate3(x + place_in_column(at, self->places[i]), gz_load3(self->carried + 3 * i));
+        }
+    }
     const double *l = self->panels + at->panel;
     for (size_t j = 0; j < columns; j += 3, l += 3 * height) {
         const double x0 = x[j], x1 = x[j + 1] - l[j + 1] * x0;
@@ -188,10 +194,7 @@ static void forward(const factor *self, const front *at) {
                 AT(l + row) * x0 + AT(l + height + row) * x1 + AT(l + 2 * height + row) * x2;
         }
     }
-    const uint32_t *rows = self->rows + at->rows;
-    for (size_t i = 0; i < at->below; i++) {
-        gz_accumulate3(self->vector + 3 * (size_t)rows[i], gz_load3(x + at->top + 3 * i));
-    }
+    memcpy(self->carried + 3 * at->rows, x + at->top, 3 * sizeof *x * at->below);
 }
 
 INLINE double total(const vector parts[GROUP_VECTORS]) {
@@ -200,9 +203,9 @@ INLINE double total(const vector parts[GROUP_VECTORS]) {
     return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
 }
 
-static void backward(const factor *self, const front *at) {
+void GZ_KERNEL(substitute_backward)(const factor *self, const front *at, double *column) {
     const size_t height = at->height, end = at->top + padded(3 * at->below);
-    double *x = self->column, *own = self->vector + 3 * (size_t)at->first;
+    double *x = column, *own = self->vector + 3 * (size_t)at->first;
     const double *inverse = self->inverse_pivots + 3 * (size_t)at->first;
     const uint32_t *rows = self->rows + at->rows;
     memset(x, 0, end * sizeof *x);
@@ -226,15 +229,6 @@ static void backward(const factor *self, const front *at) {
         const double x0 = own[j] * inverse[j] - total(sums[0]) - l[j + 2] * x2 - l[j + 1] * x1;
         gz_store3(own + j, gz_v3(x0, x1, x2));
         gz_store3(x + j, gz_v3(x0, x1, x2));
-    }
-}
-
-void GZ_KERNEL(substitute)(const factor *self) {
-    for (uint32_t i = 0; i < self->front_count; i++) {
-        forward(self, &self->fronts[i]);
-    }
-    for (uint32_t i = self->front_count; i-- > 0;) {
-        backward(self, &self->fronts[i]);
     }
 }
 
