@@ -63,7 +63,25 @@ graze_status graze_read_state(graze_simulation *simulation, size_t index, graze_
     return gz_give_sized(report, "graze_state", state, &full, sizeof full);
 }
 
+/* The box of a model that is not `moving` is never refitted, so it would miss its collisions. */
+static graze_status require_moving_models(const gz_state *state) {
+    const gz_node *top = state->source->node;
+    for (const gz_node *node = top; node; node = gz_next_node(node, top)) {
+        for (const gz_component *each = node->components; each; each = each->next) {
+            const bool is_model = each->builder && each->builder->role == GZ_ROLE_MODEL;
+            const gz_model *model = is_model ? each->product : NULL;
+            if (model && model->state && gz_master_state(model->state) == state &&
+                !(model->flags & GZ_MODEL_MOVING)) {
+                return gz_refuse(each, "it has moving=\"0\", so its state cannot be moved" GZ_HINT
+                                       "an obstacle that you move needs only simulated=\"0\"");
+            }
+        }
+    }
+    return GRAZE_OK;
+}
+
 static graze_status set_position(gz_state *state, size_t point, const double *position) {
+    GZ_TRY(require_moving_models(state));
     double *x = state->x + point * gz_position_width(state);
     if (state->kind == GZ_VEC3) {
         gz_store3(x, gz_load3(position));

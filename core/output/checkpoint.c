@@ -39,22 +39,25 @@ typedef struct chunk_owner {
 typedef GZ_ARRAY(chunk_owner) chunk_owners;
 
 static void archive_reals(gz_archive *archive, double *values, size_t count) {
-    gz_archive_require(archive, gz_archive_count(archive, count, sizeof *values) == count);
     gz_archive_bytes(archive, values, count * sizeof *values);
     for (size_t i = 0; i < count && archive->restoring; i++) {
         gz_archive_require(archive, isfinite(values[i]));
     }
 }
 
+/* State by state, as the layout of the world's arrays may change between releases. */
 static void archive_world(gz_world *world, gz_archive *archive) {
     gz_archive_field(archive, world->step);
     archive_reals(archive, &world->time, 1);
-    archive_reals(archive, world->x, world->position_count);
-    archive_reals(archive, world->v, world->velocity_count);
     for (uint32_t i = 0; i < world->state_count; i++) {
-        uint8_t asleep = world->states[i].asleep;
+        gz_state *state = &world->states[i];
+        uint32_t size = state->size, asleep = state->asleep;
+        gz_archive_field(archive, size);
+        gz_archive_require(archive, size == state->size);
         gz_archive_field(archive, asleep);
-        world->states[i].asleep = asleep;
+        state->asleep = asleep;
+        archive_reals(archive, state->x, state->size * gz_position_width(state));
+        archive_reals(archive, state->v, state->size * gz_velocity_width(state));
     }
 }
 
@@ -74,23 +77,32 @@ static bool touch_is_sound(const gz_world *world, gz_touch touch) {
 }
 
 static void archive_contacts(void *self, gz_archive *archive) {
-    gz_world *world = self;
-    gz_contact_set *found = &world->found;
+    gz_contact_set *found = self;
     gz_archive_array(archive, &found->touches);
     gz_archive_array(archive, &found->contacts);
     gz_archive_array(archive, &found->forces);
-    if (archive->restoring) {
-        gz_archive_require(archive, found->forces.count == found->contacts.count);
-        for (size_t i = 0; i < found->touches.count && archive->status == GRAZE_OK; i++) {
-            gz_archive_require(archive, touch_is_sound(world, found->touches.items[i]));
+}
+
+/* Another release may cut the models into other elements. */
+static bool contacts_fit(const gz_world *world) {
+    const gz_contact_set *found = &world->found;
+    size_t next = 0;
+    for (size_t i = 0; i < found->touches.count; i++) {
+        const gz_touch touch = found->touches.items[i];
+        const bool in_order =
+            i == 0 || gz_touch_key(found->touches.items[i - 1]) <= gz_touch_key(touch);
+        if (!in_order || touch.first != next || !touch_is_sound(world, touch)) {
+            return false;
         }
+        next += touch.count;
     }
+    return found->contacts.count == next && found->forces.count == next;
 }
 
 /* In document order. */
 static graze_status list_owners(gz_engine *engine, chunk_owners *owners) {
     GZ_NEED(gz_array_push(owners, (chunk_owner){CONTACTS_NAME, 0, CONTACTS_VERSION,
-                                                archive_contacts, &engine->world}));
+                                                archive_contacts, &engine->world.found}));
     for (gz_node *node = engine->root; node; node = gz_next_node(node, engine->root)) {
         for (gz_component *each = node->components; each; each = each->next) {
             const gz_builder *builder = each->builder;
@@ -158,6 +170,7 @@ graze_status gz_checkpoint_save(graze_simulation *simulation, const char *path) 
 }
 
 typedef struct restorer {
+    gz_world *world;
     gz_archive archive;
     chunk_owners owners;
     size_t next;     /* The first owner that a chunk may still be for. */
@@ -198,8 +211,14 @@ static graze_status restore_chunk(restorer *self) {
     }
     owner->archive(owner->self, &content);
     gz_archive_require(&content, content.unread == content.end);
+    GZ_TRY(content.status);
+    if (owner->archive == archive_contacts && !contacts_fit(self->world)) {
+        gz_contact_set *found = &self->world->found;
+        found->touches.count = found->contacts.count = found->forces.count = 0;
+        self->dropped++;
+    }
     self->restored++;
-    return content.status;
+    return GRAZE_OK;
 }
 
 static graze_status restore_all(restorer *self, gz_engine *engine) {
@@ -250,7 +269,8 @@ graze_status gz_checkpoint_restore(graze_simulation *simulation, const char *nam
     gz_report *report = &simulation->engine.runtime.report;
     const gz_place place = {name, 0};
     GZ_TRY(check_header(simulation, place, bytes, size));
-    restorer self = {.archive = {.restoring = true,
+    restorer self = {.world = &simulation->engine.world,
+                     .archive = {.restoring = true,
                                  .unread = (const char *)bytes + sizeof(file_header),
                                  .end = (const char *)bytes + size - CHECKSUM_SIZE}};
     simulation->failure = restore_all(&self, &simulation->engine);

@@ -1,6 +1,7 @@
 /* The cells of models and states, and solids cut into triangles. */
 #include "output/scenery.h"
 
+#include "base/elementary.h"
 #include "geometry/hull.h"
 
 gz_cells gz_model_cells(const gz_model *model) {
@@ -63,8 +64,8 @@ static graze_status add_square(gz_tessellator *self, double half) {
 static graze_status add_ring(gz_tessellator *self, uint32_t sides, gz_vec3 through) {
     for (uint32_t i = 0; i < sides; i++) {
         const double angle = 2 * M_PI * i / sides;
-        GZ_NEED(gz_array_push(&self->vertices,
-                              gz_v3(through.x * cos(angle), through.y, through.z * sin(angle))));
+        GZ_NEED(gz_array_push(&self->vertices, gz_v3(through.x * gz_cos(angle), through.y,
+                                                     through.z * gz_sin(angle))));
     }
     return GRAZE_OK;
 }
@@ -97,7 +98,8 @@ static graze_status add_rounded(gz_tessellator *self, uint32_t sides, gz_vec3 ra
     const int quarter = (int)sides / 4;
     for (int ring = 1 - quarter; ring < quarter; ring++) {
         const double latitude = M_PI_2 * ring / quarter;
-        const gz_vec3 on = gz_mul_each(radii, gz_v3(cos(latitude), sin(latitude), cos(latitude)));
+        const gz_vec3 on =
+            gz_mul_each(radii, gz_v3(gz_cos(latitude), gz_sin(latitude), gz_cos(latitude)));
         if (ring < 0 || (ring == 0 && apart > 0)) {
             GZ_TRY(add_ring(self, sides, gz_v3(on.x, on.y - apart, on.z)));
         }

@@ -87,6 +87,39 @@ static void a_sleeping_body_wakes_when_moved_or_pushed(void **state) {
     close_trial(run);
 }
 
+static void a_sleeping_body_falls_when_its_static_support_is_moved(void **state) {
+    (void)state;
+    trial *run = load_scene(
+        "<Node dt='0.01' gravity='0 -10 0'><CollisionPipeline/>"
+        "<Node><RigidBody motion='static'/><OBBCollisionModel extents='1 1 1'/></Node>"
+        "<Node><RigidBody position='0 2 0'/><OBBCollisionModel extents='1 1 1'/></Node></Node>");
+    step_scene(run, STEPS_TO_SLEEP);
+    assert_true(run->world->states[1].asleep);
+    assert_ok(graze_set_state(run->simulation, 0, 0, (double[]){0, -3, 0, 0, 0, 0, 1}, NULL));
+    step_scene(run, STEPS_TO_SLEEP);
+    assert_near(read_state(run, 1).positions[1], -1, 0.01);
+    close_trial(run);
+}
+
+static void an_obstacle_collides_where_it_is_put_unless_it_may_not_move(void **state) {
+    (void)state;
+    trial *run = load_scene(
+        "<Node><CollisionPipeline/><Repeat index='i' count='3'><Node>"
+        "<MechanicalObject position='{9 * i} 0 0'/>"
+        "<SphereCollisionModel radius='1' simulated='{max(0, 1 - i)}' moving='{min(1, 2 - i)}'/>"
+        "</Node></Repeat></Node>");
+    const double beside_the_first[] = {1.5, 0, 0};
+    step_scene(run, 3);
+    assert_int_equal(graze_contact_count(run->simulation), 0);
+    assert_ok(graze_set_state(run->simulation, 1, 0, beside_the_first, NULL));
+    assert_int_equal(graze_set_state(run->simulation, 2, 0, beside_the_first, NULL),
+                     GRAZE_BAD_INPUT);
+    assert_contains(run->messages, "moving=\"0\"");
+    step_scene(run, 1);
+    assert_int_equal(graze_contact_count(run->simulation), 1);
+    close_trial(run);
+}
+
 static void the_contacts_carry_the_weight(void **state) {
     (void)state;
     trial *run = load_scene(CRATE);
@@ -180,6 +213,8 @@ int main(void) {
         cmocka_unit_test(moving_a_frame_moves_what_is_mapped_from_it),
         cmocka_unit_test(a_force_acts_for_one_step_also_through_a_mapping),
         cmocka_unit_test(a_sleeping_body_wakes_when_moved_or_pushed),
+        cmocka_unit_test(a_sleeping_body_falls_when_its_static_support_is_moved),
+        cmocka_unit_test(an_obstacle_collides_where_it_is_put_unless_it_may_not_move),
         cmocka_unit_test(the_contacts_carry_the_weight),
         cmocka_unit_test(bad_arguments_change_nothing),
     };

@@ -124,23 +124,29 @@ static void a_later_format_is_named(void **state) {
     gz_free(bytes.data);
 }
 
-static void a_cache_of_another_version_is_dropped_with_a_warning(void **state) {
-    (void)state;
+/* `distance` counts from the name of a chunk to the byte that is changed. */
+static void assert_chunk_dropped(const char *name, ptrdiff_t distance) {
     const gz_bytes bytes = checkpoint_after(PILE, 100);
-    for (const char *name = "contacts"; name; name = *name == 'c' ? "RigidSolver" : NULL) {
-        char *found = memmem(bytes.data, bytes.size, name, strlen(name));
-        assert_non_null(found);
-        found[-20] = 99; /* The version, before the two sizes. */
-        gz_checkpoint_seal(bytes.data, bytes.size);
-        trial *run = load_scene(PILE);
-        assert_ok(gz_checkpoint_restore(run->simulation, "saved", bytes.data, bytes.size));
-        assert_contains(run->messages, "warning: the checkpoint is from another release");
-        step_scene(run, 10);
-        assert_int_equal(run->world->step, 110);
-        assert_near(run->world->states[0].x[1], 0.5, 0.02);
-        close_trial(run);
-    }
+    char *found = memmem(bytes.data, bytes.size, name, strlen(name));
+    assert_non_null(found);
+    found[distance] = 99;
+    gz_checkpoint_seal(bytes.data, bytes.size);
+    trial *run = load_scene(PILE);
+    assert_ok(gz_checkpoint_restore(run->simulation, "saved", bytes.data, bytes.size));
+    assert_contains(run->messages, "warning: the checkpoint is from another release");
+    step_scene(run, 10);
+    assert_int_equal(run->world->step, 110);
+    assert_near(run->world->states[0].x[1], 0.5, 0.02);
+    close_trial(run);
     gz_free(bytes.data);
+}
+
+static void a_cache_of_another_release_is_dropped_with_a_warning(void **state) {
+    (void)state;
+    const ptrdiff_t version = -20, first_model = sizeof "contacts" - 1 + sizeof(uint64_t);
+    assert_chunk_dropped("RigidSolver", version);
+    assert_chunk_dropped("contacts", version);
+    assert_chunk_dropped("contacts", first_model);
 }
 
 int main(void) {
@@ -151,7 +157,7 @@ int main(void) {
         cmocka_unit_test(any_changed_or_missing_byte_is_refused),
         cmocka_unit_test(a_checkpoint_of_another_scene_is_refused),
         cmocka_unit_test(a_later_format_is_named),
-        cmocka_unit_test(a_cache_of_another_version_is_dropped_with_a_warning),
+        cmocka_unit_test(a_cache_of_another_release_is_dropped_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
