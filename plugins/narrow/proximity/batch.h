@@ -4,7 +4,7 @@
 #include "nearest.h"
 
 enum {
-    BATCH_SIZE = 64,
+    BATCH_SIZE = 8 * PROBE_LANES, /* So that every list of probes has room for its padding. */
     MOST_PROBES = 9 * BATCH_SIZE, /* Every edge of a triangle against every edge of another. */
 };
 
@@ -27,7 +27,6 @@ typedef enum probe_order {
 
 /* Each adds contacts, and is false if memory runs out. */
 
-/* `probes` has room for padding. */
 bool run_probes(const batch *self, element_test test, probe_order order, probe *probes,
                 size_t count);
 /* The tests that have a file of their own. */

@@ -9,95 +9,107 @@ enum {
     EDGE_PAIRS = 6,
 };
 
-typedef struct probe_list {
-    probe items[MOST_PROBES + PROBE_LANES];
-    size_t count;
-} probe_list;
-
 /* Writes every probe and keeps the wanted, which spares a branch that cannot be predicted. */
-static inline void add_if(probe_list *list, bool wanted, probe added) {
-    list->items[list->count] = added;
-    list->count += wanted;
-}
-
-static bool run_list(const batch *self, element_test test, probe_order order, probe_list *list) {
-    const size_t count = list->count;
-    list->count = 0;
-    return run_probes(self, test, order, list->items, count);
+static inline probe *add_if(probe *next, bool wanted, probe added) {
+    *next = added;
+    return next + wanted;
 }
 
 static const uint8_t *owned_by(const batch *self, const gz_model *model) {
     return surface_of(&self->rules->surfaces, model)->owned;
 }
 
-bool test_triangle_line(const batch *self) {
-    const uint8_t *owned = owned_by(self, self->a);
-    probe_list corners, ends, edges;
-    corners.count = ends.count = edges.count = 0;
-    for (uint8_t i = 0; i < (uint8_t)self->count; i++) {
-        const gz_element_pair pair = self->candidates[i];
-        const uint32_t *face = triangle_at(self->a, pair.a), *line = line_at(self->b, pair.b);
-        const uint8_t owns = owned[pair.a];
-        for (int k = 0; k < 3; k++) {
-            add_if(&corners, owns & OWNS_CORNER << k,
-                   (probe){{line[0], line[1], 0, face[k]}, i, 0, 0});
-            add_if(&edges, self->rules->line_line && owns & OWNS_EDGE << k,
-                   (probe){{face[k], face[(k + 1) % 3], line[0], line[1]}, i, 0, 0});
-        }
-        for (int k = 0; k < 2; k++) {
-            add_if(&ends, true, (probe){{face[0], face[1], face[2], line[k]}, i, owns, 0});
-        }
-    }
-    return run_list(self, LINE_POINT, B_FIRST, &corners) &&
-           run_list(self, OWNED_TRIANGLE_POINT, A_FIRST, &ends) &&
-           run_list(self, INSIDE_LINE_LINE, A_FIRST, &edges);
+typedef struct triangle {
+    uint32_t corner[3];
+    uint8_t owned;
+} triangle;
+
+static inline triangle read_triangle(const uint32_t *corners, const uint8_t *owned,
+                                     size_t element) {
+    const uint32_t *at = corners + 3 * element;
+    return (triangle){{at[0], at[1], at[2]}, owned[element]};
 }
 
-static bool share_a_vertex(const uint32_t *a, const uint32_t *b) {
-    bool shared = false;
+static inline probe against_face(triangle face, uint32_t vertex, size_t candidate, int part) {
+    return (probe){{face.corner[0], face.corner[1], face.corner[2], vertex},
+                   (uint8_t)candidate,
+                   face.owned,
+                   (uint8_t)part};
+}
+
+/* Each edge that the triangle owns, against a line. Their parts are three apart. */
+static inline probe *add_edges(probe *next, triangle face, uint32_t from, uint32_t to,
+                               size_t candidate, int part) {
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        shared |= (a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2]);
+        next = add_if(next, face.owned & OWNS_EDGE << k,
+                      (probe){{face.corner[k], face.corner[(k + 1) % 3], from, to},
+                              (uint8_t)candidate,
+                              0,
+                              (uint8_t)(part + 3 * k)});
+    }
+    return next;
+}
+
+bool test_triangle_line(const batch *self) {
+    const uint32_t *faces = self->a->mesh->corners;
+    const uint8_t *owned = owned_by(self, self->a);
+    probe corners[3 * BATCH_SIZE], ends[2 * BATCH_SIZE], edges[3 * BATCH_SIZE];
+    probe *corner = corners, *end = ends, *edge = edges;
+    for (size_t i = 0, count = self->count; i < count; i++) {
+        const triangle face = read_triangle(faces, owned, self->candidates[i].a);
+        const uint32_t *line = line_at(self->b, self->candidates[i].b);
+        const uint32_t from = line[0], to = line[1];
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            corner = add_if(corner, face.owned & OWNS_CORNER << k,
+                            (probe){{from, to, 0, face.corner[k]}, (uint8_t)i, 0, 0});
+        }
+        *end++ = against_face(face, from, i, 0);
+        *end++ = against_face(face, to, i, 0);
+        edge = self->rules->line_line ? add_edges(edge, face, from, to, i, 0) : edge;
+    }
+    return run_probes(self, LINE_POINT, B_FIRST, corners, (size_t)(corner - corners)) &&
+           run_probes(self, OWNED_TRIANGLE_POINT, A_FIRST, ends, (size_t)(end - ends)) &&
+           run_probes(self, INSIDE_LINE_LINE, A_FIRST, edges, (size_t)(edge - edges));
+}
+
+static inline bool share_a_vertex(triangle a, triangle b) {
+    bool shared = false;
+#pragma GCC unroll 9
+    for (int k = 0; k < 9; k++) {
+        shared |= a.corner[k / 3] == b.corner[k % 3];
     }
     return shared;
 }
 
-static void add_edge_pairs(probe_list *list, uint8_t candidate, const uint32_t *a, unsigned owns_a,
-                           const uint32_t *b, unsigned owns_b) {
-    for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 3; j++) {
-            add_if(list, owns_a >> i & owns_b >> j & OWNS_EDGE,
-                   (probe){{a[i], a[(i + 1) % 3], b[j], b[(j + 1) % 3]},
-                           candidate,
-                           0,
-                           (uint8_t)(EDGE_PAIRS + 3 * i + j)});
-        }
-    }
-}
-
 bool test_triangle_triangle(const batch *self) {
+    const uint32_t *faces_a = self->a->mesh->corners, *faces_b = self->b->mesh->corners;
     const uint8_t *owned_a = owned_by(self, self->a), *owned_b = owned_by(self, self->b);
-    probe_list of_a, of_b, edges;
-    of_a.count = of_b.count = edges.count = 0;
-    for (uint8_t i = 0; i < (uint8_t)self->count; i++) {
-        const gz_element_pair pair = self->candidates[i];
-        const uint32_t *a = triangle_at(self->a, pair.a), *b = triangle_at(self->b, pair.b);
-        if (self->a == self->b && share_a_vertex(a, b)) {
+    const bool one_model = self->a == self->b, with_edges = self->rules->line_line;
+    probe corners_a[3 * BATCH_SIZE], corners_b[3 * BATCH_SIZE], edges[9 * BATCH_SIZE];
+    probe *of_a = corners_a, *of_b = corners_b, *edge = edges;
+    for (size_t i = 0, count = self->count; i < count; i++) {
+        const triangle a = read_triangle(faces_a, owned_a, self->candidates[i].a);
+        const triangle b = read_triangle(faces_b, owned_b, self->candidates[i].b);
+        if (one_model && share_a_vertex(a, b)) {
             continue;
         }
-        const uint8_t owns_a = owned_a[pair.a], owns_b = owned_b[pair.b];
 #pragma GCC unroll 3
-        for (uint8_t k = 0; k < 3; k++) {
+        for (int k = 0; k < 3; k++) {
             /* SOFA tests a's first corner whoever owns it, and its scenes are tuned to that. */
-            add_if(&of_a, (owns_a | OWNS_CORNER) & OWNS_CORNER << k,
-                   (probe){{b[0], b[1], b[2], a[k]}, i, owns_b, CORNERS_OF_A + k});
-            add_if(&of_b, owns_b & OWNS_CORNER << k,
-                   (probe){{a[0], a[1], a[2], b[k]}, i, owns_a, CORNERS_OF_B + k});
+            of_a = add_if(of_a, (a.owned | OWNS_CORNER) & OWNS_CORNER << k,
+                          against_face(b, a.corner[k], i, CORNERS_OF_A + k));
+            of_b = add_if(of_b, b.owned & OWNS_CORNER << k,
+                          against_face(a, b.corner[k], i, CORNERS_OF_B + k));
         }
-        if (self->rules->line_line) {
-            add_edge_pairs(&edges, i, a, owns_a, b, owns_b);
+        for (int k = 0; k < 3 && with_edges; k++) {
+            probe *added =
+                add_edges(edge, a, b.corner[k], b.corner[(k + 1) % 3], i, EDGE_PAIRS + k);
+            edge = b.owned & OWNS_EDGE << k ? added : edge;
         }
     }
-    return run_list(self, OWNED_TRIANGLE_POINT, B_FIRST, &of_a) &&
-           run_list(self, OWNED_TRIANGLE_POINT, A_FIRST, &of_b) &&
-           run_list(self, INSIDE_LINE_LINE, A_FIRST, &edges);
+    return run_probes(self, OWNED_TRIANGLE_POINT, B_FIRST, corners_a, (size_t)(of_a - corners_a)) &&
+           run_probes(self, OWNED_TRIANGLE_POINT, A_FIRST, corners_b, (size_t)(of_b - corners_b)) &&
+           run_probes(self, INSIDE_LINE_LINE, A_FIRST, edges, (size_t)(edge - edges));
 }

@@ -81,6 +81,9 @@ static bool passes_cones(const batch *self, const probe_hit *hit) {
 
 bool run_probes(const batch *self, element_test test, probe_order order, probe *probes,
                 size_t count) {
+    if (!count) {
+        return true;
+    }
     const method *rules = self->rules;
     const probing terms = {
         .test = test,
@@ -91,8 +94,10 @@ bool run_probes(const batch *self, element_test test, probe_order order, probe *
         .parallel_limit = rules->parallel_limit,
         .end_margin = rules->end_margin,
     };
+    /* Wide lanes only slow a lone probe down. */
+    const graze_simd simd = count > 2 ? rules->simd : GRAZE_SIMD_SCALAR;
     probe_hit hits[MOST_PROBES];
-    const size_t found = GZ_KERNEL_FOR(rules->simd, find_nearest)(&terms, probes, count, hits);
+    const size_t found = GZ_KERNEL_FOR(simd, find_nearest)(&terms, probes, count, hits);
     gz_contacts *contacts = self->contacts;
     if (found && !gz_array_reserve(contacts, contacts->count + found)) {
         return false;

@@ -83,7 +83,7 @@ static inline __attribute__((always_inline)) void fill_probes(const batch *self,
 }
 
 static bool test_features(const batch *self) {
-    probe probes[BATCH_SIZE + PROBE_LANES];
+    probe probes[BATCH_SIZE];
     if (self->test == INSIDE_LINE_LINE) {
         fill_probes(self, probes, 2, 2);
     } else if (self->a->kind == GZ_LINE) {

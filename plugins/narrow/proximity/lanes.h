@@ -1,4 +1,5 @@
-/* Four doubles at once, one for each probe. Lanes never mix, so every level gives the same bits. */
+/* Several doubles at once, one for each probe. Lanes never mix, so every level gives the same bits.
+ */
 #pragma once
 
 #include "nearest.h"
@@ -9,15 +10,27 @@
 
 #define LANE_FUNCTION static inline __attribute__((always_inline))
 
-typedef double lanes __attribute__((vector_size(8 * PROBE_LANES)));
-typedef int64_t lane_flags __attribute__((vector_size(8 * PROBE_LANES)));
+/* EACH_LANE gives an item for each lane, with commas between. */
+#if GRAZE_SIMD_LEVEL == 2
+#define LANES 8
+#define EACH_LANE(item) item(0), item(1), item(2), item(3), item(4), item(5), item(6), item(7)
+#elif GRAZE_SIMD_LEVEL == 1
+#define LANES 4
+#define EACH_LANE(item) item(0), item(1), item(2), item(3)
+#else
+#define LANES 2
+#define EACH_LANE(item) item(0), item(1)
+#endif
+
+typedef double lanes __attribute__((vector_size(8 * LANES)));
+typedef int64_t lane_flags __attribute__((vector_size(8 * LANES)));
 
 typedef struct lanes3 {
     lanes x, y, z;
 } lanes3;
 
 LANE_FUNCTION lanes spread(double x) {
-    return (lanes){x, x, x, x};
+    return x - (lanes){0};
 }
 
 LANE_FUNCTION lanes3 spread3(gz_vec3 a) {
@@ -29,10 +42,12 @@ LANE_FUNCTION lanes choose(lane_flags condition, lanes yes, lanes no) {
 }
 
 LANE_FUNCTION unsigned lane_bits(lane_flags flags) {
-#if GRAZE_SIMD_LEVEL > 0
+#if GRAZE_SIMD_LEVEL == 2
+    return _mm512_movepi64_mask((__m512i)flags);
+#elif GRAZE_SIMD_LEVEL == 1
     return (unsigned)_mm256_movemask_pd((__m256d)flags);
 #else
-    return (unsigned)((flags[0] & 1) | (flags[1] & 2) | (flags[2] & 4) | (flags[3] & 8));
+    return (unsigned)((flags[0] & 1) | (flags[1] & 2));
 #endif
 }
 
@@ -49,25 +64,32 @@ LANE_FUNCTION lanes dot(lanes3 a, lanes3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-LANE_FUNCTION lanes side_by_side(const double *first, const double *second) {
-#if GRAZE_SIMD_LEVEL > 0
-    return _mm256_loadu2_m128d(second, first);
+/* Two numbers from every other point, starting at the first, side by side. */
+LANE_FUNCTION lanes side_by_side(const double *const *points, int axis) {
+#if GRAZE_SIMD_LEVEL == 2
+    const __m256d low = _mm256_loadu2_m128d(points[2] + axis, points[0] + axis);
+    const __m256d high = _mm256_loadu2_m128d(points[6] + axis, points[4] + axis);
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(low), high, 1);
+#elif GRAZE_SIMD_LEVEL == 1
+    return _mm256_loadu2_m128d(points[2] + axis, points[0] + axis);
 #else
-    return (lanes){first[0], first[1], second[0], second[1]};
+    return (lanes){points[0][axis], points[0][axis + 1]};
 #endif
 }
 
-/* One vertex of each of four probes, in the world. */
+/* Indices that interleave the first, or the second, of each two numbers of two vectors. */
+#define FIRST_OF_TWO(lane) ((lane) / 2 * 2 + (lane) % 2 * LANES)
+#define SECOND_OF_TWO(lane) (FIRST_OF_TWO(lane) + 1)
+
+/* One vertex of each lane's probe, in the world. */
 LANE_FUNCTION lanes3 gather(const point_source *source, const probe *probes, int which) {
-    const double *p0 = source->x + source->stride * probes[0].vertex[which];
-    const double *p1 = source->x + source->stride * probes[1].vertex[which];
-    const double *p2 = source->x + source->stride * probes[2].vertex[which];
-    const double *p3 = source->x + source->stride * probes[3].vertex[which];
-    const lanes xy02 = side_by_side(p0, p2), xy13 = side_by_side(p1, p3);
-    const lanes yz02 = side_by_side(p0 + 1, p2 + 1), yz13 = side_by_side(p1 + 1, p3 + 1);
-    const lanes3 own = {__builtin_shufflevector(xy02, xy13, 0, 4, 2, 6),
-                        __builtin_shufflevector(xy02, xy13, 1, 5, 3, 7),
-                        __builtin_shufflevector(yz02, yz13, 1, 5, 3, 7)};
+#define POINT_OF(lane) (source->x + source->stride * probes[lane].vertex[which])
+    const double *const points[] = {EACH_LANE(POINT_OF)};
+    const lanes even_xy = side_by_side(points, 0), odd_xy = side_by_side(points + 1, 0);
+    const lanes even_yz = side_by_side(points, 1), odd_yz = side_by_side(points + 1, 1);
+    const lanes3 own = {__builtin_shufflevector(even_xy, odd_xy, EACH_LANE(FIRST_OF_TWO)),
+                        __builtin_shufflevector(even_xy, odd_xy, EACH_LANE(SECOND_OF_TWO)),
+                        __builtin_shufflevector(even_yz, odd_yz, EACH_LANE(SECOND_OF_TWO))};
     if (__builtin_expect(!source->placed, 1)) {
         return own;
     }

@@ -36,7 +36,7 @@ typedef struct probing {
 } probing;
 
 enum {
-    PROBE_LANES = 4
+    PROBE_LANES = 8 /* At the widest level. */
 };
 
 /* Writes the hits in order, and returns their number. It pads `probes` to a multiple of

@@ -6,12 +6,16 @@
 /* How far from its border a point must be to count as inside an element. */
 #define INSIDE 1e-6
 
+enum {
+    RUN_SIZE = 64 /* Probes whose hits fit in one word. */
+};
+
 typedef struct nearest {
     lanes3 on_first, on_second;
     lane_flags valid;
 } nearest;
 
-#define ALL_LANES ((lane_flags){-1, -1, -1, -1})
+#define ALL_LANES (~(lane_flags){0})
 
 LANE_FUNCTION lane_flags between(lanes t, double margin) {
     return (t >= margin) & (t <= 1 - margin);
@@ -110,7 +114,8 @@ LANE_FUNCTION nearest owned_triangle_point(const probing *terms, const probe *pr
     const lane_flags feature = (at_a & OWNS_CORNER) | (at_b & OWNS_CORNER << 1) |
                                (at_c & OWNS_CORNER << 2) | (on_ab & OWNS_EDGE) |
                                (on_bc & OWNS_EDGE << 1) | (on_ac & OWNS_EDGE << 2);
-    const lane_flags owned = {probes[0].owned, probes[1].owned, probes[2].owned, probes[3].owned};
+#define OWNED_BY(lane) probes[lane].owned
+    const lane_flags owned = {EACH_LANE(OWNED_BY)};
     const lanes towards_c = clamped(along_bc), zero = spread(0);
     const lanes u = choose(face, it.u, choose(on_ab, along_ab, choose(rest, 1 - towards_c, zero)));
     const lanes v = choose(face, it.v, choose(on_ac, along_ac, choose(rest, towards_c, zero)));
@@ -138,19 +143,24 @@ LANE_FUNCTION lanes radii(const point_source *source, const probe *probes, int w
     if (!spheres) {
         return spread(0);
     }
-    return (lanes){spheres[probes[0].vertex[which]].size.x, spheres[probes[1].vertex[which]].size.x,
-                   spheres[probes[2].vertex[which]].size.x,
-                   spheres[probes[3].vertex[which]].size.x};
+#define RADIUS_OF(lane) spheres[probes[lane].vertex[which]].size.x
+    return (lanes){EACH_LANE(RADIUS_OF)};
 }
 
-LANE_FUNCTION gz_vec3 lane_of(const lanes3 *a, int lane) {
+LANE_FUNCTION gz_vec3 lane_of(const lanes3 *a, size_t lane) {
     return gz_v3(a->x[lane], a->y[lane], a->z[lane]);
 }
 
-LANE_FUNCTION size_t find_by(element_test test, const probing *terms, const probe *probes,
-                             size_t count, probe_hit *hits) {
-    probe_hit *next = hits;
-    for (size_t i = 0; i < count; i += PROBE_LANES) {
+typedef struct outcome {
+    lanes3 on_first, on_second;
+    lanes squared_distance;
+} outcome;
+
+/* Returns a bit for each probe that hits. No branch in here depends on the geometry. */
+LANE_FUNCTION uint64_t find_by(element_test test, const probing *terms, const probe *probes,
+                               size_t count, outcome *outcomes) {
+    uint64_t hits = 0;
+    for (size_t i = 0; i < count; i += LANES) {
         const nearest found = nearest_by(test, terms, probes + i);
         const lanes3 gap = minus(found.on_second, found.on_first);
         const lanes squared = dot(gap, gap);
@@ -158,34 +168,46 @@ LANE_FUNCTION size_t find_by(element_test test, const probing *terms, const prob
             terms->reach + radii(terms->first, probes + i, 0) + radii(terms->second, probes + i, 3);
         const lane_flags near = test == POINT_POINT && terms->closed ? squared <= reach * reach
                                                                      : squared < reach * reach;
-        unsigned bits = lane_bits(found.valid & near);
-        bits &= count - i < PROBE_LANES ? (1U << (count - i)) - 1 : ~0U;
-        for (; bits; bits &= bits - 1) {
-            const int lane = __builtin_ctz(bits);
-            *next++ = (probe_hit){lane_of(&found.on_first, lane), lane_of(&found.on_second, lane),
-                                  squared[lane], probes + i + lane};
-        }
+        hits |= (uint64_t)lane_bits(found.valid & near) << i;
+        *outcomes++ = (outcome){found.on_first, found.on_second, squared};
     }
-    return (size_t)(next - hits);
+    return hits & UINT64_MAX >> (RUN_SIZE - count);
 }
 
-size_t GZ_KERNEL(find_nearest)(const probing *terms, probe *probes, size_t count, probe_hit *hits) {
-    for (size_t i = count; i % PROBE_LANES; i++) {
-        probes[i] = probes[0];
-    }
+static uint64_t find_in_run(const probing *terms, const probe *probes, size_t count,
+                            outcome *outcomes) {
     /* A constant test makes a loop of its own. */
     switch (terms->test) {
     case POINT_POINT:
-        return find_by(POINT_POINT, terms, probes, count, hits);
+        return find_by(POINT_POINT, terms, probes, count, outcomes);
     case LINE_POINT:
-        return find_by(LINE_POINT, terms, probes, count, hits);
+        return find_by(LINE_POINT, terms, probes, count, outcomes);
     case INSIDE_LINE_POINT:
-        return find_by(INSIDE_LINE_POINT, terms, probes, count, hits);
+        return find_by(INSIDE_LINE_POINT, terms, probes, count, outcomes);
     case INSIDE_LINE_LINE:
-        return find_by(INSIDE_LINE_LINE, terms, probes, count, hits);
+        return find_by(INSIDE_LINE_LINE, terms, probes, count, outcomes);
     case INSIDE_TRIANGLE_POINT:
-        return find_by(INSIDE_TRIANGLE_POINT, terms, probes, count, hits);
+        return find_by(INSIDE_TRIANGLE_POINT, terms, probes, count, outcomes);
     default:
-        return find_by(OWNED_TRIANGLE_POINT, terms, probes, count, hits);
+        return find_by(OWNED_TRIANGLE_POINT, terms, probes, count, outcomes);
     }
+}
+
+size_t GZ_KERNEL(find_nearest)(const probing *terms, probe *probes, size_t count, probe_hit *hits) {
+    for (size_t i = count; i % LANES; i++) {
+        probes[i] = (probe){0}; /* Every source has a vertex 0. */
+    }
+    probe_hit *next = hits;
+    for (size_t first = 0; first < count; first += RUN_SIZE) {
+        outcome outcomes[RUN_SIZE / LANES];
+        const size_t size = count - first < RUN_SIZE ? count - first : RUN_SIZE;
+        for (uint64_t bits = find_in_run(terms, probes + first, size, outcomes); bits;
+             bits &= bits - 1) {
+            const size_t index = (size_t)__builtin_ctzll(bits), lane = index % LANES;
+            const outcome *found = &outcomes[index / LANES];
+            *next++ = (probe_hit){lane_of(&found->on_first, lane), lane_of(&found->on_second, lane),
+                                  found->squared_distance[lane], probes + first + index};
+        }
+    }
+    return (size_t)(next - hits);
 }
