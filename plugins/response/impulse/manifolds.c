@@ -11,7 +11,9 @@ enum {
 
 static const double same_normal = 0.9995; /* A cosine. */
 /* Of the thinner body's thickness: contacts whose gaps differ by less may stand for each other. */
-static const double same_gap = 0.01;
+static const double same_gap = 0.02;
+/* A contact that bore a force is preferred by this factor, or the choice would flicker. */
+static const double loyalty = 1.1;
 
 typedef struct contact_list {
     const gz_contact *contacts;
@@ -60,6 +62,36 @@ static uint32_t nearest_of(gz_vec3 point, const gz_vec3 *chosen, uint32_t count)
     return best;
 }
 
+/* The candidate that adds most to the outline of the chosen, or GZ_NONE. */
+static uint32_t widest_candidate(const contact_list *list, const gz_vec3 *chosen, uint32_t count,
+                                 gz_vec3 normal) {
+    double most = count > 1 ? 1e-6 * gz_length_squared(gz_sub(chosen[1], chosen[0])) : 0;
+    uint32_t best = GZ_NONE;
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (list->marks[i] == CANDIDATE) {
+            const double gain = gain_of(list->contacts[i].on_a, chosen, count, normal) *
+                                (gz_length_squared(list->forces[i]) > 0 ? loyalty : 1);
+            best = gain > most ? i : best;
+            most = gz_max(most, gain);
+        }
+    }
+    return best;
+}
+
+/* A corner of the cluster, unless the deepest contact stands out from it. */
+static uint32_t first_to_keep(const contact_list *list, uint32_t deepest, double tolerance) {
+    const gz_contact *contacts = list->contacts;
+    uint32_t any = 0;
+    while (list->marks[any] != CANDIDATE) {
+        any++;
+    }
+    const uint32_t corner = widest_candidate(list, &contacts[any].on_a, 1, contacts[any].normal);
+    return corner != GZ_NONE &&
+                   contacts[corner].distance - contacts[deepest].distance < tolerance / 2
+               ? corner
+               : deepest;
+}
+
 /* Keeps the seed and the candidates that span the most, and hands them the others' forces. */
 static uint8_t thin_cluster(const contact_list *list, uint32_t seed, uint8_t number) {
     const gz_vec3 normal = list->contacts[seed].normal;
@@ -69,17 +101,7 @@ static uint8_t thin_cluster(const contact_list *list, uint32_t seed, uint8_t num
         list->marks[best] = number;
         kept[count] = best;
         chosen[count++] = list->contacts[best].on_a;
-        best = GZ_NONE;
-        double most = count > 1 ? 1e-6 * gz_length_squared(gz_sub(chosen[1], chosen[0])) : 0;
-        for (uint32_t i = 0; i < list->count && count < MANIFOLD_POINTS; i++) {
-            const double gain = list->marks[i] == CANDIDATE
-                                    ? gain_of(list->contacts[i].on_a, chosen, count, normal)
-                                    : 0;
-            if (gain > most) {
-                most = gain;
-                best = i;
-            }
-        }
+        best = count < MANIFOLD_POINTS ? widest_candidate(list, chosen, count, normal) : GZ_NONE;
     }
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->marks[i] == CANDIDATE) {
@@ -105,7 +127,8 @@ static void cluster(const contact_list *list, double tolerance, double rest_gap,
                 list->marks[i] = CANDIDATE;
             }
         }
-        link->points = thin_cluster(list, seed, link->manifolds++);
+        list->marks[seed] = CANDIDATE;
+        link->points = thin_cluster(list, first_to_keep(list, seed, tolerance), link->manifolds++);
     }
 }
 

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* No shape counts as thinner than this part of its radius, not even a sheet. */
-static const double thinnest = 0.02;
+/* A mesh or a flat shape counts as this thick for its radius. */
+static const double thinnest = 0.05;
 
 static double mesh_radius(const gz_model_mesh *mesh) {
     double squared = 0;
@@ -36,8 +36,8 @@ static void measure_model(body_notes *notes, const gz_model *model, double radiu
     const gz_vec3 none = {0, 0, 0};
     const double offset = gz_length(gz_sub(model->local ? model->local->position : none,
                                            body->principal ? body->principal->position : none));
-    const double thickness =
-        gz_max(model->shapes ? half_width(model->shapes) : 0, thinnest * radius);
+    const double width = model->shapes ? half_width(model->shapes) : 0;
+    const double thickness = width > 1e-3 * radius ? width : thinnest * radius;
     notes->reach = (float)gz_max(notes->reach, offset + radius);
     notes->swing = (float)gz_max(notes->swing, offset + (model->kind == GZ_SPHERE ? 0 : radius));
     notes->thickness = (float)gz_min(notes->thickness, thickness);
