@@ -163,7 +163,7 @@ static graze_status open_pass(gz_broad_driver *self, const graze_box *boxes, siz
     self->settled = false;
     GZ_TRY(gz_box_history_update(history, self->services.runtime, boxes, count));
     const bool keep = follows && (self->plugin.traits & GRAZE_BROAD_SKIPS_UNCHANGED) &&
-                      history->changed_count <= count / 2;
+                      history->changed_count <= count / 4;
     self->pass = (graze_broad_pass){.size = sizeof self->pass,
                                     .id_limit = (uint32_t)history->place_of.count,
                                     .host = &self->services.host,

@@ -74,7 +74,9 @@ static void distribute(graze_pair *to, const graze_pair *from, size_t count, uns
         start += size;
     }
     for (size_t i = 0; i < count; i++) {
-        to[ends[rank_of(from[i], id_bits) >> shift & mask]++] = from[i];
+        graze_pair *slot = &to[ends[rank_of(from[i], id_bits) >> shift & mask]++];
+        __builtin_prefetch(slot + 8, 1);
+        *slot = from[i];
     }
 }
 

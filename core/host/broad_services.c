@@ -2,24 +2,11 @@
 #include "host/broad_services.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
     LINE = 64,
     SMALLEST_BLOCK = 1 << 14,
-    HUGE_PAGE = 1 << 21,
 };
-
-void *gz_alloc_bulk(size_t count, size_t size) {
-    char *memory = gz_alloc_aligned(count, size);
-#ifdef MADV_HUGEPAGE
-    const size_t lead = -(uintptr_t)memory % HUGE_PAGE;
-    if (memory && count * size >= lead + HUGE_PAGE) {
-        madvise(memory + lead, (count * size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-#endif
-    return memory;
-}
 
 bool gz_reserve_bulk(void *memory, size_t *capacity, size_t wanted, size_t kept, size_t size) {
     void *old;
@@ -28,7 +15,7 @@ bool gz_reserve_bulk(void *memory, size_t *capacity, size_t wanted, size_t kept,
         return true;
     }
     const size_t room = wanted + wanted / 4;
-    void *grown = gz_alloc_bulk(room, size);
+    void *grown = gz_alloc_aligned(room, size);
     if (!grown) {
         return false;
     }
@@ -43,7 +30,7 @@ bool gz_reserve_bulk(void *memory, size_t *capacity, size_t wanted, size_t kept,
 
 static void *allocate(const graze_host *host, size_t count, size_t size) {
     (void)host;
-    return gz_alloc_bulk(count, size);
+    return gz_alloc_aligned(count, size);
 }
 
 static void release(const graze_host *host, void *memory) {
@@ -59,7 +46,7 @@ static gz_scratch_block *block_with_room(gz_broad_services *self, size_t bytes) 
         }
     }
     gz_scratch_block block = {.size = bytes + bytes / 4 + SMALLEST_BLOCK};
-    block.memory = gz_alloc_bulk(block.size, 1);
+    block.memory = gz_alloc_aligned(block.size, 1);
     if (!block.memory || !gz_array_push(&self->scratch, block)) {
         gz_free(block.memory);
         return NULL;

@@ -21,9 +21,6 @@ void gz_broad_services_open(gz_broad_services *services, gz_runtime *runtime, co
 void gz_broad_services_end_pass(gz_broad_services *services);
 void gz_broad_services_close(gz_broad_services *services);
 
-/* As gz_alloc_aligned, but a large block asks for huge pages: they save most of the page faults of
- * a first pass, and most of the address translations of random access. */
-void *gz_alloc_bulk(size_t count, size_t size);
 /* Replaces `*memory`, which has room for `*capacity` items, if `wanted` do not fit. The first
  * `kept` items carry over. False if memory runs out, and then nothing has changed. */
 bool gz_reserve_bulk(void *memory, size_t *capacity, size_t wanted, size_t kept, size_t size);

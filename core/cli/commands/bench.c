@@ -48,8 +48,13 @@ static void put_frames(gz_json *json, const gz_timing *timing) {
     for (size_t i = 0; i < timing->frames.count; i++) {
         const gz_frame_result *frame = &timing->frames.items[i];
         gz_json_put(json, NULL,
-                    json_pack("{so so so}", "pairs", gz_json_count(frame->pairs), "checksum",
-                              gz_json_hash(frame->checksum), "ms", gz_json_real(frame->exact_ms)));
+                    json_pack("{so so}", "pairs", gz_json_count(frame->pairs), "checksum",
+                              gz_json_hash(frame->checksum)));
+    }
+    gz_json_close(json);
+    gz_json_open_array(json, "frame_ms");
+    for (size_t i = 0; i < timing->frames.count; i++) {
+        gz_json_put(json, NULL, gz_json_real(timing->frames.items[i].exact_ms));
     }
     gz_json_close(json);
 }

@@ -1,6 +1,7 @@
 /* The default broad phase: it picks a method for each pass by what the boxes are doing. */
+#include "auto/calm.h"
 #include "auto/columns.h"
-#include "common/dynamic_tree.h"
+#include "auto/neighbours.h"
 
 #include <math.h>
 
@@ -15,7 +16,10 @@ static const double tree_cycles[] = {400, 250, 200};
 
 typedef struct auto_phase {
     intake in;
+    bool started;
     dynamic_tree tree;
+    neighbours lists;
+    calm_watch watch;
     grid layout;
     size_t planned_count;
     unsigned plan_life; /* The passes left before the next survey. */
@@ -39,18 +43,22 @@ static void plan(auto_phase *self) {
     self->plan_life--;
 }
 
-/* Holds the model to the work that was really done. */
+/* Holds the model to the work that was really done, and ends a plan that no longer fits. */
 static void learn(auto_phase *self, const column_work *work) {
-    const double count = (double)self->in.count;
-    const double entries = (double)work->entries / count, tests = (double)work->tests / count;
+    const graze_simd simd = self->in.host->simd;
+    const double count = (double)self->in.count, entries = (double)work->entries / count;
+    const double tests = fmax((double)work->tests / count - idle_tests(simd) * entries, 0);
+    grid *layout = &self->layout;
     const bool fresh = self->plan_life + 1 == PLAN_LIFE;
-    if (differ(tests, self->layout.tests, 1.3) || differ(entries, self->layout.entries, 1.5)) {
-        self->plan_life = fresh && !differ(tests, self->layout.tests, 1.3) ? self->plan_life : 0;
+    if (differ(grid_cost(simd, entries, tests), grid_cost(simd, layout->entries, layout->tests),
+               1.15)) {
+        self->plan_life = 0;
     }
     if (fresh) {
-        self->correction = fmin(fmax(self->correction * tests / self->layout.tests, 0.1), 100);
-        self->layout.entries = entries;
-        self->layout.tests = tests;
+        const double error = (tests + 2) / (layout->tests + 2);
+        self->correction = fmin(fmax(self->correction * error, 0.25), 8);
+        layout->entries = entries;
+        layout->tests = tests;
     }
 }
 
@@ -80,23 +88,53 @@ static graze_status columns_or_tree(auto_phase *self) {
     return status;
 }
 
+static graze_status start_lists(auto_phase *self) {
+    dynamic_tree_release(&self->tree, self->in.host);
+    return neighbours_start(&self->lists, &self->in, self->watch.margin, self->watch.pairs_per_box);
+}
+
+static graze_status choose_and_run(auto_phase *self) {
+    const intake *in = &self->in;
+    const bool all_wanted = !(in->pass->unwanted & GRAZE_BOX_UNCHANGED);
+    if (self->lists.count && all_wanted && in->pass->same_ids) {
+        const graze_status status = neighbours_follow(&self->lists, in);
+        if (self->lists.count || status != GRAZE_OK) {
+            return status;
+        }
+        note_unrest(&self->watch);
+    }
+    if (self->lists.lists) {
+        neighbours_release(&self->lists, in->host);
+    }
+    if (few_have_changed(in)) {
+        return dynamic_tree_find_pairs(&self->tree, in);
+    }
+    return all_wanted && is_calm(&self->watch, in) ? start_lists(self) : columns_or_tree(self);
+}
+
 static graze_status end(void *instance, graze_pair_sink *pairs) {
     (void)pairs;
     auto_phase *self = instance;
     const intake *in = &self->in;
     if (in->count <= FEW_BOXES) {
         self->tree.current = false;
-        return test_all_pairs(in, false);
+        self->lists.count = 0;
+        return test_all_pairs(in);
     }
-    /* Nothing says yet how the boxes move. The tree suits any, and is ready if they rest. */
-    const bool first = !self->tree.settled.count && !self->planned_count;
-    return first || few_have_changed(in) ? dynamic_tree_find_pairs(&self->tree, in)
-                                         : columns_or_tree(self);
+    if (self->started) {
+        return choose_and_run(self);
+    }
+    /* Nothing says yet how the boxes move. Either of these suits any, and is ready if they rest. */
+    self->started = true;
+    return in->pass->changed_count == in->count && is_crowded(&self->watch, in)
+               ? start_lists(self)
+               : dynamic_tree_find_pairs(&self->tree, in);
 }
 
 static void destroy(void *instance) {
     auto_phase *self = instance;
     dynamic_tree_release(&self->tree, self->in.host);
+    neighbours_release(&self->lists, self->in.host);
 }
 
 GRAZE_BROAD_PHASE_FINDER(find_interface, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED,

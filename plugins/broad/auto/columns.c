@@ -85,7 +85,9 @@ static void group(void *context, size_t task, uint32_t worker) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < from.count; i++) {
         const uint32_t key = from.keys[i];
-        entries[from.per_column[key >> POSITION_BITS]++] = (column_entry){from.tickets[i], key};
+        column_entry *entry = &entries[from.per_column[key >> POSITION_BITS]++];
+        __builtin_prefetch(entry + 8, 1);
+        *entry = (column_entry){from.tickets[i], key};
     }
 }
 
@@ -98,7 +100,7 @@ static void sweep(void *context, size_t task, uint32_t worker) {
     size_t steps = 0;
     for (size_t i = self->batch_count * task / self->task_count; i < end && !self->gave_up; i++) {
         const column_batch batch = {self->entries, self->starts, self->cuts[i], self->cuts[i + 1]};
-        AT_HOST_LEVEL(in->host, line_up_columns)(&batch, &self->layout->along, in->boxes, &line);
+        AT_HOST_LEVEL(in->host, line_up_columns)(&batch, self->layout, in->boxes, &line);
         const size_t spent = self->steps + steps;
         const sweep_order order = {.end = line.count,
                                    .budget = spent < self->budget ? self->budget - spent : 0,
@@ -119,7 +121,7 @@ static void sweep(void *context, size_t task, uint32_t worker) {
 
 static bool open_entries(columns *self, size_t count) {
     const graze_host *host = self->in->host;
-    self->entries = graze_scratch(host, count, sizeof *self->entries);
+    self->entries = graze_scratch(host, count + WIDEST_LANES, sizeof *self->entries);
     self->starts = graze_scratch(host, self->layout->columns + 1, sizeof *self->starts);
     self->cuts = graze_scratch(host, count / ENTRIES_PER_BATCH + 2, sizeof *self->cuts);
     return self->entries && self->starts && self->cuts;

@@ -40,6 +40,6 @@ typedef struct column_batch {
 } column_batch;
 
 /* Lines the batch up, column after column and nearly in order along each. */
-typedef void line_up_kernel(const column_batch *batch, const ruler *along, const graze_box *boxes,
+typedef void line_up_kernel(const column_batch *batch, const grid *layout, const graze_box *boxes,
                             lineup *line);
 AT_EACH_LEVEL(line_up_kernel, line_up_columns);

@@ -92,54 +92,67 @@ bool AT_THIS_LEVEL(enter_boxes)(const grid *shared, const graze_box *boxes, entr
     return true;
 }
 
-/* A column has a bin for each of its entries, so crowded columns are ordered more finely. */
-static void sort_into_bins(const column_batch *batch, const lineup *line) {
+/* A column has its share of the batch's bins by its length, so crowded ones are ordered finely. */
+static void find_bins(const column_batch *batch, uint32_t bins_per_entry, row_word *bin_of) {
+    for (size_t first = batch->first, end; first < batch->end; first = end) {
+        end = batch->starts[(batch->entries[first].key >> POSITION_BITS) + 1];
+        const uint32_t base = (uint32_t)(first - batch->first) * bins_per_entry;
+        const float scale = (float)(int32_t)((end - first) * bins_per_entry) / (1 << POSITION_BITS);
+        for (size_t i = first; i < end; i += LANES) {
+            const ints low = load_ints(batch->entries + i),
+                       high = load_ints(batch->entries + i + LANES / 2);
+            const ints position = odd_lanes(low, high) & ((1 << POSITION_BITS) - 1);
+            const floats along = __builtin_convertvector(position, floats) * scale;
+            store_ints(bin_of + i - batch->first,
+                       __builtin_convertvector(along, ints) + all_ints(base));
+        }
+    }
+}
+
+static void sort_into_bins(const column_batch *batch, uint32_t bins_per_entry, const lineup *line) {
     const column_entry *restrict entries = batch->entries + batch->first;
-    const uint32_t *restrict starts = batch->starts;
-    const uint32_t first = (uint32_t)batch->first, count = (uint32_t)batch->end - first;
+    const size_t count = batch->end - batch->first, bin_count = count * bins_per_entry;
     /* The rows of the boxes are free until the boxes are fetched. */
     row_word *restrict bin_of = lineup_row(line, 0), *restrict bins = lineup_row(line, 1);
-    memset(bins, 0, count * sizeof *bins);
+    find_bins(batch, bins_per_entry, bin_of);
+    memset(bins, 0, (bin_count + LANES) * sizeof *bins);
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *column = starts + (entries[i].key >> POSITION_BITS);
-        const uint64_t position = (uint16_t)entries[i].key;
-        const uint32_t bin =
-            column[0] - first + (uint32_t)(position * (column[1] - column[0]) >> POSITION_BITS);
-        bin_of[i] = bin;
-        bins[bin]++;
+        bins[bin_of[i]]++;
     }
-    uint32_t end = 0;
-#pragma GCC unroll 4
-    for (size_t bin = 0; bin < count; bin++) {
-        bins[bin] = end += bins[bin];
+    ints before = all_ints(0);
+    for (size_t bin = 0; bin < bin_count; bin += LANES) {
+        const ints sums = running_sums(load_ints(bins + bin));
+        store_ints(bins + bin, sums + before);
+        before += pick_lanes(sums, all_ints(LANES - 1));
     }
     row_word *restrict tickets = lineup_row(line, ROW_TICKET);
     row_word *restrict floors = lineup_row(line, ROW_FLOOR);
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
+        const column_entry entry = entries[i];
         const uint32_t to = --bins[bin_of[i]];
-        tickets[to] = entries[i].ticket;
-        floors[to] = entries[i].key;
+        tickets[to] = entry.ticket;
+        floors[to] = entry.key;
     }
 }
 
-void AT_THIS_LEVEL(line_up_columns)(const column_batch *batch, const ruler *along,
+void AT_THIS_LEVEL(line_up_columns)(const column_batch *batch, const grid *layout,
                                     const graze_box *boxes, lineup *line) {
     const size_t count = batch->end - batch->first;
-    sort_into_bins(batch, line);
-    /* The least key still to come ends a run exactly, though the order within a bin is loose. */
-    row_word *floors = lineup_row(line, ROW_FLOOR), *reaches = lineup_row(line, ROW_REACH);
-    uint32_t lowest = UINT32_MAX;
-#pragma GCC unroll 4
-    for (size_t i = count; i-- > 0;) {
-        floors[i] = lowest = floors[i] < lowest ? floors[i] : lowest;
-    }
+    sort_into_bins(batch, layout->bins_per_entry, line);
     AT_THIS_LEVEL(lineup_fill)(line, boxes, count);
-    const ruler by = *along;
+    const ruler by = layout->along;
     const float *ends = line->rows + (size_t)(ROW_MAX + by.axis) * line->stride;
-    for (size_t i = 0; i < count; i += LANES) {
-        const ints column = load_ints(floors + i) & -(1 << POSITION_BITS);
+    row_word *floors = lineup_row(line, ROW_FLOOR), *reaches = lineup_row(line, ROW_REACH);
+    /* The least key still to come ends a run exactly, though the order within a bin is loose. */
+    ints lowest = all_ints(INT32_MAX);
+    for (size_t i = parts_of(count, LANES) * LANES; i > 0;) {
+        i -= LANES;
+        const ints keys = load_ints(floors + i), coming = least_to_come(keys);
+        store_ints(floors + i, least_ints(coming, lowest));
+        lowest = least_ints(lowest, pick_lanes(coming, all_ints(0)));
+        const ints column = keys & -(1 << POSITION_BITS);
         store_ints(reaches + i, column | (measure(&by, load_floats(ends + i)) + 1));
     }
 }

@@ -7,7 +7,10 @@
 
 /* In cycles, as measured. Only their ratios matter, and those only to the speed. */
 #define CYCLES_PER_COLUMN 6.0
-static const double cycles_per_entry[] = {40, 30, 26}, cycles_per_test[] = {3.2, 1.5, 1.1};
+static const double cycles_per_entry[] = {45, 32, 28}, cycles_per_test[] = {2.2, 1.3, 1.0};
+
+/* Entries in clumps need more bins to come out in order, and wide vectors sum them cheaply. */
+static const double most_bins[] = {3, 5, 7};
 
 /* A longer column no longer fits the cache, nor shares out well among threads. */
 #define LONG_COLUMN 2048.0
@@ -31,8 +34,7 @@ typedef struct estimate {
 static estimate estimate_for(const model *self, double u, double v) {
     const double entries = (1 + self->share[0] * (u - 1)) * (1 + self->share[1] * (v - 1));
     const double length = entries * self->count / (u * v);
-    const double met = self->crowding * length * self->share[2] + 1;
-    const double tests = entries * met;
+    const double tests = entries * self->crowding * length * self->share[2];
     const double overlong = length > LONG_COLUMN ? 1.1 - 0.1 * LONG_COLUMN / length : 1;
     const double cost = grid_cost(self->simd, entries, tests) * overlong;
     return (estimate){{u, v}, entries, tests, cost + CYCLES_PER_COLUMN * u * v / self->count};
@@ -68,30 +70,37 @@ static ruler ruler_for(const survey *found, int axis, double steps) {
     return (ruler){axis, (float)span->start, (float)scale, (uint32_t)steps - 1};
 }
 
+static model model_along(int along, const survey *found, size_t count, graze_simd simd,
+                         double correction) {
+    model self = {.found = found,
+                  .count = (double)count,
+                  .crowding = found->clumping * correction,
+                  .simd = simd};
+    for (int k = 0; k < 3; k++) {
+        self.axes[k] = (along + 1 + k) % 3;
+        const axis_survey *span = &found->axes[self.axes[k]];
+        self.share[k] = span->extent > 0 ? span->size / span->extent : 1;
+    }
+    self.share[2] += 1.0 / LAST_POSITION;
+    return self;
+}
+
 grid plan_grid(const survey *found, size_t count, graze_simd simd, double correction) {
-    grid best = {.cost = INFINITY};
-    for (int along = 0; along < 3; along++) {
-        model self = {found,
-                      (double)count,
-                      found->clumping * correction,
-                      simd,
-                      {(along + 1) % 3, (along + 2) % 3, along},
-                      {0}};
-        for (int k = 0; k < 3; k++) {
-            const axis_survey *span = &found->axes[self.axes[k]];
-            self.share[k] = span->extent > 0 ? span->size / span->extent : 1;
-        }
-        self.share[2] += 1.0 / LAST_POSITION;
-        const estimate guess = best_estimate(&self);
-        if (guess.cost < best.cost || along == 0) {
-            best = (grid){{ruler_for(found, self.axes[0], guess.cells[0]),
-                           ruler_for(found, self.axes[1], guess.cells[1])},
-                          ruler_for(found, along, LAST_POSITION + 1),
-                          (uint32_t)(guess.cells[0] * guess.cells[1]),
-                          guess.entries,
-                          guess.tests,
-                          guess.cost};
+    model chosen = model_along(0, found, count, simd, correction);
+    estimate best = best_estimate(&chosen);
+    for (int along = 1; along < 3; along++) {
+        const model other = model_along(along, found, count, simd, correction);
+        const estimate guess = best_estimate(&other);
+        if (guess.cost < best.cost) {
+            chosen = other;
+            best = guess;
         }
     }
-    return best;
+    return (grid){.across = {ruler_for(found, chosen.axes[0], best.cells[0]),
+                             ruler_for(found, chosen.axes[1], best.cells[1])},
+                  .along = ruler_for(found, chosen.axes[2], LAST_POSITION + 1),
+                  .columns = (uint32_t)(best.cells[0] * best.cells[1]),
+                  .bins_per_entry = (uint32_t)fmin(fmax(found->clumping / 2, 1), most_bins[simd]),
+                  .entries = best.entries,
+                  .tests = best.tests};
 }

@@ -21,11 +21,16 @@ typedef struct ruler {
 typedef struct grid {
     ruler across[2], along;
     uint32_t columns;
-    double entries, tests; /* As predicted for each box. */
-    double cost;           /* In processor cycles for each box. */
+    uint32_t bins_per_entry; /* For the order within a column; at most 7. */
+    double entries, tests;   /* As predicted for each box, idle tests aside. */
 } grid;
 
 /* `correction` scales the predicted number of tests to what was last measured. */
 grid plan_grid(const survey *found, size_t count, graze_simd simd, double correction);
+/* The tests for each entry that fall on lanes whose runs have ended. */
+static inline double idle_tests(graze_simd simd) {
+    return 2 + (1 << simd);
+}
+
 /* The cycles that so many entries and tests take. */
 double grid_cost(graze_simd simd, double entries, double tests);

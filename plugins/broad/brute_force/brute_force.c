@@ -1,19 +1,91 @@
-/* Tests every pair, one box against a vector of others. */
+/* Tests every pair: first on bounds of one byte, one box against many, then exactly. */
+#include "brute_force/coarse.h"
 #include "common/lineup.h"
+#include "common/survey.h"
+
+#include <stdlib.h>
+
+enum {
+    FEW_BOXES = 768, /* Up to here, making the bytes takes longer than it saves. */
+    STEPS = 256,
+};
 
 typedef struct brute_force {
     intake in;
     double region[6]; /* The pipeline reads it, and leaves out the models beyond. */
 } brute_force;
 
+typedef struct coarse_job {
+    const intake *in;
+    coarse_block *blocks;
+    float steps[3][STEPS]; /* The lower bounds of a sample, in order: a byte counts those passed. */
+} coarse_job;
+
+static int ascending(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static uint8_t byte_for(const float *steps, float coordinate) {
+    size_t passed = 0;
+#pragma GCC unroll 8
+    for (size_t stride = STEPS / 2; stride; stride /= 2) {
+        passed += stride * (steps[passed + stride] <= coordinate);
+    }
+    return (uint8_t)passed;
+}
+
+static void coarsen_block(void *context, size_t block, uint32_t worker) {
+    (void)worker;
+    const coarse_job *job = context;
+    for (size_t lane = 0; lane < COARSE_LANES; lane++) {
+        const graze_box *box =
+            &job->in->boxes[smaller(block * COARSE_LANES + lane, job->in->count - 1)];
+        for (size_t k = 0; k < 3; k++) {
+            job->blocks[block].min[k][lane] = byte_for(job->steps[k], box->min[k]);
+            job->blocks[block].max[k][lane] = byte_for(job->steps[k], box->max[k]);
+        }
+    }
+}
+
+static void pair_block(void *context, size_t block, uint32_t worker) {
+    const coarse_job *job = context;
+    AT_HOST_LEVEL(job->in->host, test_block)
+    (job->in, job->blocks, block, job->in->pass->sinks[worker]);
+}
+
+static void serial_for(const graze_host *host, size_t count, graze_task *task, void *context) {
+    (void)host;
+    for (size_t i = 0; i < count; i++) {
+        task(context, i, 0);
+    }
+}
+
+static graze_status find_pairs(const intake *in, bool parallel) {
+    if (in->count <= FEW_BOXES) {
+        return test_all_pairs(in);
+    }
+    const size_t blocks = parts_of(in->count, COARSE_LANES);
+    coarse_job job = {.in = in, .blocks = graze_scratch(in->host, blocks, sizeof(coarse_block))};
+    REQUIRE_MEMORY(job.blocks);
+    for (size_t k = 0; k < 3; k++) {
+        for (size_t i = 0; i < STEPS; i++) {
+            job.steps[k][i] = in->boxes[sample_place(i, in->count)].min[k];
+        }
+        qsort(job.steps[k], STEPS, sizeof(float), ascending);
+    }
+    (parallel ? in->host->parallel_for : serial_for)(in->host, blocks, coarsen_block, &job);
+    (parallel ? in->host->parallel_for : serial_for)(in->host, blocks, pair_block, &job);
+    return GRAZE_OK;
+}
+
 static graze_status end_serially(void *self, graze_pair_sink *pairs) {
     (void)pairs;
-    return test_all_pairs(self, false);
+    return find_pairs(self, false);
 }
 
 static graze_status end_in_parallel(void *self, graze_pair_sink *pairs) {
     (void)pairs;
-    return test_all_pairs(self, true);
+    return find_pairs(self, true);
 }
 
 GRAZE_BROAD_PHASE_FINDER(find_serial, .traits = GRAZE_BROAD_EXACT, .begin = intake_begin,

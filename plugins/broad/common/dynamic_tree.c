@@ -9,7 +9,7 @@
 #define STRAY (UINT32_C(1) << 31) /* With the index in `strays`; else a slot of `settled`. */
 
 enum {
-    FEW = 8,                /* One box in this many. */
+
     MOST_SPOILT_LEAVES = 4, /* Any more, and a refitted tree is rebuilt. */
     AHEAD = 8,
 };
@@ -19,11 +19,13 @@ typedef struct home {
 } home;
 
 bool few_have_changed(const intake *in) {
-    return (in->pass->unwanted & GRAZE_BOX_UNCHANGED) && in->pass->changed_count <= in->count / FEW;
+    return (in->pass->unwanted & GRAZE_BOX_UNCHANGED) &&
+           in->pass->changed_count <= in->count / FEW_CHANGED;
 }
 
-static graze_box box_in(float *slot) {
+static inline graze_box box_in(float *slot) {
     graze_box box = {.id = *slot_word(slot, ROW_ID), .flags = *slot_word(slot, ROW_FLAGS)};
+#pragma GCC unroll 3
     for (size_t k = 0; k < 3; k++) {
         box.min[k] = slot[(ROW_MIN + k) * FANOUT];
         box.max[k] = slot[(ROW_MAX + k) * FANOUT];
@@ -31,7 +33,8 @@ static graze_box box_in(float *slot) {
     return box;
 }
 
-static void put_box(float *slot, const graze_box *box) {
+static inline void put_box(float *slot, const graze_box *box) {
+#pragma GCC unroll 3
     for (size_t k = 0; k < 3; k++) {
         slot[(ROW_MIN + k) * FANOUT] = box->min[k];
         slot[(ROW_MAX + k) * FANOUT] = box->max[k];
@@ -39,8 +42,9 @@ static void put_box(float *slot, const graze_box *box) {
     *slot_word(slot, ROW_FLAGS) = box->flags;
 }
 
-static bool is_within(const graze_box *box, const float min[3], const float max[3]) {
+static inline bool is_within(const graze_box *box, const float min[3], const float max[3]) {
     bool within = true;
+#pragma GCC unroll 3
     for (size_t k = 0; k < 3; k++) {
         within &= (min[k] <= box->min[k]) & (box->max[k] <= max[k]);
     }
@@ -194,8 +198,9 @@ static bool move(dynamic_tree *self, const graze_box *box) {
 
 static void prefetch_leaf(const dynamic_tree *self, uint32_t id) {
     const uint32_t slot = ((const uint32_t *)self->slots.items)[id];
-    for (size_t row = 0; !(slot & STRAY) && row < BOX_ROWS; row++) {
-        __builtin_prefetch(self->settled.levels[0][slot / FANOUT].rows + row * FANOUT, 1);
+    if (!(slot & STRAY)) {
+        prefetch_node(&self->settled.levels[0][slot / FANOUT]);
+        __builtin_prefetch((const home *)self->homes.items + slot / FANOUT);
     }
 }
 
@@ -219,7 +224,8 @@ static graze_status follow(dynamic_tree *self, const intake *in, const tree_quer
         take_out_the_gone(self, in);
     }
     for (size_t i = 0; i < changed->count; i++) {
-        if (i + AHEAD < changed->count) {
+        if (i + 2 * AHEAD < changed->count) {
+            __builtin_prefetch((uint32_t *)self->slots.items + changed->boxes[i + 2 * AHEAD].id);
             prefetch_leaf(self, changed->boxes[i + AHEAD].id);
         }
         strays_changed |= move(self, &changed->boxes[i]);

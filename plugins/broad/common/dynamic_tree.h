@@ -3,6 +3,10 @@
 
 #include "common/tree.h"
 
+enum {
+    FEW_CHANGED = 8 /* One box in this many. */
+};
+
 /* A zeroed one is empty. */
 typedef struct dynamic_tree {
     tree settled;

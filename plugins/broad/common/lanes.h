@@ -34,8 +34,15 @@ INLINE ints all_ints(uint32_t value) {
 }
 
 INLINE ints lane_numbers(void) {
-    static const int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return load_ints(numbers);
+    return (ints) {
+        0, 1, 2, 3,
+#if LANES > 4
+            4, 5, 6, 7,
+#endif
+#if LANES > 8
+            8, 9, 10, 11, 12, 13, 14, 15
+#endif
+    };
 }
 
 /* A test holds in some lanes. Each of these narrows `where` to those in which its own holds too. */
@@ -95,6 +102,7 @@ INLINE unsigned count_lanes(unsigned bits) {
 }
 
 #ifdef __x86_64__
+typedef long long native_ints __attribute__((vector_size(4 * LANES)));
 #if GRAZE_SIMD_LEVEL == 2
 #define X86(name) _mm512_##name
 #elif GRAZE_SIMD_LEVEL == 1
@@ -119,6 +127,57 @@ INLINE floats greatest(floats a, floats b) {
 #else
     return -least(-a, -b);
 #endif
+}
+
+/* Lane k takes lane from[k]. */
+INLINE ints pick_lanes(ints value, ints from) {
+#if GRAZE_SIMD_LEVEL == 2
+    return (ints)_mm512_permutexvar_epi32((__m512i)from, (__m512i)value);
+#elif GRAZE_SIMD_LEVEL == 1
+    return (ints)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)from);
+#else
+    return (ints){value[from[0] & 3], value[from[1] & 3], value[from[2] & 3], value[from[3] & 3]};
+#endif
+}
+
+/* Of two vectors, end to end. */
+INLINE ints odd_lanes(ints low, ints high) {
+#if GRAZE_SIMD_LEVEL == 2
+    return (ints)_mm512_permutex2var_epi32((__m512i)low, (__m512i)(2 * lane_numbers() + 1),
+                                           (__m512i)high);
+#elif GRAZE_SIMD_LEVEL == 1
+    return (ints)_mm256_permute4x64_epi64(
+        (__m256i)_mm256_shuffle_ps((__m256)low, (__m256)high, 0xdd), 0xd8);
+#else
+    return (ints){low[1], low[3], high[1], high[3]};
+#endif
+}
+
+INLINE ints least_ints(ints a, ints b) {
+#if GRAZE_SIMD_LEVEL > 0
+    return (ints)X86(min_epi32)((native_ints)a, (native_ints)b);
+#else
+    return ((a < b) & a) | (~(a < b) & b);
+#endif
+}
+
+/* Each lane with all before it. */
+INLINE ints running_sums(ints value) {
+#pragma GCC unroll 4
+    for (int step = 1; step < LANES; step *= 2) {
+        value += pick_lanes(value, lane_numbers() - step) & (lane_numbers() >= step);
+    }
+    return value;
+}
+
+/* The least of each lane and all after it. */
+INLINE ints least_to_come(ints value) {
+#pragma GCC unroll 4
+    for (int step = 1; step < LANES; step *= 2) {
+        const ints later = least_ints(lane_numbers() + step, all_ints(LANES - 1));
+        value = least_ints(value, pick_lanes(value, later));
+    }
+    return value;
 }
 
 /* For each set of eight bits, the numbers of those that are set, a byte each. */

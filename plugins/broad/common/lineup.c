@@ -1,30 +1,12 @@
 /* A lineup's memory, and the simplest lineup: every box against every later one. */
 #include "common/lineup.h"
 
-enum {
-    PROBES_PER_TASK = 64
-};
-
 bool lineup_open(lineup *line, const intake *in, size_t capacity) {
     /* An odd number of cache lines, so that the rows fall into different sets of the cache. */
     const size_t stride = ((capacity / WIDEST_LANES + 3) | 1) * WIDEST_LANES;
     float *rows = graze_scratch(in->host, stride, LINEUP_ROWS * sizeof *rows);
     *line = (lineup){rows, stride, 0, filter_of(in->pass)};
     return rows;
-}
-
-typedef struct all_pairs {
-    const intake *in;
-    lineup line;
-} all_pairs;
-
-static void test_some(void *context, size_t task, uint32_t worker) {
-    const all_pairs *job = context;
-    lineup_scan_kernel *scan = AT_HOST_LEVEL(job->in->host, lineup_scan);
-    const size_t end = smaller((task + 1) * PROBES_PER_TASK, job->line.count - 1);
-    for (size_t i = task * PROBES_PER_TASK; i < end; i++) {
-        scan(&job->line, i + 1, &job->in->boxes[i], 1, job->in->pass->sinks[worker]);
-    }
 }
 
 /* Too few to fill a vector. */
@@ -39,26 +21,20 @@ static void test_one_by_one(const intake *in) {
     }
 }
 
-graze_status test_all_pairs(const intake *in, bool parallel) {
+graze_status test_all_pairs(const intake *in) {
     if (in->count < WIDEST_LANES / 2) {
         test_one_by_one(in);
         return GRAZE_OK;
     }
-    all_pairs job = {.in = in};
-    REQUIRE_MEMORY(lineup_open(&job.line, in, in->count));
+    lineup line;
+    REQUIRE_MEMORY(lineup_open(&line, in, in->count));
     for (size_t i = 0; i < in->count; i++) {
-        lineup_row(&job.line, ROW_TICKET)[i] = ticket_for(i);
-        lineup_row(&job.line, ROW_FLOOR)[i] = 0;
-        lineup_row(&job.line, ROW_REACH)[i] = 1;
+        lineup_row(&line, ROW_TICKET)[i] = ticket_for(i);
+        lineup_row(&line, ROW_FLOOR)[i] = 0;
     }
-    AT_HOST_LEVEL(in->host, lineup_fill)(&job.line, in->boxes, in->count);
-    const size_t tasks = parts_of(in->count, PROBES_PER_TASK);
-    if (parallel && tasks > 4) {
-        in->host->parallel_for(in->host, tasks, test_some, &job);
-        return GRAZE_OK;
-    }
-    for (size_t task = 0; task < tasks; task++) {
-        test_some(&job, task, 0);
+    AT_HOST_LEVEL(in->host, lineup_fill)(&line, in->boxes, in->count);
+    for (size_t i = 0; i + 1 < in->count; i++) {
+        AT_HOST_LEVEL(in->host, lineup_scan)(&line, i + 1, &in->boxes[i], 1, in->pass->sinks[0]);
     }
     return GRAZE_OK;
 }

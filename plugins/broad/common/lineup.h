@@ -1,5 +1,5 @@
-/* Boxes in a line, each to be tested against a run of those after it. Brute force, the sweep, the
- * hash and the columns differ in how they line boxes up, and share the tests. */
+/* Boxes in a line, each to be tested against a run of those after it. The sweep, the hash and the
+ * columns differ in how they line boxes up, and share the tests. */
 #pragma once
 
 #include "common/rows.h"
@@ -52,5 +52,5 @@ typedef size_t lineup_sweep_kernel(const lineup *line, const sweep_order *order,
                                    graze_pair_sink *sink);
 AT_EACH_LEVEL(lineup_sweep_kernel, lineup_sweep);
 
-/* Tests every pair of the pass's boxes, on the host's threads if `parallel`. */
-graze_status test_all_pairs(const intake *in, bool parallel);
+/* Tests every pair of the pass's boxes: the fastest way for a few dozen. */
+graze_status test_all_pairs(const intake *in);

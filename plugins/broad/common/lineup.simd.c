@@ -3,11 +3,6 @@
 
 #include "common/box_lanes.h"
 
-enum {
-    /* With this few entries of a vector still running, each is faster finished on its own. */
-    STRAGGLERS = LANES / 8
-};
-
 void AT_THIS_LEVEL(lineup_fill)(lineup *line, const graze_box *boxes, size_t count) {
     row_word *tickets = lineup_row(line, ROW_TICKET);
     float *rows = line->rows;
@@ -52,21 +47,34 @@ typedef struct progress {
     size_t steps, waiting;
 } progress;
 
+INLINE lane_test within_reach(const lineup *line, const float *at, ints reach) {
+    return and_below(EVERYWHERE, load_ints(at + ROW_FLOOR * line->stride), reach);
+}
+
 /* Tests `boxes` against the entries at `at`, then `pace` further on, and so forth, while more than
- * `enough` lanes are in reach. Returns those that still are. */
-INLINE unsigned run_along(const lineup *line, const float **at, size_t pace, unsigned enough,
-                          const box_lanes *boxes, ints reach, pair_filter filter, hits *found,
-                          progress *so_far) {
-    const size_t stride = line->stride;
-    for (;; so_far->steps++) {
-        const lane_test near = and_below(EVERYWHERE, load_ints(*at + ROW_FLOOR * stride), reach);
-        const box_lanes others = load_rows(*at, stride);
+ * `enough` lanes are in reach. */
+INLINE void run_along(const lineup *line, const float *at, size_t pace, unsigned enough,
+                      const box_lanes *boxes, ints reach, pair_filter filter, hits *found,
+                      progress *so_far) {
+    lane_test near;
+    do {
+        near = within_reach(line, at, reach);
+        const box_lanes others = load_rows(at, line->stride);
         const unsigned bits = pairing_lanes(near, boxes, &others, filter);
         so_far->waiting = add_hits(found, so_far->waiting, boxes->id, others.id, bits);
-        *at += pace;
-        if (count_lanes(lane_bits(near)) <= enough) {
-            so_far->steps++;
-            return lane_bits(near);
+        so_far->steps++;
+        at += pace;
+    } while (count_lanes(lane_bits(near)) > enough);
+}
+
+/* The few entries from `first` on whose runs are far longer than the others'. */
+INLINE unsigned long_runs(const lineup *line, size_t first, ints reach) {
+    for (size_t distance = 16;; distance *= 2) {
+        const float *at = line->rows + smaller(first + distance, line->count);
+        const unsigned bits = lane_bits(within_reach(line, at, reach));
+        if (count_lanes(bits) <= LANES / 4) {
+            at = line->rows + smaller(first + distance + distance / 2, line->count);
+            return lane_bits(within_reach(line, at, reach));
         }
     }
 }
@@ -85,18 +93,19 @@ INLINE size_t sweep(const lineup *shared, const sweep_order *order, hits *found,
                 __builtin_prefetch(ticketed_box(order->boxes, order->coming[2 * (i + lane)]), 0, 2);
             }
         }
-        const box_lanes boxes = load_rows(line.rows + i, line.stride);
         const ints present = lane_numbers() < (int32_t)(order->end - i);
-        const ints reach = (load_ints(reaches + i) & present) | (INT32_MIN & ~present);
-        const float *at = line.rows + i + 1;
-        unsigned left = run_along(&line, &at, 1, STRAGGLERS, &boxes, reach, filter, found, &so_far);
-        for (; left; left &= left - 1) {
-            const size_t lane = (size_t)__builtin_ctz(left);
-            const box_lanes box = spread_rows(line.rows + i + lane, line.stride);
-            const float *from = at + lane;
-            run_along(&line, &from, LANES, LANES - 1, &box, all_ints(reaches[i + lane]), filter,
-                      found, &so_far);
+        ints reach = (load_ints(reaches + i) & present) | (INT32_MIN & ~present);
+        for (unsigned left = long_runs(&line, i, reach); left; left &= left - 1) {
+            const int lane = __builtin_ctz(left);
+            const float *own = line.rows + i + lane;
+            const box_lanes box = spread_rows(own, line.stride);
+            run_along(&line, own + 1, LANES, LANES - 1, &box, all_ints(reaches[i + (size_t)lane]),
+                      filter, found, &so_far);
+            const ints done = lane_numbers() == lane;
+            reach = (reach & ~done) | (INT32_MIN & done);
         }
+        const box_lanes boxes = load_rows(line.rows + i, line.stride);
+        run_along(&line, line.rows + i + 1, 1, 0, &boxes, reach, filter, found, &so_far);
         if (so_far.steps > order->budget && so_far.steps - order->budget > found->written) {
             return SWEEP_GAVE_UP;
         }

@@ -53,12 +53,10 @@ graze_status tree_build(tree *self, const graze_host *host, const graze_box *box
     }
     self->tickets = (uint32_t *)nodes;
     memset(self->tickets + count, 0, (self->widths[0] * FANOUT - count) * sizeof *self->tickets);
-    const graze_status status = order_for_tree(host, boxes, count, self->tickets);
-    if (status == GRAZE_OK) {
-        self->count = count;
-        tree_refit(self, host, boxes);
-    }
-    return status;
+    order_for_tree(host, boxes, count, self->levels[0], self->tickets);
+    self->count = count;
+    tree_refit(self, host, boxes);
+    return GRAZE_OK;
 }
 
 static tree_walk walk_for(const tree_job *job, uint32_t worker) {

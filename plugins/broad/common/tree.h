@@ -32,6 +32,13 @@ static inline row_word *slot_word(float *slot, size_t row) {
     return (row_word *)(slot + row * FANOUT);
 }
 
+static inline void prefetch_node(const tree_node *node) {
+#pragma GCC unroll 8
+    for (size_t row = 0; row < BOX_ROWS; row++) {
+        __builtin_prefetch(node->rows + row * FANOUT);
+    }
+}
+
 static inline uint32_t shared_flags(uint32_t a, uint32_t b) {
     return a & b & ((a ^ b) & SET_BITS ? ~SET_BITS : UINT32_MAX);
 }

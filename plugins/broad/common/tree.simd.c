@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+enum {
+    QUERIES_AHEAD = 6
+};
+
 INLINE float lowest_in_row(const float *row, float sign) {
     floats low = sign * load_floats(row);
     for (size_t i = LANES; i < FANOUT; i += LANES) {
@@ -223,6 +227,9 @@ static void descend_one(const tree_walk *walk, const tree_query *query, size_t s
     meetings *next = &walk->stack[stage - 1];
     size_t waiting = 0;
     for (size_t i = 0; i < count; i++) {
+        if (stage <= 2 && i + QUERIES_AHEAD < count) {
+            prefetch_node(&nodes[list->nodes[i + QUERIES_AHEAD]]);
+        }
         const box_lanes box = spread_box(&query->boxes[list->slots[i]]);
         const unsigned bits = pairing_slots(&box, &nodes[list->nodes[i]], filter);
         waiting =

@@ -1,173 +1,209 @@
-/* Sort-tile-recursive ordering (Leutenegger, Lopez and Edgington, 1997) by counting sorts. Each
- * range is cut by whichever of its six bounds varies most, so that boxes part by shape as well as
- * by place, and by rank, so that no spacing of the boxes can unbalance the tree. */
+/* Sort-tile-recursive ordering (Leutenegger, Lopez and Edgington, 1997) by counting sorts. Boxes
+ * are first parted by shape, so that long ones do not swell the leaves of the others. Each range
+ * is then cut across its widest axis, by rank, so that no spacing can unbalance the tree. */
 #include "common/tree_order.h"
 
+#include "common/quad.h"
 #include "common/survey.h"
 #include "common/tree.h"
 
 #include <math.h>
 
 enum {
-    MOST_BINS = 256,
+    SHAPES = 8, /* A bit for each axis along which a box is long. */
+    WAYS = 4,
+    MOST_BINS = 128,
     MOST_REFINEMENTS = 8,
+    CACHED_ITEMS = 1024,
     BOXES_PER_TASK = 2048,
+    MOST_RANGES = 256,
 };
 
-typedef struct item {
-    float bounds[7]; /* As in a graze_box; the fourth holds a bin's number. */
-    uint32_t ticket;
+typedef union item {
+    struct {
+        float centre[3];
+        uint32_t ticket;
+    };
+    int_quad bits;
 } item;
 
-/* Its items are in `from`; the same range of `to` is free. */
+/* Its items are in `from`. The same range of `to` is free, as is that of the tickets. */
 typedef struct range {
     item *from, *to;
     size_t first, count;
 } range;
 
 typedef struct cut {
-    size_t bound, bins;
-    float start, scale;
+    size_t axis, bins;
+    float middle, scale;
 } cut;
 
-typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
-
-static quad lower(quad a, quad b) {
-#ifdef __x86_64__
-    return __builtin_ia32_minps(a, b);
-#else
-    return (quad){fminf(a[0], b[0]), fminf(a[1], b[1]), fminf(a[2], b[2])};
-#endif
-}
-
-static quad higher(quad a, quad b) {
-    return -lower(-a, -b);
-}
-
-/* The second least and second greatest of a sample, which one stray cannot move. */
-static void trimmed_range(const item *items, size_t count, size_t offset, quad *low, quad *high) {
-    const size_t samples = count > 1024 ? 32 : 12;
-    quad lowest = {INFINITY, INFINITY, INFINITY, INFINITY}, highest = -lowest;
-    quad next_lowest = lowest, next_highest = highest;
+/* Goes by the second least and second greatest of a sample, which one stray cannot move. */
+static cut choose_cut(const item *items, size_t count) {
+    const size_t samples = count > CACHED_ITEMS ? 32 : 12;
+    quad lowest = INFINITY + (quad){0}, highest = -lowest, low = lowest, high = highest;
     for (size_t i = 0; i < samples; i++) {
-        const quad value = *(const quad *)(items[sample_place(i, count)].bounds + offset);
-        next_lowest = lower(next_lowest, higher(lowest, value));
-        next_highest = higher(next_highest, lower(highest, value));
+        const quad value = xyz_of(&items[sample_place(i, count)]);
+        low = lower(low, higher(lowest, value));
+        high = higher(high, lower(highest, value));
         lowest = lower(lowest, value);
         highest = higher(highest, value);
     }
-    *low = next_lowest;
-    *high = next_highest;
+    const quad spread = high - low, middle = 0.5F * (low + high);
+    size_t axis = spread[1] > spread[0];
+    axis += (2 - axis) * (spread[2] > spread[axis]);
+    /* The sampled range takes the middle half of the bins. If it is empty the scale is vast, and
+     * the bins part what is below, at and above its one value. */
+    const size_t bins = smaller(count / 2, MOST_BINS);
+    const float scale = 0.5F * (float)bins / spread[axis];
+    return (cut){axis, bins, middle[axis], scale < 0x1p127F ? scale : 0x1p127F};
 }
 
-static cut choose_cut(const item *items, size_t count) {
-    quad low[2], high[2];
-    trimmed_range(items, count, 0, &low[0], &high[0]);
-    trimmed_range(items, count, 4, &low[1], &high[1]);
-    cut best = {.bins = smaller(count / 2, MOST_BINS)};
-    float widest = -1;
-    for (size_t half = 0; half < 2; half++) {
-        for (size_t k = 0; k < 3; k++) {
-            const float spread = 0.5F * high[half][k] - 0.5F * low[half][k];
-            best.bound = spread > widest ? 4 * half + k : best.bound;
-            widest = spread > widest ? spread : widest;
+static void count_bins(const cut *by, const item *items, size_t count, uint32_t *restrict bin_of,
+                       uint32_t *restrict population) {
+    const float *keys = items->centre + by->axis;
+    const quad last = (float)(by->bins - 1) + (quad){0};
+    const float middle = by->middle, scale = by->scale, half = 0.5F * (float)by->bins;
+    for (size_t done = 0; done < count; done += 4) {
+        const size_t i = smaller(done, count - 4);
+        const quad key = {keys[4 * i], keys[4 * i + 4], keys[4 * i + 8], keys[4 * i + 12]};
+        const quad bin = lower(higher((key - middle) * scale + half, (quad){0}), last);
+        const int_quad whole = __builtin_convertvector(bin, int_quad);
+        memcpy(bin_of + i, &whole, sizeof whole);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        population[bin_of[i]]++;
+    }
+}
+
+/* `ends` has each bin's population, and gets where it ends. */
+static void distribute(const item *restrict from, item *restrict to, size_t count,
+                       const uint32_t *restrict bin_of, uint32_t *restrict ends, size_t bins) {
+    for (uint32_t bin = 0, start = 0; bin < bins; bin++) {
+        start += ends[bin];
+        ends[bin] = start - ends[bin];
+    }
+    if (count > CACHED_ITEMS) {
+        for (size_t i = 0; i < count; i++) {
+            item *slot = &to[ends[bin_of[i]]++];
+            __builtin_prefetch(slot + 4, 1);
+            *slot = from[i];
+        }
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        to[ends[bin_of[i]]++] = from[i];
+    }
+}
+
+/* Sorts a range into `to`, well enough that it can be cut at every multiple of `part`. */
+static void sort_for_cuts(range whole, size_t part, uint32_t *tickets, int refinements) {
+    const cut by = choose_cut(whole.from + whole.first, whole.count);
+    uint32_t ends[MOST_BINS];
+    memset(ends, 0, by.bins * sizeof *ends);
+    count_bins(&by, whole.from + whole.first, whole.count, tickets + whole.first, ends);
+    distribute(whole.from + whole.first, whole.to + whole.first, whole.count, tickets + whole.first,
+               ends, by.bins);
+    const size_t crowd = part / 4 + 4;
+    for (size_t bin = 0, first = 0; bin < by.bins; first = ends[bin++]) {
+        const range crowded = {whole.from, whole.to, whole.first + first, ends[bin] - first};
+        if (crowded.count > crowd && crowded.first % part + crowded.count > part &&
+            crowded.count < whole.count && refinements < MOST_REFINEMENTS) {
+            memcpy(whole.from + crowded.first, whole.to + crowded.first,
+                   crowded.count * sizeof(item));
+            sort_for_cuts(crowded, part, tickets, refinements + 1);
         }
     }
-    /* The sampled range takes the middle half of the bins. If it is empty, the scale is infinite:
-     * the bins then part what is below, at and above its one value. */
-    best.start =
-        0.5F * low[best.bound / 4][best.bound % 4] + 0.5F * high[best.bound / 4][best.bound % 4];
-    best.scale = fminf(0.25F * (float)best.bins / widest, 0x1p127F);
-    return best;
 }
 
-static inline size_t bin_of(const cut *by, const item *one, float middle, float last) {
-    const float bin = (one->bounds[by->bound] - by->start) * by->scale + middle;
-    const float capped = bin < last ? bin : last;
-    const int whole = (int)(capped > 0 ? capped : 0);
-    return (size_t)whole;
+static bool is_final(const range *whole) {
+    return whole->count < FANOUT / 2 || whole->first % FANOUT + whole->count <= FANOUT;
 }
 
-/* Sorts `from` into `to` well enough that it can be cut at every multiple of `part`. `offset` is
- * how far into the first part the items begin. */
-static void sort_for_cuts(item *from, item *to, size_t count, size_t offset, size_t part,
-                          int refinements) {
-    const cut by = choose_cut(from, count);
-    const float middle = 0.5F * (float)by.bins, last = (float)(by.bins - 1);
-    uint32_t ends[MOST_BINS + 1];
-    memset(ends, 0, (by.bins + 1) * sizeof *ends);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t bin = (uint32_t)bin_of(&by, &from[i], middle, last);
-        memcpy(&from[i].bounds[3], &bin, sizeof bin);
-        ends[bin + 1]++;
+/* Fills up to WAYS parts, and returns their number. */
+static size_t split(const range *whole, uint32_t *tickets, range *parts) {
+    const size_t end = whole->first + whole->count;
+    size_t part = FANOUT, count = 0;
+    while ((whole->first ^ (end - 1)) >= WAYS * part) {
+        part *= WAYS;
     }
-    for (size_t bin = 1; bin < by.bins; bin++) {
-        ends[bin] += ends[bin - 1];
+    sort_for_cuts(*whole, part, tickets, 0);
+    for (size_t first = whole->first, next; first < end; first = next) {
+        next = smaller((first | (part - 1)) + 1, end);
+        parts[count++] = (range){whole->to, whole->from, first, next - first};
     }
-    for (size_t i = 0; i < count; i++) {
-        to[ends[*(const row_word *)&from[i].bounds[3]]++] = from[i];
-    }
-    for (size_t at = part - offset; at < count && refinements < MOST_REFINEMENTS; at += part) {
-        const uint32_t bin = *(const row_word *)&to[at].bounds[3];
-        const size_t first = bin ? ends[bin - 1] : 0, size = ends[bin] - first;
-        if (first < at && size > part / 4 + 4 && size < count) {
-            memcpy(from + first, to + first, size * sizeof *to);
-            sort_for_cuts(from + first, to + first, size, (offset + first) % part, part,
-                          refinements + 1);
-            at += (first + size - 1 - at) / part * part;
-        }
-    }
-}
-
-/* Returns the size of the parts, which are then in `to`. */
-static size_t split(const range *whole) {
-    size_t part = FANOUT;
-    while (4 * part < whole->count) {
-        part *= 4;
-    }
-    sort_for_cuts(whole->from + whole->first, whole->to + whole->first, whole->count, 0, part, 0);
-    return part;
-}
-
-static range part_of(const range *whole, size_t offset, size_t part) {
-    return (range){whole->to, whole->from, whole->first + offset,
-                   smaller(part, whole->count - offset)};
+    return count;
 }
 
 static void order_range(const range *whole, uint32_t *tickets) {
-    if (whole->count <= FANOUT) {
+    if (is_final(whole)) {
         for (size_t i = whole->first; i < whole->first + whole->count; i++) {
             tickets[i] = whole->from[i].ticket;
         }
         return;
     }
-    const size_t part = split(whole);
-    for (size_t offset = 0; offset < whole->count; offset += part) {
-        const range next = part_of(whole, offset, part);
-        order_range(&next, tickets);
+    range parts[WAYS];
+    for (size_t i = 0, count = split(whole, tickets, parts); i < count; i++) {
+        order_range(&parts[i], tickets);
     }
 }
 
-/* One level of the recursion, with room for four parts of each range. */
+/* A box is long if it is well above the mean and wider than a leaf of small boxes would be. */
+static quad long_sizes(const graze_box *boxes, size_t count) {
+    const survey found = survey_boxes(boxes, count);
+    const double leaf_share = 1 / sqrt((double)count / FANOUT);
+    quad limit = {0};
+    for (int k = 0; k < 3; k++) {
+        limit[k] = (float)fmax(1.9 * found.axes[k].size, leaf_share * found.axes[k].extent);
+    }
+    return limit;
+}
+
+/* Returns the number of shapes that occur. */
+static size_t part_by_shape(const graze_box *boxes, range all, uint32_t *shape_of, range *parts) {
+    const quad limit = long_sizes(boxes, all.count);
+    uint32_t ends[SHAPES] = {0}, odd_ones = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        const quad min = xyz_of(boxes[i].min), max = xyz_of(boxes[i].max);
+        const int_quad bits = (max - min > limit) & (int_quad){1, 2, 4, 0};
+        const uint32_t shape = (uint32_t)(bits[0] | bits[1] | bits[2]);
+        all.from[i].bits =
+            (int_quad)(0.125F * min + 0.125F * max) | (int_quad){0, 0, 0, (int32_t)ticket_for(i)};
+        shape_of[i] = shape;
+        odd_ones += shape != 0;
+    }
+    if (!odd_ones) {
+        *parts = all;
+        return 1;
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        ends[shape_of[i]]++;
+    }
+    distribute(all.from, all.to, all.count, shape_of, ends, SHAPES);
+    size_t count = 0;
+    for (size_t shape = 0, first = 0; shape < SHAPES; first = ends[shape++]) {
+        parts[count] = (range){all.to, all.from, first, ends[shape] - first};
+        count += ends[shape] > first;
+    }
+    return count;
+}
+
+/* One level of the recursion. */
 typedef struct ordering {
-    const range *ranges;
-    range *parts;
+    range ranges[MOST_RANGES], parts[MOST_RANGES];
     uint32_t *tickets;
 } ordering;
 
 static void split_task(void *context, size_t task, uint32_t worker) {
     (void)worker;
-    const ordering *job = context;
-    const range *whole = &job->ranges[task];
-    range *parts = &job->parts[4 * task];
-    memset(parts, 0, 4 * sizeof *parts);
-    if (whole->count <= FANOUT) {
-        *parts = *whole;
-        return;
-    }
-    const size_t part = split(whole);
-    for (size_t offset = 0; offset < whole->count; offset += part) {
-        *parts++ = part_of(whole, offset, part);
+    ordering *job = context;
+    range *parts = memset(&job->parts[WAYS * task], 0, WAYS * sizeof *parts);
+    if (is_final(&job->ranges[task])) {
+        *parts = job->ranges[task];
+    } else {
+        split(&job->ranges[task], job->tickets, parts);
     }
 }
 
@@ -177,23 +213,21 @@ static void finish_task(void *context, size_t task, uint32_t worker) {
     order_range(&job->ranges[task], job->tickets);
 }
 
-graze_status order_for_tree(const graze_host *host, const graze_box *boxes, size_t count,
-                            uint32_t *tickets) {
-    const range all = {graze_scratch(host, count, sizeof(item)),
-                       graze_scratch(host, count, sizeof(item)), 0, count};
-    REQUIRE_MEMORY(all.from && all.to);
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&all.from[i], &boxes[i], sizeof(item));
-        all.from[i].ticket = ticket_for(i);
-    }
-    ordering job = {.ranges = &all, .tickets = tickets};
-    size_t ranges = 1;
-    for (const size_t wanted = task_count(host, count, BOXES_PER_TASK, 16); ranges < wanted;) {
-        REQUIRE_MEMORY(job.parts = graze_scratch(host, 4 * ranges, sizeof(range)));
+void order_for_tree(const graze_host *host, const graze_box *boxes, size_t count, void *room,
+                    uint32_t *tickets) {
+    ordering job;
+    job.tickets = tickets;
+    size_t ranges =
+        part_by_shape(boxes, (range){room, (item *)room + count, 0, count}, tickets, job.ranges);
+    const size_t wanted = task_count(host, count, BOXES_PER_TASK, 8);
+    for (size_t reached = 1; reached < wanted && WAYS * ranges <= MOST_RANGES; reached *= 2) {
         host->parallel_for(host, ranges, split_task, &job);
-        job.ranges = job.parts;
-        ranges *= 4;
+        const size_t parts = WAYS * ranges;
+        ranges = 0;
+        for (size_t i = 0; i < parts; i++) {
+            job.ranges[ranges] = job.parts[i];
+            ranges += job.parts[i].count > 0;
+        }
     }
     host->parallel_for(host, ranges, finish_task, &job);
-    return GRAZE_OK;
 }

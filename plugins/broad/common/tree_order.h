@@ -4,6 +4,6 @@
 #include "common/intake.h"
 
 /* Writes the ticket of each box, so that every aligned run of 16, 64, 256 ... lies close together.
- */
-graze_status order_for_tree(const graze_host *host, const graze_box *boxes, size_t count,
-                            uint32_t *tickets);
+ * `room` is aligned memory to work in, as large as the boxes. */
+void order_for_tree(const graze_host *host, const graze_box *boxes, size_t count, void *room,
+                    uint32_t *tickets);

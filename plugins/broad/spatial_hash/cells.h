@@ -1,6 +1,7 @@
 /* A uniform partition of all space, with coarser levels for the boxes that are too large for it. */
 #pragma once
 
+#include "common/quad.h"
 #include "common/survey.h"
 
 enum {
@@ -8,11 +9,10 @@ enum {
     TOP_LEVEL = 15, /* It has one cell. */
 };
 
-typedef float coordinates __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t cell __attribute__((vector_size(16)));
+typedef int_quad cell;
 
 typedef struct partition {
-    coordinates origin, scale;
+    quad origin, scale;
 } partition;
 
 /* The cell size that a sample of the boxes says is cheapest. */
@@ -21,14 +21,10 @@ partition choose_partition(const graze_box *boxes, size_t count);
 /* On level 0. Each number is from 0 to below 2^30; what is further out lies in the last cell. */
 static inline cell cell_of(const partition *space, const float *corner) {
     const int32_t half = 1 << 29;
-    const coordinates bound = (float)(half - 64) + (coordinates){0};
-    const cell xyz = {-1, -1, -1, 0};
-    const coordinates point = (coordinates)((cell) * (const coordinates *)corner & xyz);
-    const coordinates steps = (point - space->origin) * space->scale;
-    const cell low = ~(steps > -bound), high = steps > bound;
-    const cell clamped =
-        (low & (cell)-bound) | (high & (cell)bound) | (~(low | high) & (cell)steps);
-    return __builtin_convertvector((coordinates)clamped, cell) + half;
+    const quad bound = (float)(half - 64) + (quad){0};
+    const quad clamped =
+        lower(higher((xyz_of(corner) - space->origin) * space->scale, -bound), bound);
+    return __builtin_convertvector(clamped, int_quad) + half;
 }
 
 /* The cells of a box, of which there are at most two each way on its own level and above. */

@@ -183,7 +183,7 @@ static graze_status end(void *instance, graze_pair_sink *pairs) {
     spatial_hash *self = instance;
     const intake *in = &self->in;
     if (in->count <= FEW_BOXES) {
-        return test_all_pairs(in, false);
+        return test_all_pairs(in);
     }
     if (self->passes++ % PARTITION_LIFE == 0 || !in->pass->same_ids) {
         self->space = choose_partition(in->boxes, in->count);

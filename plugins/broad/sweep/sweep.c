@@ -139,7 +139,7 @@ static graze_status sweep(sweep_phase *self, bool keep_order) {
     const intake *in = &self->in;
     if (in->count <= FEW_BOXES) {
         self->sequence.reusable = false;
-        return test_all_pairs(in, false);
+        return test_all_pairs(in);
     }
     const int axis = choose_axis(self);
     const sweep_entry *sorted = sort_along(&self->sequence, in, axis);

@@ -1,0 +1,60 @@
+/* Samples how crowded and how still the boxes are. */
+#include "auto/calm.h"
+
+#include <math.h>
+
+#define MARGIN_SHARE 0.04   /* Of a typical box. */
+#define LARGEST_MARGIN 1e30 /* It cannot carry a finite bound to infinity. */
+/* In pairs a box. Below this range the columns are as fast; above it the lists grow too large. */
+#define LEAST_CROWDED 4.0
+#define MOST_CROWDED 64.0
+
+enum {
+    WATCH_PASSES = 16,
+    MOST_SETBACKS = 4,
+    MOST_RESTLESS = 2,
+};
+
+bool is_crowded(calm_watch *self, const intake *in) {
+    const survey found = survey_boxes(in->boxes, in->count);
+    self->pairs_per_box = found.clumping * (double)in->count / 2;
+    for (int k = 0; k < 3; k++) {
+        const axis_survey *axis = &found.axes[k];
+        self->pairs_per_box *= axis->extent > 0 ? fmin(2 * axis->size / axis->extent, 1) : 1;
+        self->margin[k] = (float)fmin(MARGIN_SHARE * axis->size, LARGEST_MARGIN);
+    }
+    return self->pairs_per_box > LEAST_CROWDED && self->pairs_per_box < MOST_CROWDED;
+}
+
+static bool has_stayed(const graze_box *then, const graze_box *now) {
+    bool stayed = then->id == now->id;
+    for (int k = 0; k < 3; k++) {
+        const float leeway = (float)MARGIN_SHARE / 2 * (then->max[k] - then->min[k]);
+        stayed &= fabsf(now->min[k] - then->min[k]) <= leeway &&
+                  fabsf(now->max[k] - then->max[k]) <= leeway;
+    }
+    return stayed;
+}
+
+bool is_calm(calm_watch *self, const intake *in) {
+    self->any_seen &= in->pass->same_ids != 0;
+    if (self->wait) {
+        self->wait--;
+        return false;
+    }
+    size_t restless = 0;
+    for (size_t i = 0; i < WATCHED_BOXES; i++) {
+        const graze_box *box = &in->boxes[sample_place(i, in->count)];
+        restless += !self->any_seen || !has_stayed(&self->seen[i], box);
+        self->seen[i] = *box;
+    }
+    self->any_seen = true;
+    self->wait = WATCH_PASSES << self->setbacks;
+    return restless <= MOST_RESTLESS && is_crowded(self, in);
+}
+
+void note_unrest(calm_watch *self) {
+    self->setbacks += self->setbacks < MOST_SETBACKS;
+    self->any_seen = false;
+    self->wait = 0;
+}
