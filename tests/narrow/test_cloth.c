@@ -214,6 +214,13 @@ static void a_sheet_that_cannot_give_way_is_reported(void **unused) {
     close_trial(self);
 }
 
+static void a_scene_without_cloth_is_told_so(void **unused) {
+    (void)unused;
+    trial *self = load_scene(scene(true, "", sheet("net", 0, "<LineCollisionModel/>")));
+    assert_contains(self->messages, "\"continuous\" has no effect");
+    close_trial(self);
+}
+
 static void a_draping_sheet_has_the_same_bits_everywhere(void **unused) {
     (void)unused;
     same_bits_everywhere(
@@ -231,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_moving_obstacle_carries_a_mapped_sheet),
         cmocka_unit_test(friction_holds_a_sheet_on_a_slope),
         cmocka_unit_test(a_sheet_that_cannot_give_way_is_reported),
+        cmocka_unit_test(a_scene_without_cloth_is_told_so),
         cmocka_unit_test(a_draping_sheet_has_the_same_bits_everywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,6 +27,10 @@ struct continuous_pass {
 
 graze_status continuous_create(gz_engine *engine, continuous_pass **created) {
     if (!has_cloth(&engine->world)) {
+        gz_warn(
+            engine->pipeline,
+            "\"continuous\" has no effect, as no TriangleCollisionModel deforms" GZ_HINT
+            "it serves triangles whose points a solver moves; a RigidBody is continuous already");
         return GRAZE_OK;
     }
     continuous_pass *pass = *created = gz_alloc(1, sizeof *pass);
