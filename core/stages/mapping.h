@@ -23,8 +23,9 @@ struct gz_mapping {
     bool moves;     /* The solver's: something can move the input within a step. */
     bool in_system; /* The solver's: the output, or a state below it, has mass or stiffness. */
     bool loaded;    /* The solver's: some force acts on the output just now. */
-    const uint32_t *copied; /* If each output point is just one input point: which. Else null. */
-    gz_stencil stencil;     /* On the input, for `add_stiffness`. */
+    const uint32_t
+        *copied;        /* If each output point is an input point of its own: which. Else null. */
+    gz_stencil stencil; /* On the input, for `add_stiffness`. */
     /* Sets the output's `x` and `v` from the input's, and with them J. */
     void (*apply)(gz_mapping *self);
     /* out = J in, and in += Jt out, on the two states' slices of a vector. */

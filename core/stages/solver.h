@@ -31,6 +31,7 @@ struct gz_ode_solver {
     double velocity_factor, position_factor;
     double force_lead; /* The forces that act are f + force_lead * K v, at the new velocity. */
     gz_component *linear_solver; /* The one that it links to, or null. */
+    gz_ode_solver *next;         /* In the same node; it steps the group again. */
     bool implicit;               /* It needs stiffness, and a linear solver. */
 };
 

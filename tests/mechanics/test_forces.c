@@ -45,9 +45,18 @@ static void mesh_springs_join_each_pair_once_with_a_law_for_unit_length(void **s
     assert_force("<RegularGridTopology max='4 4 4'/><MechanicalObject scale='2'/>"
                  "<RegularGridSpringForceField stiffness='3'/>",
                  0, pull, pull, pull);
-    assert_force("<RegularGridTopology/><MechanicalObject scale='2'/>"
-                 "<RegularGridSpringForceField stiffness='0' linesStiffness='3'/>",
-                 7, -3, -3, -3);
+    assert_force(
+        "<RegularGridTopology/><MechanicalObject scale='2'/>"
+        "<RegularGridSpringForceField quadsStiffness='0' cubesStiffness='0' linesStiffness='3'/>",
+        7, -3, -3, -3);
+}
+
+static void of_two_names_for_a_stiffness_the_later_in_the_alphabet_wins(void **state) {
+    (void)state;
+    const char *scene = "<MechanicalObject position='0 0 0 2 0 0 0 2 0' restScale='0.5'/>"
+                        "<MeshTopology triangles='0 1 2'/><MeshSpringForceField %s/>";
+    assert_force(format_text(scene, "stiffness='3' linesStiffness='5'"), 0, 3, 3, 0);
+    assert_force(format_text(scene, "stiffness='0' trianglesStiffness='5'"), 0, 5, 5, 0);
 }
 
 static void bending_springs_span_the_shared_edges(void **state) {
@@ -109,6 +118,9 @@ static void loads_are_shared_among_their_points(void **state) {
     assert_force(SHEET
                  "<QuadPressureForceField normal='1 0 0' dmin='-1' dmax='1.5' pressure='0 0 4'/>",
                  5, 0, 0, 2);
+    assert_force(TRIANGLE "<EdgePressureForceField edges='0 1' binormal='0 0 5' p_intensity='2'/>",
+                 1, 0, 3, 0);
+    assert_force("<MechanicalObject size='2' externalForce='0 0 0 1 2 3'/>", 1, 1, 2, 3);
     assert_force(TRIANGLE "<SurfacePressureForceField pressure='5'/>", 0, 0, 0, 10);
     assert_force(PAIR "<UniformVelocityDampingForceField dampingCoefficient='0.2'/>", 1, 0, -1,
                  -1.4);
@@ -191,6 +203,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spring_pulls_by_stretch_and_by_its_rate),
         cmocka_unit_test(mesh_springs_join_each_pair_once_with_a_law_for_unit_length),
+        cmocka_unit_test(of_two_names_for_a_stiffness_the_later_in_the_alphabet_wins),
         cmocka_unit_test(bending_springs_span_the_shared_edges),
         cmocka_unit_test(a_joint_is_soft_only_along_its_free_axes_and_within_its_limits),
         cmocka_unit_test(walls_push_by_depth),

@@ -66,13 +66,17 @@ static void driven_points_follow_their_paths(void **state) {
                  3, 2, 3, 1);
 }
 
-static void an_attached_point_copies_its_leader(void **state) {
+static void an_attached_frame_copies_its_leader_and_a_point_closes_half_the_gap(void **state) {
     (void)state;
-    assert_place(
-        POINT
-        "<Node name='lead'><MechanicalObject position='0 0 0 9 0 0' velocity='0 1 0'/></Node>"
-        "<AttachProjectiveConstraint object1='@lead' object2='@.' indices1='1' indices2='0'/>",
-        2, 9, 1, 0);
+    const char *scene =
+        "<MechanicalObject template='%s'/><Node name='lead'><MechanicalObject template='%s' "
+        "dx='8'/>"
+        "<UniformMass vertexMass='3'/><Gravity/></Node>"
+        "<AttachProjectiveConstraint object1='@lead' object2='@.' indices1='0' indices2='0' %s/>";
+    assert_place(format_text(scene, "Rigid3", "Rigid3", ""), 1, 8, 0, 0);
+    assert_place(format_text(scene, "Vec3", "Vec3", ""), 1, 6, 0, 0);
+    /* Its weight now moves four times its mass. */
+    assert_place(format_text(scene, "Rigid3", "Rigid3", "twoWay='1'"), 1, 8.25, 0.5, 0.75);
 }
 
 static gz_vec3 x_axis_after(const char *constraint) {
@@ -106,7 +110,7 @@ static void bad_constraints_are_named(void **state) {
         {"<LinearMovementProjectiveConstraint keyTimes='0 1' movements='0 0 0'/>", "2 key times"},
         {"<OscillatorProjectiveConstraint oscillators='1 0 0 0 0 0 0 0 0'/>", "moves point 1"},
         {"<ParabolicProjectiveConstraint EndTime='1'/>", "three distinct points"},
-        {"<AttachProjectiveConstraint twoWay='1'/>", "twoWay"},
+        {"<AttachProjectiveConstraint minDistance='1'/>", "minDistance"},
     };
     for (size_t i = 0; i < GZ_COUNT(cases); i++) {
         assert_contains(refusal_of(format_text("<Node>" POINT "%s</Node>", cases[i][0])),
@@ -119,7 +123,7 @@ int main(void) {
         cmocka_unit_test(a_fixed_point_keeps_its_first_velocity_unless_told),
         cmocka_unit_test(points_slide_within_what_holds_them),
         cmocka_unit_test(driven_points_follow_their_paths),
-        cmocka_unit_test(an_attached_point_copies_its_leader),
+        cmocka_unit_test(an_attached_frame_copies_its_leader_and_a_point_closes_half_the_gap),
         cmocka_unit_test(frames_turn_as_far_as_they_are_let),
         cmocka_unit_test(bad_constraints_are_named),
     };

@@ -45,6 +45,11 @@ static void substeps_are_whole_shorter_steps(void **state) {
                       0.9375 - 0.05 * 1.25 * 1.9375, -1.25 * 1.9375);
 }
 
+static void two_solvers_in_a_node_each_take_a_step(void **state) {
+    (void)state;
+    assert_first_step("<EulerExplicitSolver symplectic='0'/><EulerExplicitSolver/>", 0.5, -5);
+}
+
 static void the_static_solver_finds_the_balance(void **state) {
     (void)state;
     trial *scene = load_scene(
@@ -158,8 +163,7 @@ static void a_solver_that_cannot_work_is_refused(void **state) {
     (void)state;
     assert_contains(refusal_of("<Node><EulerImplicitSolver/><MechanicalObject/></Node>"),
                     "needs a linear solver");
-    assert_contains(refusal_of("<Node><EulerExplicitSolver/><RungeKutta4Solver/></Node>"),
-                    "already has an ODE solver");
+
     assert_contains(refusal_of("<Node><EulerExplicitSolver/><RegularGridTopology/"
                                "><MechanicalObject/><MeshMatrixMass/></Node>"),
                     "couples points");
@@ -170,6 +174,7 @@ int main(void) {
         cmocka_unit_test(implicit_euler_solves_its_linear_equation),
         cmocka_unit_test(explicit_solvers_have_their_order),
         cmocka_unit_test(substeps_are_whole_shorter_steps),
+        cmocka_unit_test(two_solvers_in_a_node_each_take_a_step),
         cmocka_unit_test(the_static_solver_finds_the_balance),
         cmocka_unit_test(the_truncated_iterate_is_the_result),
         cmocka_unit_test(only_the_very_first_iteration_ignores_the_threshold),

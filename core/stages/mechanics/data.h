@@ -60,6 +60,7 @@ typedef struct gz_group_data {
     uint32_t inner_count, range_count;
     gz_row_range *ranges;
     GZ_ARRAY(gz_outer_pair) outer;
+    bool implicit;    /* Some ODE solver of it is. */
     bool maps_system; /* Some mapping is `in_system`. */
     bool has_stiffness;
     double scale; /* Of the blocks in the system matrix. */

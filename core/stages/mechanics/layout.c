@@ -18,19 +18,22 @@ static gz_node *next_solver_node(gz_node *node, const gz_node *root, uint32_t fr
 
 static graze_status find_solvers(gz_group *group) {
     const gz_component *solver = gz_peek(group->node, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE);
+    gz_ode_solver *last = group->ode_solver = solver->product;
+    group->data->implicit = last->implicit;
     for (const gz_component *other = solver->next; other; other = other->next) {
         if (other->builder && other->builder->role == GZ_ROLE_ODE_SOLVER) {
-            return gz_refuse(other, "the node already has an ODE solver" GZ_HINT
-                                    "give each solver a node of its own");
+            gz_warn(other,
+                    "the node already has an ODE solver, so it will move twice in each step");
+            last = last->next = other->product;
+            group->data->implicit |= last->implicit;
         }
     }
-    group->ode_solver = solver->product;
     const gz_component *linear = group->ode_solver->linear_solver;
     linear = linear ? linear : gz_peek(group->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW);
     if (linear && !gz_node_within(linear->node, group->node)) {
         return gz_refuse(solver, "its linear solver must stand in its node or below");
     }
-    if (!linear && group->ode_solver->implicit) {
+    if (!linear && group->data->implicit) {
         return gz_refuse(solver, "it needs a linear solver" GZ_HINT "add a CGLinearSolver");
     }
     group->linear_solver = linear ? linear->product : NULL;

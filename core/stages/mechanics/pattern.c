@@ -274,8 +274,8 @@ static graze_status keep_pattern(planner *plan) {
 static graze_status plan_group(planner *plan) {
     plan->inner.count = plan->lists.count = 0;
     plan->outer = (gz_cell_set){.width = 2};
-    const bool requested = (!plan->group->ode_solver->implicit || request_derivatives(plan)) &&
-                           request_couplings(plan);
+    const bool requested =
+        (!plan->group->data->implicit || request_derivatives(plan)) && request_couplings(plan);
     gz_cell_set_free(&plan->outer);
     GZ_NEED(requested);
     return plan->lists.count ? keep_pattern(plan) : GRAZE_OK;

@@ -24,8 +24,9 @@ static gz_group *leader_of(gz_group *group) {
 }
 
 static bool can_join(const gz_group *a, const gz_group *b) {
-    return a->ode_solver->implicit && a->ode_solver->advance == b->ode_solver->advance &&
-           a->linear_solver->joins && a->linear_solver->solve == b->linear_solver->solve;
+    return a->ode_solver->implicit && !a->ode_solver->next && !b->ode_solver->next &&
+           a->ode_solver->advance == b->ode_solver->advance && a->linear_solver->joins &&
+           a->linear_solver->solve == b->linear_solver->solve;
 }
 
 static void join_touching(gz_engine *engine) {
@@ -143,15 +144,21 @@ typedef struct solve_job {
     double *x, *v;
 } solve_job;
 
+static graze_status run_solvers(gz_group *group, double *x, double *v) {
+    for (gz_ode_solver *solver = group->ode_solver; solver; solver = solver->next) {
+        GZ_TRY(solver->advance(solver, group, x, v));
+    }
+    return GRAZE_OK;
+}
+
 static void solve_batch(void *context, size_t task, uint32_t worker) {
     const solve_job *job = context;
     const uint32_t *batch = job->mechanics->batches.items + task;
     (void)worker;
     for (uint32_t i = batch[0]; i < batch[1]; i++) {
         gz_group *group = &job->mechanics->groups[i];
-        gz_ode_solver *solver = group->ode_solver;
         const bool runs = group->data->leader == group && group->count;
-        group->data->status = runs ? solver->advance(solver, group, job->x, job->v) : GRAZE_OK;
+        group->data->status = runs ? run_solvers(group, job->x, job->v) : GRAZE_OK;
     }
 }
 

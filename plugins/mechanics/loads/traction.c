@@ -5,7 +5,8 @@
 
 typedef struct traction {
     load_base base;
-    double pressure[3], normal[3], low, high, stress[6];
+    double pressure[3], normal[3], low, high, stress[6], binormal[3];
+    graze_reals intensities;
     graze_indices elements, edges;
     bool constant;
     const gz_mesh *mesh;
@@ -32,6 +33,24 @@ static void add_from_stress(gz_force *force, double *f) {
             gz_accumulate3(force_on(force->state, corners[k], f),
                            gz_mat3_apply(stress, gz_scale(twice_area, 1. / 6)));
         }
+    }
+}
+
+static void add_across_edges(gz_force *force, double *f) {
+    const traction *self = (traction *)force;
+    const gz_state *state = force->state;
+    for (size_t i = 0; i < self->elements.count + self->edges.count / 2; i++) {
+        const uint32_t *ends = i < self->elements.count
+                                   ? self->mesh->edges.values + 2 * (size_t)self->elements.values[i]
+                                   : self->edges.values + 2 * (i - self->elements.count);
+        const gz_vec3 along =
+            gz_sub(gz_state_point(state, ends[1]), gz_state_point(state, ends[0]));
+        const gz_vec3 across = gz_unit_or(gz_cross(gz_load3(self->binormal), along), (gz_vec3){0});
+        const double half = self->intensities.values[i < self->intensities.count ? i : 0] *
+                            gz_element_size(GZ_EDGES, ends, state->rest, gz_position_width(state)) /
+                            2;
+        gz_accumulate3(force_on(state, ends[0], f), gz_scale(across, half));
+        gz_accumulate3(force_on(state, ends[1], f), gz_scale(across, half));
     }
 }
 
@@ -81,8 +100,18 @@ static graze_status build(traction *self, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status build_on_edges(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, GZ_EDGES);
+static graze_status build_on_edges(void *instance, gz_component *component, gz_engine *engine) {
+    traction *self = instance;
+    GZ_TRY(build(self, component, engine, GZ_EDGES));
+    if (!self->intensities.count || gz_length_squared(gz_load3(self->pressure)) != 0) {
+        return GRAZE_OK;
+    }
+    if (!gz_given(component, "binormal") || self->low != self->high) {
+        return gz_refuse(component,
+                         "\"p_intensity\" is supported only with a \"binormal\" and listed edges");
+    }
+    self->base.force.add_force = add_across_edges;
+    return GRAZE_OK;
 }
 
 static graze_status build_on_triangles(void *self, gz_component *component, gz_engine *engine) {
@@ -107,8 +136,11 @@ static graze_status build_on_quads(void *self, gz_component *component, gz_engin
 static const graze_attribute edge_attributes[] = {
     TRACTION_ATTRIBUTES("edgeIndices", "N/m"),
     ROW(edges, "edges", GRAZE_INDICES, NULL, "More edges, by their two points.", .width = 2),
-    GZ_LACKING("p_intensity", ""),
-    GZ_INERT("binormal arrowSizeCoef edgePressureMap"),
+    ROW(intensities, "p_intensity", GRAZE_REALS, NULL,
+        "Without a pressure: a load across each edge, or one for all.", .unit = "N/m"),
+    ROW(binormal, "binormal", GRAZE_REAL, "0 0 0", "That load points along binormal x edge.",
+        .width = 3),
+    GZ_INERT("arrowSizeCoef edgePressureMap"),
 };
 
 static const graze_attribute triangle_attributes[] = {

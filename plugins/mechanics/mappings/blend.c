@@ -43,8 +43,22 @@ static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *pare
     return count;
 }
 
+static graze_status note_distinct_copies(mapping_base *self, size_t count) {
+    bool *taken = gz_alloc(self->mapping.input->size, sizeof *taken), distinct = true;
+    GZ_NEED(taken);
+    for (size_t i = 0; i < count; i++) {
+        distinct &= !taken[self->blend.parents[i]];
+        taken[self->blend.parents[i]] = true;
+    }
+    gz_free(taken);
+    self->mapping.copied = distinct ? self->blend.parents : NULL;
+    return GRAZE_OK;
+}
+
 graze_status add_blend(mapping_base *self, gz_engine *engine, size_t count) {
-    self->mapping.copied = self->blend.weights ? NULL : self->blend.parents;
+    if (!self->blend.weights) {
+        GZ_TRY(note_distinct_copies(self, count));
+    }
     self->mapping.apply = apply;
     self->mapping.push = push;
     self->mapping.pull = pull;

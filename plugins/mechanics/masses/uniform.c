@@ -14,7 +14,7 @@ typedef struct uniform {
 static graze_status read_vertex_mass(const uniform *self, rigid_mass *each) {
     const graze_reals given = self->settings.vertex_mass;
     const gz_mass *mass = &self->settings.mass;
-    if (given.count > 2 && given.count != 11 && mass->state->kind == GZ_RIGID3) {
+    if (given.count > 2 && given.count < 11 && mass->state->kind == GZ_RIGID3) {
         return gz_refuse(mass->source,
                          "\"vertexMass\" has %zu numbers" GZ_HINT
                          "give the mass alone, or the mass, the volume and nine of inertia",
@@ -25,7 +25,11 @@ static graze_status read_vertex_mass(const uniform *self, rigid_mass *each) {
     }
     each->mass = given.count ? given.values[0] : -1;
     each->inertia = GZ_MAT3_IDENTITY;
-    if (given.count == 11) {
+    if (given.count > (mass->state->kind == GZ_RIGID3 ? 11 : 1)) {
+        gz_warn(mass->source,
+                "\"vertexMass\" has more numbers than it takes; the rest are ignored");
+    }
+    if (given.count >= 11) {
         memcpy(&each->inertia, given.values + 2, sizeof each->inertia);
     }
     return GRAZE_OK;

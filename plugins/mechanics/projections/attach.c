@@ -1,4 +1,7 @@
-/* AttachProjectiveConstraint: points of one state that copy those of another. */
+/* AttachProjectiveConstraint: points of one state that follow those of another.
+ *
+ * As in SOFA, a frame copies its leader outright, while a point closes half of the gap in each
+ * step and shares its velocity with its leader. */
 #include "common.h"
 
 #include <string.h>
@@ -7,26 +10,68 @@ typedef struct attachment {
     held_points held;
     gz_component *leader;
     graze_indices leading;
-    graze_reals factors;
-    bool turns_freely;
+    graze_reals shares;
+    double position_share, velocity_share, response_share;
+    bool turns_freely, two_way;
 } attachment;
 
-static void copy_velocities(const gz_projection *projection, double *v) {
-    const attachment *self = (const attachment *)projection;
-    const size_t count = self->turns_freely ? 3 : gz_velocity_width(projection->state);
+static size_t numbers_held(const attachment *self, size_t width) {
+    return self->turns_freely ? 3 : width;
+}
+
+static double half_share(const attachment *self, size_t pair, double share) {
+    if (self->held.projection.state->kind == GZ_RIGID3) {
+        return 0.5;
+    }
+    return 0.5 * share * (self->shares.count ? self->shares.values[pair] : 1);
+}
+
+static double *leading_motion(const attachment *self, size_t pair, double *vector) {
+    return vector + 3 * (size_t)gz_slot(self->held.projection.watched, self->leading.values[pair]);
+}
+
+static void meet(const attachment *self, double share, double *vector) {
+    const size_t count = numbers_held(self, gz_velocity_width(self->held.projection.state));
     for (size_t i = 0; i < self->leading.count; i++) {
-        const size_t slot = gz_slot(projection->watched, self->leading.values[i]);
-        memmove(held_motion(&self->held, i, v), v + 3 * slot, count * sizeof *v);
+        double *first = leading_motion(self, i, vector),
+               *second = held_motion(&self->held, i, vector);
+        for (size_t k = 0; k < count; k++) {
+            const double correction = (second[k] - first[k]) * half_share(self, i, share);
+            first[k] += correction;
+            second[k] -= correction;
+        }
     }
 }
 
-static void copy_positions(const gz_projection *projection, double *x) {
+static void share_changes(const gz_projection *projection, double *vector) {
+    meet((const attachment *)projection, ((const attachment *)projection)->response_share, vector);
+}
+
+static void follow_velocities(const gz_projection *projection, double *v) {
+    const attachment *self = (const attachment *)projection;
+    if (projection->state->kind == GZ_VEC3) {
+        meet(self, self->velocity_share, v);
+        return;
+    }
+    for (size_t i = 0; i < self->leading.count; i++) {
+        memmove(held_motion(&self->held, i, v), leading_motion(self, i, v),
+                numbers_held(self, 6) * sizeof *v);
+    }
+}
+
+static void follow_positions(const gz_projection *projection, double *x) {
     const attachment *self = (const attachment *)projection;
     const size_t width = gz_position_width(projection->state);
-    const double *leader = x + gz_position_offset(self->held.world, projection->watched);
+    const double *leaders = x + gz_position_offset(self->held.world, projection->watched);
     for (size_t i = 0; i < self->leading.count; i++) {
-        memmove(held_position(&self->held, i, x), leader + self->leading.values[i] * width,
-                (self->turns_freely ? 3 : width) * sizeof *x);
+        const double *leader = leaders + self->leading.values[i] * width;
+        double *place = held_position(&self->held, i, x);
+        if (projection->state->kind == GZ_VEC3) {
+            gz_store3(place, gz_lerp(gz_load3(place), gz_load3(leader),
+                                     half_share(self, i, self->position_share)));
+        } else {
+            memmove(place, leader, numbers_held(self, width) * sizeof *x);
+        }
     }
 }
 
@@ -37,18 +82,29 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_TRY(gz_require_state_of(component, self->leader, projection->state->kind,
                                &projection->watched));
     GZ_TRY(gz_check_points(component, "indices1", self->leading, projection->watched));
-    if (self->leading.count != self->held.indices.count) {
-        return gz_refuse(component, "\"indices1\" has %zu points and \"indices2\" %zu",
-                         self->leading.count, self->held.indices.count);
+    const size_t pairs = self->leading.count;
+    if (pairs != self->held.indices.count || (self->shares.count && self->shares.count < pairs)) {
+        return gz_refuse(component,
+                         "\"indices2\" and \"constraintFactor\" need a value for each of "
+                         "the %zu in \"indices1\"",
+                         pairs);
     }
-    for (size_t i = 0; i < self->factors.count; i++) {
-        if (self->factors.values[i] != 1) {
-            return gz_refuse(component, "a \"constraintFactor\" other than 1 is not supported");
-        }
+    if (!self->two_way) {
+        fix_held(&self->held, self->turns_freely ? LINEAR_AXES : ALL_AXES);
     }
-    fix_held(&self->held, self->turns_freely ? LINEAR_AXES : ALL_AXES);
-    projection->project_velocity = copy_velocities;
-    projection->project_position = copy_positions;
+    projection->project_change = self->two_way ? share_changes : NULL;
+    projection->project_velocity = follow_velocities;
+    projection->project_position = follow_positions;
+    return GRAZE_OK;
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    const attachment *self = instance;
+    const gz_state *leader = self->held.projection.watched;
+    (void)engine;
+    if (self->two_way && (leader->mapped || leader->group != self->held.projection.state->group)) {
+        return gz_refuse(component, "\"twoWay\" needs two unmapped states under one solver");
+    }
     return GRAZE_OK;
 }
 
@@ -60,22 +116,20 @@ static const graze_attribute attributes[] = {
         .flags = GZ_LINK_TO(GZ_ROLE_STATE)),
     ROW(leading, "indices1", GRAZE_INDICES, NULL, "The points that lead."),
     ROW(held.indices, "indices2", GRAZE_INDICES, NULL, "The point that follows each."),
-    ROW(turns_freely, "freeRotations", GRAZE_BOOL, "0", "Frames copy only the centre."),
-    GZ_LACKING("twoWay", "0"),
+    ROW(two_way, "twoWay", GRAZE_BOOL, "0", "Forces on a follower move its leader too."),
+    ROW(turns_freely, "freeRotations", GRAZE_BOOL, "0", "Frames follow only with their centres."),
+    ROW(position_share, "positionFactor", GRAZE_REAL, "1", "Scales how points meet in position."),
+    ROW(velocity_share, "velocityFactor", GRAZE_REAL, "1", "Scales how points meet in velocity."),
+    ROW(response_share, "responseFactor", GRAZE_REAL, "1", "Scales how points share forces."),
+    ROW(shares, "constraintFactor", GRAZE_REALS, NULL, "Scales all three, for each pair."),
     GZ_LACKING("lastFreeRotation", "0"),
     GZ_LACKING("restRotations", "0"),
-    GZ_LACKING("lastPos", "0 0 0"),
     GZ_LACKING("lastDir", "0 0 0"),
-    GZ_LACKING("clamp", "0"),
     GZ_LACKING("minDistance", "-1"),
     GZ_LACKING("radius", "-1"),
-    GZ_LACKING("positionFactor", "1"),
-    GZ_LACKING("velocityFactor", "1"),
-    GZ_LACKING("responseFactor", "1"),
     GZ_LACKING("endTime", "-1"),
-    ROW(factors, "constraintFactor", GRAZE_REALS, NULL, "Must be all 1."),
-    GZ_INERT("group"),
+    GZ_INERT("group lastPos clamp"),
 };
 
-PROJECTION(attached, attachment, "Attach", "Makes points of one state copy those of another.",
-           attributes, .build = build);
+PROJECTION(attached, attachment, "Attach", "Makes points of one state follow those of another.",
+           attributes, .build = build, .ready = ready);

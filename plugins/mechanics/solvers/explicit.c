@@ -119,7 +119,7 @@ static graze_status ready(void *instance, gz_component *component, gz_engine *en
     }
     gz_group *group = gz_group_at(engine, component->node);
     double *any = self->vectors[ACCELERATION];
-    if (group->ode_solver == &self->solver && !group->linear_solver &&
+    if (group->node == component->node && !group->linear_solver &&
         !gz_divide_by_mass(group, any, any)) {
         return gz_refuse(component, "a mass that couples points needs a linear solver" GZ_HINT
                                     "add a CGLinearSolver, or set lumping=\"1\" on the mass");

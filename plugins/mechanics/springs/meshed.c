@@ -2,6 +2,7 @@
 #include "springs.h"
 
 #include <float.h>
+#include <string.h>
 
 typedef struct law {
     double stiffness, damping;
@@ -20,11 +21,17 @@ static const char *const stiffness_names[] = {"linesStiffness", "trianglesStiffn
 static const char *const damping_names[] = {"linesDamping", "trianglesDamping", "quadsDamping",
                                             "tetrahedraDamping", "cubesDamping"};
 
-static law law_for(const meshed *self, gz_cell_kind kind) {
+/* Where a scene gives both, SOFA takes the one whose name comes later in the alphabet. */
+static bool own_wins(const meshed *self, const char *own, const char *common) {
     const gz_component *component = self->set.force.source;
+    return gz_given(component, own) && (!gz_given(component, common) || strcmp(own, common) > 0);
+}
+
+static law law_for(const meshed *self, gz_cell_kind kind) {
     const law own = self->laws[kind];
-    return (law){gz_given(component, stiffness_names[kind]) ? own.stiffness : self->all.stiffness,
-                 gz_given(component, damping_names[kind]) ? own.damping : self->all.damping};
+    return (law){own_wins(self, stiffness_names[kind], "stiffness") ? own.stiffness
+                                                                    : self->all.stiffness,
+                 own_wins(self, damping_names[kind], "damping") ? own.damping : self->all.damping};
 }
 
 /* The law is for a spring of unit length. */
@@ -90,6 +97,7 @@ static graze_status build_on_grid(void *instance, gz_component *component, gz_en
     static const gz_cell_kind by_axes[] = {GZ_EDGES, GZ_QUADS, GZ_HEXAHEDRA};
     meshed *self = instance;
     const gz_topology *topology;
+    self->set.topology = gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
     GZ_TRY(start_mesh_springs(&self->set, component, &topology));
     if (!topology->grid || topology->grid->hexahedron_in_cell) {
         return gz_refuse(component,
@@ -120,7 +128,7 @@ static graze_status build_on_grid(void *instance, gz_component *component, gz_en
 static const graze_attribute mesh_attributes[] = {
     SPRING_ATTRIBUTES(meshed),
     SPRING_TOPOLOGY(meshed),
-    LAW(all, "stiffness", "damping", "0", "0", "for kinds that have none of their own"),
+    LAW(all, "stiffness", "damping", "0", "0", "for every kind of element"),
     KIND(GZ_EDGES, "lines"),
     KIND(GZ_TRIANGLES, "triangles"),
     KIND(GZ_QUADS, "quads"),
@@ -137,7 +145,7 @@ static const graze_attribute mesh_attributes[] = {
 
 static const graze_attribute grid_attributes[] = {
     SPRING_ATTRIBUTES(meshed),
-    LAW(all, "stiffness", "damping", "100", "5", "for kinds that have none of their own"),
+    LAW(all, "stiffness", "damping", "100", "5", "for every kind of element"),
     KIND(GZ_EDGES, "lines"),
     KIND(GZ_QUADS, "quads"),
     KIND(GZ_HEXAHEDRA, "cubes"),

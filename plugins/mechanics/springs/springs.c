@@ -3,6 +3,11 @@
 
 #include <stdlib.h>
 
+enum {
+    SPRINGS_WORTH_A_TASK = 1024,
+    MOST_RUNS = 32
+};
+
 graze_status start_springs(spring_set *set, gz_component *component) {
     gz_force *force = &set->force;
     gz_state *second;
@@ -57,17 +62,59 @@ static void put_in_lane(const spring_set *set, const spring *each, spring_batch 
     batch->slack[lane] = gz_max(set->shortest, each->tension_only ? each->length : 0);
 }
 
+static size_t first_batch(const spring_set *set, size_t run, size_t runs) {
+    return ((size_t)set->force.stencil.count + 3) / 4 * run / runs;
+}
+
+static void add_run(void *context, size_t task, uint32_t worker) {
+    const spring_job *job = context;
+    const size_t run = 2 * task + job->parity, runs = job->set->runs;
+    (void)worker;
+    GZ_KERNEL_FOR(job->set->runtime->simd, add_springs)
+    (job, first_batch(job->set, run, runs), first_batch(job->set, run + 1, runs));
+}
+
+static void add_all(spring_job job) {
+    for (job.parity = 0; job.parity < 2; job.parity++) {
+        gz_parallel_for(job.set->runtime->pool, (job.set->runs + 1 - job.parity) / 2, add_run,
+                        &job);
+    }
+}
+
 static void add_force(gz_force *force, double *f) {
-    GZ_KERNEL_FOR(((spring_set *)force)->simd, add_springs)((spring_set *)force, f, NULL, 0);
+    add_all((spring_job){(spring_set *)force, .f = f});
 }
 
 static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
-    GZ_KERNEL_FOR(((spring_set *)force)->simd, add_springs)
-    ((spring_set *)force, NULL, blocks, factor);
+    add_all((spring_job){(spring_set *)force, .blocks = blocks, .factor = factor});
 }
 
 static void add_both(gz_force *force, double *f, gz_mat3 *blocks) {
-    GZ_KERNEL_FOR(((spring_set *)force)->simd, add_springs)((spring_set *)force, f, blocks, 1);
+    add_all((spring_job){(spring_set *)force, f, blocks, .factor = 1});
+}
+
+/* Whether each run of the sorted springs ends before the next but one begins. */
+static bool runs_keep_apart(const spring_set *set, size_t runs) {
+    const spring *springs = set->springs.items;
+    for (size_t run = 0; run + 2 < runs; run++) {
+        const uint32_t limit = springs[4 * first_batch(set, run + 2, runs)].a;
+        for (size_t i = 4 * first_batch(set, run, runs); i < 4 * first_batch(set, run + 1, runs);
+             i++) {
+            if (springs[i].b >= limit) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static uint32_t count_runs(const spring_set *set) {
+    for (uint32_t runs = MOST_RUNS; !set->force.second && runs >= 4; runs /= 2) {
+        if (set->springs.count / runs >= SPRINGS_WORTH_A_TASK && runs_keep_apart(set, runs)) {
+            return runs;
+        }
+    }
+    return 1;
 }
 
 static int by_ends(const void *left, const void *right) {
@@ -109,9 +156,10 @@ graze_status finish_springs(spring_set *set, gz_engine *engine) {
         corners[2 * i + 1] = each->b + (force->second ? force->state->size : 0);
         put_in_lane(set, each, &set->batches[i / 4], i % 4);
     }
-    release_springs(set);
     force->stencil = (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2};
-    set->simd = engine->runtime.simd;
+    set->runtime = &engine->runtime;
+    set->runs = count_runs(set);
+    release_springs(set);
     force->add_force = add_force;
     force->add_stiffness = add_stiffness;
     force->add_both = add_both;

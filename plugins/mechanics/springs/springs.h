@@ -24,7 +24,8 @@ typedef struct spring_set {
     gz_component *first, *second, *topology;
     double shortest; /* A spring this short has no direction, and does nothing. */
     spring_batch *batches;
-    graze_simd simd;
+    const gz_runtime *runtime;
+    uint32_t runs; /* Of batches. No two even runs share a point, nor do two odd ones. */
     /* While building. */
     GZ_ARRAY(spring) springs;
     gz_cell_set pairs;
@@ -56,6 +57,11 @@ graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new);
 graze_status finish_springs(spring_set *set, gz_engine *engine);
 void release_springs(void *set);
 
-/* Either `f` or `blocks` may be null. */
-GZ_DECLARE_KERNEL(void, add_springs,
-                  (const spring_set *set, double *f, gz_mat3 *blocks, double factor));
+typedef struct spring_job {
+    const spring_set *set;
+    double *f;       /* May be null. */
+    gz_mat3 *blocks; /* May be null. */
+    double factor;
+    size_t parity; /* Of the runs in hand. */
+} spring_job;
+GZ_DECLARE_KERNEL(void, add_springs, (const spring_job *job, size_t first_batch, size_t end_batch));

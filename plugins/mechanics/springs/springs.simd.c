@@ -51,11 +51,14 @@ static inline void add_pulls(const spring_batch *batch, const stretch *s, size_t
     }
 }
 
-static inline void add_to_block(gz_mat3 *block, gz_four head, gz_four middle, double last) {
-    double *numbers = &block->row[0].x;
-    gz_store4(numbers, gz_load4(numbers) + head);
-    gz_store4(numbers + 4, gz_load4(numbers + 4) + middle);
-    block->row[2].z += last;
+static inline void add_to_block(gz_mat3 *blocks, uint32_t place, uint32_t ignored, gz_four head,
+                                gz_four middle, double last) {
+    if (place != ignored) {
+        double *numbers = &blocks[place].row[0].x;
+        gz_store4(numbers, gz_load4(numbers) + head);
+        gz_store4(numbers + 4, gz_load4(numbers + 4) + middle);
+        blocks[place].row[2].z += last;
+    }
 }
 
 static inline void add_blocks(const stretch *s, size_t lanes, size_t slots, const uint32_t *places,
@@ -74,21 +77,24 @@ static inline void add_blocks(const stretch *s, size_t lanes, size_t slots, cons
         if (lane >= lanes) {
             return;
         }
-        add_to_block(blocks + places[0], -head[lane], -middle[lane], -last[lane]);
-        add_to_block(blocks + places[across], head[lane], middle[lane], last[lane]);
-        add_to_block(blocks + places[down + across], -head[lane], -middle[lane], -last[lane]);
-        if (places[down] != ignored) {
-            add_to_block(blocks + places[down], head[lane], middle[lane], last[lane]);
-        }
+        const gz_four a = head[lane], b = middle[lane];
+        add_to_block(blocks, places[0], ignored, -a, -b, -last[lane]);
+        add_to_block(blocks, places[across], ignored, a, b, last[lane]);
+        add_to_block(blocks, places[down], ignored, a, b, last[lane]);
+        add_to_block(blocks, places[down + across], ignored, -a, -b, -last[lane]);
     }
 }
 
-void GZ_KERNEL(add_springs)(const spring_set *set, double *f, gz_mat3 *blocks, double factor) {
+void GZ_KERNEL(add_springs)(const spring_job *job, size_t first_batch, size_t end_batch) {
+    const spring_set *set = job->set;
+    double *f = job->f;
+    gz_mat3 *blocks = job->blocks;
+    const double factor = job->factor;
     const gz_state first = *set->force.state, second = *far_state(set);
     const gz_stencil stencil = set->force.stencil;
     const size_t slots = gz_slots_per_point(&first);
-    const spring_batch *batch = set->batches;
-    for (size_t done = 0; done < stencil.count; done += 4, batch++) {
+    const spring_batch *batch = set->batches + first_batch;
+    for (size_t done = 4 * first_batch; done < 4 * end_batch; done += 4, batch++) {
         const stretch s = measure(batch, &first, &second);
         const size_t lanes = stencil.count - done;
         if (f) {

@@ -168,10 +168,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_TRY(check_width(component, "position", self->position, gz_position_width(state)));
     GZ_TRY(check_width(component, "rest_position", self->rest_position, gz_position_width(state)));
     GZ_TRY(check_width(component, "velocity", self->velocity, gz_velocity_width(state)));
-    if (!all_zero(self->external_force)) {
-        return gz_refuse(component,
-                         "\"externalForce\" is not supported" GZ_HINT "use a ConstantForceField");
-    }
+    GZ_TRY(check_width(component, "externalForce", self->external_force, gz_velocity_width(state)));
     GZ_TRY(fill(self, engine, state));
     place(self, state);
     publish(self, state);
@@ -180,6 +177,18 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     gz_component *mapping;
     GZ_TRY(gz_find(component->node, GZ_ROLE_MAPPING, GZ_IN_NODE, &mapping));
     publish(self, state);
+    return GRAZE_OK;
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    const mechanical_object *self = instance;
+    gz_state *state = component->product;
+    gz_world *world = &engine->world;
+    if (!all_zero(self->external_force)) {
+        const size_t width = gz_velocity_width(state);
+        GZ_NEED(world->applied || (world->applied = gz_new_vector(engine)));
+        copy_items(self->external_force, width, state, width, world->applied + state->offset);
+    }
     return GRAZE_OK;
 }
 
@@ -206,7 +215,8 @@ static const graze_attribute attributes[] = {
     ROW(rest_position, "rest_position", GRAZE_REALS, NULL,
         "Where elastic forces vanish. Without it: the transformed positions.", .unit = "m",
         .flags = GZ_OUTPUT),
-    ROW(external_force, "externalForce", GRAZE_REALS, NULL, "Must be all zero.", .unit = "N"),
+    ROW(external_force, "externalForce", GRAZE_REALS, NULL,
+        "On each point, in the first step only.", .unit = "N"),
     ROW(size, "size", GRAZE_INT, "0", "The least number of points.",
         .flags = GRAZE_NOT_NEGATIVE | GZ_NOT_BY_SRC | GZ_OUTPUT),
     TRIPLE(scale, "scale3d", "1", NULL, "sx", "sy", "sz", "Scales the positions first."),
@@ -228,6 +238,6 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
              "Points (template Vec3) or rigid frames (Rigid3), with their velocities.", attributes,
-             .role = GZ_ROLE_STATE, .flags = GZ_BUILD_ONLY, .build = build);
+             .role = GZ_ROLE_STATE, .flags = GZ_BUILD_ONLY, .build = build, .ready = ready);
 
 GRAZE_PLUGIN(&mechanical_object_component);
