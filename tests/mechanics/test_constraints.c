@@ -50,17 +50,14 @@ static void tied_frames_turn_together_and_keep_their_difference(void **state) {
 
 static void a_hinged_frame_swings_with_the_period_of_a_compound_pendulum(void **state) {
     (void)state;
-    const char
-        *
-            parts =
-                BODY(
-                    "a", "template='Rigid3' position='0.01 -1 0 0 0 0 1'",
-                    UNIT_MASS
-                    "<Node name='pin'><MechanicalObject position='-0.01 1 "
-                    "0'/><RigidMapping/></Node>") "<Node name='b'><MechanicalObject position='0 0 "
-                                                  "0'/></Node>"
-                                                  "<BilateralLagrangianConstraint object1='@a/pin' "
-                                                  "object2='@b' first_point='0' second_point='0'/>";
+    const char *parts =
+        BODY("a", "template='Rigid3' position='0.01 -1 0 0 0 0 1'",
+             UNIT_MASS
+             "<Node name='pin'><MechanicalObject position='-0.01 1 "
+             "0'/><RigidMapping/></Node>") "<Node name='b'><MechanicalObject position='0 0 "
+                                           "0'/></Node>"
+                                           "<BilateralLagrangianConstraint object1='@a/pin' "
+                                           "object2='@b' first_point='0' second_point='0'/>";
     /* The inertia about the pin is 2, so a gravity of 2 pi squared gives a period of 2 s. */
     trial *self = run_scene("0 -19.7392 0", parts, 50);
     assert_near(place_of(self, "/a").x, 0, 3e-4);
@@ -114,6 +111,24 @@ static void a_projected_direction_does_not_yield_to_a_constraint(void **state) {
     close_trial(self);
 }
 
+static void regularisation_can_be_kept_to_rows_that_repeat_others(void **state) {
+    (void)state;
+    const char *scene =
+        "<Node dt='0.01' gravity='0 -10 0'><FreeMotionAnimationLoop/>"
+        "<BlockGaussSeidelConstraintSolver tolerance='1e-14' regularizationTerm='0.01' "
+        "useSVDForRegularization='%d'/>" BODY(
+            "a", "position='0 0 0  1 0 0'",
+            "<UniformMass vertexMass='1'/><FixedLagrangianConstraint indices='0 0 1'/>") "</Node>";
+    for (int selective = 0; selective < 2; selective++) {
+        trial *self = load_scene(format_text(scene, selective));
+        step_scene(self, 1);
+        /* Each row gives way as much as the point itself does, of a free fall of 0.001. */
+        assert_near(state_in(self, "/a")->x[1], -0.001 / 3, 1e-10);
+        assert_near(state_in(self, "/a")->x[4], selective ? 0 : -0.001 / 2, 1e-10);
+        close_trial(self);
+    }
+}
+
 static void constraints_that_cannot_act_are_refused(void **state) {
     (void)state;
     const char *bodies = BODY("a", "", UNIT_MASS) BODY("b", "", UNIT_MASS);
@@ -137,6 +152,7 @@ int main(void) {
         cmocka_unit_test(a_bead_slides_along_its_wire_and_stops_at_the_end),
         cmocka_unit_test(a_fixed_point_stays_while_its_neighbour_falls),
         cmocka_unit_test(a_projected_direction_does_not_yield_to_a_constraint),
+        cmocka_unit_test(regularisation_can_be_kept_to_rows_that_repeat_others),
         cmocka_unit_test(constraints_that_cannot_act_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -99,6 +99,26 @@ static void forces_are_newtons_whatever_the_compliance(void **state) {
     close_trial(self);
 }
 
+static void a_point_inside_a_cell_is_held_through_its_corners(void **state) {
+    (void)state;
+    trial *self = load_scene(
+        "<Node dt='0.01' gravity='2 -10 0'>" GAUSS_SEIDEL PIPELINE "<CollisionResponse " FRICTION
+        "/>" FLOOR("") "<Node "
+                       "name='cell'><EulerImplicitSolver/><SparseLDLSolver/><RegularGridTopology/"
+                       "><MechanicalObject/>"
+                       "<UniformMass vertexMass='1'/><UncoupledConstraintCorrection "
+                       "defaultCompliance='1'/>"
+                       "<Node name='inside'><MechanicalObject position='0.25 0.1 "
+                       "0.5'/><PointCollisionModel/><BarycentricMapping/></Node></Node></Node>");
+    step_scene(self, 1);
+    const double squared_weights = (0.25 * 0.25 + 0.75 * 0.75) * (0.1 * 0.1 + 0.9 * 0.9) * 0.5;
+    assert_vec3_near(gz_state_point(state_in(self, "/cell/inside"), 0), gz_v3(0.25, 0.1, 0.5),
+                     1e-12);
+    assert_vec3_near(contact_force_on(self, "/cell/inside"),
+                     gz_scale(gz_v3(-2, 10, 0), 1 / squared_weights), 1e-6);
+    close_trial(self);
+}
+
 static void a_normal_along_the_diagonal_has_tangents(void **state) {
     (void)state;
     trial *self = load_scene(BEAD("<Node><MechanicalObject position='6 -3 -3  -3 6 -3  -3 -3 "
@@ -164,6 +184,7 @@ int main(void) {
         cmocka_unit_test(the_augmented_lagrangian_meets_the_same_law),
         cmocka_unit_test(a_stuck_slab_holds_against_any_pull),
         cmocka_unit_test(forces_are_newtons_whatever_the_compliance),
+        cmocka_unit_test(a_point_inside_a_cell_is_held_through_its_corners),
         cmocka_unit_test(a_normal_along_the_diagonal_has_tangents),
         cmocka_unit_test(a_rigid_body_under_a_constraint_response_is_refused),
         cmocka_unit_test(a_soft_block_comes_to_rest_on_its_weight),

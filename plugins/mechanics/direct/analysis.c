@@ -142,8 +142,8 @@ static graze_status make_fronts(factor *self, column_tree *tree, const gz_block_
     GZ_NEED(self->rows = GZ_NEW(arena, uint32_t, rows));
     GZ_NEED(self->places = GZ_NEW(arena, uint32_t, rows));
     GZ_NEED(self->carried = GZ_NEW(arena, double, 3 * rows));
-    GZ_NEED(self->entries =
-                GZ_NEW(arena, front_entry, (matrix->starts[self->size] + self->size) / 2));
+    GZ_NEED(self->entries = GZ_NEW(arena, front_entry,
+                                   (matrix->starts[self->size] + self->size) / 2 + LOOK_AHEAD));
     number_fronts(self, tree);
     return GRAZE_OK;
 }
@@ -180,7 +180,7 @@ static void list_rows(factor *self, const front *at, column_tree *tree,
             count += note_row(rows, count, mark, self->rows[self->fronts[c].rows + i], end);
         }
     }
-qsort(rows, count, sizeof *rows, compare_rows);
+    qsort(rows, count, sizeof *rows, compare_rows);
     for (uint32_t i = 0; i < at->pivots + count; i++) {
         mark[i < at->pivots ? at->first + i : rows[i - at->pivots]] = i;
     }

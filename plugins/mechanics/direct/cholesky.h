@@ -9,7 +9,8 @@
 #include "stages/solver.h"
 
 enum {
-    ROW_GROUP = 8 /* Columns are padded to a multiple of this, the widest vector. */
+    ROW_GROUP = 8,   /* Columns are padded to a multiple of this, the widest vector. */
+    LOOK_AHEAD = 16, /* Entries whose blocks are fetched early. */
 };
 
 /* Counts are of blocks, and positions are in the order of elimination. */
@@ -48,10 +49,10 @@ typedef struct factor {
     double *inverse_pivots; /* 1 / D */
     double *scratch;        /* For each worker: L D of the front at hand. */
     size_t scratch_size;
-    double *vector;  /* Being solved, by position. */
-    double *carried; /* Like `rows`: what each front's forward solve leaves for them. */
-    double *column; /* For each worker: the vector on the front at hand. */
-    uint32_t tallest;        /* The most numbers in a column. */
+    double *vector;   /* Being solved, by position. */
+    double *carried;  /* Like `rows`: what each front's forward solve leaves for them. */
+    double *column;   /* For each worker: the vector on the front at hand. */
+    uint32_t tallest; /* The most numbers in a column. */
 
     /* For panels of right sides. */
     const uint32_t *selected;

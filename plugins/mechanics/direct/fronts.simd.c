@@ -23,9 +23,22 @@ typedef struct product {
     const double *a, *b;
     size_t c_stride, a_stride;
     size_t b_next_column, b_next_term;
-    size_t terms;
-    bool fresh; /* C counts as zero. */
+    size_t terms; /* A multiple of 3. */
+    bool fresh;   /* C counts as zero. */
 } product;
+
+INLINE void subtract_term(vector sums[3][3], const double *a, const double *b, size_t b_stride,
+                          const int vectors) {
+    UNROLLED for (int i = 0; i < vectors; i++) {
+        vector column = AT(a + i * WIDTH);
+#if GRAZE_SIMD_LEVEL > 0
+        __asm__("" : "+v"(column)); /* Or the compiler loads it again for each product. */
+#endif
+        UNROLLED for (int j = 0; j < 3; j++) {
+            sums[j][i] -= column * b[(size_t)j * b_stride];
+        }
+    }
+}
 
 INLINE void subtract_tile(const product *p, size_t row, const int vectors) {
     vector sums[3][3];
@@ -36,12 +49,9 @@ INLINE void subtract_tile(const product *p, size_t row, const int vectors) {
         }
     }
     const double *a = p->a + row, *b = p->b;
-    for (size_t k = 0; k < p->terms; k++, a += p->a_stride, b += p->b_next_term) {
-        UNROLLED for (int j = 0; j < 3; j++) {
-            const double weight = b[(size_t)j * p->b_next_column];
-            UNROLLED for (int i = 0; i < vectors; i++) {
-                sums[j][i] -= AT(a + i * WIDTH) * weight;
-            }
+    for (size_t k = p->terms; k > 0; k -= 3) {
+        UNROLLED for (int term = 0; term < 3; term++, a += p->a_stride, b += p->b_next_term) {
+            subtract_term(sums, a, b, p->b_next_column, vectors);
         }
     }
     UNROLLED for (int j = 0; j < 3; j++) {
@@ -136,6 +146,7 @@ void GZ_KERNEL(eliminate_front)(const factor *self, const front *at, const gz_ma
     memset(panel, 0, columns * height * sizeof *panel);
     const front_entry *entry = self->entries + at->entries;
     for (size_t i = 0; i < at->entry_count; i++) {
+        __builtin_prefetch(blocks + entry[i + LOOK_AHEAD].block);
         UNROLLED for (size_t j = 0; j < 3; j++) {
             gz_store3(panel + entry[i].place + j * height, blocks[entry[i].block].row[j]);
         }
@@ -181,7 +192,8 @@ void GZ_KERNEL(substitute_forward)(const factor *self, const front *at, double *
     for (uint32_t c = at->first_child; c != GZ_NONE; c = self->fronts[c].next_sibling) {
         const front *child = &self->fronts[c];
         for (size_t i = child->rows; i < child->rows + child->below; i++) {
-            gz_accumulate3(x + place_in_column(at, self->places[i]), gz_load3(self->carried + 3 * i));
+            gz_accumulate3(x + place_in_column(at, self->places[i]),
+                           gz_load3(self->carried + 3 * i));
         }
     }
     const double *l = self->panels + at->panel;

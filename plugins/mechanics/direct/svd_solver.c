@@ -1,60 +1,20 @@
 /* A dense pseudo-inverse, for small systems that may be singular. */
 #include "linear.h"
 
+#include "base/singular_values.h"
+
 #include <string.h>
 
 enum {
-    MOST_UNKNOWNS = 3000,
-    MOST_SWEEPS = 60
+    MOST_UNKNOWNS = 3000
 };
 
 typedef struct svd {
     inverter base;
     double least_value;
     size_t size;
-    /* Row i of `turned` is A times row i of `basis`. Once they are orthogonal, their lengths are
-     * the singular values. */
     GZ_ARRAY(double) turned, basis, weights;
 } svd;
-
-static double dot(const double *a, const double *b, size_t size) {
-    double sum = 0;
-    for (size_t i = 0; i < size; i++) {
-        sum += a[i] * b[i];
-    }
-    return sum;
-}
-
-static void rotate(double *a, double *b, size_t size, double cosine, double sine) {
-    for (size_t i = 0; i < size; i++) {
-        const double first = a[i];
-        a[i] = cosine * first - sine * b[i];
-        b[i] = sine * first + cosine * b[i];
-    }
-}
-
-/* One-sided Jacobi (Hestenes 1958). Returns whether any two rows were not yet orthogonal. */
-static bool sweep(svd *self) {
-    const size_t n = self->size;
-    bool changed = false;
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = i + 1; j < n; j++) {
-            double *a = self->turned.items + i * n, *b = self->turned.items + j * n;
-            const double aa = dot(a, a, n), bb = dot(b, b, n), ab = dot(a, b, n);
-            if (!(ab * ab > 1e-28 * aa * bb)) {
-                continue;
-            }
-            const double zeta = (bb - aa) / (2 * ab);
-            const double tangent = copysign(1, zeta) / (fabs(zeta) + sqrt(1 + zeta * zeta));
-            const double cosine = 1 / sqrt(1 + tangent * tangent);
-            rotate(a, b, n, cosine, cosine * tangent);
-            rotate(self->basis.items + i * n, self->basis.items + j * n, n, cosine,
-                   cosine * tangent);
-            changed = true;
-        }
-    }
-    return changed;
-}
 
 static graze_status invert(inverter *base, gz_group *group) {
     svd *self = (svd *)base;
@@ -64,16 +24,13 @@ static graze_status invert(inverter *base, gz_group *group) {
     GZ_NEED(gz_array_resize(&self->turned, n * n) && gz_array_resize(&self->basis, n * n) &&
             gz_array_resize(&self->weights, n));
     memset(self->turned.items, 0, n * n * sizeof(double));
-    memset(self->basis.items, 0, n * n * sizeof(double));
     for (size_t row = 0; row < n; row++) {
-        self->basis.items[row * n + row] = 1;
         for (size_t e = matrix.starts[row / 3]; e < matrix.starts[row / 3 + 1]; e++) {
             gz_store3(self->turned.items + row * n + 3 * (size_t)matrix.columns[e],
                       matrix.blocks[e].row[row % 3]);
         }
     }
-    for (int i = 0; i < MOST_SWEEPS && sweep(self); i++) {
-    }
+    gz_orthogonalise_rows(self->turned.items, self->basis.items, n);
     return GRAZE_OK;
 }
 
@@ -81,8 +38,9 @@ static void apply(inverter *base, const double *b, double *x) {
     svd *self = (svd *)base;
     const size_t n = self->size;
     for (size_t i = 0; i < n; i++) {
-        const double *row = self->turned.items + i * n, squared = dot(row, row, n);
-        self->weights.items[i] = sqrt(squared) > self->least_value ? dot(row, b, n) / squared : 0;
+        const double *row = self->turned.items + i * n, squared = gz_dense_dot(row, row, n);
+        self->weights.items[i] =
+            sqrt(squared) > self->least_value ? gz_dense_dot(row, b, n) / squared : 0;
     }
     memset(x, 0, n * sizeof *x);
     for (size_t i = 0; i < n; i++) {

@@ -30,11 +30,30 @@ CELL_INLINE quad combine(const quad vectors[3], double x, double y, double z) {
     return vectors[0] * x + vectors[1] * y + vectors[2] * z;
 }
 
+CELL_INLINE quad weighted_motion(const problem *self, const cell *at) {
+    const link_weights *weights = self->weights + at->first_link;
+    const uint32_t *places = self->places + at->first_link;
+    quad even = {0}, odd = {0};
+    uint32_t i = 0;
+    for (; i + 1 < at->link_count; i += 2) {
+        even += *(const quad *)(self->motion + places[i]) * weights[i].column;
+        odd += *(const quad *)(self->motion + places[i + 1]) * weights[i + 1].column;
+    }
+    if (i < at->link_count) {
+        even += *(const quad *)(self->motion + places[i]) * weights[i].column;
+    }
+    return even + odd;
+}
+
 /* What the impulses so far add to the cell's violation, added to `sum`. */
 CELL_INLINE quad add_displacement(const problem *self, const cell *at, quad sum) {
     const cell_link *links = self->links + at->first_link;
     const uint32_t *places = self->places + at->first_link;
     sum += at->impulse * at->regularization;
+    if (at->weighted) {
+        const quad motion = weighted_motion(self, at);
+        return sum + combine(links->columns, motion[0], motion[1], motion[2]);
+    }
     for (uint32_t i = 0; i < at->link_count; i++) {
         const double *motion = self->motion + places[i];
         sum += combine(links[i].columns, motion[0], motion[1], motion[2]);
@@ -87,8 +106,15 @@ CELL_INLINE quad set_impulse(problem *self, cell *at, quad impulse) {
     const uint32_t count = at->uncoupled_count;
     double *motion = self->motion;
     at->impulse = impulse;
-    self->stirred |= at->footprint;
- for (uint32_t i = 0; i < count; i++) {
+    if (at->weighted) {
+        const link_weights *weights = self->weights + at->first_link;
+        const quad push = combine(links->response, change[0], change[1], change[2]);
+        for (uint32_t i = 0; i < count; i++) {
+            *(quad *)(motion + places[i]) += push * weights[i].response;
+        }
+        return change;
+    }
+    for (uint32_t i = 0; i < count; i++) {
         *(quad *)(motion + places[i]) +=
             combine(links[i].response, change[0], change[1], change[2]);
     }
@@ -146,4 +172,3 @@ CELL_INLINE quad wanted_impulse(const cell *at, quad violation) {
     }
     return augmented_impulse(at, violation);
 }
-

@@ -91,6 +91,9 @@ graze_status solve_constraints(const constraint_solver *solver, problem *posed) 
     posed->tolerance = total_tolerance(solver, posed);
     posed->measure = solver->method == LCP ? BY_CELLS : BY_ROWS;
     posed->least_compliance = solver->built ? solver->least_compliance : 0;
+    if (solver->selective && solver->regularization > 0) {
+        GZ_TRY(regularise_redundant_rows(solver, posed));
+    }
     for (uint32_t i = 0; i < posed->cell_count && solver->method != UNBUILT_GAUSS_SEIDEL; i++) {
         move_impulse(posed, &posed->cells[i], to_quad(posed->cells[i].block->impulse));
     }

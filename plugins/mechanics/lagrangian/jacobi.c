@@ -16,24 +16,14 @@ typedef struct jacobi {
         weights; /* For two cells: the squares in their block of W, summed over the first's rows. */
 } jacobi;
 
-static void clear_impulses(problem *posed) {
-    for (uint32_t i = 0; i < posed->cell_count; i++) {
-        posed->cells[i].impulse = (quad){0};
-    }
-    memset(posed->motion, 0, posed->motion_count * sizeof(double));
-}
-
 static void find_weights(const jacobi *self) {
     problem *posed = self->posed;
     memset(self->weights, 0, self->count * self->count * sizeof(quad));
     for (size_t column = 0; column < self->count; column++) {
         for (int row = 0; row < posed->cells[column].rows; row++) {
-            quad unit = {0};
-            unit[row] = 1;
-            clear_impulses(posed);
-            set_impulse(posed, &posed->cells[column], unit);
+            find_column(posed, &posed->cells[column], row, self->violations);
             for (size_t i = 0; i < self->count; i++) {
-                const quad entries = add_displacement(posed, &posed->cells[i], (quad){0});
+                const quad entries = self->violations[i];
                 self->weights[i * self->count + column][row] = quad_dot(entries, entries);
             }
         }
@@ -106,10 +96,8 @@ graze_status iterate_jacobi(const constraint_solver *solver, problem *posed) {
     GZ_NEED(vectors);
     const jacobi self = {
         posed, count, vectors, vectors + count, vectors + 2 * count, vectors + 3 * count};
+    GZ_TRY(learn_cells(posed));
     for (size_t i = 0; i < count; i++) {
-        if (!posed->cells[i].known && !learn_cell(posed, &posed->cells[i])) {
-            return posed->status;
-        }
         self.saved[i] = posed->cells[i].impulse;
         self.changes[i] = (quad){0};
     }

@@ -76,7 +76,8 @@ static graze_status step(gz_loop *loop, gz_engine *engine) {
     GZ_TRY(gather_constraints(self));
     if (self->set.blocks.count) {
         read_projections(&self->problem, self->spare);
-        GZ_TRY(pose_problem(&self->problem, &self->set, self->solver->regularization));
+        GZ_TRY(pose_problem(&self->problem, &self->set,
+                            self->solver->selective ? 0 : self->solver->regularization));
         GZ_TRY(solve_constraints(self->solver, &self->problem));
         spread_impulses(&self->problem, &self->set, self->change, self->spare);
     }

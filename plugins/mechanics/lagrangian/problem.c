@@ -25,15 +25,16 @@ static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) 
     const size_t cells = set->blocks.count, links = set->terms.count;
     const size_t motion = 4 * links + RESPONSE_GROUP * (self->domains.count + 1);
     GZ_NEED(motion < UINT32_MAX && cells < UINT32_MAX / 3);
-    const size_t per_link =
-        sizeof(cell_link) + sizeof(quad) + sizeof(reach) + sizeof(urgency) + 3 * sizeof(uint32_t);
+    const size_t per_link = sizeof(cell_link) + sizeof(quad) + sizeof(link_weights) +
+                            sizeof(reach) + sizeof(urgency) + 3 * sizeof(uint32_t);
     self->motion = reserve_scratch(&self->fixed, motion * sizeof(double) + cells * sizeof(cell) +
                                                      links * per_link);
     GZ_NEED(self->motion);
     self->cells = (cell *)(self->motion + motion);
     self->links = (cell_link *)(self->cells + cells);
     self->normals = (quad *)(self->links + links);
-    self->reaches = (reach *)(self->normals + links);
+    self->weights = (link_weights *)(self->normals + links);
+    self->reaches = (reach *)(self->weights + links);
     self->urgencies = (urgency *)(self->reaches + links);
     self->places = (uint32_t *)(self->urgencies + links);
     self->link_terms = self->places + links;
@@ -133,15 +134,16 @@ static void add_cell(problem *self, cell *at, const gz_constraint_block *block,
         if (owner && self->projections) {
             term->rows = gz_mat3_mul(term->rows, self->projections[term->slot]);
         }
-        if (owner) {
-            at->footprint |= (uint64_t)1 << region_of(self, owner, term->slot) % 64;
-        }
         if (owner && !owner->correction->inverse) {
             add_link(self, at, term, self->place_of[term->slot]);
         }
     }
     at->uncoupled_count = at->link_count;
-    for (const gz_block_term *term = terms; term < end && at->link_count < block->term_count; term++) { const domain *owner = domain_at(self, term->slot); if (owner && owner->correction->inverse && !has_reach(self, at, self->domain_of[term->slot])) {
+    for (const gz_block_term *term = terms; term < end && at->link_count < block->term_count;
+         term++) {
+        const domain *owner = domain_at(self, term->slot);
+        if (owner && owner->correction->inverse &&
+            !has_reach(self, at, self->domain_of[term->slot])) {
             add_reach(self, at, term, end);
         }
     }
@@ -189,12 +191,11 @@ static void start_cell(problem *self, cell *at, double regularization) {
     at->first_link = self->link_count;
     at->first_reach = self->reach_count;
     at->link_count = at->reach_count = 0;
-    at->footprint = 0;
     at->law = (uint8_t)at->block->law;
     at->rows = (uint8_t)at->block->rows;
     at->open = at->law != GZ_BILATERAL;
     at->known = false;
-    at->regularization = regularization;
+    at->regularization = (quad){0} + regularization;
     self->row_count += at->rows;
 }
 
@@ -213,7 +214,6 @@ graze_status pose_problem(problem *self, gz_constraint_set *set, double regulari
         start_cell(self, at, regularization);
         add_cell(self, at, at->block, set->terms.items + at->block->first_term);
     }
-    self->stirred = UINT64_MAX;
     size_t numbers = 0;
     for (uint32_t i = 0; i < self->reach_count; i++) {
         numbers += 3 * (size_t)self->reaches[i].length;

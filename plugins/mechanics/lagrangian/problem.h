@@ -18,6 +18,11 @@ typedef struct cell_link {
     quad response[3]; /* The slot's motion for each row's impulse, if the slot is uncoupled. */
 } cell_link;
 
+/* The same, where it is a multiple of the cell's first link. */
+typedef struct link_weights {
+    double column, response;
+} link_weights;
+
 /* A cell's part in one coupled domain. */
 typedef struct reach {
     uint32_t cell, domain;
@@ -29,19 +34,19 @@ typedef struct reach {
 /* A block of rows. What a sweep needs to pass over an open contact comes first. */
 typedef struct cell {
     quad free;
-    uint64_t footprint; /* A bit for each part of `motion` that it reads. */
     uint32_t first_link, link_count;
     uint32_t uncoupled_count; /* The uncoupled links come first. */
     uint32_t first_reach, reach_count;
     uint8_t law, rows;
-    bool open;  /* It only pushes, and has no impulse. */
-    bool known; /* All that follows is there, and so are its links and responses. */
+    bool weighted; /* Its links differ only by weights, as those of interpolated points do. */
+    bool open;     /* It only pushes, and has no impulse. */
+    bool known;    /* Its links, responses, compliance and steps are there. */
 
-    quad impulse;
+    quad impulse, regularization;
     quad compliance[3]; /* Its diagonal block of W. */
     /* Impulse for each unit of violation: along the normal, then the tangents. */
     double normal_step, tangent_step;
-    double friction, regularization;
+    double friction;
     double tolerance, gain;
     gz_constraint_block *block;
     quad inverse[3]; /* The steps of a bilateral cell. */
@@ -85,6 +90,7 @@ typedef struct problem {
     size_t responses_used;
     cell *cells;
     cell_link *links;
+    link_weights *weights;
     /* For each link: J's first row, where its slot is in `motion`, and its term in the set. */
     quad *normals;
     uint32_t *places, *link_terms;
@@ -95,7 +101,6 @@ typedef struct problem {
     double *motion;
     uint32_t cell_count, link_count, reach_count, row_count, motion_count;
 
-    uint64_t stirred, stirred_before; /* The footprints of this sweep's changes, and the last's. */
     double least_compliance; /* A cell with no more takes no impulse. */
     error_measure measure;
     double tolerance;
@@ -112,6 +117,12 @@ graze_status pose_problem(problem *self, gz_constraint_set *set, double regulari
 void free_problem(problem *self);
 /* Makes the cell `known`. On failure it sets the problem's `status` and returns false. */
 bool learn_cell(problem *self, cell *at);
+
+graze_status learn_cells(problem *self);
+void clear_impulses(problem *self);
+/* W's column for one row of a cell, by cells. All must be known; it takes the place of the
+ * impulses. */
+void find_column(problem *self, cell *at, int row, quad *column);
 
 /* One Gauss-Seidel pass over the cells. Returns its error. */
 GZ_DECLARE_KERNEL(double, sweep, (problem * self));

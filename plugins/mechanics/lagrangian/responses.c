@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    PANEL_CELLS = GZ_PANEL_LANES / 3
+    PANEL_CELLS = GZ_PANEL_LANES / 3,
+    LEAST_WEIGHTED_LINKS = 4,
 };
 
 typedef struct batch {
@@ -19,7 +20,8 @@ static void load_lanes(const problem *self, const reach *part, double *lanes) {
     for (uint32_t i = part->first_link; i < part->first_link + part->link_count; i++) {
         for (size_t axis = 0; axis < 3; axis++) {
             const size_t number = self->places[i] - part->place + axis;
-            gz_store3(lanes + number * GZ_PANEL_LANES, gz_mat3_column(self->terms[self->link_terms[i]].rows, (int)axis));
+            gz_store3(lanes + number * GZ_PANEL_LANES,
+                      gz_mat3_column(self->terms[self->link_terms[i]].rows, (int)axis));
         }
     }
 }
@@ -72,8 +74,9 @@ static size_t choose_reaches(problem *self, const reach *asked) {
         const reach *part = &self->reaches[i];
         if (part->domain == asked->domain && !part->response) {
             const cell *at = &self->cells[part->cell];
-            const double gap =
-                part != asked && at->open && is_zero(to_quad(at->block->impulse)) ? gap_of(self, at) : -INFINITY;
+            const double gap = part != asked && at->open && is_zero(to_quad(at->block->impulse))
+                                   ? gap_of(self, at)
+                                   : -INFINITY;
             self->urgencies[count++] = (urgency){isnan(gap) ? INFINITY : gap, i};
             needed += gap < 0;
         }
@@ -138,7 +141,7 @@ static void find_steps(const problem *self, cell *at) {
     at->tolerance = at->block->tolerance;
     at->gain = at->block->gain;
     for (int row = 0; row < at->rows; row++) {
-        at->compliance[row][row] += at->regularization;
+        at->compliance[row][row] += at->regularization[row];
     }
     const double normal = at->compliance[0][0];
     const double tangents = at->compliance[1][1] + at->compliance[2][2];
@@ -169,16 +172,42 @@ static void fill_links(problem *self, cell *at) {
         }
         const domain *owner = &self->domains.items[self->domain_of[term->slot]];
         for (int row = 0; row < 3 && i < at->uncoupled_count; row++) {
-            const gz_mat3 compliance = owner->correction->slot_compliance[term->slot - owner->first_slot];
-            const gz_vec3 motion = gz_scale(gz_mat3_apply(compliance, term->rows.row[row]), owner->yield.compliance);
+            const gz_mat3 compliance =
+                owner->correction->slot_compliance[term->slot - owner->first_slot];
+            const gz_vec3 motion =
+                gz_scale(gz_mat3_apply(compliance, term->rows.row[row]), owner->yield.compliance);
             link->response[row] = to_quad(motion);
             at->compliance[row] += combine(link->columns, motion.x, motion.y, motion.z);
         }
     }
 }
 
+static double overlap(const quad a[3], const quad b[3]) {
+    return quad_dot(a[0], b[0]) + quad_dot(a[1], b[1]) + quad_dot(a[2], b[2]);
+}
+
+/* Whether `part` is a multiple of `base`, to rounding. */
+static bool find_weight(const quad part[3], const quad base[3], double *weight) {
+    *weight = overlap(part, base) / overlap(base, base);
+    const quad rest[3] = {part[0] - base[0] * *weight, part[1] - base[1] * *weight,
+                          part[2] - base[2] * *weight};
+    return overlap(rest, rest) <= 1e-29 * overlap(part, part);
+}
+
+static bool find_weights(problem *self, const cell *at) {
+    const cell_link *links = self->links + at->first_link;
+    link_weights *weights = self->weights + at->first_link;
+    bool alike = !at->reach_count && at->link_count >= LEAST_WEIGHTED_LINKS;
+    for (uint32_t i = 0; alike && i < at->link_count; i++) {
+        alike = find_weight(links[i].columns, links->columns, &weights[i].column) &&
+                find_weight(links[i].response, links->response, &weights[i].response);
+    }
+    return alike;
+}
+
 bool learn_cell(problem *self, cell *at) {
     fill_links(self, at);
+    at->weighted = find_weights(self, at);
     for (uint32_t i = 0; i < at->reach_count && !self->status; i++) {
         const reach *part = &self->reaches[at->first_reach + i];
         if (!part->response) {

@@ -19,6 +19,10 @@ typedef struct constraint_solver {
     bool scale_tolerance, all_verified;
     bool built; /* If not, SOFA leaves the integration factor out of an uncoupled compliance. */
 
+    /* The regularisation goes only to rows that have a part in the null space of W. */
+    bool selective;
+    double null_value, null_entry;
+
     /* Of LCP. */
     double friction, least_compliance, greatest_impulse;
     bool guess_contacts;
@@ -37,6 +41,7 @@ extern const constraint_solver default_solver;
 
 /* Solves a posed problem from the set's guesses, and leaves the impulses in the set. */
 graze_status solve_constraints(const constraint_solver *solver, problem *posed);
+graze_status regularise_redundant_rows(const constraint_solver *solver, problem *self);
 graze_status iterate_jacobi(const constraint_solver *solver, problem *posed);
 
 extern const graze_component free_motion_loop, lcp_solver, gauss_seidel_solver, unbuilt_solver,

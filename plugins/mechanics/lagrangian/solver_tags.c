@@ -58,9 +58,18 @@ static graze_status build_generic(void *instance, gz_component *component, gz_en
                         "The tolerance is for each row, on average, and not for their sum."),      \
         GRAZE_ATTRIBUTE(constraint_solver, all_verified, "allVerified", GRAZE_BOOL, "0",           \
                         "Every row must meet the tolerance."),                                     \
-        GZ_LACKING("useSVDForRegularization", "0"),                                                \
-        GZ_INERT("svdSingularValueNullSpaceCriteriaFactor multithreading computeGraphs "           \
-                 "svdSingularVectorNullSpaceCriteriaFactor graphErrors graphConstraints "          \
+        GRAZE_ATTRIBUTE(                                                                           \
+            constraint_solver, selective, "useSVDForRegularization", GRAZE_BOOL, "0",              \
+            "Only rows that repeat others are regularised. The cost is cubic in the rows."),       \
+        GRAZE_ATTRIBUTE(constraint_solver, null_value, "svdSingularValueNullSpaceCriteriaFactor",  \
+                        GRAZE_REAL, "0.01",                                                        \
+                        "A singular value below this share of the largest counts as zero.",        \
+                        .flags = GRAZE_NOT_NEGATIVE),                                              \
+        GRAZE_ATTRIBUTE(constraint_solver, null_entry, "svdSingularVectorNullSpaceCriteriaFactor", \
+                        GRAZE_REAL, "0.001",                                                       \
+                        "A row repeats others if it has more than this in such a value's vector.", \
+                        .flags = GRAZE_NOT_NEGATIVE),                                              \
+        GZ_INERT("multithreading computeGraphs graphErrors graphConstraints "                      \
                  "graphForces graphViolations currentNumConstraints currentIterations "            \
                  "currentNumConstraintGroups currentError reverseAccumulateOrder")
 

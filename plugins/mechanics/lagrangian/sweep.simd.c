@@ -20,12 +20,9 @@ CELL_INLINE double error_by_rows(problem *self, const cell *at, quad change) {
 double GZ_KERNEL(sweep)(problem *self) {
     double error = 0;
     self->verified = true;
-    self->stirred_before = self->stirred;
-    self->stirred = 0;
     cell *const end = self->cells + self->cell_count;
     for (cell *at = self->cells; at < end; at++) {
-        const bool stirred = at->footprint & (self->stirred | self->stirred_before);
-        if ((at->open && (!stirred || gap_of(self, at) >= 0)) || (!at->known && !learn_cell(self, at))) {
+        if ((at->open && gap_of(self, at) >= 0) || (!at->known && !learn_cell(self, at))) {
             continue;
         }
         const quad impulse = wanted_impulse(at, violation_of(self, at));
