@@ -3,7 +3,7 @@
 
 #include "host/attribute.h"
 #include "host/broad_changes.h"
-#include "host/broad_kernels.h"
+#include "host/broad_order.h"
 #include "host/broad_pairs.h"
 #include "host/broad_services.h"
 
@@ -271,14 +271,10 @@ static graze_status settle(gz_broad_driver *self) {
     gz_pair_list *all = &self->lists[0];
     GZ_TRY(join_lists(self));
     GZ_TRY(screen_pairs(self));
-    const size_t count = gz_pair_list_count(all);
-    if (count > self->sorted) {
-        graze_pair *spare = graze_scratch(self->pass.host, count - self->sorted, sizeof *spare);
-        GZ_NEED(spare);
-        gz_sort_pairs(self->services.runtime->pool, all->pairs, self->sorted, count,
-                      self->pass.id_limit, spare);
-        gz_broad_services_end_pass(&self->services);
-    }
+    const graze_status status = gz_sort_pairs(self->pass.host, all->pairs, self->sorted,
+                                              gz_pair_list_count(all), self->pass.id_limit);
+    gz_broad_services_end_pass(&self->services);
+    GZ_TRY(status);
     if (!(self->plugin.traits & GRAZE_BROAD_EXACT)) {
         drop_repeats(all);
     }
@@ -294,9 +290,8 @@ static graze_status keep_resting_pairs(gz_broad_driver *self) {
     if (self->sorted) {
         const uint64_t *stale = gz_box_history_stale_ids(&self->history);
         GZ_NEED(stale);
-        graze_pair *pairs = self->lists[0].pairs;
-        self->sorted = GZ_KERNEL_FOR(self->services.host.simd, gz_keep_pairs)(pairs, pairs,
-                                                                              self->sorted, stale);
+        self->sorted =
+            gz_drop_stale_pairs(self->pass.host, self->lists[0].pairs, self->sorted, stale);
     }
     return GRAZE_OK;
 }

@@ -18,11 +18,8 @@ typedef struct gz_box_tally {
 GZ_DECLARE_KERNEL(gz_box_tally, gz_update_boxes,
                   (graze_box * known, const graze_box *boxes, size_t count, uint64_t *changed));
 
-/* Copies the pairs of which neither id has its bit in `stale`, and returns how many. `kept` may be
- * `pairs` or lie before it. */
-GZ_DECLARE_KERNEL(size_t, gz_keep_pairs,
-                  (graze_pair * kept, const graze_pair *pairs, size_t count,
-                   const uint64_t *stale));
+/* Keeps the pairs of which neither id has its bit in `stale`, and returns how many. */
+GZ_DECLARE_KERNEL(size_t, gz_keep_pairs, (graze_pair * pairs, size_t count, const uint64_t *stale));
 
 static inline bool gz_box_is_sound(const graze_box *box) {
     bool sound = true;

@@ -127,8 +127,7 @@ gz_box_tally GZ_KERNEL(gz_update_boxes)(graze_box *known, const graze_box *boxes
     return tally;
 }
 
-size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *kept, const graze_pair *pairs, size_t count,
-                                const uint64_t *stale) {
+size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *pairs, size_t count, const uint64_t *stale) {
     size_t total = 0, i = 0;
 #if GRAZE_SIMD_LEVEL == 2
     for (; i + 8 <= count; i += 8) {
@@ -136,14 +135,14 @@ size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *kept, const graze_pair *pairs, size_
         const __m512i words = _mm512_i32gather_epi32(_mm512_srli_epi32(ids, 5), stale, 4);
         const __mmask8 holds =
             _mm512_testn_epi64_mask(_mm512_rorv_epi32(words, ids), _mm512_set1_epi32(1));
-        _mm512_storeu_si512(kept + total, _mm512_mask_compress_epi64(ids, holds, ids));
+        _mm512_storeu_si512(pairs + total, _mm512_mask_compress_epi64(ids, holds, ids));
         total += (size_t)__builtin_popcount(holds);
     }
 #endif
 #pragma GCC unroll 4
     for (; i < count; i++) {
         const graze_pair pair = pairs[i];
-        kept[total] = pair;
+        pairs[total] = pair;
         total += ~(stale[pair.a / 64] >> pair.a % 64 | stale[pair.b / 64] >> pair.b % 64) & 1;
     }
     return total;

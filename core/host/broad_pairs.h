@@ -1,4 +1,4 @@
-/* The lists that take a broad phase's pairs, and the one order that they end in. */
+/* The lists that take a broad phase's pairs. */
 #pragma once
 
 #include "host/context.h"
@@ -24,7 +24,6 @@ static inline void gz_pair_list_cut(gz_pair_list *list, size_t count) {
     list->sink.next = list->pairs + count;
 }
 
-/* Sorts pairs that have the lower id first, all below `id_limit`. The first `sorted` are in order
- * already. `spare` has room for the others. */
-void gz_sort_pairs(gz_pool *pool, graze_pair *pairs, size_t sorted, size_t count, uint32_t id_limit,
-                   graze_pair *spare);
+/* Drops the pairs of which an id has its bit in `stale`, and returns how many stay, in order. */
+size_t gz_drop_stale_pairs(const graze_host *host, graze_pair *pairs, size_t count,
+                           const uint64_t *stale);

@@ -298,6 +298,7 @@ static void pairs_are_exact_on_several_threads(void **state) {
     (void)state;
     play(dense, 8500, ".ttMmjF", ALGORITHMS - 1, 3);
     play(giants, 4200, ".JM", ALGORITHMS, 2);
+    play(rods, 4200, ".MF", 2, 2);
 }
 
 static void pairs_stay_exact_while_a_few_boxes_jump_for_long(void **state) {

@@ -6,23 +6,49 @@
 #include "output/trace.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+
+typedef struct reading {
+    double busy; /* The processor time of this process. */
+    long waits;  /* How often it has given the processor up. */
+} reading;
+
+static reading read_usage(void) {
+    struct timespec busy;
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &busy);
+    return (reading){(double)busy.tv_sec + 1e-9 * (double)busy.tv_nsec, usage.ru_nvcsw};
+}
+
+/* Wall time. Where one thread ran without waiting, what other programs took is left out. */
+static double ms_since(double start, reading before, bool one_thread) {
+    const double wall = gz_seconds() - start;
+    const reading after = read_usage();
+    return 1e3 * (one_thread && after.waits == before.waits ? fmin(wall, after.busy - before.busy)
+                                                            : wall);
+}
 
 static graze_status time_frame(gz_broad_driver *driver, const gz_trace_reader *reader,
-                               gz_frame_result *frame) {
+                               bool one_thread, gz_frame_result *frame) {
     const graze_pair *pairs;
     frame->boxes = reader->boxes.count;
-    const double start = gz_seconds();
+    reading before = read_usage();
+    double start = gz_seconds();
     GZ_TRY(gz_broad_driver_collect(driver, reader->boxes.items, frame->boxes));
-    frame->exact_ms = 1e3 * (gz_seconds() - start);
+    frame->exact_ms = ms_since(start, before, one_thread);
+    before = read_usage();
+    start = gz_seconds();
     GZ_TRY(gz_broad_driver_order(driver, &pairs, &frame->pairs));
-    frame->ordered_ms = 1e3 * (gz_seconds() - start);
+    frame->ordered_ms = frame->exact_ms + ms_since(start, before, one_thread);
     frame->checksum = gz_pairs_checksum(pairs, frame->pairs);
     return GRAZE_OK;
 }
 
-static graze_status replay(gz_broad_driver *driver, gz_trace_reader *reader, double seconds,
-                           gz_timing *timing) {
+static graze_status replay(gz_broad_driver *driver, gz_trace_reader *reader, bool one_thread,
+                           double seconds, gz_timing *timing) {
     if (!reader->frames) {
         return gz_error(reader->report, ((gz_place){reader->name, 0}), "the trace has no frames");
     }
@@ -30,7 +56,7 @@ static graze_status replay(gz_broad_driver *driver, gz_trace_reader *reader, dou
     while (reader->frames_read < reader->frames && (seconds > 0 || reader->frames_read < 2)) {
         gz_frame_result frame;
         GZ_TRY(gz_trace_read_frame(reader));
-        GZ_TRY(time_frame(driver, reader, &frame));
+        GZ_TRY(time_frame(driver, reader, one_thread, &frame));
         GZ_NEED(gz_array_push(&timing->frames, frame));
         seconds -= 1e-3 * frame.ordered_ms;
     }
@@ -79,7 +105,7 @@ graze_status gz_time_broad_phase(gz_runtime *runtime, const gz_class *class, con
         status = gz_broad_driver_create(runtime, class, NULL, &driver);
     }
     if (status == GRAZE_OK) {
-        status = replay(driver, &reader, seconds, timing);
+        status = replay(driver, &reader, gz_pool_threads(runtime->pool) == 1, seconds, timing);
     }
     gz_broad_driver_free(driver);
     gz_trace_close(&reader);

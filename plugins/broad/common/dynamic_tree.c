@@ -12,6 +12,8 @@ enum {
 
     MOST_SPOILT_LEAVES = 4, /* Any more, and a refitted tree is rebuilt. */
     AHEAD = 8,
+    CHANGES_PER_TASK = 256,
+    MOST_TASKS = 16,
 };
 
 typedef struct home {
@@ -200,35 +202,81 @@ static void prefetch_leaf(const dynamic_tree *self, uint32_t id) {
     const uint32_t slot = ((const uint32_t *)self->slots.items)[id];
     if (!(slot & STRAY)) {
         prefetch_node(&self->settled.levels[0][slot / FANOUT]);
-        __builtin_prefetch((const home *)self->homes.items + slot / FANOUT);
     }
 }
 
-static graze_box *changed_boxes(const intake *in) {
-    graze_box *changed = graze_scratch(in->host, in->pass->changed_count, sizeof *changed);
-    graze_box *next = changed;
-    for (size_t word = 0; changed && word < parts_of(in->count, 64); word++) {
-        for (uint64_t bits = in->pass->changed[word]; bits; bits &= bits - 1) {
-            *next++ = in->boxes[64 * word + (size_t)__builtin_ctzll(bits)];
+/* The changed boxes, in tasks that each take a range of the pass's words. */
+typedef struct change_job {
+    const dynamic_tree *self;
+    const intake *in;
+    graze_box *boxes;
+    bool *settled; /* For each: it has been put in its leaf, and nothing else needs to change. */
+    size_t tasks, starts[MOST_TASKS + 1];
+} change_job;
+
+static size_t first_word(const change_job *job, size_t task) {
+    return parts_of(job->in->count, 64) * task / job->tasks;
+}
+
+/* It writes the box's own slot alone, so threads may do it side by side. */
+static bool settle_in_leaf(const dynamic_tree *self, const graze_box *box) {
+    const uint32_t slot = ((const uint32_t *)self->slots.items)[box->id];
+    if (slot & STRAY || self->settled.height == 1) {
+        return false;
+    }
+    const graze_box leaf = box_in(slot_at(self->settled.levels[1], slot / FANOUT));
+    const bool fits =
+        is_within(box, leaf.min, leaf.max) && shared_flags(leaf.flags, box->flags) == leaf.flags;
+    if (fits) {
+        put_box(slot_at(self->settled.levels[0], slot), box);
+    }
+    return fits;
+}
+
+static void take_changes(void *context, size_t task, uint32_t worker) {
+    (void)worker;
+    const change_job *job = context;
+    const size_t first = job->starts[task], end = job->starts[task + 1];
+    graze_box *next = job->boxes + first;
+    for (size_t word = first_word(job, task), limit = first_word(job, task + 1); word < limit;
+         word++) {
+        for (uint64_t bits = job->in->pass->changed[word]; bits; bits &= bits - 1) {
+            *next++ = job->in->boxes[64 * word + (size_t)__builtin_ctzll(bits)];
         }
     }
-    return changed;
+    for (size_t i = first; job->settled && i < end; i++) {
+        if (i + 2 * AHEAD < end) {
+            __builtin_prefetch((uint32_t *)job->self->slots.items + job->boxes[i + 2 * AHEAD].id);
+            prefetch_leaf(job->self, job->boxes[i + AHEAD].id);
+        }
+        job->settled[i] = settle_in_leaf(job->self, &job->boxes[i]);
+    }
 }
 
-static graze_status follow(dynamic_tree *self, const intake *in, const tree_query *changed) {
-    REQUIRE_MEMORY(cover_ids(self, in));
-    REQUIRE_MEMORY(store_reserve(&self->strays, in->host, self->stray_count + changed->count,
+static void cut_changes(change_job *job) {
+    const graze_broad_pass *pass = job->in->pass;
+    job->tasks =
+        smaller(task_count(pass->host, pass->changed_count, CHANGES_PER_TASK, 2), MOST_TASKS);
+    for (size_t task = 1, count = 0; task < job->tasks; task++) {
+        for (size_t word = first_word(job, task - 1), end = first_word(job, task); word < end;
+             word++) {
+            count += (size_t)__builtin_popcountll(pass->changed[word]);
+        }
+        job->starts[task] = count;
+    }
+    job->starts[job->tasks] = pass->changed_count;
+}
+
+static graze_status follow(dynamic_tree *self, const intake *in, const change_job *changes) {
+    const size_t count = in->pass->changed_count;
+    REQUIRE_MEMORY(store_reserve(&self->strays, in->host, self->stray_count + count,
                                  self->stray_count, sizeof(graze_box)));
     bool strays_changed = !in->pass->same_ids;
     if (!in->pass->same_ids) {
         take_out_the_gone(self, in);
     }
-    for (size_t i = 0; i < changed->count; i++) {
-        if (i + 2 * AHEAD < changed->count) {
-            __builtin_prefetch((uint32_t *)self->slots.items + changed->boxes[i + 2 * AHEAD].id);
-            prefetch_leaf(self, changed->boxes[i + AHEAD].id);
-        }
-        strays_changed |= move(self, &changed->boxes[i]);
+    for (size_t i = 0; i < count; i++) {
+        strays_changed |= !changes->settled[i] && move(self, &changes->boxes[i]);
     }
     self->same_places &= !strays_changed;
     if (!strays_changed || !self->stray_count) {
@@ -239,14 +287,22 @@ static graze_status follow(dynamic_tree *self, const intake *in, const tree_quer
 }
 
 static graze_status pair_the_changed(dynamic_tree *self, const intake *in, bool current) {
-    tree_query changed = {changed_boxes(in), in->pass->changed_count, NULL};
-    REQUIRE_MEMORY(changed.boxes);
+    const size_t count = in->pass->changed_count;
     const bool keep = current && self->rent <= 2 * in->count;
-    graze_status status = keep ? follow(self, in, &changed) : rebuild(self, in);
+    change_job changes = {
+        .self = self, .in = in, .boxes = graze_scratch(in->host, count, sizeof(graze_box))};
+    REQUIRE_MEMORY(changes.boxes);
+    if (keep) {
+        REQUIRE_MEMORY(changes.settled = graze_scratch(in->host, count, sizeof(bool)));
+        REQUIRE_MEMORY(cover_ids(self, in));
+    }
+    cut_changes(&changes);
+    in->host->parallel_for(in->host, changes.tasks, take_changes, &changes);
+    graze_status status = keep ? follow(self, in, &changes) : rebuild(self, in);
     if (status != GRAZE_OK) {
         return status;
     }
-    changed.asking = self->marks.items;
+    const tree_query changed = {changes.boxes, count, self->marks.items};
     flip_marks(self->marks.items, changed.boxes, changed.count);
     status = tree_find_partners(&self->settled, in->pass, &changed);
     if (status == GRAZE_OK && self->stray_count) {

@@ -1,0 +1,245 @@
+/* Writes box traces. A workload is a pure function of the box's number and the frame, and a typical
+ * box is one unit wide.
+ *
+ *     workloads --list
+ *     workloads NAME BOXES FRAMES SEED FILE
+ */
+#include "output/trace.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct moment {
+    uint64_t seed;
+    uint32_t index, count;
+    double frame;
+} moment;
+
+typedef struct extent {
+    double centre[3], size[3];
+} extent;
+
+/* In [0, 1): the same for the same seed, subject and purpose. */
+static double chance_of(const moment *now, uint32_t subject, uint32_t purpose) {
+    const uint64_t key = gz_pairs_checksum(&(graze_pair){subject, purpose}, 1) + now->seed;
+    return ldexp((double)gz_pairs_checksum(&(graze_pair){(uint32_t)(key >> 32), (uint32_t)key}, 1),
+                 -64);
+}
+
+static double chance(const moment *now, uint32_t purpose) {
+    return chance_of(now, now->index, purpose);
+}
+
+/* Boxes that fly straight at up to `speed` a frame on each axis, and bounce off a room's walls. */
+static extent in_room(const moment *now, double width, double height, double speed) {
+    extent box;
+    for (uint32_t k = 0; k < 3; k++) {
+        const double side = k == 1 ? height : width;
+        const double flown =
+            side * chance(now, k) + speed * (2 * chance(now, 3 + k) - 1) * now->frame;
+        box.centre[k] = fabs(remainder(flown, 2 * side));
+        box.size[k] = 0.6 + 0.8 * chance(now, 6 + k);
+    }
+    return box;
+}
+
+static extent gas(const moment *now) {
+    const double side = cbrt(7.0 * now->count);
+    return in_room(now, side, side, 0.05);
+}
+
+/* From grit to boulders, on a floor. */
+static extent rubble(const moment *now) {
+    const double side = cbrt(30.0 * now->count);
+    extent box = in_room(now, side, side / 4, 0.03);
+    for (int k = 0; k < 3; k++) {
+        box.size[k] *= fmin(0.1 / pow(1 - chance(now, 9), 0.65), side / 5);
+    }
+    return now->index ? box : (extent){{side / 2, 0, side / 2}, {side, 1, side}};
+}
+
+/* Ten layers deep, quivering and slowly settling. Ids are scattered over it. */
+static extent pile(const moment *now) {
+    const uint32_t row = (uint32_t)ceil(sqrt(now->count / 10.0));
+    const uint32_t site = (uint32_t)(now->index * UINT64_C(2654435761) % now->count);
+    const uint32_t cell[3] = {site % row, site / row / row, site / row % row};
+    extent box;
+    for (uint32_t k = 0; k < 3; k++) {
+        const double quiver = 0.005 * sin(2.3 * now->frame + 7 * chance(now, 3 + k));
+        const double settling = 0.0006 * (chance(now, 9 + k) - 0.5) * now->frame;
+        box.centre[k] = 0.96 * cell[k] + 0.4 * chance(now, k) + quiver + settling;
+        box.size[k] = 1 + 0.4 * chance(now, 6 + k);
+    }
+    return box;
+}
+
+/* Each box is awake for 25 frames of every 1,250. */
+static extent sleepy(const moment *now) {
+    moment own = *now;
+    const double clock = now->frame + floor(1250 * chance(now, 9));
+    own.frame = 25 * floor(clock / 1250) + fmin(fmod(clock, 1250), 25);
+    return in_room(&own, sqrt(now->count / 1.5), 5, 0.08);
+}
+
+/* Dense swarms of unequal size, far apart. */
+static extent swarms(const moment *now) {
+    const moment leader = {now->seed + 1, (uint32_t)pow(32, chance(now, 9)), 0, now->frame};
+    const double side = cbrt(1000.0 * now->count), spread = cbrt(0.5 * now->count / leader.index);
+    const extent core = in_room(&leader, side, side, 0.1);
+    extent box = in_room(now, spread, spread, 0.04);
+    for (uint32_t k = 0; k < 3; k++) {
+        box.centre[k] += core.centre[k] + spread * chance(now, 10 + k);
+    }
+    return box;
+}
+
+/* The triangles of a rolled-up, waving cloth, in mesh order. */
+static extent cloth(const moment *now) {
+    const uint32_t width = (uint32_t)ceil(sqrt(now->count / 8.0)), quad = now->index / 2;
+    const uint32_t corners[3][2] = {{0, 0}, {1, 1}, {now->index % 2, 1 - now->index % 2}};
+    double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (int i = 0; i < 3; i++) {
+        const uint32_t along = quad / width + corners[i][0], across = quad % width + corners[i][1];
+        const double angle = sqrt(8.0 * along + 100), wave = sin(0.2 * across + 0.08 * now->frame);
+        const double radius = angle / 4 + 0.6 * wave;
+        const double point[3] = {radius * cos(angle) + 0.5 * across, radius * sin(angle),
+                                 0.87 * across - 0.5 * radius * cos(angle)};
+        for (int k = 0; k < 3; k++) {
+            low[k] = fmin(low[k], point[k]);
+            high[k] = fmax(high[k], point[k]);
+        }
+    }
+    extent box;
+    for (int k = 0; k < 3; k++) {
+        box.centre[k] = (low[k] + high[k]) / 2;
+        box.size[k] = high[k] - low[k];
+    }
+    return box;
+}
+
+static extent teleport(const moment *now) {
+    return gas(&(moment){now->seed + (uint64_t)now->frame, now->index, now->count, 0});
+}
+
+static extent line(const moment *now) {
+    extent box = in_room(now, 1, 2.0 * now->count, 0.05);
+    box.centre[0] = box.centre[2] = 0;
+    return box;
+}
+
+static extent diagonal(const moment *now) {
+    extent box = line(now);
+    box.centre[0] = box.centre[2] = box.centre[1];
+    return box;
+}
+
+static extent plane(const moment *now) {
+    extent box = in_room(now, sqrt(3.0 * now->count), 1, 0.05);
+    box.centre[1] = box.size[1] = 0;
+    return box;
+}
+
+/* As long as the world, along all three axes. */
+static extent rods(const moment *now) {
+    const double side = 2.0 * now->count;
+    extent box = in_room(now, side, side, 0.05);
+    box.centre[now->index % 3] = side / 2;
+    box.size[now->index % 3] = side;
+    return box;
+}
+
+/* Fifty times as long as they are thick, along all three axes. */
+static extent straws(const moment *now) {
+    const double side = cbrt(2500.0 * now->count);
+    extent box = in_room(now, side, side, 0.05);
+    box.size[now->index % 3] *= 50;
+    return box;
+}
+
+/* Cubes that touch exactly, and drift as one. */
+static extent lattice(const moment *now) {
+    const uint32_t row = (uint32_t)ceil(cbrt(now->count)), site = now->index;
+    const uint32_t cell[3] = {site % row, site / row % row, site / row / row};
+    return (extent){{cell[0] + now->frame / 4, cell[1], cell[2]}, {1, 1, 1}};
+}
+
+static extent points(const moment *now) {
+    extent box = gas(now);
+    memset(box.size, 0, sizeof box.size);
+    return box;
+}
+
+static extent giant(const moment *now) {
+    return now->index ? gas(now) : (extent){.size = {1e9, 1e9, 1e9}};
+}
+
+/* Two clouds so far from the origin, and from each other, that floats barely resolve a box. */
+static extent distant(const moment *now) {
+    extent box = gas(&(moment){now->seed, now->index, now->count / 2, now->frame});
+    for (int k = 0; k < 3; k++) {
+        box.centre[k] += now->index % 2 ? 1e6 : -1e6;
+    }
+    return box;
+}
+
+static const struct workload {
+    const char *name;
+    extent (*box_at)(const moment *now);
+    double dwindling; /* The share of the boxes that come and go. */
+} workloads[] = {
+    {"gas", gas, 0},           {"rubble", rubble, 0}, {"pile", pile, 0},
+    {"sleepy", sleepy, 0},     {"swarms", swarms, 0}, {"cloth", cloth, 0},
+    {"teleport", teleport, 0}, {"line", line, 0},     {"diagonal", diagonal, 0},
+    {"plane", plane, 0},       {"rods", rods, 0},     {"straws", straws, 0},
+    {"lattice", lattice, 0},   {"points", points, 0}, {"giant", giant, 0},
+    {"distant", distant, 0},   {"tide", gas, 0.6},    {"trickle", sleepy, 0.02},
+};
+
+static bool write_frames(FILE *file, const struct workload *kind, moment now, uint32_t frames,
+                         graze_box *boxes) {
+    bool written = gz_trace_write_header(file, frames);
+    for (uint32_t frame = 0; written && frame < frames; frame++) {
+        const size_t count = (size_t)(now.count * (1 - kind->dwindling * fabs(sin(0.2 * frame))));
+        now.frame = frame;
+        for (now.index = 0; now.index < count; now.index++) {
+            const extent box = kind->box_at(&now);
+            for (int k = 0; k < 3; k++) {
+                boxes[now.index].min[k] = (float)(box.centre[k] - box.size[k] / 2);
+                boxes[now.index].max[k] = (float)(box.centre[k] + box.size[k] / 2);
+            }
+        }
+        written = gz_trace_write_frame(file, boxes, count);
+    }
+    return written;
+}
+
+static int write_trace(const struct workload *kind, char **words) {
+    const moment start = {.count = (uint32_t)strtoul(words[0], NULL, 10),
+                          .seed = strtoull(words[2], NULL, 10) << 32};
+    graze_box *boxes = calloc((size_t)start.count + 1, sizeof *boxes);
+    FILE *file = boxes ? fopen(words[3], "wb") : NULL;
+    bool written =
+        file && write_frames(file, kind, start, (uint32_t)strtoul(words[1], NULL, 10), boxes);
+    written = file && fclose(file) == 0 && written;
+    if (!written) {
+        perror(words[3]);
+    }
+    free(boxes);
+    return !written;
+}
+
+int main(int argc, char **argv) {
+    const bool list = argc == 2 && strcmp(argv[1], "--list") == 0;
+    for (size_t i = 0; i < GZ_COUNT(workloads); i++) {
+        if (list) {
+            puts(workloads[i].name);
+        } else if (argc == 6 && strcmp(argv[1], workloads[i].name) == 0) {
+            return write_trace(&workloads[i], argv + 2);
+        }
+    }
+    if (!list) {
+        fputs("usage: workloads --list | NAME BOXES FRAMES SEED FILE\n", stderr);
+    }
+    return list ? 0 : 2;
+}
