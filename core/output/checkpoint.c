@@ -225,6 +225,10 @@ static graze_status restore_all(restorer *self, gz_engine *engine) {
     GZ_TRY(list_owners(engine, &self->owners));
     archive_world(&engine->world, &self->archive);
     GZ_TRY(self->archive.status);
+    /* Forces that the scene applies at loading are for its first step only. */
+    if (engine->world.applied && engine->world.step > 0) {
+        memset(engine->world.applied, 0, engine->world.velocity_count * sizeof(double));
+    }
     gz_mechanics_update_mapped(engine);
     while (self->archive.unread < self->archive.end) {
         GZ_TRY(restore_chunk(self));

@@ -82,6 +82,22 @@ static void constraints_resume_exactly(void **state) {
         "<SparseLDLSolver/><LinearSolverConstraintCorrection/>"));
 }
 
+static void a_force_for_the_first_step_does_not_act_on_a_later_one(void **state) {
+    (void)state;
+    const char *xml = "<Node dt='0.5' gravity='0 0 0'><EulerExplicitSolver/>"
+                      "<MechanicalObject position='0 0 0'/>"
+                      "<UniformMass totalMass='2'/></Node>";
+    for (uint64_t saved_at = 0; saved_at < 2; saved_at++) {
+        gz_free(checkpoint_after(xml, saved_at).data);
+        trial *run = load_scene(xml);
+        assert_ok(graze_apply_force(run->simulation, 0, 0, (double[]){8, 0, 0}));
+        assert_ok(gz_checkpoint_resume(run->simulation, scratch_path("saved")));
+        step_scene(run, 3);
+        assert_near(run->world->states[0].v[0], saved_at == 0 ? 8 * 0.5 / 2 : 0, 1e-12);
+        close_trial(run);
+    }
+}
+
 static const char *messages_on_restoring(const char *xml, gz_bytes bytes, graze_status expected) {
     trial *run = load_scene(xml);
     assert_int_equal(gz_checkpoint_restore(run->simulation, "saved", bytes.data, bytes.size),
@@ -154,6 +170,7 @@ int main(void) {
         cmocka_unit_test(impulses_resume_exactly),
         cmocka_unit_test(penalties_resume_exactly),
         cmocka_unit_test(constraints_resume_exactly),
+        cmocka_unit_test(a_force_for_the_first_step_does_not_act_on_a_later_one),
         cmocka_unit_test(any_changed_or_missing_byte_is_refused),
         cmocka_unit_test(a_checkpoint_of_another_scene_is_refused),
         cmocka_unit_test(a_later_format_is_named),
