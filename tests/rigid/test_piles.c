@@ -124,9 +124,8 @@ static void a_heap_has_the_same_bits_everywhere(void **state) {
     same_bits_everywhere(SCENE_WITH("dt='0.0166667'", HEAP), 70);
 }
 
-static void a_resumed_heap_ends_as_an_unbroken_one(void **state) {
-    (void)state;
-    write_scratch("heap.scn", SCENE_WITH("dt='0.0166667'", HEAP));
+static void expect_exact_resume(const char *xml) {
+    write_scratch("heap.scn", xml);
     assert_int_equal(run_graze("run heap.scn --steps 150 --checkpoint half").exit_code, 0);
     json_t *whole = graze_json("run heap.scn --steps 200 --contacts whole.csv");
     json_t *resumed = graze_json("run heap.scn --steps 200 --resume half --contacts resumed.csv");
@@ -135,6 +134,28 @@ static void a_resumed_heap_ends_as_an_unbroken_one(void **state) {
                         read_text(scratch_path("resumed.csv")));
     json_decref(whole);
     json_decref(resumed);
+}
+
+static void a_resumed_heap_ends_as_an_unbroken_one(void **state) {
+    (void)state;
+    expect_exact_resume(SCENE_WITH("dt='0.0166667'", HEAP));
+}
+
+static void a_stack_resumed_asleep_is_struck_as_an_unbroken_one(void **state) {
+    (void)state;
+    expect_exact_resume(SCENE(
+        FIXED("ground",
+              "<TriangleCollisionModel position='-9 0 -9  9 0 -9  9 0 9  -9 0 9' quads='0 1 2 3'/>")
+            STACK("4") BODY("shot", "position='0.3 18 0.2' mass='3'", BALL("radius='0.3'"))));
+}
+
+static void absurd_speeds_end_without_a_crash(void **state) {
+    (void)state;
+    trial *scene = load_scene(SCENE(FLOOR STACK("2") BODY(
+        "b", "position='0 9 0' velocity='0 -1e200 0' angularVelocity='1e30 1e9 0'",
+        BOX("extents='1 2 3'"))));
+    assert_int_equal(graze_step(scene->simulation, 5), GRAZE_DIVERGED);
+    close_trial(scene);
 }
 
 int main(void) {
@@ -149,6 +170,8 @@ int main(void) {
         cmocka_unit_test(a_tray_carries_more_bodies_than_there_are_colours),
         cmocka_unit_test(a_heap_has_the_same_bits_everywhere),
         cmocka_unit_test(a_resumed_heap_ends_as_an_unbroken_one),
+        cmocka_unit_test(a_stack_resumed_asleep_is_struck_as_an_unbroken_one),
+        cmocka_unit_test(absurd_speeds_end_without_a_crash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

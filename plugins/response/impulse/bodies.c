@@ -63,7 +63,9 @@ static void look_ahead_range(solver *self, const void *context, size_t first, si
         atomic_store_explicit(&notes->disturbed, disturbed, memory_order_relaxed);
 
         any_awake |= awake;
-        notes->slept |= !awake;
+        notes->slept = !awake || (notes->slept && is_dynamic(self, i));
+        notes->steps_asleep =
+            (uint8_t)(awake ? 0 : notes->steps_asleep + (notes->steps_asleep < DORMANT));
         const bool looks = speculates && awake && notes->motion != GZ_STATIC;
         set_speculative(self, i, looks ? gz_max(foreseen_travel(self, i) - covered, 0) : 0);
     }

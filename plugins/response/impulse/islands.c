@@ -69,6 +69,7 @@ static uint8_t tier_for(const solver *self, const island_node *root) {
 static void set_asleep(solver *self, uint32_t body, bool asleep) {
     gz_state *state = &self->world->states[body];
     self->notes[body].slept = state->asleep = asleep;
+    self->notes[body].steps_asleep = 0;
     if (asleep) {
         memset(state->v, 0, 6 * sizeof *state->v);
     }

@@ -191,32 +191,42 @@ static uint8_t describe_touch(const solver *self, const gz_touch *touch, const c
                                   : LINK_B_ON_TOP));
 }
 
+static inline void form_link(solver *self, uint32_t index) {
+    const gz_contact_set *found = &self->world->found;
+    const gz_touch *touch = &found->touches.items[index];
+    const contact_list list = {found->contacts.items + touch->first,
+                               found->forces.items + touch->first,
+                               self->manifold_of.items + touch->first, touch->count};
+    touch_link *link = &self->links.items[index];
+    *link = (touch_link){.a = self->surfaces[touch->a].body, .b = self->surfaces[touch->b].body};
+    const bool sleeps = link_sleeps(self, *link);
+    if (sleeps) {
+        remember_touch(self, index);
+    }
+    if (list.count && !isnan(rest_gap_of(self, touch)) &&
+        (is_dynamic(self, link->a) || is_dynamic(self, link->b))) {
+        link->flags = describe_touch(self, touch, &list);
+        sort_contacts(self, index, &list, link);
+    } else {
+        memset(list.marks, UNUSED, list.count);
+    }
+    if (!sleeps) {
+        remember_touch(self, index);
+    }
+}
+
 static void form_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
-    const gz_contact_set *found = &self->world->found;
     for (size_t i = first; i < end; i++) {
-        const gz_touch *touch = &found->touches.items[i];
-        const contact_list list = {found->contacts.items + touch->first,
-                                   found->forces.items + touch->first,
-                                   self->manifold_of.items + touch->first, touch->count};
-        touch_link *link = &self->links.items[i];
-        *link =
-            (touch_link){.a = self->surfaces[touch->a].body, .b = self->surfaces[touch->b].body};
-        if (list.count && !isnan(rest_gap_of(self, touch)) &&
-            (is_dynamic(self, link->a) || is_dynamic(self, link->b))) {
-            link->flags = describe_touch(self, touch, &list);
-            sort_contacts(self, (uint32_t)i, &list, link);
-        } else {
-            memset(list.marks, UNUSED, list.count);
+        if (!(self->links.items[i].flags & LINK_KEPT)) {
+            form_link(self, (uint32_t)i);
         }
-        remember_touch(self, (uint32_t)i);
     }
 }
 
 graze_status form_manifolds(solver *self) {
     const gz_contact_set *found = &self->world->found;
-    GZ_NEED(gz_array_resize(&self->links, found->touches.count) &&
-            gz_array_resize(&self->manifold_of, found->contacts.count));
+    GZ_NEED(gz_array_resize(&self->manifold_of, found->contacts.count));
     for_ranges(self, 0, found->touches.count, TOUCH_GRAIN, form_range, NULL);
     return GRAZE_OK;
 }

@@ -72,6 +72,9 @@ static void drop_touch(solver *self, uint32_t index) {
     for (uint32_t i = 0; i < touch.count; i++) {
         drop_contact(self, touch.first + i);
     }
+    if (!link_sleeps(self, self->links.items[index])) {
+        remember_touch(self, index);
+    }
 }
 
 static void smooth_under_shape(solver *self, const graze_pair *touches, size_t count) {

@@ -17,6 +17,7 @@ enum {
     COLOURS = 64,
     TIERS = 5, /* Each has twice the substeps of the one before. */
     BUCKETS_PER_TIER = (COLOURS + 1) * MANIFOLD_POINTS,
+    DORMANT = 2, /* From this many steps asleep, the pipeline keeps a body's contacts. */
 };
 
 /* What the solver knows of a state between steps. */
@@ -29,6 +30,8 @@ typedef struct body_notes {
     float rest_time; /* How long it has been nearly still. */
     uint8_t motion;  /* A gz_motion. Any state but a RigidBody is static here. */
     bool slept;      /* The solver put it to sleep, so a cleared `asleep` is the caller's doing. */
+
+    uint8_t steps_asleep; /* Up to DORMANT. */
 
     /* For one step. */
     atomic_bool disturbed; /* It wakes what it touches. */
@@ -69,6 +72,7 @@ enum {
     LINK_BOUNCY = 16,
     LINK_MESH = 32, /* One side has a tree. */
     LINK_OVERRUN = 64,
+    LINK_KEPT = 128, /* All that the last step made of this touch still holds, in the same place. */
 };
 
 /* A touch, as the serial stages need it. */
@@ -247,6 +251,12 @@ static inline uint32_t substeps_of(const solver *self, uint32_t level) {
 
 static inline bool is_dynamic(const solver *self, uint32_t body) {
     return self->notes[body].motion == GZ_DYNAMIC;
+}
+
+/* What is remembered of such a touch must stay as it is, however often it is looked at: a resumed
+ * run looks at it more often than an unbroken one. */
+static inline bool link_sleeps(const solver *self, touch_link link) {
+    return self->notes[link.a].slept && self->notes[link.b].slept;
 }
 
 static inline double rest_gap_of(const solver *self, const gz_touch *touch) {

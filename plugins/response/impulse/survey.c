@@ -92,6 +92,8 @@ graze_status prepare_tables(solver *self) {
         notes->motion = (uint8_t)(body ? body->motion : GZ_STATIC);
 
         notes->thickness = INFINITY;
+        notes->slept = i == self->fixed;
+        notes->steps_asleep = notes->slept ? DORMANT : 0;
         if (notes->motion == GZ_KINEMATIC) {
             GZ_NEED(gz_array_push(&self->kinematic, i));
         }

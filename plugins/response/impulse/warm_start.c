@@ -2,6 +2,8 @@
  * which is also how sleeping contacts keep theirs. */
 #include "solver.h"
 
+#include <string.h>
+
 static inline uint32_t feature_of(const gz_contact *contact) {
     return contact->id ^ contact->element_a * 0x9e3779b1U ^ contact->element_b * 0x85ebca6bU;
 }
@@ -77,6 +79,14 @@ static void recall_touch(solver *self, gz_touch touch, gz_touch was) {
     }
 }
 
+static inline bool is_kept(const solver *self, size_t index) {
+    const gz_touch *touch = &self->world->found.touches.items[index];
+    return self->notes[self->surfaces[touch->a].body].steps_asleep == DORMANT &&
+           self->notes[self->surfaces[touch->b].body].steps_asleep == DORMANT &&
+           index < self->old_touches.count &&
+           memcmp(touch, &self->old_touches.items[index], sizeof *touch) == 0;
+}
+
 static void recall_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     const gz_contact_set *found = &self->world->found;
@@ -87,6 +97,12 @@ static void recall_range(solver *self, const void *context, size_t first, size_t
         while (next < self->old_touches.count && gz_touch_key(old[next]) < key) {
             notice_loss(self, old[next++]);
         }
+        if (is_kept(self, i)) {
+            self->links.items[i].flags |= LINK_KEPT;
+            next++;
+            continue;
+        }
+        self->links.items[i].flags = 0;
         if (next < self->old_touches.count && gz_touch_key(old[next]) == key) {
             recall_touch(self, touches[i], old[next++]);
         }
@@ -105,12 +121,12 @@ void remember_touch(solver *self, uint32_t index) {
 void drop_contact(solver *self, uint32_t contact) {
     self->manifold_of.items[contact] = UNUSED;
     self->world->found.forces.items[contact] = gz_v3(0, 0, 0);
-    narrow(self->old_contacts.items[contact].force, gz_v3(0, 0, 0));
 }
 
 graze_status recall_forces(solver *self) {
     const gz_contact_set *found = &self->world->found;
     const size_t count = found->touches.count;
+    GZ_NEED(gz_array_resize(&self->links, count));
     for_ranges(self, 0, count, TOUCH_GRAIN, recall_range, NULL);
     size_t past =
         count ? first_old_from(self, gz_touch_key(found->touches.items[count - 1]) + 1) : 0;
