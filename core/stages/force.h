@@ -31,6 +31,11 @@ struct gz_force {
     gz_state *watched; /* A state that it reads and does not push, or null. */
     gz_stencil stencil;
     double rayleigh_stiffness; /* The component's own; the solver applies it. */
+    /* For a force from one measure of the whole state, such as a volume: that measure's gradient at
+     * each point, or null. Then df/dx also has the term -gradient_stiffness * gradient gradientT.
+     */
+    const gz_vec3 *gradient;
+    double gradient_stiffness;
     /* At the states' present `x` and `v`. The slice of a state starts at f + state->offset. */
     void (*add_force)(gz_force *self, double *f);
     /* Adds factor * df/dx, as of the last `add_force`. May be null. */

@@ -104,6 +104,10 @@ static void walls_push_by_depth(void **state) {
 
 #define TRIANGLE "<MechanicalObject position='0 0 0 3 0 0 0 4 0'/><MeshTopology triangles='0 1 2'/>"
 
+#define SHELL                                                                                      \
+    "<MechanicalObject position='0 0 0 3 0 0 0 2 0 0 0 1'/><MeshTopology triangles='0 2 1 0 1 3 "  \
+    "0 3 2 1 2 3'/>"
+
 static void loads_are_shared_among_their_points(void **state) {
     (void)state;
     assert_force(TRIANGLE "<ConstantForceField totalForce='3 6 9'/>", 2, 1, 2, 3);
@@ -121,6 +125,10 @@ static void loads_are_shared_among_their_points(void **state) {
     assert_force(TRIANGLE "<EdgePressureForceField edges='0 1' binormal='0 0 5' p_intensity='2'/>",
                  1, 0, 3, 0);
     assert_force("<MechanicalObject size='2' externalForce='0 0 0 1 2 3'/>", 1, 1, 2, 3);
+    /* The shell's volume of 1 is a quarter of what the fluid wants. */
+    assert_force(SHELL
+                 "<TaitSurfacePressureForceField p0='2' B='8' gamma='1.5' injectedVolume='3'/>",
+                 3, 0, 0, 9);
     assert_force(TRIANGLE "<SurfacePressureForceField pressure='5'/>", 0, 0, 0, 10);
     assert_force(PAIR "<UniformVelocityDampingForceField dampingCoefficient='0.2'/>", 1, 0, -1,
                  -1.4);
@@ -159,6 +167,7 @@ static void stiffness_is_the_derivative_of_force(void **state) {
         BLOCK "<PlaneForceField normal='0.6 0.8 0' d='1.1'/>",
         BLOCK "<SphereForceField radius='1.7'/>",
         TRIANGLE "<SurfacePressureForceField pressure='3'/>",
+        SHELL "<TaitSurfacePressureForceField p0='2' B='8' gamma='3'/>",
         FRAMES "<SpringForceField spring='0 1 10 0 0.5'/>",
         "<Node name='a'>" BLOCK "</Node><Node name='b'>" TRIANGLE "</Node>"
         "<SpringForceField object1='@b' object2='@a' spring='1 0 10 0 1  2 7 20 0 1'/>",

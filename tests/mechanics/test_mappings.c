@@ -39,6 +39,10 @@ static void frames_carry_their_points(void **state) {
     assert_child_point(
         FRAMES CHILD("<MechanicalObject/><TubularMapping nbPointsOnEachCircle='4' radius='2'/>"), 8,
         5, gz_v3(0, 5, 2), still);
+    assert_child_point("<MechanicalObject template='Rigid3' position='0 0 0 0 0 0 1  4 0 0 0 0 0 "
+                       "1' velocity='0 0 0 0 0 0  0 0 32 0 0 0'/>" CHILD(
+                           "<MechanicalObject position='0.25 0.5 0'/><BeamLinearMapping/>"),
+                       1, 0, gz_v3(1, 2, 0), gz_v3(0, 0, 5));
     /* Equally far from both frames, so it has half the first one's velocity. */
     assert_child_point(FRAMES CHILD("<MechanicalObject position='0.5 2.5 0'/><SkinningMapping/>"),
                        1, 0, gz_v3(0.5, 2.5, 0), gz_v3(-2.5, -0.5, 0.5));

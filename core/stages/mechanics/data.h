@@ -106,12 +106,21 @@ static inline bool gz_in_chain(const gz_state *state, const gz_group *leader) {
     return state->group && state->group->data->leader == leader;
 }
 
+static inline void gz_mark_loaded(const gz_state *state) {
+    if (state && state->mapping && state->group) {
+        state->mapping->loaded = true;
+    }
+}
+
 graze_status gz_lay_out_states(gz_engine *engine);
 graze_status gz_compile_stiffness(gz_engine *engine);
 /* Makes the products with the system matrix pass through the mappings above this state. */
 void gz_include_in_system(const gz_state *state);
 
 void gz_clear_blocks(gz_group_data *data);
+/* Adds the forces of a chain's penalties. With `with_rows` it lists their stiffness as rows, and
+ * that of its forces' gradients. False if memory runs out. */
+bool gz_add_penalties(gz_group *leader, bool with_rows, double *f);
 
 /* Rows and columns must be below `size`. */
 bool gz_compress_pairs(const gz_slot_pair *pairs, size_t count, uint32_t size, gz_pattern *pattern);

@@ -54,10 +54,25 @@ static inline gz_four value_of(const gz_term *term) {
     return gz_keep4((gz_four_mask){-1, -1, -1, 0}, value);
 }
 
+/* The commonest row: two points, or one frame. */
+static inline void multiply_pair(const gz_term *terms, double stiffness, const double *p,
+                                 double *out) {
+    const size_t a = 3 * (size_t)terms[0].slot, b = 3 * (size_t)terms[1].slot;
+    const gz_four on_a = value_of(terms), on_b = value_of(terms + 1);
+    const gz_four sum = on_a * gz_load4(p + a) + on_b * gz_load4(p + b);
+    const double push = stiffness * (sum[0] + sum[1] + sum[2]);
+    gz_accumulate_first3(out + a, on_a * push);
+    gz_accumulate_first3(out + b, on_b * push);
+}
+
 void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const gz_term *terms,
                                  double factor, bool is_velocity, const double *p, double *out) {
     for (const gz_penalty_row *row = rows; row < rows + count; row++) {
         const gz_term *first = terms + row->first, *end = first + row->count;
+        if (row->count == 2 && !is_velocity) {
+            multiply_pair(first, -factor * row->stiffness, p, out);
+            continue;
+        }
         gz_four sum = {0};
         for (const gz_term *term = first; term < end; term++) {
             sum += value_of(term) * gz_load4(p + 3 * (size_t)term->slot);

@@ -80,17 +80,17 @@ static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_ou
     gz_mechanics *mechanics = engine->mechanics;
     gz_world *world = &engine->world;
     const gz_penalty *penalty = &mechanics->penalties.items[index];
-    gz_group *a = leader_or_null(group_of(world, &penalty->a));
-    gz_group *b = leader_or_null(group_of(world, &penalty->b));
     gz_group *owner = gz_penalty_owner(engine, penalty);
     if (owner) {
-        *in_order |= (a != owner && moved_by_other(world, &penalty->a, owner)) ||
-                     (b != owner && moved_by_other(world, &penalty->b, owner));
+        *in_order = *in_order || moved_by_other(world, &penalty->a, owner) ||
+                    moved_by_other(world, &penalty->b, owner);
         GZ_NEED(gz_array_push(&owner->data->loads, (gz_load){index, .implicit = true}));
         return GRAZE_OK;
     }
     const double gap = with_outside_forces ? gz_penalty_gap(world, penalty) : 0;
     if (gap < 0) {
+        gz_group *a = leader_or_null(group_of(world, &penalty->a));
+        gz_group *b = leader_or_null(group_of(world, &penalty->b));
         const gz_load load = {index, .force = -penalty->stiffness * gap};
         GZ_NEED(!a || gz_array_push(&a->data->loads, load));
         GZ_NEED(!b || b == a || gz_array_push(&b->data->loads, load));
@@ -187,7 +187,8 @@ graze_status gz_solve_groups(gz_engine *engine, double *x, double *v, bool with_
     for (uint32_t i = 0; i < mechanics->group_count; i++) {
         mechanics->groups[i].data->loads.count = 0;
     }
-    bool in_order = mechanics->groups_interact || gz_pool_threads(engine->runtime.pool) == 1;
+    bool in_order = mechanics->groups_interact || mechanics->group_count == 1 ||
+                    gz_pool_threads(engine->runtime.pool) == 1;
     for (uint32_t i = 0; i < mechanics->penalties.count; i++) {
         GZ_TRY(deal_penalty(engine, i, with_outside_forces, &in_order));
     }

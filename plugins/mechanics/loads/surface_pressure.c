@@ -1,4 +1,5 @@
-/* SurfacePressureForceField: a pressure along the present normals of a surface. */
+/* A pressure along the present normals of a surface: given, or from the volume that it encloses. */
+#include "base/elementary.h"
 #include "common.h"
 #include "world/mesh_parts.h"
 
@@ -14,9 +15,11 @@ typedef struct surface {
     graze_indices triangles, quads;
     bool pulses, keeps_volume, has_stiffness;
     pulse pulse;
-    double present;      /* The pressure at the last forces. */
-    graze_indices faces; /* The triangles, then two for each quad. */
-    size_t triangle_count;
+    double present;        /* The pressure at the last forces. */
+    graze_indices faces;   /* The triangles, then two for each quad. */
+    size_t triangle_count; /* Those that have stiffness. */
+    double modulus, exponent, injection, injection_rate;
+    gz_vec3 *gradient; /* Of the volume. */
 } surface;
 
 static void corners_of(const surface *self, size_t face, gz_vec3 p[3]) {
@@ -25,14 +28,26 @@ static void corners_of(const surface *self, size_t face, gz_vec3 p[3]) {
     }
 }
 
-static double enclosed_volume(const surface *self) {
+/* That of the cones from `apex` to the faces, with their corners at `x`. */
+static double enclosed_volume(const surface *self, const double *x, gz_vec3 apex) {
     double sum = 0;
-    for (size_t face = 0; face < self->faces.count / 3; face++) {
+    for (size_t i = 0; i < self->faces.count; i += 3) {
         gz_vec3 p[3];
-        corners_of(self, face, p);
+        for (size_t k = 0; k < 3; k++) {
+            p[k] = gz_sub(gz_load3(x + 3 * (size_t)self->faces.values[i + k]), apex);
+        }
         sum += gz_dot(gz_cross(p[0], p[1]), p[2]);
     }
     return sum / 6;
+}
+
+static double volume_about_centre(const surface *self, const double *x) {
+    const uint32_t size = self->base.force.state->size;
+    gz_vec3 centre = {0};
+    for (size_t i = 0; i < size; i++) {
+        centre = gz_add_scaled(centre, gz_load3(x + 3 * i), 1.0 / size);
+    }
+    return enclosed_volume(self, x, centre);
 }
 
 static double next_pulse(surface *self) {
@@ -70,7 +85,7 @@ static void add_force(gz_force *force, double *f) {
     const gz_vec3 main_direction = gz_load3(self->main_direction);
     self->present = self->pulses ? next_pulse(self) : self->pressure;
     if (self->keeps_volume && self->volume != 0) {
-        self->present *= self->volume / enclosed_volume(self);
+        self->present *= self->volume / enclosed_volume(self, force->state->x, (gz_vec3){0});
     }
     for (size_t face = 0; face < self->faces.count / 3; face++) {
         gz_vec3 p[3];
@@ -84,6 +99,49 @@ static void add_force(gz_force *force, double *f) {
             gz_accumulate3(force_on(force->state, self->faces.values[3 * face + k], f),
                            gz_scale(normal, share));
         }
+    }
+}
+
+/* For a positive base. Its logarithm comes from Halley's iteration on the exponential. */
+static double raised(double base, double exponent) {
+    int binary_exponent;
+    frexp(base, &binary_exponent);
+    double logarithm = 0.69 * binary_exponent;
+    for (int i = 0; i < 6; i++) {
+        const double guess = gz_exp(logarithm);
+        logarithm += 2 * (base - guess) / (base + guess);
+    }
+    return gz_exp(exponent * logarithm);
+}
+
+/* Tait's equation of state: p = p0 - B ((V / V0)^gamma - 1). */
+static void follow_volume(surface *self) {
+    gz_force *force = &self->base.force;
+    const double most =
+        self->injection_rate * (double)(self->base.world->step + 1) * self->base.world->dt;
+    const double slack = self->volume + gz_clamp(self->injection, -most, most);
+    const double volume = volume_about_centre(self, force->state->x);
+    const double power =
+        slack != 0 && volume / slack > 0 ? raised(volume / slack, self->exponent) : 0;
+    self->present = self->pressure - (slack != 0 ? self->modulus * (power - 1) : 0);
+    force->gradient_stiffness = power != 0 ? self->modulus * self->exponent * power / volume : 0;
+}
+
+static void add_fluid_force(gz_force *force, double *f) {
+    surface *self = (surface *)force;
+    follow_volume(self);
+    memset(self->gradient, 0, force->state->size * sizeof *self->gradient);
+    for (size_t face = 0; face < self->triangle_count; face++) {
+        gz_vec3 p[3];
+        corners_of(self, face, p);
+        const gz_vec3 normal = gz_cross(gz_sub(p[1], p[0]), gz_sub(p[2], p[0]));
+        for (size_t k = 0; k < 3; k++) {
+            gz_vec3 *sum = &self->gradient[self->faces.values[3 * face + k]];
+            *sum = gz_add_scaled(*sum, normal, 1. / 6);
+        }
+    }
+    for (uint32_t i = 0; i < force->state->size; i++) {
+        gz_accumulate3(force_on(force->state, i, f), gz_scale(self->gradient[i], self->present));
     }
 }
 
@@ -131,10 +189,23 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_TRY(gz_triangulate(&engine->arena, &mesh));
     self->faces = mesh.triangles;
     self->pulse.direction = self->pressure < 0 ? -1 : 1;
-    self->volume = self->volume == -1 ? enclosed_volume(self) : self->volume;
+    self->volume =
+        self->volume == -1 ? enclosed_volume(self, force->state->x, (gz_vec3){0}) : self->volume;
     force->stencil = (gz_stencil){self->faces.values, (uint32_t)self->triangle_count, .width = 3,
                                   .asymmetric = true};
     force->add_stiffness = self->has_stiffness ? add_stiffness : NULL;
+    return GRAZE_OK;
+}
+
+static graze_status build_fluid(void *instance, gz_component *component, gz_engine *engine) {
+    surface *self = instance;
+    gz_force *force = &self->base.force;
+    self->has_stiffness = true;
+    GZ_TRY(build(self, component, engine));
+    GZ_NEED(force->gradient = self->gradient = GZ_NEW(&engine->arena, gz_vec3, force->state->size));
+    self->triangle_count = force->stencil.count = (uint32_t)(self->faces.count / 3);
+    self->volume = volume_about_centre(self, force->state->rest);
+    force->add_force = add_fluid_force;
     return GRAZE_OK;
 }
 
@@ -167,3 +238,22 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(surface_pressure, surface, "SurfacePressureForceField", NULL,
              "A pressure along the present normals of a surface.", attributes,
              .role = GZ_ROLE_FORCE, .build = build, .archive = archive, .archive_version = 1);
+
+static const graze_attribute fluid_attributes[] = {
+    LOAD_ATTRIBUTES(surface),
+    LOAD_TOPOLOGY(surface),
+    ROW(pressure, "p0", GRAZE_REAL, "0", "The pressure at the rest volume.", .unit = "Pa"),
+    ROW(modulus, "B", GRAZE_REAL, "0", "In p = p0 - B ((V / V0)^gamma - 1).", .unit = "Pa"),
+    ROW(exponent, "gamma", GRAZE_REAL, "0", "See B."),
+    ROW(injection, "injectedVolume", GRAZE_REAL, "0", "Added to the rest volume V0.",
+        .unit = "m^3"),
+    ROW(injection_rate, "maxInjectionRate", GRAZE_REAL, "1000", "How fast that is added.",
+        .unit = "m^3/s", .flags = GRAZE_NOT_NEGATIVE),
+    GZ_LACKING("currentInjectedVolume", "0"),
+    GZ_INERT("initialVolume v0 currentVolume currentPressure currentStiffness pressureTriangles "
+             "initialSurfaceArea currentSurfaceArea volumeAfterTC surfaceAreaAfterTC"),
+};
+
+GZ_COMPONENT(fluid_pressure, surface, "TaitSurfacePressureForceField", NULL,
+             "The pressure of a fluid that a surface encloses.", fluid_attributes,
+             .role = GZ_ROLE_FORCE, .build = build_fluid);

@@ -23,6 +23,15 @@ graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_
     return GRAZE_OK;
 }
 
+graze_status find_frames_and_points(mapping_base *self, gz_component *component,
+                                    gz_engine *engine) {
+    GZ_TRY(find_mapped_states(self, component, engine));
+    if (self->mapping.input->kind != GZ_RIGID3 || self->mapping.output->kind != GZ_VEC3) {
+        return gz_refuse(component, "it maps a Rigid3 state to a Vec3 state");
+    }
+    return GRAZE_OK;
+}
+
 /* Maps the rest positions by lending the states those in place of their positions. */
 static void map_rest(gz_mapping *mapping) {
     double *input_x = mapping->input->x, *output_x = mapping->output->x;

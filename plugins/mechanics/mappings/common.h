@@ -54,6 +54,8 @@ typedef struct mapping_base {
         GZ_INERT("mapMasses mapMatrices")
 
 graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_engine *engine);
+/* The same, and an error unless it maps from Rigid3 to Vec3. */
+graze_status find_frames_and_points(mapping_base *self, gz_component *component, gz_engine *engine);
 /* Each gives the output `count` points, and adds the mapping in that form to the engine. */
 graze_status add_blend(mapping_base *self, gz_engine *engine, size_t count);
 graze_status add_carriage(mapping_base *self, gz_engine *engine, size_t count);

@@ -1,4 +1,4 @@
-/* SkinningMapping: each point is a weighted mean of where its nearest frames would carry it. */
+/* Mappings in which each point is a weighted mean of where several frames would carry it. */
 #include "common.h"
 
 typedef struct bone {
@@ -10,6 +10,7 @@ typedef struct bone {
 typedef struct skin {
     mapping_base base;
     int32_t width;
+    bool in_beam_units;
     bone *bones; /* `width` for each point. */
 } skin;
 
@@ -90,17 +91,42 @@ static void choose_bones(const skin *self, gz_vec3 point, bone *bones) {
     }
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    skin *self = instance;
-    gz_mapping *mapping = &self->base.mapping;
-    GZ_TRY(find_mapped_states(&self->base, component, engine));
-    if (mapping->input->kind != GZ_RIGID3 || mapping->output->kind != GZ_VEC3) {
-        return gz_refuse(component, "it maps a Rigid3 state to a Vec3 state");
+static double segment_length(const gz_state *frames, uint32_t first) {
+    return gz_length(gz_sub(gz_state_point(frames, first + 1), gz_state_point(frames, first)));
+}
+
+/* For a beam that lies straight along the x axis of its first frame. */
+static gz_vec3 to_beam_units(const gz_state *frames, gz_vec3 point) {
+    gz_vec3 local = gz_to_local(gz_load_pose(frames->x), point);
+    uint32_t segment = 0;
+    for (; segment + 2 < frames->size && local.x >= segment_length(frames, segment); segment++) {
+        local.x -= segment_length(frames, segment);
     }
+    return gz_add(gz_scale(local, 1 / segment_length(frames, segment)), gz_v3(segment, 0, 0));
+}
+
+/* The two ends of a segment share a point by the cubic 3 t^2 - 2 t^3. */
+static void choose_beam_ends(const skin *self, gz_vec3 point, bone *bones) {
+    const gz_state *frames = self->base.mapping.input;
+    const gz_vec3 at = self->in_beam_units ? point : to_beam_units(frames, point);
+    const uint32_t segment = (uint32_t)gz_clamp(at.x, 0, frames->size - 2);
+    const double t = at.x - segment, far = t * t * (3 - 2 * t);
+    for (uint32_t end = 0; end < 2; end++) {
+        const double weight = end ? far : 1 - far;
+        bones[end] = (bone){
+            .local = gz_scale(gz_v3(t - end, at.y, at.z), weight * segment_length(frames, segment)),
+            .weight = weight,
+            .frame = segment + end};
+    }
+}
+
+static graze_status add_skin(skin *self, gz_engine *engine,
+                             void (*choose)(const skin *, gz_vec3, bone *)) {
+    gz_mapping *mapping = &self->base.mapping;
     const size_t size = mapping->output->size, width = (size_t)self->width;
     GZ_NEED(self->bones = GZ_NEW(&engine->arena, bone, size * width));
     for (size_t i = 0; i < size; i++) {
-        choose_bones(self, gz_state_point(mapping->output, i), self->bones + i * width);
+        choose(self, gz_state_point(mapping->output, i), self->bones + i * width);
     }
     mapping->apply = apply;
     mapping->push = push;
@@ -108,6 +134,31 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     mapping->pull_term = pull_term;
     return finish_mapping(&self->base, engine, size);
 }
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    skin *self = instance;
+    GZ_TRY(find_frames_and_points(&self->base, component, engine));
+    return add_skin(self, engine, choose_bones);
+}
+
+static graze_status build_beam(void *instance, gz_component *component, gz_engine *engine) {
+    skin *self = instance;
+    GZ_TRY(find_frames_and_points(&self->base, component, engine));
+    const gz_state *frames = self->base.mapping.input;
+    for (uint32_t i = 0; !i || i + 1 < frames->size; i++) {
+        if (frames->size < 2 || !(segment_length(frames, i) > 0)) {
+            return gz_refuse(component, "it needs two or more frames, each apart from the last");
+        }
+    }
+    self->width = 2;
+    return add_skin(self, engine, choose_beam_ends);
+}
+
+static const graze_attribute beam_attributes[] = {
+    MAPPING_ATTRIBUTES(skin),
+    GRAZE_ATTRIBUTE(skin, in_beam_units, "localCoord", GRAZE_BOOL, "1",
+                    "The points are given in segments: x = 2.5 is midway between frames 2 and 3."),
+};
 
 static const graze_attribute attributes[] = {
     MAPPING_ATTRIBUTES(skin),
@@ -121,3 +172,6 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(skinning_mapping, skin, "SkinningMapping", NULL,
              "Carries each point on a blend of its nearest frames.", attributes,
              .role = GZ_ROLE_MAPPING, .build = build);
+GZ_COMPONENT(beam_mapping, skin, "BeamLinearMapping", NULL,
+             "Carries each point on the two ends of a beam's segment.", beam_attributes,
+             .role = GZ_ROLE_MAPPING, .build = build_beam);

@@ -16,10 +16,7 @@ static double radius_at(const tube *self, uint32_t frame) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     tube *self = instance;
     const gz_mapping *mapping = &self->base.mapping;
-    GZ_TRY(find_mapped_states(&self->base, component, engine));
-    if (mapping->input->kind != GZ_RIGID3 || mapping->output->kind != GZ_VEC3) {
-        return gz_refuse(component, "it maps a Rigid3 state to a Vec3 state");
-    }
+    GZ_TRY(find_frames_and_points(&self->base, component, engine));
     const size_t ring = (size_t)self->ring, count = ring * mapping->input->size;
     uint32_t *parents = GZ_NEW(&engine->arena, uint32_t, count);
     double *local = GZ_NEW(&engine->arena, double, 3 * count);
