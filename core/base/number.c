@@ -86,15 +86,41 @@ bool gz_parse_integer(const char *text, int64_t *value) {
     return end && !*gz_skip_space(end);
 }
 
+/* Most numbers that people write have few decimals, and need no printf. */
+static bool format_millionths(double value, char text[GZ_REAL_TEXT_SIZE]) {
+    const double millionths = floor(fabs(value) * 1e6 + 0.5);
+    if (!(millionths < 1e15) || millionths / 1e6 != fabs(value)) {
+        return false;
+    }
+    char backwards[GZ_REAL_TEXT_SIZE];
+    size_t length = 0;
+    uint64_t rest = (uint64_t)millionths;
+    for (int place = -6; rest || place <= 0; place++, rest /= 10) {
+        if (place == 0 && length) {
+            backwards[length++] = '.';
+        }
+        if (place >= 0 || length || rest % 10) {
+            backwards[length++] = (char)('0' + rest % 10);
+        }
+    }
+    if (signbit(value)) {
+        *text++ = '-';
+    }
+    while (length) {
+        *text++ = backwards[--length];
+    }
+    *text = '\0';
+    return true;
+}
+
 char *gz_format_real(double value, char text[GZ_REAL_TEXT_SIZE]) {
-    if (fabs(value) < 1e15 && value == floor(value)) {
-        snprintf(text, GZ_REAL_TEXT_SIZE, "%s%lld", signbit(value) ? "-" : "",
-                 (long long)fabs(value));
+    if (format_millionths(value, text)) {
         return text;
     }
     const locale_t callers = uselocale(the_c_locale());
-    snprintf(text, GZ_REAL_TEXT_SIZE, "%.15g", value);
-    if (strtod(text, NULL) != value) {
+    const bool may_be_short = fabs(value) < 1e-3 || fabs(value) >= 1e9;
+    snprintf(text, GZ_REAL_TEXT_SIZE, may_be_short ? "%.15g" : "%.17g", value);
+    if (may_be_short && strtod(text, NULL) != value) {
         snprintf(text, GZ_REAL_TEXT_SIZE, "%.17g", value);
     }
     uselocale(callers);

@@ -54,13 +54,22 @@ graze_status gz_find(const gz_node *node, gz_role role, gz_scope scope, gz_compo
     return *found ? gz_build(*found) : GRAZE_OK;
 }
 
+/* As in SOFA, of several topologies in a node the last is the one that its users get. */
+static gz_component *default_partner(const gz_node *node, gz_role role, gz_scope scope) {
+    gz_component *found = gz_peek(node, role, scope);
+    for (gz_component *at = found; at && role == GZ_ROLE_TOPOLOGY; at = at->next) {
+        found = gz_role_of(at) == role ? at : found;
+    }
+    return found;
+}
+
 graze_status gz_require(const gz_component *asker, gz_component *linked, gz_role role,
                         gz_scope scope, void **product) {
     static const char *const places[] = {[GZ_IN_NODE] = "in its node",
                                          [GZ_AT_OR_ABOVE] = "in its node or above",
                                          [GZ_AT_OR_BELOW] = "in its node or below"};
     *product = NULL;
-    gz_component *found = linked ? linked : gz_peek(asker->node, role, scope);
+    gz_component *found = linked ? linked : default_partner(asker->node, role, scope);
     /* The tag that is missing may be one that was already reported as unknown. */
     if (!found && gz_peek(asker->node, GZ_ROLE_ANY, GZ_IN_NODE)) {
         return GRAZE_BAD_INPUT;

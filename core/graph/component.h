@@ -147,7 +147,8 @@ graze_status gz_build(gz_component *component);
 /* gz_peek and gz_build. `found` is null if there is none, and its `product` is null if it is
  * itself waiting for the caller. */
 graze_status gz_find(const gz_node *node, gz_role role, gz_scope scope, gz_component **found);
-/* The product of `linked` if that is not null, else of gz_find's; an error if there is none. */
+/* The product of `linked` if that is not null, else of gz_find's, but of a node's topologies the
+ * last. An error if there is none. */
 graze_status gz_require(const gz_component *asker, gz_component *linked, gz_role role,
                         gz_scope scope, void **product);
 

@@ -94,7 +94,8 @@ static graze_status report_parsing(const gz_component *component, const char *na
         if (component->builder->flags & GZ_OWN_TAG) {
             return gz_refuse(component, "\"%s\" has more numbers than it takes", name);
         }
-        gz_warn(component, "\"%s\" has more numbers than it takes; the rest are ignored", name);
+        gz_warn(component, "\"%s\" has more numbers than it takes, so %s", name,
+                parsing->dropped ? "it is ignored, as in SOFA" : "the rest are ignored");
     }
     return status;
 }

@@ -106,8 +106,9 @@ static graze_status start_filling(filling *fill, void *field, size_t count) {
     const size_t width = width_of(attribute);
     if (!is_list(attribute)) {
         fill->numbers = field;
-        fill->room = width;
         fill->parsing->surplus = count > width;
+        fill->parsing->dropped = count > width && (attribute->flags & GZ_AS_FLOAT);
+        fill->room = fill->parsing->dropped ? 0 : width;
         return count >= width ? GRAZE_OK
                               : PROBLEM(fill->parsing, "has %zu number%s, but needs %zu", count,
                                         count == 1 ? "" : "s", width);

@@ -39,6 +39,7 @@ typedef struct gz_parsing {
     gz_arena *arena;               /* Takes lists and texts. */
     char problem[GZ_PROBLEM_SIZE]; /* What is wrong, to follow the attribute's name. */
     bool surplus;                  /* There were more numbers than the field takes. */
+    bool dropped; /* And so none was taken, which is what SOFA does with its shorthands. */
 } gz_parsing;
 
 /* The row with this name or alias, or null. */

@@ -37,6 +37,9 @@ static void written_reals_read_back_exactly(void **state) {
     char text[GZ_REAL_TEXT_SIZE];
     assert_string_equal(gz_format_real(0.1, text), "0.1");
     assert_string_equal(gz_format_real(-1000000, text), "-1000000");
+    assert_string_equal(gz_format_real(-20.0305, text), "-20.0305");
+    assert_string_equal(gz_format_real(0, text), "0");
+    assert_string_equal(gz_format_real(1e-9, text), "1e-09");
     uint64_t seed = 2;
     for (int i = 0; i < 2000; i++) {
         const double value = random_between(&seed, -1, 1) * pow(10, i % 60 - 30);

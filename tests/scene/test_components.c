@@ -75,6 +75,23 @@ static void commas_separate_numbers_only_inside_the_brackets_of_a_matrix(void **
     assert_contains(refusal_of("<Node><MechanicalObject position='[1 2 3] 4,5 6'/></Node>"), "4,5");
 }
 
+static void a_shorthand_with_numbers_to_spare_keeps_its_default(void **state) {
+    (void)state;
+    trial *scene = load_scene("<Node><MechanicalObject position='1 1 1' scale='9 9 9'/></Node>");
+    assert_near(state_in(scene, "/")->x[0], 1, 0);
+    assert_contains(scene->messages, "it is ignored");
+    close_trial(scene);
+}
+
+static void a_model_takes_the_last_topology_of_its_node(void **state) {
+    (void)state;
+    trial *scene = load_scene(
+        "<Node><MeshTopology position='0 0 0 1 0 0 0 1 0' edges='0 1'/>"
+        "<MeshTopology edges='0 1 1 2'/><MechanicalObject/><LineCollisionModel/></Node>");
+    assert_int_equal(scene->world->models[0].element_count, 2);
+    close_trial(scene);
+}
+
 #define FALLING "<CGImplicit rayleighMass='0' threshold='0'/><UniformMass totalMass='4'/>"
 #define FOUR_POINTS "<MechanicalObject position='0 0 0  1 0 0  2 0 0  3 0 0'/>"
 
@@ -139,6 +156,8 @@ int main(void) {
         cmocka_unit_test(one_load_reports_every_fault_and_no_echo_of_one),
         cmocka_unit_test(a_retired_attribute_of_a_sofa_tag_only_warns),
         cmocka_unit_test(commas_separate_numbers_only_inside_the_brackets_of_a_matrix),
+        cmocka_unit_test(a_shorthand_with_numbers_to_spare_keeps_its_default),
+        cmocka_unit_test(a_model_takes_the_last_topology_of_its_node),
         cmocka_unit_test(shorthands_and_index_ranges_fix_the_points_they_name),
         cmocka_unit_test(only_the_root_or_a_gravity_component_sets_gravity),
         cmocka_unit_test(pictures_and_inactive_nodes_take_no_part),

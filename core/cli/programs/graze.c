@@ -2,6 +2,7 @@
 #include "base/words.h"
 #include "cli/command.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -25,6 +26,11 @@ static void print_commands(FILE *to) {
 }
 
 int main(int argc, char **argv) {
+#ifdef M_MMAP_THRESHOLD
+    /* glibc would raise this once loading frees its memory, and growing arrays would then leave
+     * holes in the heap. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
     if (argc < 2) {
         print_commands(stderr);
         return GZ_EXIT_BAD_INPUT;
