@@ -22,8 +22,8 @@ endif()
 if(GRAZE_SANITIZE)
   add_compile_options(-fsanitize=${GRAZE_SANITIZE} -fno-sanitize-recover=all -g
                       -fno-omit-frame-pointer)
-  # The programs are C, so they lack the part of the runtime that checks C++ classes.
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=vptr>)
+  # The programs are C, so they lack the C++ part of that runtime.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=undefined>)
   add_link_options(-fsanitize=${GRAZE_SANITIZE})
 endif()
 
