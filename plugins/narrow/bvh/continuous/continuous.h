@@ -5,8 +5,8 @@
 
 typedef struct continuous_pass continuous_pass;
 
-/* Leaves `pass` null if the scene has no deforming triangles. Free it even if this fails. */
-graze_status continuous_create(gz_engine *engine, continuous_pass **pass);
+/* Leaves `created` null if the scene has no deforming triangles. Free it even if this fails. */
+graze_status continuous_create(gz_engine *engine, continuous_pass **created);
 void continuous_free(continuous_pass *pass);
 /* Notes where everything stands. */
 void continuous_begin(continuous_pass *pass);
