@@ -38,12 +38,15 @@ static axis best_axis(const box_pair *pair, double reach) {
             best = (axis){normal, gap, -1, -1};
         }
     }
-    for (int i = 0; i < 3 && best.gap <= reach; i++) {
-        for (int j = 0; j < 3; j++) {
-            const gz_vec3 square = gz_cross(own.row[i], pair->axes.row[j]);
-            const double length = gz_length(square), gap = scaled_gap(pair, square);
+    for (int j = 0; j < 3 && best.gap <= reach; j++) {
+        const gz_vec3 edge = pair->axes.row[j];
+        const gz_vec3 squares[3] = {
+            {0, -edge.z, edge.y}, {edge.z, 0, -edge.x}, {-edge.y, edge.x, 0}};
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++) {
+            const double length = gz_length(squares[i]), gap = scaled_gap(pair, squares[i]);
             if (length > 1e-12 && gap > best.gap * length) {
-                best = (axis){gz_scale(square, 1 / length), gap / length, i, j};
+                best = (axis){gz_scale(squares[i], 1 / length), gap / length, i, j};
             }
         }
     }
@@ -80,24 +83,63 @@ static gz_segment edge_at(gz_vec3 corner, int index) {
     return (gz_segment){corner, gz_scale(gz_mul_each(corner, along), -2)};
 }
 
-bool gz_box_to_box(const gz_convex *a, const gz_convex *b, double reach, gz_separation *found) {
-    const box_pair pair = pair_of(a, b);
-    const axis best = best_axis(&pair, reach);
-    *found = (gz_separation){.distance = best.gap, .normal = gz_out_of_axes(a, best.normal)};
-    if (best.gap > reach) {
+static gz_vec3 clamp_into(gz_vec3 half, gz_vec3 point) {
+    return gz_min_each(gz_max_each(point, gz_neg(half)), half);
+}
+
+/* Whether the gap from a point on a to one on b is the boxes' own; if so, it becomes `best`. */
+static bool spans_the_gap(const box_pair *pair, gz_vec3 on_a, gz_vec3 on_b, axis *best) {
+    const gz_vec3 gap = gz_sub(on_b, on_a);
+    const double squared = gz_length_squared(gap);
+    if (!(squared > 0 && scaled_gap(pair, gap) >= squared * (1 - 1e-10))) {
+        return false;
+    }
+    best->gap = sqrt(squared);
+    best->normal = gz_scale(gap, 1 / best->gap);
+    return true;
+}
+
+/* For boxes apart: tries the foremost corner of each against the whole of the other. */
+static bool meet_at_corner(const box_pair *pair, gz_vec3 corner_a, gz_vec3 corner_b, axis *best,
+                           gz_vec3 *on_a) {
+    *on_a = clamp_into(pair->half_a, corner_b);
+    if (spans_the_gap(pair, *on_a, corner_b, best)) {
         return true;
     }
-    gz_vec3 on_a = corner_towards(a->size, best.normal);
-    const gz_vec3 own_b = corner_towards(b->size, gz_mat3_apply(pair.axes, gz_neg(best.normal)));
-    const gz_vec3 on_b = gz_add(pair.center, gz_mat3_apply_transposed(pair.axes, own_b));
-    const gz_vec3 facing_b = gz_add_scaled(on_b, best.normal, -best.gap);
-    if (best.edge_a >= 0) {
-        const gz_vec3 span = gz_mat3_apply_transposed(pair.axes, edge_at(own_b, best.edge_b).span);
-        on_a = gz_segment_to_segment(edge_at(on_a, best.edge_a), (gz_segment){facing_b, span}).on_a;
+    *on_a = corner_a;
+    const gz_vec3 own =
+        clamp_into(pair->half_b, gz_mat3_apply(pair->axes, gz_sub(corner_a, pair->center)));
+    return spans_the_gap(pair, corner_a,
+                         gz_add(pair->center, gz_mat3_apply_transposed(pair->axes, own)), best);
+}
+
+static bool find_witness(const box_pair *pair, axis *best, gz_vec3 *on_a) {
+    const gz_vec3 corner_a = corner_towards(pair->half_a, best->normal);
+    const gz_vec3 own_b =
+        corner_towards(pair->half_b, gz_mat3_apply(pair->axes, gz_neg(best->normal)));
+    const gz_vec3 corner_b = gz_add(pair->center, gz_mat3_apply_transposed(pair->axes, own_b));
+    const gz_vec3 facing_b = gz_add_scaled(corner_b, best->normal, -best->gap);
+    *on_a = corner_a;
+    if (best->edge_a >= 0) {
+        const gz_vec3 span =
+            gz_mat3_apply_transposed(pair->axes, edge_at(own_b, best->edge_b).span);
+        *on_a = gz_segment_to_segment(edge_at(corner_a, best->edge_a), (gz_segment){facing_b, span})
+                    .on_a;
     }
-    if (!is_witness(&pair, &best, on_a)) {
-        on_a = facing_b;
+    if (is_witness(pair, best, *on_a)) {
+        return true;
     }
-    found->on_a = gz_out_of_axes(a, on_a);
-    return is_witness(&pair, &best, on_a);
+    *on_a = facing_b;
+    return is_witness(pair, best, facing_b) ||
+           (best->gap > 0 && meet_at_corner(pair, corner_a, corner_b, best, on_a));
+}
+
+bool gz_box_to_box(const gz_convex *a, const gz_convex *b, double reach, gz_separation *found) {
+    const box_pair pair = pair_of(a, b);
+    axis best = best_axis(&pair, reach);
+    gz_vec3 on_a = {0, 0, 0};
+    const bool exact = best.gap > reach || find_witness(&pair, &best, &on_a);
+    *found = (gz_separation){
+        best.gap, gz_out_of_axes(a, best.normal), gz_out_of_axes(a, on_a), {0, 0, 0}};
+    return exact;
 }

@@ -139,7 +139,9 @@ static void leave_axes(const gz_convex *solid, gz_separation *found) {
     found->on_a = gz_out_of_axes(solid, found->on_a);
 }
 
-bool gz_core_to_point(const gz_convex *a, gz_vec3 point, gz_separation *found) {
+/* Flattened, as passing the parts' results through memory costs more than their arithmetic. */
+__attribute__((flatten)) bool gz_core_to_point(const gz_convex *a, gz_vec3 point,
+                                               gz_separation *found) {
     if (a->kind == GZ_SPHERE || a->kind == GZ_POINT) {
         *found = across_gap(point, point, gz_v3(0, 1, 0));
     } else if (gz_is_element(a)) {
@@ -210,7 +212,8 @@ static gz_segment core_segment(const gz_convex *shape, gz_vec3 origin) {
     return (gz_segment){gz_sub(center, half), gz_scale(half, 2)};
 }
 
-bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment, gz_separation *found) {
+__attribute__((flatten)) bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment,
+                                                 double reach, gz_separation *found) {
     const gz_segment other = core_segment(segment, a->center);
     if (a->kind == GZ_CAPSULE || a->kind == GZ_LINE) {
         *found = gz_segment_to_segment(core_segment(a, a->center), other);
@@ -220,6 +223,13 @@ bool gz_core_to_segment(const gz_convex *a, const gz_convex *segment, gz_separat
         return false;
     }
     const gz_segment local = {gz_into_axes(a, other.start), gz_into_axes(a, other.span)};
+    const gz_vec3 half_span = gz_scale(local.span, 0.5);
+    const gz_vec3 gaps = gz_sub(gz_abs_each(gz_add(local.start, half_span)),
+                                gz_add(gz_abs_each(half_span), a->size));
+    *found = (gz_separation){.distance = gz_max(gaps.x, gz_max(gaps.y, gaps.z))};
+    if (found->distance > reach) {
+        return true;
+    }
     *found = box_to_point(a->size,
                           gz_add_scaled(local.start, local.span, nearest_to_box(a->size, local)));
     leave_axes(a, found);

@@ -94,7 +94,7 @@ static bool between_cores(const gz_convex *a, const gz_convex *b, double reach,
         return gz_box_to_box(a, b, reach, found) || search(a, b, reach, found);
     }
     if ((rank(b) == 0 && gz_core_to_point(a, gz_sub(b->center, a->center), found)) ||
-        (rank(b) == 1 && gz_core_to_segment(a, b, found))) {
+        (rank(b) == 1 && gz_core_to_segment(a, b, reach, found))) {
         return true;
     }
     found->normal = gz_unit_or(gz_sub(b->center, a->center), gz_v3(0, 1, 0));
@@ -107,7 +107,8 @@ bool gz_distance_within(const gz_convex *a, const gz_convex *b, double reach,
     const gz_convex *first = swapped ? b : a, *second = swapped ? a : b;
     const double rounding = gz_rounding(first) + gz_rounding(second);
     gz_separation cores;
-    if (!between_cores(first, second, reach + rounding, &cores)) {
+    if (!between_cores(first, second, reach + rounding, &cores) ||
+        !(cores.distance <= reach + rounding)) {
         return false;
     }
     const double distance = cores.distance - rounding;
@@ -116,7 +117,7 @@ bool gz_distance_within(const gz_convex *a, const gz_convex *b, double reach,
     const gz_separation whole = {distance, cores.normal, on_first,
                                  gz_add_scaled(on_first, cores.normal, distance)};
     *found = swapped ? gz_separation_swapped(whole) : whole;
-    return distance <= reach;
+    return true;
 }
 
 gz_separation gz_distance(const gz_convex *a, const gz_convex *b) {

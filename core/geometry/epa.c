@@ -56,7 +56,7 @@ static inline bool set_plane(polytope *self, int index) {
     /* The offset keeps a height of zero from becoming a slow subnormal number. */
     const key height = {side->height + 1e-300};
     self->keys[index].bits = (height.bits & ~(uint64_t)(MOST_FACES - 1)) | (uint64_t)index;
-    return squared > 0;
+    return squared > 0 && squared < INFINITY;
 }
 
 /* Unit vectors at right angles to each other and to the simplex. Returns how many. */
@@ -142,7 +142,7 @@ static int lowest_face(polytope *self) {
 }
 
 static inline int edge_from(const face *side, int corner) {
-    return (side->corners[1] == corner) + 2 * (side->corners[2] == corner);
+    return side->corners[2] == corner ? 2 : side->corners[1] == corner;
 }
 
 static void remove_face(polytope *self, int index) {

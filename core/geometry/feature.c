@@ -5,26 +5,34 @@ static void add(gz_feature *feature, gz_vec3 at, uint32_t id) {
     feature->corners[feature->count++] = (gz_corner){at, id};
 }
 
-static void add_box_corner(gz_feature *feature, gz_vec3 half, uint32_t id) {
-    add(feature,
-        gz_v3(id & 1 ? half.x : -half.x, id & 2 ? half.y : -half.y, id & 4 ? half.z : -half.z), id);
-}
-
-static void box_feature(gz_vec3 half, gz_vec3 d, double least_cosine, gz_feature *feature) {
-    const gz_vec3 lean = gz_abs_each(d);
-    const int most = lean.x > gz_max(lean.y, lean.z) ? 0 : lean.y >= lean.z ? 1 : 2;
-    if (gz_axis(lean, most) >= least_cosine) {
-        const bool positive = gz_axis(d, most) > 0;
-        feature->normal = gz_scale(gz_v3(most == 0, most == 1, most == 2), positive ? 1 : -1);
-        for (int k = 0; k < 4; k++) {
-            add_box_corner(feature, half, gz_box_face_corner(most, positive, k));
-        }
+/* Bit k of an id is set on the positive side along axis k. */
+static void box_feature(const gz_convex *box, gz_vec3 direction, double least_cosine,
+                        gz_vec3 center, gz_feature *feature) {
+    const gz_vec3 local = gz_into_axes(box, direction), lean = gz_abs_each(local);
+    const double d[3] = {local.x, local.y, local.z},
+                 half[3] = {box->size.x, box->size.y, box->size.z};
+    const int is_z = lean.z > gz_max(lean.x, lean.y),
+              most = 2 * is_z + (!is_z & (lean.y >= lean.x));
+    const int positive = d[most] > 0;
+    const int first = (most + 2 - positive) % 3, second = (most + 1 + positive) % 3;
+    feature->normal = gz_scale(box->axes[most], copysign(1, d[most]));
+    const gz_vec3 middle = gz_add_scaled(center, feature->normal, half[most]);
+    const uint32_t id = (uint32_t)positive << most;
+    if (fabs(d[most]) >= least_cosine) {
+        const gz_vec3 u = gz_scale(box->axes[first], half[first]),
+                      v = gz_scale(box->axes[second], half[second]);
+        add(feature, gz_sub(gz_sub(middle, u), v), id);
+        add(feature, gz_sub(gz_add(middle, u), v), id | 1U << first);
+        add(feature, gz_add(gz_add(middle, u), v), id | 1U << first | 1U << second);
+        add(feature, gz_add(gz_sub(middle, u), v), id | 1U << second);
         return;
     }
-    const uint32_t level = lean.x < gz_min(lean.y, lean.z) ? 1 : lean.y <= lean.z ? 2 : 4;
-    const uint32_t farthest = (d.x > 0 ? 1U : 0) | (d.y > 0 ? 2U : 0) | (d.z > 0 ? 4U : 0);
-    add_box_corner(feature, half, farthest & ~level);
-    add_box_corner(feature, half, farthest | level);
+    const int level = fabs(d[first]) < fabs(d[second]) ? first : second,
+              steep = first + second - level;
+    const gz_vec3 edge = gz_add_scaled(middle, box->axes[steep], copysign(half[steep], d[steep]));
+    const uint32_t end = id | (uint32_t)(d[steep] > 0) << steep;
+    add(feature, gz_add_scaled(edge, box->axes[level], -half[level]), end);
+    add(feature, gz_add_scaled(edge, box->axes[level], half[level]), end | 1U << level);
 }
 
 /* A cap is a polygon fixed in the cylinder, so that its corners keep their ids. */
@@ -146,9 +154,7 @@ static void rounded_feature(const gz_convex *shape, gz_vec3 d, double least_cosi
 static void solid_feature(const gz_convex *solid, gz_vec3 direction, double least_cosine,
                           gz_feature *feature) {
     const gz_vec3 local = gz_into_axes(solid, direction);
-    if (solid->kind == GZ_BOX) {
-        box_feature(solid->size, local, least_cosine, feature);
-    } else if (solid->kind == GZ_CYLINDER) {
+    if (solid->kind == GZ_CYLINDER) {
         cylinder_feature(solid->size, local, least_cosine, feature);
     } else {
         hull_feature(solid->hull, local, least_cosine, feature);
@@ -161,16 +167,20 @@ static void solid_feature(const gz_convex *solid, gz_vec3 direction, double leas
 
 void gz_find_feature(const gz_convex *shape, gz_vec3 direction, double least_cosine, gz_vec3 origin,
                      gz_feature *feature) {
+    const gz_vec3 center = gz_sub(shape->center, origin);
     feature->count = 0;
+    if (shape->kind == GZ_BOX) {
+        box_feature(shape, direction, least_cosine, center, feature);
+        return;
+    }
     feature->normal = gz_v3(0, 0, 0);
     if (gz_is_element(shape)) {
         element_feature(shape, direction, least_cosine, feature);
-    } else if (shape->kind == GZ_BOX || shape->kind == GZ_CYLINDER || shape->kind == GZ_HULL) {
+    } else if (shape->kind == GZ_CYLINDER || shape->kind == GZ_HULL) {
         solid_feature(shape, direction, least_cosine, feature);
     } else {
         rounded_feature(shape, direction, least_cosine, feature);
     }
-    const gz_vec3 center = gz_sub(shape->center, origin);
     for (int k = 0; k < feature->count; k++) {
         feature->corners[k].at = gz_add(feature->corners[k].at, center);
     }

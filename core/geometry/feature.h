@@ -22,11 +22,3 @@ typedef struct gz_feature {
  * at the farthest point. Corners are on the surface, and from `origin`. Not for a plane. */
 void gz_find_feature(const gz_convex *shape, gz_vec3 direction, double least_cosine, gz_vec3 origin,
                      gz_feature *feature);
-
-/* A box's corner has bit k set if it is on the positive side along axis k. */
-static inline uint32_t gz_box_face_corner(int axis, bool positive, int corner) {
-    const uint32_t u = 1U << (axis + 1) % 3, v = 1U << (axis + 2) % 3;
-    const uint32_t first = positive ? u : v, second = positive ? v : u;
-    return (uint32_t)positive << axis | (corner == 1 || corner == 2 ? first : 0) |
-           (corner >= 2 ? second : 0);
-}

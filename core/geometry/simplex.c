@@ -17,6 +17,19 @@ gz_nearest gz_nearest_on_segment(gz_vec3 a, gz_vec3 b) {
                         {before_b * scale, past_a * scale, 0, 0}};
 }
 
+/* `side` is the nearest point of what lies opposite corner k: the next two, and any fourth. */
+static inline void keep_nearer(gz_nearest *best, double *least, int k, gz_nearest side) {
+    const double squared = gz_length_squared(side.point);
+    if (squared < *least) {
+        *least = squared;
+        best->point = side.point;
+        best->weights[k] = 0;
+        best->weights[(k + 1) % 3] = side.weights[0];
+        best->weights[(k + 2) % 3] = side.weights[1];
+        best->weights[3] = side.weights[2];
+    }
+}
+
 gz_nearest gz_nearest_on_triangle(gz_vec3 a, gz_vec3 b, gz_vec3 c) {
     const gz_vec3 ab = gz_sub(b, a), bc = gz_sub(c, b), ca = gz_sub(a, c);
     const gz_vec3 normal = gz_cross(ab, bc);
@@ -33,16 +46,8 @@ gz_nearest gz_nearest_on_triangle(gz_vec3 a, gz_vec3 b, gz_vec3 c) {
     gz_nearest best = {c, {0, 0, 1, 0}};
     double least = INFINITY;
     for (int k = 0; k < 3; k++) {
-        if (sound && areas[k] > 0) {
-            continue;
-        }
-        const gz_nearest edge = gz_nearest_on_segment(corners[k + 1], corners[k + 2]);
-        if (gz_length_squared(edge.point) < least) {
-            least = gz_length_squared(edge.point);
-            best.point = edge.point;
-            best.weights[k] = 0;
-            best.weights[(k + 1) % 3] = edge.weights[0];
-            best.weights[(k + 2) % 3] = edge.weights[1];
+        if (!sound || areas[k] <= 0) {
+            keep_nearer(&best, &least, k, gz_nearest_on_segment(corners[k + 1], corners[k + 2]));
         }
     }
     return best;
@@ -60,16 +65,9 @@ gz_nearest gz_nearest_on_tetrahedron(gz_vec3 a, gz_vec3 b, gz_vec3 c, gz_vec3 d)
         if (part * volume > 0) {
             inside.weights[k] = part / volume;
             inside.weights[3] -= inside.weights[k];
-            continue;
-        }
-        const gz_nearest face = gz_nearest_on_triangle(corners[k + 1], corners[k + 2], d);
-        if (gz_length_squared(face.point) < least) {
-            least = gz_length_squared(face.point);
-            best.point = face.point;
-            best.weights[k] = 0;
-            best.weights[(k + 1) % 3] = face.weights[0];
-            best.weights[(k + 2) % 3] = face.weights[1];
-            best.weights[3] = face.weights[2];
+        } else {
+            keep_nearer(&best, &least, k,
+                        gz_nearest_on_triangle(corners[k + 1], corners[k + 2], d));
         }
     }
     return least < INFINITY ? best : inside;

@@ -132,9 +132,12 @@ bool gz_stacked_boxes(const gz_convex *a, const gz_convex *b, double reach, gz_m
     const int face = lean.x > 0.9 ? 0 : lean.y > 0.9 ? 1 : 2;
     const rectangle side = facing_side(&self, small, face, between);
     const double size = small->size.x + small->size.y + small->size.z;
+    const double tilt = fabs(side.normal.x) + fabs(side.normal.y);
+    if (-gaps[z] * tilt > 2e-5 * size) {
+        return false;
+    }
     /* The sideways gaps must be clearly the worse, by more than the tilt could hide. */
-    const double limit =
-        gz_min(gaps[z], 0) - 2 * size * (fabs(side.normal.x) + fabs(side.normal.y));
+    const double limit = gz_min(gaps[z], 0) - 2 * size * tilt;
     const double sideways = gz_max(gaps[x], gaps[y]), twist = fabs(side.u.y);
     gz_corner corners[8];
     manifold->normal = small_is_a ? gz_neg(up) : up;
