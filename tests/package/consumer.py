@@ -15,8 +15,7 @@ class Consumer(Workshop):
         return self.folder / source / "build"
 
     def assert_plugin_runs_a_scene(self, prefix, plugin):
-        scene = prefix / "share/graze/scenes/pyramid.scn"
-        run = [prefix / "bin/graze", "run", scene, "--steps", 3, "--json"]
+        run = [prefix / "bin/graze", "run", "pyramid", "--steps", 3, "--json"]
         hashes = {json.loads(self.call(*run, *options).stdout)["hash"]
                   for options in ([], ["--plugin", plugin, "--broad-phase", "Mine"])}
         self.assertEqual(len(hashes), 1)

@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const HELP = "Drag to orbit, right-drag to pan, scroll to zoom, click to name.";
 const SWITCHES = ["contacts", "forces", "bounds", "ghost"];
+const TAKES_SPACE = "button, select, [type=checkbox]";
 const SHORTEST_PLAY = 1.5; // In seconds. A briefer recording starts slowed down.
 const SLOW_FRAME = 0.1; // In seconds.
 
@@ -55,7 +56,7 @@ class Player {
         ArrowRight: () => this.seek(Math.floor(this.place) + 1),
         f: () => byId("fit").click(),
       }[event.key];
-      const forControl = event.key === " " && event.target.matches("button, select, [type=checkbox]");
+      const forControl = event.key === " " && event.target.matches(TAKES_SPACE);
       if (action && !forControl && !event.ctrlKey && !event.metaKey && !event.altKey) {
         event.preventDefault();
         action();
@@ -110,7 +111,8 @@ class Player {
   draw() {
     const { recording, view, place } = this;
     const frame = recording.frames[Math.round(place)];
-    const thinned = frame.contactsDrawn < frame.contacts && (byId("contacts").checked || byId("forces").checked);
+    const isOn = (id) => byId(id).checked;
+    const thinned = frame.contactsDrawn < frame.contacts && (isOn("contacts") || isOn("forces"));
     byId("note").textContent = this.note +
       (thinned ? ` (${frame.contactsDrawn} of ${frame.contacts} contacts are drawn)` : "");
     byId("play").textContent = this.playing ? "Pause" : "Play";
@@ -118,8 +120,8 @@ class Player {
     byId("clock").value = `step ${frame.step} \u00b7 ${recording.timeAt(place).toFixed(3)} s`;
     this.plots.forEach((plot) => plot.draw(place));
     if (view) {
-      for (const [id, { object }] of Object.entries(view.overlays)) object.visible = byId(id).checked;
-      view.setSeeThrough(byId("ghost").checked);
+      for (const [id, { object }] of Object.entries(view.overlays)) object.visible = isOn(id);
+      view.setSeeThrough(isOn("ghost"));
       view.draw(place);
     }
   }

@@ -26,7 +26,8 @@ function makeLines(options) {
 
 function makeContactPoints() {
   const material = new THREE.PointsMaterial({
-    color: "#ff3d6e", size: 5, sizeAttenuation: false, depthTest: false, transparent: true, fog: false,
+    color: "#ff3d6e", size: 5, sizeAttenuation: false,
+    depthTest: false, transparent: true, fog: false,
   });
   return new Overlay(new THREE.Points(new THREE.BufferGeometry(), material),
                      ({ contacts }) => contacts.filter((number, i) => i % 6 < 3));

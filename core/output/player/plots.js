@@ -2,7 +2,8 @@
 "use strict";
 
 const PLOT_COLORS = ["#f2a541", "#4fb3d9", "#e6eaf0", "#b08be0", "#6cc58f"];
-const shortNumber = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const shortNumber =
+  new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 function formatNumber(value) {
   return value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential(1) : shortNumber.format(value);
@@ -76,7 +77,8 @@ function makePlots(recording, seek) {
   const lowest = frames.reduce((low, frame) => Math.min(low, frame.gravitational), Infinity);
   const kinetic = frames.map((frame) => frame.kinetic ?? 0);
   const gravity = frames.map((frame) => frame.gravitational - lowest);
-  const phases = Object.keys(frames[0].seconds).map((name) => [name, millisecondsPerStep(frames, name)]);
+  const phases = Object.keys(frames[0].seconds)
+    .map((name) => [name, millisecondsPerStep(frames, name)]);
   return [
     plot("energy-plot", { kinetic, gravity, total: kinetic.map((value, i) => value + gravity[i]) }),
     plot("contact-plot", { contacts: frames.map((frame) => frame.contacts) }),

@@ -97,5 +97,6 @@ function readPose(piece, { before, after, blend }, position, turn) {
   position.set(from[at] + blend * (to[at] - from[at]),
                from[at + 1] + blend * (to[at + 1] - from[at + 1]),
                from[at + 2] + blend * (to[at + 2] - from[at + 2]));
-  readTurn(before, piece.slot, turn).slerp(readTurn(after, piece.slot, spareTurn), blend).normalize();
+  readTurn(after, piece.slot, spareTurn);
+  readTurn(before, piece.slot, turn).slerp(spareTurn, blend).normalize();
 }

@@ -32,7 +32,8 @@ function surfaceMaterial(options) {
 
 function triangleCorners({ width, corners }) {
   if (width !== 4) return corners;
-  return corners.flatMap((corner, i) => (i % 4 ? [] : [0, 1, 2, 0, 2, 3].map((k) => corners[i + k])));
+  const halves = [0, 1, 2, 0, 2, 3];
+  return corners.flatMap((corner, i) => (i % 4 ? [] : halves.map((k) => corners[i + k])));
 }
 
 function indexedGeometry(positions, cells) {
@@ -46,7 +47,8 @@ function indexedGeometry(positions, cells) {
 
 // Each is a scaled copy of a unit form, moved `lift` along its piece's y axis.
 function partsOf(piece) {
-  const part = (form, scale, lift = 0) => ({ piece, form, scale: new THREE.Vector3(...scale), lift });
+  const part = (form, scale, lift = 0) =>
+    ({ piece, form, scale: new THREE.Vector3(...scale), lift });
   if (piece.kind === "mesh") return [part(piece.shape, [1, 1, 1])];
   const [radius, half] = piece.shape;
   const ball = (lift) => part("ball", [radius, radius, radius], lift);
@@ -93,8 +95,8 @@ class Batch {
   }
 
   show(moment) {
-    const [position, turn, lift] = [new THREE.Vector3(), new THREE.Quaternion(), new THREE.Vector3()];
-    const matrix = new THREE.Matrix4();
+    const [position, turn] = [new THREE.Vector3(), new THREE.Quaternion()];
+    const [lift, matrix] = [new THREE.Vector3(), new THREE.Matrix4()];
     this.parts.forEach((part, i) => {
       readPose(part.piece, moment, position, turn);
       if (part.lift) position.add(lift.set(0, part.lift, 0).applyQuaternion(turn));
@@ -125,11 +127,14 @@ class Patchwork {
     this.fixed = members[0].fixed;
     let total = 0;
     this.starts = members.map(({ count }) => (total += count) - count);
-    const corners = members.flatMap(({ cells }, i) => triangleCorners(cells).map((at) => at + this.starts[i]));
+    const corners = members
+      .flatMap(({ cells }, i) => triangleCorners(cells).map((at) => at + this.starts[i]));
     const geometry = indexedGeometry(new Float32Array(3 * total), { width, corners });
     const colors = new Float32Array(3 * total);
     members.forEach((member, i) => {
-      for (let k = 0; k < member.count; k++) colorOf(member).toArray(colors, 3 * (this.starts[i] + k));
+      for (let k = 0; k < member.count; k++) {
+        colorOf(member).toArray(colors, 3 * (this.starts[i] + k));
+      }
     });
     geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
     this.object = Patchwork.objectFor(geometry, width);
@@ -138,7 +143,8 @@ class Patchwork {
   static objectFor(geometry, width) {
     const tinted = { vertexColors: THREE.VertexColors };
     if (width === 1) {
-      return new THREE.Points(geometry, new THREE.PointsMaterial({ size: 5, sizeAttenuation: false, ...tinted }));
+      const dots = new THREE.PointsMaterial({ size: 5, sizeAttenuation: false, ...tinted });
+      return new THREE.Points(geometry, dots);
     }
     if (width === 2) return new THREE.LineSegments(geometry, new THREE.LineBasicMaterial(tinted));
     return new THREE.Mesh(geometry, surfaceMaterial({ ...FACETED, ...tinted }));
@@ -155,7 +161,8 @@ class Patchwork {
   *boxes() {
     const { array } = this.object.geometry.attributes.position;
     for (const [i, start] of this.starts.entries()) {
-      yield new THREE.Box3().setFromArray(array.subarray(3 * start, 3 * (start + this.members[i].count)));
+      const end = start + this.members[i].count;
+      yield new THREE.Box3().setFromArray(array.subarray(3 * start, 3 * end));
     }
   }
 
@@ -179,11 +186,13 @@ function skinMember(skin) {
 
 // A member of a Patchwork, on a pose.
 function rigidMember(piece, mesh) {
-  const [position, turn, vertex] = [new THREE.Vector3(), new THREE.Quaternion(), new THREE.Vector3()];
+  const [position, turn] = [new THREE.Vector3(), new THREE.Quaternion()];
+  const vertex = new THREE.Vector3();
   const place = (moment, vertices, at) => {
     readPose(piece, moment, position, turn);
     for (let i = 0; i < mesh.vertices.length; i += 3) {
-      vertex.fromArray(mesh.vertices, i).applyQuaternion(turn).add(position).toArray(vertices, at + i);
+      vertex.fromArray(mesh.vertices, i).applyQuaternion(turn).add(position);
+      vertex.toArray(vertices, at + i);
     }
   };
   return { ...piece, cells: mesh.cells, count: mesh.vertices.length / 3, place };
@@ -257,5 +266,6 @@ function makeFigures(recording) {
 }
 
 function makePlanes(recording, stage) {
-  return recording.pieces.filter(({ kind }) => kind === "plane").map((piece) => new Plane(piece, stage));
+  return recording.pieces.filter(({ kind }) => kind === "plane")
+    .map((piece) => new Plane(piece, stage));
 }

@@ -98,8 +98,9 @@ class View {
     sun.shadow.mapSize.set(2048, 2048);
     sun.shadow.bias = -0.0007;
     const reach = 1.5 * radius;
-    Object.assign(sun.shadow.camera,
-                  { left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 8 * radius });
+    Object.assign(sun.shadow.camera, {
+      left: -reach, right: reach, top: reach, bottom: -reach, near: 0, far: 8 * radius,
+    });
     this.scene.add(sky, sun, sun.target);
     this.sun = sun;
   }
@@ -167,7 +168,8 @@ class View {
     const { clientWidth, clientHeight } = this.renderer.domElement;
     const caster = new THREE.Raycaster();
     caster.linePrecision = caster.params.Points.threshold = this.stage.radius / 100;
-    caster.setFromCamera({ x: (2 * x) / clientWidth - 1, y: 1 - (2 * y) / clientHeight }, this.camera);
+    const onScreen = { x: (2 * x) / clientWidth - 1, y: 1 - (2 * y) / clientHeight };
+    caster.setFromCamera(onScreen, this.camera);
     const [hit] = caster.intersectObjects(this.figures.map(({ object }) => object));
     return hit?.object.userData.nodeAt(hit);
   }
