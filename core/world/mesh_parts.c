@@ -2,85 +2,94 @@
 
 #include <string.h>
 
-typedef struct sorted_corners {
-    uint32_t at[4];
-} sorted_corners;
+/* With the hash at hand, a search reads the corners of no element but the one it finds. */
+typedef struct gz_cell_slot {
+    uint32_t hash, number; /* The number is GZ_NONE in an empty slot. */
+} gz_cell_slot;
 
-static sorted_corners sort_corners(const uint32_t *corners, uint32_t width) {
-    sorted_corners sorted = {{0}};
+static uint64_t scrambled(uint32_t corner) {
+    const uint64_t spread = (corner + 1ULL) * 0x9e3779b97f4a7c15U;
+    return (spread ^ spread >> 32) * 0xd6e8feb86659fd93U;
+}
+
+/* A sum, so that the order of the corners does not matter. */
+static uint32_t hash_of(const uint32_t *corners, uint32_t width) {
+    uint64_t sum = 0;
     for (uint32_t i = 0; i < width; i++) {
-        uint32_t j = i;
-        for (; j > 0 && sorted.at[j - 1] > corners[i]; j--) {
-            sorted.at[j] = sorted.at[j - 1];
-        }
-        sorted.at[j] = corners[i];
+        sum += scrambled(corners[i]);
     }
-    return sorted;
+    return (uint32_t)(sum >> 32);
 }
 
-/* The slot that holds this element's number, or the empty one where it belongs. */
-static uint32_t *find_slot(const gz_cell_set *set, const uint32_t *corners) {
-    const sorted_corners wanted = sort_corners(corners, set->width);
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < set->width; i++) {
-        hash = (hash + wanted.at[i] + 1) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 32;
-    }
-    for (;; hash++) {
-        uint32_t *slot = &set->slots[hash & (set->slot_count - 1)];
-        if (*slot == GZ_NONE) {
-            return slot;
-        }
-        const sorted_corners held =
-            sort_corners(set->corners.items + (size_t)*slot * set->width, set->width);
-        if (memcmp(&held, &wanted, sizeof held) == 0) {
-            return slot;
+static bool same_corners(const uint32_t *a, const uint32_t *b, uint32_t width) {
+    int surplus = 0;
+    for (uint32_t i = 0; i < width && !surplus; i++) {
+        for (uint32_t j = 0; j < width; j++) {
+            surplus += (a[i] == a[j]) - (a[i] == b[j]);
         }
     }
+    return !surplus;
 }
 
-static void index_from(gz_cell_set *set, size_t first) {
-    for (size_t i = first; i * set->width < set->corners.count; i++) {
-        uint32_t *slot = find_slot(set, set->corners.items + i * set->width);
-        if (*slot == GZ_NONE) {
-            *slot = (uint32_t)i;
+/* The slot of this element, or the empty one where it belongs. Null `corners` match nothing. */
+static gz_cell_slot *find_slot(const gz_cell_set *set, const uint32_t *corners, uint32_t hash) {
+    for (size_t place = hash;; place++) {
+        gz_cell_slot *slot = &set->slots[place & (set->slot_count - 1)];
+        if (slot->number == GZ_NONE ||
+            (slot->hash == hash && corners &&
+             same_corners(corners, set->corners.items + (size_t)slot->number * set->width,
+                          set->width))) {
+            return slot;
         }
     }
 }
 
 static bool make_room(gz_cell_set *set, size_t more_corners) {
-    const size_t corners = set->corners.count + more_corners;
-    if (!gz_array_reserve(&set->corners, corners)) {
-        return false;
-    }
-    size_t wanted = set->slot_count ? set->slot_count : 64;
+    const size_t corners = set->corners.count + more_corners, old_count = set->slot_count;
+    size_t wanted = old_count ? old_count : 64;
     while (wanted * set->width < 2 * corners) {
         wanted *= 2;
     }
-    if (wanted == set->slot_count) {
+    if (!gz_array_reserve(&set->corners, corners)) {
+        return false;
+    }
+    if (wanted == old_count) {
         return true;
     }
-    uint32_t *slots = gz_resize(set->slots, wanted, sizeof *slots);
+    gz_cell_slot *old = set->slots, *slots = gz_alloc_aligned(wanted, sizeof *slots);
     if (!slots) {
         return false;
     }
     set->slots = memset(slots, 0xff, wanted * sizeof *slots);
     set->slot_count = wanted;
-    index_from(set, 0);
+    for (size_t i = 0; i < old_count; i++) {
+        if (old[i].number != GZ_NONE) {
+            *find_slot(set, NULL, old[i].hash) = old[i];
+        }
+    }
+    gz_free(old);
     return true;
+}
+
+/* Returns the number of the first with these corners. There must be room. */
+static uint32_t insert(gz_cell_set *set, const uint32_t *corners, bool even_if_known) {
+    const uint32_t hash = hash_of(corners, set->width);
+    gz_cell_slot *slot = find_slot(set, corners, hash);
+    const bool known = slot->number != GZ_NONE;
+    if (!known) {
+        *slot = (gz_cell_slot){hash, (uint32_t)(set->corners.count / set->width)};
+    }
+    for (uint32_t i = 0; i < set->width && (!known || even_if_known); i++) {
+        set->corners.items[set->corners.count++] = corners[i];
+    }
+    return slot->number;
 }
 
 bool gz_cell_set_add(gz_cell_set *set, const uint32_t *corners, uint32_t *number) {
     if (!make_room(set, set->width)) {
         return false;
     }
-    uint32_t *slot = find_slot(set, corners);
-    if (*slot == GZ_NONE) {
-        *slot = (uint32_t)(set->corners.count / set->width);
-        memcpy(set->corners.items + set->corners.count, corners, set->width * sizeof *corners);
-        set->corners.count += set->width;
-    }
-    *number = *slot;
+    *number = insert(set, corners, false);
     return true;
 }
 
@@ -88,16 +97,14 @@ bool gz_cell_set_append(gz_cell_set *set, graze_indices cells) {
     if (!make_room(set, cells.count)) {
         return false;
     }
-    const size_t first = set->corners.count / set->width;
-    for (size_t i = 0; i < cells.count; i++) {
-        set->corners.items[set->corners.count++] = cells.values[i];
+    for (size_t i = 0; i < cells.count; i += set->width) {
+        insert(set, cells.values + i, true);
     }
-    index_from(set, first);
     return true;
 }
 
 uint32_t gz_cell_set_find(const gz_cell_set *set, const uint32_t *corners) {
-    return set->slots ? *find_slot(set, corners) : GZ_NONE;
+    return set->slots ? find_slot(set, corners, hash_of(corners, set->width))->number : GZ_NONE;
 }
 
 void gz_cell_set_free(gz_cell_set *set) {
@@ -118,7 +125,7 @@ static void take_part(const uint32_t *element, gz_parts parts, size_t which, uin
         first = element[word[i] - '0'] < element[word[first] - '0'] ? i : first;
     }
     for (uint32_t i = 0; i < width; i++) {
-        part[i] = element[word[(first + i) % width] - '0'];
+        part[i] = element[word[first + i < width ? first + i : first + i - width] - '0'];
     }
 }
 

@@ -11,7 +11,7 @@
 typedef struct gz_cell_set {
     uint32_t width;
     GZ_ARRAY(uint32_t) corners; /* In the order of their arrival. */
-    uint32_t *slots;
+    struct gz_cell_slot *slots;
     size_t slot_count;
 } gz_cell_set;
 

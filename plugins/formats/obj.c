@@ -58,6 +58,10 @@ static void read_corner(obj_reader *obj) {
     allocated(in, gz_array_push(&in->corners, held));
 }
 
+static bool is_letter(char c) {
+    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
+}
+
 static void read_statement(obj_reader *obj) {
     parser *in = obj->in;
     const gz_word keyword = read_word(in);
@@ -72,6 +76,10 @@ static void read_statement(obj_reader *obj) {
         obj->textures++;
     } else if (is_keyword(keyword, "vn")) {
         obj->normals++;
+    } else if (keyword.length > 1 && strspn(keyword.text, "vfl") == 1 &&
+               !is_letter(keyword.text[1])) {
+        in->at = keyword.text; /* To pass over it would shift every later index. */
+        reject_wanting(in, "a space after the keyword");
     } else if (is_keyword(keyword, "surf")) {
         reject(in, "free-form surfaces are not read" GZ_HINT "export the model as polygons");
     }

@@ -98,8 +98,11 @@ void reject_wanting(parser *in, const char *wanted) {
     }
     const bool comma =
         gz_is_digit(found.text[found.length - 1]) && memchr(found.text, ',', found.length) != NULL;
-    reject(in, "expected %s, but found \"%.*s\"" GZ_HINT "%s", wanted,
-           found.length < 40 ? (int)found.length : 40, found.text,
+    char shown[41] = "";
+    for (size_t i = 0; i < found.length && i + 1 < sizeof shown; i++) {
+        shown[i] = (char)(found.text[i] >= ' ' && found.text[i] <= '~' ? found.text[i] : '?');
+    }
+    reject(in, "expected %s, but found \"%s\"" GZ_HINT "%s", wanted, shown,
            comma ? "numbers take a decimal point, and spaces between them" : "");
 }
 

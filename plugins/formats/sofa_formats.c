@@ -14,11 +14,11 @@ static void read_sphere(parser *in) {
 static void read_spheres(parser *in) {
     begin_text(in);
     in->by_line = in->comments = true;
-    for (; next_filled_line(in); next_line(in)) {
+    for (bool title = true; next_filled_line(in); next_line(in), title = false) {
         if (accept_word(in, "sphe")) {
             read_sphere(in);
-        } else if (!accept_word(in, "sph") && !accept_word(in, "nums")) {
-            reject_wanting(in, "\"sphe\", \"nums\" or the header \"sph 1.0\"");
+        } else if (!title && !accept_word(in, "nums")) {
+            reject_wanting(in, "\"sphe\" or \"nums\"");
         }
     }
 }

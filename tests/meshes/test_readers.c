@@ -183,6 +183,10 @@ static void a_fault_names_its_line_and_cause(void **state) {
         {"a.obj:4", TRIANGLE "f 1 2 3x\n", "\"3x\""},
         {"a.obj:2", "v 0 0 0\r\nv 0,5 0 0\r\n", "decimal point"},
         {"a.obj:1", "v 0 0\nv 0 0 0\n", "the line ends"},
+        {"a.obj:4",
+         TRIANGLE "v\xc2\xa0"
+                  "1 1 0\n",
+         "found \"v??1\""},
         {"a.obj:1", "v 0 nan 0\n", "finite"},
         {"a.obj:1", "version 1\noid 0\n", "no points"},
         {"a.stl:4", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 1e999\n", "finite"},

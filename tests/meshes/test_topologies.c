@@ -195,6 +195,23 @@ static void separate_parts_of_a_cell_get_hexahedra_of_their_own(void **state) {
     assert_vec3_near(fractions, gz_v3(0.875, 0.125, 0.125), 0);
 }
 
+static void a_cube_is_closed_and_a_tube_goes_around_its_edges(void **state) {
+    (void)state;
+    const gz_mesh *mesh = mesh_of("<CubeTopology nx='3' ny='4' nz='5'/>");
+    assert_int_equal(mesh->points.count / 3, 60 - 6);
+    assert_int_equal(gz_cell_count(mesh, GZ_QUADS), 2 * (6 + 8 + 12));
+    assert_int_equal(gz_cell_count(mesh, GZ_EDGES), 4 * (6 + 8 + 12));
+    assert_starts_with(mesh->quads, 0, 3, 4, 1);
+    assert_vec3_near(point(mesh, 24), gz_v3(0, 0, 0.25), 0);
+    assert_int_equal(topology_of("<CubeTopology splitNormals='1'/>")->point_count, 24);
+    mesh = mesh_of(
+        "<MeshTopology edges='0 1'/><MechanicalObject template='Rigid3' position='0 0 0 0 0 0 1 5 "
+        "0 0 0 0 0 1'/>" MAPPED(
+            "Quad", "Edge2QuadTopologicalMapping nbPointsOnEachCircle='4' radius='2'") "</Node>");
+    assert_list(mesh->quads, 0, 4, 5, 1, 1, 5, 6, 2, 2, 6, 7, 3, 3, 7, 4, 0);
+    assert_vec3_near(point(mesh, 5), gz_v3(5, 0, 2), 1e-15);
+}
+
 static void bad_topologies_are_refused(void **state) {
     (void)state;
     static const char *const faults[][2] = {
@@ -229,6 +246,7 @@ int main(void) {
         cmocka_unit_test(a_container_is_filled_before_what_stands_ahead_of_its_mapping),
         cmocka_unit_test(a_sparse_grid_lists_its_boundary_cells_first),
         cmocka_unit_test(separate_parts_of_a_cell_get_hexahedra_of_their_own),
+        cmocka_unit_test(a_cube_is_closed_and_a_tube_goes_around_its_edges),
         cmocka_unit_test(bad_topologies_are_refused),
     };
     return cmocka_run_group_tests(tests, open_scene, close_scene);

@@ -37,9 +37,11 @@ graze_status complete_topology(gz_topology *topology, gz_component *component, g
     const gz_mesh given = topology->mesh;
     const bool solid = given.tetrahedra.count || given.hexahedra.count;
     for (size_t i = 0; i < GZ_COUNT(steps); i++) {
-        const bool wanted =
-            !given.cells[steps[i].part].count && solid == (steps[i].whole >= GZ_TETRAHEDRA);
-        if (wanted || how == WHEREVER_MISSING) {
+        const bool from_highest = solid == (steps[i].whole >= GZ_TETRAHEDRA);
+        const bool wanted = how == WHEREVER_MISSING
+                                ? given.cells[steps[i].whole].count
+                                : from_highest && !given.cells[steps[i].part].count;
+        if (wanted) {
             GZ_TRY(gz_add_missing_parts(&engine->arena, &topology->mesh, steps[i]));
         }
     }

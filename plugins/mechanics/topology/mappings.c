@@ -1,13 +1,49 @@
-/* Topological mappings: each fills a container from another topology, and keeps the points. */
+/* Topological mappings: each fills a container from another topology. */
+#include "base/elementary.h"
 #include "completion.h"
+#include "stages/mechanics.h"
 
 typedef struct mapping {
     gz_component *input, *output;
     bool flip_normals, swapping, empty;
+    /* For a tube, which alone has points of its own. */
+    gz_state *frames;
+    graze_indices chosen_edges;
+    double radius;
+    int32_t ring_size;
 } mapping;
 
 typedef graze_status deriver(const mapping *self, const gz_topology *from, gz_arena *arena,
                              graze_indices *made);
+
+/* A ring of points around the x axis of each frame. */
+static graze_status place_rings(mapping *self, gz_component *component, const gz_component *input,
+                                gz_arena *arena, gz_topology *to) {
+    const gz_topology *from = input->product;
+    GZ_TRY(gz_require_state_of(input, NULL, GZ_RIGID3, &self->frames));
+    GZ_TRY(gz_check_points(component, "edges", from->mesh.edges, self->frames));
+    const size_t ring = (size_t)self->ring_size, count = ring * self->frames->size;
+    if (ring < 2 || count > 20000000) {
+        return gz_refuse(component, "\"nbPointsOnEachCircle\" must be 2 or more, within the limit "
+                                    "of 20 million points in all");
+    }
+    for (size_t i = 0; i < self->chosen_edges.count; i++) {
+        if (self->chosen_edges.values[i] >= gz_cell_count(&from->mesh, GZ_EDGES)) {
+            return gz_refuse(component, "\"edgeList\" holds %u, but there are %zu edges",
+                             self->chosen_edges.values[i], gz_cell_count(&from->mesh, GZ_EDGES));
+        }
+    }
+    double *points = GZ_NEW(arena, double, 3 * count);
+    GZ_NEED(points);
+    for (size_t i = 0; i < count; i++) {
+        const double angle = 2 * GZ_PI * (double)(i % ring) / (double)ring;
+        gz_store3(points + 3 * i,
+                  gz_to_world(gz_load_pose(self->frames->x + 7 * (i / ring)),
+                              gz_scale(gz_v3(0, gz_cos(angle), gz_sin(angle)), self->radius)));
+    }
+    *to = (gz_topology){.mesh.points = {points, 3 * count}};
+    return GRAZE_OK;
+}
 
 static graze_status fill(mapping *self, gz_component *component, gz_engine *engine,
                          gz_cell_kind from_kind, gz_cell_kind to_kind, deriver *derive) {
@@ -32,6 +68,9 @@ static graze_status fill(mapping *self, gz_component *component, gz_engine *engi
     }
     const graze_reals points = to->mesh.points.count ? to->mesh.points : from->mesh.points;
     *to = (gz_topology){.mesh.points = points, .point_count = from->point_count};
+    if (from_kind == GZ_EDGES) {
+        GZ_TRY(place_rings(self, component, input, &engine->arena, to));
+    }
     if (!self->empty) {
         GZ_TRY(derive(self, from, &engine->arena, &to->mesh.cells[to_kind]));
     }
@@ -120,6 +159,24 @@ static graze_status halves(const mapping *self, const gz_topology *from, gz_aren
     return GRAZE_OK;
 }
 
+static graze_status tubes(const mapping *self, const gz_topology *from, gz_arena *arena,
+                          graze_indices *made) {
+    const graze_indices chosen = self->chosen_edges;
+    const size_t ring = (size_t)self->ring_size;
+    const size_t count =
+        4 * ring * (chosen.count ? chosen.count : gz_cell_count(&from->mesh, GZ_EDGES));
+    uint32_t *quads = GZ_NEW(arena, uint32_t, count);
+    GZ_NEED(quads);
+    for (size_t i = 0; i < count; i++) {
+        const size_t edge = chosen.count ? chosen.values[i / 4 / ring] : i / 4 / ring;
+        const size_t corner = self->flip_normals ? 3 - i % 4 : i % 4;
+        const size_t frame = from->mesh.edges.values[2 * edge + (corner == 1 || corner == 2)];
+        quads[i] = (uint32_t)(frame * ring + (i / 4 + corner / 2) % ring);
+    }
+    *made = (graze_indices){quads, count};
+    return GRAZE_OK;
+}
+
 #define ENDS                                                                                       \
     GRAZE_ATTRIBUTE(mapping, input, "input", GZ_LINK, NULL,                                        \
                     "The topology to read; the parent node's by default.", .aliases = "object1",   \
@@ -143,6 +200,20 @@ static const graze_attribute volume_attributes[] = {
     ENDS,
     GRAZE_ATTRIBUTE(mapping, swapping, "swapping", GRAZE_BOOL, "false",
                     "Mirror alternate cells, so that the faces of neighbours match."),
+};
+
+static const graze_attribute tube_attributes[] = {
+    ENDS,
+    GRAZE_ATTRIBUTE(mapping, ring_size, "nbPointsOnEachCircle", GRAZE_INT, "0",
+                    "Points around each frame.", .flags = GRAZE_NOT_NEGATIVE),
+    GRAZE_ATTRIBUTE(mapping, radius, "radius", GRAZE_REAL, "1", "Of the tube.", .unit = "m",
+                    .flags = GRAZE_POSITIVE),
+    GRAZE_ATTRIBUTE(mapping, chosen_edges, "edgeList", GRAZE_INDICES, NULL,
+                    "The edges to cover; all by default."),
+    GRAZE_ATTRIBUTE(mapping, flip_normals, "flipNormals", GRAZE_BOOL, "false",
+                    "Reverse each face."),
+    GZ_LACKING("radiusFocal", "0"),
+    GZ_INERT("focalAxis toQuadContainer toQuadModifier"),
 };
 
 static const graze_attribute tracking_attributes[] = {
@@ -172,3 +243,6 @@ MAPPING(hexahedra_to_tetrahedra, "Hexa2TetraTopologicalMapping",
         sixths);
 MAPPING(quads_to_triangles, "Quad2TriangleTopologicalMapping", "Two triangles for each quad.",
         plain_attributes, GZ_QUADS, GZ_TRIANGLES, halves);
+MAPPING(edges_to_quads, "Edge2QuadTopologicalMapping",
+        "A tube of quads around the edges between rigid frames.", tube_attributes, GZ_EDGES,
+        GZ_QUADS, tubes);

@@ -4,12 +4,12 @@
 extern const graze_component mesh_topology, point_container, edge_container, triangle_container,
     quad_container, tetrahedron_container, hexahedron_container, topology_modifier,
     geometry_algorithms, tetrahedra_to_triangles, hexahedra_to_quads, triangles_to_edges,
-    hexahedra_to_tetrahedra, quads_to_triangles, change_tracker, bare_grid, regular_grid,
-    cylinder_grid, sphere_grid, plain_sparse_grid, branching_sparse_grid;
+    hexahedra_to_tetrahedra, quads_to_triangles, edges_to_quads, cube_topology, change_tracker,
+    bare_grid, regular_grid, cylinder_grid, sphere_grid, plain_sparse_grid, branching_sparse_grid;
 
 GRAZE_PLUGIN(&mesh_topology, &point_container, &edge_container, &triangle_container,
              &quad_container, &tetrahedron_container, &hexahedron_container, &topology_modifier,
              &geometry_algorithms, &tetrahedra_to_triangles, &hexahedra_to_quads,
-             &triangles_to_edges, &hexahedra_to_tetrahedra, &quads_to_triangles, &change_tracker,
-             &bare_grid, &regular_grid, &cylinder_grid, &sphere_grid, &plain_sparse_grid,
-             &branching_sparse_grid);
+             &triangles_to_edges, &hexahedra_to_tetrahedra, &quads_to_triangles, &edges_to_quads,
+             &cube_topology, &change_tracker, &bare_grid, &regular_grid, &cylinder_grid,
+             &sphere_grid, &plain_sparse_grid, &branching_sparse_grid);
