@@ -148,7 +148,7 @@ static void update_models(void *context, size_t task, uint32_t worker) {
         plan->rested = rests;
         if (!bounds->still[i]) {
             moved = true;
-            if (plan->method > FROZEN) {
+            if (state && plan->method > FROZEN) {
                 refit(bounds, i);
             }
         }

@@ -102,8 +102,9 @@ static volume_moments measure_rod(double radius, double half, bool capped) {
 
 static volume_moments measure_shape(const gz_model *model) {
     if (!model->shapes) {
-        return model->kind == GZ_TRIANGLE ? measure_mesh(model->mesh, model->element_count)
-                                          : (volume_moments){0};
+        return model->kind == GZ_TRIANGLE && model->mesh
+                   ? measure_mesh(model->mesh, model->element_count)
+                   : (volume_moments){0};
     }
     const gz_vec3 size = model->shapes->size, squares = gz_mul_each(size, size);
     switch (model->kind) {

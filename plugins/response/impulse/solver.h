@@ -190,7 +190,7 @@ void set_speculative(solver *self, uint32_t body, double distance);
 /* warm_start.c: gives each contact the force that it had in the last step. */
 graze_status recall_forces(solver *self);
 /* Then keeps a touch's contacts, with the forces that they now have, for the next step. */
-void remember_touch(solver *self, uint32_t touch);
+void remember_touch(solver *self, uint32_t index);
 /* Leaves a contact out of this step. */
 void drop_contact(solver *self, uint32_t contact);
 
@@ -210,7 +210,7 @@ static inline uint32_t manifold_contacts(const solver *self, manifold_ref which,
 }
 
 /* near_misses.c: marks as UNUSED the distant contacts whose shapes will pass each other by. */
-bool dismiss_near_misses(solver *self, uint32_t touch);
+bool dismiss_near_misses(solver *self, uint32_t index);
 
 /* seams.c: drops the contacts with edges that lie flush in the ground. */
 graze_status smooth_seams(solver *self);

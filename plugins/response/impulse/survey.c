@@ -57,7 +57,7 @@ static void survey_models(solver *self) {
         if (!(model->flags & GZ_MODEL_PLACED)) {
             /* An obstacle that the animation loop may move lets nothing sleep on it. */
             self->notes[body].disturbed |= (model->flags & GZ_MODEL_MOVING) != 0;
-        } else if (model->element_count && model->kind != GZ_PLANE &&
+        } else if (model->state && model->element_count && model->kind != GZ_PLANE &&
                    self->notes[body].motion != GZ_STATIC) {
             if (model->shapes || model->mesh != measured) {
                 radius = model->shapes ? gz_shape_radius(model->shapes) : mesh_radius(model->mesh);
