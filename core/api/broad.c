@@ -17,10 +17,10 @@ struct graze_broad {
     GZ_ARRAY(graze_pair) pairs;
 };
 
-static graze_status open_broad(graze_broad *self, const graze_context *context, const char *name) {
-    GZ_TRY(gz_runtime_open(&self->runtime, context));
-    return gz_broad_driver_create_named(&self->runtime, name ? name : context->broad_phase,
-                                        &self->driver);
+static graze_status open_broad(graze_broad *broad, const graze_context *context, const char *name) {
+    GZ_TRY(gz_runtime_open(&broad->runtime, context));
+    return gz_broad_driver_create_named(&broad->runtime, name ? name : context->broad_phase,
+                                        &broad->driver);
 }
 
 graze_status graze_broad_create(graze_context *context, const char *name, graze_broad **broad) {
@@ -34,14 +34,14 @@ graze_status graze_broad_create(graze_context *context, const char *name, graze_
     return gz_conclude(&report, GZ_NOWHERE, status);
 }
 
-void graze_broad_free(graze_broad *self) {
-    if (self) {
-        gz_broad_driver_free(self->driver);
-        gz_runtime_close(&self->runtime);
-        gz_array_free(&self->copies);
-        gz_array_free(&self->ids);
-        gz_array_free(&self->pairs);
-        gz_free(self);
+void graze_broad_free(graze_broad *broad) {
+    if (broad) {
+        gz_broad_driver_free(broad->driver);
+        gz_runtime_close(&broad->runtime);
+        gz_array_free(&broad->copies);
+        gz_array_free(&broad->ids);
+        gz_array_free(&broad->pairs);
+        gz_free(broad);
     }
 }
 
@@ -50,36 +50,36 @@ static int by_id(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static graze_status rank_ids(graze_broad *self) {
-    graze_box *boxes = self->copies.items;
-    GZ_NEED(gz_array_resize(&self->ids, self->copies.count));
-    qsort(boxes, self->copies.count, sizeof *boxes, by_id);
-    for (uint32_t rank = 0; rank < self->copies.count; rank++) {
-        if (rank && boxes[rank].id == self->ids.items[rank - 1]) {
-            return gz_error(&self->runtime.report, GZ_NOWHERE, "two boxes have the id %u",
+static graze_status rank_ids(graze_broad *broad) {
+    graze_box *boxes = broad->copies.items;
+    GZ_NEED(gz_array_resize(&broad->ids, broad->copies.count));
+    qsort(boxes, broad->copies.count, sizeof *boxes, by_id);
+    for (uint32_t rank = 0; rank < broad->copies.count; rank++) {
+        if (rank && boxes[rank].id == broad->ids.items[rank - 1]) {
+            return gz_error(&broad->runtime.report, GZ_NOWHERE, "two boxes have the id %u",
                             boxes[rank].id);
         }
-        GZ_TRY(gz_check_box(&self->runtime.report, &boxes[rank]));
-        self->ids.items[rank] = boxes[rank].id;
+        GZ_TRY(gz_check_box(&broad->runtime.report, &boxes[rank]));
+        broad->ids.items[rank] = boxes[rank].id;
         boxes[rank].id = rank;
     }
     return GRAZE_OK;
 }
 
-static graze_status restore_ids(graze_broad *self, const graze_pair **pairs, size_t count) {
-    GZ_NEED(gz_array_resize(&self->pairs, count));
+static graze_status restore_ids(graze_broad *broad, const graze_pair **pairs, size_t count) {
+    GZ_NEED(gz_array_resize(&broad->pairs, count));
     for (size_t i = 0; i < count; i++) {
-        self->pairs.items[i] =
-            (graze_pair){self->ids.items[(*pairs)[i].a], self->ids.items[(*pairs)[i].b]};
+        broad->pairs.items[i] =
+            (graze_pair){broad->ids.items[(*pairs)[i].a], broad->ids.items[(*pairs)[i].b]};
     }
-    *pairs = self->pairs.items;
+    *pairs = broad->pairs.items;
     return GRAZE_OK;
 }
 
-static graze_status find_pairs(graze_broad *self, const graze_box *boxes, size_t count,
+static graze_status find_pairs(graze_broad *broad, const graze_box *boxes, size_t count,
                                const graze_pair **pairs, size_t *pair_count) {
     if (count > GZ_BOX_ID_LIMIT / 2) {
-        return gz_error(&self->runtime.report, GZ_NOWHERE, "%zu boxes are given; the limit is %u",
+        return gz_error(&broad->runtime.report, GZ_NOWHERE, "%zu boxes are given; the limit is %u",
                         count, GZ_BOX_ID_LIMIT / 2);
     }
     uint32_t ids = 0, flags = 0;
@@ -89,24 +89,24 @@ static graze_status find_pairs(graze_broad *self, const graze_box *boxes, size_t
     }
     const bool sparse = ids > IDS_PER_BOX * count + SPARE_IDS || ids >= GZ_BOX_ID_LIMIT;
     if (sparse || flags >> GRAZE_BOX_SET_SHIFT) {
-        GZ_NEED(gz_array_resize(&self->copies, count));
+        GZ_NEED(gz_array_resize(&broad->copies, count));
         for (size_t i = 0; i < count; i++) {
-            self->copies.items[i] = boxes[i];
-            self->copies.items[i].flags &= GRAZE_BOX_STATIC;
+            broad->copies.items[i] = boxes[i];
+            broad->copies.items[i].flags &= GRAZE_BOX_STATIC;
         }
-        boxes = self->copies.items;
+        boxes = broad->copies.items;
     }
-    GZ_TRY(sparse ? rank_ids(self) : GRAZE_OK);
-    GZ_TRY(gz_broad_driver_find_pairs(self->driver, boxes, count, pairs, pair_count));
-    return sparse ? restore_ids(self, pairs, *pair_count) : GRAZE_OK;
+    GZ_TRY(sparse ? rank_ids(broad) : GRAZE_OK);
+    GZ_TRY(gz_broad_driver_find_pairs(broad->driver, boxes, count, pairs, pair_count));
+    return sparse ? restore_ids(broad, pairs, *pair_count) : GRAZE_OK;
 }
 
-graze_status graze_broad_find_pairs(graze_broad *self, const graze_box *boxes, size_t count,
+graze_status graze_broad_find_pairs(graze_broad *broad, const graze_box *boxes, size_t count,
                                     const graze_pair **pairs, size_t *pair_count) {
-    const graze_status status = find_pairs(self, boxes, count, pairs, pair_count);
+    const graze_status status = find_pairs(broad, boxes, count, pairs, pair_count);
     if (status != GRAZE_OK) {
         *pairs = NULL;
         *pair_count = 0;
     }
-    return gz_conclude(&self->runtime.report, GZ_NOWHERE, status);
+    return gz_conclude(&broad->runtime.report, GZ_NOWHERE, status);
 }

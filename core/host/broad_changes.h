@@ -18,15 +18,15 @@ typedef struct gz_box_history {
 } gz_box_history;
 
 /* After a failure, forget the history before the next update. */
-graze_status gz_box_history_update(gz_box_history *history, gz_runtime *runtime,
+graze_status gz_box_history_update(gz_box_history *self, gz_runtime *runtime,
                                    const graze_box *boxes, size_t count);
 /* A bit for each id of the pass before that has now changed or gone. Null if memory runs out. */
-const uint64_t *gz_box_history_stale_ids(gz_box_history *history);
-void gz_box_history_forget(gz_box_history *history);
-void gz_box_history_free(gz_box_history *history);
+const uint64_t *gz_box_history_stale_ids(gz_box_history *self);
+void gz_box_history_forget(gz_box_history *self);
+void gz_box_history_free(gz_box_history *self);
 
 /* The box with this id, or null. */
-static inline const graze_box *gz_box_history_find(const gz_box_history *history, uint32_t id) {
-    const uint32_t place = id < history->place_of.count ? history->place_of.items[id] : GZ_NONE;
-    return place == GZ_NONE ? NULL : &history->boxes[place];
+static inline const graze_box *gz_box_history_find(const gz_box_history *self, uint32_t id) {
+    const uint32_t place = id < self->place_of.count ? self->place_of.items[id] : GZ_NONE;
+    return place == GZ_NONE ? NULL : &self->boxes[place];
 }

@@ -25,8 +25,8 @@ graze_status gz_broad_driver_create(gz_runtime *runtime, const gz_class *class,
 /* The same by name or alias, with the default attributes. A null name takes the default. */
 graze_status gz_broad_driver_create_named(gz_runtime *runtime, const char *name,
                                           gz_broad_driver **driver);
-void gz_broad_driver_free(gz_broad_driver *driver);
-const char *gz_broad_driver_name(const gz_broad_driver *driver);
+void gz_broad_driver_free(gz_broad_driver *self);
+const char *gz_broad_driver_name(const gz_broad_driver *self);
 
 /* An error unless the box is finite, with min <= max. */
 graze_status gz_check_box(gz_report *report, const graze_box *box);
@@ -35,12 +35,12 @@ graze_status gz_check_box(gz_report *report, const graze_box *box);
  * first, sorted. The driver finds out which boxes are new or unchanged, soonest if ids keep their
  * places. A repeated id, or a box that is inverted or not finite, is an error. The pairs last
  * until the next call. */
-graze_status gz_broad_driver_find_pairs(gz_broad_driver *driver, const graze_box *boxes,
-                                        size_t count, const graze_pair **pairs, size_t *pair_count);
+graze_status gz_broad_driver_find_pairs(gz_broad_driver *self, const graze_box *boxes, size_t count,
+                                        const graze_pair **pairs, size_t *pair_count);
 
 /* The two halves of that, to be timed apart: the exact pairs, then their order. */
-graze_status gz_broad_driver_collect(gz_broad_driver *driver, const graze_box *boxes, size_t count);
-graze_status gz_broad_driver_order(gz_broad_driver *driver, const graze_pair **pairs,
+graze_status gz_broad_driver_collect(gz_broad_driver *self, const graze_box *boxes, size_t count);
+graze_status gz_broad_driver_order(gz_broad_driver *self, const graze_pair **pairs,
                                    size_t *pair_count);
 
 /* One pass as the plugin saw and answered it. It lasts until the next call. */
@@ -53,5 +53,5 @@ typedef struct gz_raw_pass {
 
 /* For a verifier, on a driver that is used in no other way. Adds `batch` boxes at a time, each
  * batch from memory of its own; 0 adds all at once. */
-graze_status gz_broad_driver_run_raw(gz_broad_driver *driver, const graze_box *boxes, size_t count,
+graze_status gz_broad_driver_run_raw(gz_broad_driver *self, const graze_box *boxes, size_t count,
                                      size_t batch, gz_raw_pass *raw);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#define MARGIN_SHARE 0.04   /* Of a typical box. */
+#define MARGIN_SHARE 0.05   /* Of a typical box. */
 #define LARGEST_MARGIN 1e30 /* It cannot carry a finite bound to infinity. */
 /* In pairs a box. Below this range the columns are as fast; above it the lists grow too large. */
 #define LEAST_CROWDED 4.0

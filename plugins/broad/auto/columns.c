@@ -8,7 +8,6 @@ enum {
     ENTRIES_PER_BATCH = 512,
     BATCHES_PER_TASK = 4,
     MOST_ENTRIES_PER_BOX = 4,
-    CACHED_BOXES = 16384, /* More than this are worth prefetching. */
 };
 
 typedef struct columns {

@@ -13,7 +13,7 @@ enum {
 
 enum {
     BOXES_PER_TASK = 4096,
-    PAIRS_AT_ONCE = 8,
+
     MOST_MOVERS = 32, /* One box in this many. */
 };
 
@@ -132,8 +132,8 @@ static void report_some(void *context, size_t task, uint32_t worker) {
         if (kind == SURE) {
             copy_pairs(sink, pairs_in(list) + first, count);
         } else {
-            AT_HOST_LEVEL(job->in->host, retest_pairs)
-            (job->in->boxes, pairs_in(list) + first, count, sink);
+            retest_kernel *retest = AT_HOST_LEVEL(job->in->host, retest_pairs);
+            retest(job->in, pairs_in(list) + first, count, sink);
         }
     }
 }
@@ -176,30 +176,17 @@ static size_t mark_movers(const neighbours *self, const intake *in, float share,
     return job.mover_count;
 }
 
-/* `gone` has a byte for each number in the list's pairs. Few go, and those lie together. */
-static void sift(pair_store *list, const uint8_t *gone) {
-    graze_pair *next = pairs_in(list), *end = list->sink.next;
-    while (next < end) {
-        const size_t some = smaller((size_t)(end - next), PAIRS_AT_ONCE);
-        unsigned any = some < PAIRS_AT_ONCE;
-        if (!any) {
+/* `stays` has 0 or 1 for each number in the list's pairs. */
+static void sift(pair_store *list, const uint8_t *stays) {
+    graze_pair *kept = pairs_in(list);
+    const graze_pair *end = list->sink.next;
 #pragma GCC unroll 8
-            for (size_t i = 0; i < PAIRS_AT_ONCE; i++) {
-                any |= gone[next[i].a] | gone[next[i].b];
-            }
-        }
-        if (!any) {
-            next += PAIRS_AT_ONCE;
-            continue;
-        }
-        for (size_t i = 0; i < some; i++) {
-            const bool goes = gone[next->a] | gone[next->b];
-            end -= goes;
-            *next = *(goes ? end : next);
-            next += !goes;
-        }
+    for (const graze_pair *next = kept; next < end; next++) {
+        const size_t step = stays[next->a] & stays[next->b];
+        *kept = *next;
+        kept += step;
     }
-    list->sink.next = end;
+    list->sink.next = kept;
 }
 
 static graze_status renew(neighbours *self, const intake *in, const uint64_t *movers,
@@ -207,11 +194,11 @@ static graze_status renew(neighbours *self, const intake *in, const uint64_t *mo
     uint8_t *by_place = graze_scratch(in->host, in->count + in->pass->id_limit, sizeof *by_place);
     REQUIRE_MEMORY(by_place);
     uint8_t *by_id = by_place + in->count;
-    memset(by_place, 0, (in->count + in->pass->id_limit) * sizeof *by_place);
+    memset(by_place, 1, (in->count + in->pass->id_limit) * sizeof *by_place);
     for (size_t word = 0; word < parts_of(in->count, 64); word++) {
         for (uint64_t bits = movers[word]; bits; bits &= bits - 1) {
             const size_t place = 64 * word + (size_t)__builtin_ctzll(bits);
-            by_place[place] = by_id[in->boxes[place].id] = 1;
+            by_place[place] = by_id[in->boxes[place].id] = 0;
             anchor(self, in, place);
         }
     }
@@ -229,9 +216,10 @@ graze_status neighbours_follow(neighbours *self, const intake *in) {
         return GRAZE_OK;
     }
     if (count) {
-        const float *share = nearly_out;
-        while ((count = mark_movers(self, in, *share, movers)) > in->count / FEW_CHANGED) {
-            share++;
+        count = in->count;
+        for (size_t i = 0;
+             i < sizeof nearly_out / sizeof *nearly_out && count > in->count / FEW_CHANGED; i++) {
+            count = mark_movers(self, in, nearly_out[i], movers);
         }
         REQUIRE_MEMORY(renew(self, in, movers, count) == GRAZE_OK);
     }

@@ -39,7 +39,7 @@ typedef size_t find_movers_kernel(const graze_box *boxes, const graze_box *grown
 AT_EACH_LEVEL(find_movers_kernel, find_movers);
 
 /* Reports those pairs of places whose boxes overlap. */
-typedef void retest_kernel(const graze_box *boxes, const graze_pair *places, size_t count,
+typedef void retest_kernel(const intake *in, const graze_pair *places, size_t count,
                            graze_pair_sink *sink);
 AT_EACH_LEVEL(retest_kernel, retest_pairs);
 

@@ -65,14 +65,15 @@ size_t AT_THIS_LEVEL(find_movers)(const graze_box *boxes, const graze_box *grown
     return total;
 }
 
-void AT_THIS_LEVEL(retest_pairs)(const graze_box *boxes, const graze_pair *places, size_t count,
-                                 graze_pair_sink *sink) {
+INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t count, bool prefetch,
+                   graze_pair_sink *sink) {
     for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
         graze_pair *to = graze_pair_sink_reserve(sink, GRAZE_PAIR_SINK_ROOM);
         for (size_t i = first; i < smaller(first + GRAZE_PAIR_SINK_ROOM, count); i++) {
-            const graze_pair coming = places[smaller(i + PAIRS_AHEAD, count - 1)];
-            __builtin_prefetch(&boxes[coming.a]);
-            __builtin_prefetch(&boxes[coming.b]);
+            if (prefetch && i + PAIRS_AHEAD < count) {
+                __builtin_prefetch(&boxes[places[i + PAIRS_AHEAD].a]);
+                __builtin_prefetch(&boxes[places[i + PAIRS_AHEAD].b]);
+            }
             const graze_box *a = &boxes[places[i].a], *b = &boxes[places[i].b];
             const bool overlap = all_xyz((load_quad(a->min) <= load_quad(b->max)) &
                                          (load_quad(b->min) <= load_quad(a->max)));
@@ -80,6 +81,15 @@ void AT_THIS_LEVEL(retest_pairs)(const graze_box *boxes, const graze_pair *place
             to += overlap;
         }
         sink->next = to;
+    }
+}
+
+void AT_THIS_LEVEL(retest_pairs)(const intake *in, const graze_pair *places, size_t count,
+                                 graze_pair_sink *sink) {
+    if (in->count > CACHED_BOXES) {
+        retest(in->boxes, places, count, true, sink);
+    } else {
+        retest(in->boxes, places, count, false, sink);
     }
 }
 

@@ -49,8 +49,8 @@ static void coarsen_block(void *context, size_t block, uint32_t worker) {
 
 static void pair_block(void *context, size_t block, uint32_t worker) {
     const coarse_job *job = context;
-    AT_HOST_LEVEL(job->in->host, test_block)
-    (job->in, job->blocks, block, job->in->pass->sinks[worker]);
+    test_block_kernel *kernel = AT_HOST_LEVEL(job->in->host, test_block);
+    kernel(job->in, job->blocks, block, job->in->pass->sinks[worker]);
 }
 
 static void serial_for(const graze_host *host, size_t count, graze_task *task, void *context) {

@@ -3,6 +3,10 @@
 
 #include <graze/broad_phase.h>
 
+enum {
+    CACHED_BOXES = 8192 /* More than this are worth prefetching. */
+};
+
 /* The first field of an instance, so that these serve as its `begin` and `add`. */
 typedef struct intake {
     const graze_broad_pass *pass;

@@ -106,7 +106,8 @@ INLINE size_t sweep(const lineup *shared, const sweep_order *order, hits *found,
         }
         const box_lanes boxes = load_rows(line.rows + i, line.stride);
         run_along(&line, line.rows + i + 1, 1, 0, &boxes, reach, filter, found, &so_far);
-        if (so_far.steps > order->budget && so_far.steps - order->budget > found->written) {
+        if (so_far.steps > order->budget &&
+            so_far.steps - order->budget > found->written + HITS_AT_ONCE) {
             return SWEEP_GAVE_UP;
         }
     }

@@ -75,8 +75,8 @@ static graze_status run_walks(tree_job *job, graze_task *task) {
 static void self_task(void *context, size_t task, uint32_t worker) {
     const tree_job *job = context;
     const tree_walk walk = walk_for(job, worker);
-    AT_HOST_LEVEL(job->host, walk_self)
-    (&walk, job->level, start_of(job, task), start_of(job, task + 1));
+    walk_self_kernel *kernel = AT_HOST_LEVEL(job->host, walk_self);
+    kernel(&walk, job->level, start_of(job, task), start_of(job, task + 1));
 }
 
 graze_status tree_find_pairs(const tree *self, const graze_broad_pass *pass) {

@@ -161,7 +161,8 @@ static quad long_sizes(const graze_box *boxes, size_t count) {
     return limit;
 }
 
-/* Returns the number of shapes that occur. */
+/* Returns the number of shapes that occur. Long ones come first: where two nodes meet, the bounds
+ * of the later sift the earlier, and those of compact boxes sift best. */
 static size_t part_by_shape(const graze_box *boxes, range all, uint32_t *shape_of, range *parts) {
     const quad limit = long_sizes(boxes, all.count);
     uint32_t ends[SHAPES] = {0}, odd_ones = 0;
@@ -171,7 +172,7 @@ static size_t part_by_shape(const graze_box *boxes, range all, uint32_t *shape_o
         const uint32_t shape = (uint32_t)(bits[0] | bits[1] | bits[2]);
         all.from[i].bits =
             (int_quad)(0.125F * min + 0.125F * max) | (int_quad){0, 0, 0, (int32_t)ticket_for(i)};
-        shape_of[i] = shape;
+        shape_of[i] = SHAPES - 1 - shape;
         odd_ones += shape != 0;
     }
     if (!odd_ones) {
