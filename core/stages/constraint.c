@@ -1,6 +1,8 @@
 /* Making the rows of Lagrangian constraints. */
 #include "stages/constraint.h"
 
+#include "stages/mechanics/data.h"
+
 #include <string.h>
 
 gz_constraint_loop *gz_constraint_loop_of(gz_engine *engine) {
@@ -27,6 +29,33 @@ graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
                                const gz_correction *correction) {
     gz_constraint_loop *loop = gz_constraint_loop_of(engine);
     return loop ? loop->add_correction(loop, source, correction) : GRAZE_OK;
+}
+
+static void hold_fixed_points(const gz_projection *projection, double *vector) {
+    const size_t width = gz_velocity_width(projection->state);
+    for (size_t i = 0; i < projection->fixed.count; i++) {
+        double *point = vector + projection->state->offset + projection->fixed.values[i] * width;
+        for (size_t axis = 0; axis < width; axis++) {
+            point[axis] = projection->fixed_axes >> axis & 1 ? 0 : point[axis];
+        }
+    }
+}
+
+void gz_project_everywhere(gz_engine *engine, double *vector) {
+    uint32_t group_count;
+    gz_group *groups = gz_groups(engine, &group_count);
+    for (uint32_t i = 0; i < group_count; i++) {
+        gz_project(&groups[i], vector);
+    }
+    for (size_t i = 0; i < engine->mechanics->projections.count; i++) {
+        const gz_projection *projection = engine->mechanics->projections.items[i];
+        if (!projection->state->group) {
+            hold_fixed_points(projection, vector);
+            if (projection->project_change) {
+                projection->project_change(projection, vector);
+            }
+        }
+    }
 }
 
 bool gz_constrain_anchor(gz_constraint_set *set, const gz_anchor *anchor, gz_mat3 directions,

@@ -57,6 +57,9 @@ struct gz_constraint {
     size_t first_block;
 };
 
+/* gz_project for every group, and for the states that are driven without a solver. */
+void gz_project_everywhere(gz_engine *engine, double *vector);
+
 /* To make a block, add to its rows with these two, then close it. The first `rows` rows of
  * `directions` count. All are false if memory runs out. */
 bool gz_constrain_anchor(gz_constraint_set *set, const gz_anchor *anchor, gz_mat3 directions,

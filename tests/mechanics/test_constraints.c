@@ -129,6 +129,22 @@ static void regularisation_can_be_kept_to_rows_that_repeat_others(void **state) 
     }
 }
 
+static void a_driven_point_has_no_free_motion_as_in_sofa(void **state) {
+    (void)state;
+    trial *self = run_scene(
+        "0 0 0",
+        BODY("a", "position='0 0 0'",
+             UNIT_MASS) "<Node name='b'><MechanicalObject position='0 0 "
+                        "0'/><LinearMovementProjectiveConstraint "
+                        "indices='0' keyTimes='0 1' movements='0 0 0  1 0 0'/></Node>" TIE(""),
+        10);
+    const gz_vec3 target = place_of(self, "/b");
+    step_scene(self, 1);
+    assert_true(target.x > 0.08);
+    assert_vec3_near(place_of(self, "/a"), target, 1e-12);
+    close_trial(self);
+}
+
 static void constraints_that_cannot_act_are_refused(void **state) {
     (void)state;
     const char *bodies = BODY("a", "", UNIT_MASS) BODY("b", "", UNIT_MASS);
@@ -153,6 +169,7 @@ int main(void) {
         cmocka_unit_test(a_fixed_point_stays_while_its_neighbour_falls),
         cmocka_unit_test(a_projected_direction_does_not_yield_to_a_constraint),
         cmocka_unit_test(regularisation_can_be_kept_to_rows_that_repeat_others),
+        cmocka_unit_test(a_driven_point_has_no_free_motion_as_in_sofa),
         cmocka_unit_test(constraints_that_cannot_act_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

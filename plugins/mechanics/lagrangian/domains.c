@@ -64,16 +64,12 @@ graze_status prepare_domains(problem *self) {
 }
 
 void read_projections(problem *self, double *probe) {
-    uint32_t group_count;
-    gz_group *groups = gz_groups(self->engine, &group_count);
     const size_t slots = self->projections ? self->engine->world.velocity_count / 3 : 0;
     for (int axis = 0; axis < 3 && slots; axis++) {
         for (size_t slot = 0; slot < slots; slot++) {
             gz_store3(probe + 3 * slot, GZ_MAT3_IDENTITY.row[axis]);
         }
-        for (uint32_t i = 0; i < group_count; i++) {
-            gz_project(&groups[i], probe);
-        }
+        gz_project_everywhere(self->engine, probe);
         for (size_t slot = 0; slot < slots; slot++) {
             self->projections[slot].row[axis] = gz_load3(probe + 3 * slot);
         }

@@ -20,11 +20,7 @@ static graze_status move_freely(free_motion *self, gz_engine *engine) {
     const gz_world *world = &engine->world;
     memcpy(self->free_velocity, world->v, world->velocity_count * sizeof(double));
     GZ_TRY(gz_solve_groups(engine, self->free_positions, self->free_velocity, false));
-    uint32_t group_count;
-    gz_group *groups = gz_groups(engine, &group_count);
-    for (uint32_t i = 0; i < group_count; i++) {
-        gz_project(&groups[i], self->free_velocity);
-    }
+    gz_project_everywhere(engine, self->free_velocity);
     gz_push_to_mapped(engine, self->free_velocity);
     return prepare_domains(&self->problem);
 }

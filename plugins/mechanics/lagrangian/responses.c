@@ -213,7 +213,7 @@ bool learn_cell(problem *self, cell *at) {
         if (!part->response) {
             self->status = find_responses(self, part);
         }
-        if (!self->status) {
+        if (part->response) {
             add_compliance(self, at, part);
         }
     }
