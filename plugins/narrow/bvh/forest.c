@@ -10,42 +10,45 @@ static bool is_rigid(const gz_model *model) {
     return model->flags & GZ_MODEL_PLACED;
 }
 
-static bool same_rigid_mesh(const gz_model *a, const gz_model *b) {
-    return is_rigid(a) && is_rigid(b) && a->kind == b->kind &&
-           a->element_count == b->element_count && a->mesh->vertices == b->mesh->vertices &&
-           a->mesh->corners == b->mesh->corners;
-}
-
-/* Counts the trees; or, once there is room, gives each model its own. */
-static void assign_trees(forest *self, const gz_world *world) {
-    const gz_model *last = NULL;
-    self->count = 0;
+/* `rigid_trees` finds a placed mesh's tree by the address of its elements, which copies share. */
+static bool assign_trees(forest *self, const gz_world *world, gz_name_map *rigid_trees) {
     for (uint32_t i = 0; i < world->model_count; i++) {
         const gz_model *model = &world->models[i];
-        const bool several = model->element_count > 1;
-        if (several && !(last && same_rigid_mesh(last, model))) {
-            last = model;
-            self->count++;
+        self->tree_of_model[i] = GZ_NONE;
+        if (model->element_count < 2) {
+            continue;
         }
-        if (self->trees) {
-            self->tree_of_model[i] = several ? self->count - 1 : GZ_NONE;
-            if (several) {
-                self->trees[self->count - 1].model = last;
+        model_tree *entry =
+            is_rigid(model) ? gz_name_map_get(rigid_trees, model->mesh, "", 0) : NULL;
+        if (!entry) {
+            entry = &self->trees[self->count++];
+            entry->model = model;
+            if (is_rigid(model) && !gz_name_map_put(rigid_trees, model->mesh, "", 0, entry)) {
+                return false;
             }
         }
+        self->tree_of_model[i] = (uint32_t)(entry - self->trees);
     }
+    return true;
 }
 
 graze_status forest_plan(forest *self, gz_engine *engine, gz_volume volume) {
+    const gz_world *world = &engine->world;
     self->volume = volume;
     self->simd = engine->runtime.simd;
-    assign_trees(self, &engine->world);
-    if (self->count) {
-        GZ_NEED(self->tree_of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
-        GZ_NEED(gz_array_reserve(&self->due, self->count));
-        GZ_NEED(self->trees = gz_alloc(self->count, sizeof *self->trees));
-        assign_trees(self, &engine->world);
+    size_t most_trees = 0;
+    for (uint32_t i = 0; i < world->model_count; i++) {
+        most_trees += world->models[i].element_count > 1;
     }
+    if (!most_trees) {
+        return GRAZE_OK;
+    }
+    GZ_NEED(self->tree_of_model = GZ_NEW(&engine->arena, uint32_t, world->model_count));
+    GZ_NEED(self->trees = gz_alloc(most_trees, sizeof *self->trees));
+    gz_name_map rigid_trees = {0};
+    const bool assigned = assign_trees(self, world, &rigid_trees);
+    gz_name_map_free(&rigid_trees);
+    GZ_NEED(assigned && gz_array_reserve(&self->due, self->count));
     return GRAZE_OK;
 }
 
@@ -57,7 +60,7 @@ static void fell(model_tree *entry) {
 }
 
 void forest_free(forest *self) {
-    for (uint32_t i = 0; self->trees && i < self->count; i++) {
+    for (uint32_t i = 0; i < self->count; i++) {
         fell(&self->trees[i]);
     }
     gz_free(self->trees);
