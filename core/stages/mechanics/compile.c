@@ -34,8 +34,8 @@ static graze_status deal_forces(gz_engine *engine) {
         gz_group *group = gz_group_at(engine, force->source->node);
         if (group) {
             GZ_NEED(gz_array_push(&group->data->forces, force));
-            mechanics->groups_interact |= moves_in_other_group(force->state, group) ||
-                                          moves_in_other_group(force->second, group) ||
+            mechanics->groups_interact |= force->state->group != group ||
+                                          (force->second && force->second->group != group) ||
                                           moves_in_other_group(force->watched, group);
         } else if (force->second && (force->state->group || force->second->group)) {
             GZ_TRY(need_vector(engine, &mechanics->outside_force));

@@ -84,7 +84,7 @@ struct gz_mechanics {
     gz_group *groups;
     uint32_t group_count;
     bool joins_groups;
-    bool groups_interact; /* A force in one group reads another, so they are solved in order. */
+    bool groups_interact; /* A group reaches outside itself, so they are solved in order. */
     bool outside_forces_act;
     gz_index_array batches; /* The first group of each task. */
 
@@ -96,7 +96,7 @@ struct gz_mechanics {
 };
 
 #define GZ_EACH_MEMBER(member, group)                                                              \
-    for (const gz_group *member = (group); (member); (member) = (member)->joined)
+    for (const gz_group *(member) = (group); (member); (member) = (member)->joined)
 
 static inline size_t gz_state_numbers(const gz_state *state) {
     return state->size * gz_velocity_width(state);

@@ -126,7 +126,7 @@ static double *resized(gz_arena *arena, const double *old, size_t old_size, size
                        size_t width) {
     double *numbers = GZ_NEW(arena, double, size *width + 1);
     const size_t kept = old_size < size ? old_size : size;
-    if (numbers && kept) {
+    if (numbers && old) {
         memcpy(numbers, old, kept * width * sizeof *old);
     }
     for (size_t i = kept; numbers && width == 7 && i < size; i++) {

@@ -59,7 +59,7 @@ static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *pare
 
 static void pull(const gz_mapping *mapping, const double *out, double *in) {
     for (uint32_t i = 0; i < mapping->output->size; i++) {
-        gz_term parents[GZ_MOST_PARENTS];
+        gz_term parents[GZ_MOST_PARENTS] = {0};
         const gz_term force = {gz_load3(out + 3 * (size_t)i), i};
         gz_row_add(parents, pull_term(mapping, force, parents), 1, in);
     }

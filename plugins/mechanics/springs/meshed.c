@@ -82,7 +82,7 @@ static bool join_neighbours(meshed *self, const gz_grid *grid, const int64_t ste
     const int64_t n[3] = {grid->points[0], grid->points[1], grid->points[2]};
     const double length = gz_length(
         gz_mul_each(grid->spacing, gz_v3((double)step[0], (double)step[1], (double)step[2])));
-    for (int64_t a = 0; a < n[0] * n[1] * n[2]; a++) {
+    for (int64_t a = 0; n[0] && n[1] && a < n[0] * n[1] * n[2]; a++) {
         const int64_t x = a % n[0] + step[0], y = a / n[0] % n[1] + step[1];
         const int64_t z = a / n[0] / n[1] + step[2];
         if (x >= 0 && x < n[0] && y >= 0 && y < n[1] && z >= 0 && z < n[2] &&

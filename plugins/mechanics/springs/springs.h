@@ -55,7 +55,7 @@ double rest_distance(const spring_set *set, uint32_t a, uint32_t b);
 /* Whether this is the first time that the two points are asked about. */
 graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new);
 graze_status finish_springs(spring_set *set, gz_engine *engine);
-void release_springs(void *set);
+void release_springs(void *instance);
 
 typedef struct spring_job {
     const spring_set *set;
