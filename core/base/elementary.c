@@ -48,6 +48,21 @@ double gz_exp(double x) {
     return ldexp(sum, (int)doublings);
 }
 
+/* By the series of 2 atanh((m - 1) / (m + 1)), for a mantissa m near 1. */
+double gz_log(double x) {
+    if (!(x > 0)) {
+        return NAN;
+    }
+    int exponent;
+    frexp(x * M_SQRT1_2, &exponent);
+    const double mantissa = ldexp(x, -exponent), t = (mantissa - 1) / (mantissa + 1);
+    double sum = 0;
+    for (int power = 21; power > 0; power -= 2) {
+        sum = sum * t * t + 1.0 / power;
+    }
+    return 2 * t * sum + exponent * M_LN2;
+}
+
 /* For t in [0, 1]. Halving the angle twice leaves a series that ends quickly. */
 static double arctangent(double t) {
     for (int halving = 0; halving < 2; halving++) {

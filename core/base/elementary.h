@@ -8,6 +8,8 @@
 double gz_sin(double angle);
 double gz_cos(double angle);
 double gz_exp(double x);
+/* NaN unless `x` is above zero. */
+double gz_log(double x);
 double gz_atan2(double y, double x);
 /* `x` is clamped to [-1, 1]. */
 double gz_acos(double x);

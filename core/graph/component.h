@@ -69,12 +69,8 @@ typedef struct gz_builder {
 
 #define GZ_BUILDER_ID "graze.builder"
 
-/* Defines `symbol`, for GRAZE_PLUGIN. The fields of its gz_builder come last, by designator. */
-#define GZ_COMPONENT(symbol, instance, name_, aliases_, summary_, table, ...)                      \
-    static const void *symbol##_interface(const char *id, uint32_t version) {                      \
-        static const gz_builder builder = {__VA_ARGS__};                                           \
-        return gz_asks_for(id, version, GZ_BUILDER_ID) ? &builder : NULL;                          \
-    }                                                                                              \
+/* Defines `symbol`, whose interfaces the function symbol_interface finds. */
+#define GZ_DESCRIPTOR(symbol, instance, name_, aliases_, summary_, table)                          \
     const graze_component symbol = {.size = sizeof(graze_component),                               \
                                     .name = (name_),                                               \
                                     .aliases = (aliases_),                                         \
@@ -82,6 +78,14 @@ typedef struct gz_builder {
                                     GRAZE_ATTRIBUTES(table),                                       \
                                     .instance_size = sizeof(instance),                             \
                                     .find_interface = symbol##_interface}
+
+/* Defines `symbol`, for GRAZE_PLUGIN. The fields of its gz_builder come last, by designator. */
+#define GZ_COMPONENT(symbol, instance, name_, aliases_, summary_, table, ...)                      \
+    static const void *symbol##_interface(const char *id, uint32_t version) {                      \
+        static const gz_builder builder = {__VA_ARGS__};                                           \
+        return gz_asks_for(id, version, GZ_BUILDER_ID) ? &builder : NULL;                          \
+    }                                                                                              \
+    GZ_DESCRIPTOR(symbol, instance, name_, aliases_, summary_, table)
 
 /* Internal interfaces have the project's version, so a plugin serves only its own build. */
 static inline bool gz_asks_for(const char *id, uint32_t version, const char *offered) {

@@ -39,9 +39,11 @@ static inline const char *gz_cells_name(gz_cell_kind kind) {
 }
 
 /* A row of an attribute table for one list of the gz_mesh at `field`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no brackets. */
 #define GZ_MESH_LIST(instance, field, list, name_, aliases_, type_, width_, flags_, help_)         \
     GRAZE_ATTRIBUTE(instance, field.list, name_, type_, NULL, help_, .aliases = (aliases_),        \
                     .width = (width_), .flags = (flags_))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The rows for all of its elements. */
 #define GZ_CELL_ATTRIBUTES(instance, field, flags_)                                                \

@@ -65,10 +65,4 @@ graze_status load_file(void *instance, gz_component *component, gz_engine *engin
         }                                                                                          \
         return gz_asks_for(id, version, GZ_BUILDER_ID) ? &builder : NULL;                          \
     }                                                                                              \
-    const graze_component symbol = {.size = sizeof(graze_component),                               \
-                                    .name = (name_),                                               \
-                                    .aliases = (aliases_),                                         \
-                                    .summary = (summary_),                                         \
-                                    GRAZE_ATTRIBUTES(table),                                       \
-                                    .instance_size = sizeof(loader),                               \
-                                    .find_interface = symbol##_interface}
+    GZ_DESCRIPTOR(symbol, loader, name_, aliases_, summary_, table)

@@ -55,6 +55,7 @@ static void elementary_functions_agree_with_libm(void **state) {
         assert_near(gz_sin(x * i), sin(x * i), 1e-15);
         assert_near(gz_cos(x * i), cos(x * i), 1e-15);
         assert_near(gz_exp(x * 50) / exp(x * 50), 1, 1e-15);
+        assert_near(gz_log(exp(x * 50)), x * 50, 2e-14);
         assert_near(gz_atan2(y, x), atan2(y, x), 2e-15);
         assert_near(gz_acos(x), acos(x), 2e-15);
     }

@@ -141,7 +141,7 @@ static void assert_comes_to_rest(const char *fixed, const char *body, const char
     step_scene(run, 300);
     const gz_state *rested = state_in(run, "/body");
     assert_near(rested->x[1], height, 0.01);
-    assert_near(gz_length(gz_load3(rested->v)), 0, 0.05);
+    assert_near(gz_length(gz_load3(rested->v)), 0, 0.01);
     close_trial(run);
 }
 

@@ -7,21 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* By the series of 2 atanh((m - 1) / (m + 1)), for a mantissa m near 1. */
-static double logarithm(double x) {
-    if (!(x > 0)) {
-        return NAN;
-    }
-    int exponent;
-    frexp(x * M_SQRT1_2, &exponent);
-    const double mantissa = ldexp(x, -exponent), t = (mantissa - 1) / (mantissa + 1);
-    double sum = 0;
-    for (int power = 21; power > 0; power -= 2) {
-        sum = sum * t * t + 1.0 / power;
-    }
-    return 2 * t * sum + exponent * M_LN2;
-}
-
 /* An energy W(I1 / J^(2/3)) + c I2 / J^(4/3) + bulk / 2 (ln J)^2: W's two derivatives, and the
  * rest. */
 typedef struct split_energy {
@@ -50,7 +35,7 @@ static split_energy split_energy_of(const hyperelastic_law *law, double shape) {
 
 static void differentiate_split(const hyperelastic_law *law, double i1, double i2, double j,
                                 double *by) {
-    const double log_j = logarithm(j), a = j > 0 ? gz_exp(-2 * log_j / 3) : log_j;
+    const double log_j = gz_log(j), a = j > 0 ? gz_exp(-2 * log_j / 3) : log_j;
     const double shape = a * i1, shape_by_j = -2 * shape / (3 * j);
     const split_energy w = split_energy_of(law, shape);
     by[BY_I1] = w.slope * a;
@@ -73,7 +58,7 @@ void differentiate_energy(const hyperelastic_law *law, double i1, double i2, dou
         derivatives[BY_I1_I1] = lambda / 4 + mu / 2;
         derivatives[BY_I2] = -mu / 2;
     } else if (law->kind == NEO_HOOKEAN) {
-        const double log_j = logarithm(j);
+        const double log_j = gz_log(j);
         derivatives[BY_I1] = mu / 2;
         derivatives[BY_J] = (lambda * log_j - mu) / j;
         derivatives[BY_J_J] = (lambda * (1 - log_j) + mu) / (j * j);

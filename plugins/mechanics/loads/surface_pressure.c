@@ -102,18 +102,6 @@ static void add_force(gz_force *force, double *f) {
     }
 }
 
-/* For a positive base. Its logarithm comes from Halley's iteration on the exponential. */
-static double raised(double base, double exponent) {
-    int binary_exponent;
-    frexp(base, &binary_exponent);
-    double logarithm = 0.69 * binary_exponent;
-    for (int i = 0; i < 6; i++) {
-        const double guess = gz_exp(logarithm);
-        logarithm += 2 * (base - guess) / (base + guess);
-    }
-    return gz_exp(exponent * logarithm);
-}
-
 /* Tait's equation of state: p = p0 - B ((V / V0)^gamma - 1). */
 static void follow_volume(surface *self) {
     gz_force *force = &self->base.force;
@@ -122,7 +110,7 @@ static void follow_volume(surface *self) {
     const double slack = self->volume + gz_clamp(self->injection, -most, most);
     const double volume = volume_about_centre(self, force->state->x);
     const double power =
-        slack != 0 && volume / slack > 0 ? raised(volume / slack, self->exponent) : 0;
+        slack != 0 && volume / slack > 0 ? gz_exp(self->exponent * gz_log(volume / slack)) : 0;
     self->present = self->pressure - (slack != 0 ? self->modulus * (power - 1) : 0);
     force->gradient_stiffness = power != 0 ? self->modulus * self->exponent * power / volume : 0;
 }
