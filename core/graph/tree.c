@@ -82,12 +82,13 @@ gz_node *gz_node_at(gz_node *root, const char *path, size_t length) {
 }
 
 graze_status gz_require_node(gz_node *root, const char *path, gz_node **found) {
+    gz_node *first = root->first_child;
     if ((*found = gz_node_at(root, path, strlen(path)))) {
         return GRAZE_OK;
     }
     gz_suggestion suggestion = {.wanted = path + gz_folder_length(path)};
     gz_node *nearest = NULL;
-    for (gz_node *node = root->first_child; node; node = gz_next_node(node, root)) {
+    for (gz_node *node = first; node; node = gz_next_node(node, root)) {
         const size_t before = nearest ? suggestion.edits : SIZE_MAX;
         gz_suggest(&suggestion, node->name);
         nearest = suggestion.best[0] && suggestion.edits < before ? node : nearest;

@@ -63,13 +63,13 @@ static graze_status find_root(gz_expansion *walk, gz_element *element, gz_elemen
 
 static graze_status check_depth(gz_expansion *walk, const gz_element *element,
                                 const gz_element *root) {
+    walk->past_limit = walk->inclusion->depth == DEEPEST_INCLUDES;
     for (const gz_inclusion *outer = walk->inclusion; outer; outer = outer->outer) {
         if (outer->root == root) {
             return gz_error(walk->loader->report, element->place, "\"%s\" includes itself",
                             root->place.file);
         }
     }
-    walk->past_limit = walk->inclusion->depth == DEEPEST_INCLUDES;
     return walk->past_limit ? gz_error(walk->loader->report, element->place,
                                        "includes nest past the limit of %d deep", DEEPEST_INCLUDES)
                             : GRAZE_OK;

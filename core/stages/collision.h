@@ -7,6 +7,7 @@
 
 typedef struct gz_pipeline_settings {
     bool continuous; /* Deforming meshes end each step without crossing. */
+    int32_t depth;
 } gz_pipeline_settings;
 
 typedef enum gz_pair_order {

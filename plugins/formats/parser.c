@@ -106,13 +106,6 @@ void reject_wanting(parser *in, const char *wanted) {
            comma ? "numbers take a decimal point, and spaces between them" : "");
 }
 
-bool allocated(parser *in, bool done) {
-    if (!done && sound(in)) {
-        in->status = GRAZE_OUT_OF_MEMORY;
-    }
-    return done;
-}
-
 static void recode_utf16(parser *in) {
     size_t unread = (size_t)(in->end - in->at), room = 2 * unread;
     if (!allocated(in, (in->decoded = gz_alloc(room + 1, 1)) != NULL)) {

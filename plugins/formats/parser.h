@@ -53,7 +53,12 @@ void caution(parser *in, const char *format, ...) GZ_PRINTF(2);
 /* Fails, quoting what stands at the cursor in place of `wanted`. */
 void reject_wanting(parser *in, const char *wanted);
 /* Returns `allocated`, and fails for want of memory if that is false. */
-bool allocated(parser *in, bool done);
+static inline bool allocated(parser *in, bool done) {
+    if (!done && sound(in)) {
+        in->status = GRAZE_OUT_OF_MEMORY;
+    }
+    return done;
+}
 
 /* Passes a byte order mark, and recodes UTF-16. */
 void begin_text(parser *in);

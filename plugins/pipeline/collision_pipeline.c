@@ -10,7 +10,10 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(gz_pipeline_settings, continuous, "continuous", GRAZE_BOOL, "false",
                     "Whether deforming meshes end every step with no triangle through another."),
-    GZ_INERT("depth verbose"),
+    GRAZE_ATTRIBUTE(gz_pipeline_settings, depth, "depth", GRAZE_INT, "6",
+                    "Of SOFA's trees. It sets the order in which constraint solvers take contacts, "
+                    "never which there are."),
+    GZ_INERT("verbose"),
 };
 
 GZ_COMPONENT(pipeline, gz_pipeline_settings, "CollisionPipeline", "DefaultPipeline",

@@ -10,6 +10,8 @@ foreach(fault SOUND OPEN_INTERVALS HUGE_BOX STALE_COUNT CELL_OVERFLOW CRASH HANG
   add_dependencies(test_kit_verify planted_${fault})
   add_dependencies(test_kit_loading planted_${fault})
 endforeach()
+target_compile_definitions(planted_REPEATS PRIVATE TRAITS=GRAZE_BROAD_EXACT)
+target_compile_definitions(planted_NEWER_VERSION PRIVATE VERSIONS_AHEAD=1)
 target_compile_definitions(planted_NO_ENTRY PRIVATE graze_plugin_entry=some_other_name)
 target_compile_definitions(planted_UNRESOLVED PRIVATE CALL_MISSING_FUNCTION)
 target_link_options(planted_FAST_MATH PRIVATE -ffast-math)

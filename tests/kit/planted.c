@@ -24,6 +24,12 @@ enum {
 #ifndef FAULT
 #define FAULT SOUND
 #endif
+#ifndef TRAITS
+#define TRAITS 0
+#endif
+#ifndef VERSIONS_AHEAD
+#define VERSIONS_AHEAD 0
+#endif
 
 static const int fault = FAULT;
 
@@ -90,8 +96,7 @@ static graze_status end(void *self, graze_pair_sink *pairs) {
     return GRAZE_OK;
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_interface, .traits = FAULT == REPEATS ? GRAZE_BROAD_EXACT : 0,
-                         .begin = begin, .add = add, .end = end)
+GRAZE_BROAD_PHASE_FINDER(find_interface, .traits = TRAITS, .begin = begin, .add = add, .end = end)
 
 static const graze_component component = {.size = sizeof component,
                                           .name = "Planted",
@@ -100,4 +105,4 @@ static const graze_component component = {.size = sizeof component,
 static const graze_component *const components[] = {&component};
 
 GRAZE_EXPORT const graze_plugin graze_plugin_entry = {
-    sizeof(graze_plugin), GRAZE_PLUGIN_VERSION + (FAULT == NEWER_VERSION), components, 1};
+    sizeof(graze_plugin), GRAZE_PLUGIN_VERSION + VERSIONS_AHEAD, components, 1};

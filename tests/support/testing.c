@@ -155,8 +155,11 @@ const char *refusal_of(const char *xml) {
 }
 
 static uint64_t hash_after(const char *xml, uint64_t steps, uint32_t threads, graze_simd level) {
-    static const char *const levels[] = {"scalar", "avx2", "avx512"};
-    setenv("GRAZE_SIMD", levels[level], 1);
+    setenv("GRAZE_SIMD",
+           level == GRAZE_SIMD_AVX512 ? "avx512"
+           : level == GRAZE_SIMD_AVX2 ? "avx2"
+                                      : "scalar",
+           1);
     trial *self = open_trial();
     assert_ok(graze_context_set_threads(self->context, threads));
     expect_success(self, try_scene(self, xml));

@@ -32,8 +32,9 @@ LANE_INLINE void scatter_forces(const elements *self, size_t first, size_t width
     for (size_t lane = 0; lane < LANES; lane++) {
         UNROLLED for (size_t i = 0; i < width; i++) {
             const double *from = values + 3 * i * LANES + lane;
-            gz_accumulate3(f + 3 * (size_t)corners[lane * width + i],
-                           gz_v3(from[0], from[LANES], from[2 * LANES]));
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot see into lanes. */
+            const gz_vec3 force = gz_v3(from[0], from[LANES], from[2 * LANES]);
+            gz_accumulate3(f + 3 * (size_t)corners[lane * width + i], force);
         }
     }
 }

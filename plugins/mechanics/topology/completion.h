@@ -28,5 +28,5 @@ graze_status check_indices(gz_topology *topology, const gz_component *component)
 graze_status complete_topology(gz_topology *topology, gz_component *component, gz_engine *engine,
                                derivation how);
 /* The same for a container, which first drops the kinds of element that its class cannot hold. */
-graze_status complete_container(gz_component *container, gz_engine *engine);
+graze_status complete_container(gz_component *component, gz_engine *engine);
 bool container_holds(const gz_component *container, gz_cell_kind kind);

@@ -13,9 +13,9 @@ typedef struct container {
 
 bool container_holds(const gz_component *component, gz_cell_kind kind) {
     static const char *const holders[GZ_CELL_KINDS] = {
-        [GZ_EDGES] = "MeshTopology EdgeSetTopologyContainer TriangleSetTopologyContainer "
-                     "QuadSetTopologyContainer TetrahedronSetTopologyContainer "
-                     "HexahedronSetTopologyContainer",
+        [GZ_EDGES] = ("MeshTopology EdgeSetTopologyContainer TriangleSetTopologyContainer "
+                      "QuadSetTopologyContainer TetrahedronSetTopologyContainer "
+                      "HexahedronSetTopologyContainer"),
         [GZ_TRIANGLES] =
             "MeshTopology TriangleSetTopologyContainer TetrahedronSetTopologyContainer",
         [GZ_QUADS] = "MeshTopology QuadSetTopologyContainer HexahedronSetTopologyContainer",

@@ -1,8 +1,6 @@
 /* Ranking contacts by the places of their elements in SOFA's trees. */
 #include "order.h"
 
-#include "base/number.h"
-
 #include <string.h>
 
 enum {
@@ -111,11 +109,8 @@ static graze_status plant_tree(contact_order *self, const gz_model *model, plant
 
 graze_status plant_trees(contact_order *self, gz_engine *engine) {
     const gz_world *world = &engine->world;
-    const char *written = gz_written(engine->pipeline, "depth");
-    int64_t depth;
-    if (!written || !gz_parse_integer(written, &depth) || depth < 0) {
-        depth = USUAL_DEPTH;
-    }
+    const gz_pipeline_settings *settings = engine->pipeline->product;
+    const int32_t depth = settings->depth < 0 ? USUAL_DEPTH : settings->depth;
     GZ_NEED(self->paths = GZ_NEW(&engine->arena, const tree_path *, world->model_count));
     for (uint32_t i = 0; i < world->model_count; i++) {
         const gz_model *model = &world->models[i];
