@@ -20,7 +20,7 @@ if(GRAZE_STRICT)
   add_compile_options(-Werror)
 endif()
 if(GRAZE_SANITIZE)
-  add_compile_options(-fsanitize=${GRAZE_SANITIZE} -fno-sanitize-recover=all -g
+  add_compile_options(-fsanitize=${GRAZE_SANITIZE} -fno-sanitize-recover=all -g1
                       -fno-omit-frame-pointer)
   # The programs are C, so they lack the C++ part of that runtime.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=undefined>)

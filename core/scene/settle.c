@@ -5,6 +5,8 @@
 #include "scene/loader.h"
 #include "stages/engine.h"
 
+#include <string.h>
+
 static graze_status read_node_attributes(gz_loader *loader) {
     const gz_node_attributes *defaults = gz_language[GZ_TAG_NODE].defaults;
     gz_node_attributes root = *defaults;
@@ -83,6 +85,40 @@ static bool only_moves_a_picture(const gz_component *mapping) {
            (input && gz_role_of(input) == GZ_ROLE_VISUAL);
 }
 
+static bool share_a_word(const char *list, const char *other) {
+    for (gz_word word; gz_next_word(&list, &word);) {
+        const char *rest = other;
+        for (gz_word theirs; gz_next_word(&rest, &theirs);) {
+            if (word.length == theirs.length && !memcmp(word.text, theirs.text, word.length)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* In SOFA a solver whose node has tags passes over the components that share none of them. */
+static void refuse_tagged_solving(const gz_component *node_settings) {
+    const uint32_t solved = 1U << GZ_ROLE_STATE | 1U << GZ_ROLE_MASS | 1U << GZ_ROLE_FORCE |
+                            1U << GZ_ROLE_MAPPING | 1U << GZ_ROLE_PROJECTION;
+    const gz_node *top = node_settings->node;
+    const char *tags = gz_written(node_settings, "tags");
+    if (!share_a_word(tags, tags) || !gz_peek(top, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE)) {
+        return;
+    }
+    for (const gz_node *node = top; node; node = gz_next_node(node, top)) {
+        for (const gz_component *at = node->components; at; at = at->next) {
+            if ((solved >> gz_role_of(at) & 1) && !share_a_word(tags, gz_written(at, "tags"))) {
+                gz_say_of(
+                    at, GRAZE_ERROR,
+                    "it has none of the tags \"%s\" of its solver's node, and solving by tags "
+                    "is not supported" GZ_HINT "remove the node's tags, or give it one of them",
+                    tags);
+            }
+        }
+    }
+}
+
 static void note_roles(gz_node *node) {
     node->roles = 0;
     for (const gz_component *at = node->components; at; at = at->next) {
@@ -113,6 +149,9 @@ graze_status gz_settle_graph(gz_loader *loader) {
             at->builder = &visual_mapping;
             note_roles(at->node);
         }
+    }
+    for (size_t i = 0; i < loader->node_settings.count; i++) {
+        refuse_tagged_solving(&loader->node_settings.items[i]);
     }
     return GRAZE_OK;
 }

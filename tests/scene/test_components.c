@@ -137,6 +137,14 @@ static void pictures_and_inactive_nodes_take_no_part(void **state) {
                     ":2: error: MeshOBJLoader in /: cannot find the file \"absent.obj\"");
 }
 
+static void tags_that_would_hide_a_component_from_its_solver_are_an_error(void **state) {
+    (void)state;
+    const char *xml = "<Node tags='a b'><EulerExplicitSolver/><MechanicalObject tags='b'/>\n"
+                      "<UniformMass totalMass='1' tags='%s'/></Node>";
+    close_trial(load_scene(format_text(xml, "c a")));
+    assert_contains(refusal_of(format_text(xml, "c")), ":2: error: UniformMass in /: it has none");
+}
+
 static void a_run_that_diverges_names_the_step_and_the_node(void **state) {
     (void)state;
     trial *scene =
@@ -161,6 +169,7 @@ int main(void) {
         cmocka_unit_test(shorthands_and_index_ranges_fix_the_points_they_name),
         cmocka_unit_test(only_the_root_or_a_gravity_component_sets_gravity),
         cmocka_unit_test(pictures_and_inactive_nodes_take_no_part),
+        cmocka_unit_test(tags_that_would_hide_a_component_from_its_solver_are_an_error),
         cmocka_unit_test(a_run_that_diverges_names_the_step_and_the_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
