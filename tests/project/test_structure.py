@@ -36,7 +36,7 @@ class Structure(unittest.TestCase):
             if nearby.exists() and family in nearby.parents:
                 continue
             if (SOURCE / "plugins/broad") in path.parents:
-                self.assertTrue(name.startswith(("common/", "../common/")), (path, name))
+                self.assertTrue(name.startswith(("common/", f"{family.name}/")), (path, name))
             else:
                 self.assertIn(name.split("/")[0], ROOMS[:ROOMS.index("stages") + 1], path)
 
