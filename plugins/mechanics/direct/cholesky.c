@@ -66,7 +66,8 @@ static void forward_task(void *context, size_t branch, uint32_t worker) {
     const factor *self = context;
     const uint32_t root = self->branches[branch];
     for (uint32_t i = self->fronts[root].first_descendant; i <= root; i++) {
-        GZ_KERNEL_FOR(self->simd, substitute_forward)(self, &self->fronts[i], self->column + (size_t)worker * self->tallest);
+        GZ_KERNEL_FOR(self->simd, substitute_forward)
+        (self, &self->fronts[i], self->column + (size_t)worker * self->tallest);
     }
 }
 
@@ -74,7 +75,8 @@ static void backward_task(void *context, size_t branch, uint32_t worker) {
     const factor *self = context;
     const uint32_t root = self->branches[branch];
     for (uint32_t i = root + 1; i-- > self->fronts[root].first_descendant;) {
-        GZ_KERNEL_FOR(self->simd, substitute_backward)(self, &self->fronts[i], self->column + (size_t)worker * self->tallest);
+        GZ_KERNEL_FOR(self->simd, substitute_backward)
+        (self, &self->fronts[i], self->column + (size_t)worker * self->tallest);
     }
 }
 

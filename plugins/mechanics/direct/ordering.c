@@ -34,7 +34,8 @@ static void find_tree(graph rows, ordering *self) {
     }
 }
 
-/* Lists the rows that `start` reaches, nearest first, with their levels from 1. Returns how many. */
+/* Lists the rows that `start` reaches, nearest first, with their levels from 1. Returns how many.
+ */
 static int spread_from(graph rows, int start, int *queue, int *levels) {
     memset(levels, 0, (size_t)rows.count * sizeof *levels);
     int count = 0;
@@ -60,7 +61,8 @@ static graze_status order_in_halves(graph rows, int start, ordering *self) {
     for (int row = 0; row < rows.count; row++) {
         levels[row] = levels[row] == middle;
     }
-    GZ_NEED(camd_order(rows.count, rows.starts, rows.neighbours, self->order, NULL, NULL, levels) >= CAMD_OK);
+    GZ_NEED(camd_order(rows.count, rows.starts, rows.neighbours, self->order, NULL, NULL, levels) >=
+            CAMD_OK);
     find_tree(rows, self);
     return GRAZE_OK;
 }
@@ -69,7 +71,8 @@ graze_status choose_ordering(gz_arena *arena, const gz_block_matrix *matrix, ord
     GZ_NEED(matrix->starts[matrix->rows] < INT32_MAX / 2);
     const graph rows = {(int)matrix->rows, (int *)matrix->starts, (int *)matrix->columns};
     GZ_TRY(start_ordering(arena, rows, chosen));
-    GZ_NEED(amd_order(rows.count, rows.starts, rows.neighbours, chosen->order, NULL, NULL) >= AMD_OK);
+    GZ_NEED(amd_order(rows.count, rows.starts, rows.neighbours, chosen->order, NULL, NULL) >=
+            AMD_OK);
     find_tree(rows, chosen);
     if (chosen->work < least_halved_work) {
         return GRAZE_OK;
