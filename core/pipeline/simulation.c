@@ -62,7 +62,7 @@ static graze_status compile(graze_simulation *simulation, const char *xml) {
         return gz_refuse(broken->source, "its positions or velocities are not finite at the start");
     }
     GZ_TRY(gz_collision_pass_create(engine, &simulation->pass));
-    simulation->fingerprint = gz_scene_fingerprint(simulation->graph);
+    GZ_TRY(gz_fingerprint_scene(simulation->graph, &simulation->fingerprint));
     gz_graph_end_loading(simulation->graph);
     return engine->runtime.report.errors ? GRAZE_BAD_INPUT : GRAZE_OK;
 }

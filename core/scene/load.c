@@ -4,7 +4,6 @@
 #include "scene/loader.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 static graze_status read_root(gz_loader *loader, const char *xml, gz_element **root) {
     gz_graph *graph = loader->graph;
@@ -42,25 +41,4 @@ graze_status gz_read_scene(gz_graph *graph, const char *xml) {
     gz_array_free(&loader.substituted);
     gz_array_free(&loader.node_settings);
     return status;
-}
-
-static uint64_t mix_text(uint64_t hash, const char *text) {
-    return XXH3_64bits_withSeed(text, strlen(text), hash);
-}
-
-uint64_t gz_scene_fingerprint(const gz_graph *graph) {
-    const gz_world *world = &graph->engine->world;
-    const double setup[] = {world->dt, world->gravity.x, world->gravity.y, world->gravity.z};
-    uint64_t hash = XXH3_64bits(setup, sizeof setup);
-    /* Only what the scene wrote, so that a later release finds the same value. */
-    for (const gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        if (gz_role_of(at) == GZ_ROLE_BROAD_PHASE || (at->implied && !at->setting_count)) {
-            continue;
-        }
-        hash = mix_text(hash + at->node->order, at->tag);
-        for (uint32_t i = 0; i < at->setting_count; i++) {
-            hash = mix_text(mix_text(hash, at->settings[i].name), at->settings[i].value);
-        }
-    }
-    return hash;
 }

@@ -9,5 +9,6 @@
 graze_status gz_read_scene(gz_graph *graph, const char *xml);
 /* Builds each component into the engine. It fails if reading reported an error. */
 graze_status gz_compile_scene(gz_graph *graph);
-/* Of the nodes, components and attributes, but not the broad phase. Before loading ends. */
-uint64_t gz_scene_fingerprint(const gz_graph *graph);
+/* Of the components, their attributes and their files, but not the broad phase. Before loading
+ * ends. */
+graze_status gz_fingerprint_scene(const gz_graph *graph, uint64_t *fingerprint);

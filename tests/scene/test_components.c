@@ -145,6 +145,22 @@ static void tags_that_would_hide_a_component_from_its_solver_are_an_error(void *
     assert_contains(refusal_of(format_text(xml, "c")), ":2: error: UniformMass in /: it has none");
 }
 
+static uint64_t fingerprint_with(const char *corner, const char *broad_phase) {
+    write_scratch("sheet.obj", format_text("v 0 0 0\nv 1 0 0\nv %s\nf 1 2 3\n", corner));
+    trial *scene = load_scene(format_text(
+        "<Node><CollisionPipeline/>%s<TriangleCollisionModel filename='sheet.obj'/></Node>",
+        broad_phase));
+    const uint64_t fingerprint = scene->simulation->fingerprint;
+    close_trial(scene);
+    return fingerprint;
+}
+
+static void another_mesh_makes_another_scene_but_another_broad_phase_does_not(void **state) {
+    (void)state;
+    assert_int_equal(fingerprint_with("0 1 0", ""), fingerprint_with("0 1 0", "<TreeBroadPhase/>"));
+    assert_int_not_equal(fingerprint_with("0 1 0", ""), fingerprint_with("0 2 0", ""));
+}
+
 static void a_run_that_diverges_names_the_step_and_the_node(void **state) {
     (void)state;
     trial *scene =
@@ -170,6 +186,7 @@ int main(void) {
         cmocka_unit_test(only_the_root_or_a_gravity_component_sets_gravity),
         cmocka_unit_test(pictures_and_inactive_nodes_take_no_part),
         cmocka_unit_test(tags_that_would_hide_a_component_from_its_solver_are_an_error),
+        cmocka_unit_test(another_mesh_makes_another_scene_but_another_broad_phase_does_not),
         cmocka_unit_test(a_run_that_diverges_names_the_step_and_the_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
