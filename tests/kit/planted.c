@@ -81,7 +81,7 @@ static graze_status end(void *self, graze_pair_sink *pairs) {
     if (fault == CRASH && seen->count >= 5) {
         raise(SIGABRT);
     }
-    while (fault == HANG && seen->count) {
+    while (fault == HANG) {
         pause();
     }
     const bool stale = fault == STALE_COUNT && seen->first_count < seen->count;

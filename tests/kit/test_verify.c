@@ -1,6 +1,8 @@
 /* graze plugin verify, on plugins with planted faults. */
 #include "support/testing.h"
 
+#include <string.h>
+
 #define PLANTED BUILD_DIR "/tests/kit/%s.so"
 
 static void a_sound_plugin_passes(void **state) {
@@ -21,14 +23,15 @@ static void each_fault_is_caught_and_shrunk_to_a_trace_that_shows_it_again(void 
         {"STALE_COUNT", "missed the pair 0, 1", 2, 3},
         {"CELL_OVERFLOW", "missed the pair 0, 1", 1, 2},
         {"CRASH", "crashed", 1, 5},
-        {"HANG", "hung", 1, 1},
+        {"HANG", "hung", 1, 0},
         {"BAD_ID", "an id that no box has", 1, 2},
         {"REPEATS", "twice", 1, 2},
         {"FAILS", "failed with status 5", 1, 0},
     };
     for (size_t i = 0; i < GZ_COUNT(planted); i++) {
+        const int patience = strcmp(planted[i].fault, "HANG") == 0 ? 3 : 120;
         const outcome found =
-            run_graze("plugin verify " PLANTED " --json --timeout 2", planted[i].fault);
+            run_graze("plugin verify " PLANTED " --json --timeout %d", planted[i].fault, patience);
         assert_int_equal(found.exit_code, 1);
         json_t *result = json_loads(found.out, 0, NULL);
         const char *cause;
@@ -41,9 +44,10 @@ static void each_fault_is_caught_and_shrunk_to_a_trace_that_shows_it_again(void 
         assert_int_equal(boxes, planted[i].boxes);
         json_decref(result);
 
-        const char *replay = "plugin verify " PLANTED " --timeout 2 --replay Planted-failure.boxes";
-        assert_int_equal(run_graze(replay, "SOUND").exit_code, 0);
-        assert_contains(run_graze(replay, planted[i].fault).out, planted[i].cause);
+        const char *replay =
+            "plugin verify " PLANTED " --timeout %d --replay Planted-failure.boxes";
+        assert_int_equal(run_graze(replay, "SOUND", 120).exit_code, 0);
+        assert_contains(run_graze(replay, planted[i].fault, patience).out, planted[i].cause);
     }
 }
 

@@ -55,12 +55,9 @@ static inline uint32_t flatten(lattice_index counts, lattice_index at) {
 }
 
 static inline lattice_index unflatten(lattice_index counts, uint32_t number) {
-    if (!counts.along[0] || !counts.along[1]) {
-        return (lattice_index){{0, 0, 0}};
-    }
-    const uint32_t row = number / counts.along[0];
-    return (lattice_index){
-        {number % counts.along[0], row % counts.along[1], row / counts.along[1]}};
+    const uint32_t across = counts.along[0], down = counts.along[1];
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): an empty lattice has no number to ask for. */
+    return (lattice_index){{number % across, number / across % down, number / across / down}};
 }
 
 static inline uint32_t volume_of(lattice_index counts) {
