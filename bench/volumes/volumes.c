@@ -1,6 +1,6 @@
 /* Passes two rippled rings through each other, and prints for each bounding volume how many pairs
  * of triangles its trees leave to be tested, and what the trees cost. */
-#include "geometry/crossing.h"
+#include "geometry/mesh/crossing.h"
 
 #include <stdio.h>
 #include <time.h>

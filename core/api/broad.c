@@ -1,5 +1,5 @@
 /* graze.h: a broad phase on the caller's own boxes. */
-#include "host/broad_driver.h"
+#include "collision/broad/driver.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "api/sized.h"
 #include "output/contact_view.h"
 #include "output/measures.h"
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 #include <stdlib.h>
 

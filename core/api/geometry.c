@@ -2,8 +2,8 @@
 #include <graze/geometry.h>
 
 #include "base/cpu.h"
-#include "geometry/closed_form.h"
-#include "geometry/fit.h"
+#include "geometry/convex/closed_form.h"
+#include "geometry/fit/fit.h"
 
 #include <float.h>
 

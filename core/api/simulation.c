@@ -1,5 +1,5 @@
 /* graze.h: loading and stepping. */
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 graze_status graze_load_file(graze_context *context, const char *path,
                              graze_simulation **simulation) {

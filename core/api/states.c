@@ -1,8 +1,8 @@
 /* The public calls that read, move and push states. */
 #include "api/sized.h"
+#include "dynamics/mapping.h"
 #include "output/measures.h"
-#include "pipeline/simulation.h"
-#include "stages/mapping.h"
+#include "scene/simulation.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/words.h"
-#include "geometry/continuous.h"
-#include "stages/mesh_reader.h"
+#include "geometry/mesh/continuous.h"
+#include "graph/mesh_reader.h"
 #include "world/mesh_parts.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/name_map.h"
-#include "geometry/crossing.h"
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
+#include "geometry/mesh/crossing.h"
 #include "host/context.h"
 
 typedef enum gz_query_kind {

@@ -1,7 +1,7 @@
 /* The bounds of solid shapes. */
 #include "geometry/shape.h"
 
-#include "geometry/hull.h"
+#include "geometry/convex/hull.h"
 
 /* How far a centred shape extends along a unit vector of its own frame. */
 static inline double extent(const gz_shape *shape, gz_vec3 along) {

@@ -2,8 +2,8 @@
 #include "output/checkpoint.h"
 
 #include "base/file.h"
+#include "dynamics/mechanics.h"
 #include "output/output.h"
-#include "stages/mechanics.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -2,7 +2,7 @@
  * format. */
 #pragma once
 
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 /* Replaces the file only once the new one is on the disk. */
 graze_status gz_checkpoint_save(graze_simulation *simulation, const char *path);

@@ -2,9 +2,9 @@
 #include "output/measures.h"
 
 #include "base/words.h"
+#include "dynamics/mapping.h"
+#include "dynamics/mass.h"
 #include "output/contact_view.h"
-#include "stages/mapping.h"
-#include "stages/mass.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Figures derived from the states and contacts, which several outputs share. */
 #pragma once
 
-#include "stages/engine.h"
+#include "graph/engine.h"
 
 /* Plain means and bounds over a state's points or frame centres; zero if it has none. */
 typedef struct gz_state_summary {

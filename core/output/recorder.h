@@ -1,8 +1,8 @@
 /* Writing chosen steps of a simulation to a file, in one of several formats. */
 #pragma once
 
+#include "graph/engine.h"
 #include "output/output.h"
-#include "stages/engine.h"
 
 typedef struct gz_recorder gz_recorder;
 

@@ -2,7 +2,7 @@
 #include "output/scenery.h"
 
 #include "base/elementary.h"
-#include "geometry/hull.h"
+#include "geometry/convex/hull.h"
 
 gz_cells gz_model_cells(const gz_model *model) {
     static const uint32_t widths[] = {[GZ_POINT] = 1, [GZ_LINE] = 2, [GZ_TRIANGLE] = 3};

@@ -1,7 +1,7 @@
 /* What there is to draw in a scene, for the player and the VTK series. */
 #pragma once
 
-#include "stages/engine.h"
+#include "graph/engine.h"
 
 /* Points, edges, triangles or volumes over some vertices. */
 typedef struct gz_cells {

@@ -1,7 +1,7 @@
 /* Building the graph's components into the engine. */
+#include "dynamics/mechanics.h"
 #include "graph/settings.h"
 #include "scene/load.h"
-#include "stages/mechanics.h"
 
 static graze_status allocate_world(gz_graph *graph) {
     gz_engine *engine = graph->engine;

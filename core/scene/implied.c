@@ -1,7 +1,7 @@
 /* The stages that a scene gets without naming them: the only plugins that the core knows by name.
  */
-#include "host/broad_driver.h"
-#include "scene/assembly.h"
+#include "collision/broad/driver.h"
+#include "scene/expand/assembly.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* From a scene's text to an engine that is ready to step. */
 #pragma once
 
+#include "graph/engine.h"
 #include "graph/graph.h"
-#include "stages/engine.h"
 
 /* Reads `graph->scene_path`, or `xml` in its place if that is not null, into a graph with no root.
  * Reports every error that it can. */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "scene/document.h"
-#include "scene/expression.h"
+#include "scene/expand/expression.h"
+#include "scene/xml/document.h"
 
 typedef struct gz_loader {
     gz_graph *graph;

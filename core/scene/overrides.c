@@ -1,5 +1,5 @@
 /* The caller's overrides: a Param's name, "Class.attribute" or "/node/component.attribute". */
-#include "scene/assembly.h"
+#include "scene/expand/assembly.h"
 #include "scene/language.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Deciding which nodes and components take part. */
+#include "graph/engine.h"
 #include "graph/link.h"
 #include "graph/settings.h"
 #include "scene/language.h"
 #include "scene/loader.h"
-#include "stages/engine.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A model's element as a convex shape in the world. */
 #pragma once
 
-#include "geometry/convex.h"
+#include "geometry/convex/convex.h"
 #include "world/model.h"
 
 /* Any element; gz_model_element is quicker for the common ones. */

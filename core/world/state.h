@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pose.h"
-#include "graph/component.h"
+#include "base/status.h"
 
 typedef enum gz_state_kind {
     GZ_VEC3,   /* 3 numbers of position to a point, and 3 of velocity. */
@@ -10,8 +10,10 @@ typedef enum gz_state_kind {
 } gz_state_kind;
 
 typedef struct gz_body gz_body;
+typedef struct gz_component gz_component;
 typedef struct gz_group gz_group;
 typedef struct gz_mapping gz_mapping;
+typedef struct gz_node gz_node;
 
 typedef struct gz_state {
     gz_component *source;

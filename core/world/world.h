@@ -5,6 +5,8 @@
 #include "world/contact.h"
 #include "world/model.h"
 
+#include <graze/broad_phase.h>
+
 enum {
     GZ_MOST_LAYERS = 32
 };

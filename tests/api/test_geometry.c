@@ -1,5 +1,5 @@
 /* The public fits and overlap tests. */
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
 #include "support/shapes.h"
 
 #include <graze/geometry.h>

@@ -1,7 +1,7 @@
 /* What the host promises a broad phase, and what it makes of one that misbehaves. */
 #include "support/testing.h"
 
-#include "host/broad_driver.h"
+#include "collision/broad/driver.h"
 
 #include <fenv.h>
 #include <math.h>

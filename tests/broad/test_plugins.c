@@ -2,8 +2,8 @@
 #include "support/testing.h"
 
 #include "base/cpu.h"
+#include "collision/broad/driver.h"
 #include "host/attribute.h"
-#include "host/broad_driver.h"
 
 #include <float.h>
 #include <math.h>

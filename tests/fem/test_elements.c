@@ -1,6 +1,6 @@
 /* The finite element force fields, against closed forms and their own finite differences. */
 #include "base/elementary.h"
-#include "stages/solver.h"
+#include "dynamics/solver.h"
 #include "support/force_check.h"
 
 /* A unit cube and square of several cells, and meshes in which no two elements are alike. */

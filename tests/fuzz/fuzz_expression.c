@@ -1,6 +1,6 @@
 /* The {...} expressions. */
 #include "fuzz/harness.h"
-#include "scene/expression.h"
+#include "scene/expand/expression.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gz_arena arena = {0};

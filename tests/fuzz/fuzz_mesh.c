@@ -1,6 +1,6 @@
 /* Every mesh reader, each on the same bytes. */
 #include "fuzz/harness.h"
-#include "stages/mesh_reader.h"
+#include "graph/mesh_reader.h"
 
 #include <math.h>
 

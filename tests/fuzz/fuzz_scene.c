@@ -1,6 +1,6 @@
 /* A whole scene: expansion, links, every component's attributes, and two steps. */
 #include "fuzz/harness.h"
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 /* A large scene is sound but slow, so memory is made to run out early. */
 static long allocations_left;

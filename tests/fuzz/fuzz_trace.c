@@ -1,6 +1,6 @@
 /* Box traces; and on the frames that read, every bundled broad phase against brute force. */
+#include "collision/broad/driver.h"
 #include "fuzz/harness.h"
-#include "host/broad_driver.h"
 #include "output/trace.h"
 
 static const char *const names[] = {"BruteForceBroadPhase", "AutoBroadPhase",

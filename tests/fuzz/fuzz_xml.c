@@ -1,6 +1,6 @@
 /* Encodings, the repair pass and the element tree. */
 #include "fuzz/harness.h"
-#include "scene/document.h"
+#include "scene/xml/document.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gz_arena arena = {0};

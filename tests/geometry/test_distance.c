@@ -1,5 +1,5 @@
 /* Signed distances: known answers, and what must hold for any two shapes. */
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
 #include "support/shapes.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The time of impact of convex shapes. */
 #include "base/elementary.h"
-#include "geometry/impact.h"
+#include "geometry/convex/impact.h"
 #include "support/shapes.h"
 
 static const gz_vec3 zero = {0, 0, 0};

@@ -1,5 +1,5 @@
 /* Manifolds: where their points are, and that they last. */
-#include "geometry/manifold.h"
+#include "geometry/convex/manifold.h"
 #include "support/shapes.h"
 
 static const gz_vec3 origin = {0, 0, 0}, upright = {0, 0, 0}, unit = {1, 1, 1};

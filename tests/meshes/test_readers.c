@@ -1,7 +1,7 @@
 /* The mesh readers: each format's dialects, and faults with their places. */
 #include "base/file.h"
+#include "graph/mesh_reader.h"
 #include "lists.h"
-#include "stages/mesh_reader.h"
 
 #include <glob.h>
 #include <string.h>

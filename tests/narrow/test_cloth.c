@@ -1,8 +1,8 @@
 /* A continuous pipeline: crossings are counted by brute force after every step. */
 #include "support/testing.h"
 
-#include "geometry/crossing.h"
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
+#include "geometry/mesh/crossing.h"
 
 #define SOLVERS                                                                                    \
     "<EulerImplicitSolver rayleighMass='0.1'/>"                                                    \

@@ -1,7 +1,7 @@
 /* The continuous tests of a vertex and a face, and of two edges. */
 #include "random_shapes.h"
 
-#include "geometry/continuous.h"
+#include "geometry/mesh/continuous.h"
 
 typedef bool impact_test(const gz_vec3 start[4], const gz_vec3 end[4], double *time);
 

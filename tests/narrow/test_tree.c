@@ -1,8 +1,8 @@
 /* Trees against brute force, for each kind of volume and SIMD level. */
 #include "random_shapes.h"
 
-#include "geometry/crossing.h"
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
+#include "geometry/mesh/crossing.h"
 
 #include <string.h>
 

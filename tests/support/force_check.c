@@ -1,7 +1,7 @@
 #include "support/force_check.h"
 
+#include "dynamics/solver.h"
 #include "graph/graph.h"
-#include "stages/solver.h"
 
 enum {
     DIRECTIONS = 4

@@ -1,7 +1,7 @@
 /* Seeded convex shapes for the geometry tests. */
 #include "support/shapes.h"
 
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
 
 gz_vec3 random_vec3(uint64_t *seed, double low, double high) {
     const double x = random_between(seed, low, high), y = random_between(seed, low, high);

@@ -1,7 +1,7 @@
 /* Seeded convex shapes, and facts about them that are worked out apart from the geometry room. */
 #pragma once
 
-#include "geometry/convex.h"
+#include "geometry/convex/convex.h"
 #include "support/testing.h"
 
 typedef struct sample {

@@ -3,7 +3,7 @@
 
 #include "cli/run/summary.h"
 #include "output/measures.h"
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "cli/bench/timing.h"
 
 #include "base/clock.h"
-#include "host/broad_driver.h"
+#include "collision/broad/driver.h"
 #include "output/trace.h"
 
 #include <errno.h>

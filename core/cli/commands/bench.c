@@ -3,7 +3,7 @@
 #include "cli/bench/plot.h"
 #include "cli/command.h"
 #include "cli/peak_memory.h"
-#include "host/broad_driver.h"
+#include "collision/broad/driver.h"
 #include "output/json.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "output/contact_view.h"
 #include "output/json.h"
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 static json_t *corner_json(const graze_box *box, const float corner[3]) {
     const bool bounded = box && box->min[0] <= box->max[0];

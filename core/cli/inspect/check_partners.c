@@ -1,9 +1,9 @@
 /* What will go wrong between a model and those it can meet: none at all, tunnelling, instability.
  */
 #include "cli/inspect/inspect.h"
-#include "pipeline/model_bounds.h"
-#include "stages/mass.h"
-#include "stages/solver.h"
+#include "collision/model_bounds.h"
+#include "dynamics/mass.h"
+#include "dynamics/solver.h"
 #include "world/pair_filter.h"
 
 #include <string.h>

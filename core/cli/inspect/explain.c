@@ -1,9 +1,9 @@
 /* Following a pair of models through the pipeline, to the stage that drops it. */
 #include "cli/inspect/inspect.h"
+#include "collision/model_bounds.h"
+#include "collision/model_pairs.h"
 #include "output/contact_view.h"
 #include "output/json.h"
-#include "pipeline/model_bounds.h"
-#include "pipeline/model_pairs.h"
 #include "world/pair_filter.h"
 
 enum {

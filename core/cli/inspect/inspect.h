@@ -2,8 +2,8 @@
  * collision pass, and change nothing. */
 #pragma once
 
-#include "geometry/distance.h"
-#include "pipeline/simulation.h"
+#include "geometry/convex/distance.h"
+#include "scene/simulation.h"
 
 /* Whether the scene's intersection method has a test for these two. */
 bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b);

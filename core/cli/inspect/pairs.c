@@ -1,6 +1,6 @@
 /* Facts about two models. */
 #include "cli/inspect/inspect.h"
-#include "geometry/crossing.h"
+#include "geometry/mesh/crossing.h"
 #include "world/pair_filter.h"
 
 #include <string.h>

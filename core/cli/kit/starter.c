@@ -3,7 +3,7 @@
 #include "cli/kit/kit.h"
 #include "host/registry.h"
 #include "output/output.h"
-#include "scene/expression.h"
+#include "scene/expand/expression.h"
 
 #include <errno.h>
 #include <limits.h>

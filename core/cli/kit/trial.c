@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "cli/command.h"
-#include "host/broad_driver.h"
+#include "collision/broad/driver.h"
 
 #include <errno.h>
 #include <poll.h>

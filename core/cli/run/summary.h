@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/json.h"
-#include "pipeline/simulation.h"
+#include "scene/simulation.h"
 
 /* How a run ended: "ok", "refused", "diverged" or "failed". */
 const char *gz_status_word(graze_status status);

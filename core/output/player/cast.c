@@ -1,8 +1,8 @@
 /* Choosing what the player draws. recording.js reads the description. */
 #include "output/player/cast.h"
 
+#include "dynamics/mapping.h"
 #include "output/json.h"
-#include "stages/mapping.h"
 
 #include <xxhash.h>
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "stages/force.h"
+#include "dynamics/force.h"
 #include "world/topology.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* What every elastic force field is given: a material, a state and a topology. */
 #pragma once
 
-#include "stages/force.h"
+#include "dynamics/force.h"
 #include "world/topology.h"
 
 typedef struct material {

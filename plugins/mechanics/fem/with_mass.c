@@ -1,6 +1,6 @@
 /* Elastic hexahedra that bring their own mass. */
 #include "continuum.h"
-#include "stages/mass.h"
+#include "dynamics/mass.h"
 #include "world/element_size.h"
 
 typedef struct massive {

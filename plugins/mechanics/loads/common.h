@@ -1,7 +1,7 @@
 /* What the loads share: the state that they act on. */
 #pragma once
 
-#include "stages/force.h"
+#include "dynamics/force.h"
 
 typedef struct load_base {
     gz_force force;

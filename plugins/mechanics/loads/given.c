@@ -1,6 +1,6 @@
 /* Forces that the scene gives outright: constant, or by key times. */
 #include "common.h"
-#include "stages/keys.h"
+#include "dynamics/keys.h"
 
 typedef struct given {
     load_base base;

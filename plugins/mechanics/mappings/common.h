@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "stages/mapping.h"
+#include "dynamics/mapping.h"
 
 /* Each output point is a weighted sum of `width` input points. */
 typedef struct blend {

@@ -1,6 +1,6 @@
 /* The inner loops of the mappings. A point is read as four numbers, and three are written. */
+#include "base/lanes.h"
 #include "common.h"
-#include "stages/lanes.h"
 
 static inline __attribute__((always_inline)) void blend_with(const blend *how, uint32_t width,
                                                              size_t count, const double *in,

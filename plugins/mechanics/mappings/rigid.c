@@ -1,6 +1,6 @@
 /* RigidMapping: points or frames fixed in rigid frames. */
 #include "common.h"
-#include "stages/mesh_reader.h"
+#include "graph/mesh_reader.h"
 
 typedef struct rigid {
     mapping_base base;

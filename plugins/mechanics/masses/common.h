@@ -1,7 +1,7 @@
 /* What the masses share: their settings, and the file that describes a rigid body's mass. */
 #pragma once
 
-#include "stages/mass.h"
+#include "dynamics/mass.h"
 
 typedef struct mass_settings {
     gz_mass mass;

@@ -1,7 +1,7 @@
 /* What the projective constraints share: a state, and the points of it that they hold. */
 #pragma once
 
-#include "stages/projection.h"
+#include "dynamics/projection.h"
 
 enum {
     LINEAR_AXES = 7,

@@ -3,8 +3,8 @@
  * As in SOFA, the end of a step is placed by the time at its start. */
 #include "base/elementary.h"
 #include "common.h"
-#include "stages/keys.h"
-#include "stages/solver.h"
+#include "dynamics/keys.h"
+#include "dynamics/solver.h"
 
 #include <string.h>
 

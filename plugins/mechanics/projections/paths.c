@@ -3,7 +3,7 @@
  * As in SOFA, the end of a step is placed by the time at its start. */
 #include "base/elementary.h"
 #include "common.h"
-#include "stages/solver.h"
+#include "dynamics/solver.h"
 
 typedef struct path {
     held_points held;

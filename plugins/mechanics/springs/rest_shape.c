@@ -1,5 +1,5 @@
 /* RestShapeSpringsForceField: pulls points or frames to their rest positions, or to other ones. */
-#include "stages/force.h"
+#include "dynamics/force.h"
 
 typedef struct rest_shape {
     gz_force force;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "stages/force.h"
+#include "dynamics/force.h"
 #include "world/mesh_parts.h"
 
 typedef struct spring {

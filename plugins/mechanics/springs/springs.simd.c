@@ -1,7 +1,7 @@
 /* Forces and stiffness of springs, four at a time. */
 #include "springs.h"
 
-#include "stages/lanes.h"
+#include "base/lanes.h"
 
 /* b - a for the batch's four springs, as x, y and z. */
 static inline void differences(const spring_batch *batch, const double *a, const double *b,

@@ -1,8 +1,8 @@
 /* The scene's broad phase used on the elements of deforming models, in place of their trees. */
 #pragma once
 
+#include "collision/broad/driver.h"
 #include "forest.h"
-#include "host/broad_driver.h"
 
 typedef struct element_pass {
     gz_broad_driver *driver; /* Null unless the broad phase asks for this. */

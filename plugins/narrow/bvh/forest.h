@@ -1,8 +1,8 @@
 /* The trees of the models that have several elements. Each is made when first needed. */
 #pragma once
 
+#include "collision/stages.h"
 #include "elements.h"
-#include "stages/engine.h"
 
 typedef struct model_tree {
     const gz_model *model;

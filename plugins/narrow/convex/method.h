@@ -1,8 +1,8 @@
 /* ConvexIntersection: exact distances and manifolds between the elements of any two models. */
 #pragma once
 
-#include "geometry/surface.h"
-#include "stages/collision.h"
+#include "collision/stages.h"
+#include "geometry/mesh/surface.h"
 
 /* All that most tests need of a model, in one cache line. */
 typedef struct convex_model {

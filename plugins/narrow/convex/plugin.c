@@ -1,6 +1,6 @@
 /* The ConvexIntersection tag. */
+#include "collision/stages.h"
 #include "method.h"
-#include "stages/engine.h"
 
 #include <string.h>
 

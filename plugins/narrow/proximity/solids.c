@@ -1,7 +1,7 @@
 /* Boxes, capsules and Graze's other shapes under SOFA's methods. */
 #include "method.h"
 
-#include "geometry/manifold.h"
+#include "geometry/convex/manifold.h"
 
 static gz_convex place_element(const gz_model *model, uint32_t element) {
     if (model->kind >= GZ_SPHERE) {

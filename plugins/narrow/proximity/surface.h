@@ -1,8 +1,8 @@
 /* How the elements of a point, line or triangle model join each other. */
 #pragma once
 
-#include "geometry/buckets.h"
-#include "stages/engine.h"
+#include "base/buckets.h"
+#include "collision/stages.h"
 
 /* A corner or an edge belongs to the first triangle around it. Edge k starts at corner k. */
 enum {

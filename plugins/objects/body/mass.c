@@ -3,7 +3,7 @@
 #include "mass.h"
 
 #include "base/elementary.h"
-#include "geometry/hull.h"
+#include "geometry/convex/hull.h"
 
 /* An open mesh counts as a sheet, this thick for the square root of its area. */
 static const double sheet_thickness = 0.01;

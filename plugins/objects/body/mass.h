@@ -1,7 +1,7 @@
 /* How the volume of a body's shapes is spread. */
 #pragma once
 
-#include "stages/engine.h"
+#include "graph/engine.h"
 
 /* Integrals of 1, x and x x^T over a volume: mass properties at a density of one. */
 typedef struct volume_moments {

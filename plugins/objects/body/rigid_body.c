@@ -1,8 +1,8 @@
 /* The RigidBody tag: a state of one frame, with its mass taken from its shapes. */
 #include "mass.h"
 
-#include "geometry/eigen.h"
-#include "stages/placement.h"
+#include "base/eigen.h"
+#include "graph/placement.h"
 
 typedef struct body_tag {
     double position[3], orientation[4], rotation[3];

@@ -1,8 +1,8 @@
 /* Solids made around points: fitted spheres, boxes and ellipsoids, and convex hulls. */
 #include "solid_models.h"
 
-#include "geometry/fit.h"
-#include "geometry/hull.h"
+#include "geometry/convex/hull.h"
+#include "geometry/fit/fit.h"
 
 typedef struct hull_tag {
     model_tag tag;

@@ -2,7 +2,7 @@
 #include "model_tag.h"
 
 #include "base/words.h"
-#include "stages/placement.h"
+#include "graph/placement.h"
 
 #include <stdlib.h>
 

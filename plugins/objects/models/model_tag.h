@@ -2,7 +2,7 @@
  * each point or frame of a MechanicalObject, and a placed one, under a RigidBody or no state. */
 #pragma once
 
-#include "stages/engine.h"
+#include "graph/engine.h"
 
 typedef struct model_tag {
     bool active, moving, simulated, self_collision, both_sides;

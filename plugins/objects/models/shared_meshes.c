@@ -1,7 +1,7 @@
 /* Meshes, and what is made of them, are kept once for all the models that use them. */
 #include "model_tag.h"
 
-#include "stages/mesh_reader.h"
+#include "graph/mesh_reader.h"
 
 void *recall_made(const draft *self, const void *key, size_t size) {
     return gz_name_map_get(&self->engine->meshes, self->component->class, key, size);

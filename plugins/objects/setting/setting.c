@@ -1,5 +1,5 @@
 /* Gravity, and the tags that are accepted but move nothing. */
-#include "stages/engine.h"
+#include "graph/engine.h"
 
 typedef struct gravity {
     gz_vec3 acceleration;

@@ -1,6 +1,6 @@
 /* MechanicalObject: the positions and velocities of a set of points or rigid frames. */
 #include "base/words.h"
-#include "stages/mapping.h"
+#include "dynamics/mapping.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * the other side, which sees the body as a moving obstacle. Both are implicit. */
 #include "manager.h"
 
-#include "stages/solver.h"
+#include "dynamics/solver.h"
 #include "world/pair_filter.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Which response each pair of models gets. All names are resolved at load. */
 #pragma once
 
-#include "stages/engine.h"
+#include "collision/stages.h"
 
 typedef enum law_kind {
     LAW_NONE,

@@ -1,7 +1,7 @@
 /* The CollisionResponse and RuleBasedContactManager components. */
 #include "manager.h"
 
-#include "stages/solver.h"
+#include "dynamics/solver.h"
 
 static const uint32_t sticking = 1u << LAW_STICK | 1u << LAW_STICK_SPRINGS;
 static const uint32_t rubbing = 1u << LAW_FRICTION | 1u << LAW_AUGMENTED;

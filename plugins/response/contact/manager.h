@@ -1,8 +1,8 @@
 /* A contact manager: it hands each touching pair of models to its response. */
 #pragma once
 
+#include "dynamics/constraint.h"
 #include "laws.h"
-#include "stages/constraint.h"
 #include "ties.h"
 
 /* A penalty that pushed at the start of the step. */

@@ -5,7 +5,7 @@
  * from every element's place in its tree, however the contacts were found. */
 #pragma once
 
-#include "stages/engine.h"
+#include "collision/stages.h"
 
 /* The digits that lead to an element: a bit for each split, then its index in the last cell. */
 typedef struct tree_path {

@@ -1,7 +1,7 @@
 /* The penalty response: a spring along each contact's normal, which only pushes. */
 #include "manager.h"
 
-#include "stages/solver.h"
+#include "dynamics/solver.h"
 
 /* The group whose solver takes these contacts implicitly, or GZ_NONE. */
 static uint32_t placement(const contact_manager *self, const gz_touch *touch) {

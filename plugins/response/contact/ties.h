@@ -1,8 +1,8 @@
 /* From a detected contact to two points that move with the models. */
 #pragma once
 
+#include "dynamics/penalty.h"
 #include "order.h"
-#include "stages/penalty.h"
 
 typedef struct contact_tie {
     gz_anchor a, b;

@@ -3,8 +3,8 @@
  * are corrected until no path meets another. Impulses come first, and zones where they fail. */
 #include "continuous.h"
 
+#include "dynamics/mechanics.h"
 #include "impulses.h"
-#include "stages/mechanics.h"
 #include "zones.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Keeps deforming triangles from passing through anything within a step. */
 #pragma once
 
-#include "stages/engine.h"
+#include "collision/stages.h"
 
 typedef struct continuous_pass continuous_pass;
 

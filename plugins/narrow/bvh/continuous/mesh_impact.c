@@ -1,5 +1,5 @@
 /* A vertex against a face, and an edge against an edge. */
-#include "geometry/continuous.h"
+#include "geometry/mesh/continuous.h"
 #include "impact.h"
 
 /* Features that start nearer than this share of the clearance have no side to be kept on. */

@@ -1,8 +1,8 @@
 /* Ties each swept vertex to the unknowns that it follows, and writes corrections back. */
 #include "particles.h"
 
-#include "stages/mapping.h"
-#include "stages/solver.h"
+#include "dynamics/mapping.h"
+#include "dynamics/solver.h"
 #include "world/body.h"
 
 #include <string.h>

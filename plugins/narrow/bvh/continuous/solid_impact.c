@@ -1,5 +1,5 @@
 /* A deforming triangle against a moving convex solid, by conservative advancement (Mirtich). */
-#include "geometry/distance.h"
+#include "geometry/convex/distance.h"
 #include "impact.h"
 
 enum {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../elements.h"
-#include "stages/engine.h"
+#include "collision/stages.h"
 
 /* Cloth is a triangle model whose vertices a solver moves one by one. */
 typedef enum party {

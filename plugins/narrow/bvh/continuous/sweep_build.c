@@ -1,5 +1,5 @@
 /* Lists the vertices, edges, faces and solids of the models that take part. */
-#include "stages/mapping.h"
+#include "dynamics/mapping.h"
 #include "sweep.h"
 #include "world/mesh_parts.h"
 

@@ -1,0 +1,24 @@
+/* A counting sort of indices by key. */
+#include "base/buckets.h"
+
+graze_status gz_bucket_by_key(gz_arena *arena, const uint32_t *keys, size_t count, uint32_t width,
+                              uint32_t key_count, gz_buckets *buckets) {
+    uint32_t *first = GZ_NEW(arena, uint32_t, (size_t)key_count + 2);
+    uint32_t *items = GZ_NEW(arena, uint32_t, count);
+    GZ_NEED(first && items);
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i] != GZ_NONE) {
+            first[keys[i] + 2]++;
+        }
+    }
+    for (size_t key = 2; key < (size_t)key_count + 2; key++) {
+        first[key] += first[key - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i] != GZ_NONE) {
+            items[first[keys[i] + 1]++] = (uint32_t)(i / width);
+        }
+    }
+    *buckets = (gz_buckets){first, items};
+    return GRAZE_OK;
+}

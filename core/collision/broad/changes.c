@@ -1,0 +1,209 @@
+/* Finds which boxes are new, changed or gone. Ids that keep their places take a vectorised path;
+ * the others are looked up one by one. */
+#include "collision/broad/changes.h"
+
+#include "collision/broad/driver.h"
+#include "collision/broad/kernels.h"
+#include "collision/broad/services.h"
+
+#include <stdatomic.h>
+
+enum {
+    BOXES_PER_TASK = 4096
+};
+
+typedef struct comparison {
+    gz_box_history *history;
+    const graze_box *boxes;
+    size_t shared, count; /* The places that both passes have, and those of the new one. */
+    graze_simd simd;
+    _Atomic size_t changed;
+    _Atomic uint32_t any_flags;
+    atomic_bool displaced, unsound;
+} comparison;
+
+static size_t words_for(size_t bits) {
+    return bits / 64 + 1;
+}
+
+static void set_bit(uint64_t *words, size_t bit) {
+    words[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
+static void compare_some(void *context, size_t task, uint32_t worker) {
+    (void)worker;
+    comparison *job = context;
+    const size_t first = task * BOXES_PER_TASK, left = job->shared - first;
+    const gz_box_tally tally = GZ_KERNEL_FOR(job->simd, gz_update_boxes)(
+        job->history->boxes + first, job->boxes + first,
+        left < BOXES_PER_TASK ? left : BOXES_PER_TASK, job->history->changed.items + first / 64);
+    job->changed += tally.changed;
+    job->any_flags |= tally.any_flags;
+    if (tally.displaced) {
+        job->displaced = true;
+    }
+    if (tally.unsound) {
+        job->unsound = true;
+    }
+}
+
+graze_status gz_check_box(gz_report *report, const graze_box *box) {
+    if (gz_box_is_sound(box)) {
+        return GRAZE_OK;
+    }
+    return gz_error(report, GZ_NOWHERE,
+                    "the box with id %u runs from %g %g %g to %g %g %g" GZ_HINT
+                    "a box must be finite, with min <= max on each axis",
+                    box->id, (double)box->min[0], (double)box->min[1], (double)box->min[2],
+                    (double)box->max[0], (double)box->max[1], (double)box->max[2]);
+}
+
+static graze_status check_boxes(gz_report *report, const graze_box *boxes, size_t first,
+                                size_t end) {
+    for (size_t i = first; i < end; i++) {
+        GZ_TRY(gz_check_box(report, &boxes[i]));
+    }
+    return GRAZE_OK;
+}
+
+static bool is_displaced(const comparison *job, size_t place) {
+    return place >= job->shared || job->history->boxes[place].id != job->boxes[place].id;
+}
+
+/* Makes the tables by id large enough, and `stale` empty. */
+static graze_status cover_ids(const comparison *job, gz_report *report, size_t first) {
+    gz_box_history *self = job->history;
+    const size_t old_limit = self->place_of.count;
+    size_t limit = old_limit;
+    for (size_t i = first; i < job->count; i++) {
+        limit = job->boxes[i].id < limit ? limit : (size_t)job->boxes[i].id + 1;
+    }
+    if (limit > GZ_BOX_ID_LIMIT) {
+        return gz_error(report, GZ_NOWHERE, "a box has id %zu, but ids must be below %u", limit - 1,
+                        GZ_BOX_ID_LIMIT);
+    }
+    GZ_NEED(gz_array_resize(&self->place_of, limit));
+    GZ_NEED(gz_array_resize(&self->stale, words_for(limit)));
+    memset(self->place_of.items + old_limit, 0xff, (limit - old_limit) * sizeof(uint32_t));
+    memset(self->stale.items, 0, self->stale.count * sizeof(uint64_t));
+    return GRAZE_OK;
+}
+
+/* Gives each displaced box its flags, while the old boxes are still there to compare. */
+static void judge_displaced(comparison *job, size_t first) {
+    gz_box_history *self = job->history;
+    for (size_t i = first; i < job->count; i++) {
+        if (is_displaced(job, i)) {
+            const graze_box *old = gz_box_history_find(self, job->boxes[i].id);
+            self->verdicts.items[i] = !old                               ? GRAZE_BOX_NEW
+                                      : gz_same_box(old, &job->boxes[i]) ? GRAZE_BOX_UNCHANGED
+                                                                         : 0;
+        }
+    }
+}
+
+static void vacate_places(comparison *job, size_t first) {
+    gz_box_history *self = job->history;
+    for (size_t i = first; i < self->count; i++) {
+        if (is_displaced(job, i)) {
+            self->place_of.items[self->boxes[i].id] = GZ_NONE;
+            set_bit(self->stale.items, self->boxes[i].id);
+        }
+    }
+}
+
+static graze_status fill_places(comparison *job, gz_report *report, size_t first) {
+    gz_box_history *self = job->history;
+    uint32_t any_flags = 0, astray = first && !self->ids_are_places;
+    for (size_t i = first; i < job->count; i++) {
+        const graze_box *box = &job->boxes[i];
+        astray |= box->id ^ (uint32_t)i;
+        if (!is_displaced(job, i)) {
+            continue;
+        }
+        if (self->place_of.items[box->id] != GZ_NONE) {
+            return gz_error(report, GZ_NOWHERE, "two boxes have the id %u", box->id);
+        }
+        self->place_of.items[box->id] = (uint32_t)i;
+        self->boxes[i] = *box;
+        self->boxes[i].flags = (box->flags & GZ_CALLER_FLAGS) | self->verdicts.items[i];
+        any_flags |= box->flags;
+        set_bit(self->changed.items, i);
+        if (self->verdicts.items[i] == GRAZE_BOX_UNCHANGED) {
+            self->changed.items[i / 64] ^= UINT64_C(1) << i % 64;
+            self->stale.items[box->id / 64] &= ~(UINT64_C(1) << box->id % 64);
+            job->changed--;
+        }
+    }
+    job->any_flags |= any_flags;
+    self->ids_are_places = !astray;
+    return GRAZE_OK;
+}
+
+static graze_status move_displaced(comparison *job, gz_report *report) {
+    gz_box_history *self = job->history;
+    const size_t first = job->displaced ? 0 : job->shared, added = job->count - job->shared;
+    GZ_TRY(check_boxes(report, job->boxes, job->shared, job->count));
+    GZ_TRY(cover_ids(job, report, first));
+    GZ_NEED(gz_array_resize(&self->verdicts, job->count));
+    job->changed += added;
+    judge_displaced(job, first);
+    vacate_places(job, first);
+    return fill_places(job, report, first);
+}
+
+graze_status gz_box_history_update(gz_box_history *self, gz_runtime *runtime,
+                                   const graze_box *boxes, size_t count) {
+    comparison job = {.history = self,
+                      .boxes = boxes,
+                      .shared = count < self->count ? count : self->count,
+                      .count = count,
+                      .simd = runtime->simd};
+    GZ_NEED(gz_reserve_bulk(&self->boxes, &self->capacity, count, self->count, sizeof *boxes));
+    GZ_NEED(gz_array_resize(&self->changed, words_for(count)));
+    memset(self->changed.items + job.shared / 64, 0,
+           (self->changed.count - job.shared / 64) * sizeof(uint64_t));
+    gz_parallel_for(runtime->pool, (job.shared + BOXES_PER_TASK - 1) / BOXES_PER_TASK, compare_some,
+                    &job);
+    if (job.unsound) {
+        GZ_TRY(check_boxes(&runtime->report, boxes, 0, count));
+    }
+    self->same_ids = !job.displaced && count == self->count;
+    if (!self->same_ids) {
+        GZ_TRY(move_displaced(&job, &runtime->report));
+    }
+    self->count = count;
+    self->changed_count = job.changed;
+    self->any_flags = job.any_flags & GZ_CALLER_FLAGS;
+    return GRAZE_OK;
+}
+
+const uint64_t *gz_box_history_stale_ids(gz_box_history *self) {
+    if (self->same_ids) {
+        if (self->ids_are_places) {
+            return self->changed.items;
+        }
+        if (!gz_array_resize(&self->stale, words_for(self->place_of.count))) {
+            return NULL;
+        }
+        memset(self->stale.items, 0, self->stale.count * sizeof(uint64_t));
+    }
+    for (size_t word = 0; word < self->changed.count; word++) {
+        for (uint64_t bits = self->changed.items[word]; bits; bits &= bits - 1) {
+            set_bit(self->stale.items, self->boxes[64 * word + (size_t)__builtin_ctzll(bits)].id);
+        }
+    }
+    return self->stale.items;
+}
+
+void gz_box_history_forget(gz_box_history *self) {
+    self->count = self->place_of.count = 0;
+}
+
+void gz_box_history_free(gz_box_history *self) {
+    gz_free(self->boxes);
+    gz_array_free(&self->place_of);
+    gz_array_free(&self->changed);
+    gz_array_free(&self->stale);
+    gz_array_free(&self->verdicts);
+}

@@ -1,0 +1,351 @@
+/* Runs a broad-phase plugin, and makes of its answer the exact, sorted list of pairs. */
+#include "collision/broad/driver.h"
+
+#include "collision/broad/changes.h"
+#include "collision/broad/order.h"
+#include "collision/broad/pairs.h"
+#include "collision/broad/services.h"
+#include "host/attribute.h"
+
+struct gz_broad_driver {
+    graze_broad_pass pass; /* First, so that `discard_pairs` finds the rest. */
+    gz_broad_services services;
+    const gz_class *class;
+    graze_broad_phase plugin;
+    void *instance;
+    gz_box_history history;
+    gz_pair_list *lists; /* One a thread. The first holds the kept pairs, and in the end all. */
+    graze_pair_sink **sinks;
+    size_t sorted; /* How many at the start of the first list are final and in order. */
+    bool settled;  /* The first list is the whole answer for the boxes in `history`. */
+};
+
+static graze_broad_phase interface_of(const gz_class *class) {
+    const graze_broad_phase *table =
+        gz_class_interface(class, GRAZE_BROAD_PHASE_ID, GRAZE_BROAD_PHASE_VERSION);
+    graze_broad_phase plugin = {0};
+    if (table) {
+        memcpy(&plugin, table, table->size < sizeof plugin ? table->size : sizeof plugin);
+    }
+    return plugin;
+}
+
+bool gz_is_broad_phase(const gz_class *class) {
+    return gz_class_interface(class, GRAZE_BROAD_PHASE_ID, GRAZE_BROAD_PHASE_VERSION) != NULL;
+}
+
+uint32_t gz_broad_phase_traits(const gz_class *class) {
+    return interface_of(class).traits;
+}
+
+bool gz_broad_phase_takes_elements(const gz_class *class) {
+    return gz_broad_phase_traits(class) & GRAZE_BROAD_ON_ELEMENTS;
+}
+
+const double *gz_broad_phase_region(const gz_class *class, const void *attributes) {
+    const graze_attribute *box = class->bundled ? gz_find_attribute(&class->about, "box") : NULL;
+    if (!attributes || !box || box->type != GRAZE_REAL) {
+        return NULL;
+    }
+    const double *region = (const double *)((const char *)attributes + box->offset);
+    return region[0] < region[3] ? region : NULL;
+}
+
+const char *gz_broad_driver_name(const gz_broad_driver *self) {
+    return self->class->about.name;
+}
+
+static gz_report *report_of(const gz_broad_driver *self) {
+    return &self->services.runtime->report;
+}
+
+static graze_status blame(const gz_broad_driver *self, const char *call, graze_status status) {
+    if (status == GRAZE_OK || status == GRAZE_OUT_OF_MEMORY) {
+        return status;
+    }
+    gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
+           "the broad phase %s failed in its \"%s\", with status %d", gz_broad_driver_name(self),
+           call, status);
+    return GRAZE_PLUGIN_FAILED;
+}
+
+static void discard_pairs(const graze_broad_pass *pass) {
+    const gz_broad_driver *self = (const gz_broad_driver *)pass;
+    for (uint32_t i = 0; i < pass->host->threads; i++) {
+        gz_pair_list_cut(&self->lists[i], i ? 0 : self->sorted);
+    }
+}
+
+static graze_status open_lists(gz_broad_driver *self) {
+    const uint32_t threads = self->services.host.threads;
+    GZ_NEED(self->sinks = gz_alloc(threads, sizeof *self->sinks));
+    GZ_NEED(self->lists = gz_alloc_aligned(threads, sizeof *self->lists));
+    memset(self->lists, 0, threads * sizeof *self->lists);
+    for (uint32_t i = 0; i < threads; i++) {
+        GZ_TRY(gz_pair_list_open(&self->lists[i]));
+        self->sinks[i] = &self->lists[i].sink;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status start_plugin(gz_broad_driver *self, const void *attributes) {
+    const graze_component *about = &self->class->about;
+    if (!self->plugin.begin || !self->plugin.add || !self->plugin.end) {
+        return gz_error(report_of(self), GZ_NOWHERE, "%s %s", about->name,
+                        gz_is_broad_phase(self->class) ? "lacks one of begin, add and end"
+                                                       : "is not a broad phase");
+    }
+    GZ_TRY(open_lists(self));
+    GZ_NEED(self->instance = gz_alloc_aligned(1, about->instance_size));
+    memset(self->instance, 0, about->instance_size);
+    if (attributes) {
+        memcpy(self->instance, attributes, about->instance_size);
+    }
+    if (!about->create) {
+        return GRAZE_OK;
+    }
+    const uint64_t mode = gz_enter_float_mode();
+    const graze_status status = about->create(self->instance, &self->services.host);
+    gz_restore_float_mode(mode);
+    return blame(self, "create", status);
+}
+
+graze_status gz_broad_driver_create(gz_runtime *runtime, const gz_class *class,
+                                    const void *attributes, gz_broad_driver **driver) {
+    gz_broad_driver *self = *driver = gz_alloc(1, sizeof *self);
+    GZ_NEED(self);
+    gz_broad_services_open(&self->services, runtime, class->about.name);
+    self->class = class;
+    self->plugin = interface_of(class);
+    const graze_status status = start_plugin(self, attributes ? attributes : class->defaults);
+    if (status != GRAZE_OK) {
+        gz_broad_driver_free(self);
+        *driver = NULL;
+    }
+    return status;
+}
+
+graze_status gz_broad_driver_create_named(gz_runtime *runtime, const char *name,
+                                          gz_broad_driver **driver) {
+    const gz_class *class;
+    *driver = NULL;
+    GZ_TRY(gz_require_class(runtime->context->registry, &runtime->report, GZ_NOWHERE,
+                            name ? name : GZ_DEFAULT_BROAD_PHASE, &class));
+    return gz_broad_driver_create(runtime, class, NULL, driver);
+}
+
+void gz_broad_driver_free(gz_broad_driver *self) {
+    if (!self) {
+        return;
+    }
+    if (self->instance && self->class->about.destroy) {
+        self->class->about.destroy(self->instance);
+    }
+    for (uint32_t i = 0; self->lists && i < self->services.host.threads; i++) {
+        gz_pair_list_close(&self->lists[i]);
+    }
+    gz_free(self->instance);
+    gz_free(self->lists);
+    gz_free((void *)self->sinks);
+    gz_box_history_free(&self->history);
+    gz_broad_services_close(&self->services);
+    gz_free(self);
+}
+
+/* Compares the boxes with those of the last pass, if that pass was completed. */
+static graze_status open_pass(gz_broad_driver *self, const graze_box *boxes, size_t count) {
+    gz_box_history *history = &self->history;
+    const bool follows = self->settled;
+    if (!follows) {
+        gz_box_history_forget(history);
+        self->sorted = 0;
+    }
+    self->settled = false;
+    GZ_TRY(gz_box_history_update(history, self->services.runtime, boxes, count));
+    const bool keep = follows && (self->plugin.traits & GRAZE_BROAD_SKIPS_UNCHANGED) &&
+                      history->changed_count <= count / 4;
+    self->pass = (graze_broad_pass){.size = sizeof self->pass,
+                                    .id_limit = (uint32_t)history->place_of.count,
+                                    .host = &self->services.host,
+                                    .count = count,
+                                    .changed = history->changed.items,
+                                    .changed_count = history->changed_count,
+                                    .same_ids = follows && history->same_ids,
+                                    .any_flags = history->any_flags,
+                                    .unwanted = GRAZE_BOX_STATIC | (keep ? GRAZE_BOX_UNCHANGED : 0),
+                                    .sinks = self->sinks,
+                                    .discard_pairs = discard_pairs};
+    return GRAZE_OK;
+}
+
+static graze_status add_in_batches(gz_broad_driver *self, size_t batch) {
+    const size_t count = self->history.count;
+    if (!batch) {
+        return count ? self->plugin.add(self->instance, self->history.boxes, count) : GRAZE_OK;
+    }
+    for (size_t first = 0; first < count; first += batch) {
+        const size_t size = count - first < batch ? count - first : batch;
+        graze_box *copy = graze_scratch(self->pass.host, size, sizeof *copy);
+        GZ_NEED(copy);
+        memcpy(copy, self->history.boxes + first, size * sizeof *copy);
+        GZ_TRY(self->plugin.add(self->instance, copy, size));
+    }
+    return GRAZE_OK;
+}
+
+static graze_status call_plugin(gz_broad_driver *self, size_t batch) {
+    GZ_TRY(blame(self, "begin", self->plugin.begin(self->instance, &self->pass)));
+    GZ_TRY(blame(self, "add", add_in_batches(self, batch)));
+    return blame(self, "end", self->plugin.end(self->instance, self->sinks[0]));
+}
+
+static graze_status run_plugin(gz_broad_driver *self, size_t batch) {
+    discard_pairs(&self->pass);
+    graze_status status = call_plugin(self, batch);
+    gz_enter_float_mode(); /* The plugin may have left another. */
+    gz_broad_services_end_pass(&self->services);
+    for (uint32_t i = 0; i < self->services.host.threads; i++) {
+        status = status == GRAZE_OK && self->lists[i].failed ? GRAZE_OUT_OF_MEMORY : status;
+        self->lists[i].failed = false;
+    }
+    return status;
+}
+
+static graze_status join_lists(gz_broad_driver *self) {
+    gz_pair_list *all = &self->lists[0];
+    for (uint32_t i = 1; i < self->services.host.threads; i++) {
+        const size_t count = gz_pair_list_count(&self->lists[i]);
+        GZ_NEED(gz_pair_list_reserve(all, count));
+        memcpy(all->sink.next, self->lists[i].pairs, count * sizeof(graze_pair));
+        all->sink.next += count;
+        gz_pair_list_cut(&self->lists[i], 0);
+    }
+    return GRAZE_OK;
+}
+
+static graze_status refuse_pair(const gz_broad_driver *self, graze_pair pair) {
+    gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
+           "the broad phase %s reported the ids %u and %u, which are not two of its %zu boxes",
+           gz_broad_driver_name(self), pair.a, pair.b, self->history.count);
+    return GRAZE_PLUGIN_FAILED;
+}
+
+/* Checks the ids of the fresh pairs, puts the lower first, and drops an inexact plugin's extras. */
+static graze_status screen_pairs(gz_broad_driver *self) {
+    const gz_box_history *history = &self->history;
+    const bool exact = self->plugin.traits & GRAZE_BROAD_EXACT;
+    const uint32_t gapless = exact && history->ids_are_places ? (uint32_t)history->count : 0;
+    graze_pair *kept = self->lists[0].pairs + self->sorted;
+    for (const graze_pair *next = kept, *end = self->lists[0].sink.next; next < end; next++) {
+        const uint32_t low = next->a < next->b ? next->a : next->b;
+        const graze_pair pair = {low, next->a ^ next->b ^ low};
+        if (pair.b >= gapless || pair.a == pair.b) {
+            const graze_box *a = gz_box_history_find(history, pair.a);
+            const graze_box *b = gz_box_history_find(history, pair.b);
+            if (!a || !b || (exact && a == b)) {
+                return refuse_pair(self, pair);
+            }
+            if (!exact &&
+                (a == b || !graze_boxes_overlap(a, b) || !graze_pair_wanted(&self->pass, a, b))) {
+                continue;
+            }
+        }
+        *kept++ = pair;
+    }
+    self->lists[0].sink.next = kept;
+    return GRAZE_OK;
+}
+
+static void drop_repeats(gz_pair_list *list) {
+    graze_pair *pairs = list->pairs;
+    const size_t count = gz_pair_list_count(list);
+    size_t last = 0;
+    for (size_t i = 1; i < count; i++) {
+        last += pairs[i].a != pairs[last].a || pairs[i].b != pairs[last].b;
+        pairs[last] = pairs[i];
+    }
+    gz_pair_list_cut(list, count ? last + 1 : 0);
+}
+
+static graze_status settle(gz_broad_driver *self) {
+    gz_pair_list *all = &self->lists[0];
+    GZ_TRY(join_lists(self));
+    GZ_TRY(screen_pairs(self));
+    const graze_status status = gz_sort_pairs(self->pass.host, all->pairs, self->sorted,
+                                              gz_pair_list_count(all), self->pass.id_limit);
+    gz_broad_services_end_pass(&self->services);
+    GZ_TRY(status);
+    if (!(self->plugin.traits & GRAZE_BROAD_EXACT)) {
+        drop_repeats(all);
+    }
+    self->sorted = gz_pair_list_count(all);
+    self->settled = true;
+    return GRAZE_OK;
+}
+
+static graze_status keep_resting_pairs(gz_broad_driver *self) {
+    if (!(self->pass.unwanted & GRAZE_BOX_UNCHANGED)) {
+        self->sorted = 0;
+    }
+    if (self->sorted) {
+        const uint64_t *stale = gz_box_history_stale_ids(&self->history);
+        GZ_NEED(stale);
+        self->sorted =
+            gz_drop_stale_pairs(self->pass.host, self->lists[0].pairs, self->sorted, stale);
+    }
+    return GRAZE_OK;
+}
+
+static graze_status collect(gz_broad_driver *self, const graze_box *boxes, size_t count) {
+    GZ_TRY(open_pass(self, boxes, count));
+    if (self->pass.same_ids && !self->pass.changed_count) {
+        self->settled = true;
+        return GRAZE_OK;
+    }
+    GZ_TRY(keep_resting_pairs(self));
+    GZ_TRY(run_plugin(self, 0));
+    return self->plugin.traits & GRAZE_BROAD_EXACT ? GRAZE_OK : settle(self);
+}
+
+graze_status gz_broad_driver_collect(gz_broad_driver *self, const graze_box *boxes, size_t count) {
+    const uint64_t mode = gz_enter_float_mode();
+    const graze_status status = collect(self, boxes, count);
+    gz_restore_float_mode(mode);
+    return status;
+}
+
+graze_status gz_broad_driver_order(gz_broad_driver *self, const graze_pair **pairs,
+                                   size_t *pair_count) {
+    if (!self->settled) {
+        GZ_TRY(settle(self));
+    }
+    *pairs = self->lists[0].pairs;
+    *pair_count = self->sorted;
+    return GRAZE_OK;
+}
+
+graze_status gz_broad_driver_find_pairs(gz_broad_driver *self, const graze_box *boxes, size_t count,
+                                        const graze_pair **pairs, size_t *pair_count) {
+    *pairs = NULL;
+    *pair_count = 0;
+    GZ_TRY(gz_broad_driver_collect(self, boxes, count));
+    return gz_broad_driver_order(self, pairs, pair_count);
+}
+
+static graze_status run_raw(gz_broad_driver *self, const graze_box *boxes, size_t count,
+                            size_t batch) {
+    GZ_TRY(open_pass(self, boxes, count));
+    GZ_TRY(run_plugin(self, batch));
+    return join_lists(self);
+}
+
+graze_status gz_broad_driver_run_raw(gz_broad_driver *self, const graze_box *boxes, size_t count,
+                                     size_t batch, gz_raw_pass *raw) {
+    const uint64_t mode = gz_enter_float_mode();
+    const graze_status status = run_raw(self, boxes, count, batch);
+    gz_restore_float_mode(mode);
+    self->settled = status == GRAZE_OK;
+    *raw = (gz_raw_pass){&self->pass, self->history.boxes, self->lists[0].pairs,
+                         gz_pair_list_count(&self->lists[0])};
+    return status;
+}

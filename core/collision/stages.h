@@ -1,0 +1,64 @@
+/* The collision stages after the broad phase. Each struct is a component's `product`, and the
+ * first member of its instance or of something that it owns. */
+#pragma once
+
+#include "geometry/tree/tree.h"
+#include "graph/engine.h"
+
+typedef struct gz_pipeline_settings {
+    bool continuous; /* Deforming meshes end each step without crossing. */
+    int32_t depth;
+} gz_pipeline_settings;
+
+typedef enum gz_pair_order {
+    GZ_NO_TEST,
+    GZ_AS_GIVEN,
+    GZ_SWAPPED,
+} gz_pair_order;
+
+/* The exact tests between elements. */
+typedef struct gz_intersection gz_intersection;
+struct gz_intersection {
+    double alarm_distance, contact_distance;
+    /* Asked with the earlier model first, or with one model twice. */
+    gz_pair_order (*order)(const gz_intersection *self, const gz_model *a, const gz_model *b);
+    /* Adds the candidates' contacts; the models are in `order`'s. Candidates come in any order and
+     * over several calls, so each one's contacts depend on it alone, and one beyond gz_reach has
+     * none. It applies the adjacency rules within a node. Runs inside parallel tasks; false if
+     * memory runs out. */
+    bool (*test)(const gz_intersection *self, const gz_model *a, const gz_model *b,
+                 const gz_element_pair *candidates, size_t count, gz_contacts *contacts);
+    /* May be null. Given all the contacts of two models of which one has several elements, sorted
+     * by element, it merges or drops some and returns how many are left. Inside parallel tasks. */
+    size_t (*thin)(const gz_intersection *self, const gz_model *a, const gz_model *b,
+                   gz_contact *contacts, size_t count);
+    /* May be null. Names two models that coming tests will take, to be fetched into the cache. */
+    void (*expect)(const gz_intersection *self, uint32_t soon, uint32_t later);
+};
+
+/* The widest gap between two surfaces that still gives a contact. */
+static inline double gz_reach(const gz_intersection *method, const gz_model *a, const gz_model *b) {
+    return method->alarm_distance + a->contact_distance + b->contact_distance + a->speculative +
+           b->speculative;
+}
+
+typedef struct gz_narrow_phase gz_narrow_phase;
+struct gz_narrow_phase {
+    /* Appends the touches and contacts of these sorted model pairs to `found`, in an order that
+     * depends on the geometry alone. */
+    graze_status (*collide)(gz_narrow_phase *self, gz_engine *engine, const graze_pair *pairs,
+                            size_t count, gz_contact_set *found);
+    /* For a continuous pipeline: before and after the loop's step. Both may be null. */
+    graze_status (*begin_motion)(gz_narrow_phase *self, gz_engine *engine);
+    graze_status (*end_motion)(gz_narrow_phase *self, gz_engine *engine);
+};
+
+typedef struct gz_response gz_response;
+struct gz_response {
+    /* Turns the world's contacts into forces or constraints for this step. */
+    graze_status (*respond)(gz_response *self, gz_engine *engine);
+    /* After the solve, writes the forces of the world's contacts. May be null. */
+    void (*measure)(gz_response *self, gz_engine *engine);
+    /* For messages: the name of the response that a pair gets, or null for none. May be null. */
+    const char *(*name_for)(const gz_response *self, const gz_model *a, const gz_model *b);
+};

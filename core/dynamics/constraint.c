@@ -1,0 +1,119 @@
+/* Making the rows of Lagrangian constraints. */
+#include "dynamics/constraint.h"
+
+#include "dynamics/mechanics/data.h"
+
+#include <string.h>
+
+gz_constraint_loop *gz_constraint_loop_of(gz_engine *engine) {
+    const gz_component *loop = gz_peek(engine->root, GZ_ROLE_LOOP, GZ_AT_OR_BELOW);
+    return loop && strcmp(loop->class->about.name, GZ_CONSTRAINT_LOOP) == 0 ? loop->product : NULL;
+}
+
+graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
+                               gz_constraint *constraint) {
+    gz_constraint_loop *loop = gz_constraint_loop_of(engine);
+    if (!loop) {
+        return gz_refuse(source, "the scene's animation loop solves no constraints" GZ_HINT
+                                 "put <" GZ_CONSTRAINT_LOOP "/> in the root node");
+    }
+    constraint->next = *loop->tail;
+    *loop->tail = constraint;
+    if (!constraint->of_contacts) {
+        loop->tail = &constraint->next;
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
+                               const gz_correction *correction) {
+    gz_constraint_loop *loop = gz_constraint_loop_of(engine);
+    return loop ? loop->add_correction(loop, source, correction) : GRAZE_OK;
+}
+
+static void hold_fixed_points(const gz_projection *projection, double *vector) {
+    const size_t width = gz_velocity_width(projection->state);
+    for (size_t i = 0; i < projection->fixed.count; i++) {
+        double *point = vector + projection->state->offset + projection->fixed.values[i] * width;
+        for (size_t axis = 0; axis < width; axis++) {
+            point[axis] = projection->fixed_axes >> axis & 1 ? 0 : point[axis];
+        }
+    }
+}
+
+void gz_project_everywhere(gz_engine *engine, double *vector) {
+    uint32_t group_count;
+    gz_group *groups = gz_groups(engine, &group_count);
+    for (uint32_t i = 0; i < group_count; i++) {
+        gz_project(&groups[i], vector);
+    }
+    for (size_t i = 0; i < engine->mechanics->projections.count; i++) {
+        const gz_projection *projection = engine->mechanics->projections.items[i];
+        if (!projection->state->group) {
+            hold_fixed_points(projection, vector);
+            if (projection->project_change) {
+                projection->project_change(projection, vector);
+            }
+        }
+    }
+}
+
+bool gz_constrain_anchor(gz_constraint_set *set, const gz_anchor *anchor, gz_mat3 directions,
+                         uint32_t rows) {
+    if (anchor->state == GZ_NONE) {
+        return true;
+    }
+    for (uint32_t row = 0; row < rows; row++) {
+        if (!gz_pull_anchor(set->world, anchor, directions.row[row], GZ_CONSTRAINT_ROW,
+                            &set->rows[row], 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool gz_constrain_slot(gz_constraint_set *set, const gz_state *state, uint32_t slot,
+                       gz_mat3 directions, uint32_t rows) {
+    for (uint32_t row = 0; row < rows; row++) {
+        const gz_term term = {directions.row[row], slot};
+        if (!gz_pull_term(state, term, GZ_CONSTRAINT_ROW, &set->rows[row], 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool gz_close_block(gz_constraint_set *set, gz_constraint_block block) {
+    const size_t first = set->terms.count, count = set->rows[0].count;
+    if (first + count > UINT32_MAX || !gz_array_resize(&set->terms, first + count)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        gz_block_term *term = &set->terms.items[first + i];
+        *term = (gz_block_term){.slot = set->rows[0].items[i].slot};
+        for (uint32_t row = 0; row < block.rows; row++) {
+            term->rows.row[row] = set->rows[row].items[i].value;
+        }
+    }
+    set->rows[0].count = set->rows[1].count = set->rows[2].count = 0;
+    block.first_term = (uint32_t)first;
+    block.term_count = (uint32_t)count;
+    return gz_array_push(&set->blocks, block);
+}
+
+bool gz_constrain_pair(gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b,
+                       gz_mat3 directions, gz_constraint_block block) {
+    return gz_constrain_anchor(set, a, gz_mat3_scale(directions, -1), block.rows) &&
+           gz_constrain_anchor(set, b, directions, block.rows) && gz_close_block(set, block);
+}
+
+gz_vec3 gz_free_approach(const gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b) {
+    return gz_sub(gz_anchor_motion(set->world, b, set->free_velocity),
+                  gz_anchor_motion(set->world, a, set->free_velocity));
+}
+
+gz_vec3 gz_violation(const gz_constraint_set *set, gz_vec3 offset, gz_vec3 rate) {
+    const double dt = set->world->dt;
+    return set->on_velocities ? gz_add_scaled(rate, offset, 1 / dt)
+                              : gz_add_scaled(offset, rate, dt);
+}

@@ -1,0 +1,130 @@
+/* Lagrangian constraints, and the corrections that say how bodies yield to them.
+ *
+ * After a free motion, the rows J and the compliance C give W = J C Jt. A constraint solver finds
+ * impulses that satisfy each law with violation + W * impulse, and the bodies move by C Jt impulse.
+ */
+#pragma once
+
+#include "dynamics/penalty.h"
+
+#define GZ_CONSTRAINT_LOOP "FreeMotionAnimationLoop"
+
+typedef enum gz_constraint_law {
+    GZ_BILATERAL,  /* One row or three, which come to zero. */
+    GZ_UNILATERAL, /* One row, which only pushes. */
+    GZ_COULOMB,    /* A unilateral row, and two of friction. */
+    GZ_AUGMENTED,  /* The same, approached by steps of `gain` times the violation. */
+} gz_constraint_law;
+
+/* One slot's part of up to three rows. */
+typedef struct gz_block_term {
+    gz_mat3 rows;
+    uint32_t slot;
+} gz_block_term;
+
+/* Rows that are solved together. Vectors hold a number for each row, and zero past the last. */
+typedef struct gz_constraint_block {
+    gz_constraint_law law;
+    uint32_t rows;
+    uint32_t first_term, term_count;
+    gz_vec3 violation; /* After the free motion. */
+    gz_vec3 impulse;   /* A first guess, and then the solution. */
+    double friction;
+    double tolerance;  /* 0 for the solver's. */
+    double gain;       /* The share of each step that three bilateral rows take; or see the law. */
+    double to_newtons; /* From the solver: the mean force over the step, for a unit of impulse. */
+} gz_constraint_block;
+
+/* All the constraints of one step. */
+typedef struct gz_constraint_set {
+    const gz_world *world;
+    const double *free_velocity; /* A vector, with its mapped part. */
+    bool on_velocities;          /* Violations are velocities, and not distances. */
+    bool guess_contacts;         /* Contacts start from their last impulses. */
+    double contact_friction;     /* Takes the place of each contact's own, unless negative. */
+    GZ_ARRAY(gz_constraint_block) blocks;
+    GZ_ARRAY(gz_block_term) terms;
+    gz_terms rows[3]; /* Of the block being made. */
+} gz_constraint_set;
+
+typedef struct gz_constraint gz_constraint;
+struct gz_constraint {
+    graze_status (*add)(gz_constraint *self, gz_constraint_set *set);
+    /* After the solve and before the bodies move, with the blocks that it added. May be null. */
+    graze_status (*keep)(gz_constraint *self, const gz_constraint_block *blocks);
+    bool of_contacts; /* These come after all others. */
+    gz_constraint *next;
+    size_t first_block;
+};
+
+/* gz_project for every group, and for the states that are driven without a solver. */
+void gz_project_everywhere(gz_engine *engine, double *vector);
+
+/* To make a block, add to its rows with these two, then close it. The first `rows` rows of
+ * `directions` count. All are false if memory runs out. */
+bool gz_constrain_anchor(gz_constraint_set *set, const gz_anchor *anchor, gz_mat3 directions,
+                         uint32_t rows);
+bool gz_constrain_slot(gz_constraint_set *set, const gz_state *state, uint32_t slot,
+                       gz_mat3 directions, uint32_t rows);
+bool gz_close_block(gz_constraint_set *set, gz_constraint_block block);
+/* Closes a block on the motion of `b` relative to `a`. */
+bool gz_constrain_pair(gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b,
+                       gz_mat3 directions, gz_constraint_block block);
+
+/* The free velocity of `b` relative to `a`. */
+gz_vec3 gz_free_approach(const gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b);
+/* The violation of an offset that should vanish, given its free rate of change. */
+gz_vec3 gz_violation(const gz_constraint_set *set, gz_vec3 offset, gz_vec3 rate);
+
+enum {
+    GZ_PANEL_LANES = 24 /* Right sides that are solved at once: those of eight blocks. */
+};
+
+/* The inverse of a group's system matrix. Slots count from the group's first. */
+typedef struct gz_inverse gz_inverse;
+struct gz_inverse {
+    /* Brings it up to date with this step's system. It comes before the other calls. */
+    graze_status (*prepare)(gz_inverse *self);
+    /* In place. */
+    void (*solve)(gz_inverse *self, double *vector);
+    /* Names the only slots that the next panels load and read. They must stay as they are. */
+    graze_status (*select)(gz_inverse *self, const uint32_t *slots, size_t count);
+    /* In place: three rows of GZ_PANEL_LANES for each selected slot. For parallel tasks. */
+    void (*solve_panel)(gz_inverse *self, double *panel, uint32_t worker);
+    bool claimed; /* The loop's: a correction has brought it already. */
+};
+
+/* What C is multiplied by: in W, and in the changes of position and of velocity. */
+typedef struct gz_yield {
+    double compliance, position, velocity;
+} gz_yield;
+
+/* How some slots yield to constraints. */
+typedef struct gz_correction {
+    gz_state *state; /* Null for every unmapped state of `group`. */
+    gz_group *group;
+    /* C is one of these two. */
+    const gz_mat3 *slot_compliance;
+    gz_inverse *inverse;
+    gz_yield on_positions, on_velocities;
+    const double *slot_mass; /* With `slot_compliance`, if known: 0 on a frame's turning. */
+    double regularization;
+} gz_correction;
+
+/* The product of the loop that solves constraints. */
+typedef struct gz_constraint_loop gz_constraint_loop;
+struct gz_constraint_loop {
+    gz_loop loop;
+    gz_constraint *constraints, **tail;
+    graze_status (*add_correction)(gz_constraint_loop *self, const gz_component *source,
+                                   const gz_correction *correction);
+};
+
+/* From `ready` on: the scene's loop, or null if it is of another kind. */
+gz_constraint_loop *gz_constraint_loop_of(gz_engine *engine);
+/* In `ready`. An error if the scene's loop solves no constraints. */
+graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
+                               gz_constraint *constraint);
+/* In `ready`. Under another loop a correction has nothing to do. */
+graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
+                               const gz_correction *correction);

@@ -1,0 +1,27 @@
+/* A mass: plain data, which compiling adds into its group's arrays. */
+#pragma once
+
+#include "dynamics/mechanics.h"
+
+/* One 3x3 block of a matrix. */
+typedef struct gz_block_entry {
+    uint32_t row, column;
+    gz_mat3 block;
+} gz_block_entry;
+
+/* It is the `product` of a component of GZ_ROLE_MASS. */
+typedef struct gz_mass {
+    gz_component *source;
+    gz_state *state;
+    const double *lumped;   /* For each point: the mass that gravity pulls on. */
+    const double *diagonal; /* Of the mass matrix, for each point; null if it is `lumped`. */
+    /* Of a frame, for each unit of its mass. It is never turned with the frame. Null for points. */
+    const gz_mat3 *inertia;
+    graze_indices edges;       /* Pairs of points that the mass matrix couples, */
+    const double *edge_masses; /* and by how much. */
+    double rayleigh_mass;
+    bool separate_gravity; /* Gravity is added to the velocity after the solve. */
+} gz_mass;
+
+/* While building. The mass must last as long as the engine. */
+graze_status gz_add_mass(gz_engine *engine, gz_mass *mass);

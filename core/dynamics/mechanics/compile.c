@@ -1,0 +1,172 @@
+/* Hands each force and projection to its group, and turns masses and fixed points into vectors. */
+#include "dynamics/mechanics/data.h"
+
+static graze_status need_vector(gz_engine *engine, double **vector) {
+    GZ_NEED(*vector || (*vector = gz_new_vector(engine)));
+    return GRAZE_OK;
+}
+
+static graze_status allocate_vectors(gz_engine *engine) {
+    gz_mechanics *mechanics = engine->mechanics;
+    double **const vectors[] = {&mechanics->f,        &mechanics->mass,    &mechanics->weight,
+                                &mechanics->diagonal, &mechanics->scratch, &mechanics->mobility};
+    for (size_t i = 0; i < GZ_COUNT(vectors); i++) {
+        GZ_TRY(need_vector(engine, vectors[i]));
+    }
+    const gz_group *last = &mechanics->groups[mechanics->group_count - 1];
+    for (size_t i = 0; i < last->first + last->count; i++) {
+        mechanics->mobility[i] = 1;
+    }
+    return GRAZE_OK;
+}
+
+static bool moves_in_other_group(gz_state *state, const gz_group *group) {
+    const gz_group *other = state ? gz_master_state(state)->group : NULL;
+    return other && other != group;
+}
+
+/* A force belongs to the solver above it. With none, only one between two states has any effect. */
+static graze_status deal_forces(gz_engine *engine) {
+    gz_mechanics *mechanics = engine->mechanics;
+    size_t outside = 0;
+    for (size_t i = 0; i < mechanics->forces.count; i++) {
+        gz_force *force = mechanics->forces.items[i];
+        gz_group *group = gz_group_at(engine, force->source->node);
+        if (group) {
+            GZ_NEED(gz_array_push(&group->data->forces, force));
+            mechanics->groups_interact |= force->state->group != group ||
+                                          (force->second && force->second->group != group) ||
+                                          moves_in_other_group(force->watched, group);
+        } else if (force->second && (force->state->group || force->second->group)) {
+            GZ_TRY(need_vector(engine, &mechanics->outside_force));
+            mechanics->forces.items[outside++] = force;
+        }
+    }
+    mechanics->forces.count = outside;
+    return GRAZE_OK;
+}
+
+static void fix_points(double *mobility, const gz_projection *projection) {
+    const gz_state *state = projection->state;
+    const size_t width = gz_velocity_width(state);
+    for (size_t i = 0; i < projection->fixed.count; i++) {
+        for (size_t axis = 0; axis < width; axis++) {
+            if (projection->fixed_axes >> axis & 1) {
+                mobility[state->offset + projection->fixed.values[i] * width + axis] = 0;
+            }
+        }
+    }
+}
+
+static graze_status deal_projections(gz_engine *engine) {
+    gz_mechanics *mechanics = engine->mechanics;
+    size_t kept = 0;
+    for (size_t i = 0; i < mechanics->projections.count; i++) {
+        gz_projection *projection = mechanics->projections.items[i];
+        gz_group *group = gz_group_at(engine, projection->source->node);
+        group = group == projection->state->group ? group : NULL;
+        if (projection->state->mapped) {
+            gz_warn(projection->source, "it has no effect on a mapped state");
+            continue;
+        }
+        if (group) {
+            fix_points(mechanics->mobility, projection);
+            mechanics->groups_interact |= moves_in_other_group(projection->watched, group);
+        }
+        if (projection->project_change || projection->project_velocity ||
+            projection->project_position) {
+            mechanics->projections.items[kept++] = projection;
+            GZ_NEED(!group || gz_array_push(&group->data->projections, projection));
+        }
+    }
+    mechanics->projections.count = kept;
+    return GRAZE_OK;
+}
+
+static bool couple(const gz_mass *mass, uint32_t row, uint32_t column, gz_mat3 block) {
+    const gz_coupling coupling = {
+        {row, column, block}, mass->state, .rayleigh_mass = mass->rayleigh_mass};
+    return gz_array_push(&mass->state->group->data->couplings, coupling);
+}
+
+static void add_diagonal(gz_mechanics *mechanics, const gz_mass *mass, uint32_t slot, gz_vec3 m) {
+    gz_accumulate3(mechanics->mass + 3 * (size_t)slot, m);
+    if (mass->rayleigh_mass != 0) {
+        gz_accumulate3(mechanics->mass_damping + 3 * (size_t)slot,
+                       gz_scale(m, mass->rayleigh_mass));
+    }
+}
+
+static bool add_inertia(gz_mechanics *mechanics, const gz_mass *mass, uint32_t slot, double m) {
+    gz_mat3 rest = gz_mat3_scale(mass->inertia ? *mass->inertia : GZ_MAT3_IDENTITY, m);
+    add_diagonal(mechanics, mass, slot, gz_v3(rest.row[0].x, rest.row[1].y, rest.row[2].z));
+    rest.row[0].x = rest.row[1].y = rest.row[2].z = 0;
+    const double size = gz_length(rest.row[0]) + gz_length(rest.row[1]) + gz_length(rest.row[2]);
+    return size == 0 || couple(mass, slot, slot, rest);
+}
+
+static graze_status add_mass(gz_engine *engine, const gz_mass *mass) {
+    gz_mechanics *mechanics = engine->mechanics;
+    const gz_state *state = mass->state;
+    const gz_vec3 gravity = *mass->source->node->gravity;
+    if (mass->rayleigh_mass != 0) {
+        GZ_TRY(need_vector(engine, &mechanics->mass_damping));
+    }
+    if (mass->separate_gravity) {
+        GZ_TRY(need_vector(engine, &mechanics->separate_gravity));
+    }
+    for (uint32_t i = 0; i < state->size; i++) {
+        const uint32_t slot = gz_slot(state, i);
+        const double m = mass->diagonal ? mass->diagonal[i] : mass->lumped[i];
+        add_diagonal(mechanics, mass, slot, gz_v3(m, m, m));
+        GZ_NEED(state->kind == GZ_VEC3 || add_inertia(mechanics, mass, slot + 1, m));
+        if (mass->separate_gravity) {
+            gz_accumulate3(mechanics->separate_gravity + 3 * (size_t)slot, gravity);
+        } else {
+            gz_accumulate3(mechanics->weight + 3 * (size_t)slot,
+                           gz_scale(gravity, mass->lumped[i]));
+        }
+    }
+    for (size_t i = 0; i < mass->edges.count; i++) {
+        const uint32_t *ends = mass->edges.values;
+        GZ_NEED(couple(mass, gz_slot(state, ends[i]), gz_slot(state, ends[i ^ 1]),
+                       gz_mat3_scale(GZ_MAT3_IDENTITY, mass->edge_masses[i / 2])));
+    }
+    gz_include_in_system(state);
+    return GRAZE_OK;
+}
+
+static graze_status add_masses(gz_engine *engine) {
+    gz_mechanics *mechanics = engine->mechanics;
+    for (size_t i = 0; i < mechanics->masses.count; i++) {
+        const gz_mass *mass = mechanics->masses.items[i];
+        if (mass->state->group && gz_group_at(engine, mass->source->node) == mass->state->group) {
+            GZ_TRY(add_mass(engine, mass));
+        }
+    }
+    gz_array_free(&mechanics->masses);
+    return GRAZE_OK;
+}
+
+static void mark_moving_mappings(gz_mechanics *mechanics) {
+    for (size_t i = 0; i < mechanics->mappings.count; i++) {
+        gz_mapping *mapping = mechanics->mappings.items[i];
+        mapping->moves = mechanics->projections.count || gz_master_state(mapping->input)->group;
+    }
+}
+
+graze_status gz_mechanics_compile(gz_engine *engine) {
+    GZ_TRY(gz_lay_out_states(engine));
+    if (engine->mechanics->group_count) {
+        GZ_TRY(allocate_vectors(engine));
+    }
+    GZ_TRY(deal_forces(engine));
+    GZ_TRY(deal_projections(engine));
+    GZ_TRY(add_masses(engine));
+    GZ_TRY(gz_compile_stiffness(engine));
+    mark_moving_mappings(engine->mechanics);
+    gz_project_velocities(engine, engine->world.v);
+    gz_project_positions(engine, engine->world.x);
+    gz_mechanics_update_mapped(engine);
+    return GRAZE_OK;
+}

@@ -1,0 +1,130 @@
+/* What the files of this folder share: the compiled mechanics of a scene. */
+#pragma once
+
+#include "dynamics/mass.h"
+#include "dynamics/mechanics/kernels.h"
+#include "dynamics/penalty.h"
+#include "dynamics/projection.h"
+#include "dynamics/solver.h"
+
+typedef GZ_ARRAY(uint32_t) gz_index_array;
+
+typedef struct gz_slot_pair {
+    uint32_t row, column;
+} gz_slot_pair;
+
+typedef GZ_ARRAY(gz_slot_pair) gz_slot_pairs;
+
+/* Compressed rows, made from a list of pairs that may repeat. */
+typedef struct gz_pattern {
+    gz_index_array starts, columns;
+    gz_index_array places; /* For each pair, where its block is. */
+    gz_index_array scratch[2];
+} gz_pattern;
+
+/* A block of the mass matrix, less what lies on the diagonal. */
+typedef struct gz_coupling {
+    gz_block_entry entry;
+    const gz_state *state;
+    uint32_t place;
+    double rayleigh_mass;
+} gz_coupling;
+
+/* A penalty as one group feels it. */
+typedef struct gz_load {
+    uint32_t penalty;
+    bool implicit;
+    double force; /* If it is not implicit. */
+} gz_load;
+
+/* A pair that has a mapped slot, a column outside the group, or no mirror image. */
+typedef struct gz_outer_pair {
+    gz_slot_pair slots;
+    const gz_state *row_state, *column_state;
+} gz_outer_pair;
+
+typedef struct gz_assembly gz_assembly;
+
+typedef struct gz_group_data {
+    GZ_ARRAY(gz_force *) forces;
+    GZ_ARRAY(gz_mapping *) mappings;       /* Inputs before outputs. */
+    GZ_ARRAY(gz_projection *) projections; /* Those with functions. */
+    GZ_ARRAY(gz_coupling) couplings;
+    /* Its unmapped states hold points first and frames after them. */
+    size_t first_position, point_numbers, position_count;
+
+    /* K: `inner_count` blocks between unmapped slots, as in gz_block_product; then one for each of
+     * the `outer` pairs; then the one that is ignored. Null without any. */
+    gz_mat3 *blocks;
+    const uint32_t *starts, *columns;
+    uint32_t inner_count, range_count;
+    gz_row_range *ranges;
+    GZ_ARRAY(gz_outer_pair) outer;
+    bool implicit;    /* Some ODE solver of it is. */
+    bool maps_system; /* Some mapping is `in_system`. */
+    bool has_stiffness;
+    double scale; /* Of the blocks in the system matrix. */
+    gz_weights weights;
+
+    GZ_ARRAY(gz_load) loads;
+    GZ_ARRAY(gz_penalty_row) rows;
+    gz_terms terms;
+    gz_group *leader; /* The first of its chain. */
+    gz_group *last;   /* Of a leader's chain. */
+    graze_status status;
+    gz_assembly *assembly;
+} gz_group_data;
+
+struct gz_mechanics {
+    GZ_ARRAY(gz_force *) forces; /* Once compiled, only those under no solver. */
+    GZ_ARRAY(gz_mass *) masses;
+    GZ_ARRAY(gz_mapping *) mappings; /* Once compiled, inputs before outputs. */
+    GZ_ARRAY(gz_projection *) projections;
+    gz_penalties penalties;
+    gz_group *groups;
+    uint32_t group_count;
+    bool joins_groups;
+    bool groups_interact; /* A group reaches outside itself, so they are solved in order. */
+    bool outside_forces_act;
+    gz_index_array batches; /* The first group of each task. */
+
+    /* Vectors, null without a group. The last three are null unless the scene has such a thing. */
+    double *f, *mass, *weight, *diagonal, *scratch;
+    double *mobility; /* 1, or 0 where a projection fixes it. */
+    double *outside_force, *mass_damping, *separate_gravity;
+    double *work[GZ_WORK_VECTORS];
+};
+
+#define GZ_EACH_MEMBER(member, group)                                                              \
+    for (const gz_group *(member) = (group); (member); (member) = (member)->joined)
+
+static inline size_t gz_state_numbers(const gz_state *state) {
+    return state->size * gz_velocity_width(state);
+}
+
+static inline bool gz_in_chain(const gz_state *state, const gz_group *leader) {
+    return state->group && state->group->data->leader == leader;
+}
+
+static inline void gz_mark_loaded(const gz_state *state) {
+    if (state && state->mapping && state->group) {
+        state->mapping->loaded = true;
+    }
+}
+
+graze_status gz_lay_out_states(gz_engine *engine);
+graze_status gz_compile_stiffness(gz_engine *engine);
+/* Makes the products with the system matrix pass through the mappings above this state. */
+void gz_include_in_system(const gz_state *state);
+
+void gz_clear_blocks(gz_group_data *data);
+/* Adds the forces of a chain's penalties. With `with_rows` it lists their stiffness as rows, and
+ * that of its forces' gradients. False if memory runs out. */
+bool gz_add_penalties(gz_group *leader, bool with_rows, double *f);
+
+/* Rows and columns must be below `size`. */
+bool gz_compress_pairs(const gz_slot_pair *pairs, size_t count, uint32_t size, gz_pattern *pattern);
+void gz_pattern_free(gz_pattern *pattern);
+void gz_assembly_free(gz_assembly *assembly);
+
+#define GZ_GROUP_KERNEL(group, name) GZ_KERNEL_FOR((group)->engine->runtime.simd, name)

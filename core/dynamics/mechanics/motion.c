@@ -1,0 +1,105 @@
+/* Moving states, and bringing projections and mapped states into line with them. */
+#include "dynamics/mechanics/data.h"
+
+#include <string.h>
+
+static void move_frames(size_t count, const double *from, const double *v, double h, double *to) {
+    for (size_t i = 0; i < count; i++, from += 7, v += 6, to += 7) {
+        const gz_pose pose = gz_load_pose(from);
+        const gz_quat turn = gz_quat_from_rotation_vector(gz_scale(gz_load3(v + 3), h));
+        gz_store_pose(to, (gz_pose){gz_add_scaled(pose.position, gz_load3(v), h),
+                                    gz_quat_unit(gz_quat_mul(turn, pose.rotation))});
+    }
+}
+
+void gz_move_state(const gz_state *state, const double *from, const double *v, double h,
+                   double *to) {
+    if (state->kind == GZ_RIGID3) {
+        move_frames(state->size, from, v, h, to);
+        return;
+    }
+    for (size_t i = 0; i < 3 * (size_t)state->size; i++) {
+        to[i] = from[i] + v[i] * h;
+    }
+}
+
+void gz_move_group(gz_group *group, const double *from, const double *v, double h, double *to) {
+    GZ_EACH_MEMBER(part, group) {
+        const size_t at = part->data->first_position, points = part->data->point_numbers;
+        GZ_GROUP_KERNEL(part, gz_add_multiple)(points, from + at, h, v + part->first, to + at);
+        move_frames((part->count - points) / 6, from + at + points, v + part->first + points, h,
+                    to + at + points);
+    }
+}
+
+void gz_copy_group_positions(const gz_group *group, const double *from, double *to) {
+    GZ_EACH_MEMBER(part, group) {
+        const size_t at = part->data->first_position;
+        memmove(to + at, from + at, part->data->position_count * sizeof *to);
+    }
+}
+
+static void project_velocities(gz_projection *const *projections, size_t count, double *v) {
+    for (size_t i = 0; i < count; i++) {
+        if (projections[i]->project_velocity) {
+            projections[i]->project_velocity(projections[i], v);
+        }
+    }
+}
+
+static void project_positions(gz_projection *const *projections, size_t count, double *x) {
+    for (size_t i = 0; i < count; i++) {
+        if (projections[i]->project_position) {
+            projections[i]->project_position(projections[i], x);
+        }
+    }
+}
+
+void gz_project_velocities(gz_engine *engine, double *v) {
+    const gz_mechanics *mechanics = engine->mechanics;
+    project_velocities(mechanics->projections.items, mechanics->projections.count, v);
+}
+
+void gz_project_positions(gz_engine *engine, double *x) {
+    const gz_mechanics *mechanics = engine->mechanics;
+    project_positions(mechanics->projections.items, mechanics->projections.count, x);
+}
+
+void gz_update_group_mapped(gz_group *group) {
+    const gz_world *world = &group->engine->world;
+    GZ_EACH_MEMBER(part, group) {
+        const gz_group_data *data = part->data;
+        project_velocities(data->projections.items, data->projections.count, world->v);
+        project_positions(data->projections.items, data->projections.count, world->x);
+        for (size_t i = 0; i < data->mappings.count; i++) {
+            data->mappings.items[i]->apply(data->mappings.items[i]);
+        }
+    }
+}
+
+void gz_mechanics_update_mapped(gz_engine *engine) {
+    const gz_mechanics *mechanics = engine->mechanics;
+    for (size_t i = 0; i < mechanics->mappings.count; i++) {
+        mechanics->mappings.items[i]->apply(mechanics->mappings.items[i]);
+    }
+}
+
+void gz_push_to_mapped(gz_engine *engine, double *vector) {
+    const gz_mechanics *mechanics = engine->mechanics;
+    for (size_t i = 0; i < mechanics->mappings.count; i++) {
+        const gz_mapping *mapping = mechanics->mappings.items[i];
+        mapping->push(mapping, vector + mapping->input->offset, vector + mapping->output->offset);
+    }
+}
+
+void gz_finish_motion(gz_engine *engine) {
+    const gz_mechanics *mechanics = engine->mechanics;
+    gz_project_velocities(engine, engine->world.v);
+    gz_project_positions(engine, engine->world.x);
+    for (size_t i = 0; i < mechanics->mappings.count; i++) {
+        gz_mapping *mapping = mechanics->mappings.items[i];
+        if (mapping->moves) {
+            mapping->apply(mapping);
+        }
+    }
+}

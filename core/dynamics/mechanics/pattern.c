@@ -1,0 +1,295 @@
+/* The sparsity of each group's stiffness matrix, and where every element's blocks go in it. */
+#include "dynamics/mechanics/data.h"
+#include "world/mesh_parts.h"
+
+#include <string.h>
+
+enum {
+    BLOCKS_WORTH_TWO_TASKS = 4096,
+    MOST_RANGES = 16
+};
+
+static void count_to_starts(uint32_t *counts, uint32_t size) {
+    for (uint32_t i = 0, total = 0; i <= size; i++) {
+        const uint32_t count = counts[i];
+        counts[i] = total;
+        total += count;
+    }
+}
+
+/* Two counting sorts, by column and then by row. Returns the pairs' order. */
+static const uint32_t *sort_pairs(const gz_slot_pair *pairs, size_t count, uint32_t size,
+                                  gz_pattern *pattern) {
+    uint32_t *next = pattern->starts.items;
+    uint32_t *by_column = pattern->scratch[0].items, *by_row = pattern->scratch[1].items;
+    memset(next, 0, (size + 1) * sizeof *next);
+    for (size_t i = 0; i < count; i++) {
+        next[pairs[i].column]++;
+    }
+    count_to_starts(next, size);
+    for (uint32_t i = 0; i < count; i++) {
+        by_column[next[pairs[i].column]++] = i;
+    }
+    memset(next, 0, (size + 1) * sizeof *next);
+    for (size_t i = 0; i < count; i++) {
+        next[pairs[i].row]++;
+    }
+    count_to_starts(next, size);
+    for (size_t i = 0; i < count; i++) {
+        by_row[next[pairs[by_column[i]].row]++] = by_column[i];
+    }
+    return by_row;
+}
+
+bool gz_compress_pairs(const gz_slot_pair *pairs, size_t count, uint32_t size,
+                       gz_pattern *pattern) {
+    if (count >= UINT32_MAX || !gz_array_resize(&pattern->starts, (size_t)size + 1) ||
+        !gz_array_resize(&pattern->columns, count) || !gz_array_resize(&pattern->places, count) ||
+        !gz_array_resize(&pattern->scratch[0], count) ||
+        !gz_array_resize(&pattern->scratch[1], count)) {
+        return false;
+    }
+    const uint32_t *order = sort_pairs(pairs, count, size, pattern);
+    uint32_t blocks = 0;
+    memset(pattern->starts.items, 0, (size + 1) * sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++) {
+        const gz_slot_pair pair = pairs[order[i]];
+        if (!i || pair.row != pairs[order[i - 1]].row ||
+            pair.column != pairs[order[i - 1]].column) {
+            pattern->columns.items[blocks++] = pair.column;
+            pattern->starts.items[pair.row]++;
+        }
+        pattern->places.items[order[i]] = blocks - 1;
+    }
+    count_to_starts(pattern->starts.items, size);
+    pattern->columns.count = blocks;
+    return true;
+}
+
+void gz_pattern_free(gz_pattern *pattern) {
+    gz_array_free(&pattern->starts);
+    gz_array_free(&pattern->columns);
+    gz_array_free(&pattern->places);
+    gz_array_free(&pattern->scratch[0]);
+    gz_array_free(&pattern->scratch[1]);
+}
+
+void gz_include_in_system(const gz_state *state) {
+    for (; state->mapping && state->group; state = state->mapping->input) {
+        state->mapping->in_system = state->group->data->maps_system = true;
+    }
+}
+
+/* Until the pattern is known, a place is an inner pair's index, an outer one's with this bit set,
+ * or GZ_NONE. */
+#define OUTER_PLACE 0x80000000u
+
+typedef struct place_list {
+    uint32_t *places;
+    gz_stencil *stencil;
+    size_t count;
+} place_list;
+
+typedef struct planner {
+    gz_group *group;
+    gz_slot_pairs inner;
+    gz_cell_set
+        outer; /* Rows are even and columns odd, which keeps a pair apart from its mirror image. */
+    GZ_ARRAY(place_list) lists;
+    gz_pattern pattern;
+} planner;
+
+typedef struct end {
+    const gz_state *state;
+    uint32_t slot;
+} end;
+
+/* Stiffness on a mere copy of a point is stiffness on the point. */
+static end behind_copies(end at) {
+    for (const gz_mapping *mapping; at.state->group && (mapping = at.state->mapping) &&
+                                    mapping->copied && mapping->map_forces;) {
+        at = (end){mapping->input,
+                   gz_slot(mapping->input, mapping->copied[at.slot - gz_slot(at.state, 0)])};
+    }
+    return at;
+}
+
+static bool request_outer(planner *plan, end row, end column, uint32_t *place) {
+    gz_group_data *data = plan->group->data;
+    const gz_outer_pair pair = {{row.slot, column.slot}, row.state, column.state};
+    uint32_t index;
+    if (!gz_cell_set_add(&plan->outer, (uint32_t[]){2 * row.slot, 2 * column.slot + 1}, &index)) {
+        return false;
+    }
+    *place = index | OUTER_PLACE;
+    gz_include_in_system(row.state);
+    return index < data->outer.count || gz_array_push(&data->outer, pair);
+}
+
+static bool request(planner *plan, end row, end column, bool asymmetric, uint32_t *place) {
+    const gz_group *group = plan->group;
+    *place = GZ_NONE;
+    if (row.state->group != group) {
+        return true;
+    }
+    if (row.state->mapped || column.state->mapped || column.state->group != group ||
+        (asymmetric && row.slot != column.slot)) {
+        return request_outer(plan, row, column, place);
+    }
+    if (row.slot > column.slot) {
+        return true;
+    }
+    const uint32_t first = (uint32_t)(group->first / 3);
+    *place = (uint32_t)plan->inner.count;
+    return *place < OUTER_PLACE &&
+           gz_array_push(&plan->inner, (gz_slot_pair){row.slot - first, column.slot - first});
+}
+
+static end stencil_end(const gz_stencil *stencil, const gz_state *state, const gz_state *second,
+                       uint32_t element, uint32_t index) {
+    const uint32_t slots = gz_slots_per_point(state);
+    const uint32_t point = stencil->corners
+                               ? stencil->corners[(size_t)element * stencil->width + index / slots]
+                               : element;
+    if (second && point >= state->size) {
+        return behind_copies((end){second, gz_slot(second, point - state->size) + index % slots});
+    }
+    return behind_copies((end){state, gz_slot(state, point) + index % slots});
+}
+
+static bool request_stencil(planner *plan, gz_stencil *stencil, const gz_state *state,
+                            const gz_state *second) {
+    const uint32_t n = (stencil->corners ? stencil->width : 1) * gz_slots_per_point(state);
+    const size_t count = (size_t)stencil->count * n * n;
+    uint32_t *place = GZ_NEW(&plan->group->engine->arena, uint32_t, count + 1);
+    if (!place || !gz_array_push(&plan->lists, (place_list){place, stencil, count})) {
+        return false;
+    }
+    stencil->places = place;
+    for (uint32_t element = 0; element < stencil->count; element++) {
+        for (uint32_t i = 0; i < n; i++) {
+            const end row = stencil_end(stencil, state, second, element, i);
+            for (uint32_t j = 0; j < n; j++) {
+                if (!request(plan, row, stencil_end(stencil, state, second, element, j),
+                             stencil->asymmetric, place++)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+static bool request_derivatives(planner *plan) {
+    gz_group_data *data = plan->group->data;
+    bool ok = true;
+    for (size_t i = 0; ok && i < data->forces.count; i++) {
+        gz_force *force = data->forces.items[i];
+        if (force->add_stiffness || force->add_damping) {
+            ok = request_stencil(plan, &force->stencil, force->state, force->second);
+        }
+    }
+    for (size_t i = 0; ok && i < data->mappings.count; i++) {
+        gz_mapping *mapping = data->mappings.items[i];
+        if (mapping->add_stiffness) {
+            ok = request_stencil(plan, &mapping->stencil, mapping->input, NULL);
+        }
+    }
+    return ok;
+}
+
+static bool request_couplings(planner *plan) {
+    gz_group_data *data = plan->group->data;
+    for (size_t i = 0; i < data->couplings.count; i++) {
+        gz_coupling *coupling = &data->couplings.items[i];
+        const end row = {coupling->state, coupling->entry.row};
+        if (!request(plan, row, (end){coupling->state, coupling->entry.column}, false,
+                     &coupling->place) ||
+            !gz_array_push(&plan->lists, (place_list){&coupling->place, NULL, 1})) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void settle_places(const planner *plan) {
+    const gz_group_data *data = plan->group->data;
+    const uint32_t ignored = data->inner_count + (uint32_t)data->outer.count;
+    for (size_t i = 0; i < plan->lists.count; i++) {
+        const place_list list = plan->lists.items[i];
+        for (uint32_t *place = list.places; place < list.places + list.count; place++) {
+            *place = *place == GZ_NONE      ? ignored
+                     : *place & OUTER_PLACE ? data->inner_count + (*place & ~OUTER_PLACE)
+                                            : plan->pattern.places.items[*place];
+        }
+        if (list.stencil) {
+            list.stencil->ignored = ignored;
+        }
+    }
+}
+
+/* Ranges with about as many blocks each. More of them cost more in mirrored sums, so their number
+ * grows as the root of the work. */
+static graze_status cut_ranges(gz_group_data *data, uint32_t rows, gz_arena *arena) {
+    data->range_count = 1;
+    while ((uint64_t)BLOCKS_WORTH_TWO_TASKS * data->range_count * data->range_count <=
+               data->inner_count &&
+           data->range_count < MOST_RANGES) {
+        data->range_count *= 2;
+    }
+    GZ_NEED(data->ranges = GZ_NEW(arena, gz_row_range, data->range_count));
+    for (uint32_t i = 0, row = 0; i < data->range_count; i++) {
+        const uint64_t end_block = (uint64_t)data->inner_count * (i + 1) / data->range_count;
+        gz_row_range *range = &data->ranges[i];
+        for (range->end_column = range->first = row; row < rows && data->starts[row] < end_block;
+             row++) {
+            const uint32_t last = data->columns[data->starts[row + 1] - 1];
+            range->end_column = last < range->end_column ? range->end_column : last + 1;
+        }
+        range->end = row;
+        GZ_NEED(range->mirrored =
+                    gz_arena_alloc(arena, range->end_column - range->first, 4 * sizeof(double)));
+    }
+    return GRAZE_OK;
+}
+
+static graze_status keep_pattern(planner *plan) {
+    gz_group_data *data = plan->group->data;
+    gz_arena *arena = &plan->group->engine->arena;
+    gz_pattern *pattern = &plan->pattern;
+    const uint32_t rows = (uint32_t)(plan->group->count / 3);
+    for (uint32_t row = 0; row < rows; row++) {
+        GZ_NEED(gz_array_push(&plan->inner, (gz_slot_pair){row, row}));
+    }
+    GZ_NEED(gz_compress_pairs(plan->inner.items, plan->inner.count, rows, pattern));
+    data->inner_count = (uint32_t)pattern->columns.count;
+    GZ_NEED(data->starts = gz_arena_copy(arena, pattern->starts.items, rows + 1, sizeof(uint32_t)));
+    GZ_NEED(data->columns =
+                gz_arena_copy(arena, pattern->columns.items, data->inner_count, sizeof(uint32_t)));
+    GZ_NEED(data->blocks = GZ_NEW(arena, gz_mat3, data->inner_count + data->outer.count + 1));
+    settle_places(plan);
+    return cut_ranges(data, rows, arena);
+}
+
+static graze_status plan_group(planner *plan) {
+    plan->inner.count = plan->lists.count = 0;
+    plan->outer = (gz_cell_set){.width = 2};
+    const bool requested =
+        (!plan->group->data->implicit || request_derivatives(plan)) && request_couplings(plan);
+    gz_cell_set_free(&plan->outer);
+    GZ_NEED(requested);
+    return plan->lists.count ? keep_pattern(plan) : GRAZE_OK;
+}
+
+graze_status gz_compile_stiffness(gz_engine *engine) {
+    planner plan = {0};
+    graze_status status = GRAZE_OK;
+    for (uint32_t i = 0; status == GRAZE_OK && i < engine->mechanics->group_count; i++) {
+        plan.group = &engine->mechanics->groups[i];
+        status = plan_group(&plan);
+    }
+    gz_array_free(&plan.inner);
+    gz_array_free(&plan.lists);
+    gz_pattern_free(&plan.pattern);
+    return status;
+}

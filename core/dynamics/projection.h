@@ -1,0 +1,26 @@
+/* A projective constraint: it filters the changes of velocity, and may set the motion outright. */
+#pragma once
+
+#include "dynamics/mechanics.h"
+
+/* The functions get a whole vector, or all positions, and any may be null. */
+typedef struct gz_projection gz_projection;
+struct gz_projection {
+    gz_component *source;
+    gz_state *state;
+    gz_state *watched; /* Another state that it reads, or null. */
+    /* These points never accelerate along `fixed_axes`, at no cost in a step. */
+    graze_indices fixed;
+    uint32_t fixed_axes; /* Bits 0 to 2 for x, y and z; 3 to 5 for a frame's turning. */
+    void (*project_change)(const gz_projection *self, double *vector);
+    void (*project_velocity)(const gz_projection *self, double *v);
+    void (*project_position)(const gz_projection *self, double *x);
+};
+
+/* While building. The projection must last as long as the engine. */
+graze_status gz_add_projection(gz_engine *engine, gz_projection *projection);
+
+/* Where a state's slice starts, in an array laid out like the world's `x`. */
+static inline size_t gz_position_offset(const gz_world *world, const gz_state *state) {
+    return (size_t)(state->x - world->x);
+}

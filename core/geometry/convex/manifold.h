@@ -1,0 +1,36 @@
+/* The few contact points that hold two convex shapes steady against each other. */
+#pragma once
+
+#include "geometry/convex/distance.h"
+
+enum {
+    GZ_MANIFOLD_POINTS = 4
+};
+
+typedef struct gz_manifold_point {
+    gz_vec3 on_a;    /* In the world. Its partner on b is `distance` further along the normal. */
+    double distance; /* The least of these is the shapes' signed distance. */
+    uint32_t id;     /* Unique in the manifold, and kept while the shapes move little. */
+} gz_manifold_point;
+
+typedef struct gz_manifold {
+    gz_vec3 normal; /* Unit, from a to b. */
+    uint32_t count;
+    gz_manifold_point points[GZ_MANIFOLD_POINTS];
+} gz_manifold;
+
+/* The points whose distance is at most `reach`; false if there is none. Any shapes but two planes.
+ */
+bool gz_find_manifold(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold);
+
+/* The same, for shapes whose distance is known. */
+void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation *nearest,
+                    double reach, gz_manifold *manifold);
+/* The points that face each other along a given unit normal, with their gaps along it. */
+void gz_manifold_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal, double reach,
+                       gz_manifold *manifold);
+
+static inline gz_vec3 gz_manifold_on_b(const gz_manifold *manifold, uint32_t point) {
+    return gz_add_scaled(manifold->points[point].on_a, manifold->normal,
+                         manifold->points[point].distance);
+}

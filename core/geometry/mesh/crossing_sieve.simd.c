@@ -1,0 +1,73 @@
+/* Drops, eight at a time, the triangles that lie wholly on one side of the other's plane. */
+#include "geometry/mesh/crossing_sieve.h"
+#include "geometry/tree/tree_lanes.h"
+
+#include <float.h>
+
+GZ_LANE_FUNCTION gz_eight3 corners_of(const gz_rigid_mesh *mesh,
+                                      const uint32_t triangles[GZ_TREE_WIDTH], size_t corner) {
+    const uint32_t *vertices = mesh->corners + corner;
+    gz_eight rows[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        rows[i] = gz_two_vertices(mesh->rounded, vertices[3 * (size_t)triangles[i]],
+                                  vertices[3 * (size_t)triangles[i + 4]]);
+    }
+    return gz_transpose(rows);
+}
+
+GZ_LANE_FUNCTION gz_eight taxicab(gz_eight3 a) {
+    return gz_eight_abs(a.x) + gz_eight_abs(a.y) + gz_eight_abs(a.z);
+}
+
+/* `error` bounds how far any difference of two corners is off. */
+GZ_LANE_FUNCTION uint32_t on_one_side(const gz_eight3 corners[3], const gz_eight3 plane[3],
+                                      float error) {
+    const gz_eight3 u = gz_eight3_sub(plane[1], plane[0]), v = gz_eight3_sub(plane[2], plane[0]);
+    const gz_eight3 normal = gz_eight3_cross(u, v);
+    gz_eight size = gz_eight_max(taxicab(u), taxicab(v)), heights[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const gz_eight3 offset = gz_eight3_sub(corners[k], plane[0]);
+        heights[k] = gz_eight3_dot(normal, offset);
+        size = gz_eight_max(size, taxicab(offset));
+    }
+    size += error;
+    const gz_eight doubt = 4 * error * size * size + FLT_MIN;
+    const gz_eight lowest = gz_eight_min(heights[0], gz_eight_min(heights[1], heights[2]));
+    const gz_eight highest = gz_eight_max(heights[0], gz_eight_max(heights[1], heights[2]));
+    return gz_eight_above(gz_eight_max(lowest, -highest), doubt);
+}
+
+size_t GZ_KERNEL(gz_sieve_crossings)(const gz_mesh_pair *meshes, const gz_element_pair *pairs,
+                                     size_t count, gz_element_pair *kept) {
+    const gz_eight3 turn[3] = {gz_eight3_spread(meshes->turn.row[0]),
+                               gz_eight3_spread(meshes->turn.row[1]),
+                               gz_eight3_spread(meshes->turn.row[2])};
+    const gz_eight3 shift = gz_eight3_spread(meshes->shift);
+    const float extent =
+        meshes->a->tree.magnitude + meshes->b->tree.magnitude + (float)gz_length(meshes->shift);
+    /* A mesh whose heights could overflow drops nothing. */
+    const float error = extent < 1e11F ? 16 * FLT_EPSILON * extent : INFINITY;
+    gz_element_pair *next = kept;
+    for (size_t first = 0; first < count; first += GZ_TREE_WIDTH) {
+        const size_t lanes = count - first < GZ_TREE_WIDTH ? count - first : GZ_TREE_WIDTH;
+        uint32_t of_a[GZ_TREE_WIDTH] = {0}, of_b[GZ_TREE_WIDTH] = {0};
+        for (size_t i = 0; i < lanes; i++) {
+            of_a[i] = pairs[first + i].a;
+            of_b[i] = pairs[first + i].b;
+        }
+        gz_eight3 a[3], b[3];
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            a[k] = gz_eight3_add(gz_turned(turn, corners_of(meshes->a, of_a, k)), shift);
+            b[k] = corners_of(meshes->b, of_b, k);
+        }
+        const uint32_t apart = on_one_side(a, b, error) | on_one_side(b, a, error);
+        for (size_t i = 0; i < lanes; i++) {
+            *next = pairs[first + i];
+            next += !(apart >> i & 1);
+        }
+    }
+    return (size_t)(next - kept);
+}

@@ -1,0 +1,58 @@
+/* A loaded scene: the world, and the stages that step it. */
+#pragma once
+
+#include "base/name_map.h"
+#include "graph/component.h"
+#include "world/world.h"
+
+typedef struct gz_intersection gz_intersection;
+typedef struct gz_mechanics gz_mechanics;
+typedef struct gz_narrow_phase gz_narrow_phase;
+typedef struct gz_response gz_response;
+typedef struct gz_rigid_solver gz_rigid_solver;
+
+typedef enum gz_phase {
+    GZ_PHASE_BOUNDS,
+    GZ_PHASE_BROAD,
+    GZ_PHASE_NARROW,
+    GZ_PHASE_RESPONSE,
+    GZ_PHASE_SOLVE, /* Whatever of a step the others leave. */
+    GZ_PHASES,
+} gz_phase;
+
+/* An animation loop: the order of one step. */
+typedef struct gz_loop gz_loop;
+struct gz_loop {
+    graze_status (*step)(gz_loop *self, gz_engine *engine);
+};
+
+/* Moves every RigidBody. */
+struct gz_rigid_solver {
+    /* Before the collision pass: sets each model's `speculative` distance. */
+    graze_status (*predict)(gz_rigid_solver *self, gz_engine *engine);
+    /* After the loop's step. */
+    graze_status (*advance)(gz_rigid_solver *self, gz_engine *engine);
+};
+
+struct gz_engine {
+    gz_runtime runtime;
+    gz_arena arena; /* Lasts as long as the simulation. */
+    gz_node *root;
+    gz_world world;
+    gz_mechanics *mechanics;
+    gz_name_map meshes; /* By path, so that a file is read once. */
+
+    /* Set after every `build` and before any `ready`; null where the scene has none. Without a
+     * pipeline there are no collision stages. */
+    gz_loop *loop;
+    gz_rigid_solver *rigid_solver;
+    gz_component *pipeline, *broad_phase;
+    gz_narrow_phase *narrow_phase;
+    gz_intersection *intersection;
+    gz_response *response;
+
+    /* For the loop: one collision pass at the present positions, up to the response's `respond`. */
+    graze_status (*collide)(gz_engine *engine);
+
+    double seconds[GZ_PHASES];
+};

@@ -1,0 +1,94 @@
+#include "graph/mesh_reader.h"
+
+#include "base/file.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* The loader that a bare file name implies. */
+static const struct {
+    const char *extension, *loader;
+} implied_loaders[] = {
+    {".obj", "MeshOBJLoader"}, {".stl", "MeshSTLLoader"},     {".ply", "MeshPLYLoader"},
+    {".off", "MeshOffLoader"}, {".msh", "MeshGmshLoader"},    {".gmsh", "MeshGmshLoader"},
+    {".vtk", "MeshVTKLoader"}, {".vtu", "MeshVTKLoader"},     {".vtp", "MeshVTKLoader"},
+    {".xs3", "MeshXspLoader"}, {".trian", "MeshTrianLoader"}, {".sph", "SphereLoader"},
+};
+
+graze_status gz_find_mesh_format(gz_runtime *runtime, gz_place asked_from, const char *path,
+                                 const gz_mesh_format **format) {
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < GZ_COUNT(implied_loaders); i++) {
+        if (strcasecmp(extension, implied_loaders[i].extension) == 0) {
+            const gz_class *class;
+            GZ_TRY(gz_require_class(runtime->context->registry, &runtime->report, asked_from,
+                                    implied_loaders[i].loader, &class));
+            *format = gz_class_interface(class, GZ_MESH_FORMAT_ID, GZ_INTERNAL_VERSION);
+            if (*format) {
+                return GRAZE_OK;
+            }
+        }
+    }
+    return gz_error(&runtime->report, asked_from,
+                    "\"%s\" has no extension of a mesh format" GZ_HINT
+                    "Graze reads .obj .stl .ply .off .msh .vtk .vtu .vtp .xs3 .trian and .sph",
+                    path);
+}
+
+static graze_status read_as(gz_mesh_source source, const gz_mesh_format *format,
+                            gz_place asked_from, gz_arena *arena, gz_mesh *mesh) {
+    gz_bytes bytes;
+    GZ_TRY(gz_read_file(source.report, asked_from, source.path, &bytes));
+    source.data = bytes.data;
+    source.size = bytes.size;
+    const graze_status status = format->parse(&source, arena, mesh);
+    gz_free(bytes.data);
+    if (status == GRAZE_BAD_INPUT && asked_from.file) {
+        gz_say(source.report, GRAZE_NOTE, asked_from, "this is where \"%s\" is named", source.path);
+    }
+    return status;
+}
+
+graze_status gz_read_mesh(gz_runtime *runtime, gz_arena *arena, gz_place asked_from,
+                          const char *path, gz_mesh *mesh) {
+    const gz_mesh_format *format;
+    GZ_TRY(gz_find_mesh_format(runtime, asked_from, path, &format));
+    const gz_mesh_source source = {.report = &runtime->report, .path = path};
+    return read_as(source, format, asked_from, arena, mesh);
+}
+
+/* One file, as read with each set of options. A fault is remembered, so it is reported once. */
+typedef struct shared_file {
+    struct {
+        gz_mesh mesh;
+        graze_status status;
+        bool read;
+    } with[(GZ_SPLIT_QUADS | GZ_SPLIT_SEAMS) + 1];
+} shared_file;
+
+graze_status gz_shared_mesh_as(gz_engine *engine, const gz_component *asker, const char *path,
+                               const gz_mesh_format *format, uint32_t options,
+                               const gz_mesh **mesh) {
+    const size_t length = strlen(path);
+    shared_file *file = gz_name_map_get(&engine->meshes, format, path, length);
+    if (!file) {
+        const char *key = gz_arena_text(&engine->arena, path, length);
+        GZ_NEED(key && (file = GZ_NEW(&engine->arena, shared_file, 1)));
+        GZ_NEED(gz_name_map_put(&engine->meshes, format, key, length, file));
+    }
+    if (!file->with[options].read) {
+        const gz_mesh_source source = {&engine->runtime.report, path, .options = options};
+        file->with[options].read = true;
+        file->with[options].status =
+            read_as(source, format, asker->place, &engine->arena, &file->with[options].mesh);
+    }
+    *mesh = &file->with[options].mesh;
+    return file->with[options].status;
+}
+
+graze_status gz_shared_mesh(gz_engine *engine, const gz_component *asker, const char *path,
+                            const gz_mesh **mesh) {
+    const gz_mesh_format *format;
+    GZ_TRY(gz_find_mesh_format(&engine->runtime, asker->place, path, &format));
+    return gz_shared_mesh_as(engine, asker, path, format, 0, mesh);
+}

@@ -1,0 +1,98 @@
+#include "scene/expand/assembly.h"
+
+#include "scene/language.h"
+
+#include <string.h>
+
+graze_status gz_add_node(gz_loader *loader, gz_open_node *parent, const char *name, gz_place place,
+                         gz_open_node *added) {
+    gz_graph *graph = loader->graph;
+    gz_node *node = GZ_NEW(graph->arena, gz_node, 1);
+    name = name && *name ? gz_arena_text(graph->arena, name, strlen(name)) : "Node";
+    GZ_NEED(node && name);
+    *node = (gz_node){.graph = graph, .name = name, .place = place, .repeat = 1, .active = true};
+    *added = (gz_open_node){.node = node};
+    if (!parent) {
+        graph->root = node;
+        return GRAZE_OK;
+    }
+    node->parent = parent->node;
+    *(parent->last_child ? &parent->last_child->next : &parent->node->first_child) = node;
+    parent->last_child = node;
+
+    const size_t length = strlen(name);
+    const gz_node *first = gz_name_map_get(&graph->children, node->parent, name, length);
+    if (first) {
+        const gz_node *latest = gz_name_map_get(&loader->namesakes, node->parent, name, length);
+        node->repeat = (latest ? latest : first)->repeat + 1;
+    }
+    GZ_NEED(gz_name_map_put(first ? &loader->namesakes : &graph->children, node->parent, name,
+                            length, node));
+    return GRAZE_OK;
+}
+
+gz_open_node gz_reopen_node(gz_node *node) {
+    gz_open_node open = {node, node->first_child, node->components};
+    while (open.last_child && open.last_child->next) {
+        open.last_child = open.last_child->next;
+    }
+    while (open.last_component && open.last_component->next) {
+        open.last_component = open.last_component->next;
+    }
+    return open;
+}
+
+graze_status gz_add_node_settings(gz_loader *loader, gz_node *node, gz_place place,
+                                  gz_setting *settings, uint32_t count) {
+    static const gz_builder builder = {.role = GZ_ROLE_OTHER};
+    if (count == 0 || (count == 1 && strcmp(settings->name, "name") == 0)) {
+        return GRAZE_OK;
+    }
+    GZ_NEED(gz_array_push(&loader->node_settings, (gz_component){.node = node,
+                                                                 .class = &gz_language[GZ_TAG_NODE],
+                                                                 .builder = &builder,
+                                                                 .tag = "Node",
+                                                                 .place = place,
+                                                                 .settings = settings,
+                                                                 .setting_count = count}));
+    return GRAZE_OK;
+}
+
+graze_status gz_add_component(gz_loader *loader, gz_open_node *parent, gz_component draft) {
+    gz_graph *graph = loader->graph;
+    gz_component *component = gz_arena_copy(graph->arena, &draft, 1, sizeof draft);
+    GZ_NEED(component);
+    component->node = parent->node;
+    *(parent->last_component ? &parent->last_component->next : &parent->node->components) =
+        component;
+    parent->last_component = component;
+    const char *name = gz_written(component, "name");
+    const size_t length = name ? strlen(name) : 0;
+    if (length) {
+        GZ_NEED(component->name = gz_arena_text(graph->arena, name, length));
+        GZ_NEED(
+            gz_name_map_get(&graph->components, parent->node, name, length) ||
+            gz_name_map_put(&graph->components, parent->node, component->name, length, component));
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_replace_setting(gz_graph *graph, gz_component *component, gz_setting setting) {
+    /* A fresh array, since the components of a Repeat share their element's. */
+    gz_setting *settings = GZ_NEW(&graph->loading, gz_setting, component->setting_count + 1);
+    GZ_NEED(settings);
+    const graze_component *about = component->class ? &component->class->about : NULL;
+    const graze_attribute *row = about ? gz_find_attribute(about, setting.name) : NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < component->setting_count; i++) {
+        const gz_setting *old = &component->settings[i];
+        if (row ? gz_find_attribute(about, old->name) != row
+                : strcmp(old->name, setting.name) != 0) {
+            settings[count++] = *old;
+        }
+    }
+    settings[count] = setting;
+    component->settings = settings;
+    component->setting_count = count + 1;
+    return GRAZE_OK;
+}

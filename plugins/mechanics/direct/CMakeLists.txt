@@ -1,6 +1,0 @@
-find_path(GRAZE_SUITESPARSE_INCLUDE amd.h PATH_SUFFIXES suitesparse REQUIRED)
-find_library(GRAZE_AMD amd REQUIRED)
-find_library(GRAZE_CAMD camd REQUIRED)
-find_library(GRAZE_LDL ldl REQUIRED)
-graze_plugin(direct LIBRARIES ${GRAZE_AMD} ${GRAZE_CAMD} ${GRAZE_LDL})
-target_include_directories(graze_plugin_direct SYSTEM PRIVATE ${GRAZE_SUITESPARSE_INCLUDE})

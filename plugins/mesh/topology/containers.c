@@ -1,0 +1,105 @@
+/* Topologies that are given their elements: by attribute, by a file or by a topological mapping. */
+#include "base/words.h"
+#include "completion.h"
+#include "graph/mesh_reader.h"
+
+#include <string.h>
+
+typedef struct container {
+    gz_topology topology;
+    const char *filename;
+    int32_t point_count;
+} container;
+
+bool container_holds(const gz_component *component, gz_cell_kind kind) {
+    static const char *const holders[GZ_CELL_KINDS] = {
+        [GZ_EDGES] = ("MeshTopology EdgeSetTopologyContainer TriangleSetTopologyContainer "
+                      "QuadSetTopologyContainer TetrahedronSetTopologyContainer "
+                      "HexahedronSetTopologyContainer"),
+        [GZ_TRIANGLES] =
+            "MeshTopology TriangleSetTopologyContainer TetrahedronSetTopologyContainer",
+        [GZ_QUADS] = "MeshTopology QuadSetTopologyContainer HexahedronSetTopologyContainer",
+        [GZ_TETRAHEDRA] = "MeshTopology TetrahedronSetTopologyContainer",
+        [GZ_HEXAHEDRA] = "MeshTopology HexahedronSetTopologyContainer",
+    };
+    return gz_word_index(holders[kind], component->class->about.name) >= 0;
+}
+
+graze_status complete_container(gz_component *component, gz_engine *engine) {
+    gz_topology *topology = component->instance;
+    for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        if (!container_holds(component, kind) && topology->mesh.cells[kind].count) {
+            if (gz_written(component, gz_cells_name(kind))) {
+                gz_warn(component, "it holds no %s, so they are left out", gz_cells_name(kind));
+            }
+            topology->mesh.cells[kind] = (graze_indices){0};
+        }
+    }
+    const bool is_constant = strcmp(component->class->about.name, "MeshTopology") == 0;
+    return complete_topology(topology, component, engine,
+                             is_constant ? WHERE_NONE_IS_GIVEN : WHEREVER_MISSING);
+}
+
+/* A mapping stands after the container that it fills, but whoever asks must find it filled. */
+static graze_status run_mappings_beside(const gz_component *component) {
+    for (gz_component *other = component->next; other; other = other->next) {
+        if (other->builder->role == GZ_ROLE_TOPOLOGICAL_MAPPING) {
+            GZ_TRY(gz_build(other));
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    container *self = instance;
+    if (self->filename) {
+        const gz_mesh *mesh;
+        GZ_TRY(gz_shared_mesh(engine, component, self->filename, &mesh));
+        self->topology.mesh = *mesh;
+    }
+    self->topology.point_count = (uint32_t)self->point_count;
+    GZ_TRY(complete_container(component, engine));
+    GZ_TRY(run_mappings_beside(component));
+    self->point_count = (int32_t)self->topology.point_count;
+    return GRAZE_OK;
+}
+
+static const graze_attribute attributes[] = {
+    TOPOLOGY_ATTRIBUTES(container, 0),
+    TOPOLOGY_FILENAME(container, "A mesh file that gives the points and elements."),
+    GRAZE_ATTRIBUTE(container, point_count, "nbPoints", GRAZE_INT, "0",
+                    "The least number of points.", .max = 20e6),
+};
+
+#define CONTAINER(symbol, name, aliases, summary)                                                  \
+    GZ_COMPONENT(symbol, container, name, aliases, summary, attributes, .role = GZ_ROLE_TOPOLOGY,  \
+                 .build = build)
+
+CONTAINER(mesh_topology, "MeshTopology", "Mesh", "Points and elements of any kind.");
+CONTAINER(point_container, "PointSetTopologyContainer", NULL, "Points alone.");
+CONTAINER(edge_container, "EdgeSetTopologyContainer", NULL, "Edges.");
+CONTAINER(triangle_container, "TriangleSetTopologyContainer", NULL, "Triangles, and their edges.");
+CONTAINER(quad_container, "QuadSetTopologyContainer", NULL, "Quads, and their edges.");
+CONTAINER(tetrahedron_container, "TetrahedronSetTopologyContainer", NULL,
+          "Tetrahedra, and their faces and edges.");
+CONTAINER(hexahedron_container, "HexahedronSetTopologyContainer", NULL,
+          "Hexahedra, and their faces and edges.");
+
+static const graze_attribute inert_attributes[] = {
+    GZ_INERT("propagateToDOF topology tagMechanics recomputeTrianglesOrientation flipNormals "
+             "list_Out removeIsolated mstate"),
+};
+
+GZ_COMPONENT(topology_modifier, char, "PointSetTopologyModifier",
+             "EdgeSetTopologyModifier TriangleSetTopologyModifier QuadSetTopologyModifier "
+             "TetrahedronSetTopologyModifier HexahedronSetTopologyModifier",
+             "Has no effect, since topologies do not change.", inert_attributes,
+             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
+GZ_COMPONENT(geometry_algorithms, char, "PointSetGeometryAlgorithms",
+             "EdgeSetGeometryAlgorithms TriangleSetGeometryAlgorithms QuadSetGeometryAlgorithms "
+             "TetrahedronSetGeometryAlgorithms HexahedronSetGeometryAlgorithms "
+             "PointSetTopologyAlgorithms EdgeSetTopologyAlgorithms TriangleSetTopologyAlgorithms "
+             "QuadSetTopologyAlgorithms TetrahedronSetTopologyAlgorithms "
+             "HexahedronSetTopologyAlgorithms",
+             "Has no effect, since topologies do not change.", inert_attributes,
+             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);

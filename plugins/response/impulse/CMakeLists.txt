@@ -1,1 +1,0 @@
-graze_plugin(impulse)

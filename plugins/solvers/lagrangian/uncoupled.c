@@ -1,0 +1,120 @@
+/* The constraint correction in which each point or frame yields on its own. */
+#include "solver.h"
+
+#include "dynamics/mass.h"
+
+typedef struct uncoupled {
+    gz_correction correction;
+    graze_reals compliance;
+    double default_compliance, velocity_factor, position_factor;
+    bool use_solver_factors;
+} uncoupled;
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    uncoupled *self = instance;
+    return gz_require_state(component, NULL, &self->correction.state);
+}
+
+static const gz_mass *mass_of(const gz_state *state) {
+    const gz_component *found = gz_peek(state->source->node, GZ_ROLE_MASS, GZ_IN_NODE);
+    const gz_mass *mass = found ? found->product : NULL;
+    return mass && mass->state == state ? mass : NULL;
+}
+
+static double point_compliance(const uncoupled *self, const gz_component *component, size_t point) {
+    const graze_reals list = self->compliance;
+    if (list.count == self->correction.state->size) {
+        return list.values[point];
+    }
+    return list.count && !gz_given(component, "defaultCompliance") ? list.values[0]
+                                                                   : self->default_compliance;
+}
+
+/* `scale` turns an inverse mass into a compliance. */
+static graze_status frame_compliance(const uncoupled *self, const gz_component *component,
+                                     size_t frame, double scale, gz_mat3 slots[2]) {
+    const gz_state *state = self->correction.state;
+    const gz_mass *mass = mass_of(state);
+    if (self->compliance.count == 7 || self->compliance.count == 7 * (size_t)state->size) {
+        const double *c = self->compliance.values + (self->compliance.count == 7 ? 0 : 7 * frame);
+        slots[0] = gz_mat3_scale(GZ_MAT3_IDENTITY, c[0]);
+        slots[1] = (gz_mat3){{{c[1], c[2], c[3]}, {c[2], c[4], c[5]}, {c[3], c[5], c[6]}}};
+    } else if (gz_given(component, "defaultCompliance")) {
+        slots[0] = gz_mat3_scale(GZ_MAT3_IDENTITY, self->default_compliance);
+        slots[1] = gz_mat3_scale(GZ_MAT3_IDENTITY, scale);
+    } else if (mass && mass->inertia) {
+        const double inverse = mass->lumped[frame] > 0 ? scale / mass->lumped[frame] : 0;
+        slots[0] = gz_mat3_scale(GZ_MAT3_IDENTITY, inverse);
+        slots[1] = gz_mat3_scale(gz_mat3_inverse(*mass->inertia), inverse);
+    } else {
+        return gz_refuse(component, "its frames have no mass to take a compliance from" GZ_HINT
+                                    "add a UniformMass, or give \"defaultCompliance\"");
+    }
+    return GRAZE_OK;
+}
+
+static graze_status find_compliances(uncoupled *self, const gz_component *component,
+                                     gz_engine *engine, double scale) {
+    const gz_state *state = self->correction.state;
+    const gz_mass *mass = mass_of(state);
+    const size_t width = gz_slots_per_point(state);
+    gz_mat3 *slots = GZ_NEW(&engine->arena, gz_mat3, width * state->size);
+    double *masses = GZ_NEW(&engine->arena, double, width * state->size);
+    GZ_NEED(slots && masses);
+    for (size_t i = 0; i < state->size; i++) {
+        if (state->kind == GZ_RIGID3) {
+            GZ_TRY(frame_compliance(self, component, i, scale, slots + 2 * i));
+        } else {
+            slots[i] = gz_mat3_scale(GZ_MAT3_IDENTITY, point_compliance(self, component, i));
+        }
+        if (slots[width * i].row[0].x < 0) {
+            return gz_refuse(component, "the compliance of point %zu is negative", i);
+        }
+        masses[width * i] = mass ? mass->lumped[i] : 0;
+    }
+    self->correction.slot_compliance = slots;
+    self->correction.slot_mass = mass ? masses : NULL;
+    return GRAZE_OK;
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    uncoupled *self = instance;
+    gz_correction *correction = &self->correction;
+    correction->group = correction->state->group;
+    const double dt = engine->world.dt;
+    /* As in SOFA it is the nearest solver that counts, even if one above it does the work. */
+    const gz_component *nearest = gz_peek(component->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
+    const gz_ode_solver *solver = nearest ? nearest->product : NULL;
+    if (solver && self->use_solver_factors) {
+        const double position = solver->position_factor, velocity = solver->velocity_factor;
+        correction->on_positions = (gz_yield){position, position, velocity};
+        correction->on_velocities = (gz_yield){velocity, 0, velocity};
+    } else {
+        correction->on_positions = (gz_yield){1, self->position_factor, self->velocity_factor / dt};
+        correction->on_velocities = (gz_yield){1, 0, self->velocity_factor};
+    }
+    const bool per_force = solver && !self->use_solver_factors;
+    GZ_TRY(find_compliances(self, component, engine, per_force ? dt * dt : 1));
+    return gz_add_correction(engine, component, correction);
+}
+
+static const graze_attribute attributes[] = {
+    GRAZE_ATTRIBUTE(uncoupled, compliance, "compliance", GRAZE_REALS, NULL,
+                    "One for each point; or for frames seven: the translation's, then the upper "
+                    "triangle of the rotation's. Frames take it from their mass by default.",
+                    .unit = "1/kg"),
+    GRAZE_ATTRIBUTE(uncoupled, default_compliance, "defaultCompliance", GRAZE_REAL, "1e-5",
+                    "The same for all points.", .unit = "1/kg", .flags = GRAZE_POSITIVE),
+    GRAZE_ATTRIBUTE(uncoupled, use_solver_factors, "useOdeSolverIntegrationFactors", GRAZE_BOOL,
+                    "1", "If false, a compliance is a displacement for each unit of force."),
+    GRAZE_ATTRIBUTE(uncoupled, velocity_factor, "correctionVelocityFactor", GRAZE_REAL, "1",
+                    "Scales the change of velocity, without the solver's factors."),
+    GRAZE_ATTRIBUTE(uncoupled, position_factor, "correctionPositionFactor", GRAZE_REAL, "1",
+                    "Scales the change of position, without the solver's factors."),
+    GZ_INERT("verbose topology handleTopologyChange constraintSolvers mstate"),
+};
+
+GZ_COMPONENT(uncoupled_correction, uncoupled, "UncoupledConstraintCorrection", NULL,
+             "Lets constraints move each point or frame of its node's state on its own.",
+             attributes, .role = GZ_ROLE_CORRECTION, .build = build, .ready = ready);

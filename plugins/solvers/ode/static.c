@@ -1,0 +1,158 @@
+/* StaticSolver: seeks the positions at which the forces vanish, by Newton's method. */
+#include "dynamics/solver.h"
+
+typedef struct newton {
+    int32_t iterations, searches;
+    double shrink;
+    double residual, of_first, of_last, correction; /* Each is off at 0. */
+} newton;
+
+typedef struct static_solver {
+    gz_ode_solver solver;
+    newton newton;
+    gz_component *settings;
+    double *residual, *step, *start;
+} static_solver;
+
+static graze_status measure(const static_solver *self, gz_group *group, double *size) {
+    const double *f = gz_compute_forces(group, true);
+    GZ_NEED(f);
+    gz_group_copy(group, f, self->residual);
+    gz_project(group, self->residual);
+    *size = sqrt(gz_group_dot(group, self->residual, self->residual));
+    return GRAZE_OK;
+}
+
+static graze_status move_by(const static_solver *self, gz_group *group, double share,
+                            double *size) {
+    double *x = group->engine->world.x;
+    gz_move_group(group, x, self->step, share, x);
+    gz_update_group_mapped(group);
+    return measure(self, group, size);
+}
+
+/* Shortens the step until the residual falls, and takes all of it if it never does. */
+static graze_status search_line(const static_solver *self, gz_group *group, double *size) {
+    const double before = *size;
+    double taken = 1;
+    GZ_TRY(move_by(self, group, 1, size));
+    for (int32_t i = 1; i < self->newton.searches && !(*size < before); i++) {
+        GZ_TRY(move_by(self, group, taken * (self->newton.shrink - 1), size));
+        taken *= self->newton.shrink;
+    }
+    return *size < before || taken == 1 ? GRAZE_OK : move_by(self, group, 1 - taken, size);
+}
+
+static graze_status iterate(const static_solver *self, gz_group *group) {
+    const newton *rule = &self->newton;
+    double size;
+    GZ_TRY(measure(self, group, &size));
+    const double first = size;
+    for (int32_t i = 0; i < rule->iterations && size > rule->residual; i++) {
+        const double last = size;
+        gz_form_system(group, (gz_weights){.stiffness = -1});
+        GZ_TRY(
+            group->linear_solver->solve(group->linear_solver, group, self->residual, self->step));
+        GZ_TRY(search_line(self, group, &size));
+        if (size < rule->of_first * first || size < rule->of_last * last ||
+            sqrt(gz_group_dot(group, self->step, self->step)) < rule->correction) {
+            break;
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, double *v) {
+    const static_solver *self = (static_solver *)solver;
+    const gz_world *world = &group->engine->world;
+    gz_copy_group_positions(group, world->x, self->start);
+    GZ_TRY(iterate(self, group));
+    if (x != world->x) {
+        gz_copy_group_positions(group, world->x, x);
+        gz_group_copy(group, world->v, v);
+        gz_copy_group_positions(group, self->start, world->x);
+        gz_update_group_mapped(group);
+    }
+    return GRAZE_OK;
+}
+
+static graze_status build_settings(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    component->product = instance;
+    return GRAZE_OK;
+}
+
+static bool is_newton(const gz_component *component) {
+    return component->builder->build == build_settings;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    static_solver *self = component->product = instance;
+    (void)engine;
+    for (gz_component *other = component->node->components; other && !self->settings;
+         other = other->next) {
+        self->settings = is_newton(other) ? other : NULL;
+    }
+    if (self->settings && !is_newton(self->settings)) {
+        return gz_refuse(component, "\"newtonSolver\" must name a NewtonRaphsonSolver");
+    }
+    if (self->settings) {
+        GZ_TRY(gz_build(self->settings));
+        self->newton = ((static_solver *)self->settings->product)->newton;
+    }
+    self->solver.advance = advance;
+    self->solver.implicit = true;
+    self->solver.position_factor = 1;
+    return GRAZE_OK;
+}
+
+static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+    static_solver *self = instance;
+    (void)component;
+    GZ_NEED(self->residual = gz_work_vector(engine, GZ_ODE_VECTORS));
+    GZ_NEED(self->step = gz_work_vector(engine, GZ_ODE_VECTORS + 1));
+    GZ_NEED(self->start = gz_work_vector(engine, GZ_ODE_VECTORS + 2));
+    return GRAZE_OK;
+}
+
+#define ROW(field, name, type, fallback, ...)                                                      \
+    GRAZE_ATTRIBUTE(static_solver, newton.field, name, type, fallback, __VA_ARGS__,                \
+                    .flags = GRAZE_NOT_NEGATIVE)
+#define NEWTON_ATTRIBUTES                                                                          \
+    ROW(iterations, "maxNbIterationsNewton", GRAZE_INT, "1", "The most iterations in a step.",     \
+        .aliases = "newton_iterations"),                                                           \
+        ROW(residual, "absoluteResidualStoppingThreshold", GRAZE_REAL, "1e-5",                     \
+            "Stop at a force this small.", .aliases = "absolute_residual_tolerance_threshold",     \
+            .unit = "N"),                                                                          \
+        ROW(of_first, "relativeInitialStoppingThreshold", GRAZE_REAL, "1e-5",                      \
+            "Stop at this share of the first force."),                                             \
+        ROW(of_last, "relativeSuccessiveStoppingThreshold", GRAZE_REAL, "1e-5",                    \
+            "Stop at this share of the last force."),                                              \
+        ROW(correction, "absoluteEstimateDifferenceThreshold", GRAZE_REAL, "0",                    \
+            "Stop after a move this small.", .aliases = "absolute_correction_tolerance_threshold", \
+            .unit = "m"),                                                                          \
+        ROW(searches, "maxNbIterationsLineSearch", GRAZE_INT, "1",                                 \
+            "The most lengths tried for a move."),                                                 \
+        ROW(shrink, "lineSearchCoefficient", GRAZE_REAL, "0.5",                                    \
+            "Each length, as a share of the last."),                                               \
+        GZ_LACKING("updateStateWhenDiverged", "1"),                                                \
+        GZ_INERT("relativeEstimateDifferenceThreshold relative_correction_tolerance_threshold "    \
+                 "relative_residual_tolerance_threshold should_diverge_when_residual_is_growing "  \
+                 "status residualGraph warnWhenLineSearchFails warnWhenDiverge")
+
+static const graze_attribute newton_attributes[] = {NEWTON_ATTRIBUTES};
+static const graze_attribute static_attributes[] = {
+    NEWTON_ATTRIBUTES,
+    GRAZE_ATTRIBUTE(static_solver, settings, "newtonSolver", GZ_LINK, NULL,
+                    "Whose settings replace these. Without it: the one in its node, if any."),
+    GRAZE_ATTRIBUTE(static_solver, solver.linear_solver, "linearSolver", GZ_LINK, NULL,
+                    "Without it: the first in its node or below.",
+                    .flags = GZ_LINK_TO(GZ_ROLE_LINEAR_SOLVER)),
+};
+
+GZ_COMPONENT(static_equilibrium, static_solver, "StaticSolver", NULL,
+             "Moves its subtree to where the forces balance, with no inertia.", static_attributes,
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .ready = ready);
+GZ_COMPONENT(newton_settings, static_solver, "NewtonRaphsonSolver", NULL,
+             "When a StaticSolver stops iterating.", newton_attributes, .role = GZ_ROLE_OTHER,
+             .build = build_settings);

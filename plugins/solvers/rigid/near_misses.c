@@ -1,0 +1,134 @@
+/* A contact found across a gap stops a body at its plane, so that nothing tunnels. But the plane
+ * has no end, and would also stop a body that passes by. So a contact that is about to act is
+ * checked by a sweep, and is dropped, or moved to where the two will meet. */
+#include "sweeps.h"
+
+#include "geometry/convex/manifold.h"
+#include "world/element.h"
+
+/* Parts of the thinner body's thickness. */
+static const double touching = 0.005, worth_a_sweep = 0.02, straight_enough = 0.5;
+
+/* A touch, with a mesh as the target if it has one. */
+typedef struct review {
+    const solver *self;
+    uint32_t target, mover; /* Models. */
+    bool mover_is_a;
+    bool mesh_swept;
+    gz_vec3 travel; /* Of the mover, as seen from the target. */
+    double rest_gap, thickness;
+} review;
+
+/* False if it spins too fast for a straight path to describe its step. */
+static bool foresee(const solver *self, uint32_t body, gz_vec3 *travel) {
+    const body_notes *notes = &self->notes[body];
+    *travel = gz_v3(0, 0, 0);
+    if (notes->motion == GZ_STATIC) {
+        return true;
+    }
+    const double *velocity = self->world->states[body].v, dt = self->world->dt;
+    const double swing = notes->swing * dt, limit = straight_enough * notes->thickness;
+    *travel = gz_scale(gz_load3(velocity), dt);
+    return gz_length_squared(gz_load3(velocity + 3)) * swing * swing <= limit * limit;
+}
+
+/* Replaces the nearest points of now by those of the meeting, carried back to now. */
+static uint32_t aim_at_meeting(const review *touch, const sweep *path, gz_contact *contacts,
+                               uint32_t count) {
+    const gz_convex mover = gz_sweep_at(&path->mover, path->meeting.time);
+    gz_manifold met;
+    if (!gz_find_manifold(&path->target, &mover, path->gap + 2 * path->slack, &met)) {
+        return count;
+    }
+    if (met.count > count) {
+        gz_vec3 middle = {0, 0, 0};
+        for (uint32_t i = 0; i < met.count; i++) {
+            middle = gz_add_scaled(middle, met.points[i].on_a, 1.0 / met.count);
+        }
+        met.points[0] = (gz_manifold_point){middle, path->meeting.nearest.distance, 0};
+        met.count = 1;
+    }
+    for (uint32_t i = 0; i < met.count; i++) {
+        const gz_vec3 on_target = met.points[i].on_a;
+        const gz_vec3 on_mover =
+            gz_add_scaled(gz_manifold_on_b(&met, i), touch->travel, -path->meeting.time);
+        gz_contact *contact = &contacts[i];
+        contact->normal = touch->mover_is_a ? gz_neg(met.normal) : met.normal;
+        contact->on_a = touch->mover_is_a ? on_mover : on_target;
+        contact->on_b = touch->mover_is_a ? on_target : on_mover;
+        contact->distance = gz_dot(gz_sub(on_mover, on_target), met.normal);
+        *(touch->mover_is_a ? &contact->element_b : &contact->element_a) = path->element;
+    }
+    return met.count;
+}
+
+/* How many to keep of the contacts between two elements. */
+static uint32_t review_run(review *touch, gz_contact *contacts, uint32_t count) {
+    const gz_vec3 outwards = touch->mover_is_a ? gz_neg(contacts->normal) : contacts->normal;
+    const double slack = worth_a_sweep * touch->thickness;
+    double gap = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        gap = gz_min(gap, contacts[i].distance - touch->rest_gap);
+    }
+    if (gap < slack || gap + gz_dot(outwards, touch->travel) > -slack) {
+        return count;
+    }
+    const gz_model *models = touch->self->world->models, *target = &models[touch->target];
+    const gz_model *mover = &models[touch->mover];
+    const bool on_mesh = touch->self->surfaces[touch->target].tree != GZ_NONE;
+    if (mover->kind < GZ_SPHERE || mover->kind == GZ_PLANE || target->kind == GZ_PLANE ||
+        (target->kind < GZ_SPHERE && !on_mesh)) {
+        return count;
+    }
+    const gz_element_pair elements =
+        touch->mover_is_a ? (gz_element_pair){contacts->element_b, contacts->element_a}
+                          : (gz_element_pair){contacts->element_a, contacts->element_b};
+    sweep path = {.mover = {gz_model_element(mover, elements.b), touch->travel},
+                  .gap = gz_max(touch->rest_gap, 0),
+                  .slack = touching * touch->thickness};
+    if (sweep_element(&path, target, elements.a)) {
+        /* A mesh's normals have been corrected for its inner edges; a sweep's have not. */
+        return on_mesh || gz_dot(path.meeting.nearest.normal, outwards) > 0.9999
+                   ? count
+                   : aim_at_meeting(touch, &path, contacts, count);
+    }
+    /* A triangle's contact also stands for those neighbours that gave none. */
+    if (!on_mesh || touch->mesh_swept) {
+        return 0;
+    }
+    touch->mesh_swept = true;
+    return sweep_mesh(touch->self, &path, touch->target)
+               ? aim_at_meeting(touch, &path, contacts, count)
+               : 0;
+}
+
+bool dismiss_near_misses(solver *self, uint32_t index) {
+    const touch_link link = self->links.items[index];
+    const gz_contact_set *found = &self->world->found;
+    const gz_touch touch = found->touches.items[index];
+    gz_vec3 of_a, of_b;
+    if (!foresee(self, link.a, &of_a) || !foresee(self, link.b, &of_b)) {
+        return false;
+    }
+    const bool swap = self->surfaces[touch.b].tree != GZ_NONE;
+    review whole = {self,
+                    .target = swap ? touch.b : touch.a,
+                    .mover = swap ? touch.a : touch.b,
+                    .mover_is_a = swap,
+                    .travel = swap ? gz_sub(of_a, of_b) : gz_sub(of_b, of_a),
+                    .rest_gap = rest_gap_of(self, &touch),
+                    .thickness = thickness_of(self, link)};
+    gz_contact *contacts = found->contacts.items + touch.first;
+    bool dismissed = false;
+    for (uint32_t first = 0, end = 1; first < touch.count; first = end++) {
+        while (end < touch.count && contacts[end].element_a == contacts[first].element_a &&
+               contacts[end].element_b == contacts[first].element_b) {
+            end++;
+        }
+        for (uint32_t i = first + review_run(&whole, contacts + first, end - first); i < end; i++) {
+            drop_contact(self, touch.first + i);
+            dismissed = true;
+        }
+    }
+    return dismissed;
+}
