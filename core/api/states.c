@@ -8,12 +8,12 @@
 
 static graze_status require_state(graze_simulation *simulation, size_t index, gz_state **state) {
     gz_engine *engine = &simulation->engine;
-    if (index >= engine->world.state_count) {
+    if (index >= engine->world.states.count) {
         return gz_error(&engine->runtime.report, GZ_NOWHERE,
                         "there is no state %zu: the scene has %u, counted from 0", index,
-                        engine->world.state_count);
+                        engine->world.states.count);
     }
-    *state = &engine->world.states[index];
+    *state = gz_state_at(&engine->world, index);
     return GRAZE_OK;
 }
 
@@ -39,7 +39,7 @@ static graze_status require_finite(const gz_state *state, const char *what, cons
 }
 
 size_t graze_state_count(const graze_simulation *simulation) {
-    return simulation->engine.world.state_count;
+    return simulation->engine.world.states.count;
 }
 
 graze_status graze_find_state(graze_simulation *simulation, const char *node, size_t *index) {

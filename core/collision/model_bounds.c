@@ -120,7 +120,7 @@ static inline float round_up(double value) {
 
 static inline void refit(const gz_model_bounds *bounds, size_t index) {
     const gz_world *world = &bounds->engine->world;
-    const gz_model *model = &world->models[index];
+    const gz_model *model = gz_model_at(world, index);
     const gz_aabb tight = bound(bounds, model, bounds->plans[index]);
     const double margin = gz_box_margin(bounds->engine, model);
     graze_box *box = &world->boxes[index];
@@ -136,11 +136,11 @@ static void update_models(void *context, size_t task, uint32_t worker) {
     update *job = context;
     const gz_model_bounds *bounds = job->bounds;
     const gz_world *world = &bounds->engine->world;
-    const size_t first = task * MODELS_PER_TASK, left = world->model_count - first;
+    const size_t first = task * MODELS_PER_TASK, left = world->models.count - first;
     const size_t end = first + (left < MODELS_PER_TASK ? left : MODELS_PER_TASK);
     bool moved = false;
     for (size_t i = first; i < end; i++) {
-        const gz_state *state = world->models[i].state;
+        const gz_state *state = gz_model_at(world, i)->state;
         gz_bounds_plan *plan = &bounds->plans[i];
         /* A body moves in the step that puts it to sleep, so it is still only from the next. */
         const bool rests = !state || state->asleep;
@@ -162,7 +162,7 @@ bool gz_model_bounds_update(gz_model_bounds *bounds) {
     const gz_world *world = &bounds->engine->world;
     update job = {.bounds = bounds};
     gz_parallel_for(bounds->engine->runtime.pool,
-                    (world->model_count + MODELS_PER_TASK - 1) / MODELS_PER_TASK, update_models,
+                    (world->models.count + MODELS_PER_TASK - 1) / MODELS_PER_TASK, update_models,
                     &job);
     if (job.moved && bounds->packed) {
         for (size_t i = 0; i < bounds->given_count; i++) {
@@ -212,7 +212,7 @@ static graze_status plan_model(gz_model_bounds *bounds, const gz_model *model,
 static graze_status choose_given(gz_model_bounds *bounds) {
     const gz_world *world = &bounds->engine->world;
     size_t first = 0, end = 0;
-    for (size_t i = 0; i < world->model_count; i++) {
+    for (size_t i = 0; i < world->models.count; i++) {
         if (bounds->plans[i].method != NO_BOX) {
             first = bounds->given_count++ ? first : i;
             end = i + 1;
@@ -235,11 +235,11 @@ static graze_status choose_given(gz_model_bounds *bounds) {
 graze_status gz_model_bounds_create(gz_model_bounds *bounds, gz_engine *engine) {
     gz_world *world = &engine->world;
     bounds->engine = engine;
-    GZ_NEED(world->boxes = gz_alloc_aligned(world->model_count, sizeof *world->boxes));
-    GZ_NEED(bounds->plans = gz_alloc(world->model_count, sizeof *bounds->plans));
-    GZ_NEED(bounds->still = gz_alloc(world->model_count, sizeof *bounds->still));
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    GZ_NEED(world->boxes = gz_alloc_aligned(world->models.count, sizeof *world->boxes));
+    GZ_NEED(bounds->plans = gz_alloc(world->models.count, sizeof *bounds->plans));
+    GZ_NEED(bounds->still = gz_alloc(world->models.count, sizeof *bounds->still));
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         const uint32_t flags = model->flags & GZ_MODEL_SIMULATED ? 0 : GRAZE_BOX_STATIC;
         world->boxes[i] = (graze_box){{1, 1, 1}, i, {-1, -1, -1}, flags};
         GZ_TRY(plan_model(bounds, model, &bounds->plans[i]));

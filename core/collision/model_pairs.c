@@ -39,17 +39,16 @@ static uint32_t owner_of(const gz_world *world, const gz_model *model) {
     if (model->groups.count || ~model->layers || ~model->collides_with) {
         return GZ_NONE;
     }
-    return model->state ? (uint32_t)(model->state - world->states)
-                        : world->state_count + model->node->order;
+    return model->state ? model->state->index : world->states.count + model->node->order;
 }
 
 graze_status gz_model_pairs_create(gz_model_pairs *pairs, gz_engine *engine) {
     const gz_world *world = &engine->world;
     pairs->engine = engine;
     pairs->region = gz_collision_region(engine);
-    GZ_NEED(pairs->owners = gz_alloc(world->model_count, sizeof *pairs->owners));
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    GZ_NEED(pairs->owners = gz_alloc(world->models.count, sizeof *pairs->owners));
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         pairs->owners[i] = owner_of(world, model);
         if (model->kind == GZ_PLANE) {
             GZ_NEED(gz_array_push(&pairs->planes, i));
@@ -100,11 +99,11 @@ static graze_status merge_extra(gz_model_pairs *pairs, size_t middle) {
 
 static graze_status add_plane_pairs(gz_model_pairs *pairs, uint32_t plane) {
     const gz_world *world = &pairs->engine->world;
-    const half_space solid = grown_plane(pairs->engine, &world->models[plane]);
+    const half_space solid = grown_plane(pairs->engine, gz_model_at(world, plane));
     const size_t before = pairs->extra.count;
-    for (uint32_t i = 0; i < world->model_count; i++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
         if (dips_into(&world->boxes[i], solid) &&
-            gz_judge_pair(&world->models[plane], &world->models[i]) == GZ_PAIR_KEPT) {
+            gz_judge_pair(gz_model_at(world, plane), gz_model_at(world, i)) == GZ_PAIR_KEPT) {
             const graze_pair pair = i < plane ? (graze_pair){i, plane} : (graze_pair){plane, i};
             GZ_NEED(gz_array_push(&pairs->extra, pair));
         }
@@ -138,7 +137,7 @@ graze_status gz_model_pairs_update(gz_model_pairs *pairs, const graze_pair *over
         }
         const uint32_t a = pairs->owners[pair.a], b = pairs->owners[pair.b];
         if ((a != b && a != GZ_NONE && b != GZ_NONE) ||
-            gz_judge_pair(&world->models[pair.a], &world->models[pair.b]) == GZ_PAIR_KEPT) {
+            gz_judge_pair(gz_model_at(world, pair.a), gz_model_at(world, pair.b)) == GZ_PAIR_KEPT) {
             *kept++ = pair;
         }
     }

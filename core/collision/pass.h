@@ -5,7 +5,7 @@
 
 typedef struct gz_collision_pass gz_collision_pass;
 
-/* After every `ready`, also for a scene without a pipeline. Refuses or warns of pairs that the
+/* After every `prepare`, also for a scene without a pipeline. Refuses or warns of pairs that the
  * scene's stages cannot handle. Free it even if this fails. */
 graze_status gz_collision_pass_create(gz_engine *engine, gz_collision_pass **created);
 void gz_collision_pass_free(gz_collision_pass *pass);

@@ -10,7 +10,8 @@ enum {
 };
 
 typedef struct object {
-    const gz_model *first, *end;
+    const gz_world *world;
+    uint32_t first, end;
 } object;
 
 typedef struct object_kind {
@@ -29,7 +30,8 @@ static uint64_t sort_bit(const gz_model *model) {
 
 static bool note_object(object_kinds *kinds, object found) {
     object_kind wanted = {0};
-    for (const gz_model *model = found.first; model < found.end; model++) {
+    for (uint32_t i = found.first; i < found.end; i++) {
+        const gz_model *model = gz_model_at(found.world, i);
         if ((model->flags & GZ_MODEL_ACTIVE) && model->element_count) {
             wanted.sorts |= sort_bit(model);
             wanted.simulated |= (model->flags & GZ_MODEL_SIMULATED) != 0;
@@ -54,15 +56,17 @@ static bool find_untested(const gz_intersection *method, object a, object b,
                           const gz_model *pair[2]) {
     uint64_t seen_in_a = 0;
     pair[0] = NULL;
-    for (const gz_model *one = a.first; one < a.end; one++) {
+    for (uint32_t i = a.first; i < a.end; i++) {
+        const gz_model *one = gz_model_at(a.world, i);
         if (!one->element_count || (seen_in_a & sort_bit(one))) {
             continue;
         }
         seen_in_a |= one->flags & GZ_MODEL_ACTIVE ? sort_bit(one) : 0;
-        for (const gz_model *other = b.first; other < b.end; other++) {
+        for (uint32_t j = b.first; j < b.end; j++) {
+            const gz_model *other = gz_model_at(b.world, j);
             if (gz_judge_pair(one, other) == GZ_PAIR_KEPT) {
-                pair[0] = one < other ? one : other;
-                pair[1] = one < other ? other : one;
+                pair[0] = i < j ? one : other;
+                pair[1] = i < j ? other : one;
                 if (method->order(method, pair[0], pair[1]) != GZ_NO_TEST) {
                     return false;
                 }
@@ -94,13 +98,13 @@ static graze_status warn_of_kinds(const gz_engine *engine, const object_kind *a,
 }
 
 static graze_status survey(gz_engine *engine, object_kinds *kinds) {
-    const gz_model *models = engine->world.models;
-    const uint32_t count = engine->world.model_count;
+    const gz_world *world = &engine->world;
+    const uint32_t count = engine->world.models.count;
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && models[end].node == models[first].node) {
+        while (end < count && gz_model_at(world, end)->node == gz_model_at(world, first)->node) {
             end++;
         }
-        GZ_NEED(note_object(kinds, (object){models + first, models + end}));
+        GZ_NEED(note_object(kinds, (object){world, first, end}));
     }
     for (size_t i = 0; i < kinds->count; i++) {
         for (size_t j = i; j < kinds->count; j++) {

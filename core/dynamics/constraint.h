@@ -120,11 +120,11 @@ struct gz_constraint_loop {
                                    const gz_correction *correction);
 };
 
-/* From `ready` on: the scene's loop, or null if it is of another kind. */
+/* From `prepare` on: the scene's loop, or null if it is of another kind. */
 gz_constraint_loop *gz_constraint_loop_of(gz_engine *engine);
-/* In `ready`. An error if the scene's loop solves no constraints. */
+/* In `prepare`. An error if the scene's loop solves no constraints. */
 graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
                                gz_constraint *constraint);
-/* In `ready`. Under another loop a correction has nothing to do. */
+/* In `prepare`. Under another loop a correction has nothing to do. */
 graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
                                const gz_correction *correction);

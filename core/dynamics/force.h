@@ -12,7 +12,7 @@ typedef struct gz_stencil {
      * state, its points count on from the size of the first. */
     const uint32_t *corners;
     uint32_t count, width;
-    /* Set before any `ready`; null if no solver needs the derivatives. With n slots to an element
+    /* Set before any `prepare`; null if no solver needs the derivatives. With n slots to an element
      * (`width` for points, twice that for frames), the derivative of the force on its slot i by
      * the motion of its slot j is added to blocks[places[(element * n + i) * n + j]]. */
     const uint32_t *places;

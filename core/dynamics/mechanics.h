@@ -26,7 +26,7 @@ graze_status gz_require_state_of(const gz_component *asker, gz_component *linked
 graze_status gz_check_points(const gz_component *asker, const char *attribute,
                              graze_indices indices, const gz_state *state);
 
-/* From `ready` on: a zeroed vector in the engine's arena, or null. */
+/* From `prepare` on: a zeroed vector in the engine's arena, or null. */
 double *gz_new_vector(gz_engine *engine);
 
 /* Runs every group's ODE solver for one step, and leaves the result for its unmapped states in `x`

@@ -43,7 +43,7 @@ struct gz_linear_solver {
     bool joins;
 };
 
-/* From `ready` on. */
+/* From `prepare` on. */
 gz_group *gz_groups(gz_engine *engine, uint32_t *count);
 /* The group whose subtree holds this node, or null. It takes a binary search. */
 gz_group *gz_group_at(gz_engine *engine, const gz_node *node);
@@ -55,7 +55,7 @@ enum {
     GZ_LINEAR_VECTORS = 8, /* and of 5 for linear solvers. */
     GZ_WORK_VECTORS = 13,
 };
-/* From `ready` on: a vector that all groups share, each using its own part. Null if memory runs
+/* From `prepare` on: a vector that all groups share, each using its own part. Null if memory runs
  * out. It is long enough for positions too. */
 double *gz_work_vector(gz_engine *engine, uint32_t which);
 

@@ -58,8 +58,10 @@ typedef struct gz_builder {
     uint32_t flags;
     /* Reads other components, and adds to the engine. A state's arrays may still move. */
     graze_status (*build)(void *self, gz_component *component, gz_engine *engine);
-    /* After every build, with the states laid out and mapped; in document order. */
-    graze_status (*ready)(void *self, gz_component *component, gz_engine *engine);
+    /* Derives tables from the world's `changes`, after every build, with the states laid out and
+     * mapped; in document order. It runs in the epoch that adds the component; for a stage in every
+     * epoch; and for a part of the mechanics again whenever they change. */
+    graze_status (*prepare)(void *self, gz_component *component, gz_engine *engine);
     /* Frees what is not in the engine's arena. Called if `build` was, even if that failed. */
     void (*release)(void *self);
     /* All that it carries from step to step, as a chunk of a checkpoint. */

@@ -42,7 +42,7 @@ struct gz_engine {
     gz_mechanics *mechanics;
     gz_name_map meshes; /* By path, so that a file is read once. */
 
-    /* Set after every `build` and before any `ready`; null where the scene has none. Without a
+    /* Set after every `build` and before any `prepare`; null where the scene has none. Without a
      * pipeline there are no collision stages. */
     gz_loop *loop;
     gz_rigid_solver *rigid_solver;

@@ -49,8 +49,8 @@ static void archive_reals(gz_archive *archive, double *values, size_t count) {
 static void archive_world(gz_world *world, gz_archive *archive) {
     gz_archive_field(archive, world->step);
     archive_reals(archive, &world->time, 1);
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        gz_state *state = &world->states[i];
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        gz_state *state = gz_state_at(world, i);
         uint32_t size = state->size, asleep = state->asleep;
         gz_archive_field(archive, size);
         gz_archive_require(archive, size == state->size);
@@ -62,14 +62,14 @@ static void archive_world(gz_world *world, gz_archive *archive) {
 }
 
 static bool touch_is_sound(const gz_world *world, gz_touch touch) {
-    if (touch.a >= world->model_count || touch.b >= world->model_count ||
+    if (touch.a >= world->models.count || touch.b >= world->models.count ||
         (size_t)touch.first + touch.count > world->found.contacts.count) {
         return false;
     }
     for (uint32_t i = 0; i < touch.count; i++) {
         const gz_contact *contact = &world->found.contacts.items[(size_t)touch.first + i];
-        if (contact->element_a >= world->models[touch.a].element_count ||
-            contact->element_b >= world->models[touch.b].element_count) {
+        if (contact->element_a >= gz_model_at(world, touch.a)->element_count ||
+            contact->element_b >= gz_model_at(world, touch.b)->element_count) {
             return false;
         }
     }

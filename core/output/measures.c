@@ -29,17 +29,17 @@ gz_state_summary gz_summarise_state(const gz_state *state) {
 
 static void add_force(const gz_world *world, gz_contact_total *totals, uint32_t model,
                       gz_vec3 position, gz_vec3 force) {
-    for (const gz_state *state = world->models[model].state; state;
+    for (const gz_state *state = gz_model_at(world, model)->state; state;
          state = state->mapping ? state->mapping->input : NULL) {
-        gz_contact_total *total = &totals[state - world->states];
+        gz_contact_total *total = &totals[state->index];
         total->force = gz_add(total->force, force);
         total->torque = gz_add(total->torque, gz_cross(gz_sub(position, total->centre), force));
     }
 }
 
 void gz_total_contact_forces(const gz_world *world, gz_contact_total *totals) {
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        const gz_state *state = &world->states[i];
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        const gz_state *state = gz_state_at(world, i);
         totals[i] = (gz_contact_total){.centre = state->body ? gz_state_center(state, 0)
                                                              : gz_summarise_state(state).centroid};
     }
@@ -73,8 +73,8 @@ static void add_mass_energy(gz_energy *energy, const gz_mass *mass) {
 
 gz_energy gz_measure_energy(const gz_engine *engine) {
     gz_energy energy = {0};
-    for (uint32_t i = 0; i < engine->world.state_count; i++) {
-        const gz_state *state = &engine->world.states[i];
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        const gz_state *state = gz_state_at(&engine->world, i);
         if (state->body && state->body->motion == GZ_DYNAMIC) {
             energy.kinetic += gz_body_kinetic_energy(state);
             energy.gravitational += gravitational_energy(state, 0, state->body->mass);
@@ -92,16 +92,16 @@ gz_energy gz_measure_energy(const gz_engine *engine) {
 
 graze_status gz_find_state(gz_engine *engine, const char *node, size_t *index) {
     const gz_world *world = &engine->world;
-    for (*index = 0; *index < world->state_count; ++*index) {
-        const char *path = gz_node_path(world->states[*index].source->node);
+    for (*index = 0; *index < world->states.count; ++*index) {
+        const char *path = gz_node_path(gz_state_at(world, *index)->source->node);
         GZ_NEED(path);
         if (strcmp(path, node) == 0) {
             return GRAZE_OK;
         }
     }
     gz_suggestion suggestion = {.wanted = node};
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        gz_suggest(&suggestion, world->states[i].source->node->path);
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        gz_suggest(&suggestion, gz_state_at(world, i)->source->node->path);
     }
     char hint[GZ_HINT_SIZE];
     return gz_error(&engine->runtime.report, ((gz_place){engine->root->place.file, 0}),

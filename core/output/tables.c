@@ -47,9 +47,9 @@ static graze_status write_point(gz_recorder *recorder, const gz_state *state, si
 
 static graze_status write_states(gz_recorder *recorder) {
     const gz_world *world = &recorder->engine->world;
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        for (size_t index = 0; index < world->states[i].size; index++) {
-            GZ_TRY(write_point(recorder, &world->states[i], index));
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        for (size_t index = 0; index < gz_state_at(world, i)->size; index++) {
+            GZ_TRY(write_point(recorder, gz_state_at(world, i), index));
         }
     }
     return GRAZE_OK;
@@ -65,9 +65,9 @@ static graze_status start_contacts(gz_recorder *recorder) {
 
 static graze_status write_contact(gz_recorder *recorder, gz_contact_view contact) {
     gz_output *output = &recorder->output;
-    const gz_model *models = recorder->engine->world.models;
-    GZ_TRY(start_row(recorder, models[contact.models[0]].node));
-    GZ_TRY(put_node(output, models[contact.models[1]].node));
+    const gz_world *world = &recorder->engine->world;
+    GZ_TRY(start_row(recorder, gz_model_at(world, contact.models[0])->node));
+    GZ_TRY(put_node(output, gz_model_at(world, contact.models[1])->node));
     gz_output_format(output, ",%u,%u", contact.elements[0], contact.elements[1]);
     put_vec3(output, contact.position);
     put_vec3(output, contact.normal);
@@ -94,7 +94,7 @@ typedef GZ_ARRAY(gz_contact_total) contact_totals;
 
 static graze_status start_forces(gz_recorder *recorder) {
     contact_totals *totals = recorder->state;
-    GZ_NEED(gz_array_resize(totals, recorder->engine->world.state_count));
+    GZ_NEED(gz_array_resize(totals, recorder->engine->world.states.count));
     gz_output_text(&recorder->output, "step,time,node,fx,fy,fz,tx,ty,tz\n");
     return GRAZE_OK;
 }
@@ -103,8 +103,8 @@ static graze_status write_forces(gz_recorder *recorder) {
     const gz_world *world = &recorder->engine->world;
     const contact_totals *totals = recorder->state;
     gz_total_contact_forces(world, totals->items);
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        GZ_TRY(start_row(recorder, world->states[i].source->node));
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        GZ_TRY(start_row(recorder, gz_state_at(world, i)->source->node));
         put_vec3(&recorder->output, totals->items[i].force);
         put_vec3(&recorder->output, totals->items[i].torque);
         gz_output_text(&recorder->output, "\n");

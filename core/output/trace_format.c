@@ -40,7 +40,7 @@ static graze_status write_boxes(gz_recorder *recorder) {
         return GRAZE_OK;
     }
     self->boxes.count = 0;
-    for (uint32_t i = 0; i < world->model_count; i++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
         if (gz_is_bounded(&world->boxes[i])) {
             GZ_NEED(gz_array_push(&self->boxes, world->boxes[i]));
         }

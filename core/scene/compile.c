@@ -3,6 +3,15 @@
 #include "graph/settings.h"
 #include "scene/load.h"
 
+static graze_status take_slots(gz_table *table, uint32_t count, size_t item_size, gz_slots *added) {
+    uint32_t first;
+    GZ_NEED(gz_array_resize(added, count) && gz_table_take(table, count, item_size, &first));
+    for (uint32_t i = 0; i < count; i++) {
+        added->items[i] = first + i;
+    }
+    return GRAZE_OK;
+}
+
 static graze_status allocate_world(gz_graph *graph) {
     gz_engine *engine = graph->engine;
     gz_world *world = &engine->world;
@@ -10,10 +19,12 @@ static graze_status allocate_world(gz_graph *graph) {
         at->ordinal = graph->role_counts[gz_role_of(at)]++;
     }
     engine->root = graph->root;
-    GZ_NEED(world->states = GZ_NEW(&engine->arena, gz_state, graph->role_counts[GZ_ROLE_STATE]));
-    GZ_NEED(world->models = GZ_NEW(&engine->arena, gz_model, graph->role_counts[GZ_ROLE_MODEL]));
-    world->state_count = graph->role_counts[GZ_ROLE_STATE];
-    world->model_count = graph->role_counts[GZ_ROLE_MODEL];
+    GZ_TRY(take_slots(&world->states, graph->role_counts[GZ_ROLE_STATE], sizeof(gz_state),
+                      &world->changes.states.added));
+    GZ_TRY(take_slots(&world->models, graph->role_counts[GZ_ROLE_MODEL], sizeof(gz_model),
+                      &world->changes.models.added));
+    world->changes.mechanics = world->changes.settings = true;
+    world->epoch++;
     return gz_mechanics_create(engine);
 }
 
@@ -91,8 +102,8 @@ graze_status gz_compile_scene(gz_graph *graph) {
     GZ_TRY(gz_mechanics_compile(graph->engine));
     graze_status outcome = GRAZE_OK;
     for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        if (at->progress == GZ_BUILT && at->builder->ready) {
-            GZ_TRY(note(&outcome, at->builder->ready(at->instance, at, graph->engine)));
+        if (at->progress == GZ_BUILT && at->builder->prepare) {
+            GZ_TRY(note(&outcome, at->builder->prepare(at->instance, at, graph->engine)));
         }
     }
     return outcome;

@@ -42,8 +42,8 @@ static const gz_state *diverged_state(const gz_world *world) {
         return NULL;
     }
     const gz_state *found = NULL;
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        const gz_state *state = &world->states[i];
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        const gz_state *state = gz_state_at(world, i);
         if ((!all_finite(state->x, state->size * gz_position_width(state)) ||
              !all_finite(state->v, state->size * gz_velocity_width(state))) &&
             (!found || (found->mapped && !state->mapped))) {
@@ -125,6 +125,10 @@ void gz_simulation_free(graze_simulation *simulation) {
     }
     gz_mechanics_free(engine);
     gz_name_map_free(&engine->meshes);
+    gz_table_free(&engine->world.states);
+    gz_table_free(&engine->world.models);
+    gz_array_free(&engine->world.changes.states.added);
+    gz_array_free(&engine->world.changes.models.added);
     gz_runtime_close(&engine->runtime);
     gz_arena_free(&engine->arena);
     gz_free(simulation);
@@ -211,8 +215,8 @@ graze_status gz_simulation_step(graze_simulation *simulation) {
 uint64_t gz_simulation_hash(const graze_simulation *simulation) {
     const gz_world *world = &simulation->engine.world;
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        const gz_state *state = &world->states[i];
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        const gz_state *state = gz_state_at(world, i);
         const size_t bytes = state->size * sizeof(double);
         hash = XXH3_64bits_withSeed(state->x, bytes * gz_position_width(state), hash);
         hash = XXH3_64bits_withSeed(state->v, bytes * gz_velocity_width(state), hash);

@@ -10,7 +10,7 @@ typedef enum gz_motion {
     GZ_STATIC,
 } gz_motion;
 
-/* The mass and its distribution are known once the body is `ready`, and only if it is dynamic. */
+/* The mass and its distribution are known once the body is prepared, and only if it is dynamic. */
 struct gz_body {
     double mass;
     gz_vec3 moments; /* Principal, about the centre of mass. */

@@ -35,7 +35,8 @@ typedef struct gz_model {
     double speculative;
     gz_shape_kind kind;
     uint32_t flags;
-    uint32_t element_count;
+    uint32_t element_count; /* Zero in a vacant slot. */
+    uint32_t index;         /* Its slot in the world. */
 
     uint32_t layers, collides_with;
     float friction, restitution;

@@ -22,9 +22,10 @@ typedef struct gz_state {
     const double *rest;  /* Null for a RigidBody. */
     gz_body *body;       /* Null for a MechanicalObject. */
     gz_mapping *mapping; /* The one that it follows, or null. */
-    gz_group *group;     /* Whose solver feels the forces on it, or null. Set before any `ready`. */
-    size_t offset; /* Of its slice in the world's `v`, and in every vector laid out like it. */
-    uint32_t size;
+    gz_group *group; /* Whose solver feels the forces on it, or null. Set before any `prepare`. */
+    size_t offset;   /* Of its slice in the world's `v`, and in every vector laid out like it. */
+    uint32_t size;   /* Zero in a vacant slot. */
+    uint32_t index;  /* Its slot in the world. */
     gz_state_kind kind;
     bool mapped; /* It follows another state, and adds no unknowns. */
     bool asleep; /* It has not moved since the last collision pass. */

@@ -4,6 +4,7 @@
 #include "world/body.h"
 #include "world/contact.h"
 #include "world/model.h"
+#include "world/table.h"
 
 #include <graze/broad_phase.h>
 
@@ -11,11 +12,28 @@ enum {
     GZ_MOST_LAYERS = 32
 };
 
+typedef GZ_ARRAY(uint32_t) gz_slots;
+
+/* The slots that one commit touched. One that was removed and added in it holds a new object. A
+ * removed object is zeroed already, and what pointed into it may be freed. */
+typedef struct gz_slot_changes {
+    gz_slots removed, added;
+    gz_slots changed; /* The same object, with another value of an attribute. */
+} gz_slot_changes;
+
+typedef struct gz_changes {
+    gz_slot_changes states, models;
+    bool
+        mechanics; /* A MechanicalObject, or a component that acts on one, came, went or changed. */
+    bool settings; /* Gravity, dt or an attribute of a stage changed. */
+} gz_changes;
+
 typedef struct gz_world {
-    /* In document order, and allocated before any build: a component's is at its `ordinal`. */
-    gz_state *states;
-    gz_model *models;
-    uint32_t state_count, model_count;
+    /* Slots are taken in document order, before any build: a component's is its `ordinal`. A vacant
+     * one holds a zeroed object, whose `source` is null. */
+    gz_table states, models;
+    uint64_t epoch;     /* Edits committed. The first is the load. */
+    gz_changes changes; /* Of this epoch, while each `prepare` runs. */
 
     double *x, *v; /* Of every state. */
     size_t position_count, velocity_count;
@@ -34,3 +52,11 @@ typedef struct gz_world {
     GZ_ARRAY(gz_push) pushes; /* The response's, for this step. Each collision pass empties it. */
     const char *layer_names[GZ_MOST_LAYERS]; /* By bit; null from the first unused one. */
 } gz_world;
+
+static inline gz_state *gz_state_at(const gz_world *world, size_t index) {
+    return gz_table_at(&world->states, index, sizeof(gz_state));
+}
+
+static inline gz_model *gz_model_at(const gz_world *world, size_t index) {
+    return gz_table_at(&world->models, index, sizeof(gz_model));
+}

@@ -73,13 +73,13 @@ static void a_sleeping_body_wakes_when_moved_or_pushed(void **state) {
     (void)state;
     trial *run = load_scene(CRATE);
     step_scene(run, STEPS_TO_SLEEP);
-    assert_true(run->world->states[0].asleep);
+    assert_true(gz_state_at(run->world, 0)->asleep);
     assert_ok(graze_apply_force(run->simulation, 0, 0, (double[6]){0, 220, 0}));
     step_scene(run, 1);
     assert_near(read_state(run, 0).velocities[1], (220 / 2.0 - 10) * 0.01, 0.02);
 
     step_scene(run, STEPS_TO_SLEEP);
-    assert_true(run->world->states[0].asleep);
+    assert_true(gz_state_at(run->world, 0)->asleep);
     assert_ok(graze_set_state(run->simulation, 0, 0, (double[]){0, 9, 0, 0, 0, 0, 1}, NULL));
     step_scene(run, 50);
     assert_near(read_state(run, 0).velocities[1], -5, 1e-3);
@@ -94,7 +94,7 @@ static void a_sleeping_body_falls_when_its_static_support_is_moved(void **state)
         "<Node><RigidBody motion='static'/><OBBCollisionModel extents='1 1 1'/></Node>"
         "<Node><RigidBody position='0 2 0'/><OBBCollisionModel extents='1 1 1'/></Node></Node>");
     step_scene(run, STEPS_TO_SLEEP);
-    assert_true(run->world->states[1].asleep);
+    assert_true(gz_state_at(run->world, 1)->asleep);
     assert_ok(graze_set_state(run->simulation, 0, 0, (double[]){0, -3, 0, 0, 0, 0, 1}, NULL));
     step_scene(run, STEPS_TO_SLEEP);
     assert_near(read_state(run, 1).positions[1], -1, 0.01);

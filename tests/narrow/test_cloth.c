@@ -69,12 +69,13 @@ static bool cuts(const gz_vec3 face[3], const gz_model *other, uint32_t element)
 
 /* Of the last model, which is a sheet, with itself and with all others. */
 static size_t count_crossings(const gz_world *world) {
-    const gz_model *cloth = &world->models[world->model_count - 1];
+    const gz_model *cloth = gz_model_at(world, world->models.count - 1);
     size_t count = 0;
     for (uint32_t i = 0; i < cloth->element_count; i++) {
         gz_vec3 face[3];
         read_triangle(cloth, i, face);
-        for (const gz_model *other = world->models; other <= cloth; other++) {
+        for (uint32_t k = 0; k <= cloth->index; k++) {
+            const gz_model *other = gz_model_at(world, k);
             for (uint32_t j = other == cloth ? i : 0; j < other->element_count; j++) {
                 count += !(other == cloth && share_a_vertex(cloth, i, j)) && cuts(face, other, j);
             }

@@ -62,8 +62,8 @@ static gz_contacts contacts_by_brute_force(const gz_engine *engine) {
     const gz_intersection *method = engine->intersection;
     gz_contacts contacts = {0};
     for (size_t i = 0; i < engine->world.pairs.count; i++) {
-        const gz_model *a = &engine->world.models[engine->world.pairs.items[i].a];
-        const gz_model *b = &engine->world.models[engine->world.pairs.items[i].b];
+        const gz_model *a = gz_model_at(&engine->world, engine->world.pairs.items[i].a);
+        const gz_model *b = gz_model_at(&engine->world, engine->world.pairs.items[i].b);
         const gz_pair_order order = method->order(method, a, b);
         if (order != GZ_NO_TEST) {
             test_every_element(method, order == GZ_SWAPPED ? b : a, order == GZ_SWAPPED ? a : b,

@@ -93,7 +93,7 @@ static void a_force_for_the_first_step_does_not_act_on_a_later_one(void **state)
         assert_ok(graze_apply_force(run->simulation, 0, 0, (double[]){8, 0, 0}));
         assert_ok(gz_checkpoint_resume(run->simulation, scratch_path("saved")));
         step_scene(run, 3);
-        assert_near(run->world->states[0].v[0], saved_at == 0 ? 8 * 0.5 / 2 : 0, 1e-12);
+        assert_near(gz_state_at(run->world, 0)->v[0], saved_at == 0 ? 8 * 0.5 / 2 : 0, 1e-12);
         close_trial(run);
     }
 }
@@ -152,7 +152,7 @@ static void assert_chunk_dropped(const char *name, ptrdiff_t distance) {
     assert_contains(run->messages, "warning: the checkpoint is from another release");
     step_scene(run, 10);
     assert_int_equal(run->world->step, 110);
-    assert_near(run->world->states[0].x[1], 0.5, 0.02);
+    assert_near(gz_state_at(run->world, 0)->x[1], 0.5, 0.02);
     close_trial(run);
     gz_free(bytes.data);
 }

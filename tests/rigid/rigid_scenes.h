@@ -33,7 +33,7 @@ static inline gz_vec3 spin_of(trial *scene, const char *node) {
 }
 
 static inline size_t index_of(trial *scene, const char *node) {
-    return (size_t)(state_in(scene, node) - scene->world->states);
+    return state_in(scene, node)->index;
 }
 
 /* The sum of the contact forces on a body. */
@@ -43,8 +43,8 @@ static inline gz_vec3 force_on(trial *scene, const char *node) {
     gz_vec3 sum = {0, 0, 0};
     for (size_t t = 0; t < found->touches.count; t++) {
         const gz_touch touch = found->touches.items[t];
-        const int sign = (scene->world->models[touch.b].state == state) -
-                         (scene->world->models[touch.a].state == state);
+        const int sign = (gz_model_at(scene->world, touch.b)->state == state) -
+                         (gz_model_at(scene->world, touch.a)->state == state);
         for (uint32_t i = 0; i < touch.count; i++) {
             sum = gz_add_scaled(sum, found->forces.items[touch.first + i], sign);
         }

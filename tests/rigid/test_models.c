@@ -52,13 +52,13 @@ static void sofa_lists_are_padded_with_the_default(void **state) {
         "<Node><MechanicalObject template='Rigid3d' position='0 0 0 0 0 0 1  5 0 0 0 0 0 1'/>"
         "<TSphereModel listRadius='3' radius='2'/><OBB extents='1 2 3' defaultExtent='4'/>"
         "<RigidCapsule radii='1' heights='6'/></Node>");
-    const gz_model *models = scene->world->models;
-    assert_near(models[0].shapes[0].size.x, 3, 0);
-    assert_near(models[0].shapes[1].size.x, 2, 0);
-    assert_vec3_near(models[1].shapes[0].size, gz_v3(1, 2, 3), 0);
-    assert_vec3_near(models[1].shapes[1].size, gz_v3(4, 4, 4), 0);
-    assert_near(models[2].shapes[0].size.y, 3, 0);
-    assert_near(models[2].shapes[1].size.y, 1, 0);
+    const gz_world *world = scene->world;
+    assert_near(gz_model_at(world, 0)->shapes[0].size.x, 3, 0);
+    assert_near(gz_model_at(world, 0)->shapes[1].size.x, 2, 0);
+    assert_vec3_near(gz_model_at(world, 1)->shapes[0].size, gz_v3(1, 2, 3), 0);
+    assert_vec3_near(gz_model_at(world, 1)->shapes[1].size, gz_v3(4, 4, 4), 0);
+    assert_near(gz_model_at(world, 2)->shapes[0].size.y, 3, 0);
+    assert_near(gz_model_at(world, 2)->shapes[1].size.y, 1, 0);
     close_trial(scene);
 }
 
@@ -66,7 +66,7 @@ static void a_capsule_on_an_edge_runs_from_end_to_end(void **state) {
     (void)state;
     trial *scene = load_scene("<Node><MechanicalObject position='0 4 0  0 0 0  3 -4 0'/>"
                               "<MeshTopology edges='0 1  1 2'/><CapsuleCollisionModel/></Node>");
-    const gz_model *model = scene->world->models;
+    const gz_model *model = gz_model_at(scene->world, 0);
     for (uint32_t edge = 0; edge < 2; edge++) {
         const gz_vec3 end = {0, gz_model_shape(model, edge).size.y, 0};
         assert_vec3_near(gz_to_world(gz_model_pose(model, edge), end),
@@ -83,12 +83,12 @@ static void a_file_is_fitted_and_read_once(void **state) {
         "filename='brick.obj'") "<Repeat index='i' count='2'>"
                                 "<TriangleCollisionModel filename='brick.obj' "
                                 "scale='3'/></Repeat>"));
-    const gz_model *models = scene->world->models;
-    assert_near(models[0].shapes->size.x, 3, 1e-9);
-    assert_vec3_near(gz_model_pose(&models[0], 0).position, gz_v3(11, 2, 2), 1e-9);
-    assert_near(gz_length(models[1].shapes->size), 1.5, 1e-9);
-    assert_int_equal(models[2].element_count, 2);
-    assert_ptr_equal(models[2].mesh, models[3].mesh);
+    const gz_world *world = scene->world;
+    assert_near(gz_model_at(world, 0)->shapes->size.x, 3, 1e-9);
+    assert_vec3_near(gz_model_pose(gz_model_at(world, 0), 0).position, gz_v3(11, 2, 2), 1e-9);
+    assert_near(gz_length(gz_model_at(world, 1)->shapes->size), 1.5, 1e-9);
+    assert_int_equal(gz_model_at(world, 2)->element_count, 2);
+    assert_ptr_equal(gz_model_at(world, 2)->mesh, gz_model_at(world, 3)->mesh);
     close_trial(scene);
 }
 
@@ -117,11 +117,13 @@ static void each_filter_gives_its_own_verdict(void **state) {
         detected(SCENE(BODY("a", "", BALL("group='7 1'") FIXED("part", BALL("")))
                            BODY("b", "", BALL("group='2 7'")) BODY("c", "", BALL("active='0'"))
                                BODY("d", "motion='static'", BALL("")) FIXED("e", BALL(""))));
-    const gz_model *m = scene->world->models;
-    assert_int_equal(gz_judge_pair(m, m + 1), GZ_PAIR_ONE_BODY);
-    assert_int_equal(gz_judge_pair(m, m + 2), GZ_PAIR_SHARED_GROUP);
-    assert_int_equal(gz_judge_pair(m, m + 3), GZ_PAIR_INACTIVE);
-    assert_int_equal(gz_judge_pair(m + 4, m + 5), GZ_PAIR_BOTH_STATIC);
+    const gz_world *world = scene->world;
+    assert_int_equal(gz_judge_pair(gz_model_at(world, 0), gz_model_at(world, 1)), GZ_PAIR_ONE_BODY);
+    assert_int_equal(gz_judge_pair(gz_model_at(world, 0), gz_model_at(world, 2)),
+                     GZ_PAIR_SHARED_GROUP);
+    assert_int_equal(gz_judge_pair(gz_model_at(world, 0), gz_model_at(world, 3)), GZ_PAIR_INACTIVE);
+    assert_int_equal(gz_judge_pair(gz_model_at(world, 4), gz_model_at(world, 5)),
+                     GZ_PAIR_BOTH_STATIC);
     assert_int_equal(scene->world->pairs.count, 7); /* Of ten among the five that are active. */
     close_trial(scene);
 }

@@ -88,7 +88,7 @@ static void a_model_takes_the_last_topology_of_its_node(void **state) {
     trial *scene = load_scene(
         "<Node><MeshTopology position='0 0 0 1 0 0 0 1 0' edges='0 1'/>"
         "<MeshTopology edges='0 1 1 2'/><MechanicalObject/><LineCollisionModel/></Node>");
-    assert_int_equal(scene->world->models[0].element_count, 2);
+    assert_int_equal(gz_model_at(scene->world, 0)->element_count, 2);
     close_trial(scene);
 }
 
@@ -129,7 +129,7 @@ static void pictures_and_inactive_nodes_take_no_part(void **state) {
         "<Node><MechanicalObject/><Node>\n<MeshOBJLoader name='skin' filename='absent.obj'/>"
         "<OglModel name='v' src='@skin'/><BarycentricMapping output='@v'/></Node>"
         "<Node activated='0'><MechanicalObject/><Unheard/></Node></Node>");
-    assert_int_equal(scene->world->state_count, 1);
+    assert_int_equal(scene->world->states.count, 1);
     assert_contains(scene->messages, ":2: warning");
     close_trial(scene);
     assert_contains(refusal_of("<Node>\n<MeshOBJLoader name='l' "

@@ -47,7 +47,7 @@ static void repeats_nest_and_params_end_with_their_node(void **state) {
         "value='{10*i+j}'/>"
         "<Node name='p{i}'><MechanicalObject position='{step} 0 0' velocity='{at}'/></Node>"
         "</Repeat></Repeat></Node>");
-    assert_int_equal(scene->world->state_count, 3);
+    assert_int_equal(scene->world->states.count, 3);
     assert_near(state_in(scene, "/p1")->x[0], 10, 0);
     assert_near(state_in(scene, "/p2[2]")->x[0], 21, 0);
     assert_near(state_in(scene, "/p2")->v[1], -2, 0);
@@ -98,7 +98,7 @@ static void groups_are_spliced_and_merges_are_merged(void **state) {
                   "<MechanicalObject name='m' velocity='0 4 0'/></Node></Node>");
     trial *scene = load_scene("<Node><Node name='a'><Dot position='2 0 0'/></Node>"
                               "<include href='Objects\\patch.xml'/></Node>");
-    assert_int_equal(scene->world->state_count, 1);
+    assert_int_equal(scene->world->states.count, 1);
     assert_near(state_in(scene, "/a")->x[0], 2, 0);
     assert_near(state_in(scene, "/a")->v[1], 4, 0);
     assert_near(scene->world->dt, 0.25, 0);

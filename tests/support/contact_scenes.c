@@ -7,8 +7,8 @@ gz_vec3 contact_force_on(trial *self, const char *node) {
     gz_vec3 sum = {0};
     for (size_t i = 0; i < found->touches.count; i++) {
         const gz_touch *touch = &found->touches.items[i];
-        const int sign = (self->world->models[touch->b].state == state) -
-                         (self->world->models[touch->a].state == state);
+        const int sign = (gz_model_at(self->world, touch->b)->state == state) -
+                         (gz_model_at(self->world, touch->a)->state == state);
         for (size_t k = touch->first; k < touch->first + touch->count; k++) {
             sum = gz_add_scaled(sum, found->forces.items[k], sign);
         }

@@ -70,7 +70,7 @@ static double error_along(gz_group *group, const double *start, double *directio
 
 double stiffness_error(const char *xml, double deformation) {
     trial *scene = load_scene(xml);
-    gz_engine *engine = scene->world->states[0].source->node->graph->engine;
+    gz_engine *engine = gz_state_at(scene->world, 0)->source->node->graph->engine;
     uint32_t groups;
     gz_group *group = gz_groups(engine, &groups);
     double *start = gz_new_vector(engine), *direction = gz_new_vector(engine), worst = 0;

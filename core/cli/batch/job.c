@@ -66,7 +66,7 @@ static graze_status put_centroids(const trial *self, json_t *result) {
     for (size_t i = 0; i < self->plan->nodes.count; i++) {
         size_t state;
         GZ_TRY(gz_find_state(engine, self->plan->nodes.items[i], &state));
-        const gz_vec3 centroid = gz_summarise_state(&engine->world.states[state]).centroid;
+        const gz_vec3 centroid = gz_summarise_state(gz_state_at(&engine->world, state)).centroid;
         for (int axis = 0; axis < 3; axis++) {
             GZ_NEED(json_array_append_new(centroids, gz_json_real(gz_axis(centroid, axis))) == 0);
         }

@@ -18,8 +18,8 @@ static void count_and_print(void *user, const graze_message *message) {
 
 static void check_stages(gz_engine *engine) {
     if (!engine->pipeline) {
-        if (engine->world.model_count) {
-            gz_warn(engine->world.models[0].source,
+        if (engine->world.models.count) {
+            gz_warn(gz_model_at(&engine->world, 0)->source,
                     "nothing can ever hit it: the scene has no CollisionPipeline");
         }
         return;
@@ -33,7 +33,7 @@ static void check_stages(gz_engine *engine) {
             method->contact_distance, method->alarm_distance);
     }
     const gz_pipeline_settings *settings = engine->pipeline->product;
-    if (!engine->response && !settings->continuous && engine->world.model_count) {
+    if (!engine->response && !settings->continuous && engine->world.models.count) {
         gz_warn(engine->pipeline,
                 "the scene has no response, so objects pass through each other" GZ_HINT
                 "add <CollisionResponse response=\"PenalityContactForceField\"/>");
@@ -42,8 +42,8 @@ static void check_stages(gz_engine *engine) {
 
 /* The models of one tag in a Repeat are alike, so a few stand for all in the costly checks. */
 static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag) {
-    for (uint32_t i = 0; i < engine->world.model_count; i++) {
-        gz_model *model = &engine->world.models[i];
+    for (uint32_t i = 0; i < engine->world.models.count; i++) {
+        gz_model *model = gz_model_at(&engine->world, i);
         const gz_place *place = &model->source->place;
         const char *line = (const char *)&place->line;
         const gz_model *first =
@@ -56,7 +56,7 @@ static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag) {
         enum {
             ALL_ARE_CHECKED_UP_TO = 2000
         };
-        if (engine->pipeline && (!first || engine->world.model_count <= ALL_ARE_CHECKED_UP_TO)) {
+        if (engine->pipeline && (!first || engine->world.models.count <= ALL_ARE_CHECKED_UP_TO)) {
             gz_check_partners(engine, model);
         }
     }

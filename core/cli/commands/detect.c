@@ -10,7 +10,7 @@ static json_t *corner_json(const graze_box *box, const float corner[3]) {
 }
 
 static json_t *model_json(const gz_world *world, uint32_t index) {
-    const gz_model *model = &world->models[index];
+    const gz_model *model = gz_model_at(world, index);
     const graze_box *box = world->boxes && model->kind != GZ_PLANE ? &world->boxes[index] : NULL;
     const char *node = gz_node_path(model->node);
     return node ? json_pack("{so ss sI so so}", "node", gz_json_text(node), "type",
@@ -60,7 +60,7 @@ static graze_status print_json(gz_report *report, const gz_world *world, bool po
     gz_output output = gz_standard_output(report);
     gz_json json = gz_json_start(&output);
     gz_json_open_array(&json, "models");
-    for (uint32_t i = 0; i < world->model_count; i++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
         gz_json_put(&json, NULL, model_json(world, i));
     }
     gz_json_close(&json);
@@ -78,12 +78,12 @@ static graze_status print_json(gz_report *report, const gz_world *world, bool po
 
 static graze_status print_text(const gz_world *world, bool points) {
     const gz_contact_set *found = &world->found;
-    printf("%u models, %zu broad pairs, %zu contacts between %zu pairs\n", world->model_count,
+    printf("%u models, %zu broad pairs, %zu contacts between %zu pairs\n", world->models.count,
            world->pairs.count, found->contacts.count, found->touches.count);
     for (size_t i = 0; i < found->touches.count; i++) {
         const gz_touch *touch = &found->touches.items[i];
         const graze_pair models = gz_touch_models(touch);
-        const gz_model *a = &world->models[models.a], *b = &world->models[models.b];
+        const gz_model *a = gz_model_at(world, models.a), *b = gz_model_at(world, models.b);
         GZ_NEED(gz_node_path(a->node) && gz_node_path(b->node));
         printf("%s %s and %s %s: %u, the nearest at %.6g\n", gz_node_path(a->node),
                a->source->class->about.name, gz_node_path(b->node), b->source->class->about.name,

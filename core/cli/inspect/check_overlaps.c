@@ -19,9 +19,9 @@ static graze_status check_depth(const gz_world *world, const gz_touch *touch) {
     /* Shapes that are set flush overlap by rounding. */
     if (depth > 1e-4 * gz_min(narrowest_side(&world->boxes[earlier]),
                               narrowest_side(&world->boxes[later]))) {
-        const gz_model *other = &world->models[earlier];
+        const gz_model *other = gz_model_at(world, earlier);
         GZ_NEED(gz_node_path(other->node));
-        gz_warn(world->models[later].source,
+        gz_warn(gz_model_at(world, later)->source,
                 "it overlaps %s (line %llu) by %.4g at the start" GZ_HINT
                 "move them apart, or the response will push them",
                 gz_node_path(other->node), (unsigned long long)other->source->place.line, depth);
@@ -54,7 +54,7 @@ graze_status gz_check_overlaps(gz_engine *engine) {
     }
     for (size_t i = 0; i < world->pairs.count; i++) {
         const graze_pair pair = world->pairs.items[i];
-        GZ_TRY(check_crossing(engine, &world->models[pair.a], &world->models[pair.b]));
+        GZ_TRY(check_crossing(engine, gz_model_at(world, pair.a), gz_model_at(world, pair.b)));
     }
     return GRAZE_OK;
 }

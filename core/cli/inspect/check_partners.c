@@ -51,7 +51,7 @@ static double thickness(const gz_engine *engine, const gz_model *model) {
     }
     gz_vec3 size = gz_model_shape(model, 0).size;
     if (model->kind == GZ_HULL) {
-        const graze_box *box = &engine->world.boxes[model - engine->world.models];
+        const graze_box *box = &engine->world.boxes[model->index];
         size = gz_scale(
             gz_v3(box->max[0] - box->min[0], box->max[1] - box->min[1], box->max[2] - box->min[2]),
             0.5);
@@ -63,8 +63,7 @@ static double thickness(const gz_engine *engine, const gz_model *model) {
 
 /* The square of the speed that it gains in a straight fall onto a still model, or 0. */
 static double gain_from_fall(const gz_world *world, const gz_model *model, const gz_model *below) {
-    const graze_box *a = &world->boxes[model - world->models],
-                    *b = &world->boxes[below - world->models];
+    const graze_box *a = &world->boxes[model->index], *b = &world->boxes[below->index];
     double gain = 0;
     for (int axis = 0; axis < 3 && !(below->flags & GZ_MODEL_SIMULATED); axis++) {
         const double pull = gz_axis(*model->node->gravity, axis);
@@ -98,8 +97,8 @@ static bool penalty_is_explicit(gz_engine *engine, const gz_model *a, const gz_m
 static void warn_if_lonely(const gz_engine *engine, const gz_model *model) {
     const gz_world *world = &engine->world;
     const char *cause = "there is no other model";
-    for (const gz_model *other = world->models; other < world->models + world->model_count;
-         other++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *other = gz_model_at(world, i);
         if (gz_can_meet(engine, model, other)) {
             return;
         }
@@ -127,8 +126,8 @@ void gz_check_partners(gz_engine *engine, const gz_model *model) {
     const bool may_ring = isfinite(mass) && !gz_group_at(engine, engine->pipeline->node) &&
                           !gz_peek(engine->root, GZ_ROLE_GROUP_MANAGER, GZ_IN_NODE);
     worst tunnel = {.ratio = 1}, unstable = {.ratio = 1};
-    for (uint32_t i = 0; (may_tunnel || may_ring) && i < world->model_count; i++) {
-        const gz_model *other = &world->models[i];
+    for (uint32_t i = 0; (may_tunnel || may_ring) && i < world->models.count; i++) {
+        const gz_model *other = gz_model_at(world, i);
         if (other->node == model->node || !gz_can_meet(engine, model, other)) {
             continue;
         }

@@ -60,8 +60,8 @@ static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a
 
 static bool dropped_by_boxes(const gz_engine *engine, const gz_model *a, const gz_model *b,
                              account *told) {
-    const graze_box *first = &engine->world.boxes[a - engine->world.models];
-    const graze_box *second = &engine->world.boxes[b - engine->world.models];
+    const graze_box *first = &engine->world.boxes[a->index];
+    const graze_box *second = &engine->world.boxes[b->index];
     const double *region = gz_collision_region(engine);
     if (a->kind == GZ_PLANE || b->kind == GZ_PLANE) {
         return false;
@@ -110,8 +110,7 @@ static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_
                            account *told) {
     const gz_world *world = &engine->world;
     *told = (account){.distance = NAN};
-    const gz_touch *touch =
-        touch_of(world, (uint32_t)(a - world->models), (uint32_t)(b - world->models));
+    const gz_touch *touch = touch_of(world, a->index, b->index);
     if (touch ? tell_of_contacts(engine, a, b, touch, told)
               : dropped_wherever_they_are(engine, a, b, told) ||
                     dropped_by_boxes(engine, a, b, told)) {
@@ -144,15 +143,13 @@ static graze_status tell(telling *to, const gz_model *a, const gz_model *b, cons
     GZ_NEED(!a || (gz_node_path(a->node) && gz_node_path(b->node)));
     to->count++;
     if (to->json) {
-        const gz_model *models = to->engine->world.models;
-        gz_json_put(
-            to->json, NULL,
-            json_pack("{so ss so so so sI}", "models",
-                      a ? json_pack("[II]", (json_int_t)(a - models), (json_int_t)(b - models))
-                        : json_null(),
-                      "stage", told->stage, "cause", gz_json_text(told->cause), "remedy",
-                      gz_json_text(told->remedy), "distance", gz_json_real(told->distance),
-                      "contacts", (json_int_t)told->contacts));
+        gz_json_put(to->json, NULL,
+                    json_pack("{so ss so so so sI}", "models",
+                              a ? json_pack("[II]", (json_int_t)a->index, (json_int_t)b->index)
+                                : json_null(),
+                              "stage", told->stage, "cause", gz_json_text(told->cause), "remedy",
+                              gz_json_text(told->remedy), "distance", gz_json_real(told->distance),
+                              "contacts", (json_int_t)told->contacts));
         return GRAZE_OK;
     }
     if (a) {
@@ -185,10 +182,12 @@ static graze_status tell_of_all(telling *to, gz_node *first, gz_node *second) {
     if (lacks_models(first, &told) || lacks_models(second, &told)) {
         return tell(to, NULL, NULL, &told);
     }
-    for (const gz_model *a = world->models, *end = a + world->model_count; a < end; a++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *a = gz_model_at(world, i);
         const bool in_first = gz_node_within(a->node, first),
                    in_second = gz_node_within(a->node, second);
-        for (const gz_model *b = a; (in_first || in_second) && b < end; b++) {
+        for (uint32_t j = i; (in_first || in_second) && j < world->models.count; j++) {
+            const gz_model *b = gz_model_at(world, j);
             if (!(in_first && gz_node_within(b->node, second)) &&
                 !(in_second && gz_node_within(b->node, first))) {
                 continue;

@@ -7,7 +7,8 @@
 
 bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b) {
     const gz_intersection *method = engine->intersection;
-    return method && method->order(method, a < b ? a : b, a < b ? b : a) != GZ_NO_TEST;
+    return method && method->order(method, a->index < b->index ? a : b,
+                                   a->index < b->index ? b : a) != GZ_NO_TEST;
 }
 
 bool gz_can_meet(const gz_engine *engine, const gz_model *a, const gz_model *b) {

@@ -9,7 +9,7 @@ gz_vec3 gz_anchor_motion(const gz_world *world, const gz_anchor *anchor, const d
     if (anchor->state == GZ_NONE) {
         return (gz_vec3){0};
     }
-    const gz_state *state = &world->states[anchor->state];
+    const gz_state *state = gz_state_at(world, anchor->state);
     if (state->kind == GZ_VEC3) {
         return blend(anchor, vector + state->offset);
     }
@@ -20,7 +20,8 @@ gz_vec3 gz_anchor_motion(const gz_world *world, const gz_anchor *anchor, const d
 void gz_anchor_add_force(const gz_world *world, const gz_anchor *anchor, gz_vec3 force, double *f) {
     if (anchor->state != GZ_NONE) {
         gz_term terms[4];
-        gz_row_add(terms, anchor_terms(&world->states[anchor->state], anchor, force, terms), 1, f);
+        gz_row_add(terms, anchor_terms(gz_state_at(world, anchor->state), anchor, force, terms), 1,
+                   f);
     }
 }
 
@@ -62,7 +63,7 @@ bool gz_pull_anchor(const gz_world *world, const gz_anchor *anchor, gz_vec3 dire
     if (anchor->state == GZ_NONE) {
         return true;
     }
-    const gz_state *state = &world->states[anchor->state];
+    const gz_state *state = gz_state_at(world, anchor->state);
     gz_term own[4];
     const uint32_t count = anchor_terms(state, anchor, direction, own);
     for (uint32_t i = 0; i < count; i++) {

@@ -21,7 +21,7 @@ static inline gz_vec3 anchor_position(const gz_world *world, const gz_anchor *an
     if (anchor->state == GZ_NONE) {
         return anchor->local;
     }
-    const gz_state *state = &world->states[anchor->state];
+    const gz_state *state = gz_state_at(world, anchor->state);
     if (state->kind == GZ_VEC3) {
         return blend(anchor, state->x);
     }

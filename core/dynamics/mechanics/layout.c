@@ -118,8 +118,8 @@ static graze_status sort_mappings(gz_engine *engine) {
 }
 
 static graze_status assign_groups(gz_engine *engine) {
-    for (uint32_t i = 0; i < engine->world.state_count; i++) {
-        gz_state *state = &engine->world.states[i];
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        gz_state *state = gz_state_at(&engine->world, i);
         state->group = state->body ? NULL : gz_group_at(engine, state->source->node);
     }
     for (size_t i = 0; i < engine->mechanics->mappings.count; i++) {
@@ -158,14 +158,16 @@ static void leave_gap(gz_world *world) {
 static uint32_t place_group(gz_world *world, gz_group *group, uint32_t from) {
     gz_group_data *data = group->data;
     uint32_t end = from;
-    while (end < world->state_count && world->states[end].source->node->order < group->node->end) {
+    while (end < world->states.count &&
+           gz_state_at(world, end)->source->node->order < group->node->end) {
         end++;
     }
     group->first = world->velocity_count;
     data->first_position = world->position_count;
     for (gz_state_kind kind = GZ_VEC3; kind <= GZ_RIGID3; kind++) {
         data->point_numbers = world->velocity_count - group->first;
-        for (gz_state *state = world->states + from; state < world->states + end; state++) {
+        for (uint32_t i = from; i < end; i++) {
+            gz_state *state = gz_state_at(world, i);
             if (state->group == group && !state->mapped && state->kind == kind) {
                 place_state(world, state);
             }
@@ -181,8 +183,8 @@ static graze_status allocate_world(gz_engine *engine) {
     gz_world *world = &engine->world;
     const size_t gaps = engine->mechanics->group_count + engine->mechanics->mappings.count;
     size_t positions = SPARE_NUMBERS + GAP * gaps, velocities = positions;
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        const gz_state *state = &world->states[i];
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        const gz_state *state = gz_state_at(world, i);
         positions += state->size * gz_position_width(state);
         velocities += gz_state_numbers(state);
         if (velocities > INT32_MAX) {
@@ -206,9 +208,9 @@ graze_status gz_lay_out_states(gz_engine *engine) {
     for (uint32_t i = 0, from = 0; i < mechanics->group_count; i++) {
         from = place_group(world, &mechanics->groups[i], from);
     }
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        if (!world->states[i].group && !world->states[i].mapped) {
-            place_state(world, &world->states[i]);
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        if (!gz_state_at(world, i)->group && !gz_state_at(world, i)->mapped) {
+            place_state(world, gz_state_at(world, i));
         }
     }
     for (size_t i = 0; i < mechanics->mappings.count; i++) {

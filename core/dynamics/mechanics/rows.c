@@ -23,7 +23,7 @@ static inline bool finish_row(const gz_group *leader, gz_penalty_row row) {
 static inline bool add_side(const gz_group *leader, const gz_anchor *anchor, gz_vec3 direction,
                             double force, gz_penalty_row *row, double *f) {
     const gz_world *world = &leader->engine->world;
-    const gz_state *state = anchor->state == GZ_NONE ? NULL : &world->states[anchor->state];
+    const gz_state *state = anchor->state == GZ_NONE ? NULL : gz_state_at(world, anchor->state);
     if (!state || !gz_in_chain(state, leader)) {
         if (row) {
             row->outside_speed += gz_dot(direction, gz_anchor_motion(world, anchor, world->v));

@@ -13,7 +13,7 @@ enum {
 };
 
 static gz_group *group_of(const gz_world *world, const gz_anchor *anchor) {
-    return anchor->state == GZ_NONE ? NULL : world->states[anchor->state].group;
+    return anchor->state == GZ_NONE ? NULL : gz_state_at(world, anchor->state)->group;
 }
 
 static gz_group *leader_of(gz_group *group) {
@@ -60,7 +60,7 @@ static gz_group *leader_or_null(const gz_group *group) {
 
 static bool moved_by_other(gz_world *world, const gz_anchor *anchor, const gz_group *leader) {
     const gz_group *group =
-        anchor->state == GZ_NONE ? NULL : gz_master_state(&world->states[anchor->state])->group;
+        anchor->state == GZ_NONE ? NULL : gz_master_state(gz_state_at(world, anchor->state))->group;
     return group && group->data->leader != leader;
 }
 

@@ -77,8 +77,8 @@ static json_t *pose_as_json(gz_pose pose) {
 }
 
 /* Things that move as one get one colour. */
-static int group_of(const chooser *self, gz_state *state) {
-    return state ? (int)(gz_master_state(state) - self->world->states) : -1;
+static int group_of(gz_state *state) {
+    return state ? (int)(gz_master_state(state)->index) : -1;
 }
 
 /* As [node, group, kind, size or mesh, pose if it is fixed]. */
@@ -93,7 +93,7 @@ static graze_status add_piece(chooser *self, gz_piece piece) {
         GZ_TRY(find_mesh(self, piece, &mesh));
     }
     json_t *row = json_pack(
-        "[o,i,s,o,o]", name_of(model->node), group_of(self, model->state), kind ? kind : "mesh",
+        "[o,i,s,o,o]", name_of(model->node), group_of(model->state), kind ? kind : "mesh",
         kind ? gz_json_vec3(gz_model_shape(model, piece.index).size) : json_integer(mesh),
         is_fixed(model->state) ? pose_as_json(gz_model_pose(model, piece.index)) : json_null());
     GZ_NEED(json_array_append_new(self->pieces, row) == 0);
@@ -126,7 +126,7 @@ static graze_status add_skin(chooser *self, gz_state *state, gz_cells cells) {
     }
     json_t *skin =
         json_pack("{s:o,s:i,s:o,s:o,s:o}", "node", name_of(state->source->node), "group",
-                  group_of(self, state), "cells", cells_as_json(cells), "count",
+                  group_of(state), "cells", cells_as_json(cells), "count",
                   gz_json_count(state->size), fixed ? "points" : "first",
                   fixed ? points_as_json(state) : gz_json_count(cast->point_count - state->size));
     GZ_NEED(json_array_append_new(self->skins, skin) == 0);
@@ -135,16 +135,16 @@ static graze_status add_skin(chooser *self, gz_state *state, gz_cells cells) {
 
 static void survey_models(chooser *self) {
     const gz_world *world = self->world;
-    for (const gz_model *model = world->models; model < world->models + world->model_count;
-         model++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         if (!model->state || model->element_count == 0) {
             continue;
         }
-        uint8_t *widest = &self->widest[model->state - world->states];
+        uint8_t *widest = &self->widest[model->state->index];
         if (gz_is_deforming(model) && gz_model_cells(model).width > *widest) {
             *widest = (uint8_t)gz_model_cells(model).width;
         }
-        self->covered[gz_master_state(model->state) - world->states] = true;
+        self->covered[gz_master_state(model->state)->index] = true;
     }
 }
 
@@ -152,7 +152,7 @@ static void survey_models(chooser *self) {
 static graze_status add_model(chooser *self, const gz_model *model) {
     if (gz_is_deforming(model)) {
         const gz_cells cells = gz_model_cells(model);
-        const bool widest = cells.width == self->widest[model->state - self->world->states];
+        const bool widest = cells.width == self->widest[model->state->index];
         return widest ? add_skin(self, model->state, cells) : GRAZE_OK;
     }
     for (uint32_t i = 0; i < gz_piece_count(model); i++) {
@@ -173,16 +173,16 @@ static graze_status add_bare_state(chooser *self, gz_state *state) {
 
 static graze_status choose(chooser *self) {
     const gz_world *world = self->world;
-    GZ_NEED(self->widest = gz_alloc(world->state_count, sizeof *self->widest));
-    GZ_NEED(self->covered = gz_alloc(world->state_count, sizeof *self->covered));
+    GZ_NEED(self->widest = gz_alloc(world->states.count, sizeof *self->widest));
+    GZ_NEED(self->covered = gz_alloc(world->states.count, sizeof *self->covered));
     GZ_NEED(self->mesh_numbers = json_object());
     survey_models(self);
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        GZ_TRY(add_model(self, &world->models[i]));
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        GZ_TRY(add_model(self, gz_model_at(world, i)));
     }
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        if (!self->covered[i] && !world->states[i].mapped) {
-            GZ_TRY(add_bare_state(self, &world->states[i]));
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        if (!self->covered[i] && !gz_state_at(world, i)->mapped) {
+            GZ_TRY(add_bare_state(self, gz_state_at(world, i)));
         }
     }
     return GRAZE_OK;

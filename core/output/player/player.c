@@ -126,7 +126,7 @@ static size_t pack_contacts(gz_archive *data, const gz_world *world) {
 }
 
 static void pack_boxes(gz_archive *data, const gz_world *world) {
-    for (graze_box *box = world->boxes; box < world->boxes + world->model_count; box++) {
+    for (graze_box *box = world->boxes; box < world->boxes + world->models.count; box++) {
         if (gz_is_bounded(box)) {
             gz_archive_field(data, box->min);
             gz_archive_field(data, box->max);
@@ -190,7 +190,7 @@ static uint64_t stride_of_player(const gz_recorder *recorder, uint64_t steps) {
     const size_t contacts = CONTACTS_EACH * pieces + self->cast.point_count;
     const size_t frame_size = pieces * sizeof(packed_pose) + self->cast.point_count * vector +
                               2 * vector *
-                                  (1 + recorder->engine->world.model_count +
+                                  (1 + recorder->engine->world.models.count +
                                    (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
     const double frames = gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
     return gz_stride_for(steps, (uint64_t)frames);

@@ -78,9 +78,9 @@ static graze_status add_state_cells(gz_vtk_grid *grid, cell_owner owner, const g
 }
 
 static graze_status add_states(gz_vtk_grid *grid, const gz_world *world) {
-    GZ_NEED(gz_array_resize(&grid->first_points, world->state_count));
-    for (uint32_t i = 0; i < world->state_count; i++) {
-        const gz_state *state = &world->states[i];
+    GZ_NEED(gz_array_resize(&grid->first_points, world->states.count));
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        const gz_state *state = gz_state_at(world, i);
         grid->first_points.items[i] = grid->points.count;
         GZ_TRY(add_state_cells(grid, (cell_owner){PART_STATE, i, grid->points.count}, state));
         for (size_t k = 0; k < state->size; k++) {
@@ -105,8 +105,8 @@ static gz_vec3 velocity_at(const gz_model *model, uint32_t piece, gz_vec3 point)
 
 static graze_status add_piece(gz_vtk_grid *grid, const gz_world *world, uint32_t index,
                               uint32_t piece, double reach) {
-    const gz_model *model = &world->models[index];
-    const bool crowded = world->model_count > CROWD || model->element_count > CROWD;
+    const gz_model *model = gz_model_at(world, index);
+    const bool crowded = world->models.count > CROWD || model->element_count > CROWD;
     gz_surface surface;
     GZ_TRY(gz_piece_surface(&grid->tessellator, model, piece, crowded ? COARSE_SIDES : FINE_SIDES,
                             reach, &surface));
@@ -120,10 +120,10 @@ static graze_status add_piece(gz_vtk_grid *grid, const gz_world *world, uint32_t
 }
 
 static graze_status add_models(gz_vtk_grid *grid, const gz_world *world, double reach) {
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         if (gz_is_deforming(model)) {
-            const size_t first = grid->first_points.items[model->state - world->states];
+            const size_t first = grid->first_points.items[model->state->index];
             GZ_TRY(add_cells(grid, (cell_owner){PART_MODEL, i, first}, gz_model_cells(model)));
             continue;
         }

@@ -98,7 +98,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     const attachment *self = instance;
     const gz_state *leader = self->held.projection.watched;
     (void)engine;
@@ -132,4 +132,4 @@ static const graze_attribute attributes[] = {
 };
 
 PROJECTION(attached, attachment, "Attach", "Makes points of one state follow those of another.",
-           attributes, .build = build, .ready = ready);
+           attributes, .build = build, .prepare = prepare);

@@ -53,8 +53,8 @@ static void choose_trees(element_pass *self, const gz_engine *engine, const fore
     const gz_intersection *method = engine->intersection;
     memset(self->parts, 0, trees->count);
     for (size_t i = 0; i < count; i++) {
-        const gz_model *a = &engine->world.models[pairs[i].a];
-        const gz_model *b = &engine->world.models[pairs[i].b];
+        const gz_model *a = gz_model_at(&engine->world, pairs[i].a);
+        const gz_model *b = gz_model_at(&engine->world, pairs[i].b);
         if (element_pass_covers(self, trees, pairs[i]) &&
             method->order(method, a, b) != GZ_NO_TEST) {
             const uint8_t part = a->node == b->node ? TAKES_PART | MEETS_OWN_NODE : TAKES_PART;
@@ -120,14 +120,14 @@ static int compare_pairs(const void *left, const void *right) {
 }
 
 /* Fills `owners`, and counts the candidates of pair i in `run_starts[i + 2]`. */
-static void find_owners(element_pass *self, const gz_model *models, const forest *trees,
-                        const graze_pair *pairs, size_t count, const graze_pair *found) {
+static void find_owners(element_pass *self, const forest *trees, const graze_pair *pairs,
+                        size_t count, const graze_pair *found) {
     graze_pair last = {GZ_NONE, GZ_NONE};
     uint32_t owner = GZ_NONE;
     for (size_t i = 0; i < self->owners.count; i++) {
         const graze_pair pair = {
-            (uint32_t)(trees->trees[tree_with_id(self, trees->count, found[i].a)].model - models),
-            (uint32_t)(trees->trees[tree_with_id(self, trees->count, found[i].b)].model - models)};
+            trees->trees[tree_with_id(self, trees->count, found[i].a)].model->index,
+            trees->trees[tree_with_id(self, trees->count, found[i].b)].model->index};
         if (compare_pairs(&pair, &last)) {
             const graze_pair *listed = bsearch(&pair, pairs, count, sizeof pair, compare_pairs);
             owner = listed ? (uint32_t)(listed - pairs) : GZ_NONE;
@@ -157,7 +157,7 @@ graze_status element_pass_run(element_pass *self, gz_engine *engine, const fores
 
     size_t *starts = self->run_starts.items;
     memset(starts, 0, (count + 2) * sizeof *starts);
-    find_owners(self, engine->world.models, trees, pairs, count, found);
+    find_owners(self, trees, pairs, count, found);
     for (size_t i = 2; i < count + 2; i++) {
         starts[i] += starts[i - 1];
     }

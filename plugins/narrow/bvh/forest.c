@@ -12,8 +12,8 @@ static bool is_rigid(const gz_model *model) {
 
 /* `rigid_trees` finds a placed mesh's tree by the address of its elements, which copies share. */
 static bool assign_trees(forest *self, const gz_world *world, gz_name_map *rigid_trees) {
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         self->tree_of_model[i] = GZ_NONE;
         if (model->element_count < 2) {
             continue;
@@ -37,13 +37,13 @@ graze_status forest_plan(forest *self, gz_engine *engine, gz_volume volume) {
     self->volume = volume;
     self->simd = engine->runtime.simd;
     size_t most_trees = 0;
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        most_trees += world->models[i].element_count > 1;
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        most_trees += gz_model_at(world, i)->element_count > 1;
     }
     if (!most_trees) {
         return GRAZE_OK;
     }
-    GZ_NEED(self->tree_of_model = GZ_NEW(&engine->arena, uint32_t, world->model_count));
+    GZ_NEED(self->tree_of_model = GZ_NEW(&engine->arena, uint32_t, world->models.count));
     GZ_NEED(self->trees = gz_alloc(most_trees, sizeof *self->trees));
     gz_name_map rigid_trees = {0};
     const bool assigned = assign_trees(self, world, &rigid_trees);
@@ -163,14 +163,15 @@ static void refit_due(forest *self, gz_pool *pool) {
 
 graze_status forest_update(forest *self, gz_engine *engine, const graze_pair *pairs, size_t count) {
     const gz_intersection *method = engine->intersection;
-    const gz_model *models = engine->world.models;
+    const gz_world *world = &engine->world;
     graze_status status = GRAZE_OK;
     self->pass++;
     self->due.count = 0;
     for (size_t i = 0; i < count && self->count && status == GRAZE_OK; i++) {
         const graze_pair pair = pairs[i];
         if ((forest_tree(self, pair.a) || forest_tree(self, pair.b)) &&
-            method->order(method, &models[pair.a], &models[pair.b]) != GZ_NO_TEST) {
+            method->order(method, gz_model_at(world, pair.a), gz_model_at(world, pair.b)) !=
+                GZ_NO_TEST) {
             status = need(self, pair.a);
             status = status == GRAZE_OK ? need(self, pair.b) : status;
         }

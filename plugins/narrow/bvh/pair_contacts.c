@@ -10,8 +10,8 @@ enum {
 
 /* Puts a pair in the method's order. False if it has no test. */
 static bool order_pair(const pass_input *input, graze_pair *pair) {
-    const gz_pair_order order =
-        input->method->order(input->method, &input->models[pair->a], &input->models[pair->b]);
+    const gz_pair_order order = input->method->order(
+        input->method, gz_model_at(input->world, pair->a), gz_model_at(input->world, pair->b));
     if (order == GZ_SWAPPED) {
         *pair = (graze_pair){pair->b, pair->a};
     }
@@ -37,7 +37,7 @@ bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32
     if (!order_pair(input, &pair)) {
         return true;
     }
-    const gz_model *a = &input->models[pair.a], *b = &input->models[pair.b];
+    const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
     testing tests = {input->method, a, b, unsorted, &scratch->candidates};
     gz_tree_search search = {.reach = gz_reach(input->method, a, b),
                              .slice = slice,
@@ -48,7 +48,7 @@ bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32
         search.swapped = pair.a > pair.b;
         return element_pass_visit(input->elements, index, &search);
     }
-    return search_models(input->trees, input->models, pair.a, pair.b, search);
+    return search_models(input->trees, input->world, pair.a, pair.b, search);
 }
 
 /* Claims the contacts from `first` on for this pair. */
@@ -67,7 +67,7 @@ bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
         return true;
     }
     const gz_intersection *method = input->method;
-    const gz_model *a = &input->models[pair.a], *b = &input->models[pair.b];
+    const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
     gz_contacts *contacts = &found->contacts;
     const size_t first = contacts->count;
     if (!append_in_order(contacts, &scratch->unsorted, b->element_count, &scratch->ranks)) {
@@ -86,16 +86,16 @@ static bool collide_lone_elements(const pass_input *input, graze_pair pair, gz_c
         return true;
     }
     const size_t first = found->contacts.count;
-    return input->method->test(input->method, &input->models[pair.a], &input->models[pair.b], &only,
-                               1, &found->contacts) &&
+    return input->method->test(input->method, gz_model_at(input->world, pair.a),
+                               gz_model_at(input->world, pair.b), &only, 1, &found->contacts) &&
            add_touch(found, pair, first);
 }
 
 static void fetch_ahead(const pass_input *input, size_t index) {
     const uint32_t later = input->pairs[index + LOOK_AHEAD].b;
-    __builtin_prefetch(&input->models[later]);
-    __builtin_prefetch(&input->models[later].contact_distance);
-    __builtin_prefetch(&input->models[later].speculative);
+    __builtin_prefetch(gz_model_at(input->world, later));
+    __builtin_prefetch(&gz_model_at(input->world, later)->contact_distance);
+    __builtin_prefetch(&gz_model_at(input->world, later)->speculative);
     if (input->method->expect) {
         input->method->expect(input->method, input->pairs[index + LOOK_AHEAD / 2].b, later);
     }

@@ -7,7 +7,7 @@
 /* What every task of one pass reads. */
 typedef struct pass_input {
     const gz_intersection *method;
-    const gz_model *models;
+    const gz_world *world;
     const graze_pair *pairs;
     const forest *trees;
     const element_pass *elements;

@@ -61,20 +61,21 @@ static bool search_with_lone(const forest *trees, const gz_model *model, frame o
     return search_frames(search, of_a, of_b, trees->simd);
 }
 
-bool search_models(const forest *trees, const gz_model *models, uint32_t a, uint32_t b,
+bool search_models(const forest *trees, const gz_world *world, uint32_t a, uint32_t b,
                    gz_tree_search search) {
     const model_tree *tree_a = forest_tree(trees, a), *tree_b = forest_tree(trees, b);
     search.reach += (tree_a ? tree_a->radius : 0) + (tree_b ? tree_b->radius : 0);
     if (!tree_a || !tree_b) {
         search.swapped = !tree_b;
         search.b = &(tree_b ? tree_b : tree_a)->tree;
-        return search_with_lone(trees, &models[tree_b ? a : b],
-                                frame_of_tree(&models[tree_b ? b : a]), search);
+        return search_with_lone(trees, gz_model_at(world, tree_b ? a : b),
+                                frame_of_tree(gz_model_at(world, tree_b ? b : a)), search);
     }
     search.a = &tree_a->tree;
     if (a == b) {
         return gz_tree_find_pairs(&search, trees->simd);
     }
     search.b = &tree_b->tree;
-    return search_frames(search, frame_of_tree(&models[a]), frame_of_tree(&models[b]), trees->simd);
+    return search_frames(search, frame_of_tree(gz_model_at(world, a)),
+                         frame_of_tree(gz_model_at(world, b)), trees->simd);
 }

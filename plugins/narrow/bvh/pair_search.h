@@ -4,5 +4,5 @@
 #include "forest.h"
 
 /* Completes and runs `search`, which holds the reach, the slice and the visitor. */
-bool search_models(const forest *trees, const gz_model *models, uint32_t a, uint32_t b,
+bool search_models(const forest *trees, const gz_world *world, uint32_t a, uint32_t b,
                    gz_tree_search search);

@@ -19,7 +19,7 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     }
     GZ_TRY(forest_update(&self->trees, engine, pairs, count));
     GZ_TRY(element_pass_run(&self->elements, engine, &self->trees, pairs, count));
-    const pass_input input = {engine->intersection, engine->world.models, pairs, &self->trees,
+    const pass_input input = {engine->intersection, &engine->world, pairs, &self->trees,
                               &self->elements};
     return schedule_run(&self->work, engine->runtime.pool, &input, count, found);
 }
@@ -43,7 +43,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     bvh_narrow_phase *self = instance;
     if (engine->narrow_phase != &self->stage || !engine->pipeline) {
@@ -79,7 +79,7 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(bvh, bvh_narrow_phase, "BVHNarrowPhase", "ParallelBVHNarrowPhase DirectSAPNarrowPhase",
              "Finds the elements of two models that are near each other, with a tree for each.",
-             attributes, .role = GZ_ROLE_NARROW_PHASE, .build = build, .ready = ready,
+             attributes, .role = GZ_ROLE_NARROW_PHASE, .build = build, .prepare = prepare,
              .release = release);
 
 GRAZE_PLUGIN(&bvh);

@@ -43,8 +43,8 @@ static size_t work_of(const pass_input *input, size_t index) {
     if (!a || !b) {
         return a || b ? SEARCH_WORK : 1;
     }
-    if (input->method->order(input->method, &input->models[pair.a], &input->models[pair.b]) ==
-        GZ_NO_TEST) {
+    if (input->method->order(input->method, gz_model_at(input->world, pair.a),
+                             gz_model_at(input->world, pair.b)) == GZ_NO_TEST) {
         return 1;
     }
     return SEARCH_WORK +

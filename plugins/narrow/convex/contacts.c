@@ -29,13 +29,13 @@ static bool share_a_point(const gz_model *a, const gz_model *b, gz_element_pair 
 }
 
 static gz_convex place(const convex_method *self, const gz_model *model, uint32_t element) {
-    const convex_model *digest = &self->digests[model - self->models];
+    const convex_model *digest = &self->digests[model->index];
     return digest->frame ? gz_place_shape(&digest->shape, gz_load_pose(digest->frame))
                          : gz_model_any_element(model, element);
 }
 
 static gz_placed_surface place_surface(const convex_method *self, const gz_model *model) {
-    const gz_surface *surface = self->digests[model - self->models].surface;
+    const gz_surface *surface = self->digests[model->index].surface;
     if (model->flags & GZ_MODEL_PLACED) {
         const gz_pose pose = gz_model_pose(model, 0);
         return (gz_placed_surface){surface, model->mesh->vertices, 3, gz_quat_matrix(pose.rotation),
@@ -123,7 +123,7 @@ bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model 
 }
 
 static double size_of(const convex_method *self, const gz_model *model) {
-    const gz_surface *surface = self->digests[model - self->models].surface;
+    const gz_surface *surface = self->digests[model->index].surface;
     return surface ? surface->radius : model->shapes ? gz_shape_radius(model->shapes) : INFINITY;
 }
 

@@ -14,8 +14,7 @@ typedef struct convex_model {
 
 typedef struct convex_method {
     gz_intersection base;
-    const gz_model *models; /* The world's. */
-    convex_model *digests;  /* One for each of them. */
+    convex_model *digests; /* By model. */
 } convex_method;
 
 /* The `test` and `thin` of a gz_intersection. If one model alone has triangles, it comes first. */

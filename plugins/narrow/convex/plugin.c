@@ -69,17 +69,16 @@ static const double *standing_frame(const gz_model *model) {
     return (const double *)model->local;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     convex_method *self = instance;
     const gz_world *world = &engine->world;
-    self->models = world->models;
-    self->digests = GZ_NEW(&engine->arena, convex_model, world->model_count);
+    self->digests = GZ_NEW(&engine->arena, convex_model, world->models.count);
     GZ_NEED(self->digests);
     gz_name_map built = {0};
     graze_status status = GRAZE_OK;
-    for (uint32_t i = 0; i < world->model_count && status == GRAZE_OK; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count && status == GRAZE_OK; i++) {
+        const gz_model *model = gz_model_at(world, i);
         convex_model *digest = &self->digests[i];
         if (model->kind == GZ_TRIANGLE && model->element_count > 0) {
             status = find_surface(&engine->arena, &built, model, &digest->surface);
@@ -104,6 +103,6 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(convex_intersection, convex_method, "ConvexIntersection", "BulletIntersection",
              "Exact signed distances and contact manifolds between all shapes and meshes.",
              attributes, .role = GZ_ROLE_INTERSECTION, .flags = GZ_OWN_TAG, .build = build,
-             .ready = ready);
+             .prepare = prepare);
 
 GRAZE_PLUGIN(&convex_intersection);

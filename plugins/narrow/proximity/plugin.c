@@ -17,7 +17,7 @@ static void set_line_test(method *self, double parallel_limit, double end_margin
 
 static void expect_models(const gz_intersection *stage, uint32_t soon, uint32_t later) {
     (void)later;
-    const gz_model *model = &((const method *)stage)->surfaces.models[soon];
+    const gz_model *model = gz_model_at(((const method *)stage)->surfaces.world, soon);
     __builtin_prefetch(model->shapes);
     if (model->state) {
         __builtin_prefetch(&model->state->x);
@@ -73,7 +73,7 @@ static graze_status build_local(void *instance, gz_component *component, gz_engi
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     method *self = instance;
     if (engine->intersection != &self->stage) {
@@ -127,15 +127,16 @@ static const graze_attribute local_attributes[] = {
 GZ_COMPONENT(discrete, method, "DiscreteIntersection", NULL,
              "Contacts between spheres that overlap, and where a line pierces a triangle.",
              discrete_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_discrete,
-             .ready = ready);
+             .prepare = prepare);
 GZ_COMPONENT(min_proximity, method, "MinProximityIntersection", NULL,
              "Contacts between nearby points, lines, triangles and spheres.", min_attributes,
-             .role = GZ_ROLE_INTERSECTION, .build = build_min, .ready = ready);
+             .role = GZ_ROLE_INTERSECTION, .build = build_min, .prepare = prepare);
 GZ_COMPONENT(new_proximity, method, "NewProximityIntersection", NULL,
              "Contacts between nearby elements, for meshes that have triangles alone.",
-             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .ready = ready);
+             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .prepare = prepare);
 GZ_COMPONENT(local_min_distance, method, "LocalMinDistance", NULL,
              "Contacts where the distance is locally least: few enough for a constraint solver.",
-             local_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_local, .ready = ready);
+             local_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_local,
+             .prepare = prepare);
 
 GRAZE_PLUGIN(&discrete, &min_proximity, &new_proximity, &local_min_distance);

@@ -151,8 +151,8 @@ static graze_status survey_model(const survey *self, const gz_model *model, surf
 static graze_status survey_models(const survey *self, const gz_world *world, surface_list *list) {
     const gz_model *last = NULL;
     surface *found = NULL;
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         if (model->kind > GZ_TRIANGLE) {
             continue;
         }
@@ -169,8 +169,8 @@ static graze_status survey_models(const survey *self, const gz_world *world, sur
 }
 
 static void mark_nodes(uint8_t *nodes, const gz_world *world) {
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         const bool faces = model->kind == GZ_LINE || model->kind == GZ_TRIANGLE;
         if (model->kind == GZ_LINE) {
             nodes[model->node->order] |= HAS_LINES;
@@ -184,14 +184,14 @@ static void mark_nodes(uint8_t *nodes, const gz_world *world) {
 graze_status survey_surfaces(surface_list *list, gz_engine *engine, bool ownership, bool cones) {
     const gz_world *world = &engine->world;
     bool has_mesh = false;
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        has_mesh |= world->models[i].kind <= GZ_TRIANGLE;
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        has_mesh |= gz_model_at(world, i)->kind <= GZ_TRIANGLE;
     }
-    list->models = world->models;
+    list->world = world;
     if (!has_mesh) {
         return GRAZE_OK;
     }
-    GZ_NEED(list->of_model = GZ_NEW(&engine->arena, const surface *, world->model_count));
+    GZ_NEED(list->of_model = GZ_NEW(&engine->arena, const surface *, world->models.count));
     const survey self = {&engine->arena, ownership, cones, gz_alloc(engine->root->end, 1)};
     GZ_NEED(self.nodes);
     mark_nodes(self.nodes, world);

@@ -23,14 +23,14 @@ typedef struct surface {
 } surface;
 
 typedef struct surface_list {
-    const gz_model *models;
+    const gz_world *world;
     const surface **of_model; /* Null in a scene of solids alone. */
 } surface_list;
 
 graze_status survey_surfaces(surface_list *list, gz_engine *engine, bool ownership, bool cones);
 
 static inline const surface *surface_of(const surface_list *list, const gz_model *mesh) {
-    return list->of_model[mesh - list->models];
+    return list->of_model[mesh->index];
 }
 
 /* Whether they are one vertex, or an edge joins them. */

@@ -157,7 +157,7 @@ static volume_moments combined(volume_moments a, volume_moments b) {
 graze_status measure_body(gz_engine *engine, const gz_state *state, volume_moments *total) {
     *total = (volume_moments){0};
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
-        const gz_model *model = &engine->world.models[i];
+        const gz_model *model = gz_model_at(&engine->world, i);
         if (model->state == state) {
             volume_moments own;
             GZ_TRY(measure_once(engine, model, &own));

@@ -53,9 +53,10 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
     *body = (gz_body){.motion = (uint32_t)tag->motion & 3U,
                       .linear_damping = (float)tag->linear_damping,
                       .angular_damping = (float)tag->angular_damping};
-    gz_state *state = component->product = &engine->world.states[component->ordinal];
-    *state =
-        (gz_state){component, frame, tag->velocity, .body = body, .size = 1, .kind = GZ_RIGID3};
+    gz_state *state = component->product = gz_state_at(&engine->world, component->ordinal);
+    *state = (gz_state){component,        frame,     tag->velocity,
+                        .body = body,     .size = 1, .index = component->ordinal,
+                        .kind = GZ_RIGID3};
     return GRAZE_OK;
 }
 
@@ -75,7 +76,7 @@ static bool in_range(double value) {
     return value >= lightest && value <= heaviest;
 }
 
-static graze_status ready(void *self, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *self, gz_component *component, gz_engine *engine) {
     const body_tag *tag = self;
     const gz_state *state = component->product;
     gz_body *body = state->body;
@@ -136,6 +137,6 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(rigid_body, body_tag, "RigidBody", NULL,
              "A rigid body, whose shapes are the collision models in its node and below.",
              attributes, .role = GZ_ROLE_STATE, .flags = GZ_OWN_TAG | GZ_BUILD_ONLY, .build = build,
-             .ready = ready);
+             .prepare = prepare);
 
 GRAZE_PLUGIN(&rigid_body);

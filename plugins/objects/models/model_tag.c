@@ -119,9 +119,10 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
     if (carrier && !carrier->product) {
         return gz_refuse(component, "its state has a link back to it, so neither can come first");
     }
-    gz_model *model = component->product = &engine->world.models[component->ordinal];
+    gz_model *model = component->product = gz_model_at(&engine->world, component->ordinal);
     *model = (gz_model){
         .source = component,
+        .index = component->ordinal,
         .node = component->node,
         .state = carrier ? carrier->product : NULL,
         .kind = kind,

@@ -162,8 +162,9 @@ static void publish(mechanical_object *self, const gz_state *state) {
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     mechanical_object *self = instance;
-    gz_state *state = &engine->world.states[component->ordinal];
+    gz_state *state = gz_state_at(&engine->world, component->ordinal);
     state->source = component;
+    state->index = component->ordinal;
     GZ_TRY(read_kind(component, &state->kind));
     GZ_TRY(check_width(component, "position", self->position, gz_position_width(state)));
     GZ_TRY(check_width(component, "rest_position", self->rest_position, gz_position_width(state)));
@@ -180,7 +181,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     const mechanical_object *self = instance;
     gz_state *state = component->product;
     gz_world *world = &engine->world;
@@ -238,6 +239,6 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
              "Points (template Vec3) or rigid frames (Rigid3), with their velocities.", attributes,
-             .role = GZ_ROLE_STATE, .flags = GZ_BUILD_ONLY, .build = build, .ready = ready);
+             .role = GZ_ROLE_STATE, .flags = GZ_BUILD_ONLY, .build = build, .prepare = prepare);
 
 GRAZE_PLUGIN(&mechanical_object_component);

@@ -12,7 +12,7 @@ static bool is_dynamic(const gz_state *state) {
 }
 
 static const gz_state *state_of(const gz_world *world, const gz_anchor *anchor) {
-    return anchor->state == GZ_NONE ? NULL : &world->states[anchor->state];
+    return anchor->state == GZ_NONE ? NULL : gz_state_at(world, anchor->state);
 }
 
 static void swap_sides(gz_penalty *penalty) {
@@ -86,12 +86,13 @@ graze_status add_body_penalty(contact_manager *self, gz_penalty penalty) {
 }
 
 /* Whether the filters and the rules can tell these two models apart. */
-static bool models_are_alike(const law_book *book, const gz_model *models, uint32_t a, uint32_t b) {
+static bool models_are_alike(const law_book *book, const gz_world *world, uint32_t a, uint32_t b) {
     const size_t rules = book->rule_count;
-    return book->own[a] == book->own[b] && models[a].flags == models[b].flags &&
-           models[a].layers == models[b].layers &&
-           models[a].collides_with == models[b].collides_with && !models[a].groups.count &&
-           !models[b].groups.count &&
+    return book->own[a] == book->own[b] &&
+           gz_model_at(world, a)->flags == gz_model_at(world, b)->flags &&
+           gz_model_at(world, a)->layers == gz_model_at(world, b)->layers &&
+           gz_model_at(world, a)->collides_with == gz_model_at(world, b)->collides_with &&
+           !gz_model_at(world, a)->groups.count && !gz_model_at(world, b)->groups.count &&
            memcmp(book->matches + a * rules, book->matches + b * rules, rules) == 0;
 }
 
@@ -101,19 +102,19 @@ graze_status check_bodies(const contact_manager *self) {
         return GRAZE_OK;
     }
     uint32_t checked = GZ_NONE;
-    for (uint32_t a = 0; a < world->model_count; a++) {
-        if (!is_dynamic(world->models[a].state) ||
-            (checked != GZ_NONE && models_are_alike(&self->book, world->models, checked, a))) {
+    for (uint32_t a = 0; a < world->models.count; a++) {
+        if (!is_dynamic(gz_model_at(world, a)->state) ||
+            (checked != GZ_NONE && models_are_alike(&self->book, world, checked, a))) {
             continue;
         }
         checked = a;
-        for (uint32_t b = 0; b < world->model_count; b++) {
+        for (uint32_t b = 0; b < world->models.count; b++) {
             const law_kind kind = law_between(&self->book, a, b)->kind;
             if (kind > LAW_PENALTY &&
-                gz_judge_pair(&world->models[a], &world->models[b]) == GZ_PAIR_KEPT) {
-                const char *other = gz_node_path(world->models[b].node);
+                gz_judge_pair(gz_model_at(world, a), gz_model_at(world, b)) == GZ_PAIR_KEPT) {
+                const char *other = gz_node_path(gz_model_at(world, b)->node);
                 GZ_NEED(other);
-                return gz_refuse(world->models[a].source,
+                return gz_refuse(gz_model_at(world, a)->source,
                                  "it can touch %s, but %s cannot move a RigidBody" GZ_HINT
                                  "use %s, or a MechanicalObject with template=\"Rigid3\"",
                                  other, law_name(kind), law_name(LAW_PENALTY));

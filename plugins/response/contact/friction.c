@@ -6,7 +6,8 @@ static graze_status tie_touch(contact_manager *self, uint32_t index) {
     const gz_touch *touch = &world->found.touches.items[index];
     const contact_law *law = law_between(&self->book, touch->a, touch->b);
     if ((law->kind != LAW_FRICTION && law->kind != LAW_AUGMENTED) ||
-        world->models[touch->a].stiffness == 0 || world->models[touch->b].stiffness == 0) {
+        gz_model_at(world, touch->a)->stiffness == 0 ||
+        gz_model_at(world, touch->b)->stiffness == 0) {
         return GRAZE_OK;
     }
     const gz_contact *contacts = world->found.contacts.items;

@@ -193,8 +193,8 @@ static bool fits(const gz_model *model, gz_word word) {
 /* Models that write the same text share one law. */
 static graze_status read_own_laws(law_book *book, const gz_world *world, gz_name_map *seen) {
     graze_status status = GRAZE_OK;
-    for (uint32_t i = 0; i < world->model_count && status != GRAZE_OUT_OF_MEMORY; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count && status != GRAZE_OUT_OF_MEMORY; i++) {
+        const gz_model *model = gz_model_at(world, i);
         const gz_word text = {model->response, model->response ? strlen(model->response) : 0};
         if (!text.length) {
             continue;
@@ -212,13 +212,15 @@ static graze_status read_own_laws(law_book *book, const gz_world *world, gz_name
 
 graze_status read_model_laws(law_book *book, gz_engine *engine, const char *rules) {
     const gz_world *world = &engine->world;
-    GZ_NEED(book->own = GZ_NEW(&engine->arena, uint32_t, world->model_count));
-    GZ_NEED(book->matches = GZ_NEW(&engine->arena, uint8_t, world->model_count * book->rule_count));
+    GZ_NEED(book->own = GZ_NEW(&engine->arena, uint32_t, world->models.count));
+    GZ_NEED(book->matches =
+                GZ_NEW(&engine->arena, uint8_t, world->models.count * book->rule_count));
     gz_word rule[3];
     for (size_t r = 0; next_rule(&rules, rule); r++) {
-        for (size_t i = 0; i < world->model_count; i++) {
+        for (size_t i = 0; i < world->models.count; i++) {
             book->matches[i * book->rule_count + r] =
-                (uint8_t)(fits(&world->models[i], rule[0]) | fits(&world->models[i], rule[1]) << 1);
+                (uint8_t)(fits(gz_model_at(world, i), rule[0]) |
+                          fits(gz_model_at(world, i), rule[1]) << 1);
         }
     }
     gz_name_map seen = {0};

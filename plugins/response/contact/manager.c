@@ -34,9 +34,7 @@ static void measure(gz_response *response, gz_engine *engine) {
 
 static const char *name_for(const gz_response *response, const gz_model *a, const gz_model *b) {
     const contact_manager *self = (const contact_manager *)response;
-    const gz_model *models = self->engine->world.models;
-    const law_kind kind =
-        law_between(&self->book, (uint32_t)(a - models), (uint32_t)(b - models))->kind;
+    const law_kind kind = law_between(&self->book, a->index, b->index)->kind;
     return kind == LAW_NONE ? NULL : law_name(kind);
 }
 
@@ -84,9 +82,9 @@ static uint32_t group_index_at(gz_engine *engine, const gz_node *node) {
 
 static graze_status find_groups(contact_manager *self, const gz_component *component) {
     gz_engine *engine = self->engine;
-    GZ_NEED(self->model_groups = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
-    for (uint32_t i = 0; i < engine->world.model_count; i++) {
-        self->model_groups[i] = group_index_at(engine, engine->world.models[i].node);
+    GZ_NEED(self->model_groups = GZ_NEW(&engine->arena, uint32_t, engine->world.models.count));
+    for (uint32_t i = 0; i < engine->world.models.count; i++) {
+        self->model_groups[i] = group_index_at(engine, gz_model_at(&engine->world, i)->node);
     }
     self->pipeline_group = group_index_at(engine, engine->pipeline->node);
     self->solves_late = gz_constraint_loop_of(engine) != NULL;
@@ -100,12 +98,12 @@ static graze_status find_groups(contact_manager *self, const gz_component *compo
 }
 
 static graze_status prepare_order(contact_manager *self, gz_engine *engine) {
-    GZ_NEED(self->near.of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
-    GZ_NEED(self->touching.of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.model_count));
+    GZ_NEED(self->near.of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.models.count));
+    GZ_NEED(self->touching.of_model = GZ_NEW(&engine->arena, uint32_t, engine->world.models.count));
     return plant_trees(&self->sieve.order, engine);
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     contact_manager *self = instance;
     if (engine->response != &self->response || !engine->pipeline) {
         return GRAZE_OK;
@@ -125,12 +123,12 @@ static graze_status ready(void *instance, gz_component *component, gz_engine *en
 
 static void archive_numbers(model_numbers *numbers, const gz_world *world, gz_archive *chunk) {
     if (numbers->of_model) {
-        gz_archive_bytes(chunk, numbers->of_model, world->model_count * sizeof(uint32_t));
+        gz_archive_bytes(chunk, numbers->of_model, world->models.count * sizeof(uint32_t));
         gz_archive_field(chunk, numbers->last);
         gz_archive_field(chunk, numbers->pairs_met);
         gz_archive_field(chunk, numbers->first);
-        gz_archive_require(chunk, !numbers->pairs_met || (numbers->first.a < world->model_count &&
-                                                          numbers->first.b < world->model_count));
+        gz_archive_require(chunk, !numbers->pairs_met || (numbers->first.a < world->models.count &&
+                                                          numbers->first.b < world->models.count));
     }
 }
 
@@ -143,8 +141,8 @@ static void archive(void *instance, gz_archive *chunk) {
     gz_archive_array(chunk, &self->stucks);
     for (size_t i = 0; i < self->stucks.count && !chunk->status; i++) {
         const stuck *held = &self->stucks.items[i];
-        gz_archive_require(chunk, held->touch.a < world->model_count &&
-                                      held->touch.b < world->model_count &&
+        gz_archive_require(chunk, held->touch.a < world->models.count &&
+                                      held->touch.b < world->models.count &&
                                       anchor_is_sound(world, &held->tie.a) &&
                                       anchor_is_sound(world, &held->tie.b));
     }
@@ -198,12 +196,12 @@ static const graze_attribute rule_attributes[] = {
 
 GZ_COMPONENT(collision_response, contact_manager, "CollisionResponse", "DefaultContactManager",
              "Answers contacts with penalty forces or with constraints.", plain_attributes,
-             .role = GZ_ROLE_RESPONSE, .build = build, .ready = ready, .release = release,
+             .role = GZ_ROLE_RESPONSE, .build = build, .prepare = prepare, .release = release,
              .archive = archive, .archive_version = 1);
 
 GZ_COMPONENT(rule_based_manager, contact_manager, "RuleBasedContactManager",
              "RuleBasedCollisionResponse", "Chooses each pair's response by a list of rules.",
-             rule_attributes, .role = GZ_ROLE_RESPONSE, .build = build_with_rules, .ready = ready,
-             .release = release, .archive = archive, .archive_version = 1);
+             rule_attributes, .role = GZ_ROLE_RESPONSE, .build = build_with_rules,
+             .prepare = prepare, .release = release, .archive = archive, .archive_version = 1);
 
 GRAZE_PLUGIN(&collision_response, &rule_based_manager);

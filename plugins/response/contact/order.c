@@ -111,9 +111,9 @@ graze_status plant_trees(contact_order *self, gz_engine *engine) {
     const gz_world *world = &engine->world;
     const gz_pipeline_settings *settings = engine->pipeline->product;
     const int32_t depth = settings->depth < 0 ? USUAL_DEPTH : settings->depth;
-    GZ_NEED(self->paths = GZ_NEW(&engine->arena, const tree_path *, world->model_count));
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    GZ_NEED(self->paths = GZ_NEW(&engine->arena, const tree_path *, world->models.count));
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         planting tree = {.depth = depth < MOST_SPLITS ? (uint32_t)depth : MOST_SPLITS};
         GZ_NEED(self->paths[i] = tree.paths =
                     GZ_NEW(&engine->arena, tree_path, model->element_count));

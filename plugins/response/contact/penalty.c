@@ -5,17 +5,17 @@
 
 /* The group whose solver takes these contacts implicitly, or GZ_NONE. */
 static uint32_t placement(const contact_manager *self, const gz_touch *touch) {
-    const gz_model *models = self->engine->world.models;
-    if (!(models[touch->a].flags & GZ_MODEL_SIMULATED)) {
+    const gz_world *world = &self->engine->world;
+    if (!(gz_model_at(world, touch->a)->flags & GZ_MODEL_SIMULATED)) {
         return self->model_groups[touch->b];
     }
-    return models[touch->b].flags & GZ_MODEL_SIMULATED ? self->pipeline_group
-                                                       : self->model_groups[touch->a];
+    return gz_model_at(world, touch->b)->flags & GZ_MODEL_SIMULATED ? self->pipeline_group
+                                                                    : self->model_groups[touch->a];
 }
 
 graze_status add_penalties(contact_manager *self, const gz_touch *touch) {
     const gz_world *world = &self->engine->world;
-    const gz_model *a = &world->models[touch->a], *b = &world->models[touch->b];
+    const gz_model *a = gz_model_at(world, touch->a), *b = gz_model_at(world, touch->b);
     const gz_contact *contacts = world->found.contacts.items;
     gz_penalties *penalties = gz_penalties_of(self->engine);
     GZ_NEED(sieve_by_id(&self->sieve, contacts, touch));
@@ -39,11 +39,11 @@ graze_status add_penalties(contact_manager *self, const gz_touch *touch) {
 /* A spring that holds an offset is two opposed penalties on each axis. They are shifted by a hair,
  * so that one of the two is stiff even at rest. */
 graze_status add_stick_springs(contact_manager *self, const stuck *held) {
-    const gz_model *models = self->engine->world.models;
+    const gz_world *world = &self->engine->world;
     gz_penalty penalty = {.a = held->tie.a,
                           .b = held->tie.b,
-                          .stiffness =
-                              models[held->touch.a].stiffness + models[held->touch.b].stiffness,
+                          .stiffness = gz_model_at(world, held->touch.a)->stiffness +
+                                       gz_model_at(world, held->touch.b)->stiffness,
                           .group = placement(self, &held->touch),
                           .contact = held->touch.first};
     for (int axis = 0; axis < 3; axis++) {

@@ -45,7 +45,7 @@ static graze_status number_near_models(contact_manager *self) {
     for (size_t i = 0; i < self->queue.count; i++) {
         const graze_pair pair = world->pairs.items[self->queue.items[i].index];
         const gz_pair_order order =
-            method->order(method, &world->models[pair.a], &world->models[pair.b]);
+            method->order(method, gz_model_at(world, pair.a), gz_model_at(world, pair.b));
         if (order != GZ_NO_TEST) {
             number_pair(&self->near, order == GZ_SWAPPED ? pair.b : pair.a,
                         order == GZ_SWAPPED ? pair.a : pair.b);
@@ -55,7 +55,8 @@ static graze_status number_near_models(contact_manager *self) {
 }
 
 static const gz_node *node_of(const gz_engine *engine, const gz_touch *touch) {
-    const gz_model *a = &engine->world.models[touch->a], *b = &engine->world.models[touch->b];
+    const gz_model *a = gz_model_at(&engine->world, touch->a),
+                   *b = gz_model_at(&engine->world, touch->b);
     if (!(a->flags & GZ_MODEL_SIMULATED)) {
         return b->node;
     }

@@ -50,10 +50,10 @@ static void weigh_face(gz_anchor *anchor, const gz_model *model, uint32_t face, 
 }
 
 /* Returns how far the anchor lies below the surface. */
-static double place_anchor(gz_anchor *anchor, const gz_world *world, const gz_model *model,
-                           uint32_t element, gz_vec3 point) {
+static double place_anchor(gz_anchor *anchor, const gz_model *model, uint32_t element,
+                           gz_vec3 point) {
     const gz_state *state = model->state;
-    *anchor = (gz_anchor){state ? (uint32_t)(state - world->states) : GZ_NONE, 1, .weights = {0}};
+    *anchor = (gz_anchor){state ? state->index : GZ_NONE, 1, .weights = {0}};
     if (!state) {
         anchor->local = point;
         return 0;
@@ -76,12 +76,12 @@ static double place_anchor(gz_anchor *anchor, const gz_world *world, const gz_mo
 
 contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz_contact *contact) {
     const gz_world *world = &engine->world;
-    const gz_model *a = &world->models[touch->a], *b = &world->models[touch->b];
+    const gz_model *a = gz_model_at(world, touch->a), *b = gz_model_at(world, touch->b);
     contact_tie tie;
     tie.normal = contact->normal;
     tie.rest = engine->intersection->contact_distance + a->contact_distance + b->contact_distance;
-    tie.rest += place_anchor(&tie.a, world, a, contact->element_a, contact->on_a);
-    tie.rest += place_anchor(&tie.b, world, b, contact->element_b, contact->on_b);
+    tie.rest += place_anchor(&tie.a, a, contact->element_a, contact->on_a);
+    tie.rest += place_anchor(&tie.b, b, contact->element_b, contact->on_b);
     return tie;
 }
 
@@ -89,9 +89,9 @@ bool anchor_is_sound(const gz_world *world, const gz_anchor *anchor) {
     if (anchor->state == GZ_NONE) {
         return true;
     }
-    bool sound = anchor->state < world->state_count && anchor->count >= 1 && anchor->count <= 4;
+    bool sound = anchor->state < world->states.count && anchor->count >= 1 && anchor->count <= 4;
     for (uint32_t i = 0; sound && i < anchor->count; i++) {
-        sound = anchor->points[i] < world->states[anchor->state].size;
+        sound = anchor->points[i] < gz_state_at(world, anchor->state)->size;
     }
     return sound;
 }

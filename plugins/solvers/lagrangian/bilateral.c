@@ -43,10 +43,8 @@ static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     const bilateral *self = (bilateral *)constraint;
     const bool frames = self->joint.first->kind == GZ_RIGID3;
     for (size_t pair = 0; pair < self->count; pair++) {
-        const gz_anchor a =
-            anchor_on(set->world, self->joint.first, self->first_points.values[pair]);
-        const gz_anchor b =
-            anchor_on(set->world, self->joint.second, self->second_points.values[pair]);
+        const gz_anchor a = anchor_on(self->joint.first, self->first_points.values[pair]);
+        const gz_anchor b = anchor_on(self->joint.second, self->second_points.values[pair]);
         const gz_vec3 rest =
             self->differences ? self->differences[pair].position : rest_part(self, pair, 0);
         const gz_vec3 apart =
@@ -96,7 +94,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return link_joint(&self->joint, component);
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     bilateral *self = instance;
     GZ_TRY(check_pairs(self, component));
     if (self->keep_difference && self->joint.first->kind == GZ_RIGID3) {
@@ -110,7 +108,7 @@ static graze_status ready(void *instance, gz_component *component, gz_engine *en
                                                 gz_quat_unit(gz_pose_relative(a, b).rotation)};
         }
     }
-    return ready_joint(instance, component, engine);
+    return prepare_joint(instance, component, engine);
 }
 
 static void archive(void *instance, gz_archive *chunk) {
@@ -141,5 +139,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(bilateral_constraint, bilateral, "BilateralLagrangianConstraint",
              "BilateralInteractionConstraint", "Ties pairs of points, or of frames, together.",
-             attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .ready = ready,
+             attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .prepare = prepare,
              .archive = archive, .archive_version = 1);

@@ -65,14 +65,14 @@ static graze_status build_uniform(void *instance, gz_component *component, gz_en
     return build(instance, component, engine);
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     fixed *self = instance;
     const gz_state *state = self->joint.first;
     GZ_TRY(gz_check_points(component, "indices", self->indices, state));
     self->count = self->all ? state->size : self->indices.count;
     GZ_NEED(self->impulses =
                 GZ_NEW(&engine->arena, gz_vec3, self->count * gz_slots_per_point(state)));
-    return ready_joint(instance, component, engine);
+    return prepare_joint(instance, component, engine);
 }
 
 static void archive(void *instance, gz_archive *chunk) {
@@ -102,10 +102,10 @@ static const graze_attribute uniform_attributes[] = {
 
 GZ_COMPONENT(fixed_constraint, fixed, "FixedLagrangianConstraint", NULL,
              "Holds points or frames, mapped ones too, at their rest positions.", fixed_attributes,
-             .role = GZ_ROLE_CONSTRAINT, .build = build_fixed, .ready = ready, .archive = archive,
-             .archive_version = 1);
+             .role = GZ_ROLE_CONSTRAINT, .build = build_fixed, .prepare = prepare,
+             .archive = archive, .archive_version = 1);
 
 GZ_COMPONENT(uniform_constraint, fixed, "UniformLagrangianConstraint", "UniformConstraint",
              "Holds every point of a state at the origin or at rest.", uniform_attributes,
-             .role = GZ_ROLE_CONSTRAINT, .build = build_uniform, .ready = ready, .archive = archive,
-             .archive_version = 1);
+             .role = GZ_ROLE_CONSTRAINT, .build = build_uniform, .prepare = prepare,
+             .archive = archive, .archive_version = 1);

@@ -6,13 +6,12 @@ graze_status link_joint(joint *self, const gz_component *component) {
     return gz_require_state_of(component, self->second_link, self->first->kind, &self->second);
 }
 
-graze_status ready_joint(void *instance, gz_component *component, gz_engine *engine) {
+graze_status prepare_joint(void *instance, gz_component *component, gz_engine *engine) {
     return gz_add_constraint(engine, component, &((joint *)instance)->constraint);
 }
 
-gz_anchor anchor_on(const gz_world *world, const gz_state *state, uint32_t point) {
-    return (gz_anchor){
-        (uint32_t)(state - world->states), 1, {point}, .weights = {state->kind == GZ_VEC3}};
+gz_anchor anchor_on(const gz_state *state, uint32_t point) {
+    return (gz_anchor){state->index, 1, {point}, .weights = {state->kind == GZ_VEC3}};
 }
 
 static gz_quat turned(gz_quat rotation, gz_vec3 spin, double time) {

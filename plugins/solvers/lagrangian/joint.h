@@ -12,11 +12,11 @@ typedef struct joint {
 
 /* Finds both states, which must be of one kind. */
 graze_status link_joint(joint *self, const gz_component *component);
-/* As a component's `ready`. */
-graze_status ready_joint(void *instance, gz_component *component, gz_engine *engine);
+/* As a component's `prepare`. */
+graze_status prepare_joint(void *instance, gz_component *component, gz_engine *engine);
 
 /* A point, or the centre of a frame. */
-gz_anchor anchor_on(const gz_world *world, const gz_state *state, uint32_t point);
+gz_anchor anchor_on(const gz_state *state, uint32_t point);
 /* The violation of a frame's `rotation` that should be `target`, after the free turning of each. */
 gz_vec3 turning_violation(const gz_constraint_set *set, gz_quat rotation, gz_vec3 spin,
                           gz_quat target, gz_vec3 target_spin);

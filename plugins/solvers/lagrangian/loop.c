@@ -78,7 +78,8 @@ static graze_status step(gz_loop *loop, gz_engine *engine) {
         spread_impulses(&self->problem, &self->set, self->change, self->spare);
     }
     GZ_TRY(report_impulses(self));
-    for (gz_state *state = world->states; state < world->states + world->state_count; state++) {
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        gz_state *state = gz_state_at(world, i);
         if (state->size && !state->mapped && !state->body) {
             correct_state(self, state, world->dt);
         }
@@ -126,7 +127,7 @@ static void warn_of_uncorrected_groups(gz_engine *engine) {
     }
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     free_motion *self = instance;
     GZ_TRY(start_domains(&self->problem, engine));
@@ -167,7 +168,8 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(free_motion_loop, free_motion, GZ_CONSTRAINT_LOOP, "FreeMotionMasterSolver",
              "Moves every body freely, then corrects the motion to meet contacts and constraints.",
-             attributes, .role = GZ_ROLE_LOOP, .build = build, .ready = ready, .release = release);
+             attributes, .role = GZ_ROLE_LOOP, .build = build, .prepare = prepare,
+             .release = release);
 
 GRAZE_PLUGIN(&free_motion_loop, &lcp_solver, &gauss_seidel_solver, &unbuilt_solver, &nncg_solver,
              &jacobi_solver, &generic_solver, &uncoupled_correction, &bilateral_constraint,

@@ -44,10 +44,10 @@ static void choose_rows(sliding *self) {
 
 static bool add_row(const sliding *self, gz_constraint_set *set, const sliding_row *row) {
     const gz_world *world = set->world;
-    const gz_anchor point = anchor_on(world, self->joint.first, (uint32_t)self->point);
+    const gz_anchor point = anchor_on(self->joint.first, (uint32_t)self->point);
     double violation = 0;
     for (int end = 0; end < 2; end++) {
-        const gz_anchor base = anchor_on(world, self->joint.second, (uint32_t)self->ends[end]);
+        const gz_anchor base = anchor_on(self->joint.second, (uint32_t)self->ends[end]);
         const gz_vec3 share = gz_scale(row->direction, end ? row->along : 1 - row->along);
         const gz_vec3 apart =
             gz_sub(gz_anchor_position(world, &point), gz_anchor_position(world, &base));
@@ -77,7 +77,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return link_joint(&self->joint, component);
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     const sliding *self = instance;
     const uint32_t points[] = {(uint32_t)self->point, (uint32_t)self->ends[0],
                                (uint32_t)self->ends[1]};
@@ -87,7 +87,7 @@ static graze_status ready(void *instance, gz_component *component, gz_engine *en
         gz_check_points(component, "axis_1", (graze_indices){points + 1, 1}, self->joint.second));
     GZ_TRY(
         gz_check_points(component, "axis_2", (graze_indices){points + 2, 1}, self->joint.second));
-    return ready_joint(instance, component, engine);
+    return prepare_joint(instance, component, engine);
 }
 
 static const graze_attribute attributes[] = {
@@ -104,4 +104,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(sliding_constraint, sliding, "SlidingLagrangianConstraint", "SlidingConstraint",
              "Keeps a point on the segment between two others.", attributes,
-             .role = GZ_ROLE_CONSTRAINT, .build = build, .ready = ready);
+             .role = GZ_ROLE_CONSTRAINT, .build = build, .prepare = prepare);

@@ -78,7 +78,7 @@ static graze_status find_compliances(uncoupled *self, const gz_component *compon
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     uncoupled *self = instance;
     gz_correction *correction = &self->correction;
     correction->group = correction->state->group;
@@ -117,4 +117,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(uncoupled_correction, uncoupled, "UncoupledConstraintCorrection", NULL,
              "Lets constraints move each point or frame of its node's state on its own.",
-             attributes, .role = GZ_ROLE_CORRECTION, .build = build, .ready = ready);
+             attributes, .role = GZ_ROLE_CORRECTION, .build = build, .prepare = prepare);

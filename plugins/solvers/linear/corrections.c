@@ -41,7 +41,7 @@ static direct_solver *choose_solver(coupled_correction *self, const gz_component
     return fits ? solver : &self->own;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     coupled_correction *self = instance;
     gz_correction *correction = &self->correction;
     const gz_component *placed = self->linear_solver ? self->linear_solver : component;
@@ -92,16 +92,16 @@ static const graze_attribute precomputed_attributes[] = {
 
 GZ_COMPONENT(linear_solver_correction, coupled_correction, "LinearSolverConstraintCorrection", NULL,
              "Lets constraints move its node's state, through the inverse of the system matrix.",
-             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build_on_state, .ready = ready,
-             .release = release_direct_solver);
+             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build_on_state,
+             .prepare = prepare, .release = release_direct_solver);
 
 GZ_COMPONENT(generic_correction, coupled_correction, "GenericConstraintCorrection", NULL,
              "Lets constraints move every state of a solver, through the inverse of its system.",
-             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build_generic, .ready = ready,
-             .release = release_direct_solver);
+             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build_generic,
+             .prepare = prepare, .release = release_direct_solver);
 
 GZ_COMPONENT(precomputed_correction, coupled_correction, "PrecomputedConstraintCorrection", NULL,
              "Lets constraints move its node's state, with the compliance of the first step.",
              precomputed_attributes, .role = GZ_ROLE_CORRECTION, .build = build_precomputed,
-             .ready = ready, .release = release_direct_solver, .archive = archive_direct_solver,
+             .prepare = prepare, .release = release_direct_solver, .archive = archive_direct_solver,
              .archive_version = 1);

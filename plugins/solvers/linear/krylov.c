@@ -155,7 +155,7 @@ static graze_status build_minres(void *instance, gz_component *component, gz_eng
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     krylov_solver *self = instance;
     for (uint32_t i = 0; i < VECTORS; i++) {
@@ -201,10 +201,10 @@ static const graze_attribute minres_attributes[] = {
 
 GZ_COMPONENT(pcg_solver, krylov_solver, "PCGLinearSolver", "ShewchukPCGLinearSolver",
              "The preconditioned conjugate gradient, from the last solution.", pcg_attributes,
-             .role = GZ_ROLE_LINEAR_SOLVER, .build = build_preconditioned, .ready = ready,
+             .role = GZ_ROLE_LINEAR_SOLVER, .build = build_preconditioned, .prepare = prepare,
              .release = release, .archive = archive, .archive_version = 1);
 
 GZ_COMPONENT(minres_solver, krylov_solver, "MinResLinearSolver", "MINRESSolver MinResSolver",
              "The minimal residual method, which also solves indefinite systems.",
              minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build_minres,
-             .ready = ready);
+             .prepare = prepare);

@@ -58,7 +58,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)instance;
     const gz_group *group = gz_group_at(engine, component->node);
     if (group && group->count > MOST_UNKNOWNS) {
@@ -86,5 +86,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(svd_solver, svd, "SVDLinearSolver", "SVDLinear",
              "Solves a small system, even a singular one, by singular value decomposition.",
-             attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .ready = ready,
+             attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .prepare = prepare,
              .release = release);

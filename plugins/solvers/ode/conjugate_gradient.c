@@ -88,7 +88,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     cg_solver *self = instance;
     self->group = gz_group_at(engine, component->node);
     GZ_NEED(self->p = gz_work_vector(engine, GZ_LINEAR_VECTORS));
@@ -125,5 +125,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(conjugate_gradient, cg_solver, "CGLinearSolver",
              "CGSolver ConjugateGradient ParallelCGLinearSolver",
              "Solves the ODE solver's system by conjugate gradients.", attributes,
-             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .ready = ready, .archive = archive,
+             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .prepare = prepare, .archive = archive,
              .archive_version = 1);

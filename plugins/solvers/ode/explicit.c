@@ -112,7 +112,7 @@ static graze_status build_classic(void *self, gz_component *component, gz_engine
     return start(self, component, engine, &classic);
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     explicit_solver *self = instance;
     for (uint32_t i = 0; i < (self->tableau ? VECTORS : START_X); i++) {
         GZ_NEED(self->vectors[i] = gz_work_vector(engine, GZ_ODE_VECTORS + i));
@@ -139,10 +139,10 @@ static const graze_attribute no_attributes[] = {GZ_INERT("verbose")};
 GZ_COMPONENT(explicit_euler, explicit_solver, "EulerExplicitSolver",
              "Euler EulerSolver EulerExplicit ExplicitEuler ExplicitEulerSolver",
              "Integrates its subtree with a forward Euler step.", euler_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build_euler, .ready = ready);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build_euler, .prepare = prepare);
 GZ_COMPONENT(runge_kutta_2, explicit_solver, "RungeKutta2Solver", "RungeKutta2",
              "Integrates its subtree by the explicit midpoint rule.", no_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build_midpoint, .ready = ready);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build_midpoint, .prepare = prepare);
 GZ_COMPONENT(runge_kutta_4, explicit_solver, "RungeKutta4Solver", "RungeKutta4",
              "Integrates its subtree by the classic four explicit stages.", no_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build_classic, .ready = ready);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build_classic, .prepare = prepare);

@@ -69,7 +69,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     implicit_solver *self = instance;
     (void)component;
     GZ_NEED(self->right_side = gz_work_vector(engine, GZ_ODE_VECTORS));
@@ -96,4 +96,4 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(implicit_euler, implicit_solver, "EulerImplicitSolver",
              "EulerImplicit ImplicitEuler ImplicitEulerSolver",
              "Integrates its subtree with one linearised backward Euler step.", attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build, .ready = ready);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .prepare = prepare);

@@ -59,7 +59,7 @@ static const graze_attribute multi_step_attributes[] = {
 
 GZ_COMPONENT(multi_step_loop, loop, "MultiStepAnimationLoop", "MultiStepMasterSolver",
              "Cuts each step into several collision passes and solves.", multi_step_attributes,
-             .role = GZ_ROLE_LOOP, .build = build_loop, .ready = refuse_bodies);
+             .role = GZ_ROLE_LOOP, .build = build_loop, .prepare = refuse_bodies);
 
 static const graze_attribute loop_attributes[] = {
     GZ_INERT("parallelODESolving computeBoundingBox targetNode"),

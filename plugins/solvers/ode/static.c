@@ -106,7 +106,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     static_solver *self = instance;
     (void)component;
     GZ_NEED(self->residual = gz_work_vector(engine, GZ_ODE_VECTORS));
@@ -152,7 +152,7 @@ static const graze_attribute static_attributes[] = {
 
 GZ_COMPONENT(static_equilibrium, static_solver, "StaticSolver", NULL,
              "Moves its subtree to where the forces balance, with no inertia.", static_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build, .ready = ready);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .prepare = prepare);
 GZ_COMPONENT(newton_settings, static_solver, "NewtonRaphsonSolver", NULL,
              "When a StaticSolver stops iterating.", newton_attributes, .role = GZ_ROLE_OTHER,
              .build = build_settings);

@@ -7,7 +7,7 @@ static const double resting_speed = 0.03, small_reach = 0.1;
 static const double slight_turn = 0.05;
 
 void set_speculative(solver *self, uint32_t body, double distance) {
-    const gz_state *state = &self->world->states[body];
+    const gz_state *state = gz_state_at(self->world, body);
     const float rounded = (float)distance;
     if (self->notes[body].speculative == rounded) {
         return;
@@ -15,14 +15,14 @@ void set_speculative(solver *self, uint32_t body, double distance) {
     self->notes[body].speculative = rounded;
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
         if (self->surfaces[i].body == body) {
-            self->world->models[i].speculative = rounded;
+            gz_model_at(self->world, i)->speculative = rounded;
         }
     }
 }
 
 static double foreseen_travel(const solver *self, uint32_t body) {
     const gz_world *world = self->world;
-    const gz_state *state = &world->states[body];
+    const gz_state *state = gz_state_at(world, body);
     gz_vec3 velocity = gz_load3(state->v);
     double speed_squared = gz_length_squared(velocity);
     if (is_dynamic(self, body)) {
@@ -52,7 +52,7 @@ static void look_ahead_range(solver *self, const void *context, size_t first, si
     const double covered = speculates ? self->engine->intersection->alarm_distance / 4 : 0;
     bool any_awake = false;
     for (uint32_t i = (uint32_t)first; i < end; i++) {
-        const gz_state *state = &self->world->states[i];
+        const gz_state *state = gz_state_at(self->world, i);
         body_notes *notes = &self->notes[i];
         if (!state->body) {
             continue;
@@ -92,7 +92,7 @@ static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
 }
 
 static void load_body(solver *self, uint32_t index) {
-    const gz_state *state = &self->world->states[index];
+    const gz_state *state = gz_state_at(self->world, index);
     const gz_pose pose = gz_body_pose(state);
     const gz_vec3 velocity = gz_load3(state->v), spin = gz_load3(state->v + 3);
     solver_body *body = &self->bodies[index];
@@ -147,7 +147,7 @@ static void store_free(const solver *self, const gz_state *state) {
 /* The substeps sum the spin as if it kept its axis. For a fast tumble, that sum gives only what
  * the contacts changed, and the free turn gives the rest. */
 static gz_quat solved_turn(const solver *self, uint32_t index) {
-    const gz_state *state = &self->world->states[index];
+    const gz_state *state = gz_state_at(self->world, index);
     const gz_vec3 spin = gz_load3(state->v + 3), turned = widen(self->bodies[index].turned);
     const gz_vec3 moments = state->body->moments;
     const double dt = self->world->dt;
@@ -162,7 +162,7 @@ static gz_quat solved_turn(const solver *self, uint32_t index) {
 }
 
 static void store_solved(const solver *self, uint32_t index) {
-    const gz_state *state = &self->world->states[index];
+    const gz_state *state = gz_state_at(self->world, index);
     const solver_body *body = &self->bodies[index];
     displace(state, widen(body->moved), solved_turn(self, index));
     gz_store3(state->v, widen(body->velocity));
@@ -181,7 +181,7 @@ static void store_range(solver *self, const void *context, size_t first, size_t 
     (void)context;
     const double dt = self->world->dt;
     for (uint32_t i = (uint32_t)first; i < end; i++) {
-        gz_state *state = &self->world->states[i];
+        gz_state *state = gz_state_at(self->world, i);
         body_notes *notes = &self->notes[i];
         if (!state->body || state->asleep) {
             continue;

@@ -28,8 +28,8 @@ static bool only_senses(const gz_model *model) {
 }
 
 static graze_status check_deformable(const gz_world *world, const gz_model *model) {
-    for (const gz_model *other = world->models; other < world->models + world->model_count;
-         other++) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *other = gz_model_at(world, i);
         if (gz_judge_pair(model, other) == GZ_PAIR_KEPT && !only_senses(other)) {
             const char *path = gz_node_path(other->node);
             GZ_NEED(path);
@@ -44,11 +44,11 @@ static graze_status check_deformable(const gz_world *world, const gz_model *mode
     return GRAZE_OK;
 }
 
-static graze_status ready(void *self, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *self, gz_component *component, gz_engine *engine) {
     (void)component;
     const gz_world *world = &engine->world;
-    for (uint32_t i = 0; i < world->model_count && engine->response == self; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count && engine->response == self; i++) {
+        const gz_model *model = gz_model_at(world, i);
         if (only_senses(model) || !(model->flags & GZ_MODEL_ACTIVE)) {
             continue;
         }
@@ -69,4 +69,4 @@ static const graze_attribute attributes[] = {GZ_INERT("")};
 
 GZ_COMPONENT(impulse_response, gz_response, "ImpulseResponse", NULL,
              "Hard contacts between rigid bodies, with friction and restitution.", attributes,
-             .role = GZ_ROLE_RESPONSE, .flags = GZ_OWN_TAG, .build = build, .ready = ready);
+             .role = GZ_ROLE_RESPONSE, .flags = GZ_OWN_TAG, .build = build, .prepare = prepare);

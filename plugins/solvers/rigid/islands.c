@@ -67,7 +67,7 @@ static uint8_t tier_for(const solver *self, const island_node *root) {
 }
 
 static void set_asleep(solver *self, uint32_t body, bool asleep) {
-    gz_state *state = &self->world->states[body];
+    gz_state *state = gz_state_at(self->world, body);
     self->notes[body].slept = state->asleep = asleep;
     self->notes[body].steps_asleep = 0;
     if (asleep) {

@@ -26,7 +26,7 @@ static bool foresee(const solver *self, uint32_t body, gz_vec3 *travel) {
     if (notes->motion == GZ_STATIC) {
         return true;
     }
-    const double *velocity = self->world->states[body].v, dt = self->world->dt;
+    const double *velocity = gz_state_at(self->world, body)->v, dt = self->world->dt;
     const double swing = notes->swing * dt, limit = straight_enough * notes->thickness;
     *travel = gz_scale(gz_load3(velocity), dt);
     return gz_length_squared(gz_load3(velocity + 3)) * swing * swing <= limit * limit;
@@ -73,8 +73,8 @@ static uint32_t review_run(review *touch, gz_contact *contacts, uint32_t count) 
     if (gap < slack || gap + gz_dot(outwards, touch->travel) > -slack) {
         return count;
     }
-    const gz_model *models = touch->self->world->models, *target = &models[touch->target];
-    const gz_model *mover = &models[touch->mover];
+    const gz_model *target = gz_model_at(touch->self->world, touch->target);
+    const gz_model *mover = gz_model_at(touch->self->world, touch->mover);
     const bool on_mesh = touch->self->surfaces[touch->target].tree != GZ_NONE;
     if (mover->kind < GZ_SPHERE || mover->kind == GZ_PLANE || target->kind == GZ_PLANE ||
         (target->kind < GZ_SPHERE && !on_mesh)) {

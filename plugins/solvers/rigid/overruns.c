@@ -28,7 +28,7 @@ bool outran_contacts(solver *self) {
 }
 
 static bool has_core(const solver *self, uint32_t model) {
-    return is_dynamic(self, self->surfaces[model].body) && self->world->models[model].shapes;
+    return is_dynamic(self, self->surfaces[model].body) && gz_model_at(self->world, model)->shapes;
 }
 
 static gz_vec3 travel_of(const solver *self, uint32_t body) {
@@ -49,13 +49,12 @@ static double clear_time(const solver *self, uint32_t index) {
         has_core(self, touch.b) && (!has_core(self, touch.a) ||
                                     self->notes[link.b].thickness <= self->notes[link.a].thickness);
     const uint32_t mover = b_moves ? touch.b : touch.a, target = b_moves ? touch.a : touch.b;
-    const gz_model *models = self->world->models;
     if (!has_core(self, mover)) {
         return 1;
     }
-    const gz_hull *hull = models[mover].shapes->hull;
-    const gz_vec3 heart =
-        gz_to_world(gz_model_pose(&models[mover], 0), hull ? hull->middle : gz_v3(0, 0, 0));
+    const gz_hull *hull = gz_model_at(self->world, mover)->shapes->hull;
+    const gz_vec3 heart = gz_to_world(gz_model_pose(gz_model_at(self->world, mover), 0),
+                                      hull ? hull->middle : gz_v3(0, 0, 0));
     sweep path = {.mover = {gz_place_corners(&heart, 1), b_moves ? travel : gz_neg(travel)},
                   .gap = core * thickness,
                   .slack = core * thickness / 8,
@@ -65,7 +64,7 @@ static double clear_time(const solver *self, uint32_t index) {
     } else {
         const gz_contact *contacts = self->world->found.contacts.items + touch.first;
         for (uint32_t i = 0; i < touch.count; i++) {
-            sweep_element(&path, &models[target],
+            sweep_element(&path, gz_model_at(self->world, target),
                           b_moves ? contacts[i].element_a : contacts[i].element_b);
         }
     }

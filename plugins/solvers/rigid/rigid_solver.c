@@ -77,7 +77,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-static graze_status ready(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     (void)engine;
     return prepare_tables(instance);
@@ -109,7 +109,7 @@ static void archive(void *instance, gz_archive *chunk) {
     }
     gz_archive_array(chunk, &self->old_touches);
     gz_archive_array(chunk, &self->old_contacts);
-    const uint32_t models = self->world->model_count;
+    const uint32_t models = self->world->models.count;
     for (size_t i = 0; i < self->old_touches.count && chunk->status == GRAZE_OK; i++) {
         const gz_touch touch = self->old_touches.items[i];
         gz_archive_require(chunk,
@@ -132,7 +132,7 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(rigid_solver, solver, "RigidSolver", NULL, "Moves every RigidBody.", attributes,
-             .role = GZ_ROLE_RIGID_SOLVER, .flags = GZ_OWN_TAG, .build = build, .ready = ready,
+             .role = GZ_ROLE_RIGID_SOLVER, .flags = GZ_OWN_TAG, .build = build, .prepare = prepare,
              .release = release, .archive = archive, .archive_version = 1);
 
 GRAZE_PLUGIN(&impulse_response, &rigid_solver);

@@ -39,12 +39,16 @@ static footing footing_of(const solver *self, uint32_t index) {
         spread = gz_max(spread, gz_length(gz_sub(contacts[points[i]].on_a, deepest->on_a)));
     }
     if (is_dynamic(self, self->links.items[index].b)) {
-        return (footing){index,         &world->models[touch.a], deepest->element_a,
-                         deepest->on_a, deepest->normal,         deepest->distance,
+        return (footing){index,
+                         gz_model_at(world, touch.a),
+                         deepest->element_a,
+                         deepest->on_a,
+                         deepest->normal,
+                         deepest->distance,
                          spread};
     }
-    return (footing){index,         &world->models[touch.b], deepest->element_b,
-                     deepest->on_b, gz_neg(deepest->normal), deepest->distance,
+    return (footing){index,         gz_model_at(world, touch.b), deepest->element_b,
+                     deepest->on_b, gz_neg(deepest->normal),     deepest->distance,
                      spread};
 }
 
@@ -138,7 +142,7 @@ graze_status smooth_seams(solver *self) {
     GZ_NEED(gz_array_reserve(&self->on_ground, 2 * count));
     graze_pair *sorted = self->on_ground.items, *listed = sorted + count;
     memcpy(listed, sorted, count * sizeof *listed);
-    for (uint32_t model = 0, next = 0; model < self->world->model_count; model++) {
+    for (uint32_t model = 0, next = 0; model < self->world->models.count; model++) {
         const uint32_t own = starts[model];
         starts[model] = next;
         next += own;
@@ -146,7 +150,7 @@ graze_status smooth_seams(solver *self) {
     for (size_t i = 0; i < count; i++) {
         sorted[starts[listed[i].a]++] = listed[i];
     }
-    memset(starts, 0, self->world->model_count * sizeof *starts);
+    memset(starts, 0, self->world->models.count * sizeof *starts);
     for_ranges(self, 0, count, TOUCH_GRAIN, smooth_range, NULL);
     return GRAZE_OK;
 }

@@ -8,7 +8,7 @@ enum {
 static const double converged = 1e-5; /* The largest change of a force, against the largest. */
 
 static uint32_t body_of(const solver *self, const gz_state *state) {
-    return state && state->body ? (uint32_t)(state - self->world->states) : self->fixed;
+    return state && state->body ? state->index : self->fixed;
 }
 
 /* Of a side that the animation loop has moved already. */

@@ -47,9 +47,9 @@ static void survey_models(solver *self) {
     const gz_world *world = self->world;
     const gz_model_mesh *measured = NULL;
     double radius = 0;
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
-        const uint32_t body = model->state ? (uint32_t)(model->state - world->states) : self->fixed;
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
+        const uint32_t body = model->state ? model->state->index : self->fixed;
         const bool senses_only = model->response && strcmp(model->response, "nullptr") == 0;
         self->surfaces[i] = (surface){body, sqrtf(model->friction), model->restitution,
                                       senses_only ? NAN : (float)model->contact_distance, GZ_NONE};
@@ -70,7 +70,7 @@ static void survey_models(solver *self) {
 
 static graze_status allocate_tables(solver *self) {
     gz_arena *arena = &self->engine->arena;
-    const size_t bodies = (size_t)self->fixed + 1, models = self->world->model_count;
+    const size_t bodies = (size_t)self->fixed + 1, models = self->world->models.count;
     GZ_NEED(self->notes = GZ_NEW(arena, body_notes, bodies));
     GZ_NEED(self->bodies = GZ_NEW(arena, solver_body, bodies));
     GZ_NEED(self->drives = GZ_NEW(arena, body_drive, bodies));
@@ -84,10 +84,10 @@ static graze_status allocate_tables(solver *self) {
 }
 
 graze_status prepare_tables(solver *self) {
-    self->fixed = self->world->state_count;
+    self->fixed = self->world->states.count;
     GZ_TRY(allocate_tables(self));
     for (uint32_t i = 0; i <= self->fixed; i++) {
-        const gz_body *body = i < self->fixed ? self->world->states[i].body : NULL;
+        const gz_body *body = i < self->fixed ? gz_state_at(self->world, i)->body : NULL;
         body_notes *notes = &self->notes[i];
         notes->motion = (uint8_t)(body ? body->motion : GZ_STATIC);
 
@@ -103,7 +103,7 @@ graze_status prepare_tables(solver *self) {
 
 void survey_world(solver *self) {
     for (uint32_t i = 0; i < self->fixed; i++) {
-        const gz_state *state = &self->world->states[i];
+        const gz_state *state = gz_state_at(self->world, i);
         if (is_dynamic(self, i)) {
             self->notes[i].mass = (float)state->body->mass;
             self->gravity_varies |=

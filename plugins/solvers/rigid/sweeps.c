@@ -26,8 +26,8 @@ static graze_status plant_tree(solver *self, const gz_model *model) {
 }
 
 static graze_status plant_each_once(solver *self, gz_name_map *first_users) {
-    for (uint32_t i = 0; i < self->world->model_count; i++) {
-        const gz_model *model = &self->world->models[i];
+    for (uint32_t i = 0; i < self->world->models.count; i++) {
+        const gz_model *model = gz_model_at(self->world, i);
         if (model->kind != GZ_TRIANGLE || !(model->flags & GZ_MODEL_PLACED)) {
             continue;
         }
@@ -94,7 +94,7 @@ static bool try_triangles(void *context, const gz_element_pair *pairs, size_t co
 }
 
 bool sweep_mesh(const solver *self, sweep *path, uint32_t model) {
-    mesh_search search = {path, &self->world->models[model]};
+    mesh_search search = {path, gz_model_at(self->world, model)};
     const gz_pose frame = gz_model_pose(search.model, 0);
     const gz_convex *mover = &path->mover.start;
     const gz_vec3 from = gz_to_local(frame, mover->center);

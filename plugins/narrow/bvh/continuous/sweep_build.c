@@ -19,8 +19,8 @@ static bool is_cloth(const gz_model *model) {
 }
 
 bool has_cloth(const gz_world *world) {
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        if (is_cloth(&world->models[i])) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        if (is_cloth(gz_model_at(world, i))) {
             return true;
         }
     }
@@ -29,11 +29,12 @@ bool has_cloth(const gz_world *world) {
 
 /* Points and lines add nothing to the triangles of their own node. */
 static bool is_covered(const gz_world *world, const gz_model *model) {
-    const gz_model *other = model, *end = world->models + world->model_count;
-    while (other > world->models && other[-1].node == model->node) {
-        other--;
+    uint32_t i = model->index;
+    while (i > 0 && gz_model_at(world, i - 1)->node == model->node) {
+        i--;
     }
-    for (; other < end && other->node == model->node; other++) {
+    for (; i < world->models.count && gz_model_at(world, i)->node == model->node; i++) {
+        const gz_model *other = gz_model_at(world, i);
         if (is_mesh(other) && other->kind > model->kind && takes_part(other)) {
             return true;
         }
@@ -151,8 +152,8 @@ static graze_status make_room(sweep *self, gz_arena *arena) {
 graze_status sweep_create(sweep *self, gz_engine *engine) {
     const gz_world *world = &engine->world;
     self->simd = engine->runtime.simd;
-    for (uint32_t i = 0; i < world->model_count; i++) {
-        const gz_model *model = &world->models[i];
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
         if (takes_part(model) && (model->kind >= GZ_TRIANGLE || !is_covered(world, model))) {
             GZ_TRY(add_model(self, engine, model));
         }
