@@ -51,14 +51,13 @@ static void check_warns_of_overlaps_and_of_models_that_nothing_can_hit(void **st
     assert_contains(
         checked("<CollisionPipeline/>", body("a", "", "group='1'"), body("b", "", "group='1'")),
         "s.scn:2: warning: SphereCollisionModel in /a: nothing can ever hit it");
-    assert_contains(checked(PENALTY,
-                            "<Node><MeshTopology position='0 0 0 2 0 0 0 2 0' triangles='0 1 "
-                            "2'/><MechanicalObject/>"
-                            "<TriangleCollisionModel/><PointCollisionModel/></Node>",
-                            "<Node><MeshTopology position='.5 .5 -1 .5 .5 1 5 5 0' triangles='0 1 "
-                            "2'/><MechanicalObject/>"
-                            "<TriangleCollisionModel/></Node>"),
-                    "1 pairs of triangles cross");
+    assert_contains(
+        checked(PENALTY,
+                "<Node><MeshTopology position='0 0 0 2 0 0 0 2 0' triangles='0 1 2'/>"
+                "<MechanicalObject/><TriangleCollisionModel/><PointCollisionModel/></Node>",
+                "<Node><MeshTopology position='.5 .5 -1 .5 .5 1 5 5 0' triangles='0 1 2'/>"
+                "<MechanicalObject/><TriangleCollisionModel/></Node>"),
+        "1 pairs of triangles cross");
 }
 
 static void check_warns_of_tunnelling_from_the_speed_that_clears_both_shapes(void **state) {
@@ -115,8 +114,9 @@ static void why_names_the_stage_that_drops_a_pair(void **state) {
     (void)state;
     const char *bare = "<CollisionPipeline/>", *a = body("a", "", ""),
                *point = particle("b", "position='1 1 0.1'", "PointCollisionModel");
-    const char *triangle = "<Node name='a'><MeshTopology position='1.1 0 0 3 0 0 1.1 2 0' "
-                           "triangles='0 1 2'/><MechanicalObject/><TriangleCollisionModel/></Node>";
+    const char *triangle = "<Node name='a'>"
+                           "<MeshTopology position='1.1 0 0 3 0 0 1.1 2 0' triangles='0 1 2'/>"
+                           "<MechanicalObject/><TriangleCollisionModel/></Node>";
     const char *const cases[][4] = {
         {"", a, body("b", "", ""), "no pipeline"},
         {bare, a, "<Node name='b' activated='0'/>", "inactive: the node b"},

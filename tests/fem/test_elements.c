@@ -8,14 +8,15 @@
 #define SQUARE                                                                                     \
     "<RegularGridTopology n='4 3 1' max='1 1 0'/><MechanicalObject/><UniformMass totalMass='1'/>"
 #define BALL                                                                                       \
-    "<SphereGridTopology n='4 3 3'/><MechanicalObject rotation='10 20 30'/><UniformMass "          \
-    "totalMass='1'/>"
+    "<SphereGridTopology n='4 3 3'/><MechanicalObject rotation='10 20 30'/>"                       \
+    "<UniformMass totalMass='1'/>"
 #define SHELL                                                                                      \
-    "<SphereGridTopology n='4 4 1'/><MechanicalObject rotation='10 20 30'/><UniformMass "          \
-    "totalMass='1'/>"
+    "<SphereGridTopology n='4 4 1'/><MechanicalObject rotation='10 20 30'/>"                       \
+    "<UniformMass totalMass='1'/>"
 #define ROD                                                                                        \
-    "<MeshTopology edges='0 1 1 2'/><UniformMass totalMass='1'/><MechanicalObject "                \
-    "template='Rigid3' position='0 0 0 0 0 0 1  1 0 0 0 0 0 1  2 0 0 0 0 0 1' "
+    "<MeshTopology edges='0 1 1 2'/><UniformMass totalMass='1'/>"                                  \
+    "<MechanicalObject template='Rigid3' "                                                         \
+    "position='0 0 0 0 0 0 1  1 0 0 0 0 0 1  2 0 0 0 0 0 1' "
 
 /* Lame's parameters are both 400. */
 #define MATERIAL " youngModulus='1000' poissonRatio='0.25'"
@@ -198,11 +199,12 @@ static void a_cantilever_bends_and_twists_as_beam_theory_says(void **state) {
     (void)state;
     trial *scene =
         load_scene("<Node gravity='0 0 0' dt='10'><EulerImplicitSolver/>"
-                   "<CGLinearSolver iterations='50' tolerance='1e-12' threshold='1e-40'/>" ROD "/>"
-                   "<FixedProjectiveConstraint indices='0'/><ConstantForceField indices='2' "
-                   "forces='0 1e-3 0 2e-3 0 0'/>"
+                   "<CGLinearSolver iterations='50' tolerance='1e-12' threshold='1e-40'/>" ROD
+                   "/><FixedProjectiveConstraint indices='0'/>"
+                   "<ConstantForceField indices='2' forces='0 1e-3 0 2e-3 0 0'/>"
                    "<BeamFEMForceField radius='0.2' radiusInner='0.1' youngModulus='1e6' "
-                   "poissonRatio='0.25'/></Node>");
+                   "poissonRatio='0.25'/>"
+                   "</Node>");
     step_scene(scene, 10);
     const gz_pose tip = gz_load_pose(state_in(scene, "/")->x + 14);
     const double moment = GZ_PI * (0.0016 - 0.0001) / 4;
@@ -268,8 +270,8 @@ static void bad_bodies_are_refused(void **state) {
         {SQUARE, "TetrahedronFEMForceField", "no tetrahedra"},
         {"<RegularGridTopology max='1 1 0'/><MechanicalObject/>", "HexahedronFEMForceField",
          "element 0 has no volume"},
-        {"<MeshTopology position='0 0 0 1 0 0 0 1 0 2 0 0' triangles='0 1 2 0 1 "
-         "3'/><MechanicalObject/>",
+        {"<MeshTopology position='0 0 0 1 0 0 0 1 0 2 0 0' triangles='0 1 2 0 1 3'/>"
+         "<MechanicalObject/>",
          "TriangleFEMForceField", "element 1 has no area"},
         {"<MeshTopology tetras='0 1 2 3'/><MechanicalObject position='0 0 0 1 1 1'/>",
          "TetrahedronFEMForceField", "2 points"},

@@ -48,16 +48,17 @@ static void tied_frames_turn_together_and_keep_their_difference(void **state) {
     close_trial(self);
 }
 
+#define POINT_B(position) "<Node name='b'><MechanicalObject position='" position "'/></Node>"
+#define POINT_A BODY("a", "position='0 0 0'", UNIT_MASS)
+#define PIN "<Node name='pin'><MechanicalObject position='-0.01 1 0'/><RigidMapping/></Node>"
+#define HINGED_FRAME BODY("a", "template='Rigid3' position='0.01 -1 0 0 0 0 1'", UNIT_MASS PIN)
+#define HINGE                                                                                      \
+    "<BilateralLagrangianConstraint object1='@a/pin' object2='@b' first_point='0' "                \
+    "second_point='0'/>"
+
 static void a_hinged_frame_swings_with_the_period_of_a_compound_pendulum(void **state) {
     (void)state;
-    const char *parts =
-        BODY("a", "template='Rigid3' position='0.01 -1 0 0 0 0 1'",
-             UNIT_MASS
-             "<Node name='pin'><MechanicalObject position='-0.01 1 "
-             "0'/><RigidMapping/></Node>") "<Node name='b'><MechanicalObject position='0 0 "
-                                           "0'/></Node>"
-                                           "<BilateralLagrangianConstraint object1='@a/pin' "
-                                           "object2='@b' first_point='0' second_point='0'/>";
+    const char *parts = HINGED_FRAME POINT_B("0 0 0") HINGE;
     /* The inertia about the pin is 2, so a gravity of 2 pi squared gives a period of 2 s. */
     trial *self = run_scene("0 -19.7392 0", parts, 50);
     assert_near(place_of(self, "/a").x, 0, 3e-4);
@@ -70,13 +71,10 @@ static void a_hinged_frame_swings_with_the_period_of_a_compound_pendulum(void **
 
 static void a_bead_slides_along_its_wire_and_stops_at_the_end(void **state) {
     (void)state;
-    trial *self = run_scene(
-        "0 -10 0",
-        BODY("a", "position='0 0 0'",
-             UNIT_MASS) "<Node name='b'><MechanicalObject position='0 0 0  0.8 -0.6 0'/></Node>"
-                        "<SlidingConstraint object1='@a' object2='@b' sliding_point='0' axis_1='0' "
-                        "axis_2='1'/>",
-        20);
+    const char *parts = POINT_A "<Node name='b'><MechanicalObject position='0 0 0  0.8 -0.6 0'/>"
+                                "</Node><SlidingConstraint object1='@a' object2='@b' "
+                                "sliding_point='0' axis_1='0' axis_2='1'/>";
+    trial *self = run_scene("0 -10 0", parts, 20);
     const double travel = 6 * 0.01 * 0.01 * 20 * 21 / 2;
     assert_vec3_near(place_of(self, "/a"), gz_v3(0.8 * travel, -0.6 * travel, 0), 1e-9);
     step_scene(self, 80);
@@ -99,14 +97,13 @@ static void a_fixed_point_stays_while_its_neighbour_falls(void **state) {
     close_trial(self);
 }
 
+#define FIXED_IN_X "<PartialFixedProjectiveConstraint fixedDirections='1 0 0'/>"
+
 static void a_projected_direction_does_not_yield_to_a_constraint(void **state) {
     (void)state;
-    trial *self = run_scene("0 0 0",
-                            BODY("a", "position='0 0 0'",
-                                 UNIT_MASS "<PartialFixedProjectiveConstraint fixedDirections='1 0 "
-                                           "0'/>") "<Node name='b'><MechanicalObject position='1 1 "
-                                                   "1'/></Node>" TIE(""),
-                            1);
+    const char *parts =
+        BODY("a", "position='0 0 0'", UNIT_MASS FIXED_IN_X) POINT_B("1 1 1") TIE("");
+    trial *self = run_scene("0 0 0", parts, 1);
     assert_vec3_near(place_of(self, "/a"), gz_v3(0, 1, 1), 1e-9);
     close_trial(self);
 }
@@ -131,13 +128,10 @@ static void regularisation_can_be_kept_to_rows_that_repeat_others(void **state) 
 
 static void a_driven_point_has_no_free_motion_as_in_sofa(void **state) {
     (void)state;
-    trial *self = run_scene(
-        "0 0 0",
-        BODY("a", "position='0 0 0'",
-             UNIT_MASS) "<Node name='b'><MechanicalObject position='0 0 "
-                        "0'/><LinearMovementProjectiveConstraint "
-                        "indices='0' keyTimes='0 1' movements='0 0 0  1 0 0'/></Node>" TIE(""),
-        10);
+    const char *parts = POINT_A "<Node name='b'><MechanicalObject position='0 0 0'/>"
+                                "<LinearMovementProjectiveConstraint indices='0' keyTimes='0 1' "
+                                "movements='0 0 0  1 0 0'/></Node>" TIE("");
+    trial *self = run_scene("0 0 0", parts, 10);
     const gz_vec3 target = place_of(self, "/b");
     step_scene(self, 1);
     assert_true(target.x > 0.08);
@@ -151,9 +145,10 @@ static void constraints_that_cannot_act_are_refused(void **state) {
     assert_contains(refusal_of(format_text("<Node>%s" TIE("") "</Node>", bodies)),
                     "solves no constraints");
     assert_contains(
-        refusal_of(format_text("<Node>" LOOP "%s<SlidingLagrangianConstraint object1='@a' "
-                               "object2='@b' axis_2='1'/></Node>",
-                               bodies)),
+        refusal_of(format_text(
+            "<Node>" LOOP
+            "%s<SlidingLagrangianConstraint object1='@a' object2='@b' axis_2='1'/></Node>",
+            bodies)),
         "\"axis_2\" holds 1");
     assert_contains(refusal_of("<Node>" LOOP BODY(
                         "a", "", UNIT_MASS "<UncoupledConstraintCorrection/>") "</Node>"),

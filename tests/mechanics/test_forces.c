@@ -105,8 +105,8 @@ static void walls_push_by_depth(void **state) {
 #define TRIANGLE "<MechanicalObject position='0 0 0 3 0 0 0 4 0'/><MeshTopology triangles='0 1 2'/>"
 
 #define SHELL                                                                                      \
-    "<MechanicalObject position='0 0 0 3 0 0 0 2 0 0 0 1'/><MeshTopology triangles='0 2 1 0 1 3 "  \
-    "0 3 2 1 2 3'/>"
+    "<MechanicalObject position='0 0 0 3 0 0 0 2 0 0 0 1'/>"                                       \
+    "<MeshTopology triangles='0 2 1 0 1 3 0 3 2 1 2 3'/>"
 
 static void loads_are_shared_among_their_points(void **state) {
     (void)state;
@@ -152,12 +152,12 @@ static void stiffness_is_the_derivative_of_force(void **state) {
     (void)state;
     static const char *const fields[] = {
         BLOCK "<MeshSpringForceField stiffness='10'/>",
-        BLOCK "<MeshSpringForceField stiffness='10' noCompression='1'/><FixedProjectiveConstraint "
-              "indices='2 3'/>",
-        BLOCK "<RegularGridSpringForceField/><FixedPlaneProjectiveConstraint direction='0.6 0.8 0' "
-              "indices='1 4'/>",
-        "<RegularGridTopology n='9 9 9' max='8 8 "
-        "8'/><MechanicalObject/><RegularGridSpringForceField/>",
+        BLOCK "<MeshSpringForceField stiffness='10' noCompression='1'/>"
+              "<FixedProjectiveConstraint indices='2 3'/>",
+        BLOCK "<RegularGridSpringForceField/>"
+              "<FixedPlaneProjectiveConstraint direction='0.6 0.8 0' indices='1 4'/>",
+        "<RegularGridTopology n='9 9 9' max='8 8 8'/><MechanicalObject/>"
+        "<RegularGridSpringForceField/>",
         SHEET "<TriangularBendingSprings/>",
         SHEET "<QuadularBendingSprings/>",
         SHEET "<TriangleBendingSprings/>",

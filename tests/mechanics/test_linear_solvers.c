@@ -43,8 +43,8 @@ static void every_solver_finds_the_same_motion(void **state) {
         PCG("JacobiPreconditioner"),
         PCG("BlockJacobiPreconditioner"),
         PCG("SSORPreconditioner omega='1.2'"),
-        "<PCGLinearSolver iterations='1' tolerance='0' preconditioner='@p'/><SparseLDLSolver "
-        "name='p'/>",
+        "<PCGLinearSolver iterations='1' tolerance='0' preconditioner='@p'/>"
+        "<SparseLDLSolver name='p'/>",
     };
     for (size_t i = 0; i < GZ_COUNT(solvers); i++) {
         assert_agree(beam("4 2 2", solvers[i]), beam("4 2 2", CONVERGED), 3);
@@ -56,13 +56,13 @@ static void contacts_may_change_the_pattern_from_step_to_step(void **state) {
     (void)state;
     const char *scene =
         "<Node dt='0.01' gravity='0 -10 0'>" PIPELINE
-        "<CollisionResponse response='default'/><EulerImplicitSolver/>%s"
-        "<Node><MechanicalObject position='0 -9 0'/><FixedProjectiveConstraint/>"
+        "<CollisionResponse response='default'/><EulerImplicitSolver/>%s<Node>"
+        "<MechanicalObject position='0 -9 0'/><FixedProjectiveConstraint/>"
         "<SphereCollisionModel radius='9' simulated='0' contactStiffness='999'/></Node>"
-        "<Node><MechanicalObject position='0 0.6 0  0.1 1.8 0  0 3.1 0.1  2 1 0'/><UniformMass "
-        "totalMass='1'/>"
-        "<SphereCollisionModel radius='0.5' selfCollision='1' "
-        "contactStiffness='99'/></Node></Node>";
+        "<Node><MechanicalObject position='0 0.6 0  0.1 1.8 0  0 3.1 0.1  2 1 0'/>"
+        "<UniformMass totalMass='1'/>"
+        "<SphereCollisionModel radius='0.5' selfCollision='1' contactStiffness='99'/>"
+        "</Node></Node>";
     assert_agree(format_text(scene, "<SparseLDLSolver/>"), format_text(scene, CONVERGED), 50);
     assert_resumes(format_text(scene, "<SparseLDLSolver/>"), 25, 50);
 }

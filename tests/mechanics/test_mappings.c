@@ -28,9 +28,10 @@ static void frames_carry_their_points(void **state) {
         1, 0, at, moving);
     assert_child_point(FRAMES CHILD("<MechanicalObject template='Rigid3' dx='3'/><RigidMapping/>"),
                        1, 0, at, moving);
-    assert_child_point(FRAMES CHILD("<MechanicalObject/><RigidMapping initialPoints='1 0 0 3 0 0' "
-                                    "rigidIndexPerPoint='1 0'/>"),
-                       2, 1, at, moving);
+    assert_child_point(
+        FRAMES CHILD("<MechanicalObject/>"
+                     "<RigidMapping initialPoints='1 0 0 3 0 0' rigidIndexPerPoint='1 0'/>"),
+        2, 1, at, moving);
     assert_child_point(
         FRAMES CHILD("<MechanicalObject position='3 0 0'/><RigidMapping indexFromEnd='1'/>"), 1, 0,
         gz_v3(3, 5, 0), still);
@@ -39,10 +40,11 @@ static void frames_carry_their_points(void **state) {
     assert_child_point(
         FRAMES CHILD("<MechanicalObject/><TubularMapping nbPointsOnEachCircle='4' radius='2'/>"), 8,
         5, gz_v3(0, 5, 2), still);
-    assert_child_point("<MechanicalObject template='Rigid3' position='0 0 0 0 0 0 1  4 0 0 0 0 0 "
-                       "1' velocity='0 0 0 0 0 0  0 0 32 0 0 0'/>" CHILD(
-                           "<MechanicalObject position='0.25 0.5 0'/><BeamLinearMapping/>"),
-                       1, 0, gz_v3(1, 2, 0), gz_v3(0, 0, 5));
+    assert_child_point(
+        "<MechanicalObject template='Rigid3' position='0 0 0 0 0 0 1  4 0 0 0 0 0 1' "
+        "velocity='0 0 0 0 0 0  0 0 32 0 0 0'/>" CHILD(
+            "<MechanicalObject position='0.25 0.5 0'/><BeamLinearMapping/>"),
+        1, 0, gz_v3(1, 2, 0), gz_v3(0, 0, 5));
     /* Equally far from both frames, so it has half the first one's velocity. */
     assert_child_point(FRAMES CHILD("<MechanicalObject position='0.5 2.5 0'/><SkinningMapping/>"),
                        1, 0, gz_v3(0.5, 2.5, 0), gz_v3(-2.5, -0.5, 0.5));
@@ -68,12 +70,12 @@ static void embedded_points_follow_any_affine_motion(void **state) {
     (void)state;
     static const char *const meshes[] = {
         GRID,
-        "<MechanicalObject position='0 0 0 1 0 0 0 1 0 0 0 1 1 1 1'/><MeshTopology tetrahedra='0 1 "
-        "2 3 1 2 3 4'/>",
-        "<MechanicalObject position='0 0 0 1 0 0 0 1 0 0 0 1 1 1 "
-        "1'/><TetrahedronSetTopologyContainer tetrahedra='0 1 2 3 1 2 3 4'/>",
-        "<MechanicalObject position='0 0 0 1 0 0 1 1 0 0 1 0 0 0 1 1 0 1 1 1 1 0 1 "
-        "1'/><MeshTopology hexahedra='0-7'/>",
+        "<MechanicalObject position='0 0 0 1 0 0 0 1 0 0 0 1 1 1 1'/>"
+        "<MeshTopology tetrahedra='0 1 2 3 1 2 3 4'/>",
+        "<MechanicalObject position='0 0 0 1 0 0 0 1 0 0 0 1 1 1 1'/>"
+        "<TetrahedronSetTopologyContainer tetrahedra='0 1 2 3 1 2 3 4'/>",
+        "<MechanicalObject position='0 0 0 1 0 0 1 1 0 0 1 0 0 0 1 1 0 1 1 1 1 0 1 1'/>"
+        "<MeshTopology hexahedra='0-7'/>",
     };
     const gz_vec3 points[] = {{0.2, 0.3, 0.1}, {0.7, 0.1, 0.1}, {1.5, 0.4, -0.3}};
     for (size_t i = 0; i < GZ_COUNT(meshes); i++) {
@@ -107,6 +109,8 @@ static void a_point_takes_the_face_that_holds_it_or_else_the_nearest_centre(void
 
 #define SPRINGS "<SpringForceField spring='0 1 10 0 0.1  2 1 20 0 0.3'/>"
 
+#define SPRING_TO_CHILD "<SpringForceField object1='@.' object2='@child' spring='11 0 10 0 1'/>"
+
 static void stiffness_on_mapped_states_reaches_the_unknowns(void **state) {
     (void)state;
     static const char *const scenes[] = {
@@ -114,8 +118,7 @@ static void stiffness_on_mapped_states_reaches_the_unknowns(void **state) {
         GRID CHILD("<MechanicalObject/><SubsetMapping indices='7 2 5'/>" SPRINGS),
         GRID CHILD(INSIDE
                    "<BarycentricMapping/>" CHILD("<MechanicalObject/><IdentityMapping/>" SPRINGS)),
-        GRID CHILD(INSIDE "<BarycentricMapping/>") "<SpringForceField object1='@.' "
-                                                   "object2='@child' spring='11 0 10 0 1'/>",
+        GRID CHILD(INSIDE "<BarycentricMapping/>") SPRING_TO_CHILD,
         FRAMES CHILD(
             INSIDE "<RigidMapping rigidIndexPerPoint='0 1 0' geometricStiffness='Exact'/>" SPRINGS),
     };
@@ -131,9 +134,10 @@ static void stiffness_on_mapped_states_reaches_the_unknowns(void **state) {
 static double spin_with(const char *mapping, double pull) {
     trial *scene = load_scene(format_text(
         "<Node dt='0.25' gravity='0 0 0'><EulerImplicitSolver/><CGLinearSolver threshold='0'/>"
-        "<MechanicalObject template='Rigid3'/><UniformMass totalMass='1'/>" CHILD(
-            "<MechanicalObject position='1 0 0'/><RigidMapping %s/><ConstantForceField forces='%g "
-            "0 0'/>") "<ConstantForceField forces='0 0 0 0 0 1'/></Node>",
+        "<MechanicalObject template='Rigid3'/><UniformMass totalMass='1'/>"
+        "<Node name='child'><MechanicalObject position='1 0 0'/><RigidMapping %s/>"
+        "<ConstantForceField forces='%g 0 0'/></Node>"
+        "<ConstantForceField forces='0 0 0 0 0 1'/></Node>",
         mapping, pull));
     step_scene(scene, 1);
     const double spin = state_in(scene, "/")->v[5];

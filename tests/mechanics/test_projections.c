@@ -69,10 +69,11 @@ static void driven_points_follow_their_paths(void **state) {
 static void an_attached_frame_copies_its_leader_and_a_point_closes_half_the_gap(void **state) {
     (void)state;
     const char *scene =
-        "<MechanicalObject template='%s'/><Node name='lead'><MechanicalObject template='%s' "
-        "dx='8'/>"
-        "<UniformMass vertexMass='3'/><Gravity/></Node>"
-        "<AttachProjectiveConstraint object1='@lead' object2='@.' indices1='0' indices2='0' %s/>";
+        "<MechanicalObject template='%s'/><Node name='lead'>"
+        "<MechanicalObject template='%s' dx='8'/><UniformMass vertexMass='3'/><Gravity/>"
+        "</Node>"
+        "<AttachProjectiveConstraint object1='@lead' object2='@.' indices1='0' "
+        "indices2='0' %s/>";
     assert_place(format_text(scene, "Rigid3", "Rigid3", ""), 1, 8, 0, 0);
     assert_place(format_text(scene, "Vec3", "Vec3", ""), 1, 6, 0, 0);
     /* Its weight now moves four times its mass. */
@@ -96,8 +97,8 @@ static void frames_turn_as_far_as_they_are_let(void **state) {
                      gz_v3(cos(1), sin(1), 0), 1e-14);
     assert_vec3_near(x_axis_after("<FixedRotationProjectiveConstraint FixedZRotation='1'/>"),
                      gz_v3(1, 0, 0), 1e-14);
-    assert_vec3_near(x_axis_after("<LinearMovementProjectiveConstraint keyTimes='0 1' movements='0 "
-                                  "0 0 0 0 0  0 0 0 0 2 0'/>"),
+    assert_vec3_near(x_axis_after("<LinearMovementProjectiveConstraint keyTimes='0 1' "
+                                  "movements='0 0 0 0 0 0  0 0 0 0 2 0'/>"),
                      gz_v3(cos(1), 0, -sin(1)), 1e-14);
 }
 

@@ -52,13 +52,14 @@ static void two_solvers_in_a_node_each_take_a_step(void **state) {
 
 static void the_static_solver_finds_the_balance(void **state) {
     (void)state;
-    trial *scene = load_scene(
-        "<Node gravity='0 -10 0'><NewtonRaphsonSolver maxNbIterationsNewton='30' "
-        "maxNbIterationsLineSearch='4' "
-        "relativeInitialStoppingThreshold='0' relativeSuccessiveStoppingThreshold='0' "
-        "absoluteResidualStoppingThreshold='1e-9'/><StaticSolver/><CGLinearSolver threshold='0'/>"
-        "<MechanicalObject position='0 0 0 1 -1 0'/><UniformMass vertexMass='2'/>"
-        "<FixedProjectiveConstraint/><SpringForceField spring='0 1 40 0 1'/></Node>");
+    trial *scene =
+        load_scene("<Node gravity='0 -10 0'>"
+                   "<NewtonRaphsonSolver maxNbIterationsNewton='30' maxNbIterationsLineSearch='4' "
+                   "relativeInitialStoppingThreshold='0' relativeSuccessiveStoppingThreshold='0' "
+                   "absoluteResidualStoppingThreshold='1e-9'/>"
+                   "<StaticSolver/><CGLinearSolver threshold='0'/>"
+                   "<MechanicalObject position='0 0 0 1 -1 0'/><UniformMass vertexMass='2'/>"
+                   "<FixedProjectiveConstraint/><SpringForceField spring='0 1 40 0 1'/></Node>");
     step_scene(scene, 1);
     assert_vec3_near(gz_state_point(state_in(scene, "/"), 1), gz_v3(0, -1.5, 0), 1e-9);
     close_trial(scene);
@@ -100,11 +101,10 @@ static void only_the_very_first_iteration_ignores_the_threshold(void **state) {
 static void only_the_topmost_solver_runs_and_none_means_no_motion(void **state) {
     (void)state;
     trial *scene = load_scene(
-        "<Node dt='0.5' gravity='0 -2 0'><Node name='a'><EulerExplicitSolver symplectic='0'/>"
-        "<Node name='b'><EulerExplicitSolver/><MechanicalObject/><UniformMass "
-        "totalMass='1'/></Node></Node>"
-        "<Node name='c'><MechanicalObject velocity='1 0 0'/><UniformMass "
-        "totalMass='1'/></Node></Node>");
+        "<Node dt='0.5' gravity='0 -2 0'><Node name='a'>"
+        "<EulerExplicitSolver symplectic='0'/><Node name='b'><EulerExplicitSolver/>"
+        "<MechanicalObject/><UniformMass totalMass='1'/></Node></Node><Node name='c'>"
+        "<MechanicalObject velocity='1 0 0'/><UniformMass totalMass='1'/></Node></Node>");
     step_scene(scene, 2);
     assert_vec3_near(gz_state_point(state_in(scene, "/a/b"), 0), gz_v3(0, -0.5, 0), 0);
     assert_vec3_near(gz_state_point(state_in(scene, "/c"), 0), gz_v3(0, 0, 0), 0);
@@ -145,10 +145,11 @@ static void a_spring_under_no_solver_is_an_outside_force(void **state) {
 
 static void a_callers_force_on_a_mapped_point_reaches_its_frame_for_one_step(void **state) {
     (void)state;
-    trial *scene = load_scene(
-        "<Node dt='0.5' gravity='0 0 0'><EulerExplicitSolver/><MechanicalObject template='Rigid3'/>"
-        "<UniformMass totalMass='2'/><Node name='tip'><MechanicalObject position='3 0 "
-        "0'/><RigidMapping/></Node></Node>");
+    trial *scene =
+        load_scene("<Node dt='0.5' gravity='0 0 0'><EulerExplicitSolver/>"
+                   "<MechanicalObject template='Rigid3'/><UniformMass totalMass='2'/>"
+                   "<Node name='tip'><MechanicalObject position='3 0 0'/><RigidMapping/></Node>"
+                   "</Node>");
     double applied[64] = {0};
     applied[state_in(scene, "/tip")->offset + 1] = 4;
     scene->world->applied = applied;
@@ -164,9 +165,10 @@ static void a_solver_that_cannot_work_is_refused(void **state) {
     assert_contains(refusal_of("<Node><EulerImplicitSolver/><MechanicalObject/></Node>"),
                     "needs a linear solver");
 
-    assert_contains(refusal_of("<Node><EulerExplicitSolver/><RegularGridTopology/"
-                               "><MechanicalObject/><MeshMatrixMass/></Node>"),
-                    "couples points");
+    assert_contains(
+        refusal_of("<Node><EulerExplicitSolver/><RegularGridTopology/><MechanicalObject/>"
+                   "<MeshMatrixMass/></Node>"),
+        "couples points");
 }
 
 int main(void) {

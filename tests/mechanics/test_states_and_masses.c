@@ -28,8 +28,10 @@ static void a_state_takes_its_topologys_points_and_repeats_its_velocity(void **s
 
 static void a_frame_turns_about_the_worlds_axes(void **state) {
     (void)state;
-    trial *scene = in_root("<EulerExplicitSolver/><MechanicalObject template='Rigid3' rx='90' "
-                           "velocity='0 0 0 0 0 0.7853981633974483'/><UniformMass totalMass='1'/>");
+    trial *scene = in_root(
+        "<EulerExplicitSolver/>"
+        "<MechanicalObject template='Rigid3' rx='90' velocity='0 0 0 0 0 0.7853981633974483'/>"
+        "<UniformMass totalMass='1'/>");
     step_scene(scene, 2);
     const gz_quat turn = gz_load_pose(state_in(scene, "/")->x).rotation;
     assert_vec3_near(gz_rotate(turn, gz_v3(1, 2, 0)), gz_v3(0, 1, 2), 1e-14);
@@ -59,8 +61,8 @@ static void each_mass_is_shared_as_its_tag_says(void **state) {
     assert_near(response(TETRAHEDRON "<UniformMass totalMass='8' indices='0 1'/>", "1 0 0", 0),
                 0.25, 1e-15);
     assert_near(response(TETRAHEDRON "<DiagonalMass massDensity='20'/>", "1 0 0", 0), 0.2, 1e-15);
-    assert_near(response("<RegularGridTopology n='3 2 2' max='4 1 "
-                         "1'/><MechanicalObject/><DiagonalMass totalMass='32'/>",
+    assert_near(response("<RegularGridTopology n='3 2 2' max='4 1 1'/><MechanicalObject/>"
+                         "<DiagonalMass totalMass='32'/>",
                          "1 0 0", 0),
                 0.5, 1e-15);
     assert_near(response(TETRAHEDRON "<MeshMatrixMass massDensity='20' lumping='1'/>", "1 0 0", 0),

@@ -53,8 +53,8 @@ static void the_rest_positions_and_the_centres_of_frames_are_tested(void **state
     assert_output(
         "<MechanicalObject position='0 0 0 9 9 9 1 1 1' translation2='5 0 0'/><BoxROI name='r'/>",
         "indices", 0, 2);
-    assert_output("<MechanicalObject template='Rigid3' position='9 0 0 0 0 0 1  1 0 0 0 0 0 1  0 0 "
-                  "0 0 0 0 1'/>"
+    assert_output("<MechanicalObject template='Rigid3' "
+                  "position='9 0 0 0 0 0 1  1 0 0 0 0 0 1  0 0 0 0 0 0 1'/>"
                   "<BoxROI name='r'/>",
                   "indices", 1, 2);
 }

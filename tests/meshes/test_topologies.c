@@ -162,9 +162,9 @@ static void a_container_is_filled_before_what_stands_ahead_of_its_mapping(void *
 
 static void a_sparse_grid_lists_its_boundary_cells_first(void **state) {
     (void)state;
-    const gz_topology *topology =
-        topology_of("<SparseGridTopology n='6 6 6' min='-0.7 -1.4 -2.1' max='1.8 3.6 5.4' "
-                    "filename='" SOURCE_DIR "/tests/samples/meshes/surface.obj'/>");
+    const gz_topology *topology = topology_of(
+        "<SparseGridTopology n='6 6 6' min='-0.7 -1.4 -2.1' max='1.8 3.6 5.4' filename='" SOURCE_DIR
+        "/tests/samples/meshes/surface.obj'/>");
     assert_int_equal(gz_cell_count(&topology->mesh, GZ_HEXAHEDRA), 27);
     assert_near(topology->grid->stiffness_factors[25], 0.5, 0);
     assert_near(topology->grid->stiffness_factors[26], 1, 0);
@@ -205,8 +205,8 @@ static void a_cube_is_closed_and_a_tube_goes_around_its_edges(void **state) {
     assert_vec3_near(point(mesh, 24), gz_v3(0, 0, 0.25), 0);
     assert_int_equal(topology_of("<CubeTopology splitNormals='1'/>")->point_count, 24);
     mesh = mesh_of(
-        "<MeshTopology edges='0 1'/><MechanicalObject template='Rigid3' position='0 0 0 0 0 0 1 5 "
-        "0 0 0 0 0 1'/>" MAPPED(
+        "<MeshTopology edges='0 1'/>"
+        "<MechanicalObject template='Rigid3' position='0 0 0 0 0 0 1 5 0 0 0 0 0 1'/>" MAPPED(
             "Quad", "Edge2QuadTopologicalMapping nbPointsOnEachCircle='4' radius='2'") "</Node>");
     assert_list(mesh->quads, 0, 4, 5, 1, 1, 5, 6, 2, 2, 6, 7, 3, 3, 7, 4, 0);
     assert_vec3_near(point(mesh, 5), gz_v3(5, 0, 2), 1e-15);

@@ -166,8 +166,9 @@ static void two_sheets_share_their_momentum(void **unused) {
 
 static void a_pinned_sheet_catches_a_fast_body(void **unused) {
     (void)unused;
-    const char *ball = "<Node name='ball'><RigidBody position='0.05 0.4 0.02' velocity='0 -30 0' "
-                       "mass='0.1'/><SphereCollisionModel radius='0.1'/></Node>";
+    const char *ball = "<Node name='ball'>"
+                       "<RigidBody position='0.05 0.4 0.02' velocity='0 -30 0' mass='0.1'/>"
+                       "<SphereCollisionModel radius='0.1'/></Node>";
     trial *self = load_scene(
         scene(true, ball, sheet("cloth", 0, PINS "<TriangleCollisionModel selfCollision='1'/>")));
     assert_int_equal(crossings_over(self, 20), 0);
@@ -178,9 +179,10 @@ static void a_pinned_sheet_catches_a_fast_body(void **unused) {
 
 static void a_moving_obstacle_carries_a_mapped_sheet(void **unused) {
     (void)unused;
-    const char *lift =
-        "<Node><RigidBody motion='kinematic' position='0 -0.5 0' velocity='0 20 0' "
-        "angularVelocity='0 5 0'/><OBBCollisionModel extents='0.7 0.02 0.7'/></Node>";
+    const char *lift = "<Node>"
+                       "<RigidBody motion='kinematic' position='0 -0.5 0' velocity='0 20 0' "
+                       "angularVelocity='0 5 0'/>"
+                       "<OBBCollisionModel extents='0.7 0.02 0.7'/></Node>";
     const char *skin = "<Node name='skin'><MechanicalObject/><IdentityMapping/>"
                        "<TriangleCollisionModel selfCollision='1'/></Node>";
     trial *self = load_scene(scene(true, lift, sheet("cloth", 0, skin)));
@@ -205,8 +207,9 @@ static void friction_holds_a_sheet_on_a_slope(void **unused) {
 
 static void a_sheet_that_cannot_give_way_is_reported(void **unused) {
     (void)unused;
-    const char *ram = "<Node name='ram'><RigidBody motion='kinematic' position='0 -0.5 0' "
-                      "velocity='0 20 0'/><SphereCollisionModel radius='0.2'/></Node>";
+    const char *ram = "<Node name='ram'>"
+                      "<RigidBody motion='kinematic' position='0 -0.5 0' velocity='0 20 0'/>"
+                      "<SphereCollisionModel radius='0.2'/></Node>";
     trial *self = load_scene(scene(
         true, ram,
         sheet("cloth", 0, "<FixedProjectiveConstraint fixAll='1'/><TriangleCollisionModel/>")));

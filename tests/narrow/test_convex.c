@@ -17,9 +17,10 @@ static const char *cube_mesh(double half) {
         corners = format_text("%s %g %g %g", corners, i & 1 ? half : -half, i & 2 ? half : -half,
                               i & 4 ? half : -half);
     }
-    return format_text("TriangleCollisionModel position='%s' triangles='0 2 3 0 3 1 4 5 7 4 7 6 "
-                       "0 1 5 0 5 4 2 6 7 2 7 3 0 4 6 0 6 2 1 3 7 1 7 5'",
-                       corners);
+    return format_text(
+        "TriangleCollisionModel position='%s' "
+        "triangles='0 2 3 0 3 1 4 5 7 4 7 6 0 1 5 0 5 4 2 6 7 2 7 3 0 4 6 0 6 2 1 3 7 1 7 5'",
+        corners);
 }
 
 /* A level sheet from -3 to 3, in squares of 0.5. Each has vertices of its own, as after a seam. */
@@ -177,11 +178,12 @@ static void bullet_intersection_reaches_as_far_as_its_contact_distance(void **st
     for (size_t i = 0; i < GZ_COUNT(cases); i++) {
         size_t count = 0;
         depth_along(
-            format_text("<Node><CollisionPipeline/><%s/><Node><MechanicalObject position='0 0 "
-                        "0'/><PointCollisionModel/></Node>"
-                        "<Node><MechanicalObject position='-1 .15 0  1 .15 0'/><MeshTopology "
-                        "edges='0 1'/><LineCollisionModel/></Node></Node>",
-                        cases[i].tag),
+            format_text(
+                "<Node><CollisionPipeline/><%s/><Node><MechanicalObject position='0 0 0'/>"
+                "<PointCollisionModel/></Node><Node>"
+                "<MechanicalObject position='-1 .15 0  1 .15 0'/><MeshTopology edges='0 1'/>"
+                "<LineCollisionModel/></Node></Node>",
+                cases[i].tag),
             gz_v3(0, 1, 0), &count);
         assert_int_equal(count, cases[i].contacts);
     }

@@ -119,13 +119,13 @@ static void a_sliced_pair_has_the_same_bits_everywhere(void **unused) {
     same_bits_everywhere(
         "<Node dt='0.005'><CollisionPipeline/>"
         "<NewProximityIntersection alarmDistance='0.1' contactDistance='0.06'/>"
-        "<CollisionResponse response='PenalityContactForceField'/>"
-        "<Node><RegularGridTopology n='20 1 20' min='-1 0 -1' max='1 0 1'/><MechanicalObject/>"
+        "<CollisionResponse response='PenalityContactForceField'/><Node>"
+        "<RegularGridTopology n='20 1 20' min='-1 0 -1' max='1 0 1'/><MechanicalObject/>"
         "<TriangleCollisionModel simulated='0' moving='0' contactStiffness='0.1'/></Node>"
         "<Node><EulerImplicitSolver/><CGLinearSolver/>"
-        "<RegularGridTopology n='19 1 18' min='-1 0.05 -1' max='1 0.05 1'/><MechanicalObject/>"
-        "<UniformMass totalMass='1'/><TriangleCollisionModel "
-        "contactStiffness='0.1'/></Node></Node>",
+        "<RegularGridTopology n='19 1 18' min='-1 0.05 -1' max='1 0.05 1'/>"
+        "<MechanicalObject/><UniformMass totalMass='1'/>"
+        "<TriangleCollisionModel contactStiffness='0.1'/></Node></Node>",
         4);
 }
 

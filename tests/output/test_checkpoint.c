@@ -15,11 +15,12 @@
 /* A soft block dropped on a tilted floor. */
 #define BLOCK(stages, solvers)                                                                     \
     "<Node dt='0.01'><CollisionPipeline/>" stages                                                  \
-    "<MinProximityIntersection alarmDistance='0.2' contactDistance='0.05'/>"                       \
-    "<Node><EulerImplicitSolver/><RegularGridTopology n='3 2 2' min='0 0.3 0' max='2 1.3 1'/>"     \
-    "<MechanicalObject/><UniformMass totalMass='1'/>"                                              \
-    "<HexahedronFEMForceField youngModulus='200' "                                                 \
-    "poissonRatio='0.3'/><PointCollisionModel/>" solvers "</Node>"                                 \
+    "<MinProximityIntersection alarmDistance='0.2' contactDistance='0.05'/><Node>"                 \
+    "<EulerImplicitSolver/>"                                                                       \
+    "<RegularGridTopology n='3 2 2' min='0 0.3 0' max='2 1.3 1'/><MechanicalObject/>"              \
+    "<UniformMass totalMass='1'/>"                                                                 \
+    "<HexahedronFEMForceField youngModulus='200' poissonRatio='0.3'/>"                             \
+    "<PointCollisionModel/>" solvers "</Node>"                                                     \
     "<Node><MeshTopology position='-9 -0.5 -9  -9 -0.5 20  20 1 -9' triangles='0 1 2'/>"           \
     "<MechanicalObject/><TriangleCollisionModel moving='0' simulated='0'/></Node></Node>"
 

@@ -10,11 +10,12 @@
 #include <string.h>
 
 static const char scene[] =
-    "<Node gravity='0 -10 0'><CollisionPipeline/><PlaneCollisionModel normal='0 1 0' d='0'/>"
-    "<Node><RigidBody position='0 1 0'/><CapsuleCollisionModel radius='0.5' halfLength='0.5'/>"
-    "<ConvexHullCollisionModel points='0 0 0  1 0 0  0 1 0  0 0 1'/></Node>"
-    "<Node><TriangleCollisionModel position='5 0 0  6 0 0  5 1 0' triangles='0 1 "
-    "2'/></Node></Node>";
+    "<Node gravity='0 -10 0'><CollisionPipeline/>"
+    "<PlaneCollisionModel normal='0 1 0' d='0'/><Node><RigidBody position='0 1 0'/>"
+    "<CapsuleCollisionModel radius='0.5' halfLength='0.5'/>"
+    "<ConvexHullCollisionModel points='0 0 0  1 0 0  0 1 0  0 0 1'/></Node><Node>"
+    "<TriangleCollisionModel position='5 0 0  6 0 0  5 1 0' triangles='0 1 2'/>"
+    "</Node></Node>";
 
 static size_t allowance;
 
@@ -76,12 +77,13 @@ static void running_out_of_memory_leaves_the_earlier_file(void **state) {
 
 static void energy_counts_bodies_and_masses(void **state) {
     (void)state;
-    trial *run = load_scene(
-        "<Node gravity='0 -10 0'>"
-        "<Node><RigidBody position='0 3 0' velocity='4 0 0' rotation='0 0 90' mass='2' "
-        "angularVelocity='1 0 0' inertia='5 6 7'/><SphereCollisionModel radius='1'/></Node>"
-        "<Node><EulerExplicitSolver/><MechanicalObject position='0 1 0  0 2 0' "
-        "velocity='0 0 2  0 0 0'/><UniformMass totalMass='6'/></Node></Node>");
+    trial *run =
+        load_scene("<Node gravity='0 -10 0'><Node>"
+                   "<RigidBody position='0 3 0' velocity='4 0 0' rotation='0 0 90' mass='2' "
+                   "angularVelocity='1 0 0' inertia='5 6 7'/>"
+                   "<SphereCollisionModel radius='1'/></Node><Node><EulerExplicitSolver/>"
+                   "<MechanicalObject position='0 1 0  0 2 0' velocity='0 0 2  0 0 0'/>"
+                   "<UniformMass totalMass='6'/></Node></Node>");
     const gz_energy energy = gz_measure_energy(&run->simulation->engine);
     assert_near(energy.kinetic, (2 * 16 + 6 * 1 + 3 * 4) / 2.0, 1e-9);
     assert_near(energy.gravitational, 10 * (2 * 3 + 3 * 1 + 3 * 2), 1e-9);

@@ -13,12 +13,12 @@
     "<MechanicalObject " state "/><UniformMass totalMass='1'/>"                                    \
     "<SphereCollisionModel radius='0.5' contactStiffness='20'/>" parts "</Node>"
 
+#define SOFT_PLANE "<Node><PlaneCollisionModel contactStiffness='40'/></Node>"
+
 static void a_body_rests_on_a_plane_at_the_depth_of_its_weight(void **state) {
     (void)state;
-    trial *self = load_scene(SCENE(
-        "0 -10 0",
-        BALL("position='0 0.5 0' mass='2' linearDamping='20'") "<Node><PlaneCollisionModel "
-                                                               "contactStiffness='40'/></Node>"));
+    trial *self = load_scene(
+        SCENE("0 -10 0", BALL("position='0 0.5 0' mass='2' linearDamping='20'") SOFT_PLANE));
     step_scene(self, 1500);
     assert_near(state_in(self, "/ball")->x[1], 0.5 - 20.0 / (50 * 40), 1e-6);
     assert_vec3_near(contact_force_on(self, "/ball"), gz_v3(0, 20, 0), 1e-3);

@@ -103,13 +103,12 @@ static void a_point_inside_a_cell_is_held_through_its_corners(void **state) {
     (void)state;
     trial *self = load_scene(
         "<Node dt='0.01' gravity='2 -10 0'>" GAUSS_SEIDEL PIPELINE "<CollisionResponse " FRICTION
-        "/>" FLOOR("") "<Node "
-                       "name='cell'><EulerImplicitSolver/><SparseLDLSolver/><RegularGridTopology/"
-                       "><MechanicalObject/>"
-                       "<UniformMass vertexMass='1'/><UncoupledConstraintCorrection "
-                       "defaultCompliance='1'/>"
-                       "<Node name='inside'><MechanicalObject position='0.25 0.1 "
-                       "0.5'/><PointCollisionModel/><BarycentricMapping/></Node></Node></Node>");
+        "/>" FLOOR(
+            "") "<Node name='cell'><EulerImplicitSolver/><SparseLDLSolver/><RegularGridTopology/>"
+                "<MechanicalObject/><UniformMass vertexMass='1'/>"
+                "<UncoupledConstraintCorrection defaultCompliance='1'/><Node name='inside'>"
+                "<MechanicalObject position='0.25 0.1 0.5'/><PointCollisionModel/>"
+                "<BarycentricMapping/></Node></Node></Node>");
     step_scene(self, 1);
     const double squared_weights = (0.25 * 0.25 + 0.75 * 0.75) * (0.1 * 0.1 + 0.9 * 0.9) * 0.5;
     assert_vec3_near(gz_state_point(state_in(self, "/cell/inside"), 0), gz_v3(0.25, 0.1, 0.5),
@@ -121,10 +120,10 @@ static void a_point_inside_a_cell_is_held_through_its_corners(void **state) {
 
 static void a_normal_along_the_diagonal_has_tangents(void **state) {
     (void)state;
-    trial *self = load_scene(BEAD("<Node><MechanicalObject position='6 -3 -3  -3 6 -3  -3 -3 "
-                                  "6'/><MeshTopology triangles='0 1 2'/>"
-                                  "<TriangleCollisionModel simulated='0'/></Node>",
-                                  "-5 -5 -5", "0.1 0.1 0.1"));
+    trial *self = load_scene(
+        BEAD("<Node><MechanicalObject position='6 -3 -3  -3 6 -3  -3 -3 6'/>"
+             "<MeshTopology triangles='0 1 2'/><TriangleCollisionModel simulated='0'/></Node>",
+             "-5 -5 -5", "0.1 0.1 0.1"));
     step_scene(self, 50);
     assert_near(state_in(self, "/bead")->x[0], 0.1 / sqrt(3), 1e-9);
     assert_vec3_near(contact_force_on(self, "/bead"), gz_v3(15, 15, 15), 1e-6);

@@ -73,15 +73,13 @@ static void a_ricochet_never_leaves_its_box(void **state) {
     close_trial(scene);
 }
 
+#define TILE BOX("center='{floor(i / 2)} -0.5 {i %% 2}' extents='0.5 0.5 0.5' contactFriction='0'")
+#define TILES "<Repeat index='i' count='24'>" FIXED("tile{i}", TILE) "</Repeat>"
+
 static void slides_smoothly(const char *shape, double speed) {
-    trial *scene = load_scene(format_text(
-        SCENE(AWAKE "<Repeat index='i' count='24'>" FIXED(
-            "tile{i}", BOX("center='{floor(i / 2)} -0.5 {i %% 2}' extents='0.5 0.5 0.5' "
-                           "contactFriction='0'")) "</Repeat>" BODY("b",
-                                                                    "position='0.1 0.3 0.4' "
-                                                                    "velocity='%g 0 0'",
-                                                                    "%s")),
-        speed, shape));
+    trial *scene = load_scene(
+        format_text(SCENE(AWAKE TILES BODY("b", "position='0.1 0.3 0.4' velocity='%g 0 0'", "%s")),
+                    speed, shape));
     for (int i = 0; i < 150; i++) {
         step_scene(scene, 1);
         assert_near(position_of(scene, "/b").y, 0.3, 5e-4);

@@ -75,14 +75,15 @@ static void a_capsule_on_an_edge_runs_from_end_to_end(void **state) {
     close_trial(scene);
 }
 
+#define TWO_BRICKS                                                                                 \
+    "<Repeat index='i' count='2'><TriangleCollisionModel filename='brick.obj' scale='3'/></Repeat>"
+
 static void a_file_is_fitted_and_read_once(void **state) {
     (void)state;
     write_scratch("brick.obj", "v 0 0 0\nv 1 0 0\nv 1 2 0\nv 0 2 0\nv 0 0 2\nv 1 0 2\nv 1 2 2\n"
                                "v 0 2 2\nf 1 2 3 4\n");
-    trial *scene = load_scene(SCENE(BALL("filename='brick.obj' scale='2' center='10 0 0'") BOX(
-        "filename='brick.obj'") "<Repeat index='i' count='2'>"
-                                "<TriangleCollisionModel filename='brick.obj' "
-                                "scale='3'/></Repeat>"));
+    trial *scene = load_scene(SCENE(BALL("filename='brick.obj' scale='2' center='10 0 0'")
+                                        BOX("filename='brick.obj'") TWO_BRICKS));
     const gz_world *world = scene->world;
     assert_near(gz_model_at(world, 0)->shapes->size.x, 3, 1e-9);
     assert_vec3_near(gz_model_pose(gz_model_at(world, 0), 0).position, gz_v3(11, 2, 2), 1e-9);

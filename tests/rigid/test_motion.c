@@ -113,15 +113,14 @@ static void an_impact_below_the_threshold_does_not_bounce(void **state) {
     close_trial(scene);
 }
 
+#define ELASTIC_BALL BALL("contactRestitution='1'")
+#define ROW_OF_FIVE                                                                                \
+    "<Repeat index='i' count='5'>" BODY("b{i}", "position='{2 * i}  0 0'", ELASTIC_BALL) "</Repeat>"
+
 static void a_blow_passes_down_a_row_of_touching_balls(void **state) {
     (void)state;
-    trial *scene = after(
-        100,
-        IN_SPACE("<Repeat index='i' count='5'>" BODY(
-            "b{i}", "position='{2 * i}  0 0'",
-            BALL("contactRestitution='1'")) "</Repeat>" BODY("cue",
-                                                             "position='11 0 0' velocity='-3 0 0'",
-                                                             BALL("contactRestitution='1'"))));
+    trial *scene = after(100, IN_SPACE(ROW_OF_FIVE BODY(
+                                  "cue", "position='11 0 0' velocity='-3 0 0'", ELASTIC_BALL)));
     assert_vec3_near(velocity_of(scene, "/b0"), gz_v3(-3, 0, 0), 1e-4);
     assert_near(position_of(scene, "/b0").x, -2, 1e-3);
     assert_vec3_near(velocity_of(scene, "/b3"), gz_v3(0, 0, 0), 1e-4);

@@ -101,18 +101,15 @@ static void a_concave_mesh_moves_and_holds_a_ball(void **state) {
     close_trial(scene);
 }
 
+#define TRAY BODY("tray", "position='0 0.1 0' mass='50'", BOX("extents='6 0.1 6'"))
+#define ON_TRAY                                                                                    \
+    BODY("b{i}", "position='{i % 10 - 4.5} 0.5 {floor(i / 10) - 4.5}' mass='1'",                   \
+         BALL("radius='0.3'"))
+
 static void a_tray_carries_more_bodies_than_there_are_colours(void **state) {
     (void)state;
-    trial *scene = load_scene(SCENE(FLOOR BODY(
-        "tray", "position='0 0.1 0' mass='50'",
-        BOX("extents='6 0.1 6'")) "<Repeat index='i' count='100'>" BODY("b{i}",
-                                                                        "position='{i % 10 - 4.5} "
-                                                                        "0.5 {floor(i / 10) - "
-                                                                        "4.5}' mass='1'",
-                                                                        BALL(
-                                                                            "radius='0.3'")) "</"
-                                                                                             "Repea"
-                                                                                             "t>"));
+    trial *scene =
+        load_scene(SCENE(FLOOR TRAY "<Repeat index='i' count='100'>" ON_TRAY "</Repeat>"));
     step_scene(scene, 30);
     assert_near(position_of(scene, "/b99").y, 0.5, 2e-3);
     assert_vec3_near(force_on(scene, "/b99"), gz_v3(0, G, 0), 0.01 * G);

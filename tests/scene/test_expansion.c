@@ -41,12 +41,12 @@ static void a_bad_expression_is_named_with_its_cause(void **state) {
 
 static void repeats_nest_and_params_end_with_their_node(void **state) {
     (void)state;
-    trial *scene = load_scene(
-        "<Node dt='{step}'><Param name='step' value='0.5'/><Param name='at' value='1 -2 3'/>"
-        "<Repeat index='i' count='3'><Repeat index='j' count='{i}'><Param name='step' "
-        "value='{10*i+j}'/>"
-        "<Node name='p{i}'><MechanicalObject position='{step} 0 0' velocity='{at}'/></Node>"
-        "</Repeat></Repeat></Node>");
+    trial *scene =
+        load_scene("<Node dt='{step}'><Param name='step' value='0.5'/>"
+                   "<Param name='at' value='1 -2 3'/><Repeat index='i' count='3'>"
+                   "<Repeat index='j' count='{i}'><Param name='step' value='{10*i+j}'/>"
+                   "<Node name='p{i}'><MechanicalObject position='{step} 0 0' velocity='{at}'/>"
+                   "</Node></Repeat></Repeat></Node>");
     assert_int_equal(scene->world->states.count, 3);
     assert_near(state_in(scene, "/p1")->x[0], 10, 0);
     assert_near(state_in(scene, "/p2[2]")->x[0], 21, 0);
