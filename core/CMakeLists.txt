@@ -1,7 +1,7 @@
 # graze_core holds the rooms that plugins and commands share. It is private: installed beside the
 # plugins, with no headers. The public library, graze, exports only what include/ declares.
 set(sources)
-foreach(room base geometry world host graph collision dynamics scene output)
+foreach(room base geometry world host graph collision dynamics step scene output)
   file(GLOB_RECURSE in_room CONFIGURE_DEPENDS ${room}/*.c)
   list(APPEND sources ${in_room})
 endforeach()

@@ -48,17 +48,4 @@ struct gz_narrow_phase {
      * depends on the geometry alone. */
     graze_status (*collide)(gz_narrow_phase *self, gz_engine *engine, const graze_pair *pairs,
                             size_t count, gz_contact_set *found);
-    /* For a continuous pipeline: before and after the loop's step. Both may be null. */
-    graze_status (*begin_motion)(gz_narrow_phase *self, gz_engine *engine);
-    graze_status (*end_motion)(gz_narrow_phase *self, gz_engine *engine);
-};
-
-typedef struct gz_response gz_response;
-struct gz_response {
-    /* Turns the world's contacts into forces or constraints for this step. */
-    graze_status (*respond)(gz_response *self, gz_engine *engine);
-    /* After the solve, writes the forces of the world's contacts. May be null. */
-    void (*measure)(gz_response *self, gz_engine *engine);
-    /* For messages: the name of the response that a pair gets, or null for none. May be null. */
-    const char *(*name_for)(const gz_response *self, const gz_model *a, const gz_model *b);
 };

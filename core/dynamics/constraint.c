@@ -3,34 +3,6 @@
 
 #include "dynamics/mechanics/data.h"
 
-#include <string.h>
-
-gz_constraint_loop *gz_constraint_loop_of(gz_engine *engine) {
-    const gz_component *loop = gz_peek(engine->root, GZ_ROLE_LOOP, GZ_AT_OR_BELOW);
-    return loop && strcmp(loop->class->about.name, GZ_CONSTRAINT_LOOP) == 0 ? loop->product : NULL;
-}
-
-graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
-                               gz_constraint *constraint) {
-    gz_constraint_loop *loop = gz_constraint_loop_of(engine);
-    if (!loop) {
-        return gz_refuse(source, "the scene's animation loop solves no constraints" GZ_HINT
-                                 "put <" GZ_CONSTRAINT_LOOP "/> in the root node");
-    }
-    constraint->next = *loop->tail;
-    *loop->tail = constraint;
-    if (!constraint->of_contacts) {
-        loop->tail = &constraint->next;
-    }
-    return GRAZE_OK;
-}
-
-graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
-                               const gz_correction *correction) {
-    gz_constraint_loop *loop = gz_constraint_loop_of(engine);
-    return loop ? loop->add_correction(loop, source, correction) : GRAZE_OK;
-}
-
 static void hold_fixed_points(const gz_projection *projection, double *vector) {
     const size_t width = gz_velocity_width(projection->state);
     for (size_t i = 0; i < projection->fixed.count; i++) {

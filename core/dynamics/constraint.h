@@ -110,21 +110,3 @@ typedef struct gz_correction {
     const double *slot_mass; /* With `slot_compliance`, if known: 0 on a frame's turning. */
     double regularization;
 } gz_correction;
-
-/* The product of the loop that solves constraints. */
-typedef struct gz_constraint_loop gz_constraint_loop;
-struct gz_constraint_loop {
-    gz_loop loop;
-    gz_constraint *constraints, **tail;
-    graze_status (*add_correction)(gz_constraint_loop *self, const gz_component *source,
-                                   const gz_correction *correction);
-};
-
-/* From `prepare` on: the scene's loop, or null if it is of another kind. */
-gz_constraint_loop *gz_constraint_loop_of(gz_engine *engine);
-/* In `prepare`. An error if the scene's loop solves no constraints. */
-graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
-                               gz_constraint *constraint);
-/* In `prepare`. Under another loop a correction has nothing to do. */
-graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
-                               const gz_correction *correction);

@@ -5,7 +5,9 @@
 #include "graph/component.h"
 #include "world/world.h"
 
+typedef struct gz_cloth_solver gz_cloth_solver;
 typedef struct gz_intersection gz_intersection;
+typedef struct gz_loop gz_loop;
 typedef struct gz_mechanics gz_mechanics;
 typedef struct gz_narrow_phase gz_narrow_phase;
 typedef struct gz_response gz_response;
@@ -20,20 +22,6 @@ typedef enum gz_phase {
     GZ_PHASES,
 } gz_phase;
 
-/* An animation loop: the order of one step. */
-typedef struct gz_loop gz_loop;
-struct gz_loop {
-    graze_status (*step)(gz_loop *self, gz_engine *engine);
-};
-
-/* Moves every RigidBody. */
-struct gz_rigid_solver {
-    /* Before the collision pass: sets each model's `speculative` distance. */
-    graze_status (*predict)(gz_rigid_solver *self, gz_engine *engine);
-    /* After the loop's step. */
-    graze_status (*advance)(gz_rigid_solver *self, gz_engine *engine);
-};
-
 struct gz_engine {
     gz_runtime runtime;
     gz_arena arena; /* Lasts as long as the simulation. */
@@ -46,13 +34,11 @@ struct gz_engine {
      * pipeline there are no collision stages. */
     gz_loop *loop;
     gz_rigid_solver *rigid_solver;
+    gz_cloth_solver *cloth_solver;
     gz_component *pipeline, *broad_phase;
     gz_narrow_phase *narrow_phase;
     gz_intersection *intersection;
     gz_response *response;
-
-    /* For the loop: one collision pass at the present positions, up to the response's `respond`. */
-    graze_status (*collide)(gz_engine *engine);
 
     double seconds[GZ_PHASES];
 };

@@ -7,57 +7,14 @@
 #include "scene/load.h"
 #include "scene/message_filter.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
-
-static graze_status collide(gz_engine *engine) {
-    const graze_simulation *simulation = (graze_simulation *)engine; /* Its first member. */
-    GZ_TRY(gz_collision_pass_run(simulation->pass));
-    if (!engine->response) {
-        return GRAZE_OK;
-    }
-    const double start = gz_seconds();
-    const graze_status status = engine->response->respond(engine->response, engine);
-    engine->seconds[GZ_PHASE_RESPONSE] += gz_seconds() - start;
-    return status;
-}
-
-/* Branch-free, so that it vectorises: adding one to the exponent carries only for NaN or infinity.
- */
-static bool all_finite(const double *values, size_t count) {
-    uint64_t carries = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        carries |= (bits & 0x7ff0000000000000U) + 0x0010000000000000U;
-    }
-    return !(carries >> 63);
-}
-
-/* A state with a number that is not finite, unmapped if there is one; or null. */
-static const gz_state *diverged_state(const gz_world *world) {
-    if (all_finite(world->x, world->position_count) &&
-        all_finite(world->v, world->velocity_count)) {
-        return NULL;
-    }
-    const gz_state *found = NULL;
-    for (uint32_t i = 0; i < world->states.count; i++) {
-        const gz_state *state = gz_state_at(world, i);
-        if ((!all_finite(state->x, state->size * gz_position_width(state)) ||
-             !all_finite(state->v, state->size * gz_velocity_width(state))) &&
-            (!found || (found->mapped && !state->mapped))) {
-            found = state;
-        }
-    }
-    return found;
-}
 
 static graze_status compile(graze_simulation *simulation, const char *xml) {
     gz_engine *engine = &simulation->engine;
     GZ_TRY(gz_read_scene(simulation->graph, xml));
     GZ_TRY(gz_compile_scene(simulation->graph));
-    const gz_state *broken = diverged_state(&engine->world);
+    const gz_state *broken = gz_diverged_state(&engine->world);
     if (broken) {
         return gz_refuse(broken->source, "its positions or velocities are not finite at the start");
     }
@@ -83,7 +40,6 @@ static const char *locate_scene(gz_arena *arena, const char *path, bool is_text)
 static graze_status load(graze_simulation *simulation, const graze_context *context,
                          const char *path, const char *xml) {
     gz_engine *engine = &simulation->engine;
-    engine->collide = collide;
     GZ_TRY(gz_runtime_open(&engine->runtime, context));
     GZ_NEED(path = locate_scene(&engine->arena, path, xml));
     GZ_NEED(simulation->graph = GZ_NEW(&engine->arena, gz_graph, 1));
@@ -147,52 +103,6 @@ graze_status gz_simulation_detect(graze_simulation *simulation) {
     return conclude(simulation, status);
 }
 
-static graze_status timed_as_narrow(gz_engine *engine,
-                                    graze_status (*hook)(gz_narrow_phase *, gz_engine *)) {
-    const double start = gz_seconds();
-    const graze_status status = hook ? hook(engine->narrow_phase, engine) : GRAZE_OK;
-    engine->seconds[GZ_PHASE_NARROW] += gz_seconds() - start;
-    return status;
-}
-
-static graze_status move(gz_engine *engine) {
-    const gz_pipeline_settings *pipeline = engine->pipeline ? engine->pipeline->product : NULL;
-    const bool continuous = pipeline && pipeline->continuous;
-    gz_rigid_solver *bodies = engine->rigid_solver;
-    if (continuous) {
-        GZ_TRY(timed_as_narrow(engine, engine->narrow_phase->begin_motion));
-    }
-    if (bodies) {
-        GZ_TRY(bodies->predict(bodies, engine));
-    }
-    GZ_TRY(engine->loop->step(engine->loop, engine));
-    if (bodies) {
-        GZ_TRY(bodies->advance(bodies, engine));
-    }
-    return continuous ? timed_as_narrow(engine, engine->narrow_phase->end_motion) : GRAZE_OK;
-}
-
-static graze_status step(gz_engine *engine) {
-    gz_world *world = &engine->world;
-    GZ_TRY(move(engine));
-    if (engine->response && engine->response->measure) {
-        engine->response->measure(engine->response, engine);
-    }
-    if (world->applied) {
-        memset(world->applied, 0, world->velocity_count * sizeof *world->applied);
-    }
-    world->time += world->dt;
-    world->step++;
-    const gz_state *diverged = diverged_state(world);
-    if (diverged) {
-        gz_say_of(diverged->source, GRAZE_ERROR,
-                  "the simulation diverged at step %" PRIu64 ": a position or velocity is not "
-                  "finite" GZ_HINT "try a smaller dt or a lower stiffness, and see `graze check`",
-                  world->step);
-    }
-    return diverged ? GRAZE_DIVERGED : GRAZE_OK;
-}
-
 graze_status gz_simulation_step(graze_simulation *simulation) {
     gz_engine *engine = &simulation->engine;
     if (simulation->failure != GRAZE_OK) {
@@ -202,7 +112,7 @@ graze_status gz_simulation_step(graze_simulation *simulation) {
     }
     const double start = gz_seconds();
     const uint64_t mode = gz_enter_float_mode();
-    const graze_status status = step(engine);
+    const graze_status status = gz_step(engine, simulation->pass);
     gz_restore_float_mode(mode);
     simulation->step_seconds += gz_seconds() - start;
     engine->seconds[GZ_PHASE_SOLVE] = simulation->step_seconds;

@@ -1,7 +1,7 @@
 /* A scene from loading to its last step. */
 #pragma once
 
-#include "collision/pass.h"
+#include "step/step.h"
 
 struct graze_simulation {
     gz_engine engine;

@@ -5,7 +5,7 @@ import unittest
 
 from workshop import BUILD, SOURCE, main
 
-ROOMS = "base geometry world host graph collision dynamics scene output api cli".split()
+ROOMS = "base geometry world host graph collision dynamics step scene output api cli".split()
 
 
 def includes(folder):
@@ -29,7 +29,7 @@ class Structure(unittest.TestCase):
                 if not name.endswith(".inc"):
                     self.assertIn(name.split("/")[0], ROOMS[:index + 1], path)
 
-    def test_a_plugin_uses_no_other_and_no_room_past_the_dynamics(self):
+    def test_a_plugin_uses_no_other_and_no_room_past_the_step(self):
         for path, name in includes("plugins"):
             nearby = (path.parent / name).resolve()
             family = next(folder for folder in path.parents if (folder / "CMakeLists.txt").exists())
@@ -38,7 +38,7 @@ class Structure(unittest.TestCase):
             if (SOURCE / "plugins/broad") in path.parents:
                 self.assertTrue(name.startswith(("common/", f"{family.name}/")), (path, name))
             else:
-                self.assertIn(name.split("/")[0], ROOMS[:ROOMS.index("dynamics") + 1], path)
+                self.assertIn(name.split("/")[0], ROOMS[:ROOMS.index("step") + 1], path)
 
     def test_the_core_links_no_plugin_and_no_broad_phase_links_the_core(self):
         plugins = [path.name for path in (BUILD / "lib/graze/plugins").glob("*.so")]

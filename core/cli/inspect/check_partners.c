@@ -6,8 +6,6 @@
 #include "dynamics/solver.h"
 #include "world/pair_filter.h"
 
-#include <string.h>
-
 static bool attribute_is_true(const gz_component *component, const char *name) {
     const graze_attribute *row = gz_find_attribute(&component->class->about, name);
     return row && row->type == GRAZE_BOOL && component->instance &&
@@ -88,8 +86,8 @@ static void consider(worst *so_far, const gz_model *partner, double ratio, doubl
 
 /* Contact between separately solved bodies is a constant force over the step. */
 static bool penalty_is_explicit(gz_engine *engine, const gz_model *a, const gz_model *b) {
-    const char *response = gz_response_name(engine, a, b);
-    return response && strstr(response, "Penality") && (a->flags & b->flags & GZ_MODEL_SIMULATED) &&
+    return engine->response && engine->response->stiffness_for &&
+           (a->flags & b->flags & GZ_MODEL_SIMULATED) &&
            !((a->flags | b->flags) & GZ_MODEL_PLACED) &&
            !gz_group_at(engine, engine->pipeline->node);
 }
@@ -141,11 +139,8 @@ void gz_check_partners(gz_engine *engine, const gz_model *model) {
                      fastest);
         }
         if (may_ring && penalty_is_explicit(engine, model, other)) {
-            const double rest = engine->intersection->contact_distance + model->contact_distance +
-                                other->contact_distance +
-                                (model->kind == GZ_SPHERE ? thickness(engine, model) : 0) +
-                                (other->kind == GZ_SPHERE ? thickness(engine, other) : 0);
-            const double stiffness = model->stiffness * other->stiffness / (rest > 0 ? rest : 1);
+            const double stiffness =
+                engine->response->stiffness_for(engine->response, model, other);
             consider(&unstable, other, stiffness * dt * dt / (4 * mass), stiffness);
         }
     }

@@ -1,6 +1,7 @@
 /* BVHNarrowPhase: tree against tree, then the intersection method on the elements. */
 #include "continuous/continuous.h"
 #include "schedule.h"
+#include "step/stages.h"
 
 typedef struct bvh_narrow_phase {
     gz_narrow_phase stage;
@@ -9,6 +10,7 @@ typedef struct bvh_narrow_phase {
     element_pass elements;
     schedule work;
     continuous_pass *continuous;
+    gz_cloth_solver cloth;
 } bvh_narrow_phase;
 
 static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const graze_pair *pairs,
@@ -24,15 +26,15 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     return schedule_run(&self->work, engine->runtime.pool, &input, count, found);
 }
 
-static graze_status begin_motion(gz_narrow_phase *stage, gz_engine *engine) {
-    (void)engine;
-    continuous_begin(((bvh_narrow_phase *)stage)->continuous);
+static graze_status begin_motion(gz_cloth_solver *stage, gz_engine *engine) {
+    (void)stage;
+    continuous_begin(((bvh_narrow_phase *)engine->narrow_phase)->continuous);
     return GRAZE_OK;
 }
 
-static graze_status end_motion(gz_narrow_phase *stage, gz_engine *engine) {
-    (void)engine;
-    return continuous_end(((bvh_narrow_phase *)stage)->continuous);
+static graze_status end_motion(gz_cloth_solver *stage, gz_engine *engine) {
+    (void)stage;
+    return continuous_end(((bvh_narrow_phase *)engine->narrow_phase)->continuous);
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -56,8 +58,8 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         GZ_TRY(continuous_create(engine, &self->continuous));
     }
     if (self->continuous) {
-        self->stage.begin_motion = begin_motion;
-        self->stage.end_motion = end_motion;
+        self->cloth = (gz_cloth_solver){begin_motion, end_motion};
+        engine->cloth_solver = &self->cloth;
     }
     return schedule_create(&self->work, engine->runtime.pool);
 }

@@ -27,15 +27,23 @@ static graze_status respond(gz_response *response, gz_engine *engine) {
     return note_pressings(self);
 }
 
-static void measure(gz_response *response, gz_engine *engine) {
+static graze_status measure(gz_response *response, gz_engine *engine) {
     (void)engine;
     measure_penalties((contact_manager *)response);
+    return GRAZE_OK;
 }
 
 static const char *name_for(const gz_response *response, const gz_model *a, const gz_model *b) {
     const contact_manager *self = (const contact_manager *)response;
     const law_kind kind = law_between(&self->book, a->index, b->index)->kind;
     return kind == LAW_NONE ? NULL : law_name(kind);
+}
+
+static double stiffness_for(const gz_response *response, const gz_model *a, const gz_model *b) {
+    const contact_manager *self = (const contact_manager *)response;
+    const bool is_penalty = a->element_count && b->element_count &&
+                            law_between(&self->book, a->index, b->index)->kind == LAW_PENALTY;
+    return is_penalty ? penalty_stiffness(a, b, rest_distance(self->engine, a, 0, b, 0)) : 0;
 }
 
 static contact_manager *manager_of(gz_constraint *constraint) {
@@ -55,7 +63,10 @@ static graze_status keep_constraints(gz_constraint *constraint, const gz_constra
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     contact_manager *self = instance;
-    self->response = (gz_response){.respond = respond, .measure = measure, .name_for = name_for};
+    self->response = (gz_response){.respond = respond,
+                                   .measure = measure,
+                                   .name_for = name_for,
+                                   .stiffness_for = stiffness_for};
     self->constraint =
         (gz_constraint){.add = add_constraints, .keep = keep_constraints, .of_contacts = true};
     self->engine = engine;
@@ -87,7 +98,7 @@ static graze_status find_groups(contact_manager *self, const gz_component *compo
         self->model_groups[i] = group_index_at(engine, gz_model_at(&engine->world, i)->node);
     }
     self->pipeline_group = group_index_at(engine, engine->pipeline->node);
-    self->solves_late = gz_constraint_loop_of(engine) != NULL;
+    self->solves_late = engine->loop->predict != NULL;
     if (self->solves_late && self->book.kinds & springy && self->pipeline_group == GZ_NONE) {
         gz_warn(component,
                 "under " GZ_CONSTRAINT_LOOP ", penalty contacts between two simulated "

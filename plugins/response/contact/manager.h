@@ -1,8 +1,8 @@
 /* A contact manager: it hands each touching pair of models to its response. */
 #pragma once
 
-#include "dynamics/constraint.h"
 #include "laws.h"
+#include "step/stages.h"
 #include "ties.h"
 
 /* A penalty that pushed at the start of the step. */
@@ -66,6 +66,10 @@ typedef struct contact_manager {
 static inline uint64_t pair_key(const gz_touch *touch) {
     const uint64_t a = touch->a, b = touch->b;
     return a < b ? a << 32 | b : b << 32 | a;
+}
+
+static inline double penalty_stiffness(const gz_model *a, const gz_model *b, double rest) {
+    return a->stiffness * b->stiffness / (rest != 0 ? rest : 1);
 }
 
 /* penalty.c */

@@ -25,7 +25,7 @@ graze_status add_penalties(contact_manager *self, const gz_touch *touch) {
     for (size_t i = 0; i < self->sieve.kept.count; i++) {
         const uint32_t contact = self->sieve.kept.items[i];
         const contact_tie tie = tie_contact(self->engine, touch, &contacts[contact]);
-        const double stiffness = a->stiffness * b->stiffness / (tie.rest != 0 ? tie.rest : 1);
+        const double stiffness = penalty_stiffness(a, b, tie.rest);
         const gz_penalty penalty = {tie.a, tie.b, tie.normal, tie.rest, stiffness, group, contact};
         if (on_body) {
             GZ_TRY(add_body_penalty(self, penalty));

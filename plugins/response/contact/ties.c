@@ -49,19 +49,18 @@ static void weigh_face(gz_anchor *anchor, const gz_model *model, uint32_t face, 
                           .weights = {(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v}};
 }
 
-/* Returns how far the anchor lies below the surface. */
-static double place_anchor(gz_anchor *anchor, const gz_model *model, uint32_t element,
-                           gz_vec3 point) {
+static void place_anchor(gz_anchor *anchor, const gz_model *model, uint32_t element,
+                         gz_vec3 point) {
     const gz_state *state = model->state;
     *anchor = (gz_anchor){state ? state->index : GZ_NONE, 1, .weights = {0}};
     if (!state) {
         anchor->local = point;
-        return 0;
+        return;
     }
     if (state->kind == GZ_RIGID3) {
         anchor->points[0] = model->flags & GZ_MODEL_PLACED ? 0 : element;
         anchor->local = gz_to_local(gz_load_pose(state->x + 7 * (size_t)anchor->points[0]), point);
-        return 0;
+        return;
     }
     if (model->kind == GZ_TRIANGLE) {
         weigh_face(anchor, model, element, point);
@@ -71,7 +70,18 @@ static double place_anchor(gz_anchor *anchor, const gz_model *model, uint32_t el
         anchor->points[0] = element;
         anchor->weights[0] = 1;
     }
-    return model->shapes ? model->shapes[element].size.x : 0;
+}
+
+/* On a state of points, the anchor of a sphere or capsule lies a radius below the surface. */
+static double anchor_depth(const gz_model *model, uint32_t element) {
+    const bool on_points = model->state && model->state->kind != GZ_RIGID3;
+    return on_points && model->shapes ? model->shapes[element].size.x : 0;
+}
+
+double rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
+                     const gz_model *b, uint32_t element_b) {
+    return engine->intersection->contact_distance + a->contact_distance + b->contact_distance +
+           anchor_depth(a, element_a) + anchor_depth(b, element_b);
 }
 
 contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz_contact *contact) {
@@ -79,9 +89,9 @@ contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz
     const gz_model *a = gz_model_at(world, touch->a), *b = gz_model_at(world, touch->b);
     contact_tie tie;
     tie.normal = contact->normal;
-    tie.rest = engine->intersection->contact_distance + a->contact_distance + b->contact_distance;
-    tie.rest += place_anchor(&tie.a, a, contact->element_a, contact->on_a);
-    tie.rest += place_anchor(&tie.b, b, contact->element_b, contact->on_b);
+    tie.rest = rest_distance(engine, a, contact->element_a, b, contact->element_b);
+    place_anchor(&tie.a, a, contact->element_a, contact->on_a);
+    place_anchor(&tie.b, b, contact->element_b, contact->on_b);
     return tie;
 }
 

@@ -10,6 +10,8 @@ typedef struct contact_tie {
     double rest; /* The distance along the normal at which the two start to push. */
 } contact_tie;
 
+double rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
+                     const gz_model *b, uint32_t element_b);
 contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz_contact *contact);
 /* Whether an anchor from a checkpoint names points of this world. */
 bool anchor_is_sound(const gz_world *world, const gz_anchor *anchor);

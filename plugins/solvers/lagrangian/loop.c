@@ -5,18 +5,20 @@
 #include <string.h>
 
 typedef struct free_motion {
-    gz_constraint_loop base;
+    gz_loop loop;
     bool on_velocities;
     gz_component *solver_link;
 
     gz_engine *engine;
     const constraint_solver *solver;
+    gz_constraint *constraints, **tail;
     gz_constraint_set set;
     problem problem;
     double *free_positions, *free_velocity, *change, *spare;
 } free_motion;
 
-static graze_status move_freely(free_motion *self, gz_engine *engine) {
+static graze_status move_freely(gz_loop *loop, gz_engine *engine) {
+    free_motion *self = (free_motion *)loop;
     const gz_world *world = &engine->world;
     memcpy(self->free_velocity, world->v, world->velocity_count * sizeof(double));
     GZ_TRY(gz_solve_groups(engine, self->free_positions, self->free_velocity, false));
@@ -29,7 +31,7 @@ static graze_status gather_constraints(free_motion *self) {
     gz_constraint_set *set = &self->set;
     set->blocks.count = set->terms.count = 0;
     GZ_NEED(gz_array_reserve(&set->blocks, 1) && gz_array_reserve(&set->terms, 1));
-    for (gz_constraint *each = self->base.constraints; each; each = each->next) {
+    for (gz_constraint *each = self->constraints; each; each = each->next) {
         each->first_block = set->blocks.count;
         GZ_TRY(each->add(each, set));
     }
@@ -38,7 +40,7 @@ static graze_status gather_constraints(free_motion *self) {
 
 static graze_status report_impulses(const free_motion *self) {
     const gz_constraint_set *set = &self->set;
-    for (gz_constraint *each = self->base.constraints; each; each = each->next) {
+    for (gz_constraint *each = self->constraints; each; each = each->next) {
         if (each->keep) {
             GZ_TRY(each->keep(each, set->blocks.items + each->first_block));
         }
@@ -64,11 +66,9 @@ static void correct_state(const free_motion *self, gz_state *state, double dt) {
     }
 }
 
-static graze_status step(gz_loop *loop, gz_engine *engine) {
+static graze_status solve(gz_loop *loop, gz_engine *engine) {
+    (void)engine;
     free_motion *self = (free_motion *)loop;
-    gz_world *world = &engine->world;
-    GZ_TRY(move_freely(self, engine));
-    GZ_TRY(engine->collide(engine));
     GZ_TRY(gather_constraints(self));
     if (self->set.blocks.count) {
         read_projections(&self->problem, self->spare);
@@ -77,7 +77,12 @@ static graze_status step(gz_loop *loop, gz_engine *engine) {
         GZ_TRY(solve_constraints(self->solver, &self->problem));
         spread_impulses(&self->problem, &self->set, self->change, self->spare);
     }
-    GZ_TRY(report_impulses(self));
+    return report_impulses(self);
+}
+
+static graze_status correct_motion(gz_loop *loop, gz_engine *engine) {
+    const free_motion *self = (free_motion *)loop;
+    const gz_world *world = &engine->world;
     for (uint32_t i = 0; i < world->states.count; i++) {
         gz_state *state = gz_state_at(world, i);
         if (state->size && !state->mapped && !state->body) {
@@ -88,7 +93,17 @@ static graze_status step(gz_loop *loop, gz_engine *engine) {
     return GRAZE_OK;
 }
 
-static graze_status add_correction(gz_constraint_loop *loop, const gz_component *source,
+static graze_status add_constraint(gz_loop *loop, gz_constraint *constraint) {
+    free_motion *self = (free_motion *)loop;
+    constraint->next = *self->tail;
+    *self->tail = constraint;
+    if (!constraint->of_contacts) {
+        self->tail = &constraint->next;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status add_correction(gz_loop *loop, const gz_component *source,
                                    const gz_correction *correction) {
     free_motion *self = (free_motion *)loop;
     gz_yield yield = self->on_velocities ? correction->on_velocities : correction->on_positions;
@@ -101,9 +116,11 @@ static graze_status add_correction(gz_constraint_loop *loop, const gz_component 
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     free_motion *self = instance;
-    self->base = (gz_constraint_loop){{step}, NULL, &self->base.constraints, add_correction};
+    self->loop =
+        (gz_loop){1, 1, move_freely, solve, correct_motion, add_constraint, add_correction};
+    self->tail = &self->constraints;
     self->engine = engine;
-    component->product = &self->base;
+    component->product = &self->loop;
     gz_component *solver = self->solver_link;
     if (!solver) {
         solver = gz_peek(component->node, GZ_ROLE_CONSTRAINT_SOLVER, GZ_AT_OR_BELOW);

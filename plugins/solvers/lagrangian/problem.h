@@ -7,8 +7,8 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "dynamics/constraint.h"
 #include "dynamics/solver.h"
+#include "step/stages.h"
 
 /* A number for each of three rows or axes, and a zero. */
 typedef double quad __attribute__((vector_size(32), may_alias));

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "dynamics/constraint.h"
 #include "dynamics/solver.h"
+#include "step/stages.h"
 
 enum {
     ROW_GROUP = 8,   /* Columns are padded to a multiple of this, the widest vector. */

@@ -6,20 +6,10 @@
 
 #include <string.h>
 
-static graze_status respond(gz_response *self, gz_engine *engine) {
-    (void)self;
-    (void)engine;
-    return GRAZE_OK;
-}
-
-bool is_impulse_response(const gz_response *response) {
-    return response && response->respond == respond;
-}
-
 static graze_status build(void *self, gz_component *component, gz_engine *engine) {
     (void)engine;
     gz_response *response = component->product = self;
-    response->respond = respond;
+    response->rigid_contacts = true;
     return GRAZE_OK;
 }
 

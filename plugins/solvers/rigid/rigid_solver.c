@@ -14,7 +14,8 @@ static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
     solver *self = (solver *)stage;
     if (!self->surveyed) {
         self->surveyed = true;
-        self->impulses = is_impulse_response(engine->response) && engine->intersection;
+        self->impulses =
+            engine->response && engine->response->rigid_contacts && engine->intersection;
         survey_world(self);
         if (self->impulses && self->continuous) {
             GZ_TRY(plant_trees(self));
@@ -35,34 +36,37 @@ static graze_status form_constraints(solver *self) {
     return GRAZE_OK;
 }
 
-static graze_status solve_contacts(solver *self) {
-    for (int tries = 1;; tries++) {
-        GZ_TRY(form_constraints(self));
-        load_bodies(self);
-        GZ_TRY(bounce(self));
-        fill_lanes(self);
-        run_substeps(self);
-        if (!self->continuous || tries == MOST_TRIES || !outran_contacts(self)) {
-            break;
-        }
-        GZ_TRY(self->engine->collide(self->engine));
+static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, int attempt,
+                          bool *detect_again) {
+    solver *self = (solver *)stage;
+    self->idle = attempt == 1 && !self->any_awake && engine->world.unchanged;
+    if (self->idle) {
+        return GRAZE_OK;
     }
-    if (self->continuous) {
-        stop_overruns(self);
+    if (!self->impulses) {
+        solve_pushes(self);
+        return GRAZE_OK;
     }
-    store_forces(self);
+    GZ_TRY(form_constraints(self));
+    load_bodies(self);
+    GZ_TRY(bounce(self));
+    fill_lanes(self);
+    run_substeps(self);
+    *detect_again = self->continuous && attempt < MOST_TRIES && outran_contacts(self);
     return GRAZE_OK;
 }
 
-static graze_status advance(gz_rigid_solver *stage, gz_engine *engine) {
+static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
+    (void)engine;
     solver *self = (solver *)stage;
-    if (!self->any_awake && engine->world.unchanged) {
+    if (self->idle) {
         return GRAZE_OK;
     }
     if (self->impulses) {
-        GZ_TRY(solve_contacts(self));
-    } else {
-        solve_pushes(self);
+        if (self->continuous) {
+            stop_overruns(self);
+        }
+        store_forces(self);
     }
     store_bodies(self);
     return GRAZE_OK;
@@ -70,7 +74,7 @@ static graze_status advance(gz_rigid_solver *stage, gz_engine *engine) {
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     solver *self = component->product = instance;
-    self->stage = (gz_rigid_solver){predict, advance};
+    self->stage = (gz_rigid_solver){predict, solve, integrate};
     self->engine = engine;
     self->world = &engine->world;
     self->adapts = !gz_given(component, "substeps");

@@ -4,8 +4,8 @@
  * A body is known by the index of its state; one more index stands for all that is fixed. */
 #pragma once
 
-#include "collision/stages.h"
 #include "geometry/tree/tree.h"
+#include "step/stages.h"
 
 #include <stdatomic.h>
 
@@ -126,6 +126,7 @@ typedef struct impact {
 
 typedef struct solver {
     gz_rigid_solver stage;
+    bool idle; /* In this step all sleep, and no contact has changed. */
     int32_t substeps;
     bool sleep, continuous;
     double restitution_threshold;

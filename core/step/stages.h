@@ -1,0 +1,71 @@
+/* What the step asks of its stages after detection; step.c shows when. Each struct is a component's
+ * `product`. A stage returns to the step and never calls it, or another stage. */
+#pragma once
+
+#include "collision/stages.h"
+#include "dynamics/constraint.h"
+
+/* An animation loop: it moves every MechanicalObject, and says how a step is divided. */
+struct gz_loop {
+    int32_t passes, solves; /* Detections in a step, and solves after each; at least 1. */
+    /* Before each detection: the motion that there would be with no constraint. May be null. */
+    graze_status (*predict)(gz_loop *self, gz_engine *engine);
+    graze_status (*solve)(gz_loop *self, gz_engine *engine);
+    /* Moves the states by the solution. Null if `solve` has done that. */
+    graze_status (*integrate)(gz_loop *self, gz_engine *engine);
+
+    /* Both are null unless it solves Lagrangian constraints. They are called in `prepare`. */
+    graze_status (*add_constraint)(gz_loop *self, gz_constraint *constraint);
+    graze_status (*add_correction)(gz_loop *self, const gz_component *source,
+                                   const gz_correction *correction);
+};
+
+/* In `prepare`. An error if the scene's loop solves no constraints. */
+static inline graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
+                                             gz_constraint *constraint) {
+    gz_loop *loop = engine->loop;
+    return loop->add_constraint
+               ? loop->add_constraint(loop, constraint)
+               : gz_refuse(source, "the scene's animation loop solves no constraints" GZ_HINT
+                                   "put <" GZ_CONSTRAINT_LOOP "/> in the root node");
+}
+
+/* In `prepare`. Under such a loop a correction has nothing to do. */
+static inline graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
+                                             const gz_correction *correction) {
+    gz_loop *loop = engine->loop;
+    return loop->add_correction ? loop->add_correction(loop, source, correction) : GRAZE_OK;
+}
+
+/* Moves every RigidBody, once the loop has moved the rest. */
+struct gz_rigid_solver {
+    /* Before detection: sets each model's `speculative` distance. */
+    graze_status (*predict)(gz_rigid_solver *self, gz_engine *engine);
+    /* Moves nothing yet. If a body would go further than predicted, it raises that distance and
+     * sets `detect_again`, and is called with the new contacts. `attempt` counts those from 1. */
+    graze_status (*solve)(gz_rigid_solver *self, gz_engine *engine, int attempt,
+                          bool *detect_again);
+    graze_status (*integrate)(gz_rigid_solver *self, gz_engine *engine);
+};
+
+/* Continuous collision between deforming meshes. */
+struct gz_cloth_solver {
+    /* Before anything moves: notes where the paths start. */
+    graze_status (*begin)(gz_cloth_solver *self, gz_engine *engine);
+    /* After everything has moved: corrects the motion so that no path crosses a mesh. */
+    graze_status (*untangle)(gz_cloth_solver *self, gz_engine *engine);
+};
+
+/* Any function may be null. */
+struct gz_response {
+    /* The contacts are themselves the constraints, and the rigid solver takes them as found. */
+    bool rigid_contacts;
+    /* Turns the world's contacts into forces or constraints for this step. */
+    graze_status (*respond)(gz_response *self, gz_engine *engine);
+    /* After the solve, writes the forces of the world's contacts. */
+    graze_status (*measure)(gz_response *self, gz_engine *engine);
+    /* For messages: the name of the response that a pair gets, or null for none. */
+    const char *(*name_for)(const gz_response *self, const gz_model *a, const gz_model *b);
+    /* For `graze check`: the stiffness of the spring in each contact of a pair, or 0 for none. */
+    double (*stiffness_for)(const gz_response *self, const gz_model *a, const gz_model *b);
+};

@@ -1,0 +1,112 @@
+#include "step/step.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Branch-free, to vectorise: adding one to the exponent carries only for NaN or infinity. */
+static bool all_finite(const double *values, size_t count) {
+    uint64_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & 0x7ff0000000000000U) + 0x0010000000000000U;
+    }
+    return !(carries >> 63);
+}
+
+const gz_state *gz_diverged_state(const gz_world *world) {
+    if (all_finite(world->x, world->position_count) &&
+        all_finite(world->v, world->velocity_count)) {
+        return NULL;
+    }
+    const gz_state *found = NULL;
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        const gz_state *state = gz_state_at(world, i);
+        if ((!all_finite(state->x, state->size * gz_position_width(state)) ||
+             !all_finite(state->v, state->size * gz_velocity_width(state))) &&
+            (!found || (found->mapped && !state->mapped))) {
+            found = state;
+        }
+    }
+    return found;
+}
+
+static graze_status detect_and_respond(gz_engine *engine, gz_collision_pass *pass) {
+    GZ_TRY(gz_collision_pass_run(pass));
+    if (engine->response && engine->response->respond) {
+        const double start = gz_seconds();
+        GZ_TRY(engine->response->respond(engine->response, engine));
+        engine->seconds[GZ_PHASE_RESPONSE] += gz_seconds() - start;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status untangle(gz_engine *engine) {
+    const double start = gz_seconds();
+    GZ_TRY(engine->cloth_solver->untangle(engine->cloth_solver, engine));
+    engine->seconds[GZ_PHASE_NARROW] += gz_seconds() - start;
+    return GRAZE_OK;
+}
+
+/* A stage is passed over if the scene lacks it, or it has nothing to do at that point. */
+#define RUN(stage, function, ...)                                                                  \
+    GZ_TRY((stage) && (stage)->function ? (stage)->function(stage, engine, ##__VA_ARGS__)          \
+                                        : GRAZE_OK)
+
+/* The step. While the loop runs, the world's clock shows the start and length of each substep.
+ * Controllers and key frames belong at the top, before anything is predicted. */
+static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, double time, double dt) {
+    gz_world *world = &engine->world;
+    RUN(engine->cloth_solver, begin);
+    RUN(engine->rigid_solver, predict);
+
+    world->dt = dt / ((double)engine->loop->passes * engine->loop->solves);
+    for (int32_t i = 0; i < engine->loop->passes; i++) {
+        RUN(engine->loop, predict);
+        GZ_TRY(detect_and_respond(engine, pass));
+        for (int32_t j = 0; j < engine->loop->solves; j++) {
+            RUN(engine->loop, solve);
+            RUN(engine->loop, integrate);
+            world->time += world->dt;
+        }
+    }
+    world->time = time;
+    world->dt = dt;
+
+    for (int attempt = 1;; attempt++) {
+        bool detect_again = false;
+        RUN(engine->rigid_solver, solve, attempt, &detect_again);
+        if (!detect_again) {
+            break;
+        }
+        GZ_TRY(detect_and_respond(engine, pass));
+    }
+    RUN(engine->rigid_solver, integrate);
+
+    GZ_TRY(engine->cloth_solver ? untangle(engine) : GRAZE_OK);
+    RUN(engine->response, measure);
+    return GRAZE_OK;
+}
+
+graze_status gz_step(gz_engine *engine, gz_collision_pass *pass) {
+    gz_world *world = &engine->world;
+    const double time = world->time, dt = world->dt;
+    const graze_status status = run_stages(engine, pass, time, dt);
+    world->time = status == GRAZE_OK ? time + dt : time;
+    world->dt = dt;
+    GZ_TRY(status);
+    world->step++;
+    if (world->applied) {
+        memset(world->applied, 0, world->velocity_count * sizeof *world->applied);
+    }
+    const gz_state *diverged = gz_diverged_state(world);
+    if (diverged) {
+        gz_say_of(diverged->source, GRAZE_ERROR,
+                  "the simulation diverged at step %" PRIu64 ": a position or velocity is not "
+                  "finite" GZ_HINT "try a smaller dt or a lower stiffness, and see `graze check`",
+                  world->step);
+    }
+    return diverged ? GRAZE_DIVERGED : GRAZE_OK;
+}
