@@ -15,10 +15,10 @@ target_compile_definitions(graze_core PUBLIC
   GZ_VERSION="${PROJECT_VERSION}" GZ_INTERNAL_VERSION=${internal_version})
 target_include_directories(graze_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(graze_core PUBLIC m Threads::Threads PRIVATE
-  PkgConfig::libxml2 PkgConfig::jansson PkgConfig::xxhash PkgConfig::qhull ${GRAZE_LTDL}
-  ${CMAKE_DL_LIBS})
+  PkgConfig::libxml2 PkgConfig::jansson PkgConfig::xxhash PkgConfig::qhull PkgConfig::nettle
+  ${GRAZE_LTDL} ${CMAKE_DL_LIBS})
 target_link_options(graze_core PRIVATE LINKER:-Bsymbolic-functions)
-include(output/Player.cmake OPTIONAL)
+include(output/Player.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c)
 add_library(graze SHARED ${sources})

@@ -24,4 +24,4 @@ add_executable(graze_manifest programs/manifest.c)
 set_target_properties(graze_manifest PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(graze_manifest PRIVATE graze_commands)
-include(Batch.cmake OPTIONAL)
+include(Batch.cmake)

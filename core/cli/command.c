@@ -4,7 +4,6 @@
 #include "base/pool.h"
 #include "base/words.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -153,37 +152,39 @@ static graze_status prepare(const gz_command *command, gz_invocation *call) {
     return apply_shared_options(call);
 }
 
+static int exit_code_of(graze_status status, int signal) {
+    if (status == GRAZE_OK) {
+        return signal ? GZ_EXIT_SIGNAL + signal : GZ_EXIT_DONE;
+    }
+    return status == GRAZE_DIVERGED || status == GRAZE_PLUGIN_FAILED ? GZ_EXIT_FAILED
+                                                                     : GZ_EXIT_BAD_INPUT;
+}
+
 int gz_invoke_command(const gz_command *command, int argc, char **argv) {
     /* A closed pipe or a size limit then fails the write, which is reported like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     gz_invocation call = {.report = {.callback = gz_print_message}, .argv = argv};
+    call.out = gz_standard_output(&call.report);
     graze_status status = read_words(command, &call, argc, argv);
-    int code = GZ_EXIT_DONE;
     if (status == GRAZE_OK && gz_option_text(&call, "help")) {
         print_help(command);
     } else {
         status = status == GRAZE_OK ? prepare(command, &call) : status;
-        code = status == GRAZE_OK ? command->run(&call) : gz_exit_code(&call, status);
+        status = status == GRAZE_OK ? command->run(&call) : status;
     }
-    if ((fflush(stdout) != 0 || ferror(stdout)) && code == GZ_EXIT_DONE) {
-        gz_say(&call.report, GRAZE_ERROR, GZ_NOWHERE, "cannot write to standard output: %s",
-               strerror(errno));
-        code = GZ_EXIT_BAD_INPUT;
+    status = gz_output_close(&call.out, status);
+    if (!call.report.errors) {
+        gz_conclude(&call.report, GZ_NOWHERE, status);
     }
+    graze_simulation_free(call.simulation);
+    gz_runtime_close(&call.runtime);
+    gz_array_free(&call.classes);
+    gz_arena_free(&call.arena);
     graze_context_free(call.context);
     gz_array_free(&call.arguments);
     gz_array_free(&call.options);
-    return code;
-}
-
-int gz_exit_code(gz_invocation *call, graze_status status) {
-    if (!call->report.errors) {
-        gz_conclude(&call->report, GZ_NOWHERE, status);
-    }
-    return status == GRAZE_OK                                          ? GZ_EXIT_DONE
-           : status == GRAZE_DIVERGED || status == GRAZE_PLUGIN_FAILED ? GZ_EXIT_FAILED
-                                                                       : GZ_EXIT_BAD_INPUT;
+    return exit_code_of(status, call.signal);
 }
 
 const char *gz_option_text(const gz_invocation *call, const char *name) {

@@ -1,13 +1,14 @@
 /* What the commands share. Each file commands/NAME.c defines `const gz_command gz_NAME_command`. */
 #pragma once
 
-#include "base/array.h"
-#include "base/report.h"
+#include "host/registry.h"
+#include "output/output.h"
 
 enum {
     GZ_EXIT_DONE = 0,
     GZ_EXIT_FAILED = 1,
-    GZ_EXIT_BAD_INPUT = 2
+    GZ_EXIT_BAD_INPUT = 2,
+    GZ_EXIT_SIGNAL = 128 /* Plus its number, as a shell reports it. */
 };
 
 typedef struct gz_option {
@@ -36,6 +37,14 @@ typedef struct gz_invocation {
     GZ_ARRAY(const char *) arguments;
     GZ_ARRAY(gz_given_option) options; /* All of them, in order. */
     char **argv;
+    gz_output out; /* The standard output. */
+    int signal;    /* Set by a command that one has cut short. */
+
+    /* For the command to fill. They are freed when it returns. */
+    graze_simulation *simulation;
+    gz_runtime runtime;
+    gz_classes classes;
+    gz_arena arena;
 } gz_invocation;
 
 typedef struct gz_command {
@@ -45,8 +54,7 @@ typedef struct gz_command {
     size_t fewest_arguments, most_arguments;
     uint32_t takes;
     const gz_option *options; /* Ends with an empty row; may be null. */
-    /* Returns the exit code. */
-    int (*run)(gz_invocation *call);
+    graze_status (*run)(gz_invocation *call);
 } gz_command;
 
 /* The last value given, "" for a switch, or null. */
@@ -60,5 +68,3 @@ graze_status gz_option_real(gz_invocation *call, const char *name, double least,
 void gz_print_message(void *user, const graze_message *message);
 /* Parses the words after the command's name, and runs it. Returns the exit code. */
 int gz_invoke_command(const gz_command *command, int argc, char **argv);
-/* Also says so if memory ran out and nothing else has. */
-int gz_exit_code(gz_invocation *call, graze_status status);

@@ -1,5 +1,5 @@
 /* The most memory that this program has held. */
 #pragma once
 
-/* In MiB. */
+/* In MiB; 0 where there is no /proc. */
 double gz_peak_rss_mb(void);

@@ -1,7 +1,7 @@
 /* Streamed JSON, on jansson. */
 #include "output/json.h"
 
-#include "base/memory.h"
+#include "output/measures.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -70,11 +70,18 @@ graze_status gz_json_finish(gz_json *json) {
     return gz_output_flush(json->output);
 }
 
-graze_status gz_json_print(gz_report *report, json_t *value) {
-    gz_output output = gz_standard_output(report);
-    write_value(&output, value);
-    gz_output_text(&output, "\n");
-    return gz_output_flush(&output);
+graze_status gz_json_print(gz_output *output, json_t *value) {
+    write_value(output, value);
+    gz_output_text(output, "\n");
+    return gz_output_flush(output);
+}
+
+json_t *gz_json_append(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) == 0) {
+        return array;
+    }
+    json_decref(array);
+    return NULL;
 }
 
 json_t *gz_json_real(double value) {
@@ -84,10 +91,7 @@ json_t *gz_json_real(double value) {
 json_t *gz_json_reals(const double *values, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(array, gz_json_real(values[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
+        array = gz_json_append(array, gz_json_real(values[i]));
     }
     return array;
 }
@@ -117,4 +121,21 @@ json_t *gz_json_text(const char *text) {
         gz_free(ascii);
     }
     return value;
+}
+
+json_t *gz_json_path(gz_node *node) {
+    const char *path = gz_node_path(node);
+    return path ? gz_json_text(path) : NULL;
+}
+
+json_t *gz_json_phases(const gz_engine *engine) {
+    json_t *phases = json_object();
+    for (gz_phase phase = 0; phase < GZ_PHASES; phase++) {
+        if (json_object_set_new(phases, gz_phase_name(phase),
+                                gz_json_real(engine->seconds[phase]))) {
+            json_decref(phases);
+            return NULL;
+        }
+    }
+    return phases;
 }

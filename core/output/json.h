@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "base/vec3.h"
+#include "graph/engine.h"
 #include "output/output.h"
 
 #include <jansson.h>
@@ -29,8 +29,11 @@ void gz_json_close(gz_json *json);
 void gz_json_put(gz_json *json, const char *key, json_t *value);
 /* Closes all that is open, ends the line and flushes. Returns the first failure. */
 graze_status gz_json_finish(gz_json *json);
-/* Writes a whole value to the standard output, and releases it. */
-graze_status gz_json_print(gz_report *report, json_t *value);
+/* Writes a whole value on a line, and releases it. */
+graze_status gz_json_print(gz_output *output, json_t *value);
+
+/* Returns `array` with `item` added, or releases both and returns null. */
+json_t *gz_json_append(json_t *array, json_t *item);
 
 /* New values, or null if memory runs out. A number that is not finite becomes JSON's null. */
 json_t *gz_json_real(double value);
@@ -41,3 +44,6 @@ json_t *gz_json_count(uint64_t count);
 json_t *gz_json_hash(uint64_t hash);
 /* JSON's null for a null text. If it is not UTF-8, each byte past ASCII becomes "?". */
 json_t *gz_json_text(const char *text);
+json_t *gz_json_path(gz_node *node);
+/* The seconds spent in each phase, by its name. */
+json_t *gz_json_phases(const gz_engine *engine);

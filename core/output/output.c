@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libxml/xmlstring.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,7 +129,18 @@ void gz_output_bytes(gz_output *output, const void *bytes, size_t size) {
 }
 
 void gz_output_text(gz_output *output, const char *text) {
-    gz_output_bytes(output, text, strlen(text));
+    gz_output_bytes(output, text, text ? strlen(text) : 0);
+}
+
+void gz_output_xml(gz_output *output, const char *text) {
+    const bool is_utf8 = xmlCheckUTF8((const xmlChar *)text);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if (strchr("<>&\"\t\n\r", *c)) {
+            gz_output_format(output, "&#%d;", *c);
+        } else {
+            gz_output_format(output, "%c", *c >= ' ' && (is_utf8 || *c < 0x80) ? *c : '?');
+        }
+    }
 }
 
 void gz_output_format(gz_output *output, const char *format, ...) {

@@ -24,7 +24,10 @@ graze_status gz_output_probe(gz_report *report, const char *path);
 gz_output gz_standard_output(gz_report *report);
 
 void gz_output_bytes(gz_output *output, const void *bytes, size_t size);
+/* Null is empty. */
 void gz_output_text(gz_output *output, const char *text);
+/* Escaped for XML content or a quoted attribute. What XML cannot hold becomes "?". */
+void gz_output_xml(gz_output *output, const char *text);
 /* Not for reals in a data file, as it follows the locale. */
 void gz_output_format(gz_output *output, const char *format, ...) GZ_PRINTF(2);
 /* The shortest usual text that reads back as the same double. */

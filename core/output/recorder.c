@@ -1,11 +1,17 @@
 /* The life of a recorder, whatever its format. */
 #include "output/recorder.h"
 
-graze_status gz_recorder_open(gz_recorder *recorder, const char *path) {
-    recorder->first_step = recorder->engine->world.step;
-    GZ_TRY(gz_output_open(&recorder->output, &recorder->engine->runtime.report, path));
-    GZ_NEED(recorder->state = gz_alloc(1, recorder->format->state_size));
-    GZ_TRY(recorder->format->start(recorder));
+graze_status gz_recorder_open(gz_recorder *recorder, gz_engine *engine, const char *title,
+                              uint64_t steps) {
+    const gz_format *format = recorder->format;
+    recorder->engine = engine;
+    recorder->title = title;
+    recorder->first_step = engine->world.step;
+    GZ_TRY(gz_output_open(&recorder->output, &engine->runtime.report, recorder->path));
+    GZ_NEED(recorder->state = gz_alloc(1, format->state_size));
+    gz_output_text(&recorder->output, format->heading);
+    GZ_TRY(format->start ? format->start(recorder) : GRAZE_OK);
+    recorder->stride = recorder->usual_frames ? gz_stride_for(steps, recorder->usual_frames) : 0;
     return gz_output_status(&recorder->output);
 }
 
@@ -16,9 +22,8 @@ graze_status gz_recorder_frame(gz_recorder *recorder) {
 }
 
 graze_status gz_recorder_finish(gz_recorder *recorder) {
-    if (recorder->format->finish) {
-        GZ_TRY(recorder->format->finish(recorder));
-    }
+    GZ_TRY(recorder->format->finish ? recorder->format->finish(recorder) : GRAZE_OK);
+    gz_output_text(&recorder->output, recorder->format->ending);
     return gz_output_flush(&recorder->output);
 }
 

@@ -6,35 +6,40 @@
 
 typedef struct gz_recorder gz_recorder;
 
+/* All but `frame` may be null. */
 typedef struct gz_format {
+    const char *heading, *ending; /* Texts that the file starts and ends with. */
     size_t state_size;
     graze_status (*start)(gz_recorder *recorder);
     /* Adds the step at which the engine now stands. */
     graze_status (*frame)(gz_recorder *recorder);
-    /* May be null. */
     graze_status (*finish)(gz_recorder *recorder);
     /* Frees what the state holds, and keeps any further files only if `status` is GRAZE_OK.
-     * Returns the first failure. May be null. */
+     * Returns the first failure. */
     graze_status (*close)(gz_recorder *recorder, graze_status status);
-    /* Unless steps are chosen, a run of `steps` records every so many. Null for only the last. */
-    uint64_t (*default_stride)(const gz_recorder *recorder, uint64_t steps);
 } gz_format;
 
 struct gz_recorder {
     const gz_format *format;
+    const char *path;
     gz_engine *engine;
     gz_output output;
     const char *title; /* The scene's name. */
     void *state;       /* The format's own, zeroed at first. */
     uint64_t first_step;
     uint64_t frames; /* Written so far. */
+    /* Unless steps are chosen, it holds up to `usual_frames`, which `start` sets, one in every
+     * `stride` steps. Both are 0 for only the last step. */
+    uint64_t usual_frames, stride;
 };
 
 extern const gz_format gz_states_format, gz_contacts_format, gz_forces_format;
 extern const gz_format gz_trace_format, gz_player_format, gz_vtk_format;
 
-/* Takes a recorder with its format, engine and title set. Close it even if this fails. */
-graze_status gz_recorder_open(gz_recorder *recorder, const char *path);
+/* Takes a recorder with its format and path set, for a run of so many more steps. Close it even if
+ * this fails. */
+graze_status gz_recorder_open(gz_recorder *recorder, gz_engine *engine, const char *title,
+                              uint64_t steps);
 graze_status gz_recorder_frame(gz_recorder *recorder);
 /* Completes the file, still under its temporary name. */
 graze_status gz_recorder_finish(gz_recorder *recorder);

@@ -25,11 +25,6 @@ static graze_status start_row(gz_recorder *recorder, gz_node *node) {
     return put_node(&recorder->output, node);
 }
 
-static graze_status start_states(gz_recorder *recorder) {
-    gz_output_text(&recorder->output, "step,time,node,index,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n");
-    return GRAZE_OK;
-}
-
 static graze_status write_point(gz_recorder *recorder, const gz_state *state, size_t index) {
     gz_output *output = &recorder->output;
     const bool rigid = state->kind == GZ_RIGID3;
@@ -55,13 +50,8 @@ static graze_status write_states(gz_recorder *recorder) {
     return GRAZE_OK;
 }
 
-const gz_format gz_states_format = {.start = start_states, .frame = write_states};
-
-static graze_status start_contacts(gz_recorder *recorder) {
-    gz_output_text(&recorder->output, "step,time,node_a,node_b,element_a,element_b,x,y,z,nx,ny,nz,"
-                                      "distance,fx,fy,fz,model_a,model_b\n");
-    return GRAZE_OK;
-}
+const gz_format gz_states_format = {
+    .heading = "step,time,node,index,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n", .frame = write_states};
 
 static graze_status write_contact(gz_recorder *recorder, gz_contact_view contact) {
     gz_output *output = &recorder->output;
@@ -88,36 +78,29 @@ static graze_status write_contacts(gz_recorder *recorder) {
     return GRAZE_OK;
 }
 
-const gz_format gz_contacts_format = {.start = start_contacts, .frame = write_contacts};
+const gz_format gz_contacts_format = {
+    .heading = "step,time,node_a,node_b,element_a,element_b,x,y,z,nx,ny,nz,"
+               "distance,fx,fy,fz,model_a,model_b\n",
+    .frame = write_contacts};
 
-typedef GZ_ARRAY(gz_contact_total) contact_totals;
-
-static graze_status start_forces(gz_recorder *recorder) {
-    contact_totals *totals = recorder->state;
-    GZ_NEED(gz_array_resize(totals, recorder->engine->world.states.count));
-    gz_output_text(&recorder->output, "step,time,node,fx,fy,fz,tx,ty,tz\n");
-    return GRAZE_OK;
-}
-
-static graze_status write_forces(gz_recorder *recorder) {
+static graze_status write_totals(gz_recorder *recorder, gz_contact_total *totals) {
     const gz_world *world = &recorder->engine->world;
-    const contact_totals *totals = recorder->state;
-    gz_total_contact_forces(world, totals->items);
+    gz_total_contact_forces(world, totals);
     for (uint32_t i = 0; i < world->states.count; i++) {
         GZ_TRY(start_row(recorder, gz_state_at(world, i)->source->node));
-        put_vec3(&recorder->output, totals->items[i].force);
-        put_vec3(&recorder->output, totals->items[i].torque);
+        put_vec3(&recorder->output, totals[i].force);
+        put_vec3(&recorder->output, totals[i].torque);
         gz_output_text(&recorder->output, "\n");
     }
     return GRAZE_OK;
 }
 
-static graze_status close_forces(gz_recorder *recorder, graze_status status) {
-    gz_array_free((contact_totals *)recorder->state);
+static graze_status write_forces(gz_recorder *recorder) {
+    gz_contact_total *totals = gz_alloc(recorder->engine->world.states.count, sizeof *totals);
+    const graze_status status = totals ? write_totals(recorder, totals) : GRAZE_OUT_OF_MEMORY;
+    gz_free(totals);
     return status;
 }
 
-const gz_format gz_forces_format = {.state_size = sizeof(contact_totals),
-                                    .start = start_forces,
-                                    .frame = write_forces,
-                                    .close = close_forces};
+const gz_format gz_forces_format = {.heading = "step,time,node,fx,fy,fz,tx,ty,tz\n",
+                                    .frame = write_forces};

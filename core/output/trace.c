@@ -59,12 +59,12 @@ static gz_place place_at(const gz_trace_reader *reader, uint64_t offset) {
 }
 
 static graze_status read_bytes(gz_trace_reader *reader, void *bytes, size_t size) {
-    const size_t got = fread(bytes, 1, size, reader->file);
+    const size_t got = reader->file ? fread(bytes, 1, size, reader->file) : 0;
     reader->offset += got;
     if (got == size) {
         return GRAZE_OK;
     }
-    if (ferror(reader->file)) {
+    if (!reader->file || ferror(reader->file)) {
         return gz_error(reader->report, place_at(reader, 0), "cannot read the trace: %s",
                         strerror(errno));
     }
@@ -137,6 +137,9 @@ graze_status gz_trace_read_frame(gz_trace_reader *reader) {
 }
 
 void gz_trace_close(gz_trace_reader *reader) {
+    if (reader->file) {
+        fclose(reader->file);
+    }
     gz_array_free(&reader->boxes);
 }
 

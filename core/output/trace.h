@@ -21,8 +21,8 @@ typedef struct gz_trace_reader {
     GZ_ARRAY(graze_box) boxes; /* Of the frame last read. */
 } gz_trace_reader;
 
-/* Reads the header. `name` stands for the file in messages. Close the reader even if this fails;
- * the file stays the caller's. */
+/* Reads the header. `name` stands for the file in messages. It takes the file, which may be the
+ * null of a failed fopen. Close the reader even if this fails. */
 graze_status gz_trace_open(gz_trace_reader *reader, gz_report *report, FILE *file,
                            const char *name);
 /* While `frames_read` is below `frames`. Memory grows with the bytes that are really there, not

@@ -30,6 +30,7 @@ static graze_status start_trace(gz_recorder *recorder) {
         return gz_error(recorder->output.report, recorder->engine->root->place,
                         "the scene has no CollisionPipeline, so there are no boxes to trace");
     }
+    recorder->usual_frames = UINT64_MAX;
     return write_header(recorder);
 }
 
@@ -58,14 +59,8 @@ static graze_status close_trace(gz_recorder *recorder, graze_status status) {
     return status;
 }
 
-static uint64_t every_step(const gz_recorder *recorder, uint64_t steps) {
-    (void)recorder, (void)steps;
-    return 1;
-}
-
 const gz_format gz_trace_format = {.state_size = sizeof(tracer),
                                    .start = start_trace,
                                    .frame = write_boxes,
                                    .finish = write_header,
-                                   .close = close_trace,
-                                   .default_stride = every_step};
+                                   .close = close_trace};

@@ -33,7 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     fuzz_expect_explained(status);
     gz_trace_close(&reader);
-    fclose(file);
     for (size_t i = 0; i < GZ_COUNT(names); i++) {
         gz_broad_driver_free(drivers[i]);
     }

@@ -28,8 +28,8 @@ static void *allocate_for_json(size_t size) {
 }
 
 static graze_status record(gz_engine *engine, const gz_format *format, const char *path) {
-    gz_recorder recorder = {.format = format, .engine = engine, .title = "scene"};
-    graze_status status = gz_recorder_open(&recorder, path);
+    gz_recorder recorder = {.format = format, .path = path};
+    graze_status status = gz_recorder_open(&recorder, engine, "scene", 1);
     recorder.first_step = 0; /* As if it had seen the step, so that it records the boxes. */
     for (int frame = 0; frame < 2 && status == GRAZE_OK; frame++) {
         status = gz_recorder_frame(&recorder);

@@ -10,8 +10,8 @@
 #include <poll.h>
 
 enum {
-    LOCAL_PATIENCE_MS = 200,
-    REMOTE_PATIENCE_MS = 2 /* A remote worker idles until the next look. */
+    LOCAL_POLL_MS = 200,
+    REMOTE_POLL_MS = 2 /* A remote worker idles until the next look. */
 };
 
 typedef struct dispatcher {
@@ -35,7 +35,7 @@ static graze_status start_jobs(dispatcher *self) {
 }
 
 static graze_status gather_results(dispatcher *self) {
-    poll(self->pipes, self->job_count, self->remote ? REMOTE_PATIENCE_MS : LOCAL_PATIENCE_MS);
+    poll(self->pipes, self->job_count, self->remote ? REMOTE_POLL_MS : LOCAL_POLL_MS);
     for (uint32_t i = 0; i < self->job_count; i++) {
         if (self->pipes[i].revents) {
             GZ_TRY(gz_ledger_add(&self->ledger, gz_job_finish(&self->jobs[i])));
@@ -53,8 +53,8 @@ static graze_status do_runs(dispatcher *self, uint32_t jobs, uint32_t threads) {
     const size_t left = ledger->plan->run_count - ledger->done;
     self->job_count = left > 0 && left < jobs ? (uint32_t)left : jobs;
     self->threads_each = threads / self->job_count;
-    GZ_NEED(self->jobs = gz_alloc(self->job_count, sizeof *self->jobs));
-    GZ_NEED(self->pipes = gz_alloc(self->job_count, sizeof *self->pipes));
+    GZ_NEED(self->jobs = GZ_NEW(&ledger->plan->call->arena, gz_job, self->job_count));
+    GZ_NEED(self->pipes = GZ_NEW(&ledger->plan->call->arena, struct pollfd, self->job_count));
     gz_catch_interrupts();
     gz_progress progress = gz_progress_start("run", ledger->done, ledger->plan->run_count);
     graze_status status = GRAZE_OK;
@@ -73,7 +73,7 @@ static graze_status do_runs(dispatcher *self, uint32_t jobs, uint32_t threads) {
 static graze_status print_summary(const gz_ledger *ledger, double seconds) {
     const gz_plan *plan = ledger->plan;
     if (plan->call->json) {
-        return gz_json_print(&plan->call->report,
+        return gz_json_print(&plan->call->out,
                              json_pack("{s:o,s:o,s:o,s:o}", "runs", gz_json_count(ledger->done),
                                        "failed", gz_json_count(ledger->failed), "resumed",
                                        gz_json_count(ledger->resumed), "seconds",
@@ -88,20 +88,20 @@ static graze_status print_summary(const gz_ledger *ledger, double seconds) {
         printf(", %zu done before an interruption", ledger->resumed);
     }
     printf("\nwrote %s%s\n", plan->table,
-           plan->nodes.count ? "" : " (--node PATH adds where a body ends up)");
+           plan->node_count ? "" : " (--node PATH adds where a body ends up)");
     return GRAZE_OK;
 }
 
-int gz_conduct_batch(const gz_plan *plan, uint32_t jobs, uint32_t threads,
-                     const gz_remote_workers *remote) {
+graze_status gz_dispatch_batch(const gz_plan *plan, uint32_t jobs, uint32_t threads,
+                               const gz_remote_workers *remote) {
     const double started = gz_seconds();
     dispatcher self = {.remote = remote};
     gz_ledger *ledger = &self.ledger;
     graze_status status = gz_ledger_open(ledger, plan);
     status = status == GRAZE_OK ? do_runs(&self, jobs, threads) : status;
-    const bool interrupted = status == GRAZE_OK && !is_complete(ledger);
     bool concluded = false;
-    if (interrupted) {
+    if (status == GRAZE_OK && !is_complete(ledger)) {
+        plan->call->signal = gz_interrupted();
         gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE,
                "interrupted after %zu of %zu runs" GZ_HINT "the same command goes on from there",
                ledger->done, plan->run_count);
@@ -111,7 +111,5 @@ int gz_conduct_batch(const gz_plan *plan, uint32_t jobs, uint32_t threads,
         status = status == GRAZE_OK ? print_summary(ledger, gz_seconds() - started) : status;
     }
     gz_ledger_close(ledger, concluded);
-    gz_free(self.jobs);
-    gz_free(self.pipes);
-    return interrupted ? GZ_EXIT_SIGNAL + gz_interrupted() : gz_exit_code(plan->call, status);
+    return status;
 }

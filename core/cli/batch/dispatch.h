@@ -1,4 +1,4 @@
-/* Conducting a batch: handing out its runs, gathering the results and writing the table. */
+/* Running a batch: handing out its runs, gathering the results and writing the table. */
 #pragma once
 
 #include "cli/batch/ledger.h"
@@ -10,7 +10,6 @@ typedef struct gz_remote_workers {
     void *self;
 } gz_remote_workers;
 
-/* Keeps `jobs` runs going here, which share `threads`. `remote` may be null. Returns the exit
- * code. */
-int gz_conduct_batch(const gz_plan *plan, uint32_t jobs, uint32_t threads,
-                     const gz_remote_workers *remote);
+/* Keeps `jobs` runs going here, which share `threads`. `remote` may be null. */
+graze_status gz_dispatch_batch(const gz_plan *plan, uint32_t jobs, uint32_t threads,
+                               const gz_remote_workers *remote);

@@ -18,18 +18,18 @@ enum {
     MESSAGE_SIZE = 1024
 };
 
-typedef struct trial {
+typedef struct child_run {
     const gz_plan *plan;
     size_t run;
     uint32_t threads;
-    bool rehearsal;
+    bool dry_run;
     graze_simulation *simulation;
     char first_error[MESSAGE_SIZE];
-} trial;
+} child_run;
 
-static void hear(void *user, const graze_message *message) {
-    trial *self = user;
-    if (message->severity != GRAZE_ERROR && self->rehearsal) {
+static void on_message(void *user, const graze_message *message) {
+    child_run *self = user;
+    if (message->severity != GRAZE_ERROR && self->dry_run) {
         gz_print_message(NULL, message);
     } else if (message->severity == GRAZE_ERROR && !self->first_error[0]) {
         char line[24] = "";
@@ -42,13 +42,13 @@ static void hear(void *user, const graze_message *message) {
     }
 }
 
-static graze_status load(trial *self) {
+static graze_status load(child_run *self) {
     const gz_plan *plan = self->plan;
     graze_context *context = plan->call->context;
-    graze_context_on_message(context, hear, self);
+    graze_context_on_message(context, on_message, self);
     GZ_TRY(graze_context_set_threads(context, self->threads));
-    for (size_t i = 0; i < plan->variations.count; i++) {
-        const gz_variation *variation = &plan->variations.items[i];
+    for (size_t i = 0; i < plan->variation_count; i++) {
+        const gz_variation *variation = &plan->variations[i];
         GZ_TRY(
             graze_context_override(context, variation->key, gz_value_in_run(variation, self->run)));
     }
@@ -59,13 +59,13 @@ static graze_status put(json_t *result, const char *key, json_t *value) {
     return json_object_set_new(result, key, value) == 0 ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
-static graze_status put_centroids(const trial *self, json_t *result) {
+static graze_status put_centroids(const child_run *self, json_t *result) {
     gz_engine *engine = &self->simulation->engine;
     GZ_TRY(put(result, "centroids", json_array()));
     json_t *centroids = json_object_get(result, "centroids");
-    for (size_t i = 0; i < self->plan->nodes.count; i++) {
+    for (size_t i = 0; i < self->plan->node_count; i++) {
         size_t state;
-        GZ_TRY(gz_find_state(engine, self->plan->nodes.items[i], &state));
+        GZ_TRY(gz_find_state(engine, self->plan->nodes[i], &state));
         const gz_vec3 centroid = gz_summarise_state(gz_state_at(&engine->world, state)).centroid;
         for (int axis = 0; axis < 3; axis++) {
             GZ_NEED(json_array_append_new(centroids, gz_json_real(gz_axis(centroid, axis))) == 0);
@@ -74,16 +74,16 @@ static graze_status put_centroids(const trial *self, json_t *result) {
     return GRAZE_OK;
 }
 
-static graze_status simulate(trial *self, json_t *result) {
+static graze_status simulate(child_run *self, json_t *result) {
     GZ_TRY(load(self));
     graze_simulation *simulation = self->simulation;
     const gz_world *world = &simulation->engine.world;
     GZ_TRY(put(result, "fingerprint", gz_json_hash(simulation->fingerprint)));
-    for (size_t i = 0, state; i < self->plan->nodes.count; i++) {
-        GZ_TRY(gz_find_state(&simulation->engine, self->plan->nodes.items[i], &state));
+    for (size_t i = 0, state; i < self->plan->node_count; i++) {
+        GZ_TRY(gz_find_state(&simulation->engine, self->plan->nodes[i], &state));
     }
     const graze_status stepped =
-        graze_step(simulation, self->rehearsal ? 0 : gz_last_step(self->plan->stop, world->dt));
+        graze_step(simulation, self->dry_run ? 0 : gz_last_step(self->plan->stop, world->dt));
     GZ_TRY(put(result, "steps", gz_json_count(world->step)));
     GZ_TRY(put(result, "time", gz_json_real(world->time)));
     GZ_TRY(put(result, "load_seconds", gz_json_real(simulation->load_seconds)));
@@ -99,7 +99,7 @@ static json_t *new_result(size_t run, const char *status, const char *message) {
 }
 
 /* The process ends right after, so nothing is freed. Returns whether it has answered. */
-static bool answer(trial *self, int pipe) {
+static bool answer(child_run *self, int pipe) {
     json_t *figures = json_object();
     const graze_status status = simulate(self, figures);
     const bool unexplained = status == GRAZE_OUT_OF_MEMORY && !self->first_error[0];
@@ -125,7 +125,7 @@ static graze_status refuse_to_start(const gz_plan *plan, int error) {
     return GRAZE_IO_ERROR;
 }
 
-static graze_status start(gz_job *job, trial *wanted) {
+static graze_status start(gz_job *job, child_run *wanted) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return refuse_to_start(wanted->plan, errno);
@@ -146,7 +146,7 @@ static graze_status start(gz_job *job, trial *wanted) {
 }
 
 graze_status gz_job_start(gz_job *job, const gz_plan *plan, size_t run, uint32_t threads) {
-    return start(job, &(trial){.plan = plan, .run = run, .threads = threads});
+    return start(job, &(child_run){.plan = plan, .run = run, .threads = threads});
 }
 
 /* Returns how the process ended. */
@@ -172,9 +172,9 @@ void gz_job_cancel(gz_job *job) {
     }
 }
 
-graze_status gz_rehearse(const gz_plan *plan, json_t **result) {
+graze_status gz_dry_run(const gz_plan *plan, json_t **result) {
     gz_job job;
-    GZ_TRY(start(&job, &(trial){.plan = plan, .rehearsal = true}));
+    GZ_TRY(start(&job, &(child_run){.plan = plan, .dry_run = true}));
     GZ_NEED(*result = gz_job_finish(&job));
     return GRAZE_OK;
 }

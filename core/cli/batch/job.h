@@ -23,4 +23,4 @@ json_t *gz_job_finish(gz_job *job);
 void gz_job_cancel(gz_job *job);
 
 /* Loads the first run without stepping it, and lets its warnings through. */
-graze_status gz_rehearse(const gz_plan *plan, json_t **result);
+graze_status gz_dry_run(const gz_plan *plan, json_t **result);

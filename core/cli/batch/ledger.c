@@ -13,7 +13,6 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define JOURNAL_SUFFIX ".journal"
 #define OPTIONS_OF_NO_EFFECT "out threads broad-phase json"
 
 enum {
@@ -37,10 +36,10 @@ static graze_status identify(const gz_plan *plan, char heading[HEADING_SIZE]) {
             hash = mix_text(mix_text(hash, option->name), option->value);
         }
     }
-    json_t *rehearsal;
-    GZ_TRY(gz_rehearse(plan, &rehearsal));
-    hash = mix_text(hash, json_string_value(json_object_get(rehearsal, "fingerprint")));
-    json_decref(rehearsal);
+    json_t *dry_run;
+    GZ_TRY(gz_dry_run(plan, &dry_run));
+    hash = mix_text(hash, json_string_value(json_object_get(dry_run, "fingerprint")));
+    json_decref(dry_run);
     snprintf(heading, HEADING_SIZE, "graze batch %016" PRIx64 "\n", hash);
     return GRAZE_OK;
 }
@@ -68,7 +67,7 @@ static graze_status keep(gz_ledger *ledger, const json_t *result, const char *te
         (size_t)run >= ledger->plan->run_count || ledger->results[run]) {
         return GRAZE_OK;
     }
-    GZ_NEED(ledger->results[run] = gz_copy_text(text));
+    GZ_NEED(ledger->results[run] = gz_arena_text(&ledger->plan->call->arena, text, strlen(text)));
     ledger->done++;
     ledger->refused += strcmp(status, gz_status_word(GRAZE_BAD_INPUT)) == 0;
     ledger->failed += strcmp(status, gz_status_word(GRAZE_OK)) != 0;
@@ -90,9 +89,8 @@ static graze_status read_results(gz_ledger *ledger) {
 }
 
 static graze_status open_journal(gz_ledger *ledger, const char *heading) {
-    const size_t size = strlen(ledger->plan->table) + sizeof JOURNAL_SUFFIX;
-    GZ_NEED(ledger->journal_path = gz_alloc(size, 1));
-    snprintf(ledger->journal_path, size, "%s" JOURNAL_SUFFIX, ledger->plan->table);
+    GZ_NEED(ledger->journal_path =
+                gz_arena_format(&ledger->plan->call->arena, "%s.journal", ledger->plan->table));
     FILE *journal = fopen(ledger->journal_path, "a+e");
     if (!journal) {
         return refuse_journal(ledger, strerror(errno));
@@ -124,7 +122,7 @@ static bool is_stream(const char *path) {
 
 graze_status gz_ledger_open(gz_ledger *ledger, const gz_plan *plan) {
     *ledger = (gz_ledger){.plan = plan};
-    GZ_NEED(ledger->results = gz_alloc(plan->run_count, sizeof *ledger->results));
+    GZ_NEED(ledger->results = GZ_NEW(&plan->call->arena, const char *, plan->run_count));
     GZ_TRY(gz_output_probe(&plan->call->report, plan->table));
     char heading[HEADING_SIZE];
     GZ_TRY(identify(plan, heading));
@@ -157,9 +155,4 @@ void gz_ledger_close(gz_ledger *ledger, bool concluded) {
         }
         fclose(ledger->journal);
     }
-    for (size_t i = 0; ledger->results && i < ledger->plan->run_count; i++) {
-        gz_free(ledger->results[i]);
-    }
-    gz_free(ledger->results);
-    gz_free(ledger->journal_path);
 }

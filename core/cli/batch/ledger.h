@@ -8,10 +8,10 @@
 
 typedef struct gz_ledger {
     const gz_plan *plan;
-    char **results; /* By run, as JSON text; null while there is none. */
+    const char **results; /* By run, as JSON text; null while there is none. */
     size_t done, resumed, failed, refused;
     size_t next; /* No earlier run is still to be handed out. */
-    char *journal_path;
+    const char *journal_path;
     FILE *journal; /* Null if the table is a device or a pipe. */
 } gz_ledger;
 

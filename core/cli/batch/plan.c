@@ -1,8 +1,6 @@
 /* Reading the options of `graze batch`. */
 #include "cli/batch/plan.h"
 
-#include "output/output.h"
-
 #include <string.h>
 
 enum {
@@ -14,14 +12,14 @@ static graze_status split_values(gz_plan *plan, const char *list, gz_variation *
     for (const char *c = list; *c; c++) {
         variation->count += *c == ',';
     }
-    GZ_NEED(variation->values = GZ_NEW(&plan->texts, const char *, variation->count));
+    GZ_NEED(variation->values = GZ_NEW(&plan->call->arena, const char *, variation->count));
     for (size_t i = 0; i < variation->count; i++) {
         const size_t length = strcspn(list, ",");
         if (length == 0) {
             return gz_error(&plan->call->report, GZ_NOWHERE, "--vary %s has an empty value",
                             variation->key);
         }
-        GZ_NEED(variation->values[i] = gz_arena_text(&plan->texts, list, length));
+        GZ_NEED(variation->values[i] = gz_arena_text(&plan->call->arena, list, length));
         list += length + 1;
     }
     return GRAZE_OK;
@@ -33,20 +31,20 @@ static graze_status add_variation(gz_plan *plan, const char *text) {
     if (length == 0 || !text[length]) {
         return gz_error(report, GZ_NOWHERE, "--vary takes KEY=A,B,C, not \"%s\"", text);
     }
-    gz_variation variation = {.key = gz_arena_text(&plan->texts, text, length), .period = 1};
+    gz_variation variation = {.key = gz_arena_text(&plan->call->arena, text, length), .period = 1};
     GZ_NEED(variation.key);
     GZ_TRY(split_values(plan, text + length + 1, &variation));
     if (variation.count > MOST_RUNS / plan->run_count) {
         return gz_error(report, GZ_NOWHERE, "the batch is past the limit of %d runs", MOST_RUNS);
     }
-    for (size_t i = 0; i < plan->variations.count; i++) {
-        if (strcmp(plan->variations.items[i].key, variation.key) == 0) {
+    for (size_t i = 0; i < plan->variation_count; i++) {
+        if (strcmp(plan->variations[i].key, variation.key) == 0) {
             return gz_error(report, GZ_NOWHERE, "--vary names %s twice", variation.key);
         }
-        plan->variations.items[i].period *= variation.count;
+        plan->variations[i].period *= variation.count;
     }
     plan->run_count *= variation.count;
-    GZ_NEED(gz_array_push(&plan->variations, variation));
+    plan->variations[plan->variation_count++] = variation;
     return GRAZE_OK;
 }
 
@@ -55,15 +53,17 @@ graze_status gz_plan_read(gz_plan *plan, gz_invocation *call) {
                       .scene = call->arguments.items[0],
                       .table = gz_option_text(call, "out"),
                       .run_count = 1};
+    GZ_NEED(plan->variations = GZ_NEW(&call->arena, gz_variation, call->options.count));
+    GZ_NEED(plan->nodes = GZ_NEW(&call->arena, const char *, call->options.count));
     for (size_t i = 0; i < call->options.count; i++) {
         const gz_given_option *option = &call->options.items[i];
         if (strcmp(option->name, "vary") == 0) {
             GZ_TRY(add_variation(plan, option->value));
         } else if (strcmp(option->name, "node") == 0) {
-            GZ_NEED(gz_array_push(&plan->nodes, option->value));
+            plan->nodes[plan->node_count++] = option->value;
         }
     }
-    if (plan->variations.count == 0 || !plan->table) {
+    if (plan->variation_count == 0 || !plan->table) {
         return gz_error(&call->report, GZ_NOWHERE,
                         "a batch needs --vary and --out" GZ_HINT
                         "graze batch %s --vary KEY=A,B,C --out results.csv",
@@ -74,10 +74,4 @@ graze_status gz_plan_read(gz_plan *plan, gz_invocation *call) {
                         "--out would overwrite the scene");
     }
     return gz_read_stop(call, &plan->stop);
-}
-
-void gz_plan_free(gz_plan *plan) {
-    gz_array_free(&plan->variations);
-    gz_array_free(&plan->nodes);
-    gz_arena_free(&plan->texts);
 }

@@ -1,7 +1,6 @@
 /* The runs of a batch: one for each combination of the varied values. */
 #pragma once
 
-#include "base/arena.h"
 #include "cli/run/schedule.h"
 
 typedef struct gz_variation {
@@ -15,15 +14,13 @@ typedef struct gz_plan {
     gz_invocation *call;
     const char *scene, *table;
     gz_stop stop;
-    GZ_ARRAY(gz_variation) variations;
-    GZ_ARRAY(const char *) nodes; /* Whose centroids the table holds. */
-    size_t run_count;
-    gz_arena texts;
+    gz_variation *variations;
+    const char **nodes; /* Whose centroids the table holds. */
+    size_t variation_count, node_count, run_count;
 } gz_plan;
 
-/* Free it even if this fails. */
+/* The plan lasts as long as the invocation. */
 graze_status gz_plan_read(gz_plan *plan, gz_invocation *call);
-void gz_plan_free(gz_plan *plan);
 
 static inline const char *gz_value_in_run(const gz_variation *variation, size_t run) {
     return variation->values[run / variation->period % variation->count];

@@ -11,19 +11,19 @@ static const char *const figures[] = {"status", "hash",         "steps",
                                       "time",   "load_seconds", "step_seconds"};
 
 static graze_status write_heading(gz_output *output, const gz_plan *plan) {
-    for (size_t i = 0; i < plan->variations.count; i++) {
-        gz_csv_text(output, plan->variations.items[i].key);
+    for (size_t i = 0; i < plan->variation_count; i++) {
+        gz_csv_text(output, plan->variations[i].key);
         gz_output_text(output, ",");
     }
     for (size_t i = 0; i < GZ_COUNT(figures); i++) {
         gz_output_format(output, "%s,", figures[i]);
     }
-    for (size_t i = 0; i < 3 * plan->nodes.count; i++) {
-        json_t *name = json_sprintf("%s.%c", plan->nodes.items[i / 3], "xyz"[i % 3]);
+    for (size_t i = 0; i < 3 * plan->node_count; i++) {
+        const char *name =
+            gz_arena_format(&plan->call->arena, "%s.%c", plan->nodes[i / 3], "xyz"[i % 3]);
         GZ_NEED(name);
-        gz_csv_text(output, json_string_value(name));
+        gz_csv_text(output, name);
         gz_output_text(output, ",");
-        json_decref(name);
     }
     gz_output_text(output, "message\n");
     return GRAZE_OK;
@@ -40,14 +40,14 @@ static void write_field(gz_output *output, const json_t *value, const char *afte
 }
 
 static void write_row(gz_output *output, const gz_plan *plan, size_t run, const json_t *result) {
-    for (size_t i = 0; i < plan->variations.count; i++) {
-        gz_csv_text(output, gz_value_in_run(&plan->variations.items[i], run));
+    for (size_t i = 0; i < plan->variation_count; i++) {
+        gz_csv_text(output, gz_value_in_run(&plan->variations[i], run));
         gz_output_text(output, ",");
     }
     for (size_t i = 0; i < GZ_COUNT(figures); i++) {
         write_field(output, json_object_get(result, figures[i]), ",");
     }
-    for (size_t i = 0; i < 3 * plan->nodes.count; i++) {
+    for (size_t i = 0; i < 3 * plan->node_count; i++) {
         write_field(output, json_array_get(json_object_get(result, "centroids"), i), ",");
     }
     write_field(output, json_object_get(result, "message"), "\n");

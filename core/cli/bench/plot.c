@@ -1,5 +1,4 @@
-/* Draws a ranking. It is a dot plot: on a logarithmic axis the length of a bar would mean nothing.
- */
+/* A dot plot, as on a logarithmic axis the length of a bar would mean nothing. */
 #include "cli/bench/plot.h"
 
 #include "output/output.h"
@@ -28,17 +27,6 @@ static int x_of(const plot *self, double decade) {
     return LEFT + (int)((decade - self->first_decade) / self->decades * (WIDTH - LEFT - RIGHT));
 }
 
-/* Anything but printable ASCII might not be valid XML. */
-static void write_escaped(gz_output *out, const char *text) {
-    for (; *text; text++) {
-        if (*text == '<' || *text == '>' || *text == '&') {
-            gz_output_format(out, "&#%d;", *text);
-        } else {
-            gz_output_bytes(out, *text >= ' ' && *text <= '~' ? text : "?", 1);
-        }
-    }
-}
-
 static void draw_axis(plot *self) {
     for (int i = 0; i <= self->decades; i++) {
         const int x = x_of(self, self->first_decade + i);
@@ -57,7 +45,7 @@ static void draw_axis(plot *self) {
 static void draw_row(plot *self, const gz_timing *timing, int y) {
     const int x = x_of(self, decade_of(timing->median_ms));
     gz_output_format(&self->out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">", LEFT - 12, y + 4);
-    write_escaped(&self->out, timing->name);
+    gz_output_xml(&self->out, timing->name);
     gz_output_format(&self->out,
                      "</text>\n<path d=\"M%d %dH%d\" stroke=\"#aaa\" stroke-dasharray=\"1 3\"/>\n"
                      "<circle cx=\"%d\" cy=\"%d\" r=\"5\" fill=\"#1f6fb2\"/>\n"
@@ -77,7 +65,7 @@ graze_status gz_plot_ranking(gz_report *report, const char *path, const char *tr
                      "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
                      "<text x=\"16\" y=\"26\" font-size=\"16\">Broad phases on ",
                      WIDTH, self.floor_y + BOTTOM);
-    write_escaped(&self.out, trace);
+    gz_output_xml(&self.out, trace);
     gz_output_text(&self.out, "</text>\n");
     draw_axis(&self);
     for (size_t i = 0; i < count; i++) {

@@ -5,7 +5,6 @@
 #include "collision/broad/driver.h"
 #include "output/trace.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -16,11 +15,9 @@ typedef struct reading {
 } reading;
 
 static reading read_usage(void) {
-    struct timespec busy;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &busy);
-    return (reading){(double)busy.tv_sec + 1e-9 * (double)busy.tv_nsec, usage.ru_nvcsw};
+    return (reading){gz_seconds_on(CLOCK_PROCESS_CPUTIME_ID), usage.ru_nvcsw};
 }
 
 /* Wall time. Where one thread ran without waiting, what other programs took is left out. */
@@ -93,14 +90,9 @@ static graze_status summarise(gz_timing *timing) {
 graze_status gz_time_broad_phase(gz_runtime *runtime, const gz_class *class, const char *trace,
                                  double seconds, gz_timing *timing) {
     *timing = (gz_timing){.name = class->about.name};
-    FILE *file = fopen(trace, "rbe");
-    if (!file) {
-        return gz_error(&runtime->report, ((gz_place){trace, 0}), "cannot read the trace: %s",
-                        strerror(errno));
-    }
     gz_trace_reader reader;
     gz_broad_driver *driver = NULL;
-    graze_status status = gz_trace_open(&reader, &runtime->report, file, trace);
+    graze_status status = gz_trace_open(&reader, &runtime->report, fopen(trace, "rbe"), trace);
     if (status == GRAZE_OK) {
         status = gz_broad_driver_create(runtime, class, NULL, &driver);
     }
@@ -109,6 +101,5 @@ graze_status gz_time_broad_phase(gz_runtime *runtime, const gz_class *class, con
     }
     gz_broad_driver_free(driver);
     gz_trace_close(&reader);
-    fclose(file);
     return status == GRAZE_OK ? summarise(timing) : status;
 }

@@ -22,29 +22,25 @@ static graze_status become_mpi_program(gz_invocation *call) {
     while (call->argv[count]) {
         count++;
     }
-    char **words = gz_alloc(count + 2, sizeof *words);
+    char **words = GZ_NEW(&call->arena, char *, count + 2);
     GZ_NEED(words);
     words[0] = program;
     memcpy(words + 1, call->argv, count * sizeof *words);
     execv(program, words);
-    gz_say(&call->report, GRAZE_ERROR, GZ_NOWHERE,
-           "cannot run %s: %s" GZ_HINT "build Graze with Open MPI installed, or leave out mpirun",
-           program, strerror(errno));
-    gz_free(words);
-    return GRAZE_BAD_INPUT;
+    return gz_error(&call->report, GZ_NOWHERE,
+                    "cannot run %s: %s" GZ_HINT
+                    "build Graze with Open MPI installed, or leave out mpirun",
+                    program, strerror(errno));
 }
 
-static int run_batch(gz_invocation *call) {
+static graze_status run_batch(gz_invocation *call) {
     if (is_under_mpirun()) {
-        return gz_exit_code(call, become_mpi_program(call));
+        return become_mpi_program(call);
     }
     const uint32_t cores = call->context->threads ? call->context->threads : gz_core_count();
     gz_plan plan;
-    const graze_status status = gz_plan_read(&plan, call);
-    const int exit_code = status == GRAZE_OK ? gz_conduct_batch(&plan, cores, cores, NULL)
-                                             : gz_exit_code(call, status);
-    gz_plan_free(&plan);
-    return exit_code;
+    GZ_TRY(gz_plan_read(&plan, call));
+    return gz_dispatch_batch(&plan, cores, cores, NULL);
 }
 
 static const gz_option options[] = {

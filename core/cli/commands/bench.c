@@ -15,9 +15,7 @@
 typedef struct bench {
     gz_invocation *call;
     const char *trace;
-    gz_runtime runtime;
     double seconds;
-    gz_classes classes;
     GZ_ARRAY(gz_timing) timings;
     bool verification_failed;
 } bench;
@@ -26,7 +24,7 @@ static graze_status time_class(bench *self, const gz_class *class) {
     GZ_NEED(gz_array_reserve(&self->timings, self->timings.count + 1));
     gz_timing *timing = &self->timings.items[self->timings.count];
     const graze_status status =
-        gz_time_broad_phase(&self->runtime, class, self->trace, self->seconds, timing);
+        gz_time_broad_phase(&self->call->runtime, class, self->trace, self->seconds, timing);
     if (status == GRAZE_OK) {
         self->timings.count++;
     } else {
@@ -60,8 +58,7 @@ static void put_frames(gz_json *json, const gz_timing *timing) {
 }
 
 static graze_status print_json(bench *self, bool ranking) {
-    gz_output out = gz_standard_output(&self->call->report);
-    gz_json json = gz_json_start(&out);
+    gz_json json = gz_json_start(&self->call->out);
     if (ranking) {
         gz_json_open_array(&json, "ranking");
         for (size_t i = 0; i < self->timings.count; i++) {
@@ -96,12 +93,12 @@ static void print_table(const bench *self) {
 static bool agrees(bench *self) {
     const gz_timing *first = self->timings.items, *last = first + self->timings.count - 1;
     for (size_t i = 0; i < first->frames.count && i < last->frames.count; i++) {
-        const gz_frame_result *owed = &first->frames.items[i], *found = &last->frames.items[i];
-        if (found->pairs != owed->pairs || found->checksum != owed->checksum) {
+        const gz_frame_result *expected = &first->frames.items[i], *found = &last->frames.items[i];
+        if (found->pairs != expected->pairs || found->checksum != expected->checksum) {
             gz_say(&self->call->report, GRAZE_ERROR, (gz_place){self->trace, 0},
                    "%s and %s find different pairs in frame %zu (%zu and %zu of them)" GZ_HINT
                    "graze plugin verify finds the few boxes that show a fault",
-                   last->name, first->name, i + 1, found->pairs, owed->pairs);
+                   last->name, first->name, i + 1, found->pairs, expected->pairs);
             return false;
         }
     }
@@ -116,9 +113,10 @@ static int by_median(const void *a, const void *b) {
 
 /* One that fails or disagrees with the first is left out, and the others are still ranked. */
 static graze_status rank_the_others(bench *self, const gz_class *first) {
-    GZ_TRY(gz_all_classes(self->call->context->registry, &self->call->report, &self->classes));
-    for (size_t i = 0; i < self->classes.count; i++) {
-        const gz_class *class = self->classes.items[i];
+    GZ_TRY(
+        gz_all_classes(self->call->context->registry, &self->call->report, &self->call->classes));
+    for (size_t i = 0; i < self->call->classes.count; i++) {
+        const gz_class *class = self->call->classes.items[i];
         if (class == first || !gz_is_broad_phase(class)) {
             continue;
         }
@@ -167,7 +165,7 @@ static graze_status run(bench *self) {
     const char *name = call->context->broad_phase;
     const gz_class *class;
     self->seconds = all ? SECONDS_EACH : INFINITY;
-    GZ_TRY(gz_runtime_open(&self->runtime, call->context));
+    GZ_TRY(gz_runtime_open(&self->call->runtime, call->context));
     GZ_TRY(gz_option_real(call, "seconds", 0, &self->seconds));
     GZ_TRY(gz_require_class(call->context->registry, &call->report, GZ_NOWHERE,
                             name ? name : GZ_DEFAULT_BROAD_PHASE, &class));
@@ -176,17 +174,14 @@ static graze_status run(bench *self) {
     return present(self, all);
 }
 
-static int run_bench(gz_invocation *call) {
+static graze_status run_bench(gz_invocation *call) {
     bench self = {.call = call, .trace = call->arguments.items[0]};
     const graze_status status = run(&self);
     for (size_t i = 0; i < self.timings.count; i++) {
         gz_array_free(&self.timings.items[i].frames);
     }
     gz_array_free(&self.timings);
-    gz_array_free(&self.classes);
-    gz_runtime_close(&self.runtime);
-    const int code = gz_exit_code(call, status);
-    return code == GZ_EXIT_DONE && self.verification_failed ? GZ_EXIT_FAILED : code;
+    return status == GRAZE_OK && self.verification_failed ? GRAZE_PLUGIN_FAILED : status;
 }
 
 static const gz_option options[] = {

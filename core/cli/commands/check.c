@@ -5,6 +5,10 @@
 #include "output/json.h"
 #include "scene/message_filter.h"
 
+enum {
+    ALL_ARE_CHECKED_UP_TO = 2000 /* Models: the check of partners takes the square of that. */
+};
+
 /* One scene's messages go to stderr as always, and are counted. */
 typedef struct scene_check {
     size_t counts[GRAZE_NOTE + 1];
@@ -53,9 +57,6 @@ static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag) {
         if (!first || first->mesh != model->mesh) {
             GZ_TRY(gz_check_triangles(model));
         }
-        enum {
-            ALL_ARE_CHECKED_UP_TO = 2000
-        };
         if (engine->pipeline && (!first || engine->world.models.count <= ALL_ARE_CHECKED_UP_TO)) {
             gz_check_partners(engine, model);
         }
@@ -110,7 +111,7 @@ static graze_status check_scene(gz_invocation *call, const char *path, json_t *s
     return status;
 }
 
-static int check(gz_invocation *call) {
+static graze_status check(gz_invocation *call) {
     json_t *scenes = json_array();
     graze_status outcome = GRAZE_OK;
     for (size_t i = 0; i < call->arguments.count; i++) {
@@ -118,9 +119,9 @@ static int check(gz_invocation *call) {
         outcome = status == GRAZE_OK ? outcome : status;
     }
     const graze_status printed =
-        call->json ? gz_json_print(&call->report, json_pack("{sO}", "scenes", scenes)) : GRAZE_OK;
+        call->json ? gz_json_print(&call->out, json_pack("{sO}", "scenes", scenes)) : GRAZE_OK;
     json_decref(scenes);
-    return gz_exit_code(call, outcome == GRAZE_OK ? printed : outcome);
+    return outcome == GRAZE_OK ? printed : outcome;
 }
 
 const gz_command gz_check_command = {

@@ -3,19 +3,15 @@
 #include "cli/reference/description.h"
 #include "output/json.h"
 
-static graze_status describe_tag(gz_invocation *call) {
+static graze_status describe(gz_invocation *call) {
     const gz_class *class;
     GZ_TRY(
         gz_require_tag(call->context->registry, &call->report, call->arguments.items[0], &class));
     if (call->json) {
-        return gz_json_print(&call->report, gz_class_json(class));
+        return gz_json_print(&call->out, gz_class_json(class));
     }
     gz_print_class(class);
     return GRAZE_OK;
-}
-
-static int describe(gz_invocation *call) {
-    return gz_exit_code(call, describe_tag(call));
 }
 
 const gz_command gz_describe_command = {

@@ -2,35 +2,25 @@
 #include "cli/command.h"
 #include "output/contact_view.h"
 #include "output/json.h"
+#include "output/measures.h"
 #include "scene/simulation.h"
 
-static json_t *corner_json(const graze_box *box, const float corner[3]) {
-    const bool bounded = box && box->min[0] <= box->max[0];
-    return bounded ? gz_json_vec3(gz_v3(corner[0], corner[1], corner[2])) : json_null();
+static json_t *corner_json(const float *corner) {
+    return corner ? gz_json_vec3(gz_v3(corner[0], corner[1], corner[2])) : json_null();
 }
 
 static json_t *model_json(const gz_world *world, uint32_t index) {
     const gz_model *model = gz_model_at(world, index);
     const graze_box *box = world->boxes && model->kind != GZ_PLANE ? &world->boxes[index] : NULL;
-    const char *node = gz_node_path(model->node);
-    return node ? json_pack("{so ss sI so so}", "node", gz_json_text(node), "type",
-                            model->source->class->about.name, "elements",
-                            (json_int_t)model->element_count, "min",
-                            corner_json(box, box ? box->min : NULL), "max",
-                            corner_json(box, box ? box->max : NULL))
-                : NULL;
+    const bool bounded = box && gz_is_bounded(box);
+    return json_pack(
+        "{so ss so so so}", "node", gz_json_path(model->node), "type",
+        model->source->class->about.name, "elements", gz_json_count(model->element_count), "min",
+        corner_json(bounded ? box->min : NULL), "max", corner_json(bounded ? box->max : NULL));
 }
 
 static json_t *pair_json(uint32_t a, uint32_t b) {
     return json_pack("[II]", (json_int_t)a, (json_int_t)b);
-}
-
-static double least_distance(const gz_contact_set *found, const gz_touch *touch) {
-    double least = INFINITY;
-    for (uint32_t i = 0; i < touch->count; i++) {
-        least = gz_min(least, found->contacts.items[touch->first + i].distance);
-    }
-    return least;
 }
 
 static void put_touch(gz_json *json, const gz_contact_set *found, const gz_touch *touch,
@@ -39,7 +29,7 @@ static void put_touch(gz_json *json, const gz_contact_set *found, const gz_touch
     gz_json_open_object(json, NULL);
     gz_json_put(json, "models", pair_json(models.a, models.b));
     gz_json_put(json, "count", gz_json_count(touch->count));
-    gz_json_put(json, "min_distance", gz_json_real(least_distance(found, touch)));
+    gz_json_put(json, "min_distance", gz_json_real(gz_least_distance(found, touch)));
     if (points) {
         gz_json_open_array(json, "points");
         for (uint32_t i = 0; i < touch->count; i++) {
@@ -56,9 +46,8 @@ static void put_touch(gz_json *json, const gz_contact_set *found, const gz_touch
     gz_json_close(json);
 }
 
-static graze_status print_json(gz_report *report, const gz_world *world, bool points) {
-    gz_output output = gz_standard_output(report);
-    gz_json json = gz_json_start(&output);
+static graze_status print_json(gz_output *output, const gz_world *world, bool points) {
+    gz_json json = gz_json_start(output);
     gz_json_open_array(&json, "models");
     for (uint32_t i = 0; i < world->models.count; i++) {
         gz_json_put(&json, NULL, model_json(world, i));
@@ -87,7 +76,7 @@ static graze_status print_text(const gz_world *world, bool points) {
         GZ_NEED(gz_node_path(a->node) && gz_node_path(b->node));
         printf("%s %s and %s %s: %u, the nearest at %.6g\n", gz_node_path(a->node),
                a->source->class->about.name, gz_node_path(b->node), b->source->class->about.name,
-               touch->count, least_distance(found, touch));
+               touch->count, gz_least_distance(found, touch));
         for (uint32_t k = 0; points && k < touch->count; k++) {
             const gz_contact_view contact = gz_view_contact(found, touch, k);
             printf("  elements %u and %u at (%.6g %.6g %.6g), normal (%.4g %.4g %.4g), gap %.6g\n",
@@ -99,19 +88,12 @@ static graze_status print_text(const gz_world *world, bool points) {
     return GRAZE_OK;
 }
 
-static int detect(gz_invocation *call) {
-    graze_simulation *simulation;
-    graze_status status = graze_load_file(call->context, call->arguments.items[0], &simulation);
-    if (status == GRAZE_OK) {
-        status = gz_simulation_detect(simulation);
-    }
-    if (status == GRAZE_OK) {
-        const bool points = gz_option_text(call, "points");
-        const gz_world *world = &simulation->engine.world;
-        status = call->json ? print_json(&call->report, world, points) : print_text(world, points);
-    }
-    graze_simulation_free(simulation);
-    return gz_exit_code(call, status);
+static graze_status detect(gz_invocation *call) {
+    GZ_TRY(graze_load_file(call->context, call->arguments.items[0], &call->simulation));
+    GZ_TRY(gz_simulation_detect(call->simulation));
+    const bool points = gz_option_text(call, "points");
+    const gz_world *world = &call->simulation->engine.world;
+    return call->json ? print_json(&call->out, world, points) : print_text(world, points);
 }
 
 const gz_command gz_detect_command = {

@@ -1,16 +1,16 @@
 /* graze plugin */
 #include "cli/kit/kit.h"
 
-static int plugin(gz_invocation *call) {
+static graze_status plugin(gz_invocation *call) {
     const char *action = call->arguments.items[0], *subject = call->arguments.items[1];
     if (strcmp(action, "new") == 0) {
-        return gz_new_plugin(call, subject);
+        return gz_new_plugin(&call->report, subject);
     }
     if (strcmp(action, "verify") == 0) {
         return gz_verify_plugin(call, subject);
     }
-    return gz_exit_code(call, gz_error(&call->report, GZ_NOWHERE,
-                                       "`graze plugin` takes new or verify, not \"%s\"", action));
+    return gz_error(&call->report, GZ_NOWHERE, "`graze plugin` takes new or verify, not \"%s\"",
+                    action);
 }
 
 static const gz_option options[] = {

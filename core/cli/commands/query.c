@@ -1,5 +1,6 @@
 /* graze query FILE */
 
+#include "base/clock.h"
 #include "base/cpu.h"
 #include "base/file.h"
 #include "cli/command.h"
@@ -7,7 +8,6 @@
 #include "output/json.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 static json_t *answer_as_json(gz_query_kind kind, const gz_answer *answer) {
     const gz_separation *nearest = &answer->nearest;
@@ -58,62 +58,45 @@ static void print_answer(gz_output *output, gz_query_kind kind, const gz_answer 
     gz_output_text(output, "\n");
 }
 
-/* Processor time, which a busy machine does not inflate. */
-static double thread_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-/* Returns the mean time of an answer, in nanoseconds. Loading a mesh is no answer. */
+/* Returns the mean processor time of an answer, in nanoseconds. Loading a mesh does not count. */
 static double answer_all(const gz_queries *queries, graze_simd simd, gz_answer *answers) {
     size_t timed = 0;
     for (size_t i = 0; i < queries->list.count; i++) {
         answers[i] = (gz_answer){.nearest.distance = 0}; /* So that no page fault is timed. */
         timed += queries->list.items[i].kind != GZ_QUERY_MESH;
     }
-    const double start = thread_seconds();
+    const double start = gz_seconds_on(CLOCK_THREAD_CPUTIME_ID);
     for (size_t i = 0; i < queries->list.count; i++) {
         gz_answer_query(&queries->list.items[i], simd, &answers[i]);
     }
-    return timed ? 1e9 * (thread_seconds() - start) / (double)timed : 0;
+    return timed ? 1e9 * (gz_seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / (double)timed : 0;
 }
 
 static graze_status answer_and_print(gz_invocation *call, gz_queries *queries, graze_simd simd) {
     gz_answer *answers = GZ_NEW(&queries->arena, gz_answer, queries->list.count);
     GZ_NEED(answers);
     const double nanoseconds = answer_all(queries, simd, answers);
-    gz_output output = gz_standard_output(&call->report);
     if (call->json) {
-        return print_json(&output, queries, answers, nanoseconds);
+        return print_json(&call->out, queries, answers, nanoseconds);
     }
     for (size_t i = 0; i < queries->list.count; i++) {
-        print_answer(&output, queries->list.items[i].kind, &answers[i]);
+        print_answer(&call->out, queries->list.items[i].kind, &answers[i]);
     }
-    return gz_output_flush(&output);
+    return GRAZE_OK;
 }
 
-static graze_status run_file(gz_invocation *call, gz_runtime *runtime, gz_queries *queries) {
+static graze_status query(gz_invocation *call) {
     const char *path = call->arguments.items[0];
-    gz_bytes bytes = {0};
-    GZ_TRY(gz_read_file(&call->report, GZ_NOWHERE, path, &bytes));
-    const graze_status status = gz_parse_queries(runtime, path, bytes.data, bytes.size, queries);
-    gz_free(bytes.data);
-    return status == GRAZE_OK ? answer_and_print(call, queries, runtime->simd) : status;
-}
-
-static int query(gz_invocation *call) {
-    gz_runtime runtime;
+    gz_bytes bytes;
     gz_queries queries = {0};
-    const uint64_t float_mode = gz_enter_float_mode();
-    graze_status status = gz_runtime_open(&runtime, call->context);
-    if (status == GRAZE_OK) {
-        status = run_file(call, &runtime, &queries);
-    }
+    gz_enter_float_mode();
+    GZ_TRY(gz_runtime_open(&call->runtime, call->context));
+    GZ_TRY(gz_read_file(&call->report, GZ_NOWHERE, path, &bytes));
+    graze_status status = gz_parse_queries(&call->runtime, path, bytes.data, bytes.size, &queries);
+    gz_free(bytes.data);
+    status = status == GRAZE_OK ? answer_and_print(call, &queries, call->runtime.simd) : status;
     gz_queries_free(&queries);
-    gz_runtime_close(&runtime);
-    gz_restore_float_mode(float_mode);
-    return gz_exit_code(call, status);
+    return status;
 }
 
 const gz_command gz_query_command = {

@@ -23,10 +23,8 @@ typedef struct run {
     double checkpoint_seconds, checkpoint_due;
     bool checkpoint_saved;
 
-    graze_simulation *simulation;
     const gz_world *world;
     uint64_t first, last;
-    gz_output printed;
     gz_json json;
 } run;
 
@@ -43,11 +41,11 @@ static graze_status read_options(run *self) {
 }
 
 static graze_status load(run *self) {
-    GZ_TRY(gz_simulation_load(self->call->context, self->scene, NULL, &self->simulation));
-    self->world = &self->simulation->engine.world;
+    GZ_TRY(gz_simulation_load(self->call->context, self->scene, NULL, &self->call->simulation));
+    self->world = &self->call->simulation->engine.world;
     const char *resume = gz_option_text(self->call, "resume");
     if (resume) {
-        GZ_TRY(gz_checkpoint_resume(self->simulation, resume));
+        GZ_TRY(gz_checkpoint_resume(self->call->simulation, resume));
     }
     self->first = self->world->step;
     self->last = gz_last_step(self->stop, self->world->dt);
@@ -70,14 +68,14 @@ static graze_status prepare(run *self) {
         self->checkpoint_due = gz_seconds() + self->checkpoint_seconds;
     }
     gz_catch_interrupts();
-    return gz_open_outputs(&self->outputs, &self->simulation->engine, self->scene,
+    return gz_open_outputs(&self->outputs, &self->call->simulation->engine, self->scene,
                            self->last - self->first);
 }
 
 static graze_status write_step(run *self, bool last) {
     const uint64_t step = self->world->step;
     if (self->checkpoint && (last || gz_seconds() >= self->checkpoint_due)) {
-        GZ_TRY(gz_checkpoint_save(self->simulation, self->checkpoint));
+        GZ_TRY(gz_checkpoint_save(self->call->simulation, self->checkpoint));
         self->checkpoint_due = gz_seconds() + self->checkpoint_seconds;
         self->checkpoint_saved = true;
     }
@@ -94,7 +92,7 @@ static graze_status take_steps(run *self, gz_progress *progress) {
         if (last) {
             return GRAZE_OK;
         }
-        GZ_TRY(gz_simulation_step(self->simulation));
+        GZ_TRY(gz_simulation_step(self->call->simulation));
         gz_progress_show(progress, self->world->step);
     }
 }
@@ -108,20 +106,20 @@ static graze_status print_json(run *self, graze_status status) {
     gz_json_close(&self->json);
     gz_json_put(&self->json, "status",
                 gz_json_text(interrupted ? "interrupted" : gz_status_word(status)));
-    gz_json_summary(&self->json, self->simulation);
+    gz_json_summary(&self->json, self->call->simulation);
     return gz_json_finish(&self->json);
 }
 
 static graze_status print_text(run *self) {
-    gz_print_summary(&self->printed, self->scene, self->simulation,
+    gz_print_summary(&self->call->out, self->scene, self->call->simulation,
                      self->world->step - self->first);
     for (size_t i = 0; i < self->outputs.count; i++) {
-        gz_output_format(&self->printed, "wrote %s\n", self->outputs.items[i].path);
+        gz_output_format(&self->call->out, "wrote %s\n", self->outputs.items[i].path);
     }
     if (self->checkpoint_saved) {
-        gz_output_format(&self->printed, "wrote %s\n", self->checkpoint);
+        gz_output_format(&self->call->out, "wrote %s\n", self->checkpoint);
     }
-    return gz_output_flush(&self->printed);
+    return gz_output_flush(&self->call->out);
 }
 
 /* The steps before a divergence are kept, as they show its cause. */
@@ -133,13 +131,13 @@ static graze_status simulate(run *self) {
     gz_progress progress = gz_progress_start("step", self->first, self->last);
     if (self->call->json) {
         progress.enabled = progress.enabled && !isatty(STDOUT_FILENO);
-        self->json = gz_json_start(&self->printed);
+        self->json = gz_json_start(&self->call->out);
         gz_json_open_array(&self->json, "frames");
     }
     graze_status status = take_steps(self, &progress);
     gz_progress_clear(&progress);
     const graze_status closed = gz_close_outputs(
-        &self->outputs, has_results(status) ? gz_output_flush(&self->printed) : status);
+        &self->outputs, has_results(status) ? gz_output_flush(&self->call->out) : status);
     status = closed == GRAZE_OK ? status : closed;
     if (self->call->json) {
         GZ_TRY(print_json(self, status));
@@ -149,26 +147,18 @@ static graze_status simulate(run *self) {
     return status;
 }
 
-static int exit_code_of(run *self, graze_status status) {
-    if (status != GRAZE_OK || !stopped_early(self)) {
-        return gz_exit_code(self->call, status);
-    }
-    gz_say(&self->call->report, GRAZE_NOTE, GZ_NOWHERE, "interrupted at step %" PRIu64 "%s%s",
-           self->world->step, self->checkpoint ? GZ_HINT "go on with --resume " : "",
-           self->checkpoint ? self->checkpoint : "");
-    return GZ_EXIT_SIGNAL + gz_interrupted();
-}
-
-static int run_scene(gz_invocation *call) {
-    run self = {.call = call,
-                .scene = call->arguments.items[0],
-                .printed = gz_standard_output(&call->report)};
+static graze_status run_scene(gz_invocation *call) {
+    run self = {.call = call, .scene = call->arguments.items[0]};
     graze_status status = prepare(&self);
     status = status == GRAZE_OK ? simulate(&self) : gz_close_outputs(&self.outputs, status);
-    const int exit_code = exit_code_of(&self, status);
+    if (status == GRAZE_OK && stopped_early(&self)) {
+        gz_say(&call->report, GRAZE_NOTE, GZ_NOWHERE, "interrupted at step %" PRIu64 "%s%s",
+               self.world->step, self.checkpoint ? GZ_HINT "go on with --resume " : "",
+               self.checkpoint ? self.checkpoint : "");
+        call->signal = gz_interrupted();
+    }
     gz_array_free(&self.samples.listed);
-    gz_simulation_free(self.simulation);
-    return exit_code;
+    return status;
 }
 
 static const gz_option options[] = {

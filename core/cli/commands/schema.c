@@ -20,10 +20,9 @@ static void print_documentation(const char *text, const graze_attribute *row) {
     const char *const parts[] = {text, row && row->unit ? " Unit: " : "", row ? row->unit : "",
                                  row && row->fallback ? " Default: " : "",
                                  row ? row->fallback : ""};
+    gz_output out = gz_standard_output(NULL); /* A failure shows when the command ends. */
     for (size_t i = 0; i < GZ_COUNT(parts); i++) {
-        for (const char *at = parts[i]; at && *at; at++) {
-            printf(strchr("<>&", *at) ? "&#%d;" : "%c", *at);
-        }
+        gz_output_xml(&out, parts[i] ? parts[i] : "");
     }
     fputs("</xs:documentation></xs:annotation>", stdout);
 }
@@ -91,7 +90,8 @@ static void print_elements(const gz_class *class, const char *names) {
     }
 }
 
-static graze_status print_schema(gz_invocation *call, gz_classes *classes) {
+static graze_status schema(gz_invocation *call) {
+    gz_classes *classes = &call->classes;
     GZ_TRY(gz_all_classes(call->context->registry, &call->report, classes));
     for (size_t i = 0; i < GZ_LANGUAGE_TAGS; i++) {
         GZ_NEED(gz_array_push(classes, &gz_language[i]));
@@ -112,13 +112,6 @@ static graze_status print_schema(gz_invocation *call, gz_classes *classes) {
     }
     puts("</xs:schema>");
     return GRAZE_OK;
-}
-
-static int schema(gz_invocation *call) {
-    gz_classes classes = {0};
-    const graze_status status = print_schema(call, &classes);
-    gz_array_free(&classes);
-    return gz_exit_code(call, status);
 }
 
 const gz_command gz_schema_command = {

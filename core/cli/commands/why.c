@@ -3,24 +3,24 @@
 #include "cli/inspect/inspect.h"
 #include "graph/graph.h"
 
-static graze_status explain(gz_invocation *call, graze_simulation **loaded) {
+static graze_status why(gz_invocation *call) {
     uint64_t steps = 0;
     GZ_TRY(gz_option_count(call, "step", 0, &steps));
-    GZ_TRY(graze_load_file(call->context, call->arguments.items[0], loaded));
-    gz_engine *engine = &(*loaded)->engine;
+    GZ_TRY(graze_load_file(call->context, call->arguments.items[0], &call->simulation));
+    gz_engine *engine = &call->simulation->engine;
     gz_node *a, *b;
     GZ_TRY(gz_require_node(engine->root, call->arguments.items[1], &a));
     GZ_TRY(gz_require_node(engine->root, call->arguments.items[2], &b));
-    GZ_TRY(graze_step(*loaded, steps));
-    GZ_TRY(gz_simulation_detect(*loaded));
-    return gz_explain(engine, a, b, call->json);
-}
-
-static int why(gz_invocation *call) {
-    graze_simulation *simulation = NULL;
-    const graze_status status = explain(call, &simulation);
-    graze_simulation_free(simulation);
-    return gz_exit_code(call, status);
+    GZ_TRY(graze_step(call->simulation, steps));
+    GZ_TRY(gz_simulation_detect(call->simulation));
+    if (!call->json) {
+        return gz_explain(engine, a, b, NULL);
+    }
+    gz_json json = gz_json_start(&call->out);
+    gz_json_put(&json, "step", gz_json_count(engine->world.step));
+    gz_json_open_array(&json, "pairs");
+    GZ_TRY(gz_explain(engine, a, b, &json));
+    return gz_json_finish(&json);
 }
 
 const gz_command gz_why_command = {

@@ -1,5 +1,9 @@
 /* Bodies that overlap at the start. */
 #include "cli/inspect/inspect.h"
+#include "output/contact_view.h"
+
+/* Shapes that are set flush overlap by rounding, up to this share of their size. */
+static const double rounding_share = 1e-4;
 
 static double narrowest_side(const graze_box *box) {
     double side = INFINITY;
@@ -10,18 +14,13 @@ static double narrowest_side(const graze_box *box) {
 }
 
 static graze_status check_depth(const gz_world *world, const gz_touch *touch) {
-    const uint32_t earlier = touch->a < touch->b ? touch->a : touch->b,
-                   later = touch->a + touch->b - earlier;
-    double depth = 0;
-    for (uint32_t i = 0; i < touch->count; i++) {
-        depth = gz_max(depth, -world->found.contacts.items[touch->first + i].distance);
-    }
-    /* Shapes that are set flush overlap by rounding. */
-    if (depth > 1e-4 * gz_min(narrowest_side(&world->boxes[earlier]),
-                              narrowest_side(&world->boxes[later]))) {
-        const gz_model *other = gz_model_at(world, earlier);
+    const graze_pair models = gz_touch_models(touch);
+    const double depth = -gz_least_distance(&world->found, touch);
+    if (depth > rounding_share * gz_min(narrowest_side(&world->boxes[models.a]),
+                                        narrowest_side(&world->boxes[models.b]))) {
+        const gz_model *other = gz_model_at(world, models.a);
         GZ_NEED(gz_node_path(other->node));
-        gz_warn(gz_model_at(world, later)->source,
+        gz_warn(gz_model_at(world, models.b)->source,
                 "it overlaps %s (line %llu) by %.4g at the start" GZ_HINT
                 "move them apart, or the response will push them",
                 gz_node_path(other->node), (unsigned long long)other->source->place.line, depth);

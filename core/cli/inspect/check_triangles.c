@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A triangle's corners, or an edge's ends and direction, then the triangle's index. */
 typedef struct record {
@@ -15,7 +16,8 @@ typedef struct tally {
 } tally;
 
 static void count_in(tally *faulty, uint32_t triangle) {
-    faulty->first = faulty->count++ && faulty->first < triangle ? faulty->first : triangle;
+    faulty->first = faulty->count ? MIN(faulty->first, triangle) : triangle;
+    faulty->count++;
 }
 
 static int by_key(const void *first, const void *second) {
@@ -24,19 +26,11 @@ static int by_key(const void *first, const void *second) {
     return order ? order : (a->triangle > b->triangle) - (a->triangle < b->triangle);
 }
 
-static uint32_t lower(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
-static uint32_t higher(uint32_t a, uint32_t b) {
-    return a < b ? b : a;
-}
-
 static tally find_duplicates(const gz_model *model, uint32_t count, record *records) {
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t *corner = model->mesh->corners + 3 * (size_t)i;
-        const uint32_t low = lower(corner[0], lower(corner[1], corner[2]));
-        const uint32_t high = higher(corner[0], higher(corner[1], corner[2]));
+        const uint32_t low = MIN(corner[0], MIN(corner[1], corner[2]));
+        const uint32_t high = MAX(corner[0], MAX(corner[1], corner[2]));
         records[i] = (record){{low, corner[0] + corner[1] + corner[2] - low - high, high}, i};
     }
     qsort(records, count, sizeof *records, by_key);
@@ -55,7 +49,7 @@ static tally find_flipped(const gz_model *model, uint32_t count, record *records
     for (size_t i = 0; i < edges; i++) {
         const uint32_t from = model->mesh->corners[i],
                        to = model->mesh->corners[i - i % 3 + (i + 1) % 3];
-        records[i] = (record){{lower(from, to), higher(from, to), from < to}, (uint32_t)(i / 3)};
+        records[i] = (record){{MIN(from, to), MAX(from, to), from < to}, (uint32_t)(i / 3)};
     }
     qsort(records, edges, sizeof *records, by_key);
     tally flipped = {0};

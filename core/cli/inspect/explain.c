@@ -3,7 +3,6 @@
 #include "collision/model_bounds.h"
 #include "collision/model_pairs.h"
 #include "output/contact_view.h"
-#include "output/json.h"
 #include "world/pair_filter.h"
 
 enum {
@@ -11,17 +10,19 @@ enum {
     MOST_PAIRS = 1000
 };
 
-typedef struct account {
+/* The stage at which a pair ends, and why. */
+typedef struct pair_outcome {
     const char *stage;
     char cause[TEXT_SIZE];
     const char *remedy;
     double distance; /* NaN where there is none to give. */
     uint32_t contacts;
-} account;
+} pair_outcome;
 
-#define TELL(told, stage_, remedy_, ...)                                                           \
-    ((told)->stage = (stage_), (told)->remedy = (remedy_),                                         \
-     snprintf((told)->cause, TEXT_SIZE, __VA_ARGS__), true)
+/* Has the value true. */
+#define CONCLUDE(outcome, stage_, remedy_, ...)                                                    \
+    ((outcome)->stage = (stage_), (outcome)->remedy = (remedy_),                                   \
+     snprintf((outcome)->cause, TEXT_SIZE, __VA_ARGS__), true)
 
 static const gz_touch *touch_of(const gz_world *world, uint32_t a, uint32_t b) {
     for (size_t i = 0; i < world->found.touches.count; i++) {
@@ -34,7 +35,7 @@ static const gz_touch *touch_of(const gz_world *world, uint32_t a, uint32_t b) {
 }
 
 static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a, const gz_model *b,
-                                      account *told) {
+                                      pair_outcome *outcome) {
     static const char *const stages[] = {
         [GZ_PAIR_INACTIVE] = "inactive",       [GZ_PAIR_EMPTY] = "empty",
         [GZ_PAIR_ONE_BODY] = "one body",       [GZ_PAIR_BOTH_STATIC] = "both static",
@@ -42,24 +43,25 @@ static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a
         [GZ_PAIR_SHARED_GROUP] = "group",      [GZ_PAIR_LAYERS_APART] = "layers"};
     if (!engine->pipeline || !gz_node_within(a->node, engine->pipeline->node) ||
         !gz_node_within(b->node, engine->pipeline->node)) {
-        return TELL(told, "no pipeline", "add <CollisionPipeline/> to the root",
-                    "no CollisionPipeline stands above both");
+        return CONCLUDE(outcome, "no pipeline", "add <CollisionPipeline/> to the root",
+                        "no CollisionPipeline stands above both");
     }
     const gz_pair_verdict verdict = gz_judge_pair(a, b);
     if (verdict != GZ_PAIR_KEPT) {
-        return TELL(told, stages[verdict], gz_verdict_remedy(verdict), "%s",
-                    gz_verdict_cause(verdict));
+        return CONCLUDE(outcome, stages[verdict], gz_verdict_remedy(verdict), "%s",
+                        gz_verdict_cause(verdict));
     }
     return !gz_has_test(engine, a, b) &&
-           TELL(told, "no test",
-                "use other models, or another intersection method: ConvexIntersection tests every "
-                "pair",
-                "%s has no test for these shapes",
-                gz_peek(engine->pipeline->node, GZ_ROLE_INTERSECTION, GZ_AT_OR_BELOW)->tag);
+           CONCLUDE(
+               outcome, "no test",
+               "use other models, or another intersection method: ConvexIntersection tests every "
+               "pair",
+               "%s has no test for these shapes",
+               gz_peek(engine->pipeline->node, GZ_ROLE_INTERSECTION, GZ_AT_OR_BELOW)->tag);
 }
 
 static bool dropped_by_boxes(const gz_engine *engine, const gz_model *a, const gz_model *b,
-                             account *told) {
+                             pair_outcome *outcome) {
     const graze_box *first = &engine->world.boxes[a->index];
     const graze_box *second = &engine->world.boxes[b->index];
     const double *region = gz_collision_region(engine);
@@ -67,8 +69,8 @@ static bool dropped_by_boxes(const gz_engine *engine, const gz_model *a, const g
         return false;
     }
     if (region && !(gz_box_in_region(first, region) && gz_box_in_region(second, region))) {
-        return TELL(told, "filtered", "widen or remove the broad phase's \"box\"",
-                    "one is outside the broad phase's box");
+        return CONCLUDE(outcome, "filtered", "widen or remove the broad phase's \"box\"",
+                        "one is outside the broad phase's box");
     }
     double widest = 0;
     int widest_axis = 0;
@@ -79,50 +81,46 @@ static bool dropped_by_boxes(const gz_engine *engine, const gz_model *a, const g
         widest = gz_max(gap, widest);
     }
     const double margins = gz_box_margin(engine, a) + gz_box_margin(engine, b);
-    told->distance = widest > 0 ? widest + margins : NAN;
+    outcome->distance = widest > 0 ? widest + margins : NAN;
     return widest > 0 &&
-           TELL(told, "boxes apart",
-                "bring them closer, look at a later --step, or raise alarmDistance",
-                "their boxes are %.6g apart along %c, and contacts are sought within %.6g",
-                widest + margins, "xyz"[widest_axis], margins);
+           CONCLUDE(outcome, "boxes apart",
+                    "bring them closer, look at a later --step, or raise alarmDistance",
+                    "their boxes are %.6g apart along %c, and contacts are sought within %.6g",
+                    widest + margins, "xyz"[widest_axis], margins);
 }
 
-static bool tell_of_contacts(const gz_engine *engine, const gz_model *a, const gz_model *b,
-                             const gz_touch *touch, account *told) {
-    told->contacts = touch->count;
-    told->distance = INFINITY;
-    for (uint32_t i = 0; i < touch->count; i++) {
-        told->distance =
-            gz_min(told->distance, gz_view_contact(&engine->world.found, touch, i).distance);
-    }
+static bool describe_contacts(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                              const gz_touch *touch, pair_outcome *outcome) {
+    outcome->contacts = touch->count;
+    outcome->distance = gz_least_distance(&engine->world.found, touch);
     const char *response = gz_response_name(engine, a, b);
-    return TELL(
-        told, response ? "contact" : "no response",
+    return CONCLUDE(
+        outcome, response ? "contact" : "no response",
         response
             ? NULL
             : "add <CollisionResponse response=\"PenalityContactForceField\"/>, and see that no "
               "contactResponse or rule turns it off",
         "%u contact%s, the nearest with a gap of %.6g, handled by %s", touch->count,
-        touch->count == 1 ? "" : "s", told->distance, response ? response : "nothing");
+        touch->count == 1 ? "" : "s", outcome->distance, response ? response : "nothing");
 }
 
 static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_model *b,
-                           account *told) {
+                           pair_outcome *outcome) {
     const gz_world *world = &engine->world;
-    *told = (account){.distance = NAN};
+    *outcome = (pair_outcome){.distance = NAN};
     const gz_touch *touch = touch_of(world, a->index, b->index);
-    if (touch ? tell_of_contacts(engine, a, b, touch, told)
-              : dropped_wherever_they_are(engine, a, b, told) ||
-                    dropped_by_boxes(engine, a, b, told)) {
+    if (touch ? describe_contacts(engine, a, b, touch, outcome)
+              : dropped_wherever_they_are(engine, a, b, outcome) ||
+                    dropped_by_boxes(engine, a, b, outcome)) {
         return GRAZE_OK;
     }
     gz_nearest nearest;
     GZ_TRY(gz_nearest_elements(a, b, &nearest));
     const double reach = gz_reach(engine->intersection, a, b);
     const bool apart = nearest.distance >= reach && nearest.distance > 0;
-    told->distance = nearest.distance;
-    (void)TELL(
-        told, apart ? "elements apart" : "filtered",
+    outcome->distance = nearest.distance;
+    (void)CONCLUDE(
+        outcome, apart ? "elements apart" : "filtered",
         apart ? "bring them closer, look at a later --step, or raise alarmDistance"
               : "the method keeps only some feature pairs: add point and line models, or turn its "
                 "filters off",
@@ -132,24 +130,18 @@ static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_
     return GRAZE_OK;
 }
 
-/* Where the accounts go: JSON if that is not null, else text. */
-typedef struct telling {
-    gz_json *json;
-    gz_engine *engine;
-    size_t count;
-} telling;
-
-static graze_status tell(telling *to, const gz_model *a, const gz_model *b, const account *told) {
+static graze_status print_outcome(gz_json *json, const gz_model *a, const gz_model *b,
+                                  const pair_outcome *outcome) {
     GZ_NEED(!a || (gz_node_path(a->node) && gz_node_path(b->node)));
-    to->count++;
-    if (to->json) {
-        gz_json_put(to->json, NULL,
+    if (json) {
+        gz_json_put(json, NULL,
                     json_pack("{so ss so so so sI}", "models",
                               a ? json_pack("[II]", (json_int_t)a->index, (json_int_t)b->index)
                                 : json_null(),
-                              "stage", told->stage, "cause", gz_json_text(told->cause), "remedy",
-                              gz_json_text(told->remedy), "distance", gz_json_real(told->distance),
-                              "contacts", (json_int_t)told->contacts));
+                              "stage", outcome->stage, "cause", gz_json_text(outcome->cause),
+                              "remedy", gz_json_text(outcome->remedy), "distance",
+                              gz_json_real(outcome->distance), "contacts",
+                              (json_int_t)outcome->contacts));
         return GRAZE_OK;
     }
     if (a) {
@@ -157,30 +149,31 @@ static graze_status tell(telling *to, const gz_model *a, const gz_model *b, cons
                (unsigned long long)a->source->place.line, gz_node_path(b->node), b->source->tag,
                (unsigned long long)b->source->place.line);
     }
-    printf("  %s: %s\n", told->stage, told->cause);
-    if (told->remedy) {
-        printf("  hint: %s\n", told->remedy);
+    printf("  %s: %s\n", outcome->stage, outcome->cause);
+    if (outcome->remedy) {
+        printf("  hint: %s\n", outcome->remedy);
     }
     return GRAZE_OK;
 }
 
-static bool lacks_models(gz_node *node, account *told) {
-    *told = (account){.distance = NAN};
+static bool lacks_models(gz_node *node, pair_outcome *outcome) {
+    *outcome = (pair_outcome){.distance = NAN};
     if (!node->active) {
-        return TELL(told, "inactive",
-                    "set activated=\"1\" and sleeping=\"0\" on it and on the nodes above",
-                    "the node %s is not activated", node->name);
+        return CONCLUDE(outcome, "inactive",
+                        "set activated=\"1\" and sleeping=\"0\" on it and on the nodes above",
+                        "the node %s is not activated", node->name);
     }
     return !gz_peek(node, GZ_ROLE_MODEL, GZ_AT_OR_BELOW) &&
-           TELL(told, "no models", "add a collision model, such as SphereCollisionModel",
-                "the node %s has no collision model, in it or below", node->name);
+           CONCLUDE(outcome, "no models", "add a collision model, such as SphereCollisionModel",
+                    "the node %s has no collision model, in it or below", node->name);
 }
 
-static graze_status tell_of_all(telling *to, gz_node *first, gz_node *second) {
-    const gz_world *world = &to->engine->world;
-    account told;
-    if (lacks_models(first, &told) || lacks_models(second, &told)) {
-        return tell(to, NULL, NULL, &told);
+graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_json *json) {
+    const gz_world *world = &engine->world;
+    pair_outcome outcome;
+    size_t shown = 0;
+    if (lacks_models(first, &outcome) || lacks_models(second, &outcome)) {
+        return print_outcome(json, NULL, NULL, &outcome);
     }
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *a = gz_model_at(world, i);
@@ -192,27 +185,15 @@ static graze_status tell_of_all(telling *to, gz_node *first, gz_node *second) {
                 !(in_second && gz_node_within(b->node, first))) {
                 continue;
             }
-            if (to->count == MOST_PAIRS) {
-                gz_warning(&to->engine->runtime.report, first->place,
+            if (shown++ == MOST_PAIRS) {
+                gz_warning(&engine->runtime.report, first->place,
                            "only the first %d pairs are shown" GZ_HINT "name nodes further down",
                            MOST_PAIRS);
                 return GRAZE_OK;
             }
-            GZ_TRY(follow(to->engine, a, b, &told));
-            GZ_TRY(tell(to, a, b, &told));
+            GZ_TRY(follow(engine, a, b, &outcome));
+            GZ_TRY(print_outcome(json, a, b, &outcome));
         }
     }
     return GRAZE_OK;
-}
-
-graze_status gz_explain(gz_engine *engine, gz_node *a, gz_node *b, bool json) {
-    if (!json) {
-        return tell_of_all(&(telling){.engine = engine}, a, b);
-    }
-    gz_output output = gz_standard_output(&engine->runtime.report);
-    gz_json writer = gz_json_start(&output);
-    gz_json_put(&writer, "step", gz_json_count(engine->world.step));
-    gz_json_open_array(&writer, "pairs");
-    GZ_TRY(tell_of_all(&(telling){.json = &writer, .engine = engine}, a, b));
-    return gz_json_finish(&writer);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "geometry/convex/distance.h"
+#include "output/json.h"
 #include "scene/simulation.h"
 
 /* Whether the scene's intersection method has a test for these two. */
@@ -30,5 +31,6 @@ graze_status gz_check_triangles(const gz_model *model);
 graze_status gz_check_overlaps(gz_engine *engine);
 void gz_check_partners(gz_engine *engine, const gz_model *model);
 
-/* Prints what became of each pair of models at or below the two nodes. */
-graze_status gz_explain(gz_engine *engine, gz_node *a, gz_node *b, bool json);
+/* Prints what became of each pair of models at or below the two nodes: as items of the open
+ * array of `json`, or if that is null as text. */
+graze_status gz_explain(gz_engine *engine, gz_node *a, gz_node *b, gz_json *json);

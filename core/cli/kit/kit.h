@@ -3,5 +3,5 @@
 
 #include "cli/command.h"
 
-int gz_new_plugin(gz_invocation *call, const char *folder);
-int gz_verify_plugin(gz_invocation *call, const char *library);
+graze_status gz_new_plugin(gz_report *report, const char *folder);
+graze_status gz_verify_plugin(gz_invocation *call, const char *library);

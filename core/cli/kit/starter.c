@@ -84,7 +84,7 @@ static graze_status write_file(gz_report *report, const char *folder, const char
     return gz_output_close(&output, status);
 }
 
-static graze_status write_project(gz_report *report, const char *folder) {
+graze_status gz_new_plugin(gz_report *report, const char *folder) {
     const char *name = folder + gz_folder_length(folder);
     if (!gz_is_identifier(name) || strlen(name) > 64) {
         return gz_error(report, GZ_NOWHERE,
@@ -104,8 +104,4 @@ static graze_status write_project(gz_report *report, const char *folder) {
            "  graze plugin verify %1$s/build/%2$s.so\n",
            folder, name);
     return GRAZE_OK;
-}
-
-int gz_new_plugin(gz_invocation *call, const char *folder) {
-    return gz_exit_code(call, write_project(&call->report, folder));
 }

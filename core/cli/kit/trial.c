@@ -1,11 +1,12 @@
 #include "cli/kit/trial.h"
 
-#include "base/clock.h"
 #include "base/cpu.h"
 #include "cli/command.h"
 #include "collision/broad/driver.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -27,18 +28,18 @@ static graze_pair lower_first(uint32_t a, uint32_t b) {
     return a < b ? (graze_pair){a, b} : (graze_pair){b, a};
 }
 
-static bool owed(const gz_raw_pass *raw, const graze_box *a, const graze_box *b) {
+static bool is_expected(const gz_raw_pass *raw, const graze_box *a, const graze_box *b) {
     return a != b && graze_boxes_overlap(a, b) && graze_pair_wanted(raw->pass, a, b);
 }
 
 static gz_fault judge_reported(const gz_raw_pass *raw, const graze_pair *sorted,
-                               const graze_box **by_id, bool exact, graze_pair *culprit) {
+                               const graze_box **by_id, bool exact, graze_pair *wrong_pair) {
     for (size_t i = 0; i < raw->pair_count; i++) {
-        const graze_pair pair = *culprit = sorted[i];
+        const graze_pair pair = *wrong_pair = sorted[i];
         if (pair.b >= raw->pass->id_limit || !by_id[pair.a] || !by_id[pair.b]) {
             return GZ_UNKNOWN_ID;
         }
-        if (exact && !owed(raw, by_id[pair.a], by_id[pair.b])) {
+        if (exact && !is_expected(raw, by_id[pair.a], by_id[pair.b])) {
             return GZ_EXTRA_PAIR;
         }
         if (exact && i && by_ids(&sorted[i - 1], &pair) == 0) {
@@ -49,13 +50,13 @@ static gz_fault judge_reported(const gz_raw_pass *raw, const graze_pair *sorted,
 }
 
 static gz_fault judge_missed(const gz_raw_pass *raw, const graze_pair *sorted,
-                             graze_pair *culprit) {
+                             graze_pair *wrong_pair) {
     const graze_box *end = raw->boxes + raw->pass->count;
     for (const graze_box *a = raw->boxes; a < end; a++) {
         for (const graze_box *b = a + 1; b < end; b++) {
-            if (owed(raw, a, b)) {
-                *culprit = lower_first(a->id, b->id);
-                if (!bsearch(culprit, sorted, raw->pair_count, sizeof *sorted, by_ids)) {
+            if (is_expected(raw, a, b)) {
+                *wrong_pair = lower_first(a->id, b->id);
+                if (!bsearch(wrong_pair, sorted, raw->pair_count, sizeof *sorted, by_ids)) {
                     return GZ_MISSED_PAIR;
                 }
             }
@@ -146,12 +147,8 @@ static gz_fault run_child(const gz_subject *subject, const gz_case *trial, gz_fi
 
 /* `alive` is a pipe whose other end only the child holds. */
 static void await_child(pid_t child, int alive, double seconds, gz_finding *finding) {
-    const double deadline = gz_seconds() + seconds;
     struct pollfd watch = {.fd = alive, .events = POLLIN};
-    bool hung = false;
-    while (!hung && poll(&watch, 1, 50) <= 0) {
-        hung = gz_seconds() > deadline;
-    }
+    const bool hung = poll(&watch, 1, (int)fmin(ceil(1e3 * seconds), INT_MAX)) == 0;
     if (hung) {
         kill(child, SIGKILL);
     }

@@ -40,15 +40,10 @@ static graze_status read_case(verification *self, const char *path) {
     self->trial = (gz_case){.threads = 1};
     GZ_TRY(gz_choose_simd(report, &self->trial.simd));
     snprintf(self->title, TEXT_SIZE, "%s", path);
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        return gz_error(report, GZ_NOWHERE, "cannot read \"%s\": %s", path, strerror(errno));
-    }
-    gz_trace_reader reader = {0};
-    graze_status status = gz_trace_open(&reader, report, file, path);
+    gz_trace_reader reader;
+    graze_status status = gz_trace_open(&reader, report, fopen(path, "rbe"), path);
     status = status == GRAZE_OK ? read_frames(&reader, &self->trial) : status;
     gz_trace_close(&reader);
-    fclose(file);
     return status;
 }
 
@@ -171,17 +166,17 @@ static graze_status verify_all(verification *self, json_t *results) {
         passed = passed && !self->finding.fault;
     } while (++self->subject.index < self->finding.broad_phases);
     if (call->json) {
-        GZ_TRY(gz_json_print(&call->report,
+        GZ_TRY(gz_json_print(&call->out,
                              json_pack("{sb sO}", "passed", passed, "broad_phases", results)));
     }
     return passed ? GRAZE_OK : GRAZE_PLUGIN_FAILED;
 }
 
-int gz_verify_plugin(gz_invocation *call, const char *library) {
+graze_status gz_verify_plugin(gz_invocation *call, const char *library) {
     verification self = {.call = call, .subject = {.library = library, .seconds = 10}, .seed = 1};
     json_t *results = json_array();
     const graze_status status = verify_all(&self, results);
     json_decref(results);
     gz_case_free(&self.trial);
-    return gz_exit_code(call, status);
+    return status;
 }

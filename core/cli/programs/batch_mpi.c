@@ -1,4 +1,4 @@
-/* `graze batch` under mpirun. Rank 0 conducts the batch, and runs jobs too. Each other rank sends
+/* `graze batch` under mpirun. Rank 0 dispatches the batch, and runs jobs too. Each other rank sends
  * it a result (at first an empty one), and gets its next run in return. */
 #include "cli/batch/dispatch.h"
 #include "host/context.h"
@@ -10,7 +10,7 @@
 #define NO_MORE_RUNS UINT64_MAX
 
 enum {
-    CONDUCTOR = 0,
+    ROOT = 0,
     TAG = 0
 };
 
@@ -45,25 +45,24 @@ static graze_status serve_workers(void *self, gz_ledger *ledger) {
     return GRAZE_OK;
 }
 
-static int conduct(const gz_plan *plan, uint32_t threads) {
+static graze_status dispatch(const gz_plan *plan, uint32_t threads) {
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     int workers = ranks - 1;
-    const int exit_code =
-        gz_conduct_batch(plan, 1, threads, &(gz_remote_workers){serve_workers, &workers});
+    GZ_TRY(gz_dispatch_batch(plan, 1, threads, &(gz_remote_workers){serve_workers, &workers}));
     /* After a short batch, some have yet to ask for their first run. */
-    for (; exit_code == GZ_EXIT_DONE && workers > 0; workers--) {
+    for (; !plan->call->signal && workers > 0; workers--) {
         MPI_Status arrival;
         MPI_Recv(NULL, 0, MPI_CHAR, MPI_ANY_SOURCE, TAG, MPI_COMM_WORLD, &arrival);
         give_run(arrival.MPI_SOURCE, NO_MORE_RUNS);
     }
-    return exit_code;
+    return GRAZE_OK;
 }
 
 static uint64_t trade_for_run(const char *result) {
     uint64_t run;
-    MPI_Sendrecv(result, (int)strlen(result), MPI_CHAR, CONDUCTOR, TAG, &run, 1, MPI_UINT64_T,
-                 CONDUCTOR, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(result, (int)strlen(result), MPI_CHAR, ROOT, TAG, &run, 1, MPI_UINT64_T, ROOT, TAG,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return run;
 }
 
@@ -81,26 +80,19 @@ static graze_status work(const gz_plan *plan, uint32_t threads) {
     return GRAZE_OK;
 }
 
-static int take_part(const gz_plan *plan) {
-    const uint32_t given = plan->call->context->threads, threads = given ? given : 1;
+static graze_status run_rank(gz_invocation *call) {
+    gz_plan plan;
+    GZ_TRY(gz_plan_read(&plan, call));
+    const uint32_t threads = call->context->threads ? call->context->threads : 1;
     int rank;
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const int exit_code =
-        rank == CONDUCTOR ? conduct(plan, threads) : gz_exit_code(plan->call, work(plan, threads));
-    /* A rank that fails just exits, and mpirun then ends the others. */
-    if (exit_code == GZ_EXIT_DONE) {
+    /* A rank that fails or is interrupted just exits, and mpirun then ends the others. */
+    GZ_TRY(rank == ROOT ? dispatch(&plan, threads) : work(&plan, threads));
+    if (!call->signal) {
         MPI_Finalize();
     }
-    return exit_code;
-}
-
-static int run_rank(gz_invocation *call) {
-    gz_plan plan;
-    const graze_status status = gz_plan_read(&plan, call);
-    const int exit_code = status == GRAZE_OK ? take_part(&plan) : gz_exit_code(call, status);
-    gz_plan_free(&plan);
-    return exit_code;
+    return GRAZE_OK;
 }
 
 int main(int argc, char **argv) {

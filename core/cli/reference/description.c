@@ -7,7 +7,8 @@
 
 #include <ctype.h>
 
-const char *gz_class_kind(const gz_class *class) {
+/* Such as "force field". */
+static const char *kind_of(const gz_class *class) {
     const gz_builder *builder = gz_class_builder(class);
     return builder ? gz_role_name(builder->role) : "structure";
 }
@@ -78,7 +79,7 @@ static void print_other_names(const graze_component *about, const char *quote) {
 
 void gz_print_class(const gz_class *class) {
     const graze_component *about = &class->about;
-    printf("%s (%s)\n%s\n\n", about->name, gz_class_kind(class), about->summary);
+    printf("%s (%s)\n%s\n\n", about->name, kind_of(class), about->summary);
     for (size_t i = 0; i < about->attribute_count; i++) {
         const graze_attribute *row = &about->attributes[i];
         char values[GZ_PROBLEM_SIZE];
@@ -123,6 +124,28 @@ static void print_section(const graze_component *about) {
     print_other_names(about, "`");
 }
 
+void gz_print_by_kind(const gz_classes *classes, void (*heading)(const char *kind),
+                      void (*entry)(const graze_component *about)) {
+    for (gz_role role = GZ_ROLES - 1; role > GZ_ROLE_ANY; role--) {
+        const char *kind = gz_role_name(role);
+        bool headed = false;
+        for (size_t i = 0; i < classes->count; i++) {
+            if (strcmp(kind_of(classes->items[i]), kind) != 0) {
+                continue;
+            }
+            if (!headed) {
+                heading(kind);
+            }
+            headed = true;
+            entry(&classes->items[i]->about);
+        }
+    }
+}
+
+static void print_chapter(const char *kind) {
+    printf("\n## %c%s\n", toupper(kind[0]), kind + 1);
+}
+
 void gz_print_reference(const gz_classes *classes) {
     puts(
         "# Component reference\n\n"
@@ -131,35 +154,13 @@ void gz_print_reference(const gz_classes *classes) {
     for (size_t i = 0; i < GZ_LANGUAGE_TAGS; i++) {
         print_section(&gz_language[i].about);
     }
-    for (gz_role role = GZ_ROLES - 1; role > GZ_ROLE_ANY; role--) {
-        const char *kind = gz_role_name(role);
-        bool headed = false;
-        for (size_t i = 0; i < classes->count; i++) {
-            if (strcmp(gz_class_kind(classes->items[i]), kind) != 0) {
-                continue;
-            }
-            if (!headed) {
-                printf("\n## %c%s\n", toupper(kind[0]), kind + 1);
-            }
-            headed = true;
-            print_section(&classes->items[i]->about);
-        }
-    }
-}
-
-/* Adds `item`, or releases both and returns null. */
-static json_t *with_item(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) == 0) {
-        return array;
-    }
-    json_decref(array);
-    return NULL;
+    gz_print_by_kind(classes, print_chapter, print_section);
 }
 
 static json_t *words_json(const char *words) {
     json_t *array = json_array();
     for (gz_word word; gz_next_word(&words, &word);) {
-        array = with_item(array, json_stringn(word.text, word.length));
+        array = gz_json_append(array, json_stringn(word.text, word.length));
     }
     return array;
 }
@@ -171,7 +172,7 @@ json_t *gz_class_json(const gz_class *class) {
         const graze_attribute *row = &about->attributes[i];
         char values[GZ_PROBLEM_SIZE];
         if (*row->name) {
-            attributes = with_item(
+            attributes = gz_json_append(
                 attributes, json_pack("{so so so so so so}", "name", gz_json_text(row->name),
                                       "aliases", words_json(row->aliases), "type",
                                       gz_json_text(describe_values(row, values)), "default",
@@ -179,7 +180,7 @@ json_t *gz_class_json(const gz_class *class) {
                                       "help", gz_json_text(row->help)));
         }
     }
-    return json_pack("{so ss so so so}", "name", gz_json_text(about->name), "kind",
-                     gz_class_kind(class), "summary", gz_json_text(about->summary), "aliases",
-                     words_json(about->aliases), "attributes", attributes);
+    return json_pack("{so ss so so so}", "name", gz_json_text(about->name), "kind", kind_of(class),
+                     "summary", gz_json_text(about->summary), "aliases", words_json(about->aliases),
+                     "attributes", attributes);
 }

@@ -44,7 +44,7 @@ graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
         if (path && has_extension(path, kinds[i].extension)) {
             GZ_TRY(refuse_clash(call, outputs, kinds[i].option, path));
             outputs->items[outputs->count++] =
-                (gz_run_output){.path = path, .recorder.format = kinds[i].format};
+                (gz_recorder){.format = kinds[i].format, .path = path};
         }
     }
     const char *record = gz_option_text(call, "record");
@@ -59,13 +59,8 @@ graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
 graze_status gz_open_outputs(gz_run_outputs *outputs, gz_engine *engine, const char *scene,
                              uint64_t steps) {
     for (size_t i = 0; i < outputs->count; i++) {
-        gz_run_output *output = &outputs->items[i];
-        output->recorder.engine = engine;
-        output->recorder.title = scene + gz_folder_length(scene);
-        GZ_TRY(gz_recorder_open(&output->recorder, output->path));
-        const gz_format *format = output->recorder.format;
-        output->stride =
-            format->default_stride ? format->default_stride(&output->recorder, steps) : 0;
+        GZ_TRY(
+            gz_recorder_open(&outputs->items[i], engine, scene + gz_folder_length(scene), steps));
     }
     return GRAZE_OK;
 }
@@ -73,10 +68,10 @@ graze_status gz_open_outputs(gz_run_outputs *outputs, gz_engine *engine, const c
 graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples, uint64_t step,
                               bool last) {
     for (size_t i = 0; i < outputs->count; i++) {
-        gz_run_output *output = &outputs->items[i];
+        gz_recorder *output = &outputs->items[i];
         const bool by_default = last || (output->stride > 0 && step % output->stride == 0);
         if (gz_has_samples(samples) ? gz_is_sampled(samples, step) : by_default) {
-            GZ_TRY(gz_recorder_frame(&output->recorder));
+            GZ_TRY(gz_recorder_frame(output));
         }
     }
     return GRAZE_OK;
@@ -84,10 +79,10 @@ graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples
 
 graze_status gz_close_outputs(gz_run_outputs *outputs, graze_status status) {
     for (size_t i = 0; i < outputs->count && status == GRAZE_OK; i++) {
-        status = gz_recorder_finish(&outputs->items[i].recorder);
+        status = gz_recorder_finish(&outputs->items[i]);
     }
     for (size_t i = 0; i < outputs->count; i++) {
-        status = gz_recorder_close(&outputs->items[i].recorder, status);
+        status = gz_recorder_close(&outputs->items[i], status);
     }
     return status;
 }

@@ -8,14 +8,8 @@ enum {
     GZ_MOST_RUN_OUTPUTS = 5
 };
 
-typedef struct gz_run_output {
-    const char *path;
-    gz_recorder recorder;
-    uint64_t stride; /* Without samples it holds every so many steps, or if 0 only the last. */
-} gz_run_output;
-
 typedef struct gz_run_outputs {
-    gz_run_output items[GZ_MOST_RUN_OUTPUTS];
+    gz_recorder items[GZ_MOST_RUN_OUTPUTS];
     size_t count;
 } gz_run_outputs;
 

@@ -19,9 +19,9 @@ const char *gz_status_word(graze_status status) {
     }
 }
 
-static json_t *state_as_json(const gz_state *state, const char *node) {
+static json_t *state_as_json(const gz_state *state) {
     const gz_state_summary summary = gz_summarise_state(state);
-    return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o}", "node", gz_json_text(node), "size",
+    return json_pack("{s:o,s:o,s:o,s:o,s:o,s:o}", "node", gz_json_path(state->source->node), "size",
                      gz_json_count(state->size), "centroid", gz_json_vec3(summary.centroid), "min",
                      gz_json_vec3(summary.min), "max", gz_json_vec3(summary.max), "velocity",
                      gz_json_vec3(summary.velocity));
@@ -34,8 +34,7 @@ graze_status gz_json_frame(gz_json *json, const gz_world *world) {
     gz_json_put(json, "contacts", gz_json_count(gz_count_contacts(world)));
     gz_json_open_array(json, "states");
     for (uint32_t i = 0; i < world->states.count; i++) {
-        const char *node = gz_node_path(gz_state_at(world, i)->source->node);
-        gz_json_put(json, NULL, node ? state_as_json(gz_state_at(world, i), node) : NULL);
+        gz_json_put(json, NULL, state_as_json(gz_state_at(world, i)));
     }
     gz_json_close(json);
     gz_json_close(json);
@@ -49,11 +48,7 @@ void gz_json_summary(gz_json *json, const graze_simulation *simulation) {
     gz_json_put(json, "load_seconds", gz_json_real(simulation->load_seconds));
     gz_json_put(json, "step_seconds", gz_json_real(simulation->step_seconds));
     gz_json_put(json, "peak_rss_mb", gz_json_real(gz_peak_rss_mb()));
-    gz_json_open_object(json, "phases");
-    for (gz_phase phase = 0; phase < GZ_PHASES; phase++) {
-        gz_json_put(json, gz_phase_name(phase), gz_json_real(engine->seconds[phase]));
-    }
-    gz_json_close(json);
+    gz_json_put(json, "phases", gz_json_phases(engine));
     gz_json_put(json, "hash", gz_json_hash(gz_simulation_hash(simulation)));
 }
 

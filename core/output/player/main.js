@@ -66,10 +66,10 @@ class Player {
 
   // An address such as run.html#step=40&forces opens paused at that step, with that switch on.
   followAddress() {
-    const wishes = new URLSearchParams(location.hash.slice(1));
-    for (const id of SWITCHES) byId(id).checked = wishes.has(id);
-    if (wishes.has("step")) {
-      const index = this.recording.frames.findIndex(({ step }) => step >= wishes.get("step"));
+    const parameters = new URLSearchParams(location.hash.slice(1));
+    for (const id of SWITCHES) byId(id).checked = parameters.has(id);
+    if (parameters.has("step")) {
+      const index = this.recording.frames.findIndex(({ step }) => step >= parameters.get("step"));
       this.seek(index < 0 ? this.recording.last : index);
     } else {
       this.play(true);
@@ -94,7 +94,7 @@ class Player {
     const elapsed = Math.min(0.25, (now - (this.lastTick ?? now)) / 1000);
     this.lastTick = now;
     this.slowFrames = elapsed > SLOW_FRAME ? this.slowFrames + 1 : 0;
-    if (this.slowFrames === 3) this.view?.economize();
+    if (this.slowFrames === 3) this.view?.lowerQuality();
     this.place = recording.placeAt(recording.timeAt(this.place) + elapsed * byId("speed").value);
     this.playing = this.place < recording.last;
   }

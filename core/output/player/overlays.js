@@ -36,7 +36,7 @@ function makeContactPoints() {
 // Most forces are below this one. Impacts would dwarf the rest if the largest set the scale.
 function strongForce(recording) {
   const sizes = [];
-  for (const { contacts } of recording.glimpses()) {
+  for (const { contacts } of recording.sampleFrames()) {
     for (let at = 3; at < contacts.length; at += 6) {
       sizes.push(Math.hypot(...contacts.subarray(at, at + 3)));
     }

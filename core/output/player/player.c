@@ -2,12 +2,15 @@
 #include "output/contact_view.h"
 #include "output/json.h"
 #include "output/measures.h"
-#include "output/player/cast.h"
-#include "output/player/page.h"
+#include "output/player/drawables.h"
 #include "output/recorder.h"
 
 #include <errno.h>
+#include <nettle/base64.h>
 #include <string.h>
+
+/* The page, which Player.cmake puts together. A recording's data goes between the halves. */
+extern const char gz_player_page_start[], gz_player_page_end[];
 
 enum {
     MOST_CONTACTS = 5000, /* In a frame. Of more, an even selection is drawn. */
@@ -25,8 +28,9 @@ typedef struct packed_pose {
 } packed_pose;
 
 typedef struct player {
-    gz_cast cast;
+    gz_drawables drawables;
     gz_archive data;
+    GZ_ARRAY(char) base64;
 } player;
 
 /* No "<" may stand in the page, where a name such as "</script>" would end the element. */
@@ -51,31 +55,29 @@ static void write_json_element(gz_output *output, const char *class, json_t *val
     json_decref(value);
 }
 
-/* RFC 4648, without padding. */
-static void write_base64(gz_output *output, const unsigned char *bytes, size_t size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < size; at += 3) {
-        const size_t count = size - at < 3 ? size - at : 3;
-        unsigned char in[3] = {0};
-        memcpy(in, bytes + at, count);
-        const char out[] = {digits[in[0] >> 2], digits[(in[0] << 4 | in[1] >> 4) & 63],
-                            digits[(in[1] << 2 | in[2] >> 6) & 63], digits[in[2] & 63]};
-        gz_output_bytes(output, out, count + 1);
-    }
+static uint64_t frames_that_fit(const player *self, const gz_world *world) {
+    const size_t vector = 3 * sizeof(float), pieces = self->drawables.moving.count;
+    const size_t contacts = CONTACTS_EACH * pieces + self->drawables.point_count;
+    const size_t frame_size =
+        pieces * sizeof(packed_pose) + self->drawables.point_count * vector +
+        2 * vector *
+            (1 + world->models.count + (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
+    return (uint64_t)gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
 }
 
 static graze_status start_player(gz_recorder *recorder) {
     player *self = recorder->state;
     const gz_world *world = &recorder->engine->world;
-    json_t *cast = NULL;
-    const graze_status status = gz_cast_choose(&self->cast, world, &cast);
+    json_t *drawables = NULL;
+    const graze_status status = gz_find_drawables(&self->drawables, world, &drawables);
     if (status == GRAZE_OK) {
-        gz_output_text(&recorder->output, gz_player_page_start);
         write_json_element(&recorder->output, "scene",
                            json_pack("{s:o,s:o,s:O}", "title", gz_json_text(recorder->title),
-                                     "gravity", gz_json_vec3(world->gravity), "cast", cast));
+                                     "gravity", gz_json_vec3(world->gravity), "drawables",
+                                     drawables));
     }
-    json_decref(cast);
+    json_decref(drawables);
+    recorder->usual_frames = frames_that_fit(self, world);
     return status;
 }
 
@@ -89,8 +91,8 @@ static int16_t pack_unit(double value) {
 }
 
 static void pack_motion(player *self) {
-    for (size_t i = 0; i < self->cast.moving.count; i++) {
-        const gz_piece piece = self->cast.moving.items[i];
+    for (size_t i = 0; i < self->drawables.moving.count; i++) {
+        const gz_piece piece = self->drawables.moving.items[i];
         const gz_pose pose = gz_model_pose(piece.model, piece.index);
         const gz_vec3 at = pose.position;
         const gz_quat turn = pose.rotation;
@@ -99,8 +101,8 @@ static void pack_motion(player *self) {
             {pack_unit(turn.x), pack_unit(turn.y), pack_unit(turn.z), pack_unit(turn.w)}};
         gz_archive_field(&self->data, packed);
     }
-    for (size_t i = 0; i < self->cast.skinned.count; i++) {
-        const gz_state *state = self->cast.skinned.items[i];
+    for (size_t i = 0; i < self->drawables.skinned.count; i++) {
+        const gz_state *state = self->drawables.skinned.items[i];
         for (size_t point = 0; point < state->size; point++) {
             pack_vec3(&self->data, gz_state_point(state, point));
         }
@@ -134,18 +136,6 @@ static void pack_boxes(gz_archive *data, const gz_world *world) {
     }
 }
 
-static json_t *phases_as_json(const gz_engine *engine) {
-    json_t *phases = json_object();
-    for (gz_phase phase = 0; phase < GZ_PHASES; phase++) {
-        if (json_object_set_new(phases, gz_phase_name(phase),
-                                gz_json_real(engine->seconds[phase]))) {
-            json_decref(phases);
-            return NULL;
-        }
-    }
-    return phases;
-}
-
 static graze_status add_frame(gz_recorder *recorder) {
     player *self = recorder->state;
     const gz_world *world = &recorder->engine->world;
@@ -165,40 +155,27 @@ static graze_status add_frame(gz_recorder *recorder) {
                   "contactsDrawn", gz_json_count(drawn), "kinetic", gz_json_real(energy.kinetic),
                   "gravitational", gz_json_real(energy.gravitational), "stepsTimed",
                   gz_json_count(world->step - recorder->first_step), "seconds",
-                  phases_as_json(recorder->engine)));
+                  gz_json_phases(recorder->engine)));
     gz_output_text(output, "<script type=\"text/plain\" class=\"data\">");
-    write_base64(output, (const unsigned char *)self->data.saved.items, self->data.saved.count);
+    GZ_NEED(gz_array_resize(&self->base64, BASE64_ENCODE_RAW_LENGTH(self->data.saved.count)));
+    base64_encode_raw(self->base64.items, self->data.saved.count,
+                      (const uint8_t *)self->data.saved.items);
+    gz_output_bytes(output, self->base64.items, self->base64.count);
     gz_output_text(output, "</script>\n");
-    return GRAZE_OK;
-}
-
-static graze_status finish_player(gz_recorder *recorder) {
-    gz_output_text(&recorder->output, gz_player_page_end);
     return GRAZE_OK;
 }
 
 static graze_status close_player(gz_recorder *recorder, graze_status status) {
     player *self = recorder->state;
-    gz_cast_free(&self->cast);
+    gz_drawables_free(&self->drawables);
     gz_array_free(&self->data.saved);
+    gz_array_free(&self->base64);
     return status;
 }
 
-static uint64_t stride_of_player(const gz_recorder *recorder, uint64_t steps) {
-    const player *self = recorder->state;
-    const size_t vector = 3 * sizeof(float), pieces = self->cast.moving.count;
-    const size_t contacts = CONTACTS_EACH * pieces + self->cast.point_count;
-    const size_t frame_size = pieces * sizeof(packed_pose) + self->cast.point_count * vector +
-                              2 * vector *
-                                  (1 + recorder->engine->world.models.count +
-                                   (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
-    const double frames = gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
-    return gz_stride_for(steps, (uint64_t)frames);
-}
-
 const gz_format gz_player_format = {.state_size = sizeof(player),
+                                    .heading = gz_player_page_start,
                                     .start = start_player,
                                     .frame = add_frame,
-                                    .finish = finish_player,
-                                    .close = close_player,
-                                    .default_stride = stride_of_player};
+                                    .ending = gz_player_page_end,
+                                    .close = close_player};

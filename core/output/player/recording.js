@@ -1,4 +1,4 @@
-// The recording inside the page, as player.c and cast.c wrote it. Frames are decoded when shown.
+// The recording inside the page, as player.c and drawables.c wrote it. Frames are decoded when shown.
 "use strict";
 
 const POSE_BYTES = 20;
@@ -17,13 +17,13 @@ function decodeBase64(text) {
 
 class Recording {
   constructor() {
-    const [{ title, gravity, cast }] = readJson("scene");
+    const [{ title, gravity, drawables }] = readJson("scene");
     this.title = title;
     this.gravity = gravity;
-    this.meshes = cast.meshes;
-    this.skins = cast.skins.map((skin) => ({ ...skin, fixed: "points" in skin }));
+    this.meshes = drawables.meshes;
+    this.skins = drawables.skins.map((skin) => ({ ...skin, fixed: "points" in skin }));
     this.movingCount = 0;
-    this.pieces = cast.pieces.map(([node, group, kind, shape, pose]) => (
+    this.pieces = drawables.pieces.map(([node, group, kind, shape, pose]) => (
       { node, group, kind, shape, pose, fixed: pose !== null, slot: pose ? -1 : this.movingCount++ }
     ));
     this.pointCount = this.skins.filter((skin) => !skin.fixed)
@@ -73,7 +73,7 @@ class Recording {
   }
 
   // A few frames from all over the recording, from which to judge sizes.
-  glimpses() {
+  sampleFrames() {
     return [0, 0.1, 0.25, 0.5, 0.75, 1].map((part) => this.data(Math.round(part * this.last)));
   }
 }

@@ -120,7 +120,7 @@ class Batch {
 
 // Many small meshes with cells of one kind, in one draw call. Each member has a node, a group, its
 // cells, a `count` of vertices, and a method `place` that writes those for a moment.
-class Patchwork {
+class MergedMesh {
   constructor(members) {
     const width = Math.min(3, members[0].cells.width);
     this.members = members;
@@ -137,7 +137,7 @@ class Patchwork {
       }
     });
     geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
-    this.object = Patchwork.objectFor(geometry, width);
+    this.object = MergedMesh.objectFor(geometry, width);
   }
 
   static objectFor(geometry, width) {
@@ -172,7 +172,7 @@ class Patchwork {
   }
 }
 
-// A member of a Patchwork, on the points of a state.
+// A member of a MergedMesh, on the points of a state.
 function skinMember(skin) {
   const still = skin.points?.flat();
   const place = ({ before, after, blend }, vertices, at) => {
@@ -184,7 +184,7 @@ function skinMember(skin) {
   return { ...skin, place };
 }
 
-// A member of a Patchwork, on a pose.
+// A member of a MergedMesh, on a pose.
 function rigidMember(piece, mesh) {
   const [position, turn] = [new THREE.Vector3(), new THREE.Quaternion()];
   const vertex = new THREE.Vector3();
@@ -249,7 +249,7 @@ function groupBy(items, keyOf) {
 }
 
 // Everything but the planes, whose size depends on these.
-function makeFigures(recording) {
+function makeDrawables(recording) {
   const parts = recording.pieces.filter(({ kind }) => kind !== "plane").flatMap(partsOf);
   const batches = [];
   const members = recording.skins.map(skinMember);
@@ -261,11 +261,11 @@ function makeFigures(recording) {
       batches.push(new Batch(recording, alike));
     }
   }
-  const patches = groupBy(members, ({ cells, fixed }) => `${Math.min(3, cells.width)} ${fixed}`);
-  return [...batches, ...patches.map((alike) => new Patchwork(alike))];
+  const merged = groupBy(members, ({ cells, fixed }) => `${Math.min(3, cells.width)} ${fixed}`);
+  return [...batches, ...merged.map((alike) => new MergedMesh(alike))];
 }
 
-function makePlanes(recording, stage) {
+function makePlanes(recording, focus) {
   return recording.pieces.filter(({ kind }) => kind === "plane")
-    .map((piece) => new Plane(piece, stage));
+    .map((piece) => new Plane(piece, focus));
 }

@@ -1,4 +1,4 @@
-// The three-dimensional view: camera, lights, figures and overlays.
+// The three-dimensional view: camera, lights, drawables and overlays.
 "use strict";
 
 const SKY = new THREE.Color("#1d232d");
@@ -12,10 +12,10 @@ function sizeOf(box) {
 // Around all but the outermost few on each side.
 function boundsOfMost(boxes) {
   const bounds = new THREE.Box3();
-  const strays = Math.floor(boxes.length / 30);
+  const outliers = Math.floor(boxes.length / 30);
   for (const axis of boxes.length ? "xyz" : "") {
-    bounds.min[axis] = Float64Array.from(boxes, ({ min }) => min[axis]).sort().at(strays);
-    bounds.max[axis] = Float64Array.from(boxes, ({ max }) => max[axis]).sort().at(-1 - strays);
+    bounds.min[axis] = Float64Array.from(boxes, ({ min }) => min[axis]).sort().at(outliers);
+    bounds.max[axis] = Float64Array.from(boxes, ({ max }) => max[axis]).sort().at(-1 - outliers);
   }
   return bounds;
 }
@@ -37,9 +37,9 @@ class View {
     this.camera.up.copy(up.lengthSq() > 0 ? up : up.setY(1));
     this.upright = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), up);
 
-    this.figures = makeFigures(recording);
-    this.stage = this.sphereAround(recording.glimpses());
-    this.addFigures();
+    this.drawables = makeDrawables(recording);
+    this.focus = this.sphereAround(recording.sampleFrames());
+    this.addDrawables();
     this.addLights();
     this.addOverlays();
     this.orbit = new THREE.OrbitControls(this.camera, canvas);
@@ -48,7 +48,7 @@ class View {
     this.orbit.addEventListener("change", redraw);
     this.camera.position.copy(this.direction(0.55, 0.45, 1));
     this.resize();
-    this.lookAt(this.stage);
+    this.lookAt(this.focus);
   }
 
   // Given with y upwards.
@@ -57,14 +57,14 @@ class View {
   }
 
   boxesIn(data, fixed) {
-    return this.figures.filter((figure) => figure.fixed === fixed).flatMap((figure) => {
-      figure.show({ before: data, after: data, blend: 0 });
-      return [...figure.boxes()];
+    return this.drawables.filter((drawable) => drawable.fixed === fixed).flatMap((drawable) => {
+      drawable.show({ before: data, after: data, blend: 0 });
+      return [...drawable.boxes()];
     });
   }
 
   // Around what moves in these frames. Frames in which things have flown far off are left out, and
-  // so is fixed scenery that dwarfs the rest.
+  // so is fixed geometry that dwarfs the rest.
   sphereAround(frames) {
     const fixed = boundsOfMost(this.boxesIn(frames[0], true));
     const seen = frames.map((data) => boundsOfMost(this.boxesIn(data, false)));
@@ -78,17 +78,17 @@ class View {
     return { center: moving.getCenter(new THREE.Vector3()), radius: sizeOf(moving) / 2 || 1 };
   }
 
-  addFigures() {
-    for (const { object } of this.figures) object.castShadow = true;
-    this.figures.push(...makePlanes(this.recording, this.stage));
-    for (const figure of this.figures) {
-      Object.assign(figure.object, { receiveShadow: true, frustumCulled: false, userData: figure });
-      this.scene.add(figure.object);
+  addDrawables() {
+    for (const { object } of this.drawables) object.castShadow = true;
+    this.drawables.push(...makePlanes(this.recording, this.focus));
+    for (const drawable of this.drawables) {
+      Object.assign(drawable.object, { receiveShadow: true, frustumCulled: false, userData: drawable });
+      this.scene.add(drawable.object);
     }
   }
 
   addLights() {
-    const { center, radius } = this.stage;
+    const { center, radius } = this.focus;
     const sky = new THREE.HemisphereLight("#ffffff", "#4a5468", 0.62);
     sky.position.copy(this.camera.up);
     const sun = new THREE.DirectionalLight("#fff6e8", 0.62);
@@ -106,7 +106,7 @@ class View {
   }
 
   // For a machine that cannot keep up.
-  economize() {
+  lowerQuality() {
     this.sun.castShadow = false;
     this.renderer.setPixelRatio(Math.min(1, devicePixelRatio));
   }
@@ -115,7 +115,7 @@ class View {
     const crowding = Math.cbrt(Math.max(1, this.recording.movingCount / 100));
     this.overlays = {
       contacts: makeContactPoints(),
-      forces: makeForceArrows(this.recording, (0.09 * this.stage.radius) / crowding),
+      forces: makeForceArrows(this.recording, (0.09 * this.focus.radius) / crowding),
       bounds: makeBoundingBoxes(),
     };
     for (const { object } of Object.values(this.overlays)) this.scene.add(object);
@@ -136,7 +136,7 @@ class View {
   }
 
   setSeeThrough(on) {
-    for (const { object, fixed } of this.figures) {
+    for (const { object, fixed } of this.drawables) {
       const opacity = on ? (fixed ? 0.2 : 0.4) : 1;
       Object.assign(object.material, { transparent: on, opacity, depthWrite: !on });
     }
@@ -152,12 +152,12 @@ class View {
     const { camera, scene, renderer } = this;
     const moment = this.recording.moment(place);
     renderer.shadowMap.autoUpdate = place !== this.place;
-    if (place !== this.place) this.figures.forEach((figure) => figure.show(moment));
+    if (place !== this.place) this.drawables.forEach((drawable) => drawable.show(moment));
     this.place = place;
     Object.values(this.overlays).forEach((overlay) => overlay.show(moment));
     const distance = camera.position.distanceTo(this.orbit.target);
-    scene.fog.near = distance + this.stage.radius;
-    scene.fog.far = camera.far = 1.5 * distance + 7 * this.stage.radius;
+    scene.fog.near = distance + this.focus.radius;
+    scene.fog.far = camera.far = 1.5 * distance + 7 * this.focus.radius;
     camera.near = distance / 100;
     camera.updateProjectionMatrix();
     renderer.render(scene, camera);
@@ -167,10 +167,10 @@ class View {
   nodeAt(x, y) {
     const { clientWidth, clientHeight } = this.renderer.domElement;
     const caster = new THREE.Raycaster();
-    caster.linePrecision = caster.params.Points.threshold = this.stage.radius / 100;
+    caster.linePrecision = caster.params.Points.threshold = this.focus.radius / 100;
     const onScreen = { x: (2 * x) / clientWidth - 1, y: 1 - (2 * y) / clientHeight };
     caster.setFromCamera(onScreen, this.camera);
-    const [hit] = caster.intersectObjects(this.figures.map(({ object }) => object));
+    const [hit] = caster.intersectObjects(this.drawables.map(({ object }) => object));
     return hit?.object.userData.nodeAt(hit);
   }
 }

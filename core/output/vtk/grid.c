@@ -104,12 +104,12 @@ static gz_vec3 velocity_at(const gz_model *model, uint32_t piece, gz_vec3 point)
 }
 
 static graze_status add_piece(gz_vtk_grid *grid, const gz_world *world, uint32_t index,
-                              uint32_t piece, double reach) {
+                              uint32_t piece, double half_size) {
     const gz_model *model = gz_model_at(world, index);
     const bool crowded = world->models.count > CROWD || model->element_count > CROWD;
-    gz_surface surface;
-    GZ_TRY(gz_piece_surface(&grid->tessellator, model, piece, crowded ? COARSE_SIDES : FINE_SIDES,
-                            reach, &surface));
+    gz_cell_mesh surface;
+    GZ_TRY(gz_piece_mesh(&grid->tessellator, model, piece, crowded ? COARSE_SIDES : FINE_SIDES,
+                         half_size, &surface));
     GZ_TRY(add_cells(grid, (cell_owner){PART_MODEL, index, grid->points.count}, surface.cells));
     const gz_pose pose = gz_model_pose(model, piece);
     for (size_t i = 0; i < surface.vertex_count; i++) {
@@ -119,7 +119,7 @@ static graze_status add_piece(gz_vtk_grid *grid, const gz_world *world, uint32_t
     return GRAZE_OK;
 }
 
-static graze_status add_models(gz_vtk_grid *grid, const gz_world *world, double reach) {
+static graze_status add_models(gz_vtk_grid *grid, const gz_world *world, double half_size) {
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *model = gz_model_at(world, i);
         if (gz_is_deforming(model)) {
@@ -128,7 +128,7 @@ static graze_status add_models(gz_vtk_grid *grid, const gz_world *world, double 
             continue;
         }
         for (uint32_t piece = 0; piece < gz_piece_count(model); piece++) {
-            GZ_TRY(add_piece(grid, world, i, piece, reach));
+            GZ_TRY(add_piece(grid, world, i, piece, half_size));
         }
     }
     return GRAZE_OK;
@@ -148,7 +148,7 @@ static graze_status add_contacts(gz_vtk_grid *grid, const gz_contact_set *found)
 }
 
 /* The half size of a plane's square: well past every point so far. */
-static double plane_reach(const gz_vtk_grid *grid) {
+static double plane_half_size(const gz_vtk_grid *grid) {
     double farthest = 0;
     for (size_t i = 0; i < grid->points.count; i++) {
         farthest = gz_max(farthest, gz_length(grid->points.items[i]));
@@ -161,10 +161,10 @@ graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_world *world) {
     grid->corners.count = grid->ends.count = 0;
     grid->types.count = grid->parts.count = grid->owners.count = 0;
     GZ_TRY(add_states(grid, world));
-    if (grid->plane_reach == 0) {
-        grid->plane_reach = plane_reach(grid);
+    if (grid->plane_half_size == 0) {
+        grid->plane_half_size = plane_half_size(grid);
     }
-    GZ_TRY(add_models(grid, world, grid->plane_reach));
+    GZ_TRY(add_models(grid, world, grid->plane_half_size));
     return add_contacts(grid, &world->found);
 }
 

@@ -1,8 +1,8 @@
 /* One step as a VTK unstructured grid: the states, the collision shapes and the contacts. */
 #pragma once
 
+#include "output/cells.h"
 #include "output/output.h"
-#include "output/scenery.h"
 
 /* Reused from frame to frame. A zeroed one is empty. */
 typedef struct gz_vtk_grid {
@@ -12,7 +12,7 @@ typedef struct gz_vtk_grid {
     GZ_ARRAY(uint8_t) types, parts;
     GZ_ARRAY(uint32_t) owners;
     GZ_ARRAY(size_t) first_points; /* Of each state. */
-    double plane_reach;            /* Chosen at the first frame. */
+    double plane_half_size;        /* Chosen at the first frame. */
     gz_tessellator tessellator;
 } gz_vtk_grid;
 

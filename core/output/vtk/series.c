@@ -29,12 +29,6 @@ static const char *frame_path(char path[PATH_MAX], const char *folder, uint64_t 
     return path;
 }
 
-static void write_xml_text(gz_output *output, const char *text) {
-    for (; *text; text++) {
-        gz_output_format(output, strchr("<>&\"\t\n\r", *text) ? "&#%d;" : "%c", *text);
-    }
-}
-
 static graze_status start_series(gz_recorder *recorder) {
     series *self = recorder->state;
     gz_output *output = &recorder->output;
@@ -50,8 +44,7 @@ static graze_status start_series(gz_recorder *recorder) {
         gz_output_fail(output, errno);
         self->staging[0] = '\0';
     }
-    gz_output_text(output, "<?xml version=\"1.0\"?>\n"
-                           "<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n");
+    recorder->usual_frames = USUAL_FRAMES;
     return GRAZE_OK;
 }
 
@@ -60,8 +53,8 @@ static void write_grid(gz_recorder *recorder) {
     series *self = recorder->state;
     char path[PATH_MAX];
     gz_output file;
-    gz_report unheard = {0};
-    if (gz_output_open(&file, &unheard, frame_path(path, self->staging, recorder->frames)) ==
+    gz_report silent = {0};
+    if (gz_output_open(&file, &silent, frame_path(path, self->staging, recorder->frames)) ==
         GRAZE_OK) {
         gz_vtk_grid_write(&self->grid, &file);
     }
@@ -80,13 +73,8 @@ static graze_status add_frame(gz_recorder *recorder) {
     gz_output_text(output, "<DataSet timestep=\"");
     gz_output_real(output, recorder->engine->world.time);
     gz_output_text(output, "\" file=\"");
-    write_xml_text(output, self->folder + gz_folder_length(self->folder));
+    gz_output_xml(output, self->folder + gz_folder_length(self->folder));
     gz_output_format(output, FRAME_NAME "\"/>\n", recorder->frames);
-    return GRAZE_OK;
-}
-
-static graze_status finish_series(gz_recorder *recorder) {
-    gz_output_text(&recorder->output, "</Collection>\n</VTKFile>\n");
     return GRAZE_OK;
 }
 
@@ -125,14 +113,11 @@ static graze_status close_series(gz_recorder *recorder, graze_status status) {
     return status;
 }
 
-static uint64_t stride_of_series(const gz_recorder *recorder, uint64_t steps) {
-    (void)recorder;
-    return gz_stride_for(steps, USUAL_FRAMES);
-}
-
-const gz_format gz_vtk_format = {.state_size = sizeof(series),
-                                 .start = start_series,
-                                 .frame = add_frame,
-                                 .finish = finish_series,
-                                 .close = close_series,
-                                 .default_stride = stride_of_series};
+const gz_format gz_vtk_format = {
+    .heading =
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n",
+    .ending = "</Collection>\n</VTKFile>\n",
+    .state_size = sizeof(series),
+    .start = start_series,
+    .frame = add_frame,
+    .close = close_series};

@@ -1,13 +1,12 @@
 /* The cells of models and states, and solids cut into triangles. */
-#include "output/scenery.h"
+#include "output/cells.h"
 
 #include "base/elementary.h"
 #include "geometry/convex/hull.h"
 
 gz_cells gz_model_cells(const gz_model *model) {
-    static const uint32_t widths[] = {[GZ_POINT] = 1, [GZ_LINE] = 2, [GZ_TRIANGLE] = 3};
     return (gz_cells){model->kind == GZ_POINT ? NULL : model->mesh->corners, model->element_count,
-                      widths[model->kind]};
+                      1 + (uint32_t)(model->kind - GZ_POINT)};
 }
 
 gz_mesh gz_state_mesh(const gz_state *state) {
@@ -110,7 +109,8 @@ static graze_status add_rounded(gz_tessellator *self, uint32_t sides, gz_vec3 ra
     return join_rings(self, sides, radii.y + apart);
 }
 
-static graze_status add_solid(gz_tessellator *self, gz_shape shape, uint32_t sides, double reach) {
+static graze_status add_solid(gz_tessellator *self, gz_shape shape, uint32_t sides,
+                              double half_size) {
     const gz_vec3 ball = {shape.size.x, shape.size.x, shape.size.x};
     switch (shape.kind) {
     case GZ_SPHERE:
@@ -126,22 +126,22 @@ static graze_status add_solid(gz_tessellator *self, gz_shape shape, uint32_t sid
     case GZ_HULL:
         return add_hull(self, shape.hull);
     default:
-        return add_square(self, reach);
+        return add_square(self, half_size);
     }
 }
 
-graze_status gz_piece_surface(gz_tessellator *tessellator, const gz_model *model, uint32_t piece,
-                              uint32_t sides, double reach, gz_surface *surface) {
+graze_status gz_piece_mesh(gz_tessellator *tessellator, const gz_model *model, uint32_t piece,
+                           uint32_t sides, double half_size, gz_cell_mesh *surface) {
     if (gz_is_mesh_model(model)) {
         *surface =
-            (gz_surface){model->mesh->vertices, model->mesh->vertex_count, gz_model_cells(model)};
+            (gz_cell_mesh){model->mesh->vertices, model->mesh->vertex_count, gz_model_cells(model)};
         return GRAZE_OK;
     }
     tessellator->vertices.count = tessellator->corners.count = 0;
-    GZ_TRY(add_solid(tessellator, gz_model_shape(model, piece), sides, reach));
-    *surface = (gz_surface){(const double *)tessellator->vertices.items,
-                            tessellator->vertices.count,
-                            {tessellator->corners.items, tessellator->corners.count / 3, 3}};
+    GZ_TRY(add_solid(tessellator, gz_model_shape(model, piece), sides, half_size));
+    *surface = (gz_cell_mesh){(const double *)tessellator->vertices.items,
+                              tessellator->vertices.count,
+                              {tessellator->corners.items, tessellator->corners.count / 3, 3}};
     return GRAZE_OK;
 }
 

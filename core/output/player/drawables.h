@@ -1,7 +1,7 @@
 /* The things that the player draws, chosen once, and the JSON that describes them. */
 #pragma once
 
-#include "output/scenery.h"
+#include "output/cells.h"
 
 #include <jansson.h>
 
@@ -12,12 +12,13 @@ typedef struct gz_piece {
 } gz_piece;
 
 /* A zeroed one is empty. */
-typedef struct gz_cast {
+typedef struct gz_drawables {
     GZ_ARRAY(gz_piece) moving;          /* Each frame holds their poses, */
     GZ_ARRAY(const gz_state *) skinned; /* and these states' points. */
     size_t point_count;
-} gz_cast;
+} gz_drawables;
 
 /* The caller releases `description`, even after a failure. */
-graze_status gz_cast_choose(gz_cast *cast, const gz_world *world, json_t **description);
-void gz_cast_free(gz_cast *cast);
+graze_status gz_find_drawables(gz_drawables *drawables, const gz_world *world,
+                               json_t **description);
+void gz_drawables_free(gz_drawables *drawables);

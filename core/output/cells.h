@@ -1,4 +1,4 @@
-/* What there is to draw in a scene, for the player and the VTK series. */
+/* Models and states as cells over vertices, for the player and the VTK series. */
 #pragma once
 
 #include "graph/engine.h"
@@ -10,11 +10,11 @@ typedef struct gz_cells {
     uint32_t width; /* Corners to a cell. */
 } gz_cells;
 
-typedef struct gz_surface {
+typedef struct gz_cell_mesh {
     const double *vertices; /* 3 numbers each. */
     size_t vertex_count;
     gz_cells cells;
-} gz_surface;
+} gz_cell_mesh;
 
 static inline bool gz_is_mesh_model(const gz_model *model) {
     return model->kind <= GZ_TRIANGLE;
@@ -49,7 +49,7 @@ typedef struct gz_tessellator {
 } gz_tessellator;
 
 /* One piece of a model that does not deform, in its own frame, until the next call. Round shapes
- * get `sides` sides, a multiple of 4, and a plane is cut to a square of half size `reach`. */
-graze_status gz_piece_surface(gz_tessellator *tessellator, const gz_model *model, uint32_t piece,
-                              uint32_t sides, double reach, gz_surface *surface);
+ * get `sides` sides, a multiple of 4, and a plane is cut to a square of half size `half_size`. */
+graze_status gz_piece_mesh(gz_tessellator *tessellator, const gz_model *model, uint32_t piece,
+                           uint32_t sides, double half_size, gz_cell_mesh *surface);
 void gz_tessellator_free(gz_tessellator *tessellator);

@@ -1,13 +1,13 @@
 /* Choosing what the player draws. recording.js reads the description. */
-#include "output/player/cast.h"
+#include "output/player/drawables.h"
 
 #include "dynamics/mapping.h"
 #include "output/json.h"
 
 #include <xxhash.h>
 
-typedef struct chooser {
-    gz_cast *cast;
+typedef struct collector {
+    gz_drawables *drawables;
     const gz_world *world;
     json_t *pieces, *meshes, *skins;
     json_t *mesh_numbers; /* By a hash of the mesh, as many bodies may have the same one. */
@@ -16,27 +16,19 @@ typedef struct chooser {
      * moves with it. */
     uint8_t *widest;
     bool *covered;
-} chooser;
-
-static json_t *indices_as_json(const uint32_t *indices, size_t count) {
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(array, json_integer(indices[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
-    return array;
-}
+} collector;
 
 static json_t *cells_as_json(gz_cells cells) {
-    return json_pack("{s:i,s:o}", "width", (int)cells.width, "corners",
-                     indices_as_json(cells.corners, cells.corners ? cells.count * cells.width : 0));
+    json_t *corners = json_array();
+    for (size_t i = 0; cells.corners && i < cells.count * cells.width; i++) {
+        corners = gz_json_append(corners, json_integer(cells.corners[i]));
+    }
+    return json_pack("{s:i,s:o}", "width", (int)cells.width, "corners", corners);
 }
 
-static graze_status find_mesh(chooser *self, gz_piece piece, json_int_t *number) {
-    gz_surface surface;
-    GZ_TRY(gz_piece_surface(&self->tessellator, piece.model, piece.index, 0, 0, &surface));
+static graze_status find_mesh(collector *self, gz_piece piece, json_int_t *number) {
+    gz_cell_mesh surface;
+    GZ_TRY(gz_piece_mesh(&self->tessellator, piece.model, piece.index, 0, 0, &surface));
     const gz_cells cells = surface.cells;
     const uint64_t key = XXH3_64bits_withSeed(
         surface.vertices, surface.vertex_count * sizeof(gz_vec3),
@@ -65,11 +57,6 @@ static bool is_fixed(gz_state *state) {
     return !master->group && !gz_peek(master->source->node, GZ_ROLE_PROJECTION, GZ_AT_OR_BELOW);
 }
 
-static json_t *name_of(gz_node *node) {
-    const char *path = gz_node_path(node);
-    return path ? gz_json_text(path) : NULL;
-}
-
 static json_t *pose_as_json(gz_pose pose) {
     double numbers[7];
     gz_store_pose(numbers, pose);
@@ -82,7 +69,7 @@ static int group_of(gz_state *state) {
 }
 
 /* As [node, group, kind, size or mesh, pose if it is fixed]. */
-static graze_status add_piece(chooser *self, gz_piece piece) {
+static graze_status add_piece(collector *self, gz_piece piece) {
     static const char *const kinds[GZ_SHAPE_KINDS] = {
         [GZ_SPHERE] = "sphere",     [GZ_BOX] = "box",     [GZ_CAPSULE] = "capsule",
         [GZ_CYLINDER] = "cylinder", [GZ_PLANE] = "plane", [GZ_ELLIPSOID] = "ellipsoid"};
@@ -93,47 +80,44 @@ static graze_status add_piece(chooser *self, gz_piece piece) {
         GZ_TRY(find_mesh(self, piece, &mesh));
     }
     json_t *row = json_pack(
-        "[o,i,s,o,o]", name_of(model->node), group_of(model->state), kind ? kind : "mesh",
+        "[o,i,s,o,o]", gz_json_path(model->node), group_of(model->state), kind ? kind : "mesh",
         kind ? gz_json_vec3(gz_model_shape(model, piece.index).size) : json_integer(mesh),
         is_fixed(model->state) ? pose_as_json(gz_model_pose(model, piece.index)) : json_null());
     GZ_NEED(json_array_append_new(self->pieces, row) == 0);
-    GZ_NEED(is_fixed(model->state) || gz_array_push(&self->cast->moving, piece));
+    GZ_NEED(is_fixed(model->state) || gz_array_push(&self->drawables->moving, piece));
     return GRAZE_OK;
 }
 
 static json_t *points_as_json(const gz_state *state) {
     json_t *points = json_array();
     for (size_t i = 0; i < state->size; i++) {
-        if (json_array_append_new(points, gz_json_vec3(gz_state_point(state, i))) != 0) {
-            json_decref(points);
-            return NULL;
-        }
+        points = gz_json_append(points, gz_json_vec3(gz_state_point(state, i)));
     }
     return points;
 }
 
 /* A fixed one has its "points". Another has "count" points in each frame, from "first". */
-static graze_status add_skin(chooser *self, gz_state *state, gz_cells cells) {
-    gz_cast *cast = self->cast;
+static graze_status add_skin(collector *self, gz_state *state, gz_cells cells) {
+    gz_drawables *drawables = self->drawables;
     const bool fixed = is_fixed(state);
     if (cells.count == 0) {
         return GRAZE_OK;
     }
-    if (!fixed &&
-        (cast->skinned.count == 0 || cast->skinned.items[cast->skinned.count - 1] != state)) {
-        GZ_NEED(gz_array_push(&cast->skinned, state));
-        cast->point_count += state->size;
+    if (!fixed && (drawables->skinned.count == 0 ||
+                   drawables->skinned.items[drawables->skinned.count - 1] != state)) {
+        GZ_NEED(gz_array_push(&drawables->skinned, state));
+        drawables->point_count += state->size;
     }
-    json_t *skin =
-        json_pack("{s:o,s:i,s:o,s:o,s:o}", "node", name_of(state->source->node), "group",
-                  group_of(state), "cells", cells_as_json(cells), "count",
-                  gz_json_count(state->size), fixed ? "points" : "first",
-                  fixed ? points_as_json(state) : gz_json_count(cast->point_count - state->size));
+    json_t *skin = json_pack("{s:o,s:i,s:o,s:o,s:o}", "node", gz_json_path(state->source->node),
+                             "group", group_of(state), "cells", cells_as_json(cells), "count",
+                             gz_json_count(state->size), fixed ? "points" : "first",
+                             fixed ? points_as_json(state)
+                                   : gz_json_count(drawables->point_count - state->size));
     GZ_NEED(json_array_append_new(self->skins, skin) == 0);
     return GRAZE_OK;
 }
 
-static void survey_models(chooser *self) {
+static void survey_models(collector *self) {
     const gz_world *world = self->world;
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *model = gz_model_at(world, i);
@@ -149,7 +133,7 @@ static void survey_models(chooser *self) {
 }
 
 /* The points and lines of a surface would only clutter its triangles. */
-static graze_status add_model(chooser *self, const gz_model *model) {
+static graze_status add_model(collector *self, const gz_model *model) {
     if (gz_is_deforming(model)) {
         const gz_cells cells = gz_model_cells(model);
         const bool widest = cells.width == self->widest[model->state->index];
@@ -162,7 +146,7 @@ static graze_status add_model(chooser *self, const gz_model *model) {
 }
 
 /* A state without collision models shows its own mesh, or else its points. */
-static graze_status add_bare_state(chooser *self, gz_state *state) {
+static graze_status add_bare_state(collector *self, gz_state *state) {
     const gz_mesh mesh = gz_state_mesh(state);
     if (mesh.triangles.count + mesh.quads.count > 0) {
         GZ_TRY(add_skin(self, state, gz_cells_of(mesh.triangles, 3)));
@@ -171,7 +155,7 @@ static graze_status add_bare_state(chooser *self, gz_state *state) {
     return add_skin(self, state, gz_edges_or_points(state, mesh));
 }
 
-static graze_status choose(chooser *self) {
+static graze_status collect(collector *self) {
     const gz_world *world = self->world;
     GZ_NEED(self->widest = gz_alloc(world->states.count, sizeof *self->widest));
     GZ_NEED(self->covered = gz_alloc(world->states.count, sizeof *self->covered));
@@ -188,14 +172,15 @@ static graze_status choose(chooser *self) {
     return GRAZE_OK;
 }
 
-graze_status gz_cast_choose(gz_cast *cast, const gz_world *world, json_t **description) {
+graze_status gz_find_drawables(gz_drawables *drawables, const gz_world *world,
+                               json_t **description) {
     GZ_NEED(*description = json_pack("{s:[],s:[],s:[]}", "pieces", "meshes", "skins"));
-    chooser self = {.cast = cast,
-                    .world = world,
-                    .pieces = json_object_get(*description, "pieces"),
-                    .meshes = json_object_get(*description, "meshes"),
-                    .skins = json_object_get(*description, "skins")};
-    const graze_status status = choose(&self);
+    collector self = {.drawables = drawables,
+                      .world = world,
+                      .pieces = json_object_get(*description, "pieces"),
+                      .meshes = json_object_get(*description, "meshes"),
+                      .skins = json_object_get(*description, "skins")};
+    const graze_status status = collect(&self);
     json_decref(self.mesh_numbers);
     gz_tessellator_free(&self.tessellator);
     gz_free(self.widest);
@@ -203,7 +188,7 @@ graze_status gz_cast_choose(gz_cast *cast, const gz_world *world, json_t **descr
     return status;
 }
 
-void gz_cast_free(gz_cast *cast) {
-    gz_array_free(&cast->moving);
-    gz_array_free(&cast->skinned);
+void gz_drawables_free(gz_drawables *drawables) {
+    gz_array_free(&drawables->moving);
+    gz_array_free(&drawables->skinned);
 }
