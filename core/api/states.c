@@ -128,7 +128,7 @@ graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_
     }
     const size_t width = gz_velocity_width(state);
     GZ_TRY(require_finite(state, "force", force, width));
-    if (!engine->world.applied && !(engine->world.applied = gz_new_vector(engine))) {
+    if (!gz_applied_forces(engine)) {
         return gz_conclude(&engine->runtime.report, GZ_NOWHERE, GRAZE_OUT_OF_MEMORY);
     }
     for (size_t i = 0; i < width; i++) {

@@ -23,5 +23,5 @@ typedef struct gz_mass {
     bool separate_gravity; /* Gravity is added to the velocity after the solve. */
 } gz_mass;
 
-/* While building. The mass must last as long as the engine. */
+/* While building. The mass must last as long as its component. */
 graze_status gz_add_mass(gz_engine *engine, gz_mass *mass);

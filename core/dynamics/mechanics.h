@@ -1,18 +1,28 @@
 /* How masses, forces, mappings and solvers meet: the calls of the core and of animation loops.
  *
- * Components describe themselves while building (force.h, mass.h, mapping.h, projection.h and
- * solver.h), and compiling turns that into flat arrays. A "vector" is always laid out like the
- * world's `v`: the unmapped states of each solver group in turn, then the other unmapped states,
- * then the mapped ones. */
+ * Components register their parts while building (force.h, mass.h, mapping.h, projection.h and
+ * solver.h), and an update derives flat arrays from them. A "vector" is always laid out like the
+ * MechanicalObjects' share of the world's `v`: the unmapped states of each solver group in turn,
+ * then the other unmapped states, then the mapped ones. */
 #pragma once
 
 #include "graph/engine.h"
 
 /* Before any build: sets the engine's `mechanics`. */
 graze_status gz_mechanics_create(gz_engine *engine);
-/* After every build: forms the solver groups, moves every state (a RigidBody's too) into the
- * world's arrays, and applies the projections and mappings. */
-graze_status gz_mechanics_compile(gz_engine *engine);
+/* Whether its coming, going or changing sets `changes.mechanics`, for which it is prepared again.
+ * Such a `prepare` frees nothing, as a revert puts the whole instance back. */
+bool gz_is_mechanics(const gz_component *component);
+/* In every epoch, between the builds and the prepares: gives each added RigidBody its slices. With
+ * `changes.mechanics` it derives groups, layout, masses and patterns again, without the parts whose
+ * node is no longer active. Any state's `x` and `v` may move, unless bodies were only removed. */
+graze_status gz_mechanics_update(gz_engine *engine);
+/* One of these ends every epoch, before any component is freed. The first frees the old tables; the
+ * second puts them back in force, and forgets the epoch's builds. */
+void gz_mechanics_commit(gz_engine *engine);
+void gz_mechanics_revert(gz_engine *engine);
+/* Saves these bytes for gz_mechanics_revert to put back. */
+graze_status gz_remember(gz_engine *engine, void *memory, size_t size);
 /* Brings mapped states up to date, after a caller or a checkpoint has changed the others. */
 void gz_mechanics_update_mapped(gz_engine *engine);
 void gz_mechanics_free(gz_engine *engine);
@@ -26,8 +36,12 @@ graze_status gz_require_state_of(const gz_component *asker, gz_component *linked
 graze_status gz_check_points(const gz_component *asker, const char *attribute,
                              graze_indices indices, const gz_state *state);
 
-/* From `prepare` on: a zeroed vector in the engine's arena, or null. */
+/* From `prepare` on: memory that lasts until the next epoch with `changes.mechanics` has ended. */
+gz_arena *gz_derived_arena(gz_engine *engine);
+/* A zeroed vector in that memory, long enough for positions too; or null. */
 double *gz_new_vector(gz_engine *engine);
+/* The world's `applied`, made on first use. Null if memory runs out. */
+double *gz_applied_forces(gz_engine *engine);
 
 /* Runs every group's ODE solver for one step, and leaves the result for its unmapped states in `x`
  * and `v`. These are the world's arrays, or for a free motion others laid out like them. Forces

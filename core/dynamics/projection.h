@@ -12,12 +12,13 @@ struct gz_projection {
     /* These points never accelerate along `fixed_axes`, at no cost in a step. */
     graze_indices fixed;
     uint32_t fixed_axes; /* Bits 0 to 2 for x, y and z; 3 to 5 for a frame's turning. */
+    bool started;        /* The solver's: it has been applied to the state's first motion. */
     void (*project_change)(const gz_projection *self, double *vector);
     void (*project_velocity)(const gz_projection *self, double *v);
     void (*project_position)(const gz_projection *self, double *x);
 };
 
-/* While building. The projection must last as long as the engine. */
+/* While building. The projection must last as long as its component. */
 graze_status gz_add_projection(gz_engine *engine, gz_projection *projection);
 
 /* Where a state's slice starts, in an array laid out like the world's `x`. */

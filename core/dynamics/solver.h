@@ -12,6 +12,7 @@ typedef struct gz_linear_solver gz_linear_solver;
 
 struct gz_group {
     gz_engine *engine;
+    gz_component *source; /* Its first ODE solver. */
     gz_node *node;
     gz_ode_solver *ode_solver;
     gz_linear_solver *linear_solver; /* The first at or below `node`, or null. */
@@ -31,6 +32,7 @@ struct gz_ode_solver {
     double velocity_factor, position_factor;
     double force_lead; /* The forces that act are f + force_lead * K v, at the new velocity. */
     gz_component *linear_solver; /* The one that it links to, or null. */
+    gz_group *group;             /* Set before any `prepare`, if it is the first of one. */
     gz_ode_solver *next;         /* In the same node; it steps the group again. */
     bool implicit;               /* It needs stiffness, and a linear solver. */
 };
@@ -45,18 +47,17 @@ struct gz_linear_solver {
 
 /* From `prepare` on. */
 gz_group *gz_groups(gz_engine *engine, uint32_t *count);
-/* The group whose subtree holds this node, or null. It takes a binary search. */
+/* The group whose subtree holds this node, or null. */
 gz_group *gz_group_at(gz_engine *engine, const gz_node *node);
-/* While building, for a group manager: groups that touch are solved as one for that step. */
-void gz_join_touching_groups(gz_engine *engine);
 
 enum {
-    GZ_ODE_VECTORS = 0,    /* The first of 8 for ODE solvers, */
-    GZ_LINEAR_VECTORS = 8, /* and of 5 for linear solvers. */
-    GZ_WORK_VECTORS = 13,
+    GZ_ODE_VECTORS = 0,        /* The first of 8 for ODE solvers, */
+    GZ_LINEAR_VECTORS = 8,     /* and of 5 for linear solvers. */
+    GZ_WARM_START_VECTOR = 13, /* Its values follow their states into the next layout. */
+    GZ_WORK_VECTORS
 };
 /* From `prepare` on: a vector that all groups share, each using its own part. Null if memory runs
- * out. It is long enough for positions too. */
+ * out. */
 double *gz_work_vector(gz_engine *engine, uint32_t which);
 
 /* Returns the total force at the world's present state, gravity included and not projected. With

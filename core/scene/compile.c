@@ -99,12 +99,13 @@ graze_status gz_compile_scene(gz_graph *graph) {
     GZ_TRY(allocate_world(graph));
     GZ_TRY(build_all(graph));
     choose_stages(graph);
-    GZ_TRY(gz_mechanics_compile(graph->engine));
+    GZ_TRY(gz_mechanics_update(graph->engine));
     graze_status outcome = GRAZE_OK;
     for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
         if (at->progress == GZ_BUILT && at->builder->prepare) {
             GZ_TRY(note(&outcome, at->builder->prepare(at->instance, at, graph->engine)));
         }
     }
+    gz_mechanics_commit(graph->engine);
     return outcome;
 }

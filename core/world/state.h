@@ -5,9 +5,25 @@
 #include "base/status.h"
 
 typedef enum gz_state_kind {
-    GZ_VEC3,   /* 3 numbers of position to a point, and 3 of velocity. */
-    GZ_RIGID3, /* 7 (a gz_pose) and 6. */
+    GZ_VEC3,
+    GZ_RIGID3,
+    GZ_STATE_KINDS
 } gz_state_kind;
+
+/* All that differs between the kinds. */
+typedef struct gz_kind {
+    const char *name;
+    const char *templates; /* The words for it in a scene. */
+    uint32_t position_width, velocity_width;
+    /* A slot is three numbers of a vector laid out like the world's `v`. A point has one; a frame
+     * has two, linear and then angular. */
+    uint32_t slots;
+    const double *origin; /* The position of a new point. */
+    /* to = from + h * v for `count` points; a frame turns by the rotation vector. */
+    void (*integrate)(size_t count, const double *from, const double *v, double h, double *to);
+} gz_kind;
+
+extern const gz_kind gz_kinds[GZ_STATE_KINDS];
 
 typedef struct gz_body gz_body;
 typedef struct gz_component gz_component;
@@ -32,11 +48,11 @@ typedef struct gz_state {
 } gz_state;
 
 static inline size_t gz_position_width(const gz_state *state) {
-    return state->kind == GZ_RIGID3 ? 7 : 3;
+    return gz_kinds[state->kind].position_width;
 }
 
 static inline size_t gz_velocity_width(const gz_state *state) {
-    return state->kind == GZ_RIGID3 ? 6 : 3;
+    return gz_kinds[state->kind].velocity_width;
 }
 
 /* A point, or a frame's centre. */
@@ -44,10 +60,8 @@ static inline gz_vec3 gz_state_point(const gz_state *state, size_t index) {
     return gz_load3(state->x + index * gz_position_width(state));
 }
 
-/* A slot is three numbers of a vector laid out like the world's `v`. A point has one; a frame has
- * two, linear and then angular. */
 static inline uint32_t gz_slots_per_point(const gz_state *state) {
-    return state->kind == GZ_RIGID3 ? 2 : 1;
+    return gz_kinds[state->kind].slots;
 }
 
 static inline uint32_t gz_slot(const gz_state *state, uint32_t index) {

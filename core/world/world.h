@@ -35,13 +35,15 @@ typedef struct gz_world {
     uint64_t epoch;     /* Edits committed. The first is the load. */
     gz_changes changes; /* Of this epoch, while each `prepare` runs. */
 
-    double *x, *v; /* Of every state. */
+    double *x, *v; /* Of every state: the MechanicalObjects, then a RigidBody for each slot. */
     size_t position_count, velocity_count;
+    size_t deformable_positions, deformable_velocities; /* The MechanicalObjects' share. */
     double *applied; /* Like `v`: forces from the caller, for the next step. Null until used. */
 
     gz_vec3 gravity;
     double dt, time;
-    uint64_t step; /* Steps completed. */
+    uint64_t step;     /* Steps completed. */
+    uint64_t restores; /* Checkpoints restored in place. */
 
     /* The last collision pass. */
     graze_box *boxes; /* By model, as given to the broad phase; min > max if it has none. */

@@ -225,8 +225,9 @@ graze_status gz_assemble_system(gz_group *group, gz_block_matrix *matrix) {
     sum_blocks(group, assembly);
     probe_projection(group, assembly);
     project_blocks(assembly, rows);
-    *matrix =
-        (gz_block_matrix){rows, assembly->pattern.starts.items, assembly->pattern.columns.items,
-                          assembly->blocks.items, assembly->revision};
+    /* Each derivation counts from 1 again. */
+    const uint64_t revision = group->engine->mechanics->number << 32 | assembly->revision;
+    *matrix = (gz_block_matrix){rows, assembly->pattern.starts.items,
+                                assembly->pattern.columns.items, assembly->blocks.items, revision};
     return GRAZE_OK;
 }

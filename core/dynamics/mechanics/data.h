@@ -1,4 +1,4 @@
-/* What the files of this folder share: the compiled mechanics of a scene. */
+/* What the files of this folder share: the derived mechanics of a scene. */
 #pragma once
 
 #include "dynamics/mass.h"
@@ -50,8 +50,8 @@ typedef struct gz_group_data {
     GZ_ARRAY(gz_mapping *) mappings;       /* Inputs before outputs. */
     GZ_ARRAY(gz_projection *) projections; /* Those with functions. */
     GZ_ARRAY(gz_coupling) couplings;
-    /* Its unmapped states hold points first and frames after them. */
-    size_t first_position, point_numbers, position_count;
+    /* Its unmapped states lie in the order of their kinds. */
+    size_t first_position, position_count, points[GZ_STATE_KINDS];
 
     /* K: `inner_count` blocks between unmapped slots, as in gz_block_product; then one for each of
      * the `outer` pairs; then the one that is ignored. Null without any. */
@@ -75,12 +75,46 @@ typedef struct gz_group_data {
     gz_assembly *assembly;
 } gz_group_data;
 
-struct gz_mechanics {
-    GZ_ARRAY(gz_force *) forces; /* Once compiled, only those under no solver. */
-    GZ_ARRAY(gz_mass *) masses;
-    GZ_ARRAY(gz_mapping *) mappings; /* Once compiled, inputs before outputs. */
-    GZ_ARRAY(gz_projection *) projections;
+/* A force, mass, mapping or projection, as its component registered it. */
+typedef struct gz_part {
+    gz_role role;
+    const gz_component *source;
+    void *product;
+    size_t size;
+} gz_part;
+
+typedef struct gz_saved_bytes {
+    void *memory;
+    const void *copy;
+    size_t size;
+} gz_saved_bytes;
+
+/* What an epoch has replaced, until it ends. */
+typedef struct gz_undo {
+    GZ_ARRAY(gz_saved_bytes) saved;
+    gz_arena copies;
+    gz_mechanics *mechanics;
+    double *arrays, *applied; /* The first is one block for `x` and `v`. */
+} gz_undo;
+
+/* What lasts from one derivation to the next. */
+typedef struct gz_lasting {
+    GZ_ARRAY(gz_part) parts;
+    size_t committed_parts;
+    bool loaded; /* Before that there is nothing to go back to. */
     gz_penalties penalties;
+    size_t body_slots; /* That the world's arrays have room for. */
+    gz_undo undo;
+} gz_lasting;
+
+/* One derivation. */
+struct gz_mechanics {
+    gz_lasting *lasting;
+    gz_arena arena;
+    uint64_t number;                       /* It counts the derivations. */
+    GZ_ARRAY(gz_force *) forces;           /* Those under no solver. */
+    GZ_ARRAY(gz_mapping *) mappings;       /* Inputs before outputs. */
+    GZ_ARRAY(gz_projection *) projections; /* Those with functions. */
     gz_group *groups;
     uint32_t group_count;
     bool joins_groups;
@@ -102,6 +136,11 @@ static inline size_t gz_state_numbers(const gz_state *state) {
     return state->size * gz_velocity_width(state);
 }
 
+/* Until then it has arrays of its own. */
+static inline bool gz_is_laid_out(const gz_world *world, const gz_state *state) {
+    return world->v && state->v == world->v + state->offset;
+}
+
 static inline bool gz_in_chain(const gz_state *state, const gz_group *leader) {
     return state->group && state->group->data->leader == leader;
 }
@@ -112,8 +151,17 @@ static inline void gz_mark_loaded(const gz_state *state) {
     }
 }
 
-graze_status gz_lay_out_states(gz_engine *engine);
-graze_status gz_compile_stiffness(gz_engine *engine);
+/* The next registered part with this role whose node is active, or null. `at` starts at 0. */
+void *gz_next_part(const gz_engine *engine, gz_role role, size_t *at);
+
+/* The stages of a derivation, in order. */
+graze_status gz_form_groups(gz_engine *engine);
+graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier);
+graze_status gz_deal_parts(gz_engine *engine);
+graze_status gz_plan_stiffness(gz_engine *engine);
+/* In place of them, where only rigid bodies have changed. */
+graze_status gz_place_bodies(gz_engine *engine);
+
 /* Makes the products with the system matrix pass through the mappings above this state. */
 void gz_include_in_system(const gz_state *state);
 

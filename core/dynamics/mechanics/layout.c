@@ -1,227 +1,243 @@
-/* Forms the solver groups, and lays the states out so that each group's unknowns are contiguous. */
+/* Lays the states out in the world's arrays, so that each group's unknowns are contiguous.
+ *
+ * Behind the MechanicalObjects every slot of the state table has room for one frame. So a RigidBody
+ * finds its slices by its slot, and leaves them to the next one there. */
 #include "dynamics/mechanics/data.h"
 
 #include <string.h>
 
 enum {
-    MOST_MAPPING_DEPTH = 256,
-    GAP = 3,          /* One unused slot. */
+    /* One unused slot: the kernels read one number past a point, which must not be one that another
+     * thread writes. */
+    GAP = 3,
     SPARE_NUMBERS = 8 /* After the end of a vector. */
 };
 
-static gz_node *next_solver_node(gz_node *node, const gz_node *root, uint32_t from_order) {
-    while (node && (node->order < from_order || !gz_peek(node, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE))) {
-        node = gz_next_node(node, root);
-    }
-    return node;
+/* Where a slice starts in `x`, and in `v`. */
+typedef struct cursor {
+    size_t position, velocity;
+} cursor;
+
+/* A move into new arrays. */
+typedef struct relocation {
+    gz_engine *engine;
+    gz_world from;
+    const double *old_warm_start;
+    double *warm_start;
+} relocation;
+
+static cursor advanced(cursor at, gz_state_kind kind, size_t points) {
+    return (cursor){at.position + points * gz_kinds[kind].position_width,
+                    at.velocity + points * gz_kinds[kind].velocity_width};
 }
 
-static graze_status find_solvers(gz_group *group) {
-    const gz_component *solver = gz_peek(group->node, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE);
-    gz_ode_solver *last = group->ode_solver = solver->product;
-    group->data->implicit = last->implicit;
-    for (const gz_component *other = solver->next; other; other = other->next) {
-        if (other->builder && other->builder->role == GZ_ROLE_ODE_SOLVER) {
-            gz_warn(other,
-                    "the node already has an ODE solver, so it will move twice in each step");
-            last = last->next = other->product;
-            group->data->implicit |= last->implicit;
-        }
+static cursor after_gap(cursor at) {
+    return (cursor){at.position + GAP, at.velocity + GAP};
+}
+
+static cursor body_place(const gz_world *world, size_t slot) {
+    const cursor first = {world->deformable_positions, world->deformable_velocities};
+    return advanced(first, GZ_RIGID3, slot);
+}
+
+static void carry(const double *from, size_t from_offset, const gz_state *state, double *to) {
+    if (to && from) {
+        memcpy(to + state->offset, from + from_offset, gz_state_numbers(state) * sizeof *to);
+    } else if (to) {
+        memset(to + state->offset, 0, gz_state_numbers(state) * sizeof *to);
     }
-    const gz_component *linear = group->ode_solver->linear_solver;
-    linear = linear ? linear : gz_peek(group->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW);
-    if (linear && !gz_node_within(linear->node, group->node)) {
-        return gz_refuse(solver, "its linear solver must stand in its node or below");
+}
+
+/* Every value that a point carries from step to step moves here. Returns the place after it. */
+static cursor place_state(const relocation *move, gz_state *state, cursor at) {
+    gz_world *world = &move->engine->world;
+    const bool survives = gz_is_laid_out(&move->from, state);
+    const size_t old_offset = state->offset;
+    state->offset = at.velocity;
+    if (state->size) {
+        memcpy(world->x + at.position, state->x,
+               state->size * gz_position_width(state) * sizeof(double));
+        carry(state->v, 0, state, world->v);
     }
-    if (!linear && group->data->implicit) {
-        return gz_refuse(solver, "it needs a linear solver" GZ_HINT "add a CGLinearSolver");
+    carry(survives ? move->from.applied : NULL, old_offset, state, world->applied);
+    if (!state->body) {
+        carry(survives ? move->old_warm_start : NULL, old_offset, state, move->warm_start);
     }
-    group->linear_solver = linear ? linear->product : NULL;
+    state->x = world->x + at.position;
+    state->v = world->v + at.velocity;
+    return advanced(at, state->kind, state->size);
+}
+
+static size_t applied_length(const gz_engine *engine) {
+    return body_place(&engine->world, engine->mechanics->lasting->body_slots).velocity +
+           SPARE_NUMBERS;
+}
+
+/* Gives the world new, zeroed arrays. The old ones stay until the epoch ends. */
+static graze_status allocate_arrays(gz_engine *engine, cursor deformable, size_t body_slots) {
+    gz_world *world = &engine->world;
+    gz_lasting *lasting = engine->mechanics->lasting;
+    const cursor end = advanced(deformable, GZ_RIGID3, body_slots);
+    if (end.velocity + SPARE_NUMBERS > INT32_MAX) {
+        return gz_error(&engine->runtime.report, engine->root->place,
+                        "the scene is past the limit of %d unknowns", INT32_MAX);
+    }
+    GZ_TRY(gz_remember(engine, &world->x, /* From `x` to `applied`. */
+                       offsetof(gz_world, applied) + sizeof(double *) - offsetof(gz_world, x)));
+    GZ_TRY(gz_remember(engine, &lasting->body_slots, sizeof lasting->body_slots));
+    /* Whole cache lines, so that `v` starts on one too. */
+    const size_t positions =
+        (end.position + 2 * (size_t)SPARE_NUMBERS) / SPARE_NUMBERS * SPARE_NUMBERS;
+    const size_t numbers = positions + end.velocity + SPARE_NUMBERS;
+    double *arrays = gz_alloc_aligned(numbers, sizeof *arrays);
+    GZ_NEED(arrays);
+    lasting->undo.arrays = world->x;
+    lasting->undo.applied = world->applied;
+    lasting->body_slots = body_slots;
+    world->x = memset(arrays, 0, numbers * sizeof *arrays);
+    world->v = arrays + positions;
+    world->position_count = world->deformable_positions = deformable.position;
+    world->velocity_count = world->deformable_velocities = deformable.velocity;
+    world->applied = NULL;
+    GZ_NEED(!lasting->undo.applied || gz_applied_forces(engine));
     return GRAZE_OK;
 }
 
-/* A solver below another one never runs. */
-static graze_status form_groups(gz_engine *engine) {
+static void place_body(const relocation *move, gz_state *state) {
+    gz_world *world = &move->engine->world;
+    const cursor end = place_state(move, state, body_place(world, state->index));
+    if (end.position > world->position_count) {
+        world->position_count = end.position;
+        world->velocity_count = end.velocity;
+    }
+}
+
+static graze_status move_bodies(const relocation *move) {
+    gz_world *world = &move->engine->world;
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        gz_state *state = gz_state_at(world, i);
+        if (state->body) {
+            GZ_TRY(gz_remember(move->engine, state, sizeof *state));
+            place_body(move, state);
+        }
+    }
+    return GRAZE_OK;
+}
+
+/* The slots that the arrays need room for. Doubling makes an addition cost O(1) on average. */
+static size_t body_slots_needed(const gz_engine *engine) {
+    const gz_slots *added = &engine->world.changes.states.added;
+    const size_t room = engine->mechanics->lasting->body_slots;
+    size_t needed = room;
+    for (size_t i = 0; i < added->count; i++) {
+        if (added->items[i] >= needed && gz_state_at(&engine->world, added->items[i])->body) {
+            needed = (size_t)added->items[i] + 1;
+        }
+    }
+    return needed > room && needed < 2 * room ? 2 * room : needed;
+}
+
+static graze_status grow_arrays(const relocation *move, size_t body_slots) {
+    gz_world *world = &move->engine->world;
+    GZ_TRY(allocate_arrays(move->engine, body_place(world, 0), body_slots));
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        gz_state *state = gz_state_at(world, i);
+        if (state->source && !state->body) {
+            GZ_TRY(gz_remember(move->engine, state, sizeof *state));
+            place_state(move, state, (cursor){(size_t)(state->x - move->from.x), state->offset});
+        }
+    }
+    return move_bodies(move);
+}
+
+graze_status gz_place_bodies(gz_engine *engine) {
+    gz_world *world = &engine->world;
+    const relocation move = {.engine = engine, .from = *world};
+    const size_t body_slots = body_slots_needed(engine);
+    if (body_slots > engine->mechanics->lasting->body_slots) {
+        return grow_arrays(&move, body_slots);
+    }
+    for (size_t i = 0; i < world->changes.states.added.count; i++) {
+        place_body(&move, gz_state_at(world, world->changes.states.added.items[i]));
+    }
+    return GRAZE_OK;
+}
+
+static bool is_unknown(const gz_state *state) {
+    return state->source && !state->body && !state->mapped;
+}
+
+/* Unmapped states lie in runs, one for each kind in each group, and then for those in no group. */
+static size_t run_of(const gz_mechanics *mechanics, const gz_state *state) {
+    const size_t group = state->group ? state->group->index : mechanics->group_count;
+    return group * GZ_STATE_KINDS + state->kind;
+}
+
+/* Sets where each run and each group starts. Returns the place after them. */
+static cursor plan_runs(gz_engine *engine, size_t *points, cursor *runs) {
+    const gz_mechanics *mechanics = engine->mechanics;
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        const gz_state *state = gz_state_at(&engine->world, i);
+        if (is_unknown(state)) {
+            points[run_of(mechanics, state)] += state->size;
+        }
+    }
+    cursor at = {0};
+    for (uint32_t i = 0; i <= mechanics->group_count; i++, points += GZ_STATE_KINDS) {
+        const cursor first = at;
+        for (gz_state_kind kind = 0; kind < GZ_STATE_KINDS; kind++) {
+            *runs++ = at;
+            at = advanced(at, kind, points[kind]);
+        }
+        if (i < mechanics->group_count) {
+            gz_group *group = &mechanics->groups[i];
+            group->first = first.velocity;
+            group->count = at.velocity - first.velocity;
+            group->data->first_position = first.position;
+            group->data->position_count = at.position - first.position;
+            memcpy(group->data->points, points, sizeof group->data->points);
+        }
+        at = after_gap(at);
+    }
+    return at;
+}
+
+graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier) {
     gz_mechanics *mechanics = engine->mechanics;
-    gz_node *root = engine->root, *first = next_solver_node(root, root, 0);
-    uint32_t count = 0;
-    for (gz_node *node = first; node; node = next_solver_node(node, root, node->end)) {
-        count++;
+    const size_t run_count = ((size_t)mechanics->group_count + 1) * GZ_STATE_KINDS;
+    size_t *points = GZ_NEW(&mechanics->arena, size_t, run_count);
+    cursor *runs = GZ_NEW(&mechanics->arena, cursor, run_count);
+    GZ_NEED(points && runs);
+    cursor mapped = plan_runs(engine, points, runs), end = mapped;
+    for (size_t i = 0; i < mechanics->mappings.count; i++) {
+        const gz_state *output = mechanics->mappings.items[i]->output;
+        end = after_gap(advanced(end, output->kind, output->size));
     }
-    gz_group_data *data = GZ_NEW(&engine->arena, gz_group_data, count + 1);
-    GZ_NEED(data && (mechanics->groups = GZ_NEW(&engine->arena, gz_group, count + 1)));
-    graze_status status = GRAZE_OK;
-    for (gz_node *node = first; node; node = next_solver_node(node, root, node->end)) {
-        const uint32_t index = mechanics->group_count++;
-        gz_group *group = &mechanics->groups[index];
-        *group = (gz_group){.engine = engine, .node = node, .index = index, .data = &data[index]};
-        data[index].leader = group;
-        status = find_solvers(group) == GRAZE_OK ? status : GRAZE_BAD_INPUT;
-    }
-    return status;
-}
-
-gz_group *gz_groups(gz_engine *engine, uint32_t *count) {
-    *count = engine->mechanics->group_count;
-    return engine->mechanics->groups;
-}
-
-gz_group *gz_group_at(gz_engine *engine, const gz_node *node) {
-    gz_group *groups = engine->mechanics->groups;
-    uint32_t low = 0, high = engine->mechanics->group_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (gz_node_within(node, groups[middle].node)) {
-            return &groups[middle];
-        }
-        if (node->order < groups[middle].node->order) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return NULL;
-}
-
-static uint32_t mapping_depth(const gz_mapping *mapping) {
-    uint32_t depth = 0;
-    for (; mapping->input->mapping && depth < MOST_MAPPING_DEPTH; depth++) {
-        mapping = mapping->input->mapping;
-    }
-    return depth;
-}
-
-static graze_status sort_mappings(gz_engine *engine) {
-    gz_mapping **mappings = engine->mechanics->mappings.items;
-    const size_t count = engine->mechanics->mappings.count;
-    if (!count) {
-        return GRAZE_OK;
-    }
-    size_t next[MOST_MAPPING_DEPTH + 1] = {0};
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t depth = mapping_depth(mappings[i]);
-        if (depth == MOST_MAPPING_DEPTH) {
-            return gz_refuse(mappings[i]->source, "a chain of mappings is past the limit of %d",
-                             MOST_MAPPING_DEPTH);
-        }
-        next[depth + 1]++;
-    }
-    for (uint32_t depth = 1; depth < MOST_MAPPING_DEPTH; depth++) {
-        next[depth] += next[depth - 1];
-    }
-    gz_mapping **given = gz_arena_copy(&engine->arena, mappings, count, sizeof *mappings);
-    GZ_NEED(given);
-    for (size_t i = 0; i < count; i++) {
-        mappings[next[mapping_depth(given[i])]++] = given[i];
-    }
-    return GRAZE_OK;
-}
-
-static graze_status assign_groups(gz_engine *engine) {
+    relocation move = {engine, engine->world, earlier->work[GZ_WARM_START_VECTOR], NULL};
+    GZ_TRY(allocate_arrays(engine, end, body_slots_needed(engine)));
+    GZ_NEED(!move.old_warm_start ||
+            (move.warm_start = gz_work_vector(engine, GZ_WARM_START_VECTOR)));
     for (uint32_t i = 0; i < engine->world.states.count; i++) {
         gz_state *state = gz_state_at(&engine->world, i);
-        state->group = state->body ? NULL : gz_group_at(engine, state->source->node);
-    }
-    for (size_t i = 0; i < engine->mechanics->mappings.count; i++) {
-        gz_mapping *mapping = engine->mechanics->mappings.items[i];
-        gz_group *group = mapping->output->group;
-        if (group && group == mapping->input->group) {
-            GZ_NEED(gz_array_push(&group->data->mappings, mapping));
-        } else {
-            mapping->output->group = NULL;
-        }
-    }
-    return GRAZE_OK;
-}
-
-static void place_state(gz_world *world, gz_state *state) {
-    const size_t positions = state->size * gz_position_width(state);
-    double *x = world->x + world->position_count, *v = world->v + world->velocity_count;
-    if (state->size) {
-        memcpy(x, state->x, positions * sizeof *x);
-        memcpy(v, state->v, gz_state_numbers(state) * sizeof *v);
-    }
-    state->x = x;
-    state->v = v;
-    state->offset = world->velocity_count;
-    world->position_count += positions;
-    world->velocity_count += gz_state_numbers(state);
-}
-
-/* The kernels read one number past a point, which must not be one that another thread writes. */
-static void leave_gap(gz_world *world) {
-    world->position_count += GAP;
-    world->velocity_count += GAP;
-}
-
-/* A group's states lie together in document order. Returns the index after them. */
-static uint32_t place_group(gz_world *world, gz_group *group, uint32_t from) {
-    gz_group_data *data = group->data;
-    uint32_t end = from;
-    while (end < world->states.count &&
-           gz_state_at(world, end)->source->node->order < group->node->end) {
-        end++;
-    }
-    group->first = world->velocity_count;
-    data->first_position = world->position_count;
-    for (gz_state_kind kind = GZ_VEC3; kind <= GZ_RIGID3; kind++) {
-        data->point_numbers = world->velocity_count - group->first;
-        for (uint32_t i = from; i < end; i++) {
-            gz_state *state = gz_state_at(world, i);
-            if (state->group == group && !state->mapped && state->kind == kind) {
-                place_state(world, state);
-            }
-        }
-    }
-    group->count = world->velocity_count - group->first;
-    data->position_count = world->position_count - data->first_position;
-    leave_gap(world);
-    return end;
-}
-
-static graze_status allocate_world(gz_engine *engine) {
-    gz_world *world = &engine->world;
-    const size_t gaps = engine->mechanics->group_count + engine->mechanics->mappings.count;
-    size_t positions = SPARE_NUMBERS + GAP * gaps, velocities = positions;
-    for (uint32_t i = 0; i < world->states.count; i++) {
-        const gz_state *state = gz_state_at(world, i);
-        positions += state->size * gz_position_width(state);
-        velocities += gz_state_numbers(state);
-        if (velocities > INT32_MAX) {
-            return gz_refuse(state->source, "the scene is past the limit of %d unknowns",
-                             INT32_MAX);
-        }
-    }
-    GZ_NEED(world->x = GZ_NEW(&engine->arena, double, positions));
-    GZ_NEED(world->v = GZ_NEW(&engine->arena, double, velocities));
-    world->position_count = world->velocity_count = 0;
-    return GRAZE_OK;
-}
-
-graze_status gz_lay_out_states(gz_engine *engine) {
-    gz_world *world = &engine->world;
-    gz_mechanics *mechanics = engine->mechanics;
-    GZ_TRY(form_groups(engine));
-    GZ_TRY(sort_mappings(engine));
-    GZ_TRY(assign_groups(engine));
-    GZ_TRY(allocate_world(engine));
-    for (uint32_t i = 0, from = 0; i < mechanics->group_count; i++) {
-        from = place_group(world, &mechanics->groups[i], from);
-    }
-    for (uint32_t i = 0; i < world->states.count; i++) {
-        if (!gz_state_at(world, i)->group && !gz_state_at(world, i)->mapped) {
-            place_state(world, gz_state_at(world, i));
+        if (is_unknown(state)) {
+            cursor *run = &runs[run_of(mechanics, state)];
+            *run = place_state(&move, state, *run);
         }
     }
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
-        leave_gap(world);
-        place_state(world, mechanics->mappings.items[i]->output);
+        mapped = after_gap(place_state(&move, mechanics->mappings.items[i]->output, mapped));
     }
-    return GRAZE_OK;
+    return move_bodies(&move);
+}
+
+double *gz_applied_forces(gz_engine *engine) {
+    double **applied = &engine->world.applied;
+    return *applied ? *applied : (*applied = gz_alloc(applied_length(engine), sizeof(double)));
 }
 
 double *gz_new_vector(gz_engine *engine) {
-    return GZ_NEW(&engine->arena, double, engine->world.position_count + SPARE_NUMBERS);
+    return GZ_NEW(gz_derived_arena(engine), double,
+                  engine->world.deformable_positions + SPARE_NUMBERS);
 }
 
 double *gz_work_vector(gz_engine *engine, uint32_t which) {

@@ -3,32 +3,25 @@
 
 #include <string.h>
 
-static void move_frames(size_t count, const double *from, const double *v, double h, double *to) {
-    for (size_t i = 0; i < count; i++, from += 7, v += 6, to += 7) {
-        const gz_pose pose = gz_load_pose(from);
-        const gz_quat turn = gz_quat_from_rotation_vector(gz_scale(gz_load3(v + 3), h));
-        gz_store_pose(to, (gz_pose){gz_add_scaled(pose.position, gz_load3(v), h),
-                                    gz_quat_unit(gz_quat_mul(turn, pose.rotation))});
-    }
-}
-
 void gz_move_state(const gz_state *state, const double *from, const double *v, double h,
                    double *to) {
-    if (state->kind == GZ_RIGID3) {
-        move_frames(state->size, from, v, h, to);
-        return;
-    }
-    for (size_t i = 0; i < 3 * (size_t)state->size; i++) {
-        to[i] = from[i] + v[i] * h;
-    }
+    gz_kinds[state->kind].integrate(state->size, from, v, h, to);
 }
 
 void gz_move_group(gz_group *group, const double *from, const double *v, double h, double *to) {
     GZ_EACH_MEMBER(part, group) {
-        const size_t at = part->data->first_position, points = part->data->point_numbers;
-        GZ_GROUP_KERNEL(part, gz_add_multiple)(points, from + at, h, v + part->first, to + at);
-        move_frames((part->count - points) / 6, from + at + points, v + part->first + points, h,
-                    to + at + points);
+        size_t at = part->data->first_position, offset = part->first;
+        for (gz_state_kind kind = 0; kind < GZ_STATE_KINDS; kind++) {
+            const size_t count = part->data->points[kind];
+            if (kind == GZ_VEC3) { /* The same, with the widest instructions. */
+                GZ_GROUP_KERNEL(part, gz_add_multiple)
+                (3 * count, from + at, h, v + offset, to + at);
+            } else {
+                gz_kinds[kind].integrate(count, from + at, v + offset, h, to + at);
+            }
+            at += count * gz_kinds[kind].position_width;
+            offset += count * gz_kinds[kind].velocity_width;
+        }
     }
 }
 

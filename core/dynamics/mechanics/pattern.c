@@ -161,7 +161,7 @@ static bool request_stencil(planner *plan, gz_stencil *stencil, const gz_state *
                             const gz_state *second) {
     const uint32_t n = (stencil->corners ? stencil->width : 1) * gz_slots_per_point(state);
     const size_t count = (size_t)stencil->count * n * n;
-    uint32_t *place = GZ_NEW(&plan->group->engine->arena, uint32_t, count + 1);
+    uint32_t *place = GZ_NEW(gz_derived_arena(plan->group->engine), uint32_t, count + 1);
     if (!place || !gz_array_push(&plan->lists, (place_list){place, stencil, count})) {
         return false;
     }
@@ -255,7 +255,7 @@ static graze_status cut_ranges(gz_group_data *data, uint32_t rows, gz_arena *are
 
 static graze_status keep_pattern(planner *plan) {
     gz_group_data *data = plan->group->data;
-    gz_arena *arena = &plan->group->engine->arena;
+    gz_arena *arena = gz_derived_arena(plan->group->engine);
     gz_pattern *pattern = &plan->pattern;
     const uint32_t rows = (uint32_t)(plan->group->count / 3);
     for (uint32_t row = 0; row < rows; row++) {
@@ -281,7 +281,7 @@ static graze_status plan_group(planner *plan) {
     return plan->lists.count ? keep_pattern(plan) : GRAZE_OK;
 }
 
-graze_status gz_compile_stiffness(gz_engine *engine) {
+graze_status gz_plan_stiffness(gz_engine *engine) {
     planner plan = {0};
     graze_status status = GRAZE_OK;
     for (uint32_t i = 0; status == GRAZE_OK && i < engine->mechanics->group_count; i++) {

@@ -36,8 +36,8 @@ static void join_touching(gz_engine *engine) {
         groups[i].joined = NULL;
         groups[i].data->leader = groups[i].data->last = &groups[i];
     }
-    for (size_t i = 0; i < mechanics->penalties.count; i++) {
-        const gz_penalty *penalty = &mechanics->penalties.items[i];
+    for (size_t i = 0; i < mechanics->lasting->penalties.count; i++) {
+        const gz_penalty *penalty = &mechanics->lasting->penalties.items[i];
         gz_group *a = group_of(&engine->world, &penalty->a);
         gz_group *b = group_of(&engine->world, &penalty->b);
         if (penalty->group == GZ_NONE && a && b && can_join(a, b)) {
@@ -79,7 +79,7 @@ static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_ou
                                  bool *in_order) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_world *world = &engine->world;
-    const gz_penalty *penalty = &mechanics->penalties.items[index];
+    const gz_penalty *penalty = &mechanics->lasting->penalties.items[index];
     gz_group *owner = gz_penalty_owner(engine, penalty);
     if (owner) {
         *in_order = *in_order || moved_by_other(world, &penalty->a, owner) ||
@@ -100,7 +100,7 @@ static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_ou
 
 static void sum_outside_forces(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
-    memset(mechanics->outside_force, 0, engine->world.velocity_count * sizeof(double));
+    memset(mechanics->outside_force, 0, engine->world.deformable_velocities * sizeof(double));
     for (size_t i = 0; i < mechanics->forces.count; i++) {
         mechanics->forces.items[i]->add_force(mechanics->forces.items[i], mechanics->outside_force);
     }
@@ -166,7 +166,7 @@ static graze_status first_failure(const gz_mechanics *mechanics) {
     for (uint32_t i = 0; i < mechanics->group_count; i++) {
         const gz_group *group = &mechanics->groups[i];
         if (group->data->status == GRAZE_DIVERGED) {
-            gz_say_of(gz_peek(group->node, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE), GRAZE_ERROR,
+            gz_say_of(group->source, GRAZE_ERROR,
                       "its linear system has no solution in step %llu" GZ_HINT
                       "check that every free point has mass",
                       (unsigned long long)group->engine->world.step + 1);
@@ -189,7 +189,7 @@ graze_status gz_solve_groups(gz_engine *engine, double *x, double *v, bool with_
     }
     bool in_order = mechanics->groups_interact || mechanics->group_count == 1 ||
                     gz_pool_threads(engine->runtime.pool) == 1;
-    for (uint32_t i = 0; i < mechanics->penalties.count; i++) {
+    for (uint32_t i = 0; i < mechanics->lasting->penalties.count; i++) {
         GZ_TRY(deal_penalty(engine, i, with_outside_forces, &in_order));
     }
     mechanics->outside_forces_act = with_outside_forces && mechanics->forces.count;

@@ -20,14 +20,12 @@ typedef struct mechanical_object {
 
 static graze_status read_kind(const gz_component *component, gz_state_kind *kind) {
     const char *name = gz_written(component, "template");
+    for (*kind = 0; *kind < GZ_STATE_KINDS; ++*kind) {
+        if (!name || !*name || gz_word_index(gz_kinds[*kind].templates, name) >= 0) {
+            return GRAZE_OK;
+        }
+    }
     *kind = GZ_VEC3;
-    if (!name || !*name || gz_word_index("Vec3 Vec3d Vec3f", name) >= 0) {
-        return GRAZE_OK;
-    }
-    if (gz_word_index("Rigid Rigid3 Rigid3d Rigid3f", name) >= 0) {
-        *kind = GZ_RIGID3;
-        return GRAZE_OK;
-    }
     return gz_refuse(component, "the template \"%s\" is not supported" GZ_HINT "use Vec3 or Rigid3",
                      name);
 }
@@ -182,13 +180,14 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    const mechanical_object *self = instance;
+    mechanical_object *self = instance;
     gz_state *state = component->product;
     gz_world *world = &engine->world;
     if (!all_zero(self->external_force)) {
         const size_t width = gz_velocity_width(state);
-        GZ_NEED(world->applied || (world->applied = gz_new_vector(engine)));
+        GZ_NEED(gz_applied_forces(engine));
         copy_items(self->external_force, width, state, width, world->applied + state->offset);
+        self->external_force.count = 0;
     }
     return GRAZE_OK;
 }

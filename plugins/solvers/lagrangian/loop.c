@@ -20,7 +20,7 @@ typedef struct free_motion {
 static graze_status move_freely(gz_loop *loop, gz_engine *engine) {
     free_motion *self = (free_motion *)loop;
     const gz_world *world = &engine->world;
-    memcpy(self->free_velocity, world->v, world->velocity_count * sizeof(double));
+    memcpy(self->free_velocity, world->v, world->deformable_velocities * sizeof(double));
     GZ_TRY(gz_solve_groups(engine, self->free_positions, self->free_velocity, false));
     gz_project_everywhere(engine, self->free_velocity);
     gz_push_to_mapped(engine, self->free_velocity);

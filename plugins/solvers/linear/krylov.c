@@ -4,7 +4,7 @@
 #include <float.h>
 
 enum {
-    VECTORS = GZ_WORK_VECTORS - GZ_LINEAR_VECTORS
+    VECTORS = GZ_WARM_START_VECTOR - GZ_LINEAR_VECTORS
 };
 
 typedef struct krylov_solver {

@@ -94,7 +94,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     GZ_NEED(self->p = gz_work_vector(engine, GZ_LINEAR_VECTORS));
     GZ_NEED(self->q = gz_work_vector(engine, GZ_LINEAR_VECTORS + 1));
     GZ_NEED(self->r = gz_work_vector(engine, GZ_LINEAR_VECTORS + 2));
-    GZ_NEED(!self->warm_start || (self->last = gz_work_vector(engine, GZ_LINEAR_VECTORS + 3)));
+    GZ_NEED(!self->warm_start || (self->last = gz_work_vector(engine, GZ_WARM_START_VECTOR)));
     return GRAZE_OK;
 }
 

@@ -49,15 +49,9 @@ GZ_COMPONENT(default_loop, gz_loop, "DefaultAnimationLoop",
              "Each step finds the contacts, then runs every ODE solver.", loop_attributes,
              .role = GZ_ROLE_LOOP, .build = build_default);
 
-static graze_status build_manager(void *instance, gz_component *component, gz_engine *engine) {
-    component->product = instance;
-    gz_join_touching_groups(engine);
-    return GRAZE_OK;
-}
-
 static const graze_attribute manager_attributes[] = {GZ_INERT("groups")};
 
 GZ_COMPONENT(group_manager, char, "DefaultCollisionGroupManager",
              "CollisionGroupManager CollisionGroup TreeCollisionGroupManager",
              "Solves touching objects as one system, so that their penalty contacts are implicit.",
-             manager_attributes, .role = GZ_ROLE_GROUP_MANAGER, .build = build_manager);
+             manager_attributes, .role = GZ_ROLE_GROUP_MANAGER);

@@ -64,9 +64,9 @@ static bool tie_vertices(tying *self, const sweep *paths) {
 graze_status particles_create(particle_set *self, gz_engine *engine, const sweep *paths) {
     const size_t numbers = engine->world.velocity_count;
     GZ_NEED(self->first = GZ_NEW(&engine->arena, size_t, (size_t)paths->vertex_count + 1));
-    GZ_NEED(self->ones = gz_new_vector(engine));
-    GZ_NEED(self->inverse_masses = gz_new_vector(engine));
-    GZ_NEED(self->projected = gz_new_vector(engine));
+    GZ_NEED(self->ones = GZ_NEW(&engine->arena, double, numbers + 1));
+    GZ_NEED(self->inverse_masses = GZ_NEW(&engine->arena, double, numbers + 1));
+    GZ_NEED(self->projected = GZ_NEW(&engine->arena, double, numbers + 1));
     for (size_t i = 0; i < numbers; i++) {
         self->ones[i] = self->inverse_masses[i] = 1;
     }

@@ -28,9 +28,9 @@ static bool moves_in_other_group(gz_state *state, const gz_group *group) {
 /* A force belongs to the solver above it. With none, only one between two states has any effect. */
 static graze_status deal_forces(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
-    size_t outside = 0;
-    for (size_t i = 0; i < mechanics->forces.count; i++) {
-        gz_force *force = mechanics->forces.items[i];
+    gz_force *force;
+    for (size_t at = 0; (force = gz_next_part(engine, GZ_ROLE_FORCE, &at));) {
+        force->stencil.places = NULL;
         gz_group *group = gz_group_at(engine, force->source->node);
         if (group) {
             GZ_NEED(gz_array_push(&group->data->forces, force));
@@ -39,10 +39,9 @@ static graze_status deal_forces(gz_engine *engine) {
                                           moves_in_other_group(force->watched, group);
         } else if (force->second && (force->state->group || force->second->group)) {
             GZ_TRY(need_vector(engine, &mechanics->outside_force));
-            mechanics->forces.items[outside++] = force;
+            GZ_NEED(gz_array_push(&mechanics->forces, force));
         }
     }
-    mechanics->forces.count = outside;
     return GRAZE_OK;
 }
 
@@ -60,13 +59,15 @@ static void fix_points(double *mobility, const gz_projection *projection) {
 
 static graze_status deal_projections(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
-    size_t kept = 0;
-    for (size_t i = 0; i < mechanics->projections.count; i++) {
-        gz_projection *projection = mechanics->projections.items[i];
+    gz_projection *projection;
+    for (size_t at = 0; (projection = gz_next_part(engine, GZ_ROLE_PROJECTION, &at));) {
         gz_group *group = gz_group_at(engine, projection->source->node);
         group = group == projection->state->group ? group : NULL;
         if (projection->state->mapped) {
-            gz_warn(projection->source, "it has no effect on a mapped state");
+            if (!projection->started) {
+                gz_warn(projection->source, "it has no effect on a mapped state");
+            }
+            projection->started = true;
             continue;
         }
         if (group) {
@@ -75,11 +76,10 @@ static graze_status deal_projections(gz_engine *engine) {
         }
         if (projection->project_change || projection->project_velocity ||
             projection->project_position) {
-            mechanics->projections.items[kept++] = projection;
+            GZ_NEED(gz_array_push(&mechanics->projections, projection));
             GZ_NEED(!group || gz_array_push(&group->data->projections, projection));
         }
     }
-    mechanics->projections.count = kept;
     return GRAZE_OK;
 }
 
@@ -137,14 +137,12 @@ static graze_status add_mass(gz_engine *engine, const gz_mass *mass) {
 }
 
 static graze_status add_masses(gz_engine *engine) {
-    gz_mechanics *mechanics = engine->mechanics;
-    for (size_t i = 0; i < mechanics->masses.count; i++) {
-        const gz_mass *mass = mechanics->masses.items[i];
+    const gz_mass *mass;
+    for (size_t at = 0; (mass = gz_next_part(engine, GZ_ROLE_MASS, &at));) {
         if (mass->state->group && gz_group_at(engine, mass->source->node) == mass->state->group) {
             GZ_TRY(add_mass(engine, mass));
         }
     }
-    gz_array_free(&mechanics->masses);
     return GRAZE_OK;
 }
 
@@ -155,18 +153,13 @@ static void mark_moving_mappings(gz_mechanics *mechanics) {
     }
 }
 
-graze_status gz_mechanics_compile(gz_engine *engine) {
-    GZ_TRY(gz_lay_out_states(engine));
+graze_status gz_deal_parts(gz_engine *engine) {
     if (engine->mechanics->group_count) {
         GZ_TRY(allocate_vectors(engine));
     }
     GZ_TRY(deal_forces(engine));
     GZ_TRY(deal_projections(engine));
     GZ_TRY(add_masses(engine));
-    GZ_TRY(gz_compile_stiffness(engine));
     mark_moving_mappings(engine->mechanics);
-    gz_project_velocities(engine, engine->world.v);
-    gz_project_positions(engine, engine->world.x);
-    gz_mechanics_update_mapped(engine);
     return GRAZE_OK;
 }
