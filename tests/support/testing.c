@@ -128,6 +128,18 @@ trial *load_scene(const char *xml) {
     return self;
 }
 
+trial *load_file_on(uint32_t threads, const char *path) {
+    trial *self = open_trial();
+    assert_ok(graze_context_set_threads(self->context, threads));
+    expect_success(self, graze_load_file(self->context, path, &self->simulation));
+    self->world = &self->simulation->engine.world;
+    return self;
+}
+
+trial *load_file(const char *path) {
+    return load_file_on(2, path);
+}
+
 void step_scene(trial *self, uint64_t steps) {
     expect_success(self, graze_step(self->simulation, steps));
 }

@@ -45,6 +45,9 @@ trial *open_trial(void);
 graze_status try_scene(trial *self, const char *xml);
 /* open_trial and try_scene, which must succeed. */
 trial *load_scene(const char *xml);
+/* The same for a file: on that many threads, or on two. */
+trial *load_file_on(uint32_t threads, const char *path);
+trial *load_file(const char *path);
 void step_scene(trial *self, uint64_t steps);
 gz_state *state_in(trial *self, const char *node);
 void close_trial(trial *self);

@@ -1,0 +1,56 @@
+// Steps a scene in SOFA: step_sofa SCENE STEPS
+// The last line of its output is JSON: the seconds taken, and the positions of each node's state.
+#include <sofa/core/behavior/BaseMechanicalState.h>
+#include <sofa/helper/system/FileRepository.h>
+#include <sofa/simulation/Node.h>
+#include <sofa/simulation/Simulation.h>
+#include <sofa/simulation/common/init.h>
+#include <sofa/simulation/graph/init.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+static void print_states(sofa::simulation::Node &node, const char *&separator) {
+    if (const auto *state = node.getMechanicalState()) {
+        const auto *data = state->findData("position");
+        const auto *type = data->getValueTypeInfo();
+        const void *values = data->getValueVoidPtr();
+        std::printf("%s\"%s\": [", separator, node.getPathName().c_str());
+        for (sofa::Size i = 0; i < type->size(values); i++) {
+            std::printf("%s%.17g", i ? ", " : "", type->getScalarValue(values, i));
+        }
+        std::printf("]");
+        separator = ", ";
+    }
+    for (const auto &child : node.child) {
+        print_states(*child, separator);
+    }
+}
+
+int main(int count, char **arguments) {
+    namespace simulation = sofa::simulation;
+    if (count != 3) {
+        std::fputs("usage: step_sofa SCENE STEPS\n", stderr);
+        return 2;
+    }
+    simulation::common::init();
+    simulation::graph::init();
+    sofa::helper::system::PluginRepository.addFirstPath(SOFA_LIBRARIES);
+    const simulation::Node::SPtr root = simulation::node::load(arguments[1]);
+    if (!root) {
+        return 1;
+    }
+    simulation::node::initRoot(root.get());
+    const auto start = std::chrono::steady_clock::now();
+    for (int left = std::atoi(arguments[2]); left > 0; left--) {
+        simulation::node::animate(root.get(), root->getDt());
+    }
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    std::printf("\n{\"seconds\": %.9f, \"positions\": {", taken.count());
+    const char *separator = "";
+    print_states(*root, separator);
+    std::printf("}}\n");
+    std::fflush(stdout);
+    std::_Exit(0); // Unloading a large scene takes longer than stepping it.
+}
