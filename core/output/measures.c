@@ -90,18 +90,31 @@ gz_energy gz_measure_energy(const gz_engine *engine) {
     return energy;
 }
 
+graze_status gz_state_in_node(const gz_world *world, const char *node, const gz_state **found) {
+    *found = NULL;
+    for (uint32_t i = 0; i < world->states.count && !*found; i++) {
+        const gz_state *state = gz_state_at(world, i);
+        if (state->source) {
+            const char *path = gz_node_path(state->source->node);
+            GZ_NEED(path);
+            *found = strcmp(path, node) == 0 ? state : NULL;
+        }
+    }
+    return GRAZE_OK;
+}
+
 graze_status gz_find_state(gz_engine *engine, const char *node, size_t *index) {
     const gz_world *world = &engine->world;
-    for (*index = 0; *index < world->states.count; ++*index) {
-        const char *path = gz_node_path(gz_state_at(world, *index)->source->node);
-        GZ_NEED(path);
-        if (strcmp(path, node) == 0) {
-            return GRAZE_OK;
-        }
+    const gz_state *state;
+    GZ_TRY(gz_state_in_node(world, node, &state));
+    if (state) {
+        *index = state->index;
+        return GRAZE_OK;
     }
     gz_suggestion suggestion = {.wanted = node};
     for (uint32_t i = 0; i < world->states.count; i++) {
-        gz_suggest(&suggestion, gz_state_at(world, i)->source->node->path);
+        const gz_component *source = gz_state_at(world, i)->source;
+        gz_suggest(&suggestion, source ? gz_node_path(source->node) : NULL);
     }
     char hint[GZ_HINT_SIZE];
     return gz_error(&engine->runtime.report, ((gz_place){engine->root->place.file, 0}),

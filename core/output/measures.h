@@ -25,8 +25,18 @@ typedef struct gz_energy {
 
 gz_energy gz_measure_energy(const gz_engine *engine);
 
-/* The first state in the node with this path; else an error, with a suggestion. */
+/* The first state in the node with this path. Null if there is none. */
+graze_status gz_state_in_node(const gz_world *world, const char *node, const gz_state **found);
+/* Its number; else an error, with a suggestion. */
 graze_status gz_find_state(gz_engine *engine, const char *node, size_t *index);
+
+static inline uint32_t gz_count_objects(const gz_table *table) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < table->count; i++) {
+        count += gz_table_holds(table, i);
+    }
+    return count;
+}
 
 static inline size_t gz_count_contacts(const gz_world *world) {
     return world->found.contacts.count;

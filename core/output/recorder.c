@@ -6,12 +6,12 @@ graze_status gz_recorder_open(gz_recorder *recorder, gz_engine *engine, const ch
     const gz_format *format = recorder->format;
     recorder->engine = engine;
     recorder->title = title;
+    recorder->steps = steps;
     recorder->first_step = engine->world.step;
     GZ_TRY(gz_output_open(&recorder->output, &engine->runtime.report, recorder->path));
     GZ_NEED(recorder->state = gz_alloc(1, format->state_size));
     gz_output_text(&recorder->output, format->heading);
     GZ_TRY(format->start ? format->start(recorder) : GRAZE_OK);
-    recorder->stride = recorder->usual_frames ? gz_stride_for(steps, recorder->usual_frames) : 0;
     return gz_output_status(&recorder->output);
 }
 

@@ -28,9 +28,9 @@ struct gz_recorder {
     void *state;       /* The format's own, zeroed at first. */
     uint64_t first_step;
     uint64_t frames; /* Written so far. */
-    /* Unless steps are chosen, it holds up to `usual_frames`, which `start` sets, one in every
-     * `stride` steps. Both are 0 for only the last step. */
-    uint64_t usual_frames, stride;
+    uint64_t steps;  /* That the run is to take. */
+    /* Unless steps are chosen, it holds about so many; 0 for only the last. The format sets it. */
+    uint64_t usual_frames;
 };
 
 extern const gz_format gz_states_format, gz_contacts_format, gz_forces_format;

@@ -87,6 +87,9 @@ static graze_status write_totals(gz_recorder *recorder, gz_contact_total *totals
     const gz_world *world = &recorder->engine->world;
     gz_total_contact_forces(world, totals);
     for (uint32_t i = 0; i < world->states.count; i++) {
+        if (!gz_table_holds(&world->states, i)) {
+            continue;
+        }
         GZ_TRY(start_row(recorder, gz_state_at(world, i)->source->node));
         put_vec3(&recorder->output, totals[i].force);
         put_vec3(&recorder->output, totals[i].torque);

@@ -1,6 +1,8 @@
 /* Reads and writes box traces. */
 #include "output/trace.h"
 
+#include "base/hash.h"
+
 #include <endian.h>
 #include <errno.h>
 #include <float.h>
@@ -143,14 +145,10 @@ void gz_trace_close(gz_trace_reader *reader) {
     gz_array_free(&reader->boxes);
 }
 
-/* The sum of splitmix64 (Steele, Lea and Flood, 2014) over the pairs. */
 uint64_t gz_pairs_checksum(const graze_pair *pairs, size_t count) {
     uint64_t sum = 0;
     for (size_t i = 0; i < count; i++) {
-        uint64_t x = ((uint64_t)pairs[i].a << 32 | pairs[i].b) + 0x9e3779b97f4a7c15U;
-        x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
-        x = (x ^ x >> 27) * 0x94d049bb133111ebU;
-        sum += x ^ x >> 31;
+        sum += gz_splitmix64((uint64_t)pairs[i].a << 32 | pairs[i].b);
     }
     return sum;
 }

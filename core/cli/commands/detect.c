@@ -11,6 +11,9 @@ static json_t *corner_json(const float *corner) {
 
 static json_t *model_json(const gz_world *world, uint32_t index) {
     const gz_model *model = gz_model_at(world, index);
+    if (!model->source) {
+        return json_null(); /* So that each model stands at its number. */
+    }
     const graze_box *box = world->boxes && model->kind != GZ_PLANE ? &world->boxes[index] : NULL;
     const bool bounded = box && gz_is_bounded(box);
     return json_pack(
@@ -67,8 +70,9 @@ static graze_status print_json(gz_output *output, const gz_world *world, bool po
 
 static graze_status print_text(const gz_world *world, bool points) {
     const gz_contact_set *found = &world->found;
-    printf("%u models, %zu broad pairs, %zu contacts between %zu pairs\n", world->models.count,
-           world->pairs.count, found->contacts.count, found->touches.count);
+    printf("%u models, %zu broad pairs, %zu contacts between %zu pairs\n",
+           gz_count_objects(&world->models), world->pairs.count, found->contacts.count,
+           found->touches.count);
     for (size_t i = 0; i < found->touches.count; i++) {
         const gz_touch *touch = &found->touches.items[i];
         const graze_pair models = gz_touch_models(touch);
@@ -89,7 +93,10 @@ static graze_status print_text(const gz_world *world, bool points) {
 }
 
 static graze_status detect(gz_invocation *call) {
+    uint64_t steps = 0;
+    GZ_TRY(gz_option_count(call, "step", 0, &steps));
     GZ_TRY(graze_load_file(call->context, call->arguments.items[0], &call->simulation));
+    GZ_TRY(graze_step(call->simulation, steps));
     GZ_TRY(gz_simulation_detect(call->simulation));
     const bool points = gz_option_text(call, "points");
     const gz_world *world = &call->simulation->engine.world;
@@ -99,10 +106,12 @@ static graze_status detect(gz_invocation *call) {
 const gz_command gz_detect_command = {
     .name = "detect",
     .usage = "SCENE",
-    .summary = "Find the pairs and contacts of a scene as loaded, before any motion.",
+    .summary = "Find the pairs and contacts of a scene as loaded, or after some steps.",
     .fewest_arguments = 1,
     .most_arguments = 1,
     .takes = GZ_TAKES_JSON | GZ_TAKES_SCENE_OPTIONS,
-    .options = (const gz_option[]){{"points", NULL, "list every contact point"}, {0}},
+    .options = (const gz_option[]){{"points", NULL, "list every contact point"},
+                                   {"step", "N", "look after N steps; default 0"},
+                                   {0}},
     .run = detect,
 };

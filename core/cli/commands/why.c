@@ -7,11 +7,11 @@ static graze_status why(gz_invocation *call) {
     uint64_t steps = 0;
     GZ_TRY(gz_option_count(call, "step", 0, &steps));
     GZ_TRY(graze_load_file(call->context, call->arguments.items[0], &call->simulation));
+    GZ_TRY(graze_step(call->simulation, steps));
     gz_engine *engine = &call->simulation->engine;
     gz_node *a, *b;
     GZ_TRY(gz_require_node(engine->root, call->arguments.items[1], &a));
     GZ_TRY(gz_require_node(engine->root, call->arguments.items[2], &b));
-    GZ_TRY(graze_step(call->simulation, steps));
     GZ_TRY(gz_simulation_detect(call->simulation));
     if (!call->json) {
         return gz_explain(engine, a, b, NULL);

@@ -168,6 +168,10 @@ static bool lacks_models(gz_node *node, pair_outcome *outcome) {
                     "the node %s has no collision model, in it or below", node->name);
 }
 
+static bool is_within(const gz_model *model, const gz_node *top) {
+    return model->source && gz_node_within(model->node, top);
+}
+
 graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_json *json) {
     const gz_world *world = &engine->world;
     pair_outcome outcome;
@@ -177,12 +181,10 @@ graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_j
     }
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *a = gz_model_at(world, i);
-        const bool in_first = gz_node_within(a->node, first),
-                   in_second = gz_node_within(a->node, second);
+        const bool in_first = is_within(a, first), in_second = is_within(a, second);
         for (uint32_t j = i; (in_first || in_second) && j < world->models.count; j++) {
             const gz_model *b = gz_model_at(world, j);
-            if (!(in_first && gz_node_within(b->node, second)) &&
-                !(in_second && gz_node_within(b->node, first))) {
+            if (!(in_first && is_within(b, second)) && !(in_second && is_within(b, first))) {
                 continue;
             }
             if (shown++ == MOST_PAIRS) {

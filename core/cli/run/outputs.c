@@ -69,7 +69,9 @@ graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples
                               bool last) {
     for (size_t i = 0; i < outputs->count; i++) {
         gz_recorder *output = &outputs->items[i];
-        const bool by_default = last || (output->stride > 0 && step % output->stride == 0);
+        const bool by_default =
+            last || (output->usual_frames > 0 &&
+                     step % gz_stride_for(output->steps, output->usual_frames) == 0);
         if (gz_has_samples(samples) ? gz_is_sampled(samples, step) : by_default) {
             GZ_TRY(gz_recorder_frame(output));
         }

@@ -34,7 +34,9 @@ graze_status gz_json_frame(gz_json *json, const gz_world *world) {
     gz_json_put(json, "contacts", gz_json_count(gz_count_contacts(world)));
     gz_json_open_array(json, "states");
     for (uint32_t i = 0; i < world->states.count; i++) {
-        gz_json_put(json, NULL, state_as_json(gz_state_at(world, i)));
+        if (gz_table_holds(&world->states, i)) {
+            gz_json_put(json, NULL, state_as_json(gz_state_at(world, i)));
+        }
     }
     gz_json_close(json);
     gz_json_close(json);
@@ -73,8 +75,9 @@ void gz_print_summary(gz_output *output, const char *scene, const graze_simulati
     const gz_world *world = &simulation->engine.world;
     gz_output_format(output, "%s: step %" PRIu64 ", time %.5g s\n", scene, world->step,
                      world->time);
-    gz_output_format(output, "  states %u, models %u, contacts %zu\n", world->states.count,
-                     world->models.count, gz_count_contacts(world));
+    gz_output_format(output, "  states %u, models %u, contacts %zu\n",
+                     gz_count_objects(&world->states), gz_count_objects(&world->models),
+                     gz_count_contacts(world));
     print_times(output, simulation, steps);
     gz_output_format(output, "  %-11s%10.1f MB\n", "memory", gz_peak_rss_mb());
     gz_output_format(output, "  %-11s%016" PRIx64 "\n", "hash", gz_simulation_hash(simulation));

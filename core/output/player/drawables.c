@@ -6,29 +6,39 @@
 
 #include <xxhash.h>
 
+typedef struct state_note {
+    uint32_t widest; /* The most corners to a cell of a deforming model on it. */
+    bool covered;    /* A model moves with it, or it is drawn already. */
+} state_note;
+
 typedef struct collector {
     gz_drawables *drawables;
     const gz_world *world;
-    json_t *pieces, *meshes, *skins;
-    json_t *mesh_numbers; /* By a hash of the mesh, as many bodies may have the same one. */
+    json_t *added, *meshes, *removed;
     gz_tessellator tessellator;
-    /* For each state: the most corners to a cell of a deforming model on it, and whether any model
-     * moves with it. */
-    uint8_t *widest;
-    bool *covered;
+    state_note *states;
+    bool *model_is_drawn;
 } collector;
 
-static json_t *cells_as_json(gz_cells cells) {
+/* Each of `quads` adds two triangles. */
+static json_t *cells_as_json(gz_cells cells, graze_indices quads) {
+    static const size_t halves[] = {0, 1, 2, 0, 2, 3};
     json_t *corners = json_array();
     for (size_t i = 0; cells.corners && i < cells.count * cells.width; i++) {
         corners = gz_json_append(corners, json_integer(cells.corners[i]));
     }
+    for (size_t first = 0; first < quads.count; first += 4) {
+        for (size_t i = 0; i < GZ_COUNT(halves); i++) {
+            corners = gz_json_append(corners, json_integer(quads.values[first + halves[i]]));
+        }
+    }
     return json_pack("{s:i,s:o}", "width", (int)cells.width, "corners", corners);
 }
 
-static graze_status find_mesh(collector *self, gz_piece piece, json_int_t *number) {
+static graze_status find_mesh(collector *self, const gz_model *model, uint32_t piece,
+                              json_int_t *number) {
     gz_cell_mesh surface;
-    GZ_TRY(gz_piece_mesh(&self->tessellator, piece.model, piece.index, 0, 0, &surface));
+    GZ_TRY(gz_piece_mesh(&self->tessellator, model, piece, 0, 0, &surface));
     const gz_cells cells = surface.cells;
     const uint64_t key = XXH3_64bits_withSeed(
         surface.vertices, surface.vertex_count * sizeof(gz_vec3),
@@ -36,13 +46,14 @@ static graze_status find_mesh(collector *self, gz_piece piece, json_int_t *numbe
                     cells.corners ? cells.count * cells.width * sizeof(uint32_t) : 0));
     char name[sizeof "0123456789abcdef"];
     snprintf(name, sizeof name, "%016llx", (unsigned long long)key);
-    const json_t *known = json_object_get(self->mesh_numbers, name);
-    *number = known ? json_integer_value(known) : (json_int_t)json_array_size(self->meshes);
+    json_t *numbers = self->drawables->mesh_numbers;
+    const json_t *known = json_object_get(numbers, name);
+    *number = known ? json_integer_value(known) : (json_int_t)json_object_size(numbers);
     if (!known) {
-        GZ_NEED(json_object_set_new(self->mesh_numbers, name, json_integer(*number)) == 0);
+        GZ_NEED(json_object_set_new(numbers, name, json_integer(*number)) == 0);
         json_t *mesh = json_pack("{s:o,s:o}", "vertices",
                                  gz_json_reals(surface.vertices, 3 * surface.vertex_count), "cells",
-                                 cells_as_json(cells));
+                                 cells_as_json(cells, (graze_indices){0}));
         GZ_NEED(json_array_append_new(self->meshes, mesh) == 0);
     }
     return GRAZE_OK;
@@ -68,8 +79,20 @@ static int group_of(gz_state *state) {
     return state ? (int)(gz_master_state(state)->index) : -1;
 }
 
-/* As [node, group, kind, size or mesh, pose if it is fixed]. */
-static graze_status add_piece(collector *self, gz_piece piece) {
+/* As [node, group, kind, shape, its pose or points if it is fixed]. Releases the last two. */
+static graze_status describe(collector *self, gz_drawable drawable, const char *kind, json_t *shape,
+                             json_t *place) {
+    gz_node *node = drawable.model ? drawable.model->node : drawable.state->source->node;
+    json_t *row =
+        json_pack("[o,i,s,o,o]", gz_json_path(node), group_of(drawable.state), kind, shape, place);
+    GZ_NEED(json_array_append_new(self->added, row) == 0);
+    drawable.number = self->drawables->described++;
+    GZ_NEED(gz_array_push(&self->drawables->live, drawable));
+    return GRAZE_OK;
+}
+
+/* Its shape is a size, or the number of a mesh. */
+static graze_status add_piece(collector *self, gz_drawable piece) {
     static const char *const kinds[GZ_SHAPE_KINDS] = {
         [GZ_SPHERE] = "sphere",     [GZ_BOX] = "box",     [GZ_CAPSULE] = "capsule",
         [GZ_CYLINDER] = "cylinder", [GZ_PLANE] = "plane", [GZ_ELLIPSOID] = "ellipsoid"};
@@ -77,15 +100,12 @@ static graze_status add_piece(collector *self, gz_piece piece) {
     const char *kind = kinds[model->kind];
     json_int_t mesh = 0;
     if (!kind) {
-        GZ_TRY(find_mesh(self, piece, &mesh));
+        GZ_TRY(find_mesh(self, model, piece.piece, &mesh));
     }
-    json_t *row = json_pack(
-        "[o,i,s,o,o]", gz_json_path(model->node), group_of(model->state), kind ? kind : "mesh",
-        kind ? gz_json_vec3(gz_model_shape(model, piece.index).size) : json_integer(mesh),
-        is_fixed(model->state) ? pose_as_json(gz_model_pose(model, piece.index)) : json_null());
-    GZ_NEED(json_array_append_new(self->pieces, row) == 0);
-    GZ_NEED(is_fixed(model->state) || gz_array_push(&self->drawables->moving, piece));
-    return GRAZE_OK;
+    return describe(self, piece, kind ? kind : "mesh",
+                    kind ? gz_json_vec3(gz_model_shape(model, piece.piece).size)
+                         : json_integer(mesh),
+                    piece.fixed ? pose_as_json(gz_model_pose(model, piece.piece)) : json_null());
 }
 
 static json_t *points_as_json(const gz_state *state) {
@@ -96,25 +116,22 @@ static json_t *points_as_json(const gz_state *state) {
     return points;
 }
 
-/* A fixed one has its "points". Another has "count" points in each frame, from "first". */
-static graze_status add_skin(collector *self, gz_state *state, gz_cells cells) {
-    gz_drawables *drawables = self->drawables;
-    const bool fixed = is_fixed(state);
-    if (cells.count == 0) {
+static graze_status add_skin(collector *self, gz_drawable skin, gz_cells cells,
+                             graze_indices quads) {
+    if (cells.count + quads.count == 0) {
         return GRAZE_OK;
     }
-    if (!fixed && (drawables->skinned.count == 0 ||
-                   drawables->skinned.items[drawables->skinned.count - 1] != state)) {
-        GZ_NEED(gz_array_push(&drawables->skinned, state));
-        drawables->point_count += state->size;
-    }
-    json_t *skin = json_pack("{s:o,s:i,s:o,s:o,s:o}", "node", gz_json_path(state->source->node),
-                             "group", group_of(state), "cells", cells_as_json(cells), "count",
-                             gz_json_count(state->size), fixed ? "points" : "first",
-                             fixed ? points_as_json(state)
-                                   : gz_json_count(drawables->point_count - state->size));
-    GZ_NEED(json_array_append_new(self->skins, skin) == 0);
-    return GRAZE_OK;
+    json_t *shape = json_pack("{s:o,s:o}", "cells", cells_as_json(cells, quads), "count",
+                              gz_json_count(skin.state->size));
+    return describe(self, skin, "skin", shape,
+                    skin.fixed ? points_as_json(skin.state) : json_null());
+}
+
+static gz_drawable drawable_of(const gz_table *table, uint32_t slot, gz_state *state) {
+    return (gz_drawable){.table = table,
+                         .owner = gz_table_id(table, slot),
+                         .state = state,
+                         .fixed = is_fixed(state)};
 }
 
 static void survey_models(collector *self) {
@@ -124,23 +141,25 @@ static void survey_models(collector *self) {
         if (!model->state || model->element_count == 0) {
             continue;
         }
-        uint8_t *widest = &self->widest[model->state->index];
-        if (gz_is_deforming(model) && gz_model_cells(model).width > *widest) {
-            *widest = (uint8_t)gz_model_cells(model).width;
+        state_note *note = &self->states[model->state->index];
+        if (gz_is_deforming(model) && gz_model_cells(model).width > note->widest) {
+            note->widest = gz_model_cells(model).width;
         }
-        self->covered[gz_master_state(model->state)->index] = true;
+        self->states[gz_master_state(model->state)->index].covered = true;
     }
 }
 
 /* The points and lines of a surface would only clutter its triangles. */
 static graze_status add_model(collector *self, const gz_model *model) {
+    gz_drawable drawable = drawable_of(&self->world->models, model->index, model->state);
     if (gz_is_deforming(model)) {
         const gz_cells cells = gz_model_cells(model);
-        const bool widest = cells.width == self->widest[model->state->index];
-        return widest ? add_skin(self, model->state, cells) : GRAZE_OK;
+        const bool widest = cells.width == self->states[model->state->index].widest;
+        return widest ? add_skin(self, drawable, cells, (graze_indices){0}) : GRAZE_OK;
     }
-    for (uint32_t i = 0; i < gz_piece_count(model); i++) {
-        GZ_TRY(add_piece(self, (gz_piece){model, i}));
+    drawable.model = model;
+    for (; drawable.piece < gz_piece_count(model); drawable.piece++) {
+        GZ_TRY(add_piece(self, drawable));
     }
     return GRAZE_OK;
 }
@@ -148,47 +167,70 @@ static graze_status add_model(collector *self, const gz_model *model) {
 /* A state without collision models shows its own mesh, or else its points. */
 static graze_status add_bare_state(collector *self, gz_state *state) {
     const gz_mesh mesh = gz_state_mesh(state);
-    if (mesh.triangles.count + mesh.quads.count > 0) {
-        GZ_TRY(add_skin(self, state, gz_cells_of(mesh.triangles, 3)));
-        return add_skin(self, state, gz_cells_of(mesh.quads, 4));
+    const bool has_faces = mesh.triangles.count + mesh.quads.count > 0;
+    return add_skin(self, drawable_of(&self->world->states, state->index, state),
+                    has_faces ? gz_cells_of(mesh.triangles, 3) : gz_edges_or_points(state, mesh),
+                    mesh.quads);
+}
+
+/* The generation tells an owner from a later object in its slot. */
+static graze_status drop_removed(collector *self) {
+    gz_drawables *drawables = self->drawables;
+    size_t kept = 0;
+    for (size_t i = 0; i < drawables->live.count; i++) {
+        const gz_drawable drawable = drawables->live.items[i];
+        const uint32_t slot = drawable.owner.index;
+        if (gz_table_id(drawable.table, slot).generation != drawable.owner.generation) {
+            GZ_NEED(json_array_append_new(self->removed, gz_json_count(drawable.number)) == 0);
+            continue;
+        }
+        drawables->live.items[kept++] = drawable;
+        if (drawable.table == &self->world->models) {
+            self->model_is_drawn[slot] = true;
+        } else {
+            self->states[slot].covered = true;
+        }
     }
-    return add_skin(self, state, gz_edges_or_points(state, mesh));
+    drawables->live.count = kept;
+    return GRAZE_OK;
 }
 
 static graze_status collect(collector *self) {
     const gz_world *world = self->world;
-    GZ_NEED(self->widest = gz_alloc(world->states.count, sizeof *self->widest));
-    GZ_NEED(self->covered = gz_alloc(world->states.count, sizeof *self->covered));
-    GZ_NEED(self->mesh_numbers = json_object());
+    GZ_NEED(self->states = gz_alloc(world->states.count, sizeof *self->states));
+    GZ_NEED(self->model_is_drawn = gz_alloc(world->models.count, sizeof *self->model_is_drawn));
+    GZ_TRY(drop_removed(self));
     survey_models(self);
     for (uint32_t i = 0; i < world->models.count; i++) {
-        GZ_TRY(add_model(self, gz_model_at(world, i)));
+        if (gz_table_holds(&world->models, i) && !self->model_is_drawn[i]) {
+            GZ_TRY(add_model(self, gz_model_at(world, i)));
+        }
     }
     for (uint32_t i = 0; i < world->states.count; i++) {
-        if (!self->covered[i] && !gz_state_at(world, i)->mapped) {
-            GZ_TRY(add_bare_state(self, gz_state_at(world, i)));
+        gz_state *state = gz_state_at(world, i);
+        if (state->source && !self->states[i].covered && !state->mapped) {
+            GZ_TRY(add_bare_state(self, state));
         }
     }
     return GRAZE_OK;
 }
 
-graze_status gz_find_drawables(gz_drawables *drawables, const gz_world *world,
-                               json_t **description) {
-    GZ_NEED(*description = json_pack("{s:[],s:[],s:[]}", "pieces", "meshes", "skins"));
+graze_status gz_drawables_update(gz_drawables *drawables, const gz_world *world, json_t *changes) {
+    GZ_NEED(drawables->mesh_numbers || (drawables->mesh_numbers = json_object()));
     collector self = {.drawables = drawables,
                       .world = world,
-                      .pieces = json_object_get(*description, "pieces"),
-                      .meshes = json_object_get(*description, "meshes"),
-                      .skins = json_object_get(*description, "skins")};
+                      .added = json_object_get(changes, "added"),
+                      .meshes = json_object_get(changes, "meshes"),
+                      .removed = json_object_get(changes, "removed")};
     const graze_status status = collect(&self);
-    json_decref(self.mesh_numbers);
+    drawables->epoch = world->epoch;
     gz_tessellator_free(&self.tessellator);
-    gz_free(self.widest);
-    gz_free(self.covered);
+    gz_free(self.states);
+    gz_free(self.model_is_drawn);
     return status;
 }
 
 void gz_drawables_free(gz_drawables *drawables) {
-    gz_array_free(&drawables->moving);
-    gz_array_free(&drawables->skinned);
+    gz_array_free(&drawables->live);
+    json_decref(drawables->mesh_numbers);
 }

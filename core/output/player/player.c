@@ -21,7 +21,8 @@ enum {
     SIGNIFICANT_DIGITS = 9
 };
 
-/* A frame's data is its poses, its points, its contacts and its boxes. */
+/* A frame's data is the pose or the points of each drawable that moves, its contacts and its boxes.
+ */
 typedef struct packed_pose {
     float position[3];
     int16_t rotation[4];
@@ -55,30 +56,39 @@ static void write_json_element(gz_output *output, const char *class, json_t *val
     json_decref(value);
 }
 
-static uint64_t frames_that_fit(const player *self, const gz_world *world) {
-    const size_t vector = 3 * sizeof(float), pieces = self->drawables.moving.count;
-    const size_t contacts = CONTACTS_EACH * pieces + self->drawables.point_count;
+static uint64_t frames_that_fit(const gz_drawables *drawables, const gz_world *world) {
+    size_t pieces = 0, points = 0;
+    for (size_t i = 0; i < drawables->live.count; i++) {
+        const gz_drawable *drawable = &drawables->live.items[i];
+        pieces += !drawable->fixed && drawable->model;
+        points += drawable->fixed || drawable->model ? 0 : drawable->state->size;
+    }
+    const size_t vector = 3 * sizeof(float), contacts = CONTACTS_EACH * pieces + points;
     const size_t frame_size =
-        pieces * sizeof(packed_pose) + self->drawables.point_count * vector +
+        pieces * sizeof(packed_pose) + points * vector +
         2 * vector *
             (1 + world->models.count + (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
     return (uint64_t)gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
 }
 
-static graze_status start_player(gz_recorder *recorder) {
+/* They hold from the next frame on. */
+static graze_status write_changes(gz_recorder *recorder) {
     player *self = recorder->state;
     const gz_world *world = &recorder->engine->world;
-    json_t *drawables = NULL;
-    const graze_status status = gz_find_drawables(&self->drawables, world, &drawables);
-    if (status == GRAZE_OK) {
-        write_json_element(&recorder->output, "scene",
-                           json_pack("{s:o,s:o,s:O}", "title", gz_json_text(recorder->title),
-                                     "gravity", gz_json_vec3(world->gravity), "drawables",
-                                     drawables));
-    }
-    json_decref(drawables);
-    recorder->usual_frames = frames_that_fit(self, world);
+    json_t *changes = json_pack("{s:o,s:[],s:[],s:[]}", "frame", gz_json_count(recorder->frames),
+                                "added", "meshes", "removed");
+    GZ_NEED(changes);
+    const graze_status status = gz_drawables_update(&self->drawables, world, changes);
+    write_json_element(&recorder->output, "changes", changes);
+    recorder->usual_frames = frames_that_fit(&self->drawables, world);
     return status;
+}
+
+static graze_status start_player(gz_recorder *recorder) {
+    write_json_element(&recorder->output, "scene",
+                       json_pack("{s:o,s:o}", "title", gz_json_text(recorder->title), "gravity",
+                                 gz_json_vec3(recorder->engine->world.gravity)));
+    return write_changes(recorder);
 }
 
 static void pack_vec3(gz_archive *data, gz_vec3 value) {
@@ -90,23 +100,20 @@ static int16_t pack_unit(double value) {
     return (int16_t)lround(gz_clamp(value, -1, 1) * INT16_MAX);
 }
 
-static void pack_motion(player *self) {
-    for (size_t i = 0; i < self->drawables.moving.count; i++) {
-        const gz_piece piece = self->drawables.moving.items[i];
-        const gz_pose pose = gz_model_pose(piece.model, piece.index);
-        const gz_vec3 at = pose.position;
-        const gz_quat turn = pose.rotation;
-        packed_pose packed = {
-            {(float)at.x, (float)at.y, (float)at.z},
-            {pack_unit(turn.x), pack_unit(turn.y), pack_unit(turn.z), pack_unit(turn.w)}};
-        gz_archive_field(&self->data, packed);
-    }
-    for (size_t i = 0; i < self->drawables.skinned.count; i++) {
-        const gz_state *state = self->drawables.skinned.items[i];
-        for (size_t point = 0; point < state->size; point++) {
-            pack_vec3(&self->data, gz_state_point(state, point));
+static void pack_drawable(gz_archive *data, const gz_drawable *drawable) {
+    if (!drawable->model) {
+        for (size_t point = 0; point < drawable->state->size; point++) {
+            pack_vec3(data, gz_state_point(drawable->state, point));
         }
+        return;
     }
+    const gz_pose pose = gz_model_pose(drawable->model, drawable->piece);
+    const gz_vec3 at = pose.position;
+    const gz_quat turn = pose.rotation;
+    packed_pose packed = {
+        {(float)at.x, (float)at.y, (float)at.z},
+        {pack_unit(turn.x), pack_unit(turn.y), pack_unit(turn.z), pack_unit(turn.w)}};
+    gz_archive_field(data, packed);
 }
 
 /* Returns how many it packed. */
@@ -139,8 +146,15 @@ static void pack_boxes(gz_archive *data, const gz_world *world) {
 static graze_status add_frame(gz_recorder *recorder) {
     player *self = recorder->state;
     const gz_world *world = &recorder->engine->world;
+    if (self->drawables.epoch != world->epoch) {
+        GZ_TRY(write_changes(recorder));
+    }
     self->data.saved.count = 0;
-    pack_motion(self);
+    for (size_t i = 0; i < self->drawables.live.count; i++) {
+        if (!self->drawables.live.items[i].fixed) {
+            pack_drawable(&self->data, &self->drawables.live.items[i]);
+        }
+    }
     const size_t drawn = pack_contacts(&self->data, world);
     if (gz_recorder_has_boxes(recorder)) {
         pack_boxes(&self->data, world);

@@ -1,7 +1,7 @@
-// The recording inside the page, as player.c and drawables.c wrote it. Frames are decoded when shown.
+// The recording that player.c and drawables.c wrote into the page. Frames are decoded when shown.
 "use strict";
 
-const POSE_BYTES = 20;
+const POSE_FLOATS = 5; // Three for the position, and the room of two for four int16.
 const INT16_MAX = 32767;
 
 function readJson(className) {
@@ -15,23 +15,59 @@ function decodeBase64(text) {
   return bytes.buffer;
 }
 
+// It is in the frames from `from` up to, but not including, `until`.
+function livesIn({ from, until }, { index }) {
+  return from <= index && index < until;
+}
+
 class Recording {
   constructor() {
-    const [{ title, gravity, drawables }] = readJson("scene");
-    this.title = title;
-    this.gravity = gravity;
-    this.meshes = drawables.meshes;
-    this.skins = drawables.skins.map((skin) => ({ ...skin, fixed: "points" in skin }));
-    this.movingCount = 0;
-    this.pieces = drawables.pieces.map(([node, group, kind, shape, pose]) => (
-      { node, group, kind, shape, pose, fixed: pose !== null, slot: pose ? -1 : this.movingCount++ }
-    ));
-    this.pointCount = this.skins.filter((skin) => !skin.fixed)
-      .reduce((most, skin) => Math.max(most, skin.first + skin.count), 0);
+    const [{ title, gravity }] = readJson("scene");
+    Object.assign(this, { title, gravity, drawables: [], meshes: [], layouts: [], decoded: [] });
+    this.changes = readJson("changes");
+    this.mostAtOnce = this.mostMoving = 0; // Of solids and rigid meshes.
+    this.readChanges();
     this.frames = readJson("frame");
     this.last = this.frames.length - 1;
     this.encoded = document.querySelectorAll("script.data");
-    this.decoded = [];
+  }
+
+  readChanges() {
+    let [atOnce, moving] = [0, 0];
+    const count = ({ kind, fixed }, step) => {
+      if (kind === "skin") return;
+      atOnce += step;
+      if (!fixed) moving += step;
+    };
+    for (const { frame, added, meshes, removed } of this.changes) {
+      for (const mesh of meshes) this.meshes.push(mesh);
+      for (const number of removed) {
+        this.drawables[number].until = frame;
+        count(this.drawables[number], -1);
+      }
+      for (const [node, group, kind, shape, place] of added) {
+        const [fixed, from, until] = [place !== null, frame, Infinity];
+        this.drawables.push({ node, group, kind, shape, place, fixed, from, until });
+        count(this.drawables.at(-1), 1);
+      }
+      this.mostAtOnce = Math.max(this.mostAtOnce, atOnce);
+      this.mostMoving = Math.max(this.mostMoving, moving);
+    }
+  }
+
+  // Where each drawable that moves starts among a frame's floats, and where the last one ends.
+  // Frames with no change between them share one.
+  layoutAt(index) {
+    const epoch = this.changes.findLastIndex(({ frame }) => frame <= index);
+    if (!this.layouts[epoch]) {
+      const layout = (this.layouts[epoch] = { starts: new Map(), end: 0 });
+      for (const drawable of this.drawables) {
+        if (drawable.fixed || !livesIn(drawable, { index })) continue;
+        layout.starts.set(drawable, layout.end);
+        layout.end += drawable.kind === "skin" ? 3 * drawable.shape.count : POSE_FLOATS;
+      }
+    }
+    return this.layouts[epoch];
   }
 
   data(index) {
@@ -41,14 +77,14 @@ class Recording {
   decode(index) {
     const buffer = decodeBase64(this.encoded[index].text);
     const floats = new Float32Array(buffer);
-    const points = (this.movingCount * POSE_BYTES) / floats.BYTES_PER_ELEMENT;
-    const contacts = points + 3 * this.pointCount;
-    const boxes = contacts + 6 * this.frames[index].contactsDrawn;
+    const layout = this.layoutAt(index);
+    const boxes = layout.end + 6 * this.frames[index].contactsDrawn;
     return {
+      index,
+      layout,
       floats,
       shorts: new Int16Array(buffer),
-      points: floats.subarray(points, contacts),
-      contacts: floats.subarray(contacts, boxes),
+      contacts: floats.subarray(layout.end, boxes),
       boxes: floats.subarray(boxes),
     };
   }
@@ -80,23 +116,35 @@ class Recording {
 
 const spareTurn = new THREE.Quaternion();
 
-function readTurn({ shorts }, slot, turn) {
-  const at = (slot * POSE_BYTES) / 2 + 6;
+// The two frames between which a drawable is blended, and where it starts in each. If only the
+// nearest holds it, that one serves twice.
+function endsOf(drawable, moment) {
+  const before = livesIn(drawable, moment.before) ? moment.before : moment.nearest;
+  const after = livesIn(drawable, moment.after) ? moment.after : moment.nearest;
+  const [from, to] = [before.layout.starts.get(drawable), after.layout.starts.get(drawable)];
+  return { before, after, from, to };
+}
+
+function blendFloats({ before, after, from, to }, blend, i) {
+  return before.floats[from + i] + blend * (after.floats[to + i] - before.floats[from + i]);
+}
+
+function readTurn({ shorts }, start, turn) {
+  const at = 2 * (start + 3);
   return turn.set(shorts[at] / INT16_MAX, shorts[at + 1] / INT16_MAX,
                   shorts[at + 2] / INT16_MAX, shorts[at + 3] / INT16_MAX);
 }
 
 // Sets `position` and `turn` to the piece's pose at this moment.
-function readPose(piece, { before, after, blend }, position, turn) {
+function readPose(piece, moment, position, turn) {
   if (piece.fixed) {
-    position.fromArray(piece.pose);
-    turn.fromArray(piece.pose, 3);
+    position.fromArray(piece.place);
+    turn.fromArray(piece.place, 3);
     return;
   }
-  const [from, to, at] = [before.floats, after.floats, (piece.slot * POSE_BYTES) / 4];
-  position.set(from[at] + blend * (to[at] - from[at]),
-               from[at + 1] + blend * (to[at + 1] - from[at + 1]),
-               from[at + 2] + blend * (to[at + 2] - from[at + 2]));
-  readTurn(after, piece.slot, spareTurn);
-  readTurn(before, piece.slot, turn).slerp(spareTurn, blend).normalize();
+  const [ends, { blend }] = [endsOf(piece, moment), moment];
+  position.set(blendFloats(ends, blend, 0), blendFloats(ends, blend, 1),
+               blendFloats(ends, blend, 2));
+  readTurn(ends.after, ends.to, spareTurn);
+  readTurn(ends.before, ends.from, turn).slerp(spareTurn, blend).normalize();
 }

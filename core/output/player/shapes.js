@@ -30,17 +30,11 @@ function surfaceMaterial(options) {
   return new THREE.MeshPhongMaterial({ specular: 0x181818, shininess: 40, ...options });
 }
 
-function triangleCorners({ width, corners }) {
-  if (width !== 4) return corners;
-  const halves = [0, 1, 2, 0, 2, 3];
-  return corners.flatMap((corner, i) => (i % 4 ? [] : halves.map((k) => corners[i + k])));
-}
-
 function indexedGeometry(positions, cells) {
   const geometry = new THREE.BufferGeometry();
   geometry.setAttribute("position", new THREE.BufferAttribute(positions, 3));
   if (cells.width > 1) {
-    geometry.setIndex(new THREE.Uint32BufferAttribute(triangleCorners(cells), 1));
+    geometry.setIndex(new THREE.Uint32BufferAttribute(cells.corners, 1));
   }
   return geometry;
 }
@@ -67,17 +61,16 @@ class Batch {
   constructor(recording, parts) {
     const { geometry, options } = Batch.formOf(recording, parts[0].form);
     const colors = new Float32Array(3 * parts.length);
-    parts.forEach((part, i) => colorOf(part.piece).toArray(colors, 3 * i));
     geometry.setAttribute("color", new THREE.InstancedBufferAttribute(colors, 3));
     geometry.computeBoundingBox();
     const material = surfaceMaterial({ vertexColors: THREE.VertexColors, ...options });
-    this.parts = parts;
+    this.allParts = parts;
     this.fixed = parts[0].piece.fixed;
     this.object = new THREE.InstancedMesh(geometry, material, parts.length);
   }
 
   static formOf(recording, form) {
-    const sides = sidesFor(recording.pieces.length);
+    const sides = sidesFor(recording.mostAtOnce);
     switch (form) {
       case "box":
         return { geometry: new THREE.BoxBufferGeometry(2, 2, 2) };
@@ -94,7 +87,19 @@ class Batch {
     }
   }
 
+  // Draws only the parts that this frame holds.
+  select(frame) {
+    const { color } = this.object.geometry.attributes;
+    this.layout = frame.layout;
+    this.parts = this.allParts.filter(({ piece }) => livesIn(piece, frame));
+    this.parts.forEach(({ piece }, i) => colorOf(piece).toArray(color.array, 3 * i));
+    color.needsUpdate = true;
+    this.object.count = this.parts.length;
+    this.object.visible = this.parts.length > 0;
+  }
+
   show(moment) {
+    if (this.layout !== moment.nearest.layout) this.select(moment.nearest);
     const [position, turn] = [new THREE.Vector3(), new THREE.Quaternion()];
     const [lift, matrix] = [new THREE.Vector3(), new THREE.Matrix4()];
     this.parts.forEach((part, i) => {
@@ -118,18 +123,25 @@ class Batch {
   }
 }
 
-// Many small meshes with cells of one kind, in one draw call. Each member has a node, a group, its
-// cells, a `count` of vertices, and a method `place` that writes those for a moment.
+// Many small meshes with cells of one kind, in one draw call. Each member is a drawable with its
+// `cells`, a `count` of vertices, and a method `write` that gives those for a moment.
 class MergedMesh {
   constructor(members) {
-    const width = Math.min(3, members[0].cells.width);
-    this.members = members;
+    this.allMembers = members;
+    this.width = members[0].cells.width;
     this.fixed = members[0].fixed;
+    this.object = MergedMesh.objectFor(new THREE.BufferGeometry(), this.width);
+  }
+
+  // Merges the members that this frame holds.
+  select(frame) {
+    const members = this.allMembers.filter((member) => livesIn(member, frame));
+    Object.assign(this, { members, layout: frame.layout });
     let total = 0;
     this.starts = members.map(({ count }) => (total += count) - count);
     const corners = members
-      .flatMap(({ cells }, i) => triangleCorners(cells).map((at) => at + this.starts[i]));
-    const geometry = indexedGeometry(new Float32Array(3 * total), { width, corners });
+      .flatMap(({ cells }, i) => cells.corners.map((at) => at + this.starts[i]));
+    const geometry = indexedGeometry(new Float32Array(3 * total), { width: this.width, corners });
     const colors = new Float32Array(3 * total);
     members.forEach((member, i) => {
       for (let k = 0; k < member.count; k++) {
@@ -137,7 +149,8 @@ class MergedMesh {
       }
     });
     geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
-    this.object = MergedMesh.objectFor(geometry, width);
+    this.object.geometry.dispose();
+    Object.assign(this.object, { geometry, visible: members.length > 0 });
   }
 
   static objectFor(geometry, width) {
@@ -151,9 +164,10 @@ class MergedMesh {
   }
 
   show(moment) {
+    if (this.layout !== moment.nearest.layout) this.select(moment.nearest);
     const { geometry } = this.object;
     const { position } = geometry.attributes;
-    this.members.forEach((member, i) => member.place(moment, position.array, 3 * this.starts[i]));
+    this.members.forEach((member, i) => member.write(moment, position.array, 3 * this.starts[i]));
     position.needsUpdate = true;
     geometry.boundingSphere = null;
   }
@@ -174,28 +188,29 @@ class MergedMesh {
 
 // A member of a MergedMesh, on the points of a state.
 function skinMember(skin) {
-  const still = skin.points?.flat();
-  const place = ({ before, after, blend }, vertices, at) => {
+  const still = skin.place?.flat();
+  const write = (moment, vertices, at) => {
     if (still) return vertices.set(still, at);
-    for (let i = 3 * skin.first; i < 3 * (skin.first + skin.count); i++) {
-      vertices[at++] = before.points[i] + blend * (after.points[i] - before.points[i]);
+    const ends = endsOf(skin, moment);
+    for (let i = 0; i < 3 * skin.shape.count; i++) {
+      vertices[at + i] = blendFloats(ends, moment.blend, i);
     }
   };
-  return { ...skin, place };
+  return { ...skin, ...skin.shape, write };
 }
 
 // A member of a MergedMesh, on a pose.
 function rigidMember(piece, mesh) {
   const [position, turn] = [new THREE.Vector3(), new THREE.Quaternion()];
   const vertex = new THREE.Vector3();
-  const place = (moment, vertices, at) => {
+  const write = (moment, vertices, at) => {
     readPose(piece, moment, position, turn);
     for (let i = 0; i < mesh.vertices.length; i += 3) {
       vertex.fromArray(mesh.vertices, i).applyQuaternion(turn).add(position);
       vertex.toArray(vertices, at + i);
     }
   };
-  return { ...piece, cells: mesh.cells, count: mesh.vertices.length / 3, place };
+  return { ...piece, cells: mesh.cells, count: mesh.vertices.length / 3, write };
 }
 
 // A tiled disc, centred near the action. From behind it is not drawn, so walls hide nothing.
@@ -226,6 +241,8 @@ class Plane {
 
   show(moment) {
     const { position, quaternion } = this.object;
+    this.object.visible = livesIn(this.piece, moment.nearest);
+    if (!this.object.visible) return;
     readPose(this.piece, moment, position, quaternion);
     const normal = new THREE.Vector3(0, 1, 0).applyQuaternion(quaternion);
     position.add(this.center.clone().sub(position).projectOnPlane(normal));
@@ -249,10 +266,11 @@ function groupBy(items, keyOf) {
 }
 
 // Everything but the planes, whose size depends on these.
-function makeDrawables(recording) {
-  const parts = recording.pieces.filter(({ kind }) => kind !== "plane").flatMap(partsOf);
+function makeBatches(recording) {
+  const parts = recording.drawables.filter(({ kind }) => kind !== "plane" && kind !== "skin")
+    .flatMap(partsOf);
   const batches = [];
-  const members = recording.skins.map(skinMember);
+  const members = recording.drawables.filter(({ kind }) => kind === "skin").map(skinMember);
   for (const alike of groupBy(parts, ({ form, piece }) => `${form} ${piece.fixed}`)) {
     const mesh = recording.meshes[alike[0].form];
     if (mesh && (mesh.cells.width < 3 || alike.length * mesh.vertices.length < 3 * WORTH_A_BATCH)) {
@@ -261,11 +279,11 @@ function makeDrawables(recording) {
       batches.push(new Batch(recording, alike));
     }
   }
-  const merged = groupBy(members, ({ cells, fixed }) => `${Math.min(3, cells.width)} ${fixed}`);
+  const merged = groupBy(members, ({ cells, fixed }) => `${cells.width} ${fixed}`);
   return [...batches, ...merged.map((alike) => new MergedMesh(alike))];
 }
 
 function makePlanes(recording, focus) {
-  return recording.pieces.filter(({ kind }) => kind === "plane")
+  return recording.drawables.filter(({ kind }) => kind === "plane")
     .map((piece) => new Plane(piece, focus));
 }

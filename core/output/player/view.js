@@ -1,4 +1,4 @@
-// The three-dimensional view: camera, lights, drawables and overlays.
+// The three-dimensional view: camera, lights, batches and overlays.
 "use strict";
 
 const SKY = new THREE.Color("#1d232d");
@@ -37,9 +37,9 @@ class View {
     this.camera.up.copy(up.lengthSq() > 0 ? up : up.setY(1));
     this.upright = new THREE.Quaternion().setFromUnitVectors(new THREE.Vector3(0, 1, 0), up);
 
-    this.drawables = makeDrawables(recording);
+    this.batches = makeBatches(recording);
     this.focus = this.sphereAround(recording.sampleFrames());
-    this.addDrawables();
+    this.addBatches();
     this.addLights();
     this.addOverlays();
     this.orbit = new THREE.OrbitControls(this.camera, canvas);
@@ -57,19 +57,21 @@ class View {
   }
 
   boxesIn(data, fixed) {
-    return this.drawables.filter((drawable) => drawable.fixed === fixed).flatMap((drawable) => {
-      drawable.show({ before: data, after: data, blend: 0 });
-      return [...drawable.boxes()];
+    return this.batches.filter((batch) => batch.fixed === fixed).flatMap((batch) => {
+      batch.show({ before: data, after: data, nearest: data, blend: 0 });
+      return [...batch.boxes()];
     });
   }
 
   // Around what moves in these frames. Frames in which things have flown far off are left out, and
   // so is fixed geometry that dwarfs the rest.
   sphereAround(frames) {
-    const fixed = boundsOfMost(this.boxesIn(frames[0], true));
+    const counts = frames.map(({ layout }) => layout.starts.size);
+    const fullest = counts.indexOf(Math.max(...counts));
+    const fixed = boundsOfMost(this.boxesIn(frames[fullest], true));
     const seen = frames.map((data) => boundsOfMost(this.boxesIn(data, false)));
-    const moving = seen[0].clone();
-    const leeway = this.recording.movingCount > FEW ? 2.5 : 25;
+    const moving = seen[fullest].clone();
+    const leeway = this.recording.mostMoving > FEW ? 2.5 : 25;
     const limit = leeway * Math.max(sizeOf(moving), sizeOf(fixed) / 2);
     for (const bounds of seen) {
       if (sizeOf(moving.clone().union(bounds)) < limit) moving.union(bounds);
@@ -78,12 +80,12 @@ class View {
     return { center: moving.getCenter(new THREE.Vector3()), radius: sizeOf(moving) / 2 || 1 };
   }
 
-  addDrawables() {
-    for (const { object } of this.drawables) object.castShadow = true;
-    this.drawables.push(...makePlanes(this.recording, this.focus));
-    for (const drawable of this.drawables) {
-      Object.assign(drawable.object, { receiveShadow: true, frustumCulled: false, userData: drawable });
-      this.scene.add(drawable.object);
+  addBatches() {
+    for (const { object } of this.batches) object.castShadow = true;
+    this.batches.push(...makePlanes(this.recording, this.focus));
+    for (const batch of this.batches) {
+      Object.assign(batch.object, { receiveShadow: true, frustumCulled: false, userData: batch });
+      this.scene.add(batch.object);
     }
   }
 
@@ -112,7 +114,7 @@ class View {
   }
 
   addOverlays() {
-    const crowding = Math.cbrt(Math.max(1, this.recording.movingCount / 100));
+    const crowding = Math.cbrt(Math.max(1, this.recording.mostMoving / 100));
     this.overlays = {
       contacts: makeContactPoints(),
       forces: makeForceArrows(this.recording, (0.09 * this.focus.radius) / crowding),
@@ -136,7 +138,7 @@ class View {
   }
 
   setSeeThrough(on) {
-    for (const { object, fixed } of this.drawables) {
+    for (const { object, fixed } of this.batches) {
       const opacity = on ? (fixed ? 0.2 : 0.4) : 1;
       Object.assign(object.material, { transparent: on, opacity, depthWrite: !on });
     }
@@ -152,7 +154,7 @@ class View {
     const { camera, scene, renderer } = this;
     const moment = this.recording.moment(place);
     renderer.shadowMap.autoUpdate = place !== this.place;
-    if (place !== this.place) this.drawables.forEach((drawable) => drawable.show(moment));
+    if (place !== this.place) this.batches.forEach((batch) => batch.show(moment));
     this.place = place;
     Object.values(this.overlays).forEach((overlay) => overlay.show(moment));
     const distance = camera.position.distanceTo(this.orbit.target);
@@ -170,7 +172,7 @@ class View {
     caster.linePrecision = caster.params.Points.threshold = this.focus.radius / 100;
     const onScreen = { x: (2 * x) / clientWidth - 1, y: 1 - (2 * y) / clientHeight };
     caster.setFromCamera(onScreen, this.camera);
-    const [hit] = caster.intersectObjects(this.drawables.map(({ object }) => object));
+    const [hit] = caster.intersectObjects(this.batches.map(({ object }) => object));
     return hit?.object.userData.nodeAt(hit);
   }
 }

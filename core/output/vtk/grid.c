@@ -81,6 +81,9 @@ static graze_status add_states(gz_vtk_grid *grid, const gz_world *world) {
     GZ_NEED(gz_array_resize(&grid->first_points, world->states.count));
     for (uint32_t i = 0; i < world->states.count; i++) {
         const gz_state *state = gz_state_at(world, i);
+        if (!state->source) {
+            continue;
+        }
         grid->first_points.items[i] = grid->points.count;
         GZ_TRY(add_state_cells(grid, (cell_owner){PART_STATE, i, grid->points.count}, state));
         for (size_t k = 0; k < state->size; k++) {
@@ -122,6 +125,9 @@ static graze_status add_piece(gz_vtk_grid *grid, const gz_world *world, uint32_t
 static graze_status add_models(gz_vtk_grid *grid, const gz_world *world, double half_size) {
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *model = gz_model_at(world, i);
+        if (!model->source) {
+            continue;
+        }
         if (gz_is_deforming(model)) {
             const size_t first = grid->first_points.items[model->state->index];
             GZ_TRY(add_cells(grid, (cell_owner){PART_MODEL, i, first}, gz_model_cells(model)));
@@ -161,8 +167,9 @@ graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_world *world) {
     grid->corners.count = grid->ends.count = 0;
     grid->types.count = grid->parts.count = grid->owners.count = 0;
     GZ_TRY(add_states(grid, world));
-    if (grid->plane_half_size == 0) {
-        grid->plane_half_size = plane_half_size(grid);
+    if (grid->epoch != world->epoch) {
+        grid->epoch = world->epoch;
+        grid->plane_half_size = gz_max(grid->plane_half_size, plane_half_size(grid));
     }
     GZ_TRY(add_models(grid, world, grid->plane_half_size));
     return add_contacts(grid, &world->found);

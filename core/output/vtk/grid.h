@@ -12,7 +12,8 @@ typedef struct gz_vtk_grid {
     GZ_ARRAY(uint8_t) types, parts;
     GZ_ARRAY(uint32_t) owners;
     GZ_ARRAY(size_t) first_points; /* Of each state. */
-    double plane_half_size;        /* Chosen at the first frame. */
+    double plane_half_size;        /* It can grow only in a frame that has a new `epoch`. */
+    uint64_t epoch;
     gz_tessellator tessellator;
 } gz_vtk_grid;
 
