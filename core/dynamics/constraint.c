@@ -30,12 +30,14 @@ void gz_project_everywhere(gz_engine *engine, double *vector) {
     }
 }
 
+/* A RigidBody keeps its velocity whatever the constraints do, and has no part in a vector. */
+static bool is_on_body(const gz_world *world, const gz_anchor *anchor) {
+    return anchor->state != GZ_NONE && gz_state_at(world, anchor->state)->body;
+}
+
 bool gz_constrain_anchor(gz_constraint_set *set, const gz_anchor *anchor, gz_mat3 directions,
                          uint32_t rows) {
-    if (anchor->state == GZ_NONE) {
-        return true;
-    }
-    for (uint32_t row = 0; row < rows; row++) {
+    for (uint32_t row = 0; row < rows && !is_on_body(set->world, anchor); row++) {
         if (!gz_pull_anchor(set->world, anchor, directions.row[row], GZ_CONSTRAINT_ROW,
                             &set->rows[row], 0)) {
             return false;
@@ -79,9 +81,26 @@ bool gz_constrain_pair(gz_constraint_set *set, const gz_anchor *a, const gz_anch
            gz_constrain_anchor(set, b, directions, block.rows) && gz_close_block(set, block);
 }
 
+bool gz_constrain_offset(gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b,
+                         gz_vec3 offset, gz_vec3 impulse, double gain) {
+    const gz_vec3 drift = gz_sub(gz_anchor_offset(set->world, a, b), offset);
+    const gz_constraint_block block = {.law = GZ_BILATERAL,
+                                       .rows = 3,
+                                       .violation =
+                                           gz_violation(set, drift, gz_free_approach(set, a, b)),
+                                       .impulse = impulse,
+                                       .gain = gain};
+    return gz_constrain_pair(set, a, b, GZ_MAT3_IDENTITY, block);
+}
+
+gz_vec3 gz_free_motion(const gz_constraint_set *set, const gz_anchor *anchor) {
+    const gz_world *world = set->world;
+    return gz_anchor_motion(world, anchor,
+                            is_on_body(world, anchor) ? world->v : set->free_velocity);
+}
+
 gz_vec3 gz_free_approach(const gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b) {
-    return gz_sub(gz_anchor_motion(set->world, b, set->free_velocity),
-                  gz_anchor_motion(set->world, a, set->free_velocity));
+    return gz_sub(gz_free_motion(set, b), gz_free_motion(set, a));
 }
 
 gz_vec3 gz_violation(const gz_constraint_set *set, gz_vec3 offset, gz_vec3 rate) {

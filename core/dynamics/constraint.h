@@ -7,15 +7,6 @@
 
 #include "dynamics/penalty.h"
 
-#define GZ_CONSTRAINT_LOOP "FreeMotionAnimationLoop"
-
-typedef enum gz_constraint_law {
-    GZ_BILATERAL,  /* One row or three, which come to zero. */
-    GZ_UNILATERAL, /* One row, which only pushes. */
-    GZ_COULOMB,    /* A unilateral row, and two of friction. */
-    GZ_AUGMENTED,  /* The same, approached by steps of `gain` times the violation. */
-} gz_constraint_law;
-
 /* One slot's part of up to three rows. */
 typedef struct gz_block_term {
     gz_mat3 rows;
@@ -52,7 +43,6 @@ struct gz_constraint {
     graze_status (*add)(gz_constraint *self, gz_constraint_set *set);
     /* After the solve and before the bodies move, with the blocks that it added. May be null. */
     graze_status (*keep)(gz_constraint *self, const gz_constraint_block *blocks);
-    bool of_contacts; /* These come after all others. */
     gz_constraint *next;
     size_t first_block;
 };
@@ -71,7 +61,12 @@ bool gz_close_block(gz_constraint_set *set, gz_constraint_block block);
 bool gz_constrain_pair(gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b,
                        gz_mat3 directions, gz_constraint_block block);
 
-/* The free velocity of `b` relative to `a`. */
+/* Closes a bilateral block that holds `b` at this offset from `a`, from a first guess. */
+bool gz_constrain_offset(gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b,
+                         gz_vec3 offset, gz_vec3 impulse, double gain);
+
+/* An anchor's velocity after the free motion; and that of `b` relative to `a`. */
+gz_vec3 gz_free_motion(const gz_constraint_set *set, const gz_anchor *anchor);
 gz_vec3 gz_free_approach(const gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b);
 /* The violation of an offset that should vanish, given its free rate of change. */
 gz_vec3 gz_violation(const gz_constraint_set *set, gz_vec3 offset, gz_vec3 rate);

@@ -7,7 +7,8 @@
 
 /* An animation loop: it moves every MechanicalObject, and says how a step is divided. */
 struct gz_loop {
-    int32_t passes, solves; /* Detections in a step, and solves after each; at least 1. */
+    int32_t passes, solves;  /* Detections in a step, and solves after each; at least 1. */
+    bool solves_constraints; /* Those of the scene's components and of the response. */
     /* Before each detection: the motion that there would be with no constraint. May be null. */
     graze_status (*predict)(gz_loop *self, gz_engine *engine);
     graze_status (*solve)(gz_loop *self, gz_engine *engine);
@@ -20,14 +21,19 @@ struct gz_loop {
                                    const gz_correction *correction);
 };
 
+static inline graze_status gz_require_constraint_loop(const gz_engine *engine,
+                                                      const gz_component *asker) {
+    return engine->loop->solves_constraints
+               ? GRAZE_OK
+               : gz_refuse(asker, "the scene's animation loop solves no constraints" GZ_HINT
+                                  "put <FreeMotionAnimationLoop/> in the root node");
+}
+
 /* In `prepare`. An error if the scene's loop solves no constraints. */
 static inline graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
                                              gz_constraint *constraint) {
-    gz_loop *loop = engine->loop;
-    return loop->add_constraint
-               ? loop->add_constraint(loop, constraint)
-               : gz_refuse(source, "the scene's animation loop solves no constraints" GZ_HINT
-                                   "put <" GZ_CONSTRAINT_LOOP "/> in the root node");
+    GZ_TRY(gz_require_constraint_loop(engine, source));
+    return engine->loop->add_constraint(engine->loop, constraint);
 }
 
 /* In `prepare`. Under such a loop a correction has nothing to do. */
@@ -60,6 +66,7 @@ struct gz_cloth_solver {
 struct gz_response {
     /* The contacts are themselves the constraints, and the rigid solver takes them as found. */
     bool rigid_contacts;
+    gz_constraint *constraint; /* Its contacts, for a loop that solves constraints; or null. */
     /* Turns the world's contacts into forces or constraints for this step. */
     graze_status (*respond)(gz_response *self, gz_engine *engine);
     /* After the solve, writes the forces of the world's contacts. */

@@ -39,20 +39,3 @@ static inline double gz_body_kinetic_energy(const gz_state *state) {
             gz_dot(state->body->moments, gz_mul_each(spin, spin))) /
            2;
 }
-
-/* A one-sided spring by which a response other than ImpulseResponse pushes a RigidBody. The rigid
- * solver treats it implicitly, after the loop has moved the other side, so any stiffness is stable.
- */
-typedef struct gz_push {
-    const gz_state *body;
-    /* Null if fixed. Another RigidBody gets the opposite force. Any other state is only read: the
-     * velocity of frame `points[0]`, or of its `points` with these `weights`. */
-    const gz_state *other;
-    uint32_t points[4];
-    double weights[4];
-    gz_vec3 position;
-    gz_vec3 normal; /* Unit: the direction of the force on `body`. */
-    double depth;   /* At the collision pass; negative while there is a gap. */
-    double stiffness;
-    double force; /* Set by the solver: its size over the step. */
-} gz_push;

@@ -24,6 +24,8 @@ typedef struct gz_touch {
     uint32_t first, count;
 } gz_touch;
 
+typedef GZ_ARRAY(gz_touch) gz_touches;
+
 /* Rises along a set's touches. */
 static inline uint64_t gz_touch_key(gz_touch touch) {
     return touch.a < touch.b ? (uint64_t)touch.a << 32 | touch.b
@@ -31,7 +33,7 @@ static inline uint64_t gz_touch_key(gz_touch touch) {
 }
 
 typedef struct gz_contact_set {
-    GZ_ARRAY(gz_touch) touches; /* By the lower model, then the higher. */
+    gz_touches touches; /* By the lower model, then the higher. */
     gz_contacts contacts;
     /* For each contact, the mean force on b over the step. The pipeline zeroes them. */
     GZ_ARRAY(gz_vec3) forces;

@@ -4,6 +4,7 @@
 #include "world/body.h"
 #include "world/contact.h"
 #include "world/model.h"
+#include "world/row.h"
 #include "world/table.h"
 
 #include <graze/broad_phase.h>

@@ -17,14 +17,6 @@ gz_vec3 gz_anchor_motion(const gz_world *world, const gz_anchor *anchor, const d
     return gz_add(gz_load3(motion), gz_cross(gz_load3(motion + 3), arm_of(state, anchor)));
 }
 
-void gz_anchor_add_force(const gz_world *world, const gz_anchor *anchor, gz_vec3 force, double *f) {
-    if (anchor->state != GZ_NONE) {
-        gz_term terms[4];
-        gz_row_add(terms, anchor_terms(gz_state_at(world, anchor->state), anchor, force, terms), 1,
-                   f);
-    }
-}
-
 static inline bool merge_term(gz_term term, gz_terms *terms, size_t first) {
     for (size_t i = first; i < terms->count; i++) {
         if (terms->items[i].slot == term.slot) {

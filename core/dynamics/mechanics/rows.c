@@ -46,7 +46,8 @@ static inline bool add_side(const gz_group *leader, const gz_anchor *anchor, gz_
 
 static bool add_load(const gz_group *leader, const gz_load *load, bool with_rows, double *f) {
     const gz_world *world = &leader->engine->world;
-    const gz_penalty *penalty = &leader->engine->mechanics->lasting->penalties.items[load->penalty];
+    const gz_constraint_row *penalty =
+        &leader->engine->mechanics->lasting->penalties.items[load->penalty];
     double force = load->force;
     if (load->implicit) {
         const gz_vec3 apart =

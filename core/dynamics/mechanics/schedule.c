@@ -37,7 +37,7 @@ static void join_touching(gz_engine *engine) {
         groups[i].data->leader = groups[i].data->last = &groups[i];
     }
     for (size_t i = 0; i < mechanics->lasting->penalties.count; i++) {
-        const gz_penalty *penalty = &mechanics->lasting->penalties.items[i];
+        const gz_constraint_row *penalty = &mechanics->lasting->penalties.items[i];
         gz_group *a = group_of(&engine->world, &penalty->a);
         gz_group *b = group_of(&engine->world, &penalty->b);
         if (penalty->group == GZ_NONE && a && b && can_join(a, b)) {
@@ -64,7 +64,7 @@ static bool moved_by_other(gz_world *world, const gz_anchor *anchor, const gz_gr
     return group && group->data->leader != leader;
 }
 
-gz_group *gz_penalty_owner(const gz_engine *engine, const gz_penalty *penalty) {
+gz_group *gz_penalty_owner(const gz_engine *engine, const gz_constraint_row *penalty) {
     const gz_mechanics *mechanics = engine->mechanics;
     if (penalty->group != GZ_NONE) {
         return mechanics->groups[penalty->group].data->leader;
@@ -79,7 +79,7 @@ static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_ou
                                  bool *in_order) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_world *world = &engine->world;
-    const gz_penalty *penalty = &mechanics->lasting->penalties.items[index];
+    const gz_constraint_row *penalty = &mechanics->lasting->penalties.items[index];
     gz_group *owner = gz_penalty_owner(engine, penalty);
     if (owner) {
         *in_order = *in_order || moved_by_other(world, &penalty->a, owner) ||
@@ -87,7 +87,7 @@ static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_ou
         GZ_NEED(gz_array_push(&owner->data->loads, (gz_load){index, .implicit = true}));
         return GRAZE_OK;
     }
-    const double gap = with_outside_forces ? gz_penalty_gap(world, penalty) : 0;
+    const double gap = with_outside_forces ? gz_row_gap(world, penalty) : 0;
     if (gap < 0) {
         gz_group *a = leader_or_null(group_of(world, &penalty->a));
         gz_group *b = leader_or_null(group_of(world, &penalty->b));

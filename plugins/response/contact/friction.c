@@ -1,31 +1,23 @@
 /* Contacts as constraints: Signorini's condition with Coulomb friction. */
 #include "manager.h"
 
-static graze_status tie_touch(contact_manager *self, uint32_t index) {
+graze_status find_friction_rows(contact_manager *self) {
     const gz_world *world = &self->engine->world;
-    const gz_touch *touch = &world->found.touches.items[index];
-    const contact_law *law = law_between(&self->book, touch->a, touch->b);
-    if ((law->kind != LAW_FRICTION && law->kind != LAW_AUGMENTED) ||
-        gz_model_at(world, touch->a)->stiffness == 0 ||
-        gz_model_at(world, touch->b)->stiffness == 0) {
-        return GRAZE_OK;
-    }
-    const gz_contact *contacts = world->found.contacts.items;
-    GZ_NEED(sieve_by_place(&self->sieve, contacts, touch));
-    for (size_t i = 0; i < self->sieve.kept.count; i++) {
-        const uint32_t contact = self->sieve.kept.items[i];
-        const contact_tie tie = tie_contact(self->engine, touch, &contacts[contact]);
-        GZ_NEED(gz_array_push(&self->frictionals,
-                              (frictional){tie, law, pair_key(touch), index, contact}));
-    }
-    return GRAZE_OK;
-}
-
-graze_status tie_frictionals(contact_manager *self) {
-    self->frictionals.count = 0;
-    GZ_TRY(queue_touches(self));
+    GZ_TRY(order_touches(self));
     for (size_t i = 0; i < self->queue.count; i++) {
-        GZ_TRY(tie_touch(self, self->queue.items[i].index));
+        const gz_touch *touch = &world->found.touches.items[self->queue.items[i].index];
+        const law_kind kind = law_between(self, touch->a, touch->b)->kind;
+        if ((kind != LAW_FRICTION && kind != LAW_AUGMENTED) ||
+            gz_model_at(world, touch->a)->stiffness == 0 ||
+            gz_model_at(world, touch->b)->stiffness == 0) {
+            continue;
+        }
+        GZ_TRY(keep_first_in_each_place(self, touch));
+        const gz_constraint_law law = kind == LAW_AUGMENTED ? GZ_AUGMENTED : GZ_COULOMB;
+        for (size_t k = 0; k < self->kept.count; k++) {
+            GZ_NEED(gz_array_push(&self->friction_rows,
+                                  contact_row(self->engine, touch, self->kept.items[k], law)));
+        }
     }
     return GRAZE_OK;
 }
@@ -38,8 +30,9 @@ static gz_mat3 contact_axes(gz_vec3 n) {
     return (gz_mat3){{n, gz_cross(s, n), s}};
 }
 
-/* The part of the step that the two points spend in contact, and so under friction. */
-static double rubbing_share(double gap, double free_gap, double travel) {
+/* The part of the step that the two points spend in contact, and so under friction. The
+ * thresholds are SOFA's. */
+static double contact_share(double gap, double free_gap, double travel) {
     const bool grazing = fabs(gap) < 1e-5 * travel && fabs(free_gap) < 1e-5 * travel;
     if (grazing || fabs(gap - free_gap) <= 1e-3 * gap) {
         return 1;
@@ -48,54 +41,53 @@ static double rubbing_share(double gap, double free_gap, double travel) {
     return impact > 0 && impact < 1 ? 1 - impact : free_gap < 0;
 }
 
-static gz_vec3 free_violation(const gz_constraint_set *set, const contact_tie *tie, gz_mat3 axes) {
+static gz_vec3 free_violation(const gz_constraint_set *set, const gz_constraint_row *row,
+                              gz_mat3 axes) {
     const gz_world *world = set->world;
-    const gz_vec3 on_a = gz_anchor_motion(world, &tie->a, set->free_velocity);
-    const gz_vec3 on_b = gz_anchor_motion(world, &tie->b, set->free_velocity);
-    const double gap = gz_dot(tie_offset(world, tie), tie->normal) - tie->rest;
+    const gz_vec3 on_a = gz_free_motion(set, &row->a), on_b = gz_free_motion(set, &row->b);
+    const double gap = gz_row_gap(world, row);
     gz_vec3 violation =
         gz_violation(set, gz_v3(gap, 0, 0), gz_mat3_apply(axes, gz_sub(on_b, on_a)));
     if (!set->on_velocities) {
         const double travel = world->dt * (gz_length(on_a) + gz_length(on_b));
-        const double share = rubbing_share(gap, violation.x, travel);
+        const double share = contact_share(gap, violation.x, travel);
         violation.y *= share;
         violation.z *= share;
     }
     return violation;
 }
 
-/* The first entry of the memory that is past this pair and id. */
-static size_t memory_after(const contact_manager *self, uint64_t pair, uint64_t id) {
-    size_t low = 0, high = self->memory.count;
+/* Null if the pair had no contact in the last step. */
+static const gz_touch *cached_touch(const impulse_cache *cache, uint64_t pair) {
+    const size_t at = gz_first_touch_from(&cache->touches, pair);
+    const bool found = at < cache->touches.count && gz_touch_key(cache->touches.items[at]) == pair;
+    return found ? &cache->touches.items[at] : NULL;
+}
+
+/* As in SOFA, the impulse of the touch's last contact with this id. */
+static gz_vec3 first_guess(const impulse_cache *cache, const gz_touch *touch, uint32_t id) {
+    const cached_impulse *entries = cache->contacts.items + touch->first;
+    uint32_t low = 0, high = touch->count;
     while (low < high) {
-        const size_t middle = (low + high) / 2;
-        const remembered *entry = &self->memory.items[middle];
-        if (entry->pair < pair || (entry->pair == pair && entry->id <= id)) {
+        const uint32_t middle = (low + high) / 2;
+        if (entries[middle].id <= id) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return low;
+    return low && entries[low - 1].id == id ? entries[low - 1].impulse : gz_v3(0, 0, 0);
 }
 
-/* As in SOFA, that of the last contact with its id. */
-static gz_vec3 first_guess(const contact_manager *self, const frictional *contact) {
-    const uint32_t id = self->engine->world.found.contacts.items[contact->contact].id;
-    const size_t after = memory_after(self, contact->pair, id);
-    const remembered *last = after ? &self->memory.items[after - 1] : NULL;
-    return last && last->pair == contact->pair && last->id == id ? last->impulse : gz_v3(0, 0, 0);
-}
-
-graze_status constrain_frictionals(contact_manager *self, gz_constraint_set *set) {
-    self->remembers = set->guess_contacts;
-    for (size_t i = 0; i < self->frictionals.count; i++) {
-        const frictional *contact = &self->frictionals.items[i];
-        const contact_law *law = contact->law;
-        const gz_mat3 axes = contact_axes(contact->tie.normal);
-        gz_constraint_block block = {.law = law->kind == LAW_AUGMENTED ? GZ_AUGMENTED : GZ_COULOMB,
+graze_status constrain_friction(contact_manager *self, gz_constraint_set *set) {
+    self->warm_starts = set->guess_contacts;
+    for (size_t i = 0; i < self->friction_rows.count; i++) {
+        const gz_constraint_row *row = &self->friction_rows.items[i];
+        const contact_law *law = law_between(self, row->models.a, row->models.b);
+        const gz_mat3 axes = contact_axes(row->normal);
+        gz_constraint_block block = {.law = row->law,
                                      .rows = 3,
-                                     .violation = free_violation(set, &contact->tie, axes),
+                                     .violation = free_violation(set, row, axes),
                                      .friction = set->contact_friction < 0 ? law->friction
                                                                            : set->contact_friction,
                                      .tolerance = law->tolerance,
@@ -104,57 +96,62 @@ graze_status constrain_frictionals(contact_manager *self, gz_constraint_set *set
             block = (gz_constraint_block){
                 .law = GZ_UNILATERAL, .rows = 1, .violation.x = block.violation.x};
         }
-        if (set->guess_contacts && self->memory.count) {
-            block.impulse = first_guess(self, contact);
+        const gz_touch *last = cached_touch(&self->cache, pair_key(row->models));
+        if (last && self->warm_starts) {
+            block.impulse = first_guess(&self->cache, last, row->id);
         }
-        GZ_NEED(gz_constrain_pair(set, &contact->tie.a, &contact->tie.b, axes, block));
+        GZ_NEED(gz_constrain_pair(set, &row->a, &row->b, axes, block));
     }
     return GRAZE_OK;
 }
 
-/* Fills the queue with the frictionals, by pair and then by id. */
-static graze_status sort_by_id(contact_manager *self) {
-    const size_t count = self->frictionals.count;
-    GZ_NEED(gz_array_reserve(&self->queue, 2 * count));
-    for (size_t i = 0; i < count; i++) {
-        const frictional *contact = &self->frictionals.items[i];
-        const uint32_t id = self->engine->world.found.contacts.items[contact->contact].id;
-        self->queue.items[i] = (ranked){(uint64_t)contact->touch << 32 | id, (uint32_t)i};
+bool cache_impulse(impulse_cache *cache, uint64_t pair, cached_impulse entry) {
+    gz_touches *touches = &cache->touches;
+    const gz_touch touch = {(uint32_t)(pair >> 32), (uint32_t)pair, (uint32_t)cache->contacts.count,
+                            0};
+    const bool is_new = !touches->count || gz_touch_key(touches->items[touches->count - 1]) != pair;
+    if ((is_new && !gz_array_push(touches, touch)) || !gz_array_push(&cache->contacts, entry)) {
+        return false;
     }
-    sort_ranked(self->queue.items, self->queue.items + count, count);
-    return GRAZE_OK;
+    touches->items[touches->count - 1].count++;
+    return true;
 }
 
 /* The impulses of a pair's first step, which are those of an impact, make no guess. */
-static graze_status remember(contact_manager *self, const gz_constraint_block *blocks) {
-    GZ_TRY(sort_by_id(self));
-    GZ_NEED(gz_array_resize(&self->next_memory, self->frictionals.count));
-    size_t earlier = 0;
-    for (size_t i = 0; i < self->frictionals.count; i++) {
-        const ranked entry = self->queue.items[i];
-        const uint64_t pair = self->frictionals.items[entry.index].pair;
-        while (earlier < self->memory.count && self->memory.items[earlier].pair < pair) {
-            earlier++;
-        }
-        const bool lasting =
-            earlier < self->memory.count && self->memory.items[earlier].pair == pair;
-        self->next_memory.items[i] = (remembered){
-            pair, (uint32_t)entry.rank, lasting ? blocks[entry.index].impulse : gz_v3(0, 0, 0)};
+static graze_status refill_cache(contact_manager *self, const gz_constraint_block *blocks) {
+    const gz_constraint_row *rows = self->friction_rows.items;
+    const size_t count = self->friction_rows.count;
+    GZ_NEED(gz_array_reserve(&self->queue, 2 * count));
+    gz_keyed *sorted = self->queue.items;
+    for (uint32_t i = 0; i < count; i++) {
+        const size_t touch =
+            gz_first_touch_from(&self->engine->world.found.touches, pair_key(rows[i].models));
+        sorted[i] = (gz_keyed){(uint64_t)touch << 32 | rows[i].id, i};
     }
-    const __typeof__(self->memory) spare = self->memory;
-    self->memory = self->next_memory;
-    self->next_memory = spare;
+    gz_sort_by_key(sorted, sorted + count, count);
+    impulse_cache *next = &self->next_cache;
+    next->touches.count = next->contacts.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t at = sorted[i].index;
+        const uint64_t pair = pair_key(rows[at].models);
+        const gz_vec3 impulse =
+            cached_touch(&self->cache, pair) ? blocks[at].impulse : gz_v3(0, 0, 0);
+        GZ_NEED(cache_impulse(next, pair, (cached_impulse){rows[at].id, impulse}));
+    }
+    const impulse_cache spare = self->cache;
+    self->cache = *next;
+    *next = spare;
     return GRAZE_OK;
 }
 
-graze_status keep_frictionals(contact_manager *self, const gz_constraint_block *blocks) {
-    for (size_t i = 0; i < self->frictionals.count; i++) {
-        const frictional *contact = &self->frictionals.items[i];
+graze_status keep_friction(contact_manager *self, const gz_constraint_block *blocks) {
+    for (size_t i = 0; i < self->friction_rows.count; i++) {
+        const gz_constraint_row *row = &self->friction_rows.items[i];
         if (blocks[i].impulse.x != 0) {
             const gz_vec3 force = gz_scale(blocks[i].impulse, blocks[i].to_newtons);
-            self->engine->world.found.forces.items[contact->contact] =
-                gz_mat3_apply_transposed(contact_axes(contact->tie.normal), force);
+            self->engine->world.found.forces.items[row->contact] =
+                gz_mat3_apply_transposed(contact_axes(row->normal), force);
         }
     }
-    return self->remembers ? remember(self, blocks) : GRAZE_OK;
+    return self->warm_starts ? refill_cache(self, blocks) : GRAZE_OK;
 }

@@ -1,11 +1,11 @@
 /* Reading responses, their parameters and the rules that choose between them. */
-#include "laws.h"
+#include "manager.h"
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "base/words.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum {
     LONGEST_LAW = 512
@@ -45,7 +45,6 @@ static graze_status find_law(const gz_component *source, const char *name, conta
         if (strcmp(name, known_laws[i].name) == 0 ||
             gz_word_index(known_laws[i].aliases, name) >= 0) {
             *law = known_laws[i].defaults;
-            law->source = source;
             return GRAZE_OK;
         }
         gz_suggest(&suggestion, known_laws[i].name);
@@ -58,13 +57,14 @@ static graze_status find_law(const gz_component *source, const char *name, conta
                                           "FrictionContactConstraint");
 }
 
-static graze_status set_parameter(contact_law *law, const char *name, const char *text) {
+static graze_status set_parameter(const gz_component *source, contact_law *law, const char *name,
+                                  const char *text) {
     const char *known = known_laws[law->kind].parameters;
     if (gz_word_index(known, name) < 0) {
         gz_suggestion suggestion = {.wanted = name};
         char hint[GZ_HINT_SIZE];
         gz_suggest(&suggestion, known);
-        gz_warn(law->source, "%s has no parameter \"%s\"" GZ_HINT "%s", law_name(law->kind), name,
+        gz_warn(source, "%s has no parameter \"%s\"" GZ_HINT "%s", law_name(law->kind), name,
                 gz_suggestion_hint(&suggestion, hint));
         return GRAZE_OK;
     }
@@ -82,7 +82,7 @@ static graze_status set_parameter(contact_law *law, const char *name, const char
     const graze_status status =
         gz_parse_attribute(gz_find_attribute(&table, name), text, law, &parsing);
     if (status == GRAZE_BAD_INPUT || parsing.surplus) {
-        return gz_refuse(law->source, "the response's parameter \"%s\" %s", name,
+        return gz_refuse(source, "the response's parameter \"%s\" %s", name,
                          status ? parsing.problem : "takes one value");
     }
     return status;
@@ -103,7 +103,7 @@ static graze_status parse_law(const gz_component *source, char *text, contact_la
         char *value = strsep(&text, "&");
         const char *name = trimmed(strsep(&value, "="));
         if (*name) {
-            GZ_TRY(set_parameter(law, name, value ? trimmed(value) : "1"));
+            GZ_TRY(set_parameter(source, law, name, value ? trimmed(value) : "1"));
         }
     }
     return GRAZE_OK;
@@ -126,7 +126,7 @@ static graze_status read_variable(const gz_component *source, const char **text,
     return GRAZE_OK;
 }
 
-static graze_status add_law(law_book *book, const gz_component *source, gz_word written) {
+static graze_status read_law(const gz_component *source, gz_word written, contact_law *law) {
     char text[LONGEST_LAW];
     size_t length = 0;
     for (const char *next = written.text; next < written.text + written.length;) {
@@ -143,10 +143,14 @@ static graze_status add_law(law_book *book, const gz_component *source, gz_word 
         length += part.length;
     }
     text[length] = '\0';
+    return parse_law(source, text, law);
+}
+
+static graze_status add_law(contact_manager *self, const gz_component *manager, gz_word written) {
     contact_law law;
-    GZ_TRY(parse_law(source, text, &law));
-    GZ_NEED(gz_array_push(&book->laws, law));
-    book->kinds |= 1u << law.kind;
+    GZ_TRY(read_law(manager, written, &law));
+    GZ_NEED(gz_array_push(&self->laws, law));
+    self->law_counts[law.kind]++;
     return GRAZE_OK;
 }
 
@@ -155,17 +159,16 @@ static bool next_rule(const char **rules, gz_word rule[3]) {
            gz_next_word(rules, &rule[2]);
 }
 
-graze_status read_manager_laws(law_book *book, const gz_component *manager, const char *response,
-                               const char *parameters, const char *rules) {
+graze_status read_manager_laws(contact_manager *self, const gz_component *manager) {
     char text[LONGEST_LAW + 1];
-    snprintf(text, sizeof text, "%s%c%s", response, strchr(response, '?') ? '&' : '?',
-             parameters ? parameters : "");
-    GZ_TRY(add_law(book, manager, (gz_word){text, strlen(text)}));
-    book->by_rules = rules != NULL;
-    const char *unread = rules;
+    snprintf(text, sizeof text, "%s%c%s", self->response_name,
+             strchr(self->response_name, '?') ? '&' : '?',
+             self->parameters ? self->parameters : "");
+    GZ_TRY(add_law(self, manager, (gz_word){text, strlen(text)}));
+    const char *rules = self->rules, *unread = rules;
     for (gz_word rule[3]; next_rule(&rules, rule); unread = rules) {
-        GZ_TRY(add_law(book, manager, rule[2]));
-        book->rule_count++;
+        GZ_TRY(add_law(self, manager, rule[2]));
+        self->rule_count++;
     }
     if (unread && *gz_skip_space(unread)) {
         gz_warn(manager,
@@ -190,57 +193,46 @@ static bool fits(const gz_model *model, gz_word word) {
     return false;
 }
 
-/* Models that write the same text share one law. */
-static graze_status read_own_laws(law_book *book, const gz_world *world, gz_name_map *seen) {
-    graze_status status = GRAZE_OK;
-    for (uint32_t i = 0; i < world->models.count && status != GRAZE_OUT_OF_MEMORY; i++) {
-        const gz_model *model = gz_model_at(world, i);
-        const gz_word text = {model->response, model->response ? strlen(model->response) : 0};
-        if (!text.length) {
-            continue;
-        }
-        const uint32_t *earlier = gz_name_map_get(seen, NULL, text.text, text.length);
-        book->own[i] = earlier ? *earlier : (uint32_t)book->laws.count;
-        if (!earlier) {
-            GZ_NEED(gz_name_map_put(seen, NULL, text.text, text.length, &book->own[i]));
-            const graze_status added = add_law(book, model->source, text);
-            status = added ? added : status;
-        }
-    }
-    return status;
-}
-
-graze_status read_model_laws(law_book *book, gz_engine *engine, const char *rules) {
-    const gz_world *world = &engine->world;
-    GZ_NEED(book->own = GZ_NEW(&engine->arena, uint32_t, world->models.count));
-    GZ_NEED(book->matches =
-                GZ_NEW(&engine->arena, uint8_t, world->models.count * book->rule_count));
+void match_rules(contact_manager *self, const gz_model *model) {
+    rule_match *match = self->matches.items + model->index * self->rule_count;
     gz_word rule[3];
-    for (size_t r = 0; next_rule(&rules, rule); r++) {
-        for (size_t i = 0; i < world->models.count; i++) {
-            book->matches[i * book->rule_count + r] =
-                (uint8_t)(fits(gz_model_at(world, i), rule[0]) |
-                          fits(gz_model_at(world, i), rule[1]) << 1);
-        }
+    for (const char *rules = self->rules; next_rule(&rules, rule); match++) {
+        *match = (rule_match){fits(model, rule[0]), fits(model, rule[1])};
     }
-    gz_name_map seen = {0};
-    const graze_status status = read_own_laws(book, world, &seen);
-    gz_name_map_free(&seen);
-    return status;
 }
 
-const contact_law *law_between(const law_book *book, uint32_t a, uint32_t b) {
-    const uint32_t own_a = book->own[a], own_b = book->own[b];
-    if (own_a || own_b) {
-        const bool at_odds = own_a && own_b && own_a != own_b && !book->by_rules;
-        return &book->laws.items[at_odds ? 0 : own_a ? own_a : own_b];
+graze_status read_own_law(contact_manager *self, const gz_model *model) {
+    if (!model->response) {
+        return GRAZE_OK;
     }
-    const uint8_t *first = book->matches + a * book->rule_count;
-    const uint8_t *second = book->matches + b * book->rule_count;
-    for (size_t r = 0; r < book->rule_count; r++) {
-        if (((first[r] & second[r] >> 1) | (second[r] & first[r] >> 1)) & 1) {
-            return &book->laws.items[1 + r];
+    contact_law law;
+    GZ_TRY(read_law(model->source, (gz_word){model->response, strlen(model->response)}, &law));
+    if (law.kind >= LAW_FRICTION) {
+        GZ_TRY(gz_require_constraint_loop(self->engine, model->source));
+    }
+    for (const char *letter = model->response; *letter; letter++) {
+        law.text_hash = gz_splitmix64(law.text_hash ^ (uint8_t)*letter);
+    }
+    contact_law *own = self->models.items[model->index].own_law = gz_alloc(1, sizeof law);
+    GZ_NEED(own);
+    *own = law;
+    self->law_counts[law.kind]++;
+    return GRAZE_OK;
+}
+
+const contact_law *law_between(const contact_manager *self, uint32_t a, uint32_t b) {
+    const contact_law *own_a = self->models.items[a].own_law,
+                      *own_b = self->models.items[b].own_law;
+    if (own_a || own_b) {
+        const bool at_odds = own_a && own_b && own_a->text_hash != own_b->text_hash && !self->rules;
+        return at_odds ? self->laws.items : own_a ? own_a : own_b;
+    }
+    const rule_match *of_a = self->matches.items + a * self->rule_count;
+    const rule_match *of_b = self->matches.items + b * self->rule_count;
+    for (size_t r = 0; r < self->rule_count; r++) {
+        if ((of_a[r].first && of_b[r].second) || (of_b[r].first && of_a[r].second)) {
+            return &self->laws.items[1 + r];
         }
     }
-    return &book->laws.items[0];
+    return self->laws.items;
 }

@@ -1,97 +1,186 @@
-/* A contact manager: it hands each touching pair of models to its response. */
+/* A contact manager: it turns each touching pair of models into rows, by that pair's law. */
 #pragma once
 
-#include "laws.h"
+#include "base/sort.h"
 #include "step/stages.h"
-#include "ties.h"
+#include "world/warm_start.h"
 
-/* A penalty that pushed at the start of the step. */
-typedef struct pressing {
-    uint32_t penalty;
-    double gap;
-} pressing;
+typedef enum law_kind {
+    LAW_NONE,
+    LAW_PENALTY,
+    LAW_STICK_SPRINGS,
+    LAW_FRICTION, /* From here on, the laws are Lagrangian constraints. */
+    LAW_AUGMENTED,
+    LAW_STICK,
+    LAW_KINDS,
+} law_kind;
 
-/* A contact that is solved as a constraint, for one step. */
-typedef struct frictional {
-    contact_tie tie;
-    const contact_law *law;
-    uint64_t pair;
-    uint32_t touch, contact;
-} frictional;
+/* A response with its parameters. */
+typedef struct contact_law {
+    law_kind kind;
+    double friction, tolerance, gain;
+    bool keep_alive;
+    uint64_t text_hash; /* Two models agree on a law only if they write it alike. */
+} contact_law;
 
-/* A contact that holds its two points `offset` apart, and may outlive its detection. */
-typedef struct stuck {
-    contact_tie tie;
-    gz_vec3 offset, impulse;
-    gz_touch touch; /* `first` is its contact in this step, or GZ_NONE. */
-} stuck;
+/* Which of a rule's two names a model fits. */
+typedef struct rule_match {
+    bool first, second;
+} rule_match;
 
-/* A contact's last impulse, as the first guess of the next step. */
-typedef struct remembered {
-    uint64_t pair, id;
-    gz_vec3 impulse;
-} remembered;
+/* The digits that lead to an element in SOFA's tree: a bit for each split, then its index in the
+ * leaf. */
+typedef struct tree_path {
+    uint32_t splits; /* The first is the highest bit. */
+    uint32_t index;
+    uint8_t split_count, index_bits;
+} tree_path;
 
-/* Models numbered from 1 as they are first met. */
-typedef struct model_numbers {
-    uint32_t *of_model;
+/* SOFA numbers models from 1 as it meets them: in a pair of boxes, and again in a contact. */
+typedef enum numbering_kind {
+    BY_BOXES,
+    BY_CONTACTS,
+    NUMBERINGS,
+} numbering_kind;
+
+typedef struct numbering {
     uint32_t last;
     uint64_t pairs_met;
     graze_pair first;
-} model_numbers;
+} numbering;
+
+/* Zeroed in a vacant slot. */
+typedef struct model_entry {
+    contact_law *own_law; /* From its `contactResponse`, or null. */
+    tree_path *paths;     /* For each element; null for a single one, or with no constraints. */
+    uint32_t numbers[NUMBERINGS];
+    uint32_t group, node_order; /* Of its node; the solver group may be GZ_NONE. */
+    bool live;
+} model_entry;
+
+/* A penalty that pushed at the start of the step. */
+typedef struct active_penalty {
+    uint32_t row;
+    double gap;
+} active_penalty;
+
+/* It holds its two points `offset` apart, and may outlive its detection. */
+typedef struct bilateral_contact {
+    gz_constraint_row row;
+    gz_vec3 offset, impulse;
+} bilateral_contact;
+
+/* Those of one touch are sorted by id. */
+typedef struct cached_impulse {
+    uint64_t id;
+    gz_vec3 impulse;
+} cached_impulse;
+
+typedef GZ_WARM_START(cached_impulse) impulse_cache;
 
 typedef struct contact_manager {
     gz_response response;
     gz_constraint constraint;
-    const char *response_name, *parameters, *rules, *variables;
+    const char *response_name, *parameters, *variables;
+    const char *rules; /* Null for a manager that can have none. */
 
     gz_engine *engine;
-    law_book book;
-    contact_sieve sieve;
-    uint32_t *model_groups; /* The index of the solver group at each model's node, or GZ_NONE. */
-    uint32_t pipeline_group;
-    bool solves_late; /* The solvers run before the collision pass. */
+    GZ_ARRAY(contact_law) laws; /* The default, then one for each rule. */
+    size_t rule_count;
+    uint32_t law_counts[LAW_KINDS]; /* Among those and the models' own. */
+    GZ_ARRAY(model_entry) models;
+    GZ_ARRAY(rule_match) matches; /* For each model and rule. */
+    uint32_t pipeline_group, pipeline_order;
+    bool solves_constraints; /* The loop does, and so it runs the solvers before detection. */
+    bool warned_of_penalties;
 
-    GZ_ARRAY(pressing) pressings;
-    GZ_ARRAY(uint32_t) pushed_contacts; /* For each of the world's pushes. */
-    model_numbers near, touching;       /* By the first pair of boxes, and the first contact. */
-    GZ_ARRAY(ranked) queue;
-    GZ_ARRAY(frictional) frictionals;
-    bool remembers;
-    GZ_ARRAY(remembered) memory, next_memory; /* Sorted. */
-    GZ_ARRAY(stuck) stucks, earlier_stucks;   /* By pair. */
+    GZ_ARRAY(active_penalty) active_penalties;
+    GZ_ARRAY(gz_constraint_row) friction_rows;
+    GZ_ARRAY(bilateral_contact) bilaterals, last_bilaterals; /* By pair. */
+    numbering numberings[NUMBERINGS];
+    bool warm_starts;
+    impulse_cache cache, next_cache;
+
+    /* Scratch. The two lists that are sorted have room for as many again. */
+    GZ_ARRAY(gz_keyed) queue, elements;
+    GZ_ARRAY(uint32_t) kept, buckets, chains; /* `kept` indexes the world's contacts. */
 } contact_manager;
 
-/* Ascends in the order of the world's touches. */
-static inline uint64_t pair_key(const gz_touch *touch) {
-    const uint64_t a = touch->a, b = touch->b;
-    return a < b ? a << 32 | b : b << 32 | a;
+static inline bool is_live(const contact_manager *self, uint32_t model) {
+    return model < self->models.count && self->models.items[model].live;
 }
 
-static inline double penalty_stiffness(const gz_model *a, const gz_model *b, double rest) {
-    return a->stiffness * b->stiffness / (rest != 0 ? rest : 1);
+static inline bool has_constraint_laws(const contact_manager *self) {
+    return self->law_counts[LAW_FRICTION] || self->law_counts[LAW_AUGMENTED] ||
+           self->law_counts[LAW_STICK];
 }
+
+/* Rises in the order of the world's touches. */
+static inline uint64_t pair_key(graze_pair models) {
+    return gz_touch_key((gz_touch){.a = models.a, .b = models.b});
+}
+
+static inline bool is_on_body(const gz_model *model) {
+    return model->state && model->state->body;
+}
+
+/* laws.c */
+const char *law_name(law_kind kind);
+graze_status read_manager_laws(contact_manager *self, const gz_component *manager);
+graze_status read_own_law(contact_manager *self, const gz_model *model);
+void match_rules(contact_manager *self, const gz_model *model);
+const contact_law *law_between(const contact_manager *self, uint32_t a, uint32_t b);
+
+/* models.c: brings the tables and the caches into line with the world's changes. */
+graze_status follow_changes(contact_manager *self);
+
+/* checkpoint.c */
+void archive_manager(void *instance, gz_archive *chunk);
+
+/* rows.c */
+double rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
+                     const gz_model *b, uint32_t element_b);
+/* Fills in all but the stiffness and the group. */
+gz_constraint_row contact_row(const gz_engine *engine, const gz_touch *touch, uint32_t contact,
+                              gz_constraint_law law);
+
+/* duplicates.c: both fill `kept` with some contacts of the touch. */
+graze_status keep_nearest_of_each_id(contact_manager *self, const gz_touch *touch);
+graze_status keep_first_in_each_place(contact_manager *self, const gz_touch *touch);
+
+/* contact_order.c */
+/* While the model is in its first position. */
+graze_status find_tree_paths(contact_manager *self, const gz_model *model);
+/* Fills `elements` with the touch's contacts, counted from its first. */
+graze_status order_contacts(contact_manager *self, const gz_touch *touch);
+
+/* pair_order.c */
+/* The model in whose node SOFA puts a pair's contacts, or null for the pipeline's node. */
+const model_entry *host_of(const contact_manager *self, graze_pair models);
+/* Fills `queue` with the touches, in the order in which they are solved. */
+graze_status order_touches(contact_manager *self);
 
 /* penalty.c */
+double stiffness_for(const gz_response *response, const gz_model *a, const gz_model *b);
+uint32_t implicit_group(const contact_manager *self, const gz_constraint_row *row);
 graze_status add_penalties(contact_manager *self, const gz_touch *touch);
-graze_status add_stick_springs(contact_manager *self, const stuck *held);
-graze_status note_pressings(contact_manager *self);
-void measure_penalties(const contact_manager *self);
+graze_status add_stick_springs(contact_manager *self, const bilateral_contact *held);
+graze_status list_active_penalties(contact_manager *self);
+graze_status measure_penalties(gz_response *response, gz_engine *engine);
 
 /* bodies.c */
-graze_status add_body_penalty(contact_manager *self, gz_penalty penalty);
+graze_status add_body_penalty(contact_manager *self, gz_constraint_row penalty);
 /* An error if a RigidBody can meet another model under any law but the penalty. */
 graze_status check_bodies(const contact_manager *self);
 
-/* queue.c: fills the queue with the touches, in the order in which they are solved. */
-graze_status queue_touches(contact_manager *self);
-
 /* friction.c */
-graze_status tie_frictionals(contact_manager *self);
-graze_status constrain_frictionals(contact_manager *self, gz_constraint_set *set);
-graze_status keep_frictionals(contact_manager *self, const gz_constraint_block *blocks);
+graze_status find_friction_rows(contact_manager *self);
+graze_status constrain_friction(contact_manager *self, gz_constraint_set *set);
+graze_status keep_friction(contact_manager *self, const gz_constraint_block *blocks);
+/* Appends; the pairs must come in order. False if memory runs out. */
+bool cache_impulse(impulse_cache *cache, uint64_t pair, cached_impulse entry);
 
 /* stick.c */
-graze_status update_stucks(contact_manager *self);
-graze_status constrain_stucks(contact_manager *self, gz_constraint_set *set);
-void keep_stucks(contact_manager *self, const gz_constraint_block *blocks);
+graze_status update_bilaterals(contact_manager *self);
+graze_status constrain_bilaterals(contact_manager *self, gz_constraint_set *set);
+void keep_bilaterals(contact_manager *self, const gz_constraint_block *blocks);

@@ -31,6 +31,7 @@ static graze_status gather_constraints(free_motion *self) {
     gz_constraint_set *set = &self->set;
     set->blocks.count = set->terms.count = 0;
     GZ_NEED(gz_array_reserve(&set->blocks, 1) && gz_array_reserve(&set->terms, 1));
+    *self->tail = self->engine->response ? self->engine->response->constraint : NULL;
     for (gz_constraint *each = self->constraints; each; each = each->next) {
         each->first_block = set->blocks.count;
         GZ_TRY(each->add(each, set));
@@ -95,11 +96,8 @@ static graze_status correct_motion(gz_loop *loop, gz_engine *engine) {
 
 static graze_status add_constraint(gz_loop *loop, gz_constraint *constraint) {
     free_motion *self = (free_motion *)loop;
-    constraint->next = *self->tail;
     *self->tail = constraint;
-    if (!constraint->of_contacts) {
-        self->tail = &constraint->next;
-    }
+    self->tail = &constraint->next;
     return GRAZE_OK;
 }
 
@@ -117,7 +115,7 @@ static graze_status add_correction(gz_loop *loop, const gz_component *source,
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     free_motion *self = instance;
     self->loop =
-        (gz_loop){1, 1, move_freely, solve, correct_motion, add_constraint, add_correction};
+        (gz_loop){1, 1, true, move_freely, solve, correct_motion, add_constraint, add_correction};
     self->tail = &self->constraints;
     self->engine = engine;
     component->product = &self->loop;
@@ -137,8 +135,8 @@ static void warn_of_uncorrected_groups(gz_engine *engine) {
         if (groups[i].count && !gz_peek(groups[i].node, GZ_ROLE_CORRECTION, GZ_AT_OR_BELOW)) {
             gz_warning(
                 &engine->runtime.report, groups[i].node->place,
-                "this node has a solver but no constraint correction, so under " GZ_CONSTRAINT_LOOP
-                " it never moves" GZ_HINT
+                "this node has a solver but no constraint correction, so under "
+                "FreeMotionAnimationLoop it never moves" GZ_HINT
                 "add an UncoupledConstraintCorrection or a LinearSolverConstraintCorrection");
         }
     }
@@ -183,7 +181,7 @@ static const graze_attribute attributes[] = {
              "computeBoundingBox targetNode displayTime"),
 };
 
-GZ_COMPONENT(free_motion_loop, free_motion, GZ_CONSTRAINT_LOOP, "FreeMotionMasterSolver",
+GZ_COMPONENT(free_motion_loop, free_motion, "FreeMotionAnimationLoop", "FreeMotionMasterSolver",
              "Moves every body freely, then corrects the motion to meet contacts and constraints.",
              attributes, .role = GZ_ROLE_LOOP, .build = build, .prepare = prepare,
              .release = release);

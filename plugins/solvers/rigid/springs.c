@@ -12,21 +12,21 @@ static uint32_t body_of(const solver *self, const gz_state *state) {
 }
 
 /* Of a side that the animation loop has moved already. */
-static gz_vec3 given_velocity(const gz_push *push) {
-    const gz_state *state = push->other;
+static gz_vec3 given_velocity(const gz_state *state, const gz_push *push) {
+    const gz_anchor *anchor = &push->other;
     gz_vec3 velocity = {0, 0, 0};
     if (!state || state->body) {
         return velocity;
     }
     if (state->kind == GZ_RIGID3) {
-        const double *v = state->v + 6 * push->points[0];
-        const gz_vec3 arm = gz_sub(push->position, gz_state_point(state, push->points[0]));
+        const double *v = state->v + 6 * anchor->points[0];
+        const gz_vec3 arm = gz_sub(push->position, gz_state_point(state, anchor->points[0]));
         return gz_add(gz_load3(v), gz_cross(gz_load3(v + 3), arm));
     }
-    for (size_t i = 0; i < GZ_COUNT(push->points); i++) {
-        if (push->weights[i] != 0) {
-            velocity =
-                gz_add_scaled(velocity, gz_load3(state->v + 3 * push->points[i]), push->weights[i]);
+    for (size_t i = 0; i < anchor->count; i++) {
+        if (anchor->weights[i] != 0) {
+            velocity = gz_add_scaled(velocity, gz_load3(state->v + 3 * anchor->points[i]),
+                                     anchor->weights[i]);
         }
     }
     return velocity;
@@ -35,10 +35,13 @@ static gz_vec3 given_velocity(const gz_push *push) {
 /* Returns the change of its force. */
 static double solve_push(solver *self, gz_push *push) {
     const double dt = self->world->dt, k = push->stiffness;
-    const lever own = lever_at(self, body_of(self, push->body), push->position);
-    const lever other = lever_at(self, body_of(self, push->other), push->position);
+    const gz_state *partner =
+        push->other.state == GZ_NONE ? NULL : gz_state_at(self->world, push->other.state);
+    const lever own =
+        lever_at(self, body_of(self, gz_state_at(self->world, push->body)), push->position);
+    const lever other = lever_at(self, body_of(self, partner), push->position);
     const gz_vec3 n = push->normal;
-    const gz_vec3 theirs = gz_add(lever_velocity(other), given_velocity(push));
+    const gz_vec3 theirs = gz_add(lever_velocity(other), given_velocity(partner, push));
     const double depth = push->depth - dt * gz_dot(n, gz_sub(lever_velocity(own), theirs));
     const double yielding = k * dt * dt * (lever_compliance(own, n) + lever_compliance(other, n));
     const double change = gz_max((k * depth - push->force) / (1 + yielding), -push->force);

@@ -1,13 +1,13 @@
-/* Tying contact points to the elements that they lie on. */
-#include "ties.h"
+/* From a detected contact to a row, anchored on the elements that its points lie on. */
+#include "manager.h"
 
-static void weigh_segment(gz_anchor *anchor, const gz_model *model, uint32_t edge, gz_vec3 point) {
+static gz_anchor anchor_on_edge(const gz_model *model, uint32_t edge, gz_vec3 point) {
     const uint32_t *ends = model->mesh->corners + 2 * (size_t)edge;
     const gz_vec3 start = gz_state_point(model->state, ends[0]);
     const gz_vec3 along = gz_sub(gz_state_point(model->state, ends[1]), start);
     const double span = gz_length_squared(along);
     const double t = span > 0 ? gz_clamp(gz_dot(gz_sub(point, start), along) / span, 0, 1) : 0;
-    *anchor = (gz_anchor){anchor->state, 2, {ends[0], ends[1]}, .weights = {1 - t, t}};
+    return (gz_anchor){model->state->index, 2, {ends[0], ends[1]}, .weights = {1 - t, t}};
 }
 
 /* The point's coordinates along the edges from `origin` to `first` and to `second`. */
@@ -28,7 +28,7 @@ static void plane_coordinates(const gz_state *state, uint32_t origin, uint32_t f
     }
 }
 
-static void weigh_face(gz_anchor *anchor, const gz_model *model, uint32_t face, gz_vec3 point) {
+static gz_anchor anchor_on_face(const gz_model *model, uint32_t face, gz_vec3 point) {
     const gz_topology *topology = model->mesh->topology;
     const size_t quads = topology ? topology->mesh.quads.count / 4 : 0;
     const size_t triangles = model->element_count - 2 * quads;
@@ -36,40 +36,35 @@ static void weigh_face(gz_anchor *anchor, const gz_model *model, uint32_t face, 
     if (!topology || face < triangles) {
         const uint32_t *c = model->mesh->corners + 3 * (size_t)face;
         plane_coordinates(model->state, c[0], c[1], c[2], point, uv);
-        *anchor = (gz_anchor){
-            anchor->state, 3, {c[0], c[1], c[2]}, .weights = {1 - uv[0] - uv[1], uv[0], uv[1]}};
-        return;
+        return (gz_anchor){model->state->index,
+                           3,
+                           {c[0], c[1], c[2]},
+                           .weights = {1 - uv[0] - uv[1], uv[0], uv[1]}};
     }
     const uint32_t *c = topology->mesh.quads.values + 4 * ((face - triangles) / 2);
     plane_coordinates(model->state, c[0], c[1], c[3], point, uv);
     const double u = uv[0], v = uv[1];
-    *anchor = (gz_anchor){anchor->state,
-                          4,
-                          {c[0], c[1], c[2], c[3]},
-                          .weights = {(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v}};
+    return (gz_anchor){model->state->index,
+                       4,
+                       {c[0], c[1], c[2], c[3]},
+                       .weights = {(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v}};
 }
 
-static void place_anchor(gz_anchor *anchor, const gz_model *model, uint32_t element,
-                         gz_vec3 point) {
+static gz_anchor anchor_at(const gz_model *model, uint32_t element, gz_vec3 point) {
     const gz_state *state = model->state;
-    *anchor = (gz_anchor){state ? state->index : GZ_NONE, 1, .weights = {0}};
     if (!state) {
-        anchor->local = point;
-        return;
+        return (gz_anchor){GZ_NONE, 1, .weights = {point.x, point.y, point.z}};
     }
     if (state->kind == GZ_RIGID3) {
-        anchor->points[0] = model->flags & GZ_MODEL_PLACED ? 0 : element;
-        anchor->local = gz_to_local(gz_load_pose(state->x + 7 * (size_t)anchor->points[0]), point);
-        return;
+        const uint32_t frame = model->flags & GZ_MODEL_PLACED ? 0 : element;
+        const gz_vec3 local = gz_to_local(gz_load_pose(state->x + 7 * (size_t)frame), point);
+        return (gz_anchor){state->index, 1, {frame}, .weights = {local.x, local.y, local.z}};
     }
-    if (model->kind == GZ_TRIANGLE) {
-        weigh_face(anchor, model, element, point);
-    } else if (model->kind == GZ_LINE || model->kind == GZ_CAPSULE) {
-        weigh_segment(anchor, model, element, point);
-    } else {
-        anchor->points[0] = element;
-        anchor->weights[0] = 1;
+    if (model->kind == GZ_LINE || model->kind == GZ_CAPSULE) {
+        return anchor_on_edge(model, element, point);
     }
+    return model->kind == GZ_TRIANGLE ? anchor_on_face(model, element, point)
+                                      : gz_anchor_on(state, element);
 }
 
 /* On a state of points, the anchor of a sphere or capsule lies a radius below the surface. */
@@ -84,24 +79,18 @@ double rest_distance(const gz_engine *engine, const gz_model *a, uint32_t elemen
            anchor_depth(a, element_a) + anchor_depth(b, element_b);
 }
 
-contact_tie tie_contact(const gz_engine *engine, const gz_touch *touch, const gz_contact *contact) {
+gz_constraint_row contact_row(const gz_engine *engine, const gz_touch *touch, uint32_t contact,
+                              gz_constraint_law law) {
     const gz_world *world = &engine->world;
     const gz_model *a = gz_model_at(world, touch->a), *b = gz_model_at(world, touch->b);
-    contact_tie tie;
-    tie.normal = contact->normal;
-    tie.rest = rest_distance(engine, a, contact->element_a, b, contact->element_b);
-    place_anchor(&tie.a, a, contact->element_a, contact->on_a);
-    place_anchor(&tie.b, b, contact->element_b, contact->on_b);
-    return tie;
-}
-
-bool anchor_is_sound(const gz_world *world, const gz_anchor *anchor) {
-    if (anchor->state == GZ_NONE) {
-        return true;
-    }
-    bool sound = anchor->state < world->states.count && anchor->count >= 1 && anchor->count <= 4;
-    for (uint32_t i = 0; sound && i < anchor->count; i++) {
-        sound = anchor->points[i] < gz_state_at(world, anchor->state)->size;
-    }
-    return sound;
+    const gz_contact *found = &world->found.contacts.items[contact];
+    return (gz_constraint_row){.a = anchor_at(a, found->element_a, found->on_a),
+                               .b = anchor_at(b, found->element_b, found->on_b),
+                               .normal = found->normal,
+                               .rest =
+                                   rest_distance(engine, a, found->element_a, b, found->element_b),
+                               .contact = contact,
+                               .models = {touch->a, touch->b},
+                               .id = found->id,
+                               .law = law};
 }
