@@ -1,5 +1,6 @@
 /* graze.h: a broad phase on the caller's own boxes. */
 #include "collision/broad/driver.h"
+#include "scene/language.h"
 
 #include <stdlib.h>
 
@@ -19,7 +20,8 @@ struct graze_broad {
 
 static graze_status open_broad(graze_broad *broad, const graze_context *context, const char *name) {
     GZ_TRY(gz_runtime_open(&broad->runtime, context));
-    return gz_broad_driver_create_named(&broad->runtime, name ? name : context->broad_phase,
+    name = name ? name : context->broad_phase;
+    return gz_broad_driver_create_named(&broad->runtime, name ? name : gz_default_broad_phase,
                                         &broad->driver);
 }
 

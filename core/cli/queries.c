@@ -217,7 +217,7 @@ graze_status gz_parse_queries(gz_runtime *runtime, const char *path, const char 
                               gz_queries *queries) {
     parser self = {.runtime = runtime, .queries = queries, .place = {path, 0}};
     graze_status status = GRAZE_OK;
-    size_t at = gz_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+    size_t at = 0;
     for (int errors = 0; at < size && errors < MOST_ERRORS && status != GRAZE_OUT_OF_MEMORY;) {
         const char *end = memchr(text + at, '\n', size - at);
         const size_t length = end ? (size_t)(end - text) - at : size - at;

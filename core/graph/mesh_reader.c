@@ -2,37 +2,37 @@
 
 #include "base/file.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
-/* The loader that a bare file name implies. */
-static const struct {
-    const char *extension, *loader;
-} implied_loaders[] = {
-    {".obj", "MeshOBJLoader"}, {".stl", "MeshSTLLoader"},     {".ply", "MeshPLYLoader"},
-    {".off", "MeshOffLoader"}, {".msh", "MeshGmshLoader"},    {".gmsh", "MeshGmshLoader"},
-    {".vtk", "MeshVTKLoader"}, {".vtu", "MeshVTKLoader"},     {".vtp", "MeshVTKLoader"},
-    {".xs3", "MeshXspLoader"}, {".trian", "MeshTrianLoader"}, {".sph", "SphereLoader"},
-};
+static graze_status refuse_extension(gz_runtime *runtime, gz_place asked_from, const char *path) {
+    gz_classes all = {0};
+    char known[GZ_PROBLEM_SIZE] = "";
+    const graze_status status = gz_all_classes(runtime->context->registry, &runtime->report, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i]->extensions) {
+            const size_t used = strlen(known);
+            snprintf(known + used, sizeof known - used, " %s", all.items[i]->extensions);
+        }
+    }
+    gz_array_free(&all);
+    GZ_TRY(status);
+    return gz_error(&runtime->report, asked_from,
+                    "\"%s\" has no extension of a mesh format" GZ_HINT "Graze reads%s", path,
+                    known);
+}
 
 graze_status gz_find_mesh_format(gz_runtime *runtime, gz_place asked_from, const char *path,
                                  const gz_mesh_format **format) {
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < GZ_COUNT(implied_loaders); i++) {
-        if (strcasecmp(extension, implied_loaders[i].extension) == 0) {
-            const gz_class *class;
-            GZ_TRY(gz_require_class(runtime->context->registry, &runtime->report, asked_from,
-                                    implied_loaders[i].loader, &class));
-            *format = gz_class_interface(class, GZ_MESH_FORMAT_ID, GZ_INTERNAL_VERSION);
-            if (*format) {
-                return GRAZE_OK;
-            }
-        }
+    const char *dot = strrchr(path, '.');
+    char extension[16] = "";
+    for (size_t i = 0; dot && dot[i] && i + 1 < sizeof extension; i++) {
+        extension[i] = (char)(dot[i] >= 'A' && dot[i] <= 'Z' ? dot[i] - 'A' + 'a' : dot[i]);
     }
-    return gz_error(&runtime->report, asked_from,
-                    "\"%s\" has no extension of a mesh format" GZ_HINT
-                    "Graze reads .obj .stl .ply .off .msh .vtk .vtu .vtp .xs3 .trian and .sph",
-                    path);
+    const gz_class *class;
+    GZ_TRY(gz_find_class(runtime->context->registry, &runtime->report, extension, &class));
+    *format = class ? gz_class_interface(class, GZ_MESH_FORMAT_ID, GZ_INTERNAL_VERSION) : NULL;
+    return *format ? GRAZE_OK : refuse_extension(runtime, asked_from, path);
 }
 
 static graze_status read_as(gz_mesh_source source, const gz_mesh_format *format,

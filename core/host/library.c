@@ -95,6 +95,7 @@ static graze_status read_class(gz_class *class, const graze_component *theirs, g
     about->attributes = table;
     about->attribute_stride = sizeof *table;
     class->defaults = defaults;
+    class->extensions = gz_class_interface(class, GZ_EXTENSIONS_ID, GZ_INTERNAL_VERSION);
     return GRAZE_OK;
 }
 

@@ -141,7 +141,8 @@ static graze_status find_class(gz_registry *registry, gz_report *report, const c
     GZ_TRY(ensure_open(registry, library, report));
     for (size_t i = 0; i < library->class_count && !*found; i++) {
         const graze_component *about = &library->classes[i].about;
-        if (strcmp(about->name, name) == 0 || gz_word_index(about->aliases, name) >= 0) {
+        if (strcmp(about->name, name) == 0 || gz_word_index(about->aliases, name) >= 0 ||
+            gz_word_index(library->classes[i].extensions, name) >= 0) {
             *found = &library->classes[i];
         }
     }

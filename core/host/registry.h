@@ -7,10 +7,14 @@
 /* A component's descriptor and attribute table, brought to this build's struct sizes. */
 typedef struct gz_class {
     graze_component about;
-    const char *library; /* Its path. */
+    const char *library;    /* Its path. */
+    const char *extensions; /* Of the files that it reads, such as ".obj"; or null. */
     bool bundled;
     const void *defaults; /* An instance that holds the default of every attribute. */
 } gz_class;
+
+/* The interface that is a bundled class's `extensions`, in lower case and separated by spaces. */
+#define GZ_EXTENSIONS_ID "graze.extensions"
 
 /* The folder above lib/ and share/, wherever the build or the install now stands. */
 const char *gz_install_prefix(void);
@@ -18,7 +22,7 @@ const char *gz_install_prefix(void);
 gz_registry *gz_registry_create(void);
 void gz_registry_free(gz_registry *registry);
 
-/* By name or alias. Succeeds with a null `found` if there is no such component. */
+/* By name, alias or extension. Succeeds with a null `found` if there is no such component. */
 graze_status gz_find_class(gz_registry *registry, gz_report *report, const char *name,
                            const gz_class **found);
 /* As gz_find_class, but an unknown name is an error at `place`, with a suggestion. */

@@ -1,5 +1,6 @@
 /* The other files that a scene asks for: included documents and required plugins. */
 #include "graph/data_path.h"
+#include "scene/language.h"
 #include "scene/loader.h"
 
 #include <limits.h>
@@ -43,14 +44,6 @@ static graze_status find_plugin(gz_arena *arena, const char *name, const char **
     return GRAZE_OK;
 }
 
-/* SOFA's libraries need no loading: what Graze lacks of one is reported where it is used. */
-static bool is_sofas(const char *name) {
-    return gz_starts_with(name, "Sofa") ||
-           gz_word_index("BulletCollisionDetection CImgPlugin CollisionOBBCapsule MultiThreading "
-                         "THMPGSpatialHashing",
-                         name) >= 0;
-}
-
 graze_status gz_require_plugins(gz_loader *loader, const gz_element *element) {
     gz_registry *registry = loader->context->registry;
     const char *names = gz_element_value(element, "pluginName");
@@ -62,7 +55,7 @@ graze_status gz_require_plugins(gz_loader *loader, const gz_element *element) {
         GZ_TRY(find_plugin(&loader->graph->loading, name, &path));
         if (path) {
             GZ_TRY(gz_load_library(registry, loader->report, element->place, path, NULL));
-        } else if (!is_sofas(name)) {
+        } else if (!gz_is_sofa_library(name)) {
             GZ_TRY(gz_find_class(registry, loader->report, name, &class));
             if (!class) {
                 gz_warning(loader->report, element->place,

@@ -1,9 +1,52 @@
-/* The stages that a scene gets without naming them: the only plugins that the core knows by name.
- */
-#include "collision/broad/driver.h"
+/* The one file of the core that knows plugins by name: SOFA's shorthands and libraries, and the
+ * stages that a scene gets without naming them. */
+#include "base/words.h"
 #include "scene/expand/assembly.h"
+#include "scene/language.h"
 
 #include <string.h>
+
+const char gz_default_broad_phase[] = "AutoBroadPhase";
+const char gz_plugin_request_tag[] = "RequiredPlugin";
+
+const gz_shorthand gz_shorthands[] = {
+    {"BoxConstraint",
+     {{"BoxROI", {{"name", "box_roi"}, {"box", "0 0 0 1 1 1"}}},
+      {"FixedProjectiveConstraint", {{"indices", "@[-1].indices"}}}}},
+    {"PlaneConstraint",
+     {{.tag = "PlaneROI"}, {"FixedProjectiveConstraint", {{"indices", "@[-1].indices"}}}}},
+    {"BoxConstantForceField",
+     {{"BoxROI", {{"name", "box_roi"}, {"box", "0 0 0 1 1 1"}}},
+      {"ConstantForceField", {{"indices", "@[-1].indices"}}}}},
+    {"CGImplicit",
+     {{"EulerImplicitSolver", {{"rayleighStiffness", "0.1"}, {"rayleighMass", "0.1"}}},
+      {.tag = "CGLinearSolver"}}},
+    {"CGImplicitSolver",
+     {{"EulerImplicitSolver", {{"rayleighStiffness", "0.1"}, {"rayleighMass", "0.1"}}},
+      {.tag = "CGLinearSolver"}}},
+    {"PointSetTopology", {{"PointSetTopologyContainer", {{"name", "Container"}}}}},
+    {"EdgeSetTopology", {{"EdgeSetTopologyContainer", {{"name", "Container"}}}}},
+    {"TriangleSetTopology", {{"TriangleSetTopologyContainer", {{"name", "Container"}}}}},
+    {"QuadSetTopology", {{"QuadSetTopologyContainer", {{"name", "Container"}}}}},
+    {"TetrahedronSetTopology", {{"TetrahedronSetTopologyContainer", {{"name", "Container"}}}}},
+    {"HexahedronSetTopology", {{"HexahedronSetTopologyContainer", {{"name", "Container"}}}}},
+    {0},
+};
+
+const gz_shorthand *gz_find_shorthand(const char *tag) {
+    const gz_shorthand *shorthand = gz_shorthands;
+    while (shorthand->tag && strcmp(shorthand->tag, tag) != 0) {
+        shorthand++;
+    }
+    return shorthand->tag ? shorthand : NULL;
+}
+
+bool gz_is_sofa_library(const char *name) {
+    return gz_starts_with(name, "Sofa") ||
+           gz_word_index("BulletCollisionDetection CImgPlugin CollisionOBBCapsule MultiThreading "
+                         "THMPGSpatialHashing",
+                         name) >= 0;
+}
 
 static bool has_class(const gz_graph *graph, const char *name) {
     for (const gz_component *at = NULL; (at = gz_next_component(graph, at));) {
@@ -39,7 +82,7 @@ static graze_status imply_collision_stages(gz_loader *loader, const gz_component
     const gz_place place = pipeline->place;
     const char *chosen = loader->context->broad_phase;
     GZ_TRY(chosen ? add_implied(loader, node, place, GZ_ROLE_BROAD_PHASE, chosen)
-                  : imply(loader, node, place, GZ_ROLE_BROAD_PHASE, GZ_DEFAULT_BROAD_PHASE));
+                  : imply(loader, node, place, GZ_ROLE_BROAD_PHASE, gz_default_broad_phase));
     GZ_TRY(imply(loader, node, place, GZ_ROLE_NARROW_PHASE, "BVHNarrowPhase"));
     if (has_class(loader->graph, "MechanicalObject")) {
         return imply(loader, node, place, GZ_ROLE_INTERSECTION, "DiscreteIntersection");

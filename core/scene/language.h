@@ -43,3 +43,9 @@ typedef struct gz_shorthand {
 extern const gz_shorthand gz_shorthands[];
 
 const gz_shorthand *gz_find_shorthand(const char *tag);
+
+extern const char gz_default_broad_phase[];
+/* The tag that asks for libraries. */
+extern const char gz_plugin_request_tag[];
+/* These need no loading: what Graze lacks of one is reported where it is used. */
+bool gz_is_sofa_library(const char *name);

@@ -22,6 +22,9 @@ typedef struct gz_topology {
     uint32_t point_count; /* Above every index in it. Users check it against their state's size. */
     const gz_grid *grid;  /* Null unless it is one. */
     uint32_t columns, rows; /* The cells along x and y that set the pattern of split elements. */
+    uint32_t held_kinds;    /* A bit for each gz_cell_kind that it can be given; none for a grid. */
+    bool
+        dynamic; /* One of SOFA's dynamic topologies, which derive and search by their own rules. */
 } gz_topology;
 
 /* The hexahedron that holds `point`, or else the nearest, or GZ_NONE if the grid has none.

@@ -114,6 +114,9 @@ enum {
     GRAZE_BROAD_SKIPS_UNCHANGED = 2,
     /* A second instance is to pair the elements of deforming meshes. */
     GRAZE_BROAD_ON_ELEMENTS = 4,
+    /* Its attribute "box", six reals (min xyz, max xyz), is a region: while min x is below max x,
+     * the host drops the pairs of a model outside it. */
+    GRAZE_BROAD_HAS_REGION = 8,
 };
 
 typedef struct graze_broad_phase {

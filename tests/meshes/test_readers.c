@@ -261,7 +261,8 @@ static void an_unknown_extension_lists_the_known_ones(void **state) {
     reading *self = *state;
     assert_int_equal(gz_read_mesh(&self->runtime, &self->arena, GZ_NOWHERE, "a.fbx", &self->mesh),
                      GRAZE_BAD_INPUT);
-    assert_contains(self->trial->messages, ".obj .stl");
+    assert_contains(self->trial->messages, " .obj");
+    assert_contains(self->trial->messages, " .vtk .vtu .vtp");
 }
 
 int main(void) {

@@ -41,6 +41,10 @@ static void every_usual_encoding_gives_the_same_scene(void **state) {
         {MARK ACCENTED, "UTF-16LE"},
         {MARK "<?xml version='1.0' encoding='UTF-16'?>" ACCENTED, "UTF-16BE"},
         {"<?xml version='1.0' encoding='ISO-8859-1'?>" ACCENTED, "ISO-8859-1"},
+        {"<?xml encoding='windows-1252'?>" ACCENTED, "CP1252"},
+        {"<?xml version='1.0'?>" ACCENTED, "UTF-16BE"},
+        {MARK "<?xml version='1.0' encoding='ISO-8859-1'?>" ACCENTED, "UTF-8"},
+        {MARK "<?xml version='1.0' encoding='ISO-8859-1'?>" ACCENTED, "UTF-16LE"},
     };
     for (size_t i = 0; i < GZ_COUNT(forms); i++) {
         expect_point(load_encoded(forms[i][0], forms[i][1]), "/caf\xc3\xa9", NULL);
@@ -49,6 +53,9 @@ static void every_usual_encoding_gives_the_same_scene(void **state) {
     assert_contains(undeclared->messages, "encoded.scn:2: error");
     assert_contains(undeclared->messages, "save the file as UTF-8");
     close_trial(undeclared);
+    trial *unknown = load_encoded("<?xml version='1.0' encoding='runes'?>" ACCENTED, "UTF-8");
+    assert_contains(unknown->messages, "encoded.scn:1: error: unknown encoding \"runes\"");
+    close_trial(unknown);
 }
 
 static void the_faults_that_sofa_lets_through_are_mended_with_a_warning(void **state) {

@@ -5,6 +5,7 @@
 #include "cli/peak_memory.h"
 #include "collision/broad/driver.h"
 #include "output/json.h"
+#include "scene/language.h"
 
 #include <limits.h>
 #include <math.h>
@@ -168,7 +169,7 @@ static graze_status run(bench *self) {
     GZ_TRY(gz_runtime_open(&self->call->runtime, call->context));
     GZ_TRY(gz_option_real(call, "seconds", 0, &self->seconds));
     GZ_TRY(gz_require_class(call->context->registry, &call->report, GZ_NOWHERE,
-                            name ? name : GZ_DEFAULT_BROAD_PHASE, &class));
+                            name ? name : gz_default_broad_phase, &class));
     GZ_TRY(time_class(self, class));
     GZ_TRY(all ? rank_the_others(self, class) : GRAZE_OK);
     return present(self, all);

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/cpu.h"
-#include "base/file.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/queries.h"
 #include "output/json.h"
@@ -87,13 +87,15 @@ static graze_status answer_and_print(gz_invocation *call, gz_queries *queries, g
 
 static graze_status query(gz_invocation *call) {
     const char *path = call->arguments.items[0];
-    gz_bytes bytes;
+    gz_text text;
     gz_queries queries = {0};
     gz_enter_float_mode();
     GZ_TRY(gz_runtime_open(&call->runtime, call->context));
-    GZ_TRY(gz_read_file(&call->report, GZ_NOWHERE, path, &bytes));
-    graze_status status = gz_parse_queries(&call->runtime, path, bytes.data, bytes.size, &queries);
-    gz_free(bytes.data);
+    graze_status status = gz_read_text(&call->report, GZ_NOWHERE, path, &text);
+    if (status == GRAZE_OK) {
+        status = gz_parse_queries(&call->runtime, path, text.data, text.size, &queries);
+    }
+    gz_free(text.owned);
     status = status == GRAZE_OK ? answer_and_print(call, &queries, call->runtime.simd) : status;
     gz_queries_free(&queries);
     return status;

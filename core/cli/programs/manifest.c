@@ -1,4 +1,5 @@
-/* Run by the build: graze_manifest OUT LIBRARY... lists the names that each library has. */
+/* Run by the build: graze_manifest OUT LIBRARY... lists the names and extensions of each library.
+ */
 #include "base/file.h"
 #include "cli/command.h"
 #include "host/registry.h"
@@ -12,7 +13,9 @@ static graze_status list_library(gz_registry *registry, const char *path, FILE *
     fputs(path + gz_folder_length(path), out);
     for (size_t i = 0; i < classes.count; i++) {
         const graze_component *about = &classes.items[i]->about;
-        fprintf(out, " %s %s", about->name, about->aliases ? about->aliases : "");
+        const char *extensions = classes.items[i]->extensions;
+        fprintf(out, " %s %s %s", about->name, about->aliases ? about->aliases : "",
+                extensions ? extensions : "");
     }
     fputc('\n', out);
     gz_array_free(&classes);

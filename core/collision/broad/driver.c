@@ -43,8 +43,9 @@ bool gz_broad_phase_takes_elements(const gz_class *class) {
 }
 
 const double *gz_broad_phase_region(const gz_class *class, const void *attributes) {
-    const graze_attribute *box = class->bundled ? gz_find_attribute(&class->about, "box") : NULL;
-    if (!attributes || !box || box->type != GRAZE_REAL) {
+    const graze_attribute *box = gz_find_attribute(&class->about, "box");
+    if (!(gz_broad_phase_traits(class) & GRAZE_BROAD_HAS_REGION) || !attributes || !box ||
+        box->type != GRAZE_REAL || box->width != 6) {
         return NULL;
     }
     const double *region = (const double *)((const char *)attributes + box->offset);
@@ -129,8 +130,8 @@ graze_status gz_broad_driver_create_named(gz_runtime *runtime, const char *name,
                                           gz_broad_driver **driver) {
     const gz_class *class;
     *driver = NULL;
-    GZ_TRY(gz_require_class(runtime->context->registry, &runtime->report, GZ_NOWHERE,
-                            name ? name : GZ_DEFAULT_BROAD_PHASE, &class));
+    GZ_TRY(
+        gz_require_class(runtime->context->registry, &runtime->report, GZ_NOWHERE, name, &class));
     return gz_broad_driver_create(runtime, class, NULL, driver);
 }
 

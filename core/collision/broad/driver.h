@@ -3,8 +3,6 @@
 
 #include "host/registry.h"
 
-#define GZ_DEFAULT_BROAD_PHASE "AutoBroadPhase"
-
 /* Ids size tables, so they must be below this. */
 #define GZ_BOX_ID_LIMIT (UINT32_C(1) << 28)
 
@@ -15,14 +13,14 @@ bool gz_is_broad_phase(const gz_class *class);
 uint32_t gz_broad_phase_traits(const gz_class *class);
 /* Whether the class asks to be used on the elements of deforming meshes too. */
 bool gz_broad_phase_takes_elements(const gz_class *class);
-/* SOFA's `box` attribute (min xyz, max xyz), outside which models take no part; null if it is off.
+/* The region of GRAZE_BROAD_HAS_REGION (min xyz, max xyz); null if there is none, or it is off.
  * The pipeline applies it, so that it holds whichever broad phase runs. */
 const double *gz_broad_phase_region(const gz_class *class, const void *attributes);
 
 /* `attributes` is an instance with its attributes filled in, which is copied; null for defaults. */
 graze_status gz_broad_driver_create(gz_runtime *runtime, const gz_class *class,
                                     const void *attributes, gz_broad_driver **driver);
-/* The same by name or alias, with the default attributes. A null name takes the default. */
+/* The same by name or alias, with the default attributes. */
 graze_status gz_broad_driver_create_named(gz_runtime *runtime, const char *name,
                                           gz_broad_driver **driver);
 void gz_broad_driver_free(gz_broad_driver *self);

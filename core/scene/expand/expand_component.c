@@ -10,8 +10,9 @@ static graze_status look_up(gz_loader *loader, gz_element *element) {
     element->looked_up = true;
     GZ_TRY(gz_find_class(loader->context->registry, loader->report, element->tag, &element->class));
     if (element->class) {
-        return strcmp(element->tag, "RequiredPlugin") == 0 ? gz_require_plugins(loader, element)
-                                                           : GRAZE_OK;
+        return strcmp(element->tag, gz_plugin_request_tag) == 0
+                   ? gz_require_plugins(loader, element)
+                   : GRAZE_OK;
     }
     const char *file = gz_arena_format(&loader->graph->loading, "Objects/%s.xml", element->tag);
     GZ_NEED(file);

@@ -1,14 +1,20 @@
 #include "scene/xml/document.h"
 
 #include "base/name_map.h"
-#include "scene/xml/encoding.h"
+#include "base/text.h"
+#include "base/words.h"
 #include "scene/xml/repair.h"
 
 #include <libxml/parser.h>
 #include <libxml/parserInternals.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+
+enum {
+    ENCODING_NAME_SIZE = 48
+};
 
 typedef struct open_element {
     gz_element *element, *last_child;
@@ -175,8 +181,6 @@ static void on_error(void *context, xml_error *error) {
 }
 
 static graze_status parse(reader *self) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, xmlInitParser);
     if (self->repaired.text.count > INT_MAX) {
         return gz_error(self->report, ((gz_place){self->file, 0}), "past the limit of 2 GiB");
     }
@@ -197,13 +201,58 @@ static graze_status parse(reader *self) {
                : self->status;
 }
 
+static void note_unknown_encoding(void *name, xml_error *error) {
+    if (error->code == XML_ERR_UNSUPPORTED_ENCODING && error->str1) {
+        snprintf(name, ENCODING_NAME_SIZE, "%s", error->str1);
+    }
+}
+
+/* Lets libxml2 parse the XML declaration alone, since the rest may need repair, and asks which
+ * decoder it has chosen. `name` stays empty for UTF-8. */
+static graze_status read_declaration(gz_bytes bytes, char name[ENCODING_NAME_SIZE]) {
+    xmlParserCtxtPtr parser =
+        xmlCreateMemoryParserCtxt(bytes.data, (int)strcspn(bytes.data, ">") + 1);
+    GZ_NEED(parser);
+    *parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC};
+    /* A decoder's errors go to the thread's handler, which by default prints them. */
+    const xmlStructuredErrorFunc callers = xmlStructuredError;
+    void *callers_context = xmlStructuredErrorContext;
+    xmlSetStructuredErrorFunc(name, note_unknown_encoding);
+    xmlParseXMLDecl(parser);
+    xmlSetStructuredErrorFunc(callers_context, callers);
+    const xmlParserInputBuffer *input = parser->input->buf;
+    /* Editors save as UTF-8 under a declaration that still says UTF-16. */
+    if (input && input->encoder && !gz_starts_with(input->encoder->name, "UTF-16")) {
+        snprintf(name, ENCODING_NAME_SIZE, "%s", input->encoder->name);
+    }
+    xmlFreeParserCtxt(parser);
+    xmlResetLastError();
+    return GRAZE_OK;
+}
+
+static graze_status decode_and_repair(reader *self, gz_bytes bytes, gz_text *text) {
+    char declared[ENCODING_NAME_SIZE] = "";
+    if (gz_starts_with(bytes.data, "<?xml")) {
+        GZ_TRY(read_declaration(bytes, declared));
+    }
+    GZ_TRY(gz_decode_text(self->report, self->file, bytes.data, bytes.size,
+                          declared[0] ? declared : NULL, text));
+    const size_t length = strlen(text->data);
+    if (length < text->size) {
+        return gz_error(self->report, ((gz_place){self->file, gz_line_at(text->data, length)}),
+                        "a zero byte: this is not an XML text");
+    }
+    return gz_repair_xml(self->report, self->file, text->data, &self->repaired);
+}
+
 graze_status gz_parse_document(gz_report *report, const char *file, gz_bytes bytes, gz_arena *arena,
                                gz_arena *tag_arena, gz_element **root) {
     reader self = {.report = report, .file = file, .arena = arena, .tag_arena = tag_arena};
-    graze_status status = gz_xml_to_utf8(report, file, &bytes);
-    if (status == GRAZE_OK) {
-        status = gz_repair_xml(report, file, bytes.data, &self.repaired);
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
+    gz_text text = {0};
+    graze_status status = decode_and_repair(&self, bytes, &text);
+    gz_free(text.owned);
     gz_free(bytes.data);
     if (status == GRAZE_OK) {
         status = parse(&self);

@@ -124,7 +124,7 @@ static graze_status scan_start_tag(scanner *scan) {
             return GRAZE_OK;
         }
         GZ_TRY(scan_value(scan));
-        if ((*scan->at | 0x20) >= 'a' && (*scan->at | 0x20) <= 'z') {
+        if ((*scan->at >= 'a' && *scan->at <= 'z') || (*scan->at >= 'A' && *scan->at <= 'Z')) {
             mended(scan, "no space between two attributes");
             GZ_NEED(emit(scan, " ", 1));
         }

@@ -88,10 +88,10 @@ static graze_status end_in_parallel(void *self, graze_pair_sink *pairs) {
     return find_pairs(self, true);
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_serial, .traits = GRAZE_BROAD_EXACT, .begin = intake_begin,
-                         .add = intake_add, .end = end_serially)
-GRAZE_BROAD_PHASE_FINDER(find_parallel, .traits = GRAZE_BROAD_EXACT, .begin = intake_begin,
-                         .add = intake_add, .end = end_in_parallel)
+GRAZE_BROAD_PHASE_FINDER(find_serial, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION,
+                         .begin = intake_begin, .add = intake_add, .end = end_serially)
+GRAZE_BROAD_PHASE_FINDER(find_parallel, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION,
+                         .begin = intake_begin, .add = intake_add, .end = end_in_parallel)
 
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(brute_force, region, "box", GRAZE_REAL, "0 0 0 0 0 0",

@@ -2,8 +2,6 @@
 #include "common.h"
 #include "embedding.h"
 
-#include <string.h>
-
 typedef struct barycentric {
     mapping_base base;
     gz_component *topology;
@@ -20,7 +18,7 @@ static graze_status find_topology(const barycentric *self, embedding *how) {
     void *product;
     GZ_TRY(gz_require(mapping->source, found, GZ_ROLE_TOPOLOGY, GZ_IN_NODE, &product));
     how->topology = product;
-    how->container = strstr(found->class->about.name, "SetTopologyContainer");
+    how->container = how->topology->dynamic;
     if (how->topology->point_count > mapping->input->size) {
         return gz_refuse(mapping->source,
                          "the input's topology has %u points, but its state has %u",

@@ -1,6 +1,6 @@
 /* Reads a .rigid file: a header line, then a keyword and its numbers on each line. */
-#include "base/file.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "common.h"
 
@@ -40,9 +40,10 @@ static graze_status read_lines(gz_report *report, const char *path, const char *
 
 graze_status read_rigid_file(const gz_component *asker, gz_engine *engine, const char *path,
                              rigid_mass *result) {
-    gz_bytes bytes;
-    GZ_TRY(gz_read_file(&engine->runtime.report, asker->place, path, &bytes));
-    const graze_status status = read_lines(&engine->runtime.report, path, bytes.data, result);
-    gz_free(bytes.data);
+    gz_report *report = &engine->runtime.report;
+    gz_text text;
+    graze_status status = gz_read_text(report, asker->place, path, &text);
+    status = status == GRAZE_OK ? read_lines(report, path, text.data, result) : status;
+    gz_free(text.owned);
     return status;
 }

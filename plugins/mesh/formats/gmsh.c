@@ -240,5 +240,5 @@ static void read_gmsh(parser *in) {
 
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("true")};
 
-FILE_LOADER(gmsh_loader, "MeshGmshLoader", NULL, "Reads a Gmsh file of version 1, 2 or 4.",
-            attributes, read_gmsh);
+FILE_LOADER(gmsh_loader, "MeshGmshLoader", NULL, ".msh .gmsh",
+            "Reads a Gmsh file of version 1, 2 or 4.", attributes, read_gmsh);

@@ -52,7 +52,7 @@ graze_status finish_mesh(loader *self, gz_component *component, gz_engine *engin
 graze_status load_file(void *instance, gz_component *component, gz_engine *engine);
 
 /* Defines `symbol`: a loader, which is also the gz_mesh_format that `read` parses. */
-#define FILE_LOADER(symbol, name_, aliases_, summary_, table, read)                                \
+#define FILE_LOADER(symbol, name_, aliases_, extensions, summary_, table, read)                    \
     static graze_status symbol##_parse(const gz_mesh_source *source, gz_arena *arena,              \
                                        gz_mesh *mesh) {                                            \
         return run_parser(source, read, arena, mesh);                                              \
@@ -60,6 +60,9 @@ graze_status load_file(void *instance, gz_component *component, gz_engine *engin
     static const void *symbol##_interface(const char *id, uint32_t version) {                      \
         static const gz_builder builder = {.role = GZ_ROLE_LOADER, .build = load_file};            \
         static const gz_mesh_format format = {symbol##_parse};                                     \
+        if (gz_asks_for(id, version, GZ_EXTENSIONS_ID)) {                                          \
+            return extensions;                                                                     \
+        }                                                                                          \
         if (gz_asks_for(id, version, GZ_MESH_FORMAT_ID)) {                                         \
             return &format;                                                                        \
         }                                                                                          \

@@ -159,5 +159,5 @@ static const graze_attribute attributes[] = {
              "computeMaterialFaces vertPosIdx vertNormIdx"),
 };
 
-FILE_LOADER(obj_loader, "MeshOBJLoader", "MeshObjLoader", "Reads a Wavefront OBJ file.", attributes,
-            read_obj);
+FILE_LOADER(obj_loader, "MeshOBJLoader", "MeshObjLoader", ".obj", "Reads a Wavefront OBJ file.",
+            attributes, read_obj);

@@ -39,5 +39,5 @@ static void read_off(parser *in) {
 
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("false")};
 
-FILE_LOADER(off_loader, "MeshOffLoader", "MeshOFFLoader", "Reads an OFF file.", attributes,
+FILE_LOADER(off_loader, "MeshOffLoader", "MeshOFFLoader", ".off", "Reads an OFF file.", attributes,
             read_off);

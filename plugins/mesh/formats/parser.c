@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 
-#include <iconv.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -35,7 +34,7 @@ graze_status run_parser(const gz_mesh_source *source, void (*read)(parser *), gz
         reject(&in, "the mesh has no points");
     }
     const graze_status status = sound(&in) ? move_mesh(&in, arena, mesh) : in.status;
-    gz_free(in.decoded);
+    gz_free(in.text.owned);
     gz_array_free(&in.points);
     gz_array_free(&in.radii);
     gz_array_free(&in.corners);
@@ -64,9 +63,7 @@ static void say(const parser *in, graze_severity severity, const char *format, v
         snprintf(offset, sizeof offset, "at byte %zu", (size_t)place.line);
     } else {
         const char *last = in->at == in->end && in->at > in->start ? in->at - 1 : in->at;
-        for (const char *c = in->start; c < last; c++) {
-            place.line += *c == '\n' || (*c == '\r' && c[1] != '\n');
-        }
+        place.line = gz_line_at(in->start, (size_t)(last - in->start));
     }
     gz_vreport(in->source->report, severity, place, offset[0] ? offset : NULL, format, arguments);
 }
@@ -106,32 +103,12 @@ void reject_wanting(parser *in, const char *wanted) {
            comma ? "numbers take a decimal point, and spaces between them" : "");
 }
 
-static void recode_utf16(parser *in) {
-    size_t unread = (size_t)(in->end - in->at), room = 2 * unread;
-    if (!allocated(in, (in->decoded = gz_alloc(room + 1, 1)) != NULL)) {
-        return;
-    }
-    char *from = (char *)in->at, *to = in->decoded;
-    iconv_t recoder = iconv_open("UTF-8", "UTF-16");
-    const bool opened = (intptr_t)recoder != -1;
-    const bool whole = opened && iconv(recoder, &from, &unread, &to, &room) != (size_t)-1;
-    if (opened) {
-        iconv_close(recoder);
-    }
-    in->start = in->at = in->decoded;
-    in->end = to;
-    if (!whole) {
-        in->at = to;
-        reject(in, "this is not valid UTF-16, though the file starts with its byte order mark");
-    }
-}
-
 void begin_text(parser *in) {
-    if (gz_starts_with(in->at, "\xef\xbb\xbf")) {
-        in->at += 3;
-    } else if (gz_starts_with(in->at, "\xff\xfe") || gz_starts_with(in->at, "\xfe\xff")) {
-        recode_utf16(in);
-    }
+    const gz_mesh_source *source = in->source;
+    in->status =
+        gz_decode_text(source->report, source->path, source->data, source->size, NULL, &in->text);
+    in->start = in->at = in->text.data;
+    in->end = in->start + in->text.size;
 }
 
 static void go_to_line_end(parser *in) {
@@ -255,19 +232,14 @@ size_t read_count(parser *in) {
 }
 
 static double decode(uint64_t bits, number_type type) {
-    if (type.kind == 'f' && type.size == 4) {
-        return (double)(union {
-                   uint32_t bits;
-                   float value;
-               }){(uint32_t)bits}
-            .value;
-    }
+    const union {
+        uint32_t bits;
+        float value;
+    } as_float = {(uint32_t)bits};
+    double as_double;
+    memcpy(&as_double, &bits, sizeof bits);
     if (type.kind == 'f') {
-        return (union {
-                   uint64_t bits;
-                   double value;
-               }){bits}
-            .value;
+        return type.size == sizeof(float) ? as_float.value : as_double;
     }
     const uint64_t sign = (uint64_t)1 << ((8U * type.size - 1) & 63);
     return type.kind == 'i' ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;

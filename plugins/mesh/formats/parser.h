@@ -4,6 +4,7 @@
  * ask `sound` in its loops. */
 #pragma once
 
+#include "base/text.h"
 #include "base/words.h"
 #include "graph/mesh_reader.h"
 
@@ -29,7 +30,7 @@ typedef struct number_type {
 typedef struct parser {
     const gz_mesh_source *source;
     const char *start, *at, *end;
-    char *decoded; /* The text in UTF-8, if the file is in UTF-16. */
+    gz_text text;
     graze_status status;
     number_encoding encoding; /* Unless it is text, a fault's place is a byte offset. */
     uint64_t fixed_line;      /* If not 0, the place of every fault. */
@@ -60,7 +61,7 @@ static inline bool allocated(parser *in, bool done) {
     return done;
 }
 
-/* Passes a byte order mark, and recodes UTF-16. */
+/* Decodes the source, and puts the cursor at the start of its text. */
 void begin_text(parser *in);
 /* Whether there is nothing more to read: in the line, if reading by line. */
 bool exhausted(parser *in);

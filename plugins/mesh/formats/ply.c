@@ -184,5 +184,5 @@ static void read_ply(parser *in) {
 
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("false")};
 
-FILE_LOADER(ply_loader, "MeshPLYLoader", NULL, "Reads a PLY file, as text or binary.", attributes,
-            read_ply);
+FILE_LOADER(ply_loader, "MeshPLYLoader", NULL, ".ply", "Reads a PLY file, as text or binary.",
+            attributes, read_ply);

@@ -83,9 +83,9 @@ static const graze_attribute trian_attributes[] = {
     GZ_INERT("neighborTable edgesOnBorder trianglesOnBorderList"),
 };
 
-FILE_LOADER(sphere_loader, "SphereLoader", NULL, "Reads centres and radii from a .sph file.",
-            sphere_attributes, read_spheres);
-FILE_LOADER(xsp_loader, "MeshXspLoader", NULL, "Reads the points and edges of an .xs3 file.",
-            xsp_attributes, read_xsp);
-FILE_LOADER(trian_loader, "MeshTrianLoader", NULL, "Reads the triangles of a .trian file.",
-            trian_attributes, read_trian);
+FILE_LOADER(sphere_loader, "SphereLoader", NULL, ".sph",
+            "Reads centres and radii from a .sph file.", sphere_attributes, read_spheres);
+FILE_LOADER(xsp_loader, "MeshXspLoader", NULL, ".xs3",
+            "Reads the points and edges of an .xs3 file.", xsp_attributes, read_xsp);
+FILE_LOADER(trian_loader, "MeshTrianLoader", NULL, ".trian",
+            "Reads the triangles of a .trian file.", trian_attributes, read_trian);

@@ -1,4 +1,6 @@
 /* STL, as text or binary. Equal vertices become one point. */
+#include "base/hash.h"
+#include "base/sort.h"
 #include "loader.h"
 
 #include <stdlib.h>
@@ -10,21 +12,20 @@ enum {
 };
 
 /* Many binary files start with "solid" too, so their length tells them best. */
-static bool is_binary(const parser *in) {
+static bool has_binary_length(const parser *in) {
     const size_t size = (size_t)(in->end - in->start);
     uint64_t facets = 0;
     for (int i = 3; size >= HEADER_BYTES + 4 && i >= 0; i--) {
         facets = facets << 8 | (uint8_t)in->start[HEADER_BYTES + i];
     }
-    const bool utf16 =
-        gz_starts_with(in->start, "\xff\xfe") || gz_starts_with(in->start, "\xfe\xff");
-    return size == HEADER_BYTES + 4 + FACET_BYTES * facets ||
-           (!utf16 && memchr(in->start, 0, size));
+    return size == HEADER_BYTES + 4 + FACET_BYTES * facets;
 }
 
 static void read_binary(parser *in) {
     const number_type byte = {'u', 1};
     in->encoding = AS_LITTLE_ENDIAN;
+    in->start = in->at = in->source->data;
+    in->end = in->start + in->source->size;
     skip_values(in, byte, HEADER_BYTES);
     const size_t facets = (size_t)read_value(in, UINT32_TYPE);
     for (size_t i = 0; i < facets && sound(in); i++) {
@@ -54,7 +55,6 @@ static void read_facet(parser *in) {
 }
 
 static void read_text(parser *in) {
-    begin_text(in);
     while (!exhausted(in)) {
         if (accept_word(in, "facet")) {
             read_facet(in);
@@ -70,11 +70,7 @@ static void read_text(parser *in) {
 static size_t hash_point(const double *point) {
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++) {
-        const double unsigned_zero = point[axis] + 0.0;
-        uint64_t bits;
-        memcpy(&bits, &unsigned_zero, sizeof bits);
-        hash = (hash ^ bits ^ bits >> 32) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
+        hash = gz_splitmix64(hash ^ gz_key_of_number(point[axis]));
     }
     return (size_t)hash;
 }
@@ -112,7 +108,12 @@ static void merge_points(parser *in) {
 }
 
 static void read_stl(parser *in) {
-    (is_binary(in) ? read_binary : read_text)(in);
+    bool binary = has_binary_length(in);
+    if (!binary) {
+        begin_text(in);
+        binary = memchr(in->start, 0, in->text.size); /* Cut short, or padded. */
+    }
+    (binary ? read_binary : read_text)(in);
     merge_points(in);
 }
 
@@ -123,5 +124,5 @@ static const graze_attribute attributes[] = {
     GZ_INERT("forceBinary mergePositionUsingMap"),
 };
 
-FILE_LOADER(stl_loader, "MeshSTLLoader", "MeshStlLoader", "Reads an STL file, as text or binary.",
-            attributes, read_stl);
+FILE_LOADER(stl_loader, "MeshSTLLoader", "MeshStlLoader", ".stl",
+            "Reads an STL file, as text or binary.", attributes, read_stl);

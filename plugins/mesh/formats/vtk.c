@@ -246,6 +246,6 @@ static void read_vtk(parser *in) {
 
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("false")};
 
-FILE_LOADER(vtk_loader, "MeshVTKLoader", NULL,
+FILE_LOADER(vtk_loader, "MeshVTKLoader", NULL, ".vtk .vtu .vtp",
             "Reads polygonal data or an unstructured grid from a VTK file, legacy or XML.",
             attributes, read_vtk);

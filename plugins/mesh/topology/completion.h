@@ -29,4 +29,7 @@ graze_status complete_topology(gz_topology *topology, gz_component *component, g
                                derivation how);
 /* The same for a container, which first drops the kinds of element that its class cannot hold. */
 graze_status complete_container(gz_component *component, gz_engine *engine);
-bool container_holds(const gz_component *container, gz_cell_kind kind);
+
+static inline bool can_hold(const gz_topology *topology, gz_cell_kind kind) {
+    return topology->held_kinds & 1U << kind;
+}

@@ -1,9 +1,6 @@
 /* Topologies that are given their elements: by attribute, by a file or by a topological mapping. */
-#include "base/words.h"
 #include "completion.h"
 #include "graph/mesh_reader.h"
-
-#include <string.h>
 
 typedef struct container {
     gz_topology topology;
@@ -11,33 +8,18 @@ typedef struct container {
     int32_t point_count;
 } container;
 
-bool container_holds(const gz_component *component, gz_cell_kind kind) {
-    static const char *const holders[GZ_CELL_KINDS] = {
-        [GZ_EDGES] = ("MeshTopology EdgeSetTopologyContainer TriangleSetTopologyContainer "
-                      "QuadSetTopologyContainer TetrahedronSetTopologyContainer "
-                      "HexahedronSetTopologyContainer"),
-        [GZ_TRIANGLES] =
-            "MeshTopology TriangleSetTopologyContainer TetrahedronSetTopologyContainer",
-        [GZ_QUADS] = "MeshTopology QuadSetTopologyContainer HexahedronSetTopologyContainer",
-        [GZ_TETRAHEDRA] = "MeshTopology TetrahedronSetTopologyContainer",
-        [GZ_HEXAHEDRA] = "MeshTopology HexahedronSetTopologyContainer",
-    };
-    return gz_word_index(holders[kind], component->class->about.name) >= 0;
-}
-
 graze_status complete_container(gz_component *component, gz_engine *engine) {
     gz_topology *topology = component->instance;
     for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
-        if (!container_holds(component, kind) && topology->mesh.cells[kind].count) {
+        if (!can_hold(topology, kind) && topology->mesh.cells[kind].count) {
             if (gz_written(component, gz_cells_name(kind))) {
                 gz_warn(component, "it holds no %s, so they are left out", gz_cells_name(kind));
             }
             topology->mesh.cells[kind] = (graze_indices){0};
         }
     }
-    const bool is_constant = strcmp(component->class->about.name, "MeshTopology") == 0;
     return complete_topology(topology, component, engine,
-                             is_constant ? WHERE_NONE_IS_GIVEN : WHEREVER_MISSING);
+                             topology->dynamic ? WHEREVER_MISSING : WHERE_NONE_IS_GIVEN);
 }
 
 /* A mapping stands after the container that it fills, but whoever asks must find it filled. */
@@ -50,8 +32,7 @@ static graze_status run_mappings_beside(const gz_component *component) {
     return GRAZE_OK;
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    container *self = instance;
+static graze_status build(container *self, gz_component *component, gz_engine *engine) {
     if (self->filename) {
         const gz_mesh *mesh;
         GZ_TRY(gz_shared_mesh(engine, component, self->filename, &mesh));
@@ -71,18 +52,34 @@ static const graze_attribute attributes[] = {
                     "The least number of points.", .max = 20e6),
 };
 
-#define CONTAINER(symbol, name, aliases, summary)                                                  \
-    GZ_COMPONENT(symbol, container, name, aliases, summary, attributes, .role = GZ_ROLE_TOPOLOGY,  \
-                 .build = build)
+enum {
+    EDGES = 1 << GZ_EDGES,
+    TRIANGLES = 1 << GZ_TRIANGLES | EDGES,
+    QUADS = 1 << GZ_QUADS | EDGES,
+    TETRAHEDRA = 1 << GZ_TETRAHEDRA | TRIANGLES,
+    HEXAHEDRA = 1 << GZ_HEXAHEDRA | QUADS,
+    ANY_KIND = TETRAHEDRA | HEXAHEDRA,
+};
 
-CONTAINER(mesh_topology, "MeshTopology", "Mesh", "Points and elements of any kind.");
-CONTAINER(point_container, "PointSetTopologyContainer", NULL, "Points alone.");
-CONTAINER(edge_container, "EdgeSetTopologyContainer", NULL, "Edges.");
-CONTAINER(triangle_container, "TriangleSetTopologyContainer", NULL, "Triangles, and their edges.");
-CONTAINER(quad_container, "QuadSetTopologyContainer", NULL, "Quads, and their edges.");
-CONTAINER(tetrahedron_container, "TetrahedronSetTopologyContainer", NULL,
+#define CONTAINER(symbol, name, aliases, kinds, summary)                                           \
+    static graze_status symbol##_build(void *self, gz_component *component, gz_engine *engine) {   \
+        gz_topology *topology = self;                                                              \
+        topology->held_kinds = (kinds);                                                            \
+        topology->dynamic = topology->held_kinds != ANY_KIND;                                      \
+        return build(self, component, engine);                                                     \
+    }                                                                                              \
+    GZ_COMPONENT(symbol, container, name, aliases, summary, attributes, .role = GZ_ROLE_TOPOLOGY,  \
+                 .build = symbol##_build)
+
+CONTAINER(mesh_topology, "MeshTopology", "Mesh", ANY_KIND, "Points and elements of any kind.");
+CONTAINER(point_container, "PointSetTopologyContainer", NULL, 0, "Points alone.");
+CONTAINER(edge_container, "EdgeSetTopologyContainer", NULL, EDGES, "Edges.");
+CONTAINER(triangle_container, "TriangleSetTopologyContainer", NULL, TRIANGLES,
+          "Triangles, and their edges.");
+CONTAINER(quad_container, "QuadSetTopologyContainer", NULL, QUADS, "Quads, and their edges.");
+CONTAINER(tetrahedron_container, "TetrahedronSetTopologyContainer", NULL, TETRAHEDRA,
           "Tetrahedra, and their faces and edges.");
-CONTAINER(hexahedron_container, "HexahedronSetTopologyContainer", NULL,
+CONTAINER(hexahedron_container, "HexahedronSetTopologyContainer", NULL, HEXAHEDRA,
           "Hexahedra, and their faces and edges.");
 
 static const graze_attribute inert_attributes[] = {

@@ -41,7 +41,8 @@ static graze_status place_rings(mapping *self, gz_component *component, const gz
                   gz_to_world(gz_load_pose(self->frames->x + 7 * (i / ring)),
                               gz_scale(gz_v3(0, gz_cos(angle), gz_sin(angle)), self->radius)));
     }
-    *to = (gz_topology){.mesh.points = {points, 3 * count}};
+    to->mesh.points = (graze_reals){points, 3 * count};
+    to->point_count = 0;
     return GRAZE_OK;
 }
 
@@ -52,22 +53,27 @@ static graze_status fill(mapping *self, gz_component *component, gz_engine *engi
         input = gz_peek(component->node->parent, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
     }
     output = output ? output : gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_IN_NODE);
-    if (!input || !output || input == output || !container_holds(output, to_kind)) {
+    void *found = NULL;
+    if (input && output && input != output) {
+        GZ_TRY(gz_require(component, output, GZ_ROLE_TOPOLOGY, GZ_IN_NODE, &found));
+    }
+    gz_topology *to = found;
+    if (!to || !can_hold(to, to_kind)) {
         return gz_refuse(component,
                          "it needs an \"input\" topology with %s, and another as "
                          "\"output\" that can hold %s",
                          gz_cells_name(from_kind), gz_cells_name(to_kind));
     }
-    void *found;
     GZ_TRY(gz_require(component, input, GZ_ROLE_TOPOLOGY, GZ_IN_NODE, &found));
     const gz_topology *from = found;
-    GZ_TRY(gz_require(component, output, GZ_ROLE_TOPOLOGY, GZ_IN_NODE, &found));
-    gz_topology *to = found;
     if (!from->mesh.cells[from_kind].count) {
         gz_warn(component, "its input has no %s", gz_cells_name(from_kind));
     }
     const graze_reals points = to->mesh.points.count ? to->mesh.points : from->mesh.points;
-    *to = (gz_topology){.mesh.points = points, .point_count = from->point_count};
+    *to = (gz_topology){.mesh.points = points,
+                        .point_count = from->point_count,
+                        .held_kinds = to->held_kinds,
+                        .dynamic = to->dynamic};
     if (from_kind == GZ_EDGES) {
         GZ_TRY(place_rings(self, component, input, &engine->arena, to));
     }

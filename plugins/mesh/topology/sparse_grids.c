@@ -119,7 +119,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     if (!mesh.hexahedra.count) {
         return gz_refuse(component, "none of its cells lies in the surface");
     }
-    self->topology = (gz_topology){mesh, (uint32_t)(mesh.points.count / 3), &self->grid, 2, 1};
+    self->topology = (gz_topology){mesh, (uint32_t)(mesh.points.count / 3), &self->grid,
+                                   .columns = 2, .rows = 1};
     component->product = &self->topology;
     return GRAZE_OK;
 }
