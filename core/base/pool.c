@@ -155,7 +155,7 @@ uint32_t gz_pool_threads(const gz_pool *pool) {
 void gz_parallel_for(gz_pool *pool, size_t count, graze_task *task, void *context) {
     const worker *outer = current_worker;
     const bool nested = outer && outer->pool == pool;
-    if (nested || count < 2 || count > UINT32_MAX || pool->threads == 1) {
+    if (nested || count < 2 || count > UINT32_MAX || !pool || pool->threads == 1) {
         for (size_t i = 0; i < count; i++) {
             task(context, i, nested ? outer->number : 0);
         }

@@ -18,5 +18,5 @@ uint32_t gz_pool_threads(const gz_pool *pool);
 /* Returns when every task is done. The caller works upwards from task 0 and the other threads
  * downwards from the last, so repeated jobs keep their data in the same caches. Called from inside
  * a task, it runs the new tasks there, in order, under that task's worker number. A task must not
- * wait for another. */
+ * wait for another. With a null pool the tasks run in order, as worker 0. */
 void gz_parallel_for(gz_pool *pool, size_t count, graze_task *task, void *context);

@@ -2,7 +2,6 @@
 #include "collision/model_pairs.h"
 
 #include "collision/broad/driver.h"
-#include "collision/model_bounds.h"
 #include "world/pair_filter.h"
 
 typedef struct half_space {
@@ -33,37 +32,6 @@ static void keep_within_region(gz_world *world, const double *region) {
                 gz_box_in_region(&world->boxes[pair.b], region);
     }
     world->pairs.count = kept;
-}
-
-static uint32_t owner_of(const gz_world *world, const gz_model *model) {
-    if (model->groups.count || ~model->layers || ~model->collides_with) {
-        return GZ_NONE;
-    }
-    return model->state ? model->state->index : world->states.count + model->node->order;
-}
-
-graze_status gz_model_pairs_create(gz_model_pairs *pairs, gz_engine *engine) {
-    const gz_world *world = &engine->world;
-    pairs->engine = engine;
-    pairs->region = gz_collision_region(engine);
-    GZ_NEED(pairs->owners = gz_alloc(world->models.count, sizeof *pairs->owners));
-    for (uint32_t i = 0; i < world->models.count; i++) {
-        const gz_model *model = gz_model_at(world, i);
-        pairs->owners[i] = owner_of(world, model);
-        if (model->kind == GZ_PLANE) {
-            GZ_NEED(gz_array_push(&pairs->planes, i));
-        } else if (gz_judge_pair(model, model) == GZ_PAIR_KEPT) {
-            GZ_NEED(gz_array_push(&pairs->self_colliding, i));
-        }
-    }
-    return GRAZE_OK;
-}
-
-void gz_model_pairs_free(gz_model_pairs *pairs) {
-    gz_free(pairs->owners);
-    gz_array_free(&pairs->planes);
-    gz_array_free(&pairs->self_colliding);
-    gz_array_free(&pairs->extra);
 }
 
 static half_space grown_plane(const gz_engine *engine, const gz_model *plane) {
@@ -97,9 +65,10 @@ static graze_status merge_extra(gz_model_pairs *pairs, size_t middle) {
     return GRAZE_OK;
 }
 
-static graze_status add_plane_pairs(gz_model_pairs *pairs, uint32_t plane) {
-    const gz_world *world = &pairs->engine->world;
-    const half_space solid = grown_plane(pairs->engine, gz_model_at(world, plane));
+static graze_status add_plane_pairs(gz_model_pairs *pairs, const gz_engine *engine,
+                                    uint32_t plane) {
+    const gz_world *world = &engine->world;
+    const half_space solid = grown_plane(engine, gz_model_at(world, plane));
     const size_t before = pairs->extra.count;
     for (uint32_t i = 0; i < world->models.count; i++) {
         if (dips_into(&world->boxes[i], solid) &&
@@ -111,31 +80,35 @@ static graze_status add_plane_pairs(gz_model_pairs *pairs, uint32_t plane) {
     return merge_extra(pairs, before);
 }
 
-static graze_status find_extra(gz_model_pairs *pairs) {
-    GZ_NEED(gz_array_resize(&pairs->extra, pairs->self_colliding.count));
-    for (size_t i = 0; i < pairs->self_colliding.count; i++) {
-        const uint32_t model = pairs->self_colliding.items[i];
-        pairs->extra.items[i] = (graze_pair){model, model};
-    }
-    for (size_t i = 0; i < pairs->planes.count; i++) {
-        GZ_TRY(add_plane_pairs(pairs, pairs->planes.items[i]));
+static graze_status find_extra(gz_model_pairs *pairs, const gz_engine *engine) {
+    const gz_index *index = engine->index;
+    pairs->extra.count = 0;
+    for (size_t i = 0; i < index->unpaired.count; i++) {
+        const uint32_t model = index->unpaired.items[i];
+        if (gz_model_at(&engine->world, model)->kind == GZ_PLANE) {
+            GZ_TRY(add_plane_pairs(pairs, engine, model));
+        } else {
+            GZ_NEED(gz_array_push(&pairs->extra, (graze_pair){model, model}));
+            GZ_TRY(merge_extra(pairs, pairs->extra.count - 1));
+        }
     }
     return GRAZE_OK;
 }
 
-graze_status gz_model_pairs_update(gz_model_pairs *pairs, const graze_pair *overlapping,
-                                   size_t count) {
-    gz_world *world = &pairs->engine->world;
-    GZ_TRY(find_extra(pairs));
+graze_status gz_model_pairs_update(gz_model_pairs *pairs, gz_engine *engine,
+                                   const graze_pair *overlapping, size_t count) {
+    gz_world *world = &engine->world;
+    GZ_TRY(find_extra(pairs, engine));
     GZ_NEED(gz_array_reserve(&world->pairs, count + pairs->extra.count));
     const graze_pair *extra = pairs->extra.items, *extra_end = extra + pairs->extra.count;
+    const gz_index_slot *slots = engine->index->slots.items;
     graze_pair *kept = world->pairs.items;
     for (size_t i = 0; i < count; i++) {
         const graze_pair pair = overlapping[i];
         while (extra < extra_end && precedes(*extra, pair)) {
             *kept++ = *extra++;
         }
-        const uint32_t a = pairs->owners[pair.a], b = pairs->owners[pair.b];
+        const uint32_t a = slots[pair.a].owner, b = slots[pair.b].owner;
         if ((a != b && a != GZ_NONE && b != GZ_NONE) ||
             gz_judge_pair(gz_model_at(world, pair.a), gz_model_at(world, pair.b)) == GZ_PAIR_KEPT) {
             *kept++ = pair;

@@ -4,31 +4,100 @@
 #include "base/clock.h"
 #include "collision/broad/driver.h"
 #include "collision/kept_contacts.h"
-#include "collision/model_bounds.h"
 #include "collision/model_pairs.h"
 #include "collision/untested_pairs.h"
 
 struct gz_collision_pass {
     gz_engine *engine;
     gz_broad_driver *driver; /* Null without a pipeline. */
-    gz_model_bounds bounds;
+    gz_index index;
     gz_model_pairs pairs;
-    GZ_ARRAY(graze_pair) stirred; /* The pairs in which a model has moved. */
+    gz_object_kinds kinds;
+    GZ_ARRAY(graze_pair) moving; /* The pairs in which a model has moved. */
     gz_contact_set aside;
+    bool edited;              /* A model that the last pass saw has gone. */
+    const double *prepared_x; /* The world's `x` when the method last prepared every model. */
+    double alarm_distance;    /* That the boxes were made for. */
+    uint64_t restores;
 };
+
+/* Copies the world's pairs in which both models are marked, or else the others, and counts them. */
+static size_t select_pairs(const gz_world *world, const bool *marked, bool both, graze_pair *to) {
+    size_t count = 0;
+    for (size_t i = 0; i < world->pairs.count; i++) {
+        const graze_pair pair = to[count] = world->pairs.items[i];
+        count += (marked[pair.a] && marked[pair.b]) == both;
+    }
+    return count;
+}
+
+/* Outputs read the pairs and touches between steps, and a slot may be used again at once. */
+static void drop_removed(gz_collision_pass *pass) {
+    gz_world *world = &pass->engine->world;
+    const gz_slots removed = world->changes.models.removed;
+    const bool restored = pass->restores != world->restores; /* The touches are no pass's. */
+    bool *stays = pass->index.still.items, any_seen = false;
+    for (size_t i = 0; i < removed.count; i++) {
+        const uint32_t slot = removed.items[i];
+        if (slot < pass->index.slots.count && (restored || pass->index.slots.items[slot].seen)) {
+            memset(stays, true, any_seen ? 0 : pass->index.slots.count);
+            stays[slot] = false;
+            pass->edited = any_seen = true;
+        }
+    }
+    if (any_seen) {
+        gz_keep_still_contacts(&world->found, stays);
+        world->pairs.count = select_pairs(world, stays, true, world->pairs.items);
+    }
+}
+
+static graze_status prepare_model(gz_collision_pass *pass, uint32_t slot) {
+    gz_intersection *method = pass->engine->intersection;
+    const gz_model *model = gz_model_at(&pass->engine->world, slot);
+    return model->source ? method->prepare_model(method, &pass->index, model) : GRAZE_OK;
+}
+
+graze_status gz_collision_pass_prepare(gz_collision_pass *pass) {
+    const gz_world *world = &pass->engine->world;
+    const gz_slot_changes *models = &world->changes.models;
+    drop_removed(pass);
+    GZ_TRY(gz_index_prepare(&pass->index));
+    if (!pass->driver) {
+        return GRAZE_OK;
+    }
+    for (size_t i = 0; i < models->added.count; i++) {
+        GZ_TRY(prepare_model(pass, models->added.items[i]));
+    }
+    for (size_t i = 0; i < models->changed.count; i++) {
+        GZ_TRY(prepare_model(pass, models->changed.items[i]));
+    }
+    if (world->changes.mechanics) {
+        pass->prepared_x = NULL;
+    }
+    /* Every box and every kept contact depends on the alarm distance. */
+    const double alarm = pass->engine->intersection->alarm_distance;
+    for (uint32_t i = 0; i < world->models.count && alarm != pass->alarm_distance; i++) {
+        const gz_model *model = gz_model_at(world, i);
+        GZ_TRY(model->source ? gz_index_plan_box(&pass->index, model) : GRAZE_OK);
+    }
+    pass->alarm_distance = alarm;
+    return gz_warn_of_untested_pairs(&pass->kinds, pass->engine);
+}
 
 graze_status gz_collision_pass_create(gz_engine *engine, gz_collision_pass **created) {
     gz_collision_pass *pass = *created = gz_alloc(1, sizeof *pass);
     GZ_NEED(pass);
-    pass->engine = engine;
-    GZ_TRY(gz_model_bounds_create(&pass->bounds, engine));
-    if (!engine->broad_phase || !engine->narrow_phase || !engine->intersection) {
-        return GRAZE_OK;
+    pass->engine = pass->index.engine = engine;
+    engine->index = &pass->index;
+    if (engine->broad_phase && engine->narrow_phase && engine->intersection) {
+        pass->pairs.region = gz_collision_region(engine);
+        pass->alarm_distance = engine->intersection->alarm_distance;
+        GZ_TRY(gz_broad_driver_create(&engine->runtime, engine->broad_phase->class,
+                                      engine->broad_phase->instance, &pass->driver));
     }
-    GZ_TRY(gz_model_pairs_create(&pass->pairs, engine));
-    GZ_TRY(gz_warn_of_untested_pairs(engine));
-    return gz_broad_driver_create(&engine->runtime, engine->broad_phase->class,
-                                  engine->broad_phase->instance, &pass->driver);
+    GZ_TRY(gz_collision_pass_prepare(pass));
+    pass->prepared_x = engine->world.x;
+    return GRAZE_OK;
 }
 
 void gz_collision_pass_free(gz_collision_pass *pass) {
@@ -39,9 +108,10 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
     if (pass->driver) {
         gz_broad_driver_free(pass->driver);
     }
-    gz_model_bounds_free(&pass->bounds);
-    gz_model_pairs_free(&pass->pairs);
-    gz_array_free(&pass->stirred);
+    gz_index_free(&pass->index);
+    gz_array_free(&pass->pairs.extra);
+    gz_array_free(&pass->kinds);
+    gz_array_free(&pass->moving);
     gz_contact_set_free(&pass->aside);
     gz_contact_set_free(&world->found);
     gz_array_free(&world->pairs);
@@ -52,9 +122,9 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
 static graze_status find_pairs(gz_collision_pass *pass) {
     const graze_pair *overlapping;
     size_t count;
-    GZ_TRY(gz_broad_driver_find_pairs(pass->driver, pass->bounds.given, pass->bounds.given_count,
+    GZ_TRY(gz_broad_driver_find_pairs(pass->driver, pass->index.given, pass->index.given_count,
                                       &overlapping, &count));
-    return gz_model_pairs_update(&pass->pairs, overlapping, count);
+    return gz_model_pairs_update(&pass->pairs, pass->engine, overlapping, count);
 }
 
 static graze_status collide(gz_engine *engine, const graze_pair *pairs, size_t count,
@@ -63,36 +133,38 @@ static graze_status collide(gz_engine *engine, const graze_pair *pairs, size_t c
     return gz_zero_forces(found);
 }
 
-static graze_status list_stirred_pairs(gz_collision_pass *pass) {
-    const gz_world *world = &pass->engine->world;
-    const bool *still = pass->bounds.still;
-    GZ_NEED(gz_array_reserve(&pass->stirred, world->pairs.count));
-    size_t count = 0;
-    for (size_t i = 0; i < world->pairs.count; i++) {
-        const graze_pair pair = pass->stirred.items[count] = world->pairs.items[i];
-        count += !(still[pair.a] && still[pair.b]);
-    }
-    pass->stirred.count = count;
-    return GRAZE_OK;
-}
-
 static graze_status find_contacts(gz_collision_pass *pass) {
     gz_world *world = &pass->engine->world;
     gz_contact_set *found = &world->found;
     const size_t touches_before = found->touches.count;
-    gz_keep_still_contacts(found, pass->bounds.still);
+    gz_keep_still_contacts(found, pass->index.still.items);
     if (!found->touches.count) {
         return collide(pass->engine, world->pairs.items, world->pairs.count, found);
     }
-    GZ_TRY(list_stirred_pairs(pass));
-    /* Whichever part is the smaller stands aside. */
+    GZ_NEED(gz_array_reserve(&pass->moving, world->pairs.count));
+    pass->moving.count = select_pairs(world, pass->index.still.items, false, pass->moving.items);
+    /* Of the kept contacts and the fresh ones, the fewer go into `aside`, to keep it small. */
     gz_contact_set *fresh = &pass->aside;
     if (2 * found->touches.count < touches_before) {
         GZ_TRY(gz_merge_contacts(&pass->aside, found));
         fresh = found;
     }
-    GZ_TRY(collide(pass->engine, pass->stirred.items, pass->stirred.count, fresh));
+    GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, fresh));
     return gz_merge_contacts(found, &pass->aside);
+}
+
+/* After a restore even a sleeping body may be elsewhere, and no contact can be kept. */
+static graze_status catch_up(gz_collision_pass *pass) {
+    const gz_world *world = &pass->engine->world;
+    for (uint32_t i = 0; i < world->models.count && pass->restores != world->restores; i++) {
+        pass->index.slots.items[i].rested = false;
+    }
+    pass->restores = world->restores;
+    for (uint32_t i = 0; i < world->models.count && pass->prepared_x != world->x; i++) {
+        GZ_TRY(prepare_model(pass, i));
+    }
+    pass->prepared_x = world->x;
+    return GRAZE_OK;
 }
 
 static void end_phase(gz_engine *engine, gz_phase phase, double *start) {
@@ -105,11 +177,16 @@ graze_status gz_collision_pass_run(gz_collision_pass *pass) {
     gz_engine *engine = pass->engine;
     gz_world *world = &engine->world;
     world->pushes.count = 0;
+    GZ_TRY(gz_index_cover(&pass->index));
     if (!pass->driver) {
         return GRAZE_OK;
     }
     double start = gz_seconds();
-    world->unchanged = !gz_model_bounds_update(&pass->bounds);
+    GZ_TRY(catch_up(pass));
+    bool moved = pass->edited;
+    pass->edited = false;
+    GZ_TRY(gz_index_update_boxes(&pass->index, &moved));
+    world->unchanged = !moved;
     end_phase(engine, GZ_PHASE_BOUNDS, &start);
     if (world->unchanged) {
         return GRAZE_OK;

@@ -20,6 +20,9 @@ typedef enum gz_pair_order {
 typedef struct gz_intersection gz_intersection;
 struct gz_intersection {
     double alarm_distance, contact_distance;
+    /* Derives what its tests need of a model that the index holds: when the model is added or
+     * changed, and again when the states' arrays have moved or the mechanics have changed. */
+    graze_status (*prepare_model)(gz_intersection *self, gz_index *index, const gz_model *model);
     /* Asked with the earlier model first, or with one model twice. */
     gz_pair_order (*order)(const gz_intersection *self, const gz_model *a, const gz_model *b);
     /* Adds the candidates' contacts; the models are in `order`'s. Candidates come in any order and
@@ -44,6 +47,7 @@ static inline double gz_reach(const gz_intersection *method, const gz_model *a, 
 
 typedef struct gz_narrow_phase gz_narrow_phase;
 struct gz_narrow_phase {
+    int32_t volume; /* The gz_volume of the index's trees. */
     /* Appends the touches and contacts of these sorted model pairs to `found`, in an order that
      * depends on the geometry alone. */
     graze_status (*collide)(gz_narrow_phase *self, gz_engine *engine, const graze_pair *pairs,

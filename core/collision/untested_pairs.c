@@ -10,60 +10,40 @@ enum {
 };
 
 typedef struct object {
-    const gz_world *world;
-    uint32_t first, end;
+    gz_id first;
+    uint32_t end;
 } object;
 
-typedef struct object_kind {
+typedef struct gz_object_kind {
     uint64_t sorts;
     bool simulated;
-    size_t count;
     object examples[EXAMPLES];
+    bool warned_with[MOST_KINDS];
 } object_kind;
-
-typedef GZ_ARRAY(object_kind) object_kinds;
 
 static uint64_t sort_bit(const gz_model *model) {
     const unsigned carrier = model->flags & GZ_MODEL_PLACED ? 2 : model->state->kind == GZ_RIGID3;
     return (uint64_t)1 << (carrier * GZ_SHAPE_KINDS + model->kind);
 }
 
-static bool note_object(object_kinds *kinds, object found) {
-    object_kind wanted = {0};
-    for (uint32_t i = found.first; i < found.end; i++) {
-        const gz_model *model = gz_model_at(found.world, i);
-        if ((model->flags & GZ_MODEL_ACTIVE) && model->element_count) {
-            wanted.sorts |= sort_bit(model);
-            wanted.simulated |= (model->flags & GZ_MODEL_SIMULATED) != 0;
-        }
-    }
-    size_t k = 0;
-    while (k < kinds->count && (kinds->items[k].sorts != wanted.sorts ||
-                                kinds->items[k].simulated != wanted.simulated)) {
-        k++;
-    }
-    if (k == kinds->count && k < MOST_KINDS && !gz_array_push(kinds, wanted)) {
-        return false;
-    }
-    if (k < kinds->count && kinds->items[k].count < EXAMPLES) {
-        kinds->items[k].examples[kinds->items[k].count++] = found;
-    }
-    return true;
+static bool exists(const gz_world *world, object example) {
+    return example.end && example.end <= world->models.count &&
+           gz_table_id(&world->models, example.first.index).generation == example.first.generation;
 }
 
 /* One pair of their models that the filters keep, if no such pair has a test. */
-static bool find_untested(const gz_intersection *method, object a, object b,
-                          const gz_model *pair[2]) {
+static bool find_untested(const gz_engine *engine, object a, object b, const gz_model *pair[2]) {
+    const gz_intersection *method = engine->intersection;
     uint64_t seen_in_a = 0;
     pair[0] = NULL;
-    for (uint32_t i = a.first; i < a.end; i++) {
-        const gz_model *one = gz_model_at(a.world, i);
+    for (uint32_t i = a.first.index; i < a.end; i++) {
+        const gz_model *one = gz_model_at(&engine->world, i);
         if (!one->element_count || (seen_in_a & sort_bit(one))) {
             continue;
         }
         seen_in_a |= one->flags & GZ_MODEL_ACTIVE ? sort_bit(one) : 0;
-        for (uint32_t j = b.first; j < b.end; j++) {
-            const gz_model *other = gz_model_at(b.world, j);
+        for (uint32_t j = b.first.index; j < b.end; j++) {
+            const gz_model *other = gz_model_at(&engine->world, j);
             if (gz_judge_pair(one, other) == GZ_PAIR_KEPT) {
                 pair[0] = i < j ? one : other;
                 pair[1] = i < j ? other : one;
@@ -76,47 +56,74 @@ static bool find_untested(const gz_intersection *method, object a, object b,
     return pair[0] != NULL;
 }
 
-static graze_status warn_of_kinds(const gz_engine *engine, const object_kind *a,
-                                  const object_kind *b) {
-    for (size_t i = 0; i < a->count; i++) {
-        for (size_t j = a == b ? i + 1 : 0; j < b->count; j++) {
-            const gz_model *pair[2];
-            if (find_untested(engine->intersection, a->examples[i], b->examples[j], pair)) {
-                const char *path = gz_node_path(pair[0]->node);
-                GZ_NEED(path);
-                gz_warn(pair[1]->source,
-                        "the intersection method has no test against the %s in %s, so the two "
-                        "objects will pass through each other" GZ_HINT
-                        "ConvexIntersection tests solids and triangles; a proximity method needs "
-                        "point, line or sphere models to meet a mesh",
-                        pair[0]->source->class->about.name, path);
-                return GRAZE_OK;
-            }
+static graze_status compare_with_kind(const gz_engine *engine, object added,
+                                      const object_kind *kind, bool *warned) {
+    for (size_t i = 0; i < EXAMPLES && !*warned; i++) {
+        const gz_model *pair[2];
+        if (exists(&engine->world, kind->examples[i]) &&
+            find_untested(engine, kind->examples[i], added, pair)) {
+            const char *path = gz_node_path(pair[0]->source->node);
+            GZ_NEED(path);
+            gz_warn(pair[1]->source,
+                    "the intersection method has no test against the %s in %s, so the two "
+                    "objects will pass through each other" GZ_HINT
+                    "ConvexIntersection tests solids and triangles; a proximity method needs "
+                    "point, line or sphere models to meet a mesh",
+                    pair[0]->source->class->about.name, path);
+            *warned = true;
         }
     }
     return GRAZE_OK;
 }
 
-static graze_status survey(gz_engine *engine, object_kinds *kinds) {
+/* If its kind has room for one more example, compares it with all the examples and keeps it. */
+static graze_status note_object(gz_object_kinds *kinds, const gz_engine *engine, object added) {
+    uint64_t sorts = 0;
+    bool simulated = false;
+    for (uint32_t i = added.first.index; i < added.end; i++) {
+        const gz_model *model = gz_model_at(&engine->world, i);
+        if ((model->flags & GZ_MODEL_ACTIVE) && model->element_count) {
+            sorts |= sort_bit(model);
+            simulated |= (model->flags & GZ_MODEL_SIMULATED) != 0;
+        }
+    }
+    size_t own = 0, place = 0;
+    while (own < kinds->count &&
+           (kinds->items[own].sorts != sorts || kinds->items[own].simulated != simulated)) {
+        own++;
+    }
+    if (own == MOST_KINDS) {
+        return GRAZE_OK;
+    }
+    GZ_NEED(own < kinds->count ||
+            gz_array_push(kinds, (object_kind){.sorts = sorts, .simulated = simulated}));
+    object_kind *kind = &kinds->items[own];
+    while (place < EXAMPLES && exists(&engine->world, kind->examples[place])) {
+        place++;
+    }
+    if (place == EXAMPLES) {
+        return GRAZE_OK;
+    }
+    for (size_t k = 0; k < kinds->count; k++) {
+        GZ_TRY(compare_with_kind(engine, added, &kinds->items[k], &kind->warned_with[k]));
+        kinds->items[k].warned_with[own] = kind->warned_with[k];
+    }
+    kind->examples[place] = added;
+    return GRAZE_OK;
+}
+
+graze_status gz_warn_of_untested_pairs(gz_object_kinds *kinds, const gz_engine *engine) {
     const gz_world *world = &engine->world;
-    const uint32_t count = engine->world.models.count;
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && gz_model_at(world, end)->node == gz_model_at(world, first)->node) {
-            end++;
+    const gz_slots added = world->changes.models.added;
+    for (size_t i = 0; i < added.count;) {
+        object next = {gz_table_id(&world->models, added.items[i]), added.items[i]};
+        const gz_node *node = gz_model_at(world, next.end)->source->node;
+        while (i < added.count && added.items[i] == next.end &&
+               gz_model_at(world, next.end)->source->node == node) {
+            next.end++;
+            i++;
         }
-        GZ_NEED(note_object(kinds, (object){world, first, end}));
-    }
-    for (size_t i = 0; i < kinds->count; i++) {
-        for (size_t j = i; j < kinds->count; j++) {
-            GZ_TRY(warn_of_kinds(engine, &kinds->items[i], &kinds->items[j]));
-        }
+        GZ_TRY(note_object(kinds, engine, next));
     }
     return GRAZE_OK;
-}
-
-graze_status gz_warn_of_untested_pairs(gz_engine *engine) {
-    object_kinds kinds = {0};
-    const graze_status status = survey(engine, &kinds);
-    gz_array_free(&kinds);
-    return status;
 }

@@ -3,6 +3,7 @@
 
 #include "base/pose.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum gz_shape_kind {
@@ -37,6 +38,24 @@ typedef struct gz_aabb {
 
 static inline gz_aabb gz_aabb_with(gz_aabb box, gz_vec3 point) {
     return (gz_aabb){gz_min_each(box.min, point), gz_max_each(box.max, point)};
+}
+
+static inline gz_aabb gz_aabb_union(gz_aabb a, gz_aabb b) {
+    return (gz_aabb){gz_min_each(a.min, b.min), gz_max_each(a.max, b.max)};
+}
+
+static inline gz_aabb gz_ball_bounds(gz_vec3 center, double radius) {
+    const gz_vec3 half = {radius, radius, radius};
+    return (gz_aabb){gz_sub(center, half), gz_add(center, half)};
+}
+
+/* `points` has 3 numbers for each of `count`. */
+static inline gz_aabb gz_points_bounds(const double *points, size_t count) {
+    gz_aabb box = GZ_EMPTY_AABB;
+    for (size_t i = 0; i < count; i++) {
+        box = gz_aabb_with(box, gz_load3(points + 3 * i));
+    }
+    return box;
 }
 
 /* The tightest box round a placed solid. A plane's is infinite. */

@@ -6,6 +6,7 @@
 #include "world/world.h"
 
 typedef struct gz_cloth_solver gz_cloth_solver;
+typedef struct gz_index gz_index;
 typedef struct gz_intersection gz_intersection;
 typedef struct gz_loop gz_loop;
 typedef struct gz_mechanics gz_mechanics;
@@ -28,6 +29,7 @@ struct gz_engine {
     gz_node *root;
     gz_world world;
     gz_mechanics *mechanics;
+    gz_index *index;    /* Up to date once an epoch is committed, so not in a `prepare`. */
     gz_name_map meshes; /* By path, so that a file is read once. */
 
     /* Set after every `build` and before any `prepare`; null where the scene has none. Without a

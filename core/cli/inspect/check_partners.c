@@ -1,7 +1,7 @@
 /* What will go wrong between a model and those it can meet: none at all, tunnelling, instability.
  */
 #include "cli/inspect/inspect.h"
-#include "collision/model_bounds.h"
+#include "collision/index.h"
 #include "dynamics/mass.h"
 #include "dynamics/solver.h"
 #include "world/pair_filter.h"

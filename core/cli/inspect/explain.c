@@ -1,6 +1,6 @@
 /* Following a pair of models through the pipeline, to the stage that drops it. */
 #include "cli/inspect/inspect.h"
-#include "collision/model_bounds.h"
+#include "collision/index.h"
 #include "collision/model_pairs.h"
 #include "output/contact_view.h"
 #include "world/pair_filter.h"

@@ -32,6 +32,16 @@ typedef struct gz_elements {
     uint32_t arity;          /* 1, 2 or 3 vertices to an element. */
 } gz_elements;
 
+/* Rounds to single precision, and tells whether that changed `rounded`. */
+static inline bool gz_round_point(float *rounded, gz_vec3 point) {
+    const float x = (float)point.x, y = (float)point.y, z = (float)point.z;
+    const bool changed = (rounded[0] != x) | (rounded[1] != y) | (rounded[2] != z);
+    rounded[0] = x;
+    rounded[1] = y;
+    rounded[2] = z;
+    return changed;
+}
+
 typedef struct gz_box_pack {
     _Alignas(32) float min[3][GZ_TREE_WIDTH];
     float max[3][GZ_TREE_WIDTH];

@@ -11,55 +11,63 @@ enum {
     MOST_SETS = 1 << (32 - GRAZE_BOX_SET_SHIFT),
 };
 
-static bool deforms(const model_tree *entry) {
-    return entry && !(entry->model->flags & GZ_MODEL_PLACED);
+static bool deforms(const gz_model *model) {
+    return model->element_count > 1 && !(model->flags & GZ_MODEL_PLACED);
 }
 
-graze_status element_pass_plan(element_pass *self, gz_engine *engine, const forest *trees) {
-    const gz_component *broad = engine->broad_phase;
-    if (!trees->count || !broad || !gz_broad_phase_takes_elements(broad->class)) {
-        return GRAZE_OK;
+void element_pass_prepare(element_pass *self, const gz_engine *engine) {
+    const gz_slots added = engine->world.changes.models.added;
+    for (size_t i = 0; i < added.count; i++) {
+        self->stale |= deforms(gz_model_at(&engine->world, added.items[i])) &&
+                       gz_broad_phase_takes_elements(engine->broad_phase->class);
     }
-    GZ_NEED(self->first_id = GZ_NEW(&engine->arena, uint32_t, trees->count + 1));
-    GZ_NEED(self->parts = GZ_NEW(&engine->arena, uint8_t, trees->count));
+}
+
+/* An id stays with its object, so new ids need a new instance of the broad phase. */
+static graze_status assign_ids(element_pass *self, gz_engine *engine) {
+    const uint32_t count = engine->world.models.count;
+    gz_broad_driver_free(self->driver);
+    self->driver = NULL;
+    GZ_NEED(gz_array_resize(&self->first_id, count) && gz_array_resize(&self->parts, count));
     uint64_t ids = 0;
-    for (uint32_t i = 0; i < trees->count; i++) {
-        ids += deforms(&trees->trees[i]) ? trees->trees[i].model->element_count : 0;
-        self->first_id[i + 1] = (uint32_t)ids;
+    for (uint32_t i = 0; i < count; i++) {
+        const gz_model *model = gz_model_at(&engine->world, i);
+        self->first_id.items[i] = (uint32_t)ids;
+        ids += deforms(model) ? model->element_count : 0;
     }
+    self->stale = false;
     if (ids >= GZ_BOX_ID_LIMIT) {
         return GRAZE_OK; /* The trees give the same contacts. */
     }
+    const gz_component *broad = engine->broad_phase;
     return gz_broad_driver_create(&engine->runtime, broad->class, broad->instance, &self->driver);
 }
 
 void element_pass_free(element_pass *self) {
-    if (self->driver) {
-        gz_broad_driver_free(self->driver);
-    }
+    gz_broad_driver_free(self->driver);
+    gz_array_free(&self->first_id);
+    gz_array_free(&self->parts);
     gz_array_free(&self->boxes);
     gz_array_free(&self->owners);
     gz_array_free(&self->run_starts);
     gz_array_free(&self->candidates);
 }
 
-bool element_pass_covers(const element_pass *self, const forest *trees, graze_pair pair) {
-    return self->driver && deforms(forest_tree(trees, pair.a)) &&
-           deforms(forest_tree(trees, pair.b));
+bool element_pass_covers(const element_pass *self, const gz_model *a, const gz_model *b) {
+    return self->driver && deforms(a) && deforms(b);
 }
 
-static void choose_trees(element_pass *self, const gz_engine *engine, const forest *trees,
-                         const graze_pair *pairs, size_t count) {
+static void choose_models(element_pass *self, const gz_engine *engine, const graze_pair *pairs,
+                          size_t count) {
     const gz_intersection *method = engine->intersection;
-    memset(self->parts, 0, trees->count);
+    memset(self->parts.items, 0, self->parts.count);
     for (size_t i = 0; i < count; i++) {
         const gz_model *a = gz_model_at(&engine->world, pairs[i].a);
         const gz_model *b = gz_model_at(&engine->world, pairs[i].b);
-        if (element_pass_covers(self, trees, pairs[i]) &&
-            method->order(method, a, b) != GZ_NO_TEST) {
+        if (element_pass_covers(self, a, b) && method->order(method, a, b) != GZ_NO_TEST) {
             const uint8_t part = a->node == b->node ? TAKES_PART | MEETS_OWN_NODE : TAKES_PART;
-            self->parts[trees->tree_of_model[pairs[i].a]] |= part;
-            self->parts[trees->tree_of_model[pairs[i].b]] |= part;
+            self->parts.items[pairs[i].a] |= part;
+            self->parts.items[pairs[i].b] |= part;
         }
     }
 }
@@ -84,34 +92,38 @@ static void add_boxes(graze_box *boxes, const gz_tree *tree, double margin, uint
     }
 }
 
-static graze_status gather_boxes(element_pass *self, const gz_intersection *method,
-                                 const forest *trees) {
+/* Neighbouring models of one node make one set, unless they collide with each other. */
+static graze_status gather_boxes(element_pass *self, const gz_engine *engine) {
+    const gz_model *first_of_node = NULL;
     self->boxes.count = 0;
-    for (uint32_t i = 0; i < trees->count; i++) {
-        const gz_model *model = trees->trees[i].model;
-        if (!self->parts[i]) {
+    for (uint32_t i = 0; i < self->parts.count; i++) {
+        if (!self->parts.items[i]) {
             continue;
         }
-        const uint32_t set = model->node->order + 1;
+        const gz_model *model = gz_model_at(&engine->world, i);
+        const gz_indexed_mesh *mesh = gz_index_mesh(engine->index, i);
+        first_of_node = first_of_node && first_of_node->node == model->node ? first_of_node : model;
+        const uint32_t set = first_of_node->index + 1;
         uint32_t flags = model->flags & GZ_MODEL_SIMULATED ? 0 : GRAZE_BOX_STATIC;
-        if (!(self->parts[i] & MEETS_OWN_NODE) && set < MOST_SETS) {
+        if (!(self->parts.items[i] & MEETS_OWN_NODE) && set < MOST_SETS) {
             flags |= set << GRAZE_BOX_SET_SHIFT;
         }
         const size_t first = self->boxes.count;
         GZ_NEED(gz_array_resize(&self->boxes, first + model->element_count));
-        add_boxes(self->boxes.items + first, &trees->trees[i].tree,
-                  gz_reach(method, model, model) / 2 + trees->trees[i].radius, self->first_id[i],
-                  flags);
+        add_boxes(self->boxes.items + first, &mesh->tree,
+                  gz_reach(engine->intersection, model, model) / 2 + mesh->radius,
+                  self->first_id.items[i], flags);
     }
     return GRAZE_OK;
 }
 
-static uint32_t tree_with_id(const element_pass *self, uint32_t count, uint32_t id) {
-    uint32_t first = 0;
-    for (; count > 1; count -= count / 2) {
-        first += self->first_id[first + count / 2] <= id ? count / 2 : 0;
+/* The last model whose ids start at or below this one, by bisection. */
+static uint32_t model_with_id(const element_pass *self, uint32_t id) {
+    size_t first = 0;
+    for (size_t count = self->first_id.count; count > 1; count -= count / 2) {
+        first += self->first_id.items[first + count / 2] <= id ? count / 2 : 0;
     }
-    return first;
+    return (uint32_t)first;
 }
 
 static int compare_pairs(const void *left, const void *right) {
@@ -120,14 +132,12 @@ static int compare_pairs(const void *left, const void *right) {
 }
 
 /* Fills `owners`, and counts the candidates of pair i in `run_starts[i + 2]`. */
-static void find_owners(element_pass *self, const forest *trees, const graze_pair *pairs,
-                        size_t count, const graze_pair *found) {
+static void find_owners(element_pass *self, const graze_pair *pairs, size_t count,
+                        const graze_pair *found) {
     graze_pair last = {GZ_NONE, GZ_NONE};
     uint32_t owner = GZ_NONE;
     for (size_t i = 0; i < self->owners.count; i++) {
-        const graze_pair pair = {
-            trees->trees[tree_with_id(self, trees->count, found[i].a)].model->index,
-            trees->trees[tree_with_id(self, trees->count, found[i].b)].model->index};
+        const graze_pair pair = {model_with_id(self, found[i].a), model_with_id(self, found[i].b)};
         if (compare_pairs(&pair, &last)) {
             const graze_pair *listed = bsearch(&pair, pairs, count, sizeof pair, compare_pairs);
             owner = listed ? (uint32_t)(listed - pairs) : GZ_NONE;
@@ -140,13 +150,14 @@ static void find_owners(element_pass *self, const forest *trees, const graze_pai
     }
 }
 
-graze_status element_pass_run(element_pass *self, gz_engine *engine, const forest *trees,
-                              const graze_pair *pairs, size_t count) {
+graze_status element_pass_run(element_pass *self, gz_engine *engine, const graze_pair *pairs,
+                              size_t count) {
+    GZ_TRY(self->stale ? assign_ids(self, engine) : GRAZE_OK);
     if (!self->driver) {
         return GRAZE_OK;
     }
-    choose_trees(self, engine, trees, pairs, count);
-    GZ_TRY(gather_boxes(self, engine->intersection, trees));
+    choose_models(self, engine, pairs, count);
+    GZ_TRY(gather_boxes(self, engine));
     const graze_pair *found;
     size_t found_count;
     GZ_TRY(gz_broad_driver_find_pairs(self->driver, self->boxes.items, self->boxes.count, &found,
@@ -157,16 +168,16 @@ graze_status element_pass_run(element_pass *self, gz_engine *engine, const fores
 
     size_t *starts = self->run_starts.items;
     memset(starts, 0, (count + 2) * sizeof *starts);
-    find_owners(self, trees, pairs, count, found);
+    find_owners(self, pairs, count, found);
     for (size_t i = 2; i < count + 2; i++) {
         starts[i] += starts[i - 1];
     }
     for (size_t i = 0; i < found_count; i++) {
         const uint32_t owner = self->owners.items[i];
         if (owner != GZ_NONE) {
-            self->candidates.items[starts[owner + 1]++] = (gz_element_pair){
-                found[i].a - self->first_id[trees->tree_of_model[pairs[owner].a]],
-                found[i].b - self->first_id[trees->tree_of_model[pairs[owner].b]]};
+            self->candidates.items[starts[owner + 1]++] =
+                (gz_element_pair){found[i].a - self->first_id.items[pairs[owner].a],
+                                  found[i].b - self->first_id.items[pairs[owner].b]};
         }
     }
     return GRAZE_OK;

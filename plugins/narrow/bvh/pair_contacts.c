@@ -1,8 +1,6 @@
 /* Streams the candidates of each pair of models through the intersection method. */
 #include "pair_contacts.h"
 
-#include "pair_search.h"
-
 /* Pairs ahead whose models are fetched into the cache. */
 enum {
     LOOK_AHEAD = 8
@@ -44,11 +42,11 @@ bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32
                              .slices = slices,
                              .visit = test_candidates,
                              .context = &tests};
-    if (element_pass_covers(input->elements, input->trees, pair)) {
+    if (element_pass_covers(input->elements, a, b)) {
         search.swapped = pair.a > pair.b;
         return element_pass_visit(input->elements, index, &search);
     }
-    return search_models(input->trees, input->world, pair.a, pair.b, search);
+    return gz_index_find_pairs(input->index, a, b, search);
 }
 
 /* Claims the contacts from `first` on for this pair. */
@@ -58,6 +56,25 @@ static bool add_touch(gz_contact_set *found, graze_pair pair, size_t first) {
            (end <= UINT32_MAX &&
             gz_array_push(&found->touches,
                           (gz_touch){pair.a, pair.b, (uint32_t)first, (uint32_t)(end - first)}));
+}
+
+/* Appends the unsorted contacts by element_a, then element_b; ties keep their order. */
+static bool append_in_order(gz_contacts *sorted, uint32_t elements_b, workspace *scratch) {
+    const gz_contact *found = scratch->unsorted.items;
+    const size_t count = scratch->unsorted.count;
+    if (count > UINT32_MAX || !gz_array_reserve(&scratch->keys, 2 * count) ||
+        !gz_array_reserve(sorted, sorted->count + count)) {
+        return false;
+    }
+    gz_keyed *keys = scratch->keys.items;
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = (gz_keyed){(uint64_t)found[i].element_a * elements_b + found[i].element_b, i};
+    }
+    gz_sort_by_key(keys, keys + count, count);
+    for (size_t i = 0; i < count; i++) {
+        sorted->items[sorted->count++] = found[keys[i].index];
+    }
+    return true;
 }
 
 bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
@@ -70,7 +87,7 @@ bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
     const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
     gz_contacts *contacts = &found->contacts;
     const size_t first = contacts->count;
-    if (!append_in_order(contacts, &scratch->unsorted, b->element_count, &scratch->ranks)) {
+    if (!append_in_order(contacts, b->element_count, scratch)) {
         return false;
     }
     if (method->thin) {
@@ -110,7 +127,7 @@ bool collide_pairs(const pass_input *input, size_t first, size_t count, workspac
         if (i + LOOK_AHEAD < end) {
             fetch_ahead(input, i);
         }
-        if (!forest_tree(input->trees, pair.a) && !forest_tree(input->trees, pair.b)) {
+        if (!gz_index_compound(input->index, pair.a) && !gz_index_compound(input->index, pair.b)) {
             done = collide_lone_elements(input, pair, found);
         } else {
             scratch->unsorted.count = 0;

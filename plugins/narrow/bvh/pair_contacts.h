@@ -1,7 +1,7 @@
 /* From pairs of models to their contacts, on one thread. */
 #pragma once
 
-#include "contact_order.h"
+#include "base/sort.h"
 #include "element_pass.h"
 
 /* What every task of one pass reads. */
@@ -9,14 +9,14 @@ typedef struct pass_input {
     const gz_intersection *method;
     const gz_world *world;
     const graze_pair *pairs;
-    const forest *trees;
+    const gz_index *index;
     const element_pass *elements;
 } pass_input;
 
 /* One thread's scratch. */
 typedef struct workspace {
     _Alignas(64) gz_contacts unsorted;
-    rank_list ranks;
+    GZ_ARRAY(gz_keyed) keys;
     size_t candidates; /* Tested so far. */
 } workspace;
 

@@ -5,13 +5,26 @@
 
 typedef struct bvh_narrow_phase {
     gz_narrow_phase stage;
-    int32_t volume;
-    forest trees;
     element_pass elements;
     schedule work;
     continuous_pass *continuous;
     gz_cloth_solver cloth;
 } bvh_narrow_phase;
+
+static graze_status queue_trees(const gz_engine *engine, const graze_pair *pairs, size_t count) {
+    const gz_intersection *method = engine->intersection;
+    gz_index *index = engine->index;
+    for (size_t i = 0; i < count && index->mesh_count; i++) {
+        const gz_model *a = gz_model_at(&engine->world, pairs[i].a);
+        const gz_model *b = gz_model_at(&engine->world, pairs[i].b);
+        if ((gz_index_compound(index, pairs[i].a) || gz_index_compound(index, pairs[i].b)) &&
+            method->order(method, a, b) != GZ_NO_TEST) {
+            GZ_TRY(gz_index_queue_tree(index, a));
+            GZ_TRY(gz_index_queue_tree(index, b));
+        }
+    }
+    return GRAZE_OK;
+}
 
 static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const graze_pair *pairs,
                             size_t count, gz_contact_set *found) {
@@ -19,9 +32,11 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     if (!count) {
         return GRAZE_OK;
     }
-    GZ_TRY(forest_update(&self->trees, engine, pairs, count));
-    GZ_TRY(element_pass_run(&self->elements, engine, &self->trees, pairs, count));
-    const pass_input input = {engine->intersection, &engine->world, pairs, &self->trees,
+    const graze_status queued = queue_trees(engine, pairs, count);
+    gz_index_fit_trees(engine->index);
+    GZ_TRY(queued);
+    GZ_TRY(element_pass_run(&self->elements, engine, pairs, count));
+    const pass_input input = {engine->intersection, &engine->world, pairs, engine->index,
                               &self->elements};
     return schedule_run(&self->work, engine->runtime.pool, &input, count, found);
 }
@@ -51,8 +66,10 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     if (engine->narrow_phase != &self->stage || !engine->pipeline) {
         return GRAZE_OK;
     }
-    GZ_TRY(forest_plan(&self->trees, engine, (gz_volume)self->volume));
-    GZ_TRY(element_pass_plan(&self->elements, engine, &self->trees));
+    element_pass_prepare(&self->elements, engine);
+    if (self->work.threads) {
+        return GRAZE_OK;
+    }
     const gz_pipeline_settings *settings = engine->pipeline->product;
     if (settings->continuous) {
         GZ_TRY(continuous_create(engine, &self->continuous));
@@ -69,11 +86,10 @@ static void release(void *instance) {
     continuous_free(self->continuous);
     schedule_free(&self->work);
     element_pass_free(&self->elements);
-    forest_free(&self->trees);
 }
 
 static const graze_attribute attributes[] = {
-    GRAZE_ATTRIBUTE(bvh_narrow_phase, volume, "boundingVolume", GRAZE_CHOICE, "aabb",
+    GRAZE_ATTRIBUTE(bvh_narrow_phase, stage.volume, "boundingVolume", GRAZE_CHOICE, "aabb",
                     "What bounds each node of a tree. It changes the speed, never the contacts.",
                     .choices = "aabb obb sphere"),
     GZ_INERT("nbPairs"),

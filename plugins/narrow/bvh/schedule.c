@@ -26,7 +26,7 @@ graze_status schedule_create(schedule *self, const gz_pool *pool) {
 void schedule_free(schedule *self) {
     for (uint32_t i = 0; i < self->threads; i++) {
         gz_array_free(&self->workspaces[i].unsorted);
-        gz_array_free(&self->workspaces[i].ranks);
+        gz_array_free(&self->workspaces[i].keys);
     }
     for (size_t i = 0; i < self->jobs.count; i++) {
         gz_array_free(&self->jobs.items[i].found.touches);
@@ -39,7 +39,8 @@ void schedule_free(schedule *self) {
 /* Above SEARCH_WORK only for two trees, which alone can be sliced. */
 static size_t work_of(const pass_input *input, size_t index) {
     const graze_pair pair = input->pairs[index];
-    const model_tree *a = forest_tree(input->trees, pair.a), *b = forest_tree(input->trees, pair.b);
+    const gz_indexed_mesh *a = gz_index_compound(input->index, pair.a);
+    const gz_indexed_mesh *b = gz_index_compound(input->index, pair.b);
     if (!a || !b) {
         return a || b ? SEARCH_WORK : 1;
     }
@@ -47,8 +48,7 @@ static size_t work_of(const pass_input *input, size_t index) {
                              gz_model_at(input->world, pair.b)) == GZ_NO_TEST) {
         return 1;
     }
-    return SEARCH_WORK +
-           ((size_t)a->model->element_count + b->model->element_count) / ELEMENTS_PER_WORK;
+    return SEARCH_WORK + ((size_t)a->element_count + b->element_count) / ELEMENTS_PER_WORK;
 }
 
 static graze_status add_job(schedule *self, size_t first, size_t count, uint32_t slice,
@@ -149,13 +149,8 @@ static graze_status join_wave(schedule *self, gz_pool *pool) {
     GZ_NEED(contacts <= UINT32_MAX && gz_array_reserve(&found->touches, touches) &&
             gz_array_resize(&found->contacts, contacts));
     found->touches.count = touches;
-    if (contacts - before >= CONTACTS_WORTH_THREADS) {
-        gz_parallel_for(pool, self->planned, copy_results, self);
-        return GRAZE_OK;
-    }
-    for (size_t i = 0; i < self->planned; i++) {
-        copy_results(self, i, 0);
-    }
+    gz_parallel_for(contacts - before >= CONTACTS_WORTH_THREADS ? pool : NULL, self->planned,
+                    copy_results, self);
     return GRAZE_OK;
 }
 

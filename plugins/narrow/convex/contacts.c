@@ -2,40 +2,14 @@
 #include "method.h"
 #include "world/element.h"
 
-/* The points of its state that an element stands on. Returns how many. */
-static int points_of(const gz_model *model, uint32_t element, uint32_t points[3]) {
-    if (!model->mesh || !model->mesh->corners) {
-        points[0] = element;
-        return 1;
-    }
-    const int count = model->kind == GZ_TRIANGLE ? 3 : 2;
-    for (int k = 0; k < count; k++) {
-        points[k] = model->mesh->corners[(size_t)count * element + (size_t)k];
-    }
-    return count;
-}
-
-static bool share_a_point(const gz_model *a, const gz_model *b, gz_element_pair pair) {
-    uint32_t of_a[3], of_b[3];
-    const int count_a = points_of(a, pair.a, of_a), count_b = points_of(b, pair.b, of_b);
-    for (int i = 0; i < count_a; i++) {
-        for (int j = 0; j < count_b; j++) {
-            if (of_a[i] == of_b[j]) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static gz_convex place(const convex_method *self, const gz_model *model, uint32_t element) {
-    const convex_model *digest = &self->digests[model->index];
-    return digest->frame ? gz_place_shape(&digest->shape, gz_load_pose(digest->frame))
+    const convex_model *cached = &self->models[model->index];
+    return cached->frame ? gz_place_shape(&cached->shape, gz_load_pose(cached->frame))
                          : gz_model_any_element(model, element);
 }
 
 static gz_placed_surface place_surface(const convex_method *self, const gz_model *model) {
-    const gz_surface *surface = self->digests[model->index].surface;
+    const gz_surface *surface = self->models[model->index].surface;
     if (model->flags & GZ_MODEL_PLACED) {
         const gz_pose pose = gz_model_pose(model, 0);
         return (gz_placed_surface){surface, model->mesh->vertices, 3, gz_quat_matrix(pose.rotation),
@@ -65,7 +39,7 @@ static bool append(gz_contacts *contacts, gz_element_pair pair, const gz_manifol
 }
 
 static bool are_neighbours(const gz_model *a, const gz_model *b, gz_element_pair pair) {
-    return a->state == b->state && a->state && share_a_point(a, b, pair);
+    return a->state == b->state && a->state && gz_share_a_vertex(a, pair.a, b, pair.b);
 }
 
 static bool test_mesh(const convex_method *self, const gz_model *a, const gz_model *b,
@@ -123,7 +97,7 @@ bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model 
 }
 
 static double size_of(const convex_method *self, const gz_model *model) {
-    const gz_surface *surface = self->digests[model->index].surface;
+    const gz_surface *surface = self->models[model->index].surface;
     return surface ? surface->radius : model->shapes ? gz_shape_radius(model->shapes) : INFINITY;
 }
 

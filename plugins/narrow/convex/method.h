@@ -1,8 +1,7 @@
 /* ConvexIntersection: exact distances and manifolds between the elements of any two models. */
 #pragma once
 
-#include "collision/stages.h"
-#include "geometry/mesh/surface.h"
+#include "collision/index.h"
 
 /* All that most tests need of a model, in one cache line. */
 typedef struct convex_model {
@@ -14,7 +13,8 @@ typedef struct convex_model {
 
 typedef struct convex_method {
     gz_intersection base;
-    convex_model *digests; /* By model. */
+    convex_model *models; /* By slot. */
+    size_t capacity;
 } convex_method;
 
 /* The `test` and `thin` of a gz_intersection. If one model alone has triangles, it comes first. */

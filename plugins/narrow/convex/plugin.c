@@ -1,5 +1,5 @@
 /* The ConvexIntersection tag. */
-#include "collision/stages.h"
+#include "collision/broad/services.h"
 #include "method.h"
 
 #include <string.h>
@@ -13,13 +13,39 @@ static gz_pair_order order(const gz_intersection *self, const gz_model *a, const
 }
 
 static void expect(const gz_intersection *base, uint32_t soon, uint32_t later) {
-    const convex_model *digests = ((const convex_method *)base)->digests;
-    const double *frame = digests[soon].frame;
-    __builtin_prefetch(&digests[later]);
+    const convex_model *models = ((const convex_method *)base)->models;
+    const double *frame = models[soon].frame;
+    __builtin_prefetch(&models[later]);
     if (frame) {
         __builtin_prefetch(frame);
         __builtin_prefetch(frame + 6);
     }
+}
+
+/* The seven numbers of its pose, unless that is a product of two poses or the identity. */
+static const double *stored_pose(const gz_model *model) {
+    if (model->state) {
+        return model->local ? NULL : model->state->x;
+    }
+    return model->local ? &model->local->position.x : NULL;
+}
+
+static graze_status prepare_model(gz_intersection *base, gz_index *index, const gz_model *model) {
+    convex_method *self = (convex_method *)base;
+    GZ_NEED(gz_reserve_bulk(&self->models, &self->capacity, index->slots.count, self->capacity,
+                            sizeof *self->models));
+    convex_model *cached = &self->models[model->index];
+    *cached = (convex_model){0};
+    if (model->kind == GZ_TRIANGLE && model->element_count) {
+        gz_adjacency *adjacency = &gz_index_mesh(index, model->index)->adjacency;
+        cached->surface = &adjacency->surface;
+        return gz_adjacency_require(adjacency, model, GZ_SURFACE);
+    }
+    if (model->flags & GZ_MODEL_PLACED && model->shapes) {
+        cached->shape = *model->shapes;
+        cached->frame = stored_pose(model);
+    }
+    return GRAZE_OK;
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -32,6 +58,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     if (!gz_given(component, "alarmDistance")) {
         method->alarm_distance = gz_max(method->alarm_distance, method->contact_distance);
     }
+    method->prepare_model = prepare_model;
     method->order = order;
     method->test = convex_test;
     method->thin = convex_thin;
@@ -40,55 +67,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
-/* Models that share a mesh share its surface, which `built` remembers. */
-static graze_status find_surface(gz_arena *arena, gz_name_map *built, const gz_model *model,
-                                 const gz_surface **found) {
-    *found = gz_name_map_get(built, model->mesh, "", 0);
-    if (*found) {
-        return GRAZE_OK;
-    }
-    const bool placed = model->flags & GZ_MODEL_PLACED;
-    const gz_surface_source source = {.vertices = placed ? model->mesh->vertices : model->state->x,
-                                      .stride = placed ? 3 : gz_position_width(model->state),
-                                      .corners = model->mesh->corners,
-                                      .vertex_count =
-                                          placed ? model->mesh->vertex_count : model->state->size,
-                                      .triangle_count = model->element_count,
-                                      .rigid = placed};
-    gz_surface *surface = GZ_NEW(arena, gz_surface, 1);
-    GZ_NEED(surface && (!placed || gz_name_map_put(built, model->mesh, "", 0, surface)));
-    *found = surface;
-    return gz_surface_build(arena, &source, surface);
-}
-
-/* Null if its pose is a product of two, or of none. */
-static const double *standing_frame(const gz_model *model) {
-    if (model->state) {
-        return model->local ? NULL : model->state->x;
-    }
-    return (const double *)model->local;
-}
-
-static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    (void)component;
-    convex_method *self = instance;
-    const gz_world *world = &engine->world;
-    self->digests = GZ_NEW(&engine->arena, convex_model, world->models.count);
-    GZ_NEED(self->digests);
-    gz_name_map built = {0};
-    graze_status status = GRAZE_OK;
-    for (uint32_t i = 0; i < world->models.count && status == GRAZE_OK; i++) {
-        const gz_model *model = gz_model_at(world, i);
-        convex_model *digest = &self->digests[i];
-        if (model->kind == GZ_TRIANGLE && model->element_count > 0) {
-            status = find_surface(&engine->arena, &built, model, &digest->surface);
-        } else if (model->flags & GZ_MODEL_PLACED && model->shapes) {
-            digest->shape = *model->shapes;
-            digest->frame = standing_frame(model);
-        }
-    }
-    gz_name_map_free(&built);
-    return status;
+static void release(void *instance) {
+    gz_free(((convex_method *)instance)->models);
 }
 
 static const graze_attribute attributes[] = {
@@ -103,6 +83,6 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(convex_intersection, convex_method, "ConvexIntersection", "BulletIntersection",
              "Exact signed distances and contact manifolds between all shapes and meshes.",
              attributes, .role = GZ_ROLE_INTERSECTION, .flags = GZ_OWN_TAG, .build = build,
-             .prepare = prepare);
+             .release = release);
 
 GRAZE_PLUGIN(&convex_intersection);

@@ -16,7 +16,7 @@ static inline probe *add_if(probe *next, bool wanted, probe added) {
 }
 
 static const uint8_t *owned_by(const batch *self, const gz_model *model) {
-    return surface_of(&self->rules->surfaces, model)->owned;
+    return adjacency_of(self->rules, model)->owned;
 }
 
 typedef struct triangle {
@@ -42,7 +42,7 @@ static inline probe *add_edges(probe *next, triangle face, uint32_t from, uint32
                                size_t candidate, int part) {
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        next = add_if(next, face.owned & OWNS_EDGE << k,
+        next = add_if(next, face.owned & GZ_OWNS_EDGE << k,
                       (probe){{face.corner[k], face.corner[(k + 1) % 3], from, to},
                               (uint8_t)candidate,
                               0,
@@ -62,7 +62,7 @@ bool test_triangle_line(const batch *self) {
         const uint32_t from = line[0], to = line[1];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            corner = add_if(corner, face.owned & OWNS_CORNER << k,
+            corner = add_if(corner, face.owned & GZ_OWNS_CORNER << k,
                             (probe){{from, to, 0, face.corner[k]}, (uint8_t)i, 0, 0});
         }
         *end++ = against_face(face, from, i, 0);
@@ -98,15 +98,15 @@ bool test_triangle_triangle(const batch *self) {
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
             /* SOFA tests a's first corner whoever owns it, and its scenes are tuned to that. */
-            of_a = add_if(of_a, (a.owned | OWNS_CORNER) & OWNS_CORNER << k,
+            of_a = add_if(of_a, (a.owned | GZ_OWNS_CORNER) & GZ_OWNS_CORNER << k,
                           against_face(b, a.corner[k], i, CORNERS_OF_A + k));
-            of_b = add_if(of_b, b.owned & OWNS_CORNER << k,
+            of_b = add_if(of_b, b.owned & GZ_OWNS_CORNER << k,
                           against_face(a, b.corner[k], i, CORNERS_OF_B + k));
         }
         for (int k = 0; k < 3 && with_edges; k++) {
             probe *added =
                 add_edges(edge, a, b.corner[k], b.corner[(k + 1) % 3], i, EDGE_PAIRS + k);
-            edge = b.owned & OWNS_EDGE << k ? added : edge;
+            edge = b.owned & GZ_OWNS_EDGE << k ? added : edge;
         }
     }
     return run_probes(self, OWNED_TRIANGLE_POINT, B_FIRST, corners_a, (size_t)(of_a - corners_a)) &&

@@ -10,7 +10,7 @@ typedef struct cone_test {
     const cone_filter *filter;
     const gz_model *model;
     const double *vertices; /* In the frame of `towards`. */
-    const surface *joins;
+    const gz_adjacency *adjacency;
     gz_vec3 towards;
     double squared_length;
 } cone_test;
@@ -48,15 +48,15 @@ static inline bool outside_cone(const cone_test *test, gz_vec3 away, gz_vec3 mea
 }
 
 static inline gz_vec3 from_neighbour(const cone_test *test, gz_vec3 point, uint32_t entry) {
-    return gz_sub(point, vertex_at(test, test->joins->neighbours.items[entry]));
+    return gz_sub(point, vertex_at(test, test->adjacency->neighbours.items[entry]));
 }
 
 static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 point) {
-    const gz_buckets *fan = &test->joins->triangles_around;
-    const uint32_t *edges = test->joins->neighbours.first + vertex;
+    const gz_buckets *fan = &test->adjacency->fans;
+    const uint32_t *edges = test->adjacency->neighbours.first + vertex;
     gz_vec3 sum = {0, 0, 0};
     for (uint32_t i = fan->first[vertex]; i < fan->first[vertex + 1]; i++) {
-        const uint32_t *corners = test->joins->triangles + 3 * (size_t)fan->items[i];
+        const uint32_t *corners = test->adjacency->triangles + 3 * (size_t)fan->items[i];
         sum = gz_add(sum, unit(normal_of(test, corners)));
     }
     for (uint32_t i = edges[0]; fan->first[vertex] == fan->first[vertex + 1] && i < edges[1]; i++) {
@@ -67,7 +67,7 @@ static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 poi
 
 static bool point_accepts(const cone_test *test, uint32_t vertex) {
     const gz_vec3 point = vertex_at(test, vertex);
-    const uint32_t *edges = test->joins->neighbours.first + vertex;
+    const uint32_t *edges = test->adjacency->neighbours.first + vertex;
     bool outside = false;
     for (uint32_t i = edges[0]; i < edges[1]; i++) {
         outside |= outside_any_cone(test, from_neighbour(test, point, i));
@@ -89,14 +89,15 @@ static bool point_accepts(const cone_test *test, uint32_t vertex) {
 
 static bool line_accepts(const cone_test *test, size_t line) {
     const gz_model *model = test->model;
-    const uint32_t *ends = model->mesh->corners + 2 * line, *wings = test->joins->wings + 2 * line;
+    const uint32_t *ends = model->mesh->corners + 2 * line,
+                   *wings = test->adjacency->wings + 2 * line;
     const gz_vec3 along = gz_sub(vertex_at(test, ends[1]), vertex_at(test, ends[0]));
     if (wings[0] == GZ_NONE) {
         return fabs(gz_dot(unit(along), unit(test->towards))) <=
                test->filter->angle + SQUARE_ENOUGH;
     }
-    const gz_vec3 left = normal_of(test, test->joins->triangles + 3 * (size_t)wings[0]);
-    const gz_vec3 right = normal_of(test, test->joins->triangles + 3 * (size_t)wings[1]);
+    const gz_vec3 left = normal_of(test, test->adjacency->triangles + 3 * (size_t)wings[0]);
+    const gz_vec3 right = normal_of(test, test->adjacency->triangles + 3 * (size_t)wings[1]);
     const gz_vec3 off_left = gz_cross(along, left), off_right = gz_cross(right, along);
     if (outside_any_cone(test, off_left) || outside_any_cone(test, off_right)) {
         return false;
@@ -117,12 +118,13 @@ bool cone_accepts(const method *self, const gz_model *model, uint32_t element, g
     const cone_test test = {&self->cones,
                             model,
                             placed ? model->mesh->vertices : model->state->x,
-                            surface_of(&self->surfaces, model),
+                            adjacency_of(self, model),
                             towards,
                             gz_length_squared(towards)};
     if (model->kind == GZ_TRIANGLE) {
         return gz_dot(normal_of(&test, model->mesh->corners + 3 * (size_t)element), towards) >= 0;
     }
-    return model->kind == GZ_LINE ? line_accepts(&test, element)
-                                  : !test.joins->has_cones || point_accepts(&test, element);
+    return model->kind == GZ_LINE
+               ? line_accepts(&test, element)
+               : !self->points.items[model->index].has_cones || point_accepts(&test, element);
 }

@@ -25,27 +25,27 @@ static double reach_between(const method *self, const gz_model *a, const gz_mode
                 : gz_reach(&self->stage, a, b);
 }
 
-static bool within_two_edges(const surface *joins, uint32_t a, uint32_t b) {
+static bool within_two_edges(const gz_adjacency *adjacency, uint32_t a, uint32_t b) {
     bool near = a == b;
-    for (uint32_t i = joins->neighbours.first[a]; i < joins->neighbours.first[a + 1]; i++) {
-        near |= within_one_edge(joins, joins->neighbours.items[i], b);
+    for (uint32_t i = adjacency->neighbours.first[a]; i < adjacency->neighbours.first[a + 1]; i++) {
+        near |= gz_within_one_edge(adjacency, adjacency->neighbours.items[i], b);
     }
     return near;
 }
 
 /* Whether two features of one mesh are too close along it to count as colliding. */
-static bool are_adjacent(const surface *joins, gz_shape_kind first, gz_shape_kind second,
+static bool are_adjacent(const gz_adjacency *adjacency, gz_shape_kind first, gz_shape_kind second,
                          const uint32_t vertex[4]) {
     if (first == GZ_TRIANGLE) {
         return vertex[3] == vertex[0] || vertex[3] == vertex[1] || vertex[3] == vertex[2];
     }
     if (first == GZ_POINT) {
-        return within_two_edges(joins, vertex[0], vertex[3]);
+        return within_two_edges(adjacency, vertex[0], vertex[3]);
     }
-    return within_one_edge(joins, vertex[0], vertex[3]) ||
-           within_one_edge(joins, vertex[1], vertex[3]) ||
-           (second == GZ_LINE && (within_one_edge(joins, vertex[0], vertex[2]) ||
-                                  within_one_edge(joins, vertex[1], vertex[2])));
+    return gz_within_one_edge(adjacency, vertex[0], vertex[3]) ||
+           gz_within_one_edge(adjacency, vertex[1], vertex[3]) ||
+           (second == GZ_LINE && (gz_within_one_edge(adjacency, vertex[0], vertex[2]) ||
+                                  gz_within_one_edge(adjacency, vertex[1], vertex[2])));
 }
 
 static size_t drop_adjacent(const batch *self, probe *probes) {
@@ -54,11 +54,11 @@ static size_t drop_adjacent(const batch *self, probe *probes) {
         a->kind == GZ_SPHERE || b->kind == GZ_SPHERE) {
         return self->count;
     }
-    const surface *joins = surface_of(&self->rules->surfaces, a);
+    const gz_adjacency *adjacency = adjacency_of(self->rules, a);
     size_t kept = 0;
     for (size_t i = 0; i < self->count; i++) {
         probes[kept] = probes[i];
-        kept += !are_adjacent(joins, a->kind, b->kind, probes[i].vertex);
+        kept += !are_adjacent(adjacency, a->kind, b->kind, probes[i].vertex);
     }
     return kept;
 }
@@ -94,7 +94,7 @@ static bool test_features(const batch *self) {
         fill_probes(self, probes, 1, 1);
     }
     if (self->test == OWNED_TRIANGLE_POINT) {
-        const uint8_t *owned = surface_of(&self->rules->surfaces, self->a)->owned;
+        const uint8_t *owned = adjacency_of(self->rules, self->a)->owned;
         for (size_t i = 0; i < self->count; i++) {
             probes[i].owned = owned[self->candidates[i].a];
         }

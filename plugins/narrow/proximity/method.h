@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "surface.h"
+#include "collision/index.h"
 
 /* Points, lines, triangles and spheres: the first kinds of gz_shape_kind. */
 enum {
@@ -36,6 +36,12 @@ typedef struct cone_filter {
     double angle, factor;
 } cone_filter;
 
+/* What the models near a point model mean for it. */
+typedef struct point_context {
+    bool has_cones;    /* There is a line model at or above its node, and the filter is on. */
+    bool beside_faces; /* Its node has lines or triangles that self-collide. */
+} point_context;
+
 typedef struct method {
     gz_intersection stage;
     method_kind kind;
@@ -44,8 +50,13 @@ typedef struct method {
     bool sphere_triangle, point_point, line_point, line_line, surface_normals, external_filters;
     cone_filter cones;
     graze_simd simd;
-    surface_list surfaces;
+    const gz_engine *engine;
+    GZ_ARRAY(point_context) points; /* By slot, for point models. */
 } method;
+
+static inline const gz_adjacency *adjacency_of(const method *self, const gz_model *mesh) {
+    return &self->engine->index->meshes.items[mesh->index]->adjacency;
+}
 
 /* The test for two models in this order. */
 element_test test_between(const method *self, const gz_model *a, const gz_model *b);

@@ -111,9 +111,9 @@ LANE_FUNCTION nearest owned_triangle_point(const probing *terms, const probe *pr
     const lane_flags at_c = rest & (along_bc > 1 - DBL_EPSILON);
     const lane_flags on_bc = rest & ~(at_b | at_c);
 
-    const lane_flags feature = (at_a & OWNS_CORNER) | (at_b & OWNS_CORNER << 1) |
-                               (at_c & OWNS_CORNER << 2) | (on_ab & OWNS_EDGE) |
-                               (on_bc & OWNS_EDGE << 1) | (on_ac & OWNS_EDGE << 2);
+    const lane_flags feature = (at_a & GZ_OWNS_CORNER) | (at_b & GZ_OWNS_CORNER << 1) |
+                               (at_c & GZ_OWNS_CORNER << 2) | (on_ab & GZ_OWNS_EDGE) |
+                               (on_bc & GZ_OWNS_EDGE << 1) | (on_ac & GZ_OWNS_EDGE << 2);
 #define OWNED_BY(lane) probes[lane].owned
     const lane_flags owned = {EACH_LANE(OWNED_BY)};
     const lanes towards_c = clamped(along_bc), zero = spread(0);

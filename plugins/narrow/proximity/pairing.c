@@ -45,7 +45,7 @@ static int precedence(const gz_model *model) {
 
 gz_pair_order order_models(const gz_intersection *stage, const gz_model *a, const gz_model *b) {
     const method *self = (const method *)stage;
-    if (a == b && a->kind == GZ_POINT && surface_of(&self->surfaces, a)->beside_faces) {
+    if (a == b && a->kind == GZ_POINT && self->points.items[a->index].beside_faces) {
         return GZ_NO_TEST; /* Its node's lines or triangles keep these points apart. */
     }
     /* Between equals, SOFA puts the later model first. */

@@ -17,7 +17,7 @@ static void set_line_test(method *self, double parallel_limit, double end_margin
 
 static void expect_models(const gz_intersection *stage, uint32_t soon, uint32_t later) {
     (void)later;
-    const gz_model *model = gz_model_at(((const method *)stage)->surfaces.world, soon);
+    const gz_model *model = gz_model_at(&((const method *)stage)->engine->world, soon);
     __builtin_prefetch(model->shapes);
     if (model->state) {
         __builtin_prefetch(&model->state->x);
@@ -25,11 +25,50 @@ static void expect_models(const gz_intersection *stage, uint32_t soon, uint32_t 
     }
 }
 
+/* Whether the node has a model of this kind with all of these flags. */
+static bool node_has(const gz_node *node, gz_shape_kind kind, uint32_t flags) {
+    for (const gz_component *at = gz_peek(node, GZ_ROLE_MODEL, GZ_IN_NODE); at; at = at->next) {
+        const gz_model *model =
+            at->builder && at->builder->role == GZ_ROLE_MODEL ? at->product : NULL;
+        if (model && model->kind == kind && (model->flags & flags) == flags) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static point_context context_of(const method *self, const gz_node *node) {
+    point_context found = {.beside_faces = node_has(node, GZ_LINE, GZ_MODEL_SELF_COLLISION) ||
+                                           node_has(node, GZ_TRIANGLE, GZ_MODEL_SELF_COLLISION)};
+    for (; node && self->cones.on && !found.has_cones; node = node->parent) {
+        found.has_cones = node_has(node, GZ_LINE, 0);
+    }
+    return found;
+}
+
+static graze_status prepare_model(gz_intersection *stage, gz_index *index, const gz_model *model) {
+    method *self = (method *)stage;
+    unsigned parts = model->flags & GZ_MODEL_SELF_COLLISION ? GZ_NEIGHBOURS : 0;
+    if (model->kind == GZ_POINT) {
+        GZ_NEED(gz_array_resize(&self->points, index->slots.count));
+        self->points.items[model->index] = context_of(self, model->source->node);
+        parts |= self->points.items[model->index].has_cones ? GZ_NEIGHBOURS | GZ_FANS : 0;
+    } else if (model->kind == GZ_LINE) {
+        parts |= self->cones.on ? GZ_WINGS : 0;
+    } else {
+        parts = model->kind == GZ_TRIANGLE && self->kind == NEW_PROXIMITY ? GZ_OWNERS : 0;
+    }
+    gz_indexed_mesh *mesh = gz_index_mesh(index, model->index);
+    return parts && mesh ? gz_adjacency_require(&mesh->adjacency, model, parts) : GRAZE_OK;
+}
+
 static method *start(void *instance, gz_component *component, gz_engine *engine, method_kind kind) {
     method *self = instance;
     self->kind = kind;
+    self->engine = engine;
     self->simd = engine->runtime.simd;
     self->tests[GZ_SPHERE][GZ_SPHERE] = POINT_POINT;
+    self->stage.prepare_model = prepare_model;
     self->stage.order = order_models;
     self->stage.test = test_elements;
     self->stage.expect = expect_models;
@@ -73,13 +112,8 @@ static graze_status build_local(void *instance, gz_component *component, gz_engi
     return GRAZE_OK;
 }
 
-static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    (void)component;
-    method *self = instance;
-    if (engine->intersection != &self->stage) {
-        return GRAZE_OK;
-    }
-    return survey_surfaces(&self->surfaces, engine, self->kind == NEW_PROXIMITY, self->cones.on);
+static void release(void *instance) {
+    gz_array_free(&((method *)instance)->points);
 }
 
 #define DISTANCES                                                                                  \
@@ -127,16 +161,16 @@ static const graze_attribute local_attributes[] = {
 GZ_COMPONENT(discrete, method, "DiscreteIntersection", NULL,
              "Contacts between spheres that overlap, and where a line pierces a triangle.",
              discrete_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_discrete,
-             .prepare = prepare);
+             .release = release);
 GZ_COMPONENT(min_proximity, method, "MinProximityIntersection", NULL,
              "Contacts between nearby points, lines, triangles and spheres.", min_attributes,
-             .role = GZ_ROLE_INTERSECTION, .build = build_min, .prepare = prepare);
+             .role = GZ_ROLE_INTERSECTION, .build = build_min, .release = release);
 GZ_COMPONENT(new_proximity, method, "NewProximityIntersection", NULL,
              "Contacts between nearby elements, for meshes that have triangles alone.",
-             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .prepare = prepare);
+             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .release = release);
 GZ_COMPONENT(local_min_distance, method, "LocalMinDistance", NULL,
              "Contacts where the distance is locally least: few enough for a constraint solver.",
              local_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_local,
-             .prepare = prepare);
+             .release = release);
 
 GRAZE_PLUGIN(&discrete, &min_proximity, &new_proximity, &local_min_distance);

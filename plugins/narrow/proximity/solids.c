@@ -1,32 +1,7 @@
 /* Boxes, capsules and Graze's other shapes under SOFA's methods. */
 #include "method.h"
 
-#include "geometry/convex/manifold.h"
-
-static gz_convex place_element(const gz_model *model, uint32_t element) {
-    if (model->kind >= GZ_SPHERE) {
-        const gz_shape shape = gz_model_shape(model, element);
-        return gz_place_shape(&shape, gz_model_pose(model, element));
-    }
-    const size_t count = (size_t)(model->kind - GZ_POINT) + 1;
-    gz_vec3 corners[3];
-    for (size_t k = 0; k < count; k++) {
-        corners[k] =
-            gz_model_vertex(model, count > 1 ? model->mesh->corners[element * count + k] : element);
-    }
-    return gz_place_corners(corners, (int)count);
-}
-
-/* Two capsules of one chain that share a vertex always overlap there. */
-static bool joined_end_to_end(const gz_model *a, const gz_model *b, gz_element_pair pair) {
-    if (a != b || !a->mesh) {
-        return false;
-    }
-    const uint32_t *first = a->mesh->corners + 2 * (size_t)pair.a;
-    const uint32_t *second = a->mesh->corners + 2 * (size_t)pair.b;
-    return first[0] == second[0] || first[0] == second[1] || first[1] == second[0] ||
-           first[1] == second[1];
-}
+#include "world/element.h"
 
 /* SOFA's boxes and capsules have one contact to a pair, and their scenes' stiffness counts on it.
  * It goes to the centre of pressure, so that a box that lies flat is not tipped. */
@@ -56,9 +31,12 @@ bool test_solids(const method *self, const gz_model *a, const gz_model *b,
         (a->flags | b->flags) & GZ_MODEL_PLACED && a->kind >= GZ_SPHERE && b->kind >= GZ_SPHERE;
     for (size_t i = 0; i < count; i++) {
         const gz_element_pair pair = candidates[i];
-        const gz_convex first = place_element(a, pair.a), second = place_element(b, pair.b);
+        const gz_convex first = gz_model_any_element(a, pair.a),
+                        second = gz_model_any_element(b, pair.b);
         gz_manifold manifold;
-        if (joined_end_to_end(a, b, pair) || !gz_find_manifold(&first, &second, reach, &manifold)) {
+        /* Two capsules of one chain that share a vertex always overlap there. */
+        if ((a == b && a->mesh && gz_share_a_vertex(a, pair.a, b, pair.b)) ||
+            !gz_find_manifold(&first, &second, reach, &manifold)) {
             continue;
         }
         if (!whole_manifold) {

@@ -192,7 +192,7 @@ void finder_free(impact_finder *self) {
     gz_free(self->workers);
     gz_array_free(&self->unsorted);
     gz_array_free(&self->found);
-    gz_array_free(&self->ranks);
+    gz_array_free(&self->keys);
 }
 
 static graze_status join_in_order(impact_finder *self) {
@@ -205,14 +205,14 @@ static graze_status join_in_order(impact_finder *self) {
         }
     }
     const size_t count = self->unsorted.count;
-    GZ_NEED(count <= UINT32_MAX && gz_array_reserve(&self->ranks, 2 * count) &&
+    GZ_NEED(count <= UINT32_MAX && gz_array_reserve(&self->keys, 2 * count) &&
             gz_array_resize(&self->found, count));
     for (uint32_t i = 0; i < count; i++) {
-        self->ranks.items[i] = (ranked_item){self->unsorted.items[i].key, i};
+        self->keys.items[i] = (gz_keyed){self->unsorted.items[i].key, i};
     }
-    const ranked_item *ranks = sort_ranks(&self->ranks, count);
+    gz_sort_by_key(self->keys.items, self->keys.items + count, count);
     for (size_t i = 0; i < count; i++) {
-        self->found.items[i] = self->unsorted.items[ranks[i].index];
+        self->found.items[i] = self->unsorted.items[self->keys.items[i].index];
     }
     return GRAZE_OK;
 }

@@ -1,7 +1,7 @@
 /* Finds every impact of a round, in an order that depends on the paths alone. */
 #pragma once
 
-#include "../contact_order.h"
+#include "base/sort.h"
 #include "impact.h"
 
 typedef struct finder_worker {
@@ -16,7 +16,7 @@ typedef struct impact_finder {
     uint32_t threads;
     double closeness;
     impact_list unsorted, found;
-    rank_list ranks;
+    GZ_ARRAY(gz_keyed) keys;
 } impact_finder;
 
 graze_status finder_create(impact_finder *self, gz_engine *engine, sweep *paths);

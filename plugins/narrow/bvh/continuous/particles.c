@@ -36,7 +36,7 @@ static bool add_influence(tying *self, gz_state *master, gz_term term) {
 
 static bool tie_vertex(tying *self, const gz_model *model, uint32_t vertex) {
     gz_state *state = model->state;
-    const bool on_edges = !is_mesh(model) && model->mesh;
+    const bool on_edges = !gz_is_mesh(model) && model->mesh;
     if (!state || on_edges) {
         return true;
     }

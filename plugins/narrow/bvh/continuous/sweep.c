@@ -8,7 +8,7 @@ static bool needs_reading(const sweep *self, const swept_model *entry) {
 
 /* `turn` gets a solid's rotation; that of a sphere does not matter. */
 static gz_vec3 read_vertex(const gz_model *model, uint32_t index, gz_quat *turn) {
-    if (is_mesh(model)) {
+    if (gz_is_mesh(model)) {
         return gz_model_vertex(model, index);
     }
     const gz_pose pose = gz_model_pose(model, index);
@@ -19,7 +19,7 @@ static gz_vec3 read_vertex(const gz_model *model, uint32_t index, gz_quat *turn)
 void sweep_read_starts(sweep *self) {
     for (size_t i = 0; i < self->models.count; i++) {
         const swept_model *entry = &self->models.items[i];
-        const uint32_t count = needs_reading(self, entry) ? vertex_count(entry->model) : 0;
+        const uint32_t count = needs_reading(self, entry) ? gz_vertex_count(entry->model) : 0;
         for (uint32_t k = 0; k < count; k++) {
             gz_quat unused, *turn = entry->turns ? &entry->turns[2 * (size_t)k] : &unused;
             self->start[entry->first_vertex + k] = read_vertex(entry->model, k, turn);
@@ -43,7 +43,7 @@ static gz_aabb solid_extent(const swept_model *entry, uint32_t element) {
 static bool read_model_ends(sweep *self, const swept_model *entry, bool suspect_all) {
     const gz_model *model = entry->model;
     bool changed = false;
-    for (uint32_t k = 0; k < vertex_count(model); k++) {
+    for (uint32_t k = 0; k < gz_vertex_count(model); k++) {
         const size_t vertex = entry->first_vertex + k;
         gz_quat unused, *turn = entry->turns ? &entry->turns[2 * (size_t)k + 1] : &unused;
         const gz_vec3 start = self->start[vertex], end = read_vertex(model, k, turn);
@@ -54,9 +54,10 @@ static bool read_model_ends(sweep *self, const swept_model *entry, bool suspect_
         const gz_aabb extent = entry->turns && model->kind != GZ_PLANE
                                    ? solid_extent(entry, k)
                                    : (gz_aabb){{0, 0, 0}, {0, 0, 0}};
-        changed |= round_point(self->low + 3 * vertex, gz_add(gz_min_each(start, end), extent.min));
         changed |=
-            round_point(self->high + 3 * vertex, gz_add(gz_max_each(start, end), extent.max));
+            gz_round_point(self->low + 3 * vertex, gz_add(gz_min_each(start, end), extent.min));
+        changed |=
+            gz_round_point(self->high + 3 * vertex, gz_add(gz_max_each(start, end), extent.max));
     }
     return changed;
 }

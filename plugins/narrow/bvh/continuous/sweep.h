@@ -2,8 +2,8 @@
  * A solid has one vertex: its origin. */
 #pragma once
 
-#include "../elements.h"
 #include "collision/stages.h"
+#include "world/element.h"
 
 /* Cloth is a triangle model whose vertices a solver moves one by one. */
 typedef enum party {

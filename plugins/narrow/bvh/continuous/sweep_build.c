@@ -35,7 +35,7 @@ static bool is_covered(const gz_world *world, const gz_model *model) {
     }
     for (; i < world->models.count && gz_model_at(world, i)->node == model->node; i++) {
         const gz_model *other = gz_model_at(world, i);
-        if (is_mesh(other) && other->kind > model->kind && takes_part(other)) {
+        if (gz_is_mesh(other) && other->kind > model->kind && takes_part(other)) {
             return true;
         }
     }
@@ -55,11 +55,11 @@ static bool add_feature(feature_set *set, const uint32_t *vertices, uint32_t wid
 
 /* Gathers the distinct corners or sides of a mesh's elements. */
 static bool gather_parts(gz_cell_set *parts, const gz_model *model) {
-    const uint32_t corners = corners_per_element(model);
+    const uint32_t corners = gz_corners_per_element(model);
     for (uint32_t i = 0; i < model->element_count; i++) {
         for (uint32_t k = 0; k < corners; k++) {
-            const uint32_t part[2] = {vertex_of(model, i, k),
-                                      vertex_of(model, i, (k + 1) % corners)};
+            const uint32_t part[2] = {gz_element_vertex(model, i, k),
+                                      gz_element_vertex(model, i, (k + 1) % corners)};
             uint32_t number;
             if (!gz_cell_set_add(parts, part, &number)) {
                 return false;
@@ -90,8 +90,8 @@ static bool add_features(feature_set *sets, const swept_model *entry) {
                                  entry->first_vertex);
     }
     return done &&
-           (!is_mesh(model) || (add_parts(&sets[VERTICES], entry, 1) &&
-                                (model->kind == GZ_POINT || add_parts(&sets[EDGES], entry, 2))));
+           (!gz_is_mesh(model) || (add_parts(&sets[VERTICES], entry, 1) &&
+                                   (model->kind == GZ_POINT || add_parts(&sets[EDGES], entry, 2))));
 }
 
 /* It stays below the response's own gap, so that the response still acts. */
@@ -99,8 +99,9 @@ static double clearance_of(const gz_model *cloth, const gz_engine *engine) {
     double total = 0;
     for (uint32_t i = 0; i < cloth->element_count; i++) {
         for (uint32_t k = 0; k < 3; k++) {
-            total += gz_length(gz_sub(gz_model_vertex(cloth, vertex_of(cloth, i, k)),
-                                      gz_model_vertex(cloth, vertex_of(cloth, i, (k + 1) % 3))));
+            total +=
+                gz_length(gz_sub(gz_model_vertex(cloth, gz_element_vertex(cloth, i, k)),
+                                 gz_model_vertex(cloth, gz_element_vertex(cloth, i, (k + 1) % 3))));
         }
     }
     const double clearance = CLEARANCE_SHARE * total / (3.0 * cloth->element_count);
@@ -116,11 +117,11 @@ static graze_status add_model(sweep *self, gz_engine *engine, const gz_model *mo
             self->features[CLOTH][FACES].count || model->flags & GZ_MODEL_SELF_COLLISION;
         entry.clearance = clearance_of(model, engine);
         self->widest_clearance = gz_max(self->widest_clearance, entry.clearance);
-    } else if (!is_mesh(model)) {
+    } else if (!gz_is_mesh(model)) {
         GZ_NEED(entry.turns = GZ_NEW(&engine->arena, gz_quat, 2 * (size_t)model->element_count));
     }
-    GZ_NEED(vertex_count(model) < UINT32_MAX - self->vertex_count);
-    self->vertex_count += vertex_count(model);
+    GZ_NEED(gz_vertex_count(model) < UINT32_MAX - self->vertex_count);
+    self->vertex_count += gz_vertex_count(model);
     GZ_NEED(add_features(self->features[entry.side], &entry) &&
             gz_array_push(&self->models, entry));
     return GRAZE_OK;
@@ -136,7 +137,7 @@ static graze_status make_room(sweep *self, gz_arena *arena) {
     GZ_NEED(self->suspect = GZ_NEW(arena, bool, count));
     for (uint32_t i = 0; i < self->models.count; i++) {
         const swept_model *entry = &self->models.items[i];
-        for (uint32_t k = 0; k < vertex_count(entry->model); k++) {
+        for (uint32_t k = 0; k < gz_vertex_count(entry->model); k++) {
             self->owner[entry->first_vertex + k] = i;
         }
     }

@@ -1,5 +1,5 @@
 /* Copies vertices into single precision, and notices a mesh that has not moved. */
-#include "forest.h"
+#include "collision/index.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@ typedef double four_doubles __attribute__((vector_size(32)));
 typedef float four_floats __attribute__((vector_size(16)));
 typedef int32_t four_flags __attribute__((vector_size(16)));
 
-bool GZ_KERNEL(round_numbers)(float *rounded, const double *numbers, size_t count) {
+bool GZ_KERNEL(gz_round_numbers)(float *rounded, const double *numbers, size_t count) {
     four_flags changed = {0};
     size_t i = 0;
     for (; i + 4 <= count; i += 4) {

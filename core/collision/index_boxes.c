@@ -1,0 +1,186 @@
+/* Bounds every model in one loop, by a method chosen for each when it is added. */
+#include "collision/index.h"
+#include "world/element.h"
+#include "world/pair_filter.h"
+
+#include <float.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    MODELS_PER_TASK = 1024
+};
+
+typedef enum bounds_method {
+    NO_BOX,
+    FROZEN,     /* Not `moving`: it keeps its first box. */
+    ONE_SPHERE, /* Centred on its state's first point. */
+    ALL_POINTS, /* Every point of its state is in some element. */
+    ELEMENTS,
+    TURNED_BOX, /* A rigid mesh is never refitted: its own box is turned. */
+} bounds_method;
+
+typedef struct update {
+    gz_index *index;
+    atomic_bool moved;
+} update;
+
+static gz_aabb bound_elements(const gz_model *model) {
+    gz_aabb box = GZ_EMPTY_AABB;
+    for (uint32_t i = 0; i < model->element_count && model->shapes; i++) {
+        box = gz_aabb_union(box, gz_solid_bounds(model, i));
+    }
+    for (uint32_t i = 0; i < model->element_count && !model->shapes; i++) {
+        for (uint32_t k = 0; k < gz_corners_per_element(model); k++) {
+            box = gz_aabb_with(box, gz_model_vertex(model, gz_element_vertex(model, i, k)));
+        }
+    }
+    return box;
+}
+
+static gz_aabb bound_turned(const gz_model *model, gz_aabb own) {
+    const gz_shape box = {.kind = GZ_BOX, .size = gz_scale(gz_sub(own.max, own.min), 0.5)};
+    gz_pose pose = gz_model_pose(model, 0);
+    pose.position = gz_to_world(pose, gz_lerp(own.min, own.max, 0.5));
+    return gz_shape_bounds(&box, pose);
+}
+
+static inline gz_aabb bound(const gz_index *self, const gz_model *model, bounds_method method) {
+    switch (method) {
+    case ONE_SPHERE:
+        return gz_ball_bounds(gz_load3(model->state->x), model->shapes->size.x);
+    case ALL_POINTS:
+        return gz_points_bounds(model->state->x, model->state->size);
+    case TURNED_BOX:
+        return bound_turned(model, self->meshes.items[model->index]->box);
+    default:
+        return bound_elements(model);
+    }
+}
+
+/* The next float up unless it is exact, and finite even for NaN. */
+static inline float round_up(double value) {
+    const float nearest = (float)gz_clamp(value, -FLT_MAX, FLT_MAX);
+    int32_t bits;
+    memcpy(&bits, &nearest, sizeof bits);
+    bits += (nearest < value && nearest < FLT_MAX) * (bits < 0 ? -1 : 1);
+    float rounded;
+    memcpy(&rounded, &bits, sizeof rounded);
+    return rounded;
+}
+
+static inline void refit(const gz_index *self, const gz_model *model, bounds_method method) {
+    const gz_aabb tight = bound(self, model, method);
+    const double margin = gz_box_margin(self->engine, model);
+    graze_box *box = &self->engine->world.boxes[model->index];
+    for (int axis = 0; axis < 3; axis++) {
+        box->min[axis] = -round_up(margin - gz_axis(tight.min, axis));
+        const float max = round_up(gz_axis(tight.max, axis) + margin);
+        box->max[axis] = max > box->min[axis] ? max : box->min[axis];
+    }
+}
+
+static void update_models(void *context, size_t task, uint32_t worker) {
+    (void)worker;
+    update *job = context;
+    const gz_index *self = job->index;
+    const gz_world *world = &self->engine->world;
+    const size_t first = task * MODELS_PER_TASK, left = world->models.count - first;
+    const size_t end = first + (left < MODELS_PER_TASK ? left : MODELS_PER_TASK);
+    bool moved = false;
+    for (size_t i = first; i < end; i++) {
+        const gz_model *model = gz_model_at(world, i);
+        gz_index_slot *slot = &self->slots.items[i];
+        /* A body moves in the step that puts it to sleep, so it is still only from the next. */
+        const bool rests = !model->state || model->state->asleep, still = rests && slot->rested;
+        self->still.items[i] = still;
+        slot->rested = rests;
+        if (!still) {
+            moved = slot->seen = true;
+            if (model->state && slot->bounds_method > FROZEN) {
+                refit(self, model, slot->bounds_method);
+            }
+        }
+    }
+    if (moved) {
+        atomic_store_explicit(&job->moved, true, memory_order_relaxed);
+    }
+}
+
+static graze_status list_models(gz_index *self) {
+    uint32_t first = 0, end = 0;
+    self->given_count = self->unpaired.count = self->packed.count = 0;
+    for (uint32_t i = 0; i < self->slots.count; i++) {
+        GZ_NEED(!self->slots.items[i].unpaired || gz_array_push(&self->unpaired, i));
+        if (self->slots.items[i].bounds_method != NO_BOX) {
+            first = self->given_count++ ? first : i;
+            end = i + 1;
+        }
+    }
+    const bool has_gaps = self->given_count < end - first;
+    GZ_NEED(!has_gaps || gz_array_resize(&self->packed, self->given_count));
+    self->given = has_gaps ? self->packed.items : self->engine->world.boxes + first;
+    self->edited = false;
+    return GRAZE_OK;
+}
+
+graze_status gz_index_update_boxes(gz_index *self, bool *moved) {
+    const gz_world *world = &self->engine->world;
+    update job = {.index = self};
+    gz_parallel_for(self->engine->runtime.pool,
+                    (world->models.count + MODELS_PER_TASK - 1) / MODELS_PER_TASK, update_models,
+                    &job);
+    *moved |= job.moved;
+    if (*moved && self->edited) {
+        GZ_TRY(list_models(self));
+    }
+    for (size_t i = 0, next = 0; *moved && next < self->packed.count; i++) {
+        self->packed.items[next] = world->boxes[i];
+        next += self->slots.items[i].bounds_method != NO_BOX;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status choose_for_deforming(const gz_model *model, bounds_method *method) {
+    bool *used = gz_alloc(model->state->size, sizeof *used);
+    GZ_NEED(used);
+    for (uint32_t i = 0; i < model->element_count; i++) {
+        for (uint32_t k = 0; k < gz_corners_per_element(model); k++) {
+            used[gz_element_vertex(model, i, k)] = true;
+        }
+    }
+    *method = memchr(used, false, model->state->size) ? ELEMENTS : ALL_POINTS;
+    gz_free(used);
+    return GRAZE_OK;
+}
+
+graze_status gz_index_plan_box(gz_index *self, const gz_model *model) {
+    const bool takes_part = model->flags & GZ_MODEL_ACTIVE && model->element_count;
+    bounds_method method = model->state ? TURNED_BOX : ELEMENTS;
+    if (!takes_part || model->kind == GZ_PLANE) {
+        method = NO_BOX;
+    } else if (model->shapes) {
+        const bool centred = model->kind == GZ_SPHERE && model->state && !model->local;
+        method = centred && model->element_count == 1 ? ONE_SPHERE : ELEMENTS;
+    } else if (!(model->flags & GZ_MODEL_PLACED)) {
+        GZ_TRY(choose_for_deforming(model, &method));
+    }
+    const uint32_t flags = model->flags & GZ_MODEL_SIMULATED ? 0 : GRAZE_BOX_STATIC;
+    self->engine->world.boxes[model->index] =
+        (graze_box){{1, 1, 1}, model->index, {-1, -1, -1}, flags};
+    if (method != NO_BOX) {
+        refit(self, model, method);
+        method = model->flags & GZ_MODEL_MOVING ? method : FROZEN;
+    }
+    const bool filtered =
+        model->groups.count || model->layers != UINT32_MAX || model->collides_with != UINT32_MAX;
+    const uint32_t no_state = GZ_NONE - 1, owner = model->state ? model->state->index : no_state;
+    gz_index_slot *slot = &self->slots.items[model->index];
+    *slot = (gz_index_slot){.owner = filtered ? GZ_NONE : owner,
+                            .bounds_method = (uint8_t)method,
+                            .seen = slot->seen,
+                            .unpaired = model->kind == GZ_PLANE ||
+                                        gz_judge_pair(model, model) == GZ_PAIR_KEPT};
+    self->edited = true;
+    return GRAZE_OK;
+}
