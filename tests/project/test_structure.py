@@ -3,9 +3,12 @@ import re
 import subprocess
 import unittest
 
+import structure_rules as rules
+from structure_rules import ROOMS
 from workshop import BUILD, SOURCE, main
 
-ROOMS = "base geometry world host graph collision dynamics step scene output api cli".split()
+SOURCES = {str(path.relative_to(SOURCE)): path.read_text()
+           for folder in ("core", "plugins") for path in (SOURCE / folder).rglob("*.[ch]")}
 
 
 def includes(folder):
@@ -24,10 +27,11 @@ class Structure(unittest.TestCase):
     def test_a_room_uses_only_those_before_it(self):
         self.assertEqual({path.name for path in (SOURCE / "core").iterdir() if path.is_dir()},
                          set(ROOMS))
-        for index, room in enumerate(ROOMS):
-            for path, name in includes(f"core/{room}"):
-                if not name.endswith(".inc"):
-                    self.assertIn(name.split("/")[0], ROOMS[:index + 1], path)
+        self.assertEqual(rules.uses_of_later_rooms(SOURCES), [])
+
+    def test_nothing_calls_back_up_to_a_collision_pass_or_a_step(self):
+        self.assertIn("graze_step", [found.name for found in rules.starting_functions(SOURCES)])
+        self.assertEqual(rules.calls_back_up(SOURCES), [])
 
     def test_a_plugin_uses_no_other_and_no_room_past_the_step(self):
         for path, name in includes("plugins"):
