@@ -18,9 +18,13 @@ static void assert_agree(const char *first_xml, const char *second_xml, uint64_t
     trial *first = load_scene(first_xml), *second = load_scene(second_xml);
     step_scene(first, steps);
     step_scene(second, steps);
+    assert_int_equal(first->world->velocity_count, second->world->velocity_count);
+    double fastest = 0;
     for (size_t i = 0; i < first->world->velocity_count; i++) {
         assert_near(first->world->v[i], second->world->v[i], 1e-8);
+        fastest = fmax(fastest, fabs(first->world->v[i]));
     }
+    assert_true(fastest > 0.1); /* Two scenes at rest would agree under any solver. */
     close_trial(first);
     close_trial(second);
 }

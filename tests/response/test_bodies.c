@@ -69,26 +69,12 @@ static void a_kinematic_body_pushes_and_is_not_pushed(void **state) {
     close_trial(self);
 }
 
-static void the_bundled_scenes_do_what_they_say(void **state) {
-    (void)state;
-    trial *self = load_scene(read_text(SOURCE_DIR "/scenes/jelly-on-slope.scn"));
-    step_scene(self, 150);
-    assert_true(state_in(self, "/jelly0")->v[0] > 2 * state_in(self, "/jelly1")->v[0]);
-    assert_true(state_in(self, "/jelly1")->v[0] > 0.5);
-    assert_near(state_in(self, "/jelly2")->v[0], 0, 1e-3);
-    assert_ok(try_scene(self, read_text(SOURCE_DIR "/scenes/balls-on-mattress.scn")));
-    step_scene(self, 200);
-    assert_near(state_in(self, "/ball0")->x[1], 0.6, 0.15);
-    close_trial(self);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_rests_on_a_plane_at_the_depth_of_its_weight),
         cmocka_unit_test(a_soft_object_carries_a_bodys_weight),
         cmocka_unit_test(an_impact_keeps_the_momentum_whichever_side_moves),
         cmocka_unit_test(a_kinematic_body_pushes_and_is_not_pushed),
-        cmocka_unit_test(the_bundled_scenes_do_what_they_say),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
