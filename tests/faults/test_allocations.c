@@ -3,10 +3,12 @@
 
 #include "output/checkpoint.h"
 
+#include <glob.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #define SAMPLES SOURCE_DIR "/tests/samples/scenes/"
+#define REGRESSION SOURCE_DIR "/tests/regression/"
 
 static atomic_long allocations, failing;
 static const char *checkpoint;
@@ -18,9 +20,9 @@ static bool gate(void) {
 typedef graze_status job(trial *self, const char *subject, uint64_t *result);
 
 /* A job may do without the memory, but then its result must be the same. */
-static void fail_each_allocation(job *run, const char *subject) {
+static void fail_each_allocation(job *run, const char *subject, uint32_t threads) {
     trial *self = open_trial();
-    assert_ok(graze_context_set_threads(self->context, 1));
+    assert_ok(graze_context_set_threads(self->context, threads));
     uint64_t expected = 0, result = 0;
     if (run(self, subject, &expected) != GRAZE_OK) {
         fail_msg("%s", self->messages);
@@ -64,7 +66,18 @@ static graze_status simulate(trial *self, const char *scene, uint64_t *hash) {
 
 static void a_simulation_fails_cleanly(void **state) {
     checkpoint = scratch_path("saved");
-    fail_each_allocation(simulate, *state);
+    fail_each_allocation(simulate, *state, 1);
+}
+
+/* `state` is a pattern of paths. In the larger scenes some allocations fail inside tasks. */
+static void simulations_fail_cleanly_on_two_threads(void **state) {
+    checkpoint = scratch_path("saved");
+    glob_t scenes;
+    assert_int_equal(glob(*state, 0, NULL, &scenes), 0);
+    for (size_t i = 0; i < scenes.gl_pathc; i++) {
+        fail_each_allocation(simulate, scenes.gl_pathv[i], 2);
+    }
+    globfree(&scenes);
 }
 
 static graze_status pair_boxes(trial *self, const char *name, uint64_t *total) {
@@ -95,7 +108,8 @@ static graze_status pair_boxes(trial *self, const char *name, uint64_t *total) {
 }
 
 static void a_broad_phase_fails_cleanly(void **state) {
-    fail_each_allocation(pair_boxes, *state);
+    fail_each_allocation(pair_boxes, *state, 1);
+    fail_each_allocation(pair_boxes, *state, 2);
 }
 
 static graze_status set_up(trial *self, const char *scene, uint64_t *hash) {
@@ -118,7 +132,7 @@ static graze_status set_up(trial *self, const char *scene, uint64_t *hash) {
 
 static void a_new_context_fails_cleanly(void **state) {
     (void)state;
-    fail_each_allocation(set_up, "<Node><MechanicalObject/></Node>");
+    fail_each_allocation(set_up, "<Node><MechanicalObject/></Node>", 1);
 }
 
 int main(void) {
@@ -128,6 +142,10 @@ int main(void) {
         cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "penalty.scn"),
         cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "friction.scn"),
         cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "cloth.scn"),
+        cmocka_unit_test_prestate(simulations_fail_cleanly_on_two_threads,
+                                  REGRESSION "scenes/*.scn"),
+        cmocka_unit_test_prestate(simulations_fail_cleanly_on_two_threads,
+                                  REGRESSION "steady/*.scn"),
         cmocka_unit_test_prestate(a_broad_phase_fails_cleanly, "AutoBroadPhase"),
         cmocka_unit_test_prestate(a_broad_phase_fails_cleanly, "BruteForceBroadPhase"),
         cmocka_unit_test_prestate(a_broad_phase_fails_cleanly, "SpatialHashBroadPhase"),

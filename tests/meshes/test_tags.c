@@ -15,10 +15,10 @@ static void each_loader_gives_the_corners_of_its_box(void **state) {
         {"SphereLoader", "points.sph"},
     };
     for (size_t i = 0; i < GZ_COUNT(loaders); i++) {
-        trial *scene = load_scene(
-            format_text("<Node><%s name='file' filename='%s/tests/samples/meshes/%s' "
-                        "translation='10 0 0'/><MechanicalObject position='@file.position'/></Node>",
-                        loaders[i].tag, SOURCE_DIR, loaders[i].file));
+        trial *scene = load_scene(format_text(
+            "<Node><%s name='file' filename='%s/tests/samples/meshes/%s' "
+            "translation='10 0 0'/><MechanicalObject position='@file.position'/></Node>",
+            loaders[i].tag, SOURCE_DIR, loaders[i].file));
         const gz_state *points = state_in(scene, "/");
         assert_int_equal(points->size, 8);
         unsigned corners = 0;

@@ -133,8 +133,8 @@ static void two_jellies_slide_by_coulombs_law_and_the_third_stays(void **state) 
     step_scene(self, 50);
     for (int i = 0; i < 2; i++) {
         const double gain = 0.5 * 9.81 * (sin(slope) - frictions[i] * cos(slope));
-        assert_near(numbered(self, "jelly", i).velocity.x - before[i].velocity.x,
-                    gain * cos(slope), 0.005);
+        assert_near(numbered(self, "jelly", i).velocity.x - before[i].velocity.x, gain * cos(slope),
+                    0.005);
     }
     assert_near(state_in(self, "/jelly2")->v[0], 0, 1e-3);
     close_trial(self);
