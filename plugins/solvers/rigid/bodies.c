@@ -1,20 +1,22 @@
 /* Between the world's states and the solver's bodies. */
 #include "free_motion.h"
 
-/* A body this slow counts as resting; less for one with a reach under `small_reach`. */
-static const double resting_speed = 0.03, small_reach = 0.1;
+/* A body this slow counts as resting; less for one with a radius under `small_radius`. */
+static const double resting_speed = 0.03, small_radius = 0.1;
 /* Below this turn in a step, the path of the spin within the step does not matter. */
 static const double slight_turn = 0.05;
+/* However far it turns, no point moves by more than twice its radius. */
+static const double longest_chord = 2;
 
 void set_speculative(solver *self, uint32_t body, double distance) {
-    const gz_state *state = gz_state_at(self->world, body);
+    const gz_state *state = state_of(self, body);
     const float rounded = (float)distance;
     if (self->notes[body].speculative == rounded) {
         return;
     }
     self->notes[body].speculative = rounded;
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
-        if (self->surfaces[i].body == body) {
+        if (self->colliders.items[i].body == body) {
             gz_model_at(self->world, i)->speculative = rounded;
         }
     }
@@ -22,15 +24,15 @@ void set_speculative(solver *self, uint32_t body, double distance) {
 
 static double foreseen_travel(const solver *self, uint32_t body) {
     const gz_world *world = self->world;
-    const gz_state *state = gz_state_at(world, body);
+    const gz_state *state = state_of(self, body);
     gz_vec3 velocity = gz_load3(state->v);
     double speed_squared = gz_length_squared(velocity);
     if (is_dynamic(self, body)) {
         velocity = gz_add_scaled(velocity, acceleration_of(self, state), world->dt);
         speed_squared = gz_max(speed_squared, gz_length_squared(velocity));
     }
-    const double angle = gz_min(gz_length(gz_load3(state->v + 3)) * world->dt, 2);
-    return sqrt(speed_squared) * world->dt + angle * self->notes[body].swing;
+    const double angle = gz_min(gz_length(gz_load3(state->v + 3)) * world->dt, longest_chord);
+    return sqrt(speed_squared) * world->dt + angle * self->notes[body].spin_radius;
 }
 
 static bool has_velocity(const gz_state *state) {
@@ -45,38 +47,46 @@ static bool is_pushed(const gz_world *world, const gz_state *state) {
     return pushed;
 }
 
-static void look_ahead_range(solver *self, const void *context, size_t first, size_t end) {
-    (void)context;
-    const bool speculates = self->impulses && self->continuous;
-    /* The alarm distance covers a slow body, whose box then need not change. */
-    const double covered = speculates ? self->engine->intersection->alarm_distance / 4 : 0;
-    bool any_awake = false;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        const gz_state *state = gz_state_at(self->world, i);
-        body_notes *notes = &self->notes[i];
-        if (!state->body) {
-            continue;
-        }
-        const bool awake = !state->asleep;
-        const bool disturbed =
-            awake && (notes->slept || !is_dynamic(self, i) || is_pushed(self->world, state));
-        atomic_store_explicit(&notes->disturbed, disturbed, memory_order_relaxed);
-
-        any_awake |= awake;
-        notes->slept = !awake || (notes->slept && is_dynamic(self, i));
-        notes->steps_asleep =
-            (uint8_t)(awake ? 0 : notes->steps_asleep + (notes->steps_asleep < DORMANT));
-        const bool looks = speculates && awake && notes->motion != GZ_STATIC;
-        set_speculative(self, i, looks ? gz_max(foreseen_travel(self, i) - covered, 0) : 0);
+static void predict_body(solver *self, uint32_t body, const gz_state *state) {
+    body_notes *notes = &self->notes[body];
+    const bool awake = !state->asleep, dynamic = is_dynamic(self, body);
+    notes->disturbed = awake && (notes->slept || !dynamic || is_pushed(self->world, state));
+    notes->slept = !awake || (notes->slept && dynamic);
+    notes->steps_asleep = awake ? 0 : notes->steps_asleep + 1;
+    double distance = 0;
+    if (self->impulses && self->continuous && awake && notes->motion != GZ_STATIC) {
+        /* The alarm distance covers a slow body, whose box then need not change. */
+        const double covered = self->engine->intersection->alarm_distance / 4;
+        distance = gz_max(foreseen_travel(self, body) - covered, 0);
     }
-    if (any_awake) {
-        atomic_store_explicit(&self->any_awake, true, memory_order_relaxed);
+    set_speculative(self, body, distance);
+}
+
+static void predict_range(solver *self, const void *context, size_t first, size_t end) {
+    (void)context;
+    bool any_active = false;
+    for (uint32_t body = (uint32_t)first; body < end; body++) {
+        const gz_state *state = state_of(self, body);
+        const body_notes *notes = &self->notes[body];
+        if (state->body && (!state->asleep || notes->steps_asleep < DORMANT)) {
+            predict_body(self, body, state);
+        }
+        if (notes->steps_asleep < DORMANT) {
+            bool *active = &self->islands[self->islands[body].parent].active;
+            if (!__atomic_load_n(active, __ATOMIC_RELAXED)) {
+                __atomic_store_n(active, true, __ATOMIC_RELAXED);
+            }
+            any_active = true;
+        }
+    }
+    if (any_active) {
+        atomic_store_explicit(&self->any_active, true, memory_order_relaxed);
     }
 }
 
-void look_ahead(solver *self) {
-    self->any_awake = false;
-    for_ranges(self, 0, self->fixed, BODY_GRAIN, look_ahead_range, NULL);
+void predict_bodies(solver *self) {
+    self->any_active = false;
+    for_ranges(self, GROUND + 1, self->body_count, BODY_GRAIN, predict_range, NULL);
 }
 
 static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
@@ -92,19 +102,19 @@ static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
 }
 
 static void load_body(solver *self, uint32_t index) {
-    const gz_state *state = gz_state_at(self->world, index);
+    const gz_state *state = state_of(self, index);
     const gz_pose pose = gz_body_pose(state);
     const gz_vec3 velocity = gz_load3(state->v), spin = gz_load3(state->v + 3);
     solver_body *body = &self->bodies[index];
     *body = (solver_body){0};
-    narrow(body->velocity, velocity);
-    narrow(body->spin, spin);
+    to_floats(body->velocity, velocity);
+    to_floats(body->spin, spin);
     self->centers[index] = pose.position;
     if (is_dynamic(self, index)) {
         const free_motion end = move_freely(self, state, pose.rotation);
         const double rate = 1 / self->world->dt;
-        narrow(self->drives[index].acceleration, gz_scale(gz_sub(end.velocity, velocity), rate));
-        narrow(self->drives[index].acceleration + 3, gz_scale(gz_sub(end.spin, spin), rate));
+        to_floats(self->drives[index].acceleration, gz_scale(gz_sub(end.velocity, velocity), rate));
+        to_floats(self->drives[index].acceleration + 3, gz_scale(gz_sub(end.spin, spin), rate));
         body->dynamic = true;
         body->inverse_mass = 1 / self->notes[index].mass;
         load_inertia(body, state->body->moments, pose.rotation);
@@ -119,8 +129,8 @@ static void load_range(solver *self, const void *context, size_t first, size_t e
 }
 
 void load_bodies(solver *self) {
-    for_ranges(self, 0, self->tiers[TIERS - 1].member_end, BODY_GRAIN, load_range, self->members);
-    for_ranges(self, 0, self->kinematic.count, BODY_GRAIN, load_range, self->kinematic.items);
+    for_ranges(self, 0, self->member_count, BODY_GRAIN, load_range, self->members);
+    for_ranges(self, 0, self->kinematic_count, BODY_GRAIN, load_range, self->kinematic);
 }
 
 /* Moves the centre of mass, and turns the body about it. */
@@ -147,8 +157,8 @@ static void store_free(const solver *self, const gz_state *state) {
 /* The substeps sum the spin as if it kept its axis. For a fast tumble, that sum gives only what
  * the contacts changed, and the free turn gives the rest. */
 static gz_quat solved_turn(const solver *self, uint32_t index) {
-    const gz_state *state = gz_state_at(self->world, index);
-    const gz_vec3 spin = gz_load3(state->v + 3), turned = widen(self->bodies[index].turned);
+    const gz_state *state = state_of(self, index);
+    const gz_vec3 spin = gz_load3(state->v + 3), turned = from_floats(self->bodies[index].turned);
     const gz_vec3 moments = state->body->moments;
     const double dt = self->world->dt;
     if ((moments.x == moments.y && moments.y == moments.z) ||
@@ -156,39 +166,41 @@ static gz_quat solved_turn(const solver *self, uint32_t index) {
         return turn_by(turned);
     }
     const free_motion end = move_freely(self, state, gz_body_pose(state).rotation);
-    const double substeps = substeps_of(self, self->notes[index].tier);
+    const double substeps = substeps_of(self, self->notes[index].level);
     const gz_vec3 summed = gz_scale(gz_lerp(spin, end.spin, (substeps + 1) / (2 * substeps)), dt);
     return gz_quat_mul(turn_by(gz_sub(turned, summed)), end.turn);
 }
 
 static void store_solved(const solver *self, uint32_t index) {
-    const gz_state *state = gz_state_at(self->world, index);
+    const gz_state *state = state_of(self, index);
     const solver_body *body = &self->bodies[index];
-    displace(state, widen(body->moved), solved_turn(self, index));
-    gz_store3(state->v, widen(body->velocity));
-    gz_store3(state->v + 3, widen(body->spin));
+    displace(state, from_floats(body->moved), solved_turn(self, index));
+    gz_store3(state->v, from_floats(body->velocity));
+    gz_store3(state->v + 3, from_floats(body->spin));
 }
 
-/* What nothing holds may drift as slowly as it likes. */
+/* A body that no contact holds rests only at zero speed: a slow drift must go on. */
 static bool is_resting(const body_notes *notes, const gz_state *state) {
     const double speed =
-        gz_length(gz_load3(state->v)) + gz_length(gz_load3(state->v + 3)) * notes->reach;
-    return notes->pressed ? speed < resting_speed * gz_min(notes->reach / small_reach, 1)
+        gz_length(gz_load3(state->v)) + gz_length(gz_load3(state->v + 3)) * notes->radius;
+    return notes->pressed ? speed < resting_speed * gz_min(notes->radius / small_radius, 1)
                           : !has_velocity(state);
 }
 
 static void store_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     const double dt = self->world->dt;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        gz_state *state = gz_state_at(self->world, i);
-        body_notes *notes = &self->notes[i];
+    for (size_t i = first; i < end; i++) {
+        const uint32_t body = self->active[i];
+        gz_state *state = state_of(self, body);
+        body_notes *notes = &self->notes[body];
+        self->islands[body].active = false;
         if (!state->body || state->asleep) {
             continue;
         }
         if (notes->motion == GZ_DYNAMIC) {
-            if (notes->tier < TIERS) {
-                store_solved(self, i);
+            if (notes->solved) {
+                store_solved(self, body);
             } else {
                 store_free(self, state);
             }
@@ -203,5 +215,5 @@ static void store_range(solver *self, const void *context, size_t first, size_t 
 }
 
 void store_bodies(solver *self) {
-    for_ranges(self, 0, self->fixed, BODY_GRAIN, store_range, NULL);
+    for_ranges(self, 0, self->active_count, BODY_GRAIN, store_range, NULL);
 }

@@ -4,31 +4,31 @@
 
 #include <string.h>
 
-static inline uint32_t take_colour(solver *self, touch_link link) {
-    const bool a_moves = is_dynamic(self, link.a), b_moves = is_dynamic(self, link.b);
-    const uint64_t vacant = ~(self->taken[link.a] | self->taken[link.b]);
+/* For any constraint between two bodies, a manifold or a joint; COLOURS if all are taken. */
+static inline uint32_t take_colour(solver *self, uint32_t a, uint32_t b) {
+    const uint64_t vacant = ~(self->colours[a] | self->colours[b]);
     const uint64_t lowest = vacant & -vacant;
-    self->taken[link.a] |= a_moves ? lowest : 0;
-    self->taken[link.b] |= b_moves ? lowest : 0;
+    self->colours[a] |= is_dynamic(self, a) ? lowest : 0;
+    self->colours[b] |= is_dynamic(self, b) ? lowest : 0;
     return vacant ? (uint32_t)__builtin_ctzll(vacant) : COLOURS;
 }
 
-/* Within a colour the manifolds with the most points come first, so that a block is seldom mixed.
- */
+/* Within a colour those with the most points come first, so that a block is seldom mixed. */
 static graze_status list_manifolds(solver *self) {
     uint32_t *sizes = memset(self->bucket_starts, 0, sizeof self->bucket_starts);
-    memset(self->taken, 0, (self->fixed + 1) * sizeof *self->taken);
     self->manifolds.count = 0;
     for (uint32_t i = 0; i < self->links.count; i++) {
-        const touch_link link = self->links.items[i];
-        const uint32_t level = self->notes[is_dynamic(self, link.a) ? link.a : link.b].tier;
-        for (uint8_t number = 0; number < link.manifolds && level < TIERS; number++) {
-            manifold_ref next = {.touch = i, .number = number};
+        touch_link *link = &self->links.items[i];
+        const body_notes *notes = &self->notes[is_dynamic(self, link->a) ? link->a : link->b];
+        for (uint8_t number = 0; number < link->manifolds && notes->solved; number++) {
+            manifold_ref next = {.link = i, .number = number};
             uint32_t contacts[MANIFOLD_POINTS];
             const uint32_t points =
-                link.manifolds == 1 ? link.points : manifold_contacts(self, next, contacts);
-            next.bucket = (uint16_t)(level * BUCKETS_PER_TIER +
-                                     (take_colour(self, link) + 1) * MANIFOLD_POINTS - points);
+                link->manifolds == 1 ? link->points : manifold_contacts(self, next, contacts);
+            const uint32_t colour = take_colour(self, link->a, link->b);
+            link->flags |= LINK_SOLVED;
+            next.bucket = (uint16_t)(notes->level * BUCKETS_PER_LEVEL +
+                                     (colour + 1) * MANIFOLD_POINTS - points);
             next.rank = sizes[next.bucket]++;
             GZ_NEED(gz_array_push(&self->manifolds, next));
         }
@@ -67,8 +67,8 @@ graze_status colour_manifolds(solver *self) {
     GZ_TRY(list_manifolds(self));
     size_t rows = self->blocks.count = 0;
     uint32_t *buckets = self->bucket_starts;
-    for (uint32_t level = 0; level < TIERS; level++) {
-        uint32_t *first_block = self->tiers[level].first_block;
+    for (uint32_t level = 0; level < LEVELS; level++) {
+        uint32_t *first_block = self->levels[level].first_block;
         for (uint32_t colour = 0; colour <= COLOURS; colour++, buckets += MANIFOLD_POINTS) {
             first_block[colour] = (uint32_t)self->blocks.count;
             GZ_TRY(cut_blocks(self, buckets, colour < COLOURS ? LANES : 1, &rows));

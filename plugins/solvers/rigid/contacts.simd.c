@@ -1,37 +1,39 @@
 /* The contact constraints, a manifold to a lane. Only arms and impulses are stored, and the rest is
  * worked out again in each pass: a large pile is bound by memory, not by arithmetic. */
 #include "kernels.h"
-#include "wide.h"
+#include "transpose.h"
 
 static const float fastest_push_out = 3; /* m/s */
+/* Its square is the least normal float. It keeps a friction of zero from dividing by zero. */
+static const float least_impulse = 1e-19F;
 
 enum {
-    BODIES_IN_CACHE = 8192
+    BODIES_IN_CACHE = 8192 /* About a second-level cache of them. More are fetched ahead. */
 };
 
-typedef struct wide_body {
-    wide3 velocity, spin, moved, turned;
-    wide inverse_mass, xx, yy, zz, xy, xz, yz;
-} wide_body;
+typedef struct body_lanes {
+    gz_lanes3 velocity, spin, moved, turned;
+    gz_lanes inverse_mass, xx, yy, zz, xy, xz, yz;
+} body_lanes;
 
 /* One register's worth of a block. */
 typedef struct slice {
     block_data *data;
     size_t at;
     uint32_t points;
-    wide3 normal;
-    wide_body a, b;
+    gz_lanes3 normal;
+    body_lanes a, b;
 } slice;
 
-INLINE wide_body load_body(solver_body *bodies, const uint32_t *indices) {
-    quad *records[WIDTH];
-#pragma GCC unroll 16
-    for (int i = 0; i < WIDTH; i++) {
-        records[i] = (quad *)&bodies[indices[i]];
+GZ_INLINE body_lanes load_body(solver_body *bodies, const uint32_t *indices) {
+    float4 *records[GZ_LANES];
+    GZ_UNROLLED
+    for (int i = 0; i < GZ_LANES; i++) {
+        records[i] = (float4 *)&bodies[indices[i]];
     }
-    wide_body body;
-    wide3 products;
-    wide unused;
+    body_lanes body;
+    gz_lanes3 products;
+    gz_lanes unused;
     gather(records, 0, &body.velocity, &body.inverse_mass);
     gather(records, 1, &body.spin, &body.xx);
     gather(records, 2, &body.moved, &body.yy);
@@ -44,133 +46,140 @@ INLINE wide_body load_body(solver_body *bodies, const uint32_t *indices) {
 }
 
 /* Other threads may be reading a body that is not dynamic, so its lanes are written aside. */
-INLINE void store_body(solver_body *bodies, const uint32_t *indices, const wide_body *body) {
+GZ_INLINE void store_body(solver_body *bodies, const uint32_t *indices, const body_lanes *body) {
     solver_body aside;
-    quad *records[WIDTH];
-#pragma GCC unroll 16
-    for (int i = 0; i < WIDTH; i++) {
+    float4 *records[GZ_LANES];
+    GZ_UNROLLED
+    for (int i = 0; i < GZ_LANES; i++) {
         solver_body *own = &bodies[indices[i]];
-        records[i] = (quad *)(own->dynamic ? own : &aside);
+        records[i] = (float4 *)(own->dynamic ? own : &aside);
     }
     scatter(records, 0, body->velocity, body->inverse_mass);
     scatter(records, 1, body->spin, body->xx);
 }
 
-INLINE wide3 spin_from(const wide_body *body, wide3 moment) {
-    return (wide3){body->xx * moment.x + body->xy * moment.y + body->xz * moment.z,
-                   body->xy * moment.x + body->yy * moment.y + body->yz * moment.z,
-                   body->xz * moment.x + body->yz * moment.y + body->zz * moment.z};
+GZ_INLINE gz_lanes3 spin_from(const body_lanes *body, gz_lanes3 moment) {
+    return (gz_lanes3){body->xx * moment.x + body->xy * moment.y + body->xz * moment.z,
+                       body->xy * moment.x + body->yy * moment.y + body->yz * moment.z,
+                       body->xz * moment.x + body->yz * moment.y + body->zz * moment.z};
 }
 
-INLINE void apply(slice *s, wide3 arm_a, wide3 arm_b, wide3 impulse) {
-    s->a.velocity = sub(s->a.velocity, scale(impulse, s->a.inverse_mass));
-    s->b.velocity = add(s->b.velocity, scale(impulse, s->b.inverse_mass));
-    s->a.spin = sub(s->a.spin, spin_from(&s->a, cross(arm_a, impulse)));
-    s->b.spin = add(s->b.spin, spin_from(&s->b, cross(arm_b, impulse)));
+GZ_INLINE void apply(slice *s, gz_lanes3 arm_a, gz_lanes3 arm_b, gz_lanes3 impulse) {
+    s->a.velocity = gz_sub3(s->a.velocity, gz_scale3(impulse, s->a.inverse_mass));
+    s->b.velocity = gz_add3(s->b.velocity, gz_scale3(impulse, s->b.inverse_mass));
+    s->a.spin = gz_sub3(s->a.spin, spin_from(&s->a, gz_cross3(arm_a, impulse)));
+    s->b.spin = gz_add3(s->b.spin, spin_from(&s->b, gz_cross3(arm_b, impulse)));
 }
 
 /* The change of relative velocity along `u` from a unit impulse along `v`, by turning alone. */
-INLINE wide coupling(const slice *s, wide3 arm_a, wide3 arm_b, wide3 u, wide3 v) {
-    return dot(cross(arm_a, u), spin_from(&s->a, cross(arm_a, v))) +
-           dot(cross(arm_b, u), spin_from(&s->b, cross(arm_b, v)));
+GZ_INLINE gz_lanes coupling(const slice *s, gz_lanes3 arm_a, gz_lanes3 arm_b, gz_lanes3 u,
+                            gz_lanes3 v) {
+    return gz_dot3(gz_cross3(arm_a, u), spin_from(&s->a, gz_cross3(arm_a, v))) +
+           gz_dot3(gz_cross3(arm_b, u), spin_from(&s->b, gz_cross3(arm_b, v)));
 }
 
 /* Friction takes one mass for the whole tangent plane, the least: with a mass for each direction,
- * a sliding contact would not drag straight against its motion. The tangents are those of Duff et
- * al., "Building an orthonormal basis, revisited" (2017). */
-INLINE void start_points(slice *s, float h) {
-    const wide3 n = s->normal;
-    const wide sign = choose(n.z < 0, splat(-1), splat(1));
-    const wide p = -1 / (sign + n.z), q = n.x * n.y * p;
-    const wide3 u = {1 + sign * n.x * n.x * p, sign * q, -sign * n.x};
-    const wide3 v = {q, sign + n.y * n.y * p, -n.y};
-    const wide linear = s->a.inverse_mass + s->b.inverse_mass;
+ * a sliding contact would not tangential straight against its motion. The tangents are those of
+ * Duff et al., "Building an orthonormal basis, revisited" (2017). */
+GZ_INLINE void start_points(slice *s, float h) {
+    const gz_lanes3 n = s->normal;
+    const gz_lanes sign = gz_select(n.z < 0, gz_splat(-1), gz_splat(1));
+    const gz_lanes p = -1 / (sign + n.z), q = n.x * n.y * p;
+    const gz_lanes3 u = {1 + sign * n.x * n.x * p, sign * q, -sign * n.x};
+    const gz_lanes3 v = {q, sign + n.y * n.y * p, -n.y};
+    const gz_lanes linear = s->a.inverse_mass + s->b.inverse_mass;
     for (uint32_t i = 0; i < s->points; i++) {
         point_rows *point = &s->data->points[i];
-        const wide3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
-        const wide uu = coupling(s, arm_a, arm_b, u, u), vv = coupling(s, arm_a, arm_b, v, v);
-        const wide uv = coupling(s, arm_a, arm_b, u, v), half = (uu - vv) * 0.5F;
-        const wide mean = linear + (uu + vv) * 0.5F;
-        const wide skew_a = half / mean, skew_b = uv / mean;
-        const wide_mask used = get(&point->normal_mass, s->at) > 0;
+        const gz_lanes3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
+        const gz_lanes uu = coupling(s, arm_a, arm_b, u, u), vv = coupling(s, arm_a, arm_b, v, v);
+        const gz_lanes uv = coupling(s, arm_a, arm_b, u, v), half = (uu - vv) * 0.5F;
+        const gz_lanes mean = linear + (uu + vv) * 0.5F;
+        const gz_lanes skew_a = half / mean, skew_b = uv / mean;
+        const gz_mask used = get(&point->normal_mass, s->at) > 0;
         put(&point->normal_mass, s->at,
-            choose(used, 1 / (linear + coupling(s, arm_a, arm_b, n, n)), splat(0)));
+            gz_select(used, 1 / (linear + coupling(s, arm_a, arm_b, n, n)), gz_splat(0)));
         put(&point->friction_mass, s->at,
-            choose(used, 1 / (mean + mean * root(skew_a * skew_a + skew_b * skew_b)), splat(0)));
+            gz_select(used, 1 / (mean + mean * gz_lanes_sqrt(skew_a * skew_a + skew_b * skew_b)),
+                      gz_splat(0)));
 
-        put3(point->total, s->at, (wide3){splat(0), splat(0), splat(0)});
-        const wide3 last = scale(get3(point->drag, s->at), splat(h));
-        const wide along = dot(last, n), push = larger(along, splat(0));
-        const wide3 drag = sub(last, scale(n, along));
-        put(&point->push, s->at, push);
-        put3(point->drag, s->at, drag);
-        apply(s, arm_a, arm_b, add(drag, scale(n, push)));
+        put3(point->total, s->at, (gz_lanes3){gz_splat(0), gz_splat(0), gz_splat(0)});
+        const gz_lanes3 last = gz_scale3(get3(point->friction, s->at), gz_splat(h));
+        const gz_lanes along = gz_dot3(last, n), impulse = gz_lanes_max(along, gz_splat(0));
+        const gz_lanes3 tangential = gz_sub3(last, gz_scale3(n, along));
+        put(&point->impulse, s->at, impulse);
+        put3(point->friction, s->at, tangential);
+        apply(s, arm_a, arm_b, gz_add3(tangential, gz_scale3(n, impulse)));
     }
 }
 
 /* A gap may close within the substep, but no more. Overlap is pushed out by a spring, whose speed
  * the relaxing pass takes away again. That pass looks a substep further ahead, so it starts no new
  * contact: this would slow a body that is to bounce in the next step. */
-INLINE void solve_normals(slice *s, const substep *step, bool relaxing) {
-    const wide3 n = s->normal;
-    const wide_mask grounded = (s->a.inverse_mass == 0) | (s->b.inverse_mass == 0);
-#define SOFT(field) choose(grounded, splat(step->soft_on_ground.field), splat(step->soft.field))
-    const wide shift = dot(n, sub(s->b.moved, s->a.moved));
-    const wide linear = s->a.inverse_mass + s->b.inverse_mass;
+GZ_INLINE void solve_normals(slice *s, const substep *step, bool relaxing) {
+    const gz_lanes3 n = s->normal;
+    const gz_mask grounded = (s->a.inverse_mass == 0) | (s->b.inverse_mass == 0);
+#define SOFT(field)                                                                                \
+    gz_select(grounded, gz_splat(step->soft_on_ground.field), gz_splat(step->soft.field))
+    const gz_lanes shift = gz_dot3(n, gz_sub3(s->b.moved, s->a.moved));
+    const gz_lanes linear = s->a.inverse_mass + s->b.inverse_mass;
     const float rate = 1 / step->h;
-    wide parting = dot(n, sub(s->b.velocity, s->a.velocity)), added = splat(0);
+    gz_lanes parting = gz_dot3(n, gz_sub3(s->b.velocity, s->a.velocity)), added = gz_splat(0);
     for (uint32_t i = 0; i < s->points; i++) {
         point_rows *point = &s->data->points[i];
-        const wide3 lever_a = cross(get3(point->arm_a, s->at), n);
-        const wide3 lever_b = cross(get3(point->arm_b, s->at), n);
-        const wide gap = get(&point->gap, s->at) + shift +
-                         (dot(lever_b, s->b.turned) - dot(lever_a, s->a.turned));
-        const wide speed = parting + (dot(lever_b, s->b.spin) - dot(lever_a, s->a.spin));
-        const wide mass = get(&point->normal_mass, s->at), before = get(&point->push, s->at);
-        const wide_mask open = gap > 0;
-        wide push;
+        const gz_lanes3 lever_a = gz_cross3(get3(point->arm_a, s->at), n);
+        const gz_lanes3 lever_b = gz_cross3(get3(point->arm_b, s->at), n);
+        const gz_lanes gap = get(&point->gap, s->at) + shift +
+                             (gz_dot3(lever_b, s->b.turned) - gz_dot3(lever_a, s->a.turned));
+        const gz_lanes speed =
+            parting + (gz_dot3(lever_b, s->b.spin) - gz_dot3(lever_a, s->a.spin));
+        const gz_lanes mass = get(&point->normal_mass, s->at), before = get(&point->impulse, s->at);
+        const gz_mask open = gap > 0;
+        gz_lanes impulse;
         if (relaxing) {
-            push = before - mass * (speed + larger(gap, splat(0)) * rate);
-            push = choose(open & (before == 0), splat(0), push);
+            impulse = before - mass * (speed + gz_lanes_max(gap, gz_splat(0)) * rate);
+            impulse = gz_select(open & (before == 0), gz_splat(0), impulse);
         } else {
-            const wide bias =
-                choose(open, gap * rate, larger(gap * SOFT(bias_rate), splat(-fastest_push_out)));
-            push = before * choose(open, splat(1), 1 - SOFT(impulse_scale)) -
-                   mass * choose(open, splat(1), SOFT(mass_scale)) * (speed + bias);
+            const gz_lanes bias = gz_select(
+                open, gap * rate, gz_lanes_max(gap * SOFT(bias_rate), gz_splat(-fastest_push_out)));
+            impulse = before * gz_select(open, gz_splat(1), 1 - SOFT(impulse_scale)) -
+                      mass * gz_select(open, gz_splat(1), SOFT(mass_scale)) * (speed + bias);
         }
-        push = larger(push, splat(0));
-        put(&point->push, s->at, push);
-        const wide change = push - before;
+        impulse = gz_lanes_max(impulse, gz_splat(0));
+        put(&point->impulse, s->at, impulse);
+        const gz_lanes change = impulse - before;
         added += change;
         parting += change * linear;
-        s->a.spin = sub(s->a.spin, scale(spin_from(&s->a, lever_a), change));
-        s->b.spin = add(s->b.spin, scale(spin_from(&s->b, lever_b), change));
+        s->a.spin = gz_sub3(s->a.spin, gz_scale3(spin_from(&s->a, lever_a), change));
+        s->b.spin = gz_add3(s->b.spin, gz_scale3(spin_from(&s->b, lever_b), change));
     }
-    s->a.velocity = sub(s->a.velocity, scale(n, added * s->a.inverse_mass));
-    s->b.velocity = add(s->b.velocity, scale(n, added * s->b.inverse_mass));
+    s->a.velocity = gz_sub3(s->a.velocity, gz_scale3(n, added * s->a.inverse_mass));
+    s->b.velocity = gz_add3(s->b.velocity, gz_scale3(n, added * s->b.inverse_mass));
 }
 
-INLINE void solve_friction(slice *s) {
-    const wide3 n = s->normal;
-    const wide friction = get(&s->data->friction, s->at);
+GZ_INLINE void solve_friction(slice *s) {
+    const gz_lanes3 n = s->normal;
+    const gz_lanes friction = get(&s->data->friction, s->at);
     for (uint32_t i = 0; i < s->points; i++) {
         point_rows *point = &s->data->points[i];
-        const wide3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
-        const wide3 relative = sub(add(s->b.velocity, cross(s->b.spin, arm_b)),
-                                   add(s->a.velocity, cross(s->a.spin, arm_a)));
-        const wide3 slip = sub(relative, scale(n, dot(relative, n)));
-        const wide3 before = get3(point->drag, s->at);
-        const wide3 wanted = sub(before, scale(slip, get(&point->friction_mass, s->at)));
-        const wide push = get(&point->push, s->at), limit = friction * push;
-        const wide size = larger(root(dot(wanted, wanted)), splat(1e-19F));
-        const wide3 drag = scale(wanted, limit / larger(size, limit));
-        put3(point->drag, s->at, drag);
-        apply(s, arm_a, arm_b, sub(drag, before));
-        put3(point->total, s->at, add(get3(point->total, s->at), add(drag, scale(n, push))));
+        const gz_lanes3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
+        const gz_lanes3 relative = gz_sub3(gz_add3(s->b.velocity, gz_cross3(s->b.spin, arm_b)),
+                                           gz_add3(s->a.velocity, gz_cross3(s->a.spin, arm_a)));
+        const gz_lanes3 slip = gz_sub3(relative, gz_scale3(n, gz_dot3(relative, n)));
+        const gz_lanes3 before = get3(point->friction, s->at);
+        const gz_lanes3 wanted =
+            gz_sub3(before, gz_scale3(slip, get(&point->friction_mass, s->at)));
+        const gz_lanes impulse = get(&point->impulse, s->at), limit = friction * impulse;
+        const gz_lanes size =
+            gz_lanes_max(gz_lanes_sqrt(gz_dot3(wanted, wanted)), gz_splat(least_impulse));
+        const gz_lanes3 tangential = gz_scale3(wanted, limit / gz_lanes_max(size, limit));
+        put3(point->friction, s->at, tangential);
+        apply(s, arm_a, arm_b, gz_sub3(tangential, before));
+        put3(point->total, s->at,
+             gz_add3(get3(point->total, s->at), gz_add3(tangential, gz_scale3(n, impulse))));
     }
 }
 
-INLINE void prefetch_bodies(const solver *self, const block *coming) {
+GZ_INLINE void prefetch_bodies(const solver *self, const block *coming) {
     const block_data *data = data_of(self, coming);
     for (int i = 0; i < LANES; i++) {
         const solver_body *a = &self->bodies[data->a[i]], *b = &self->bodies[data->b[i]];
@@ -183,17 +192,17 @@ INLINE void prefetch_bodies(const solver *self, const block *coming) {
 
 typedef enum pass {
     START,
-    PUSH,
+    SOLVE,
     RELAX
 } pass;
 
-INLINE void run(solver *self, const substep *step, size_t first, size_t end, pass kind) {
+GZ_INLINE void run(solver *self, const substep *step, size_t first, size_t end, pass kind) {
     for (const block *next = self->blocks.items + first; first < end; first++, next++) {
         block_data *data = data_of(self, next);
-        if (self->fixed > BODIES_IN_CACHE && first + 1 < end) {
+        if (self->body_count > BODIES_IN_CACHE && first + 1 < end) {
             prefetch_bodies(self, next + 1);
         }
-        for (size_t at = 0; at < next->count; at += WIDTH) {
+        for (size_t at = 0; at < next->count; at += GZ_LANES) {
             slice s = {data,
                        at,
                        next->points,
@@ -218,8 +227,8 @@ void GZ_KERNEL(start_blocks)(solver *self, const void *step, size_t first, size_
     run(self, step, first, end, START);
 }
 
-void GZ_KERNEL(push_blocks)(solver *self, const void *step, size_t first, size_t end) {
-    run(self, step, first, end, PUSH);
+void GZ_KERNEL(solve_blocks)(solver *self, const void *step, size_t first, size_t end) {
+    run(self, step, first, end, SOLVE);
 }
 
 void GZ_KERNEL(relax_blocks)(solver *self, const void *step, size_t first, size_t end) {

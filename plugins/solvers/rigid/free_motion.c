@@ -5,8 +5,11 @@
 #include "base/elementary.h"
 
 static const double largest_angle = 0.2; /* Of one midpoint step. */
+/* A squared residual, against the squared spin, whose own square is lost in rounding. */
+static const double converged = 1e-8;
+
 enum {
-    MOST_SPIN_STEPS = 256,
+    MOST_SPIN_STEPS = 256, /* Eight revolutions in a step. */
     NEWTON_STEPS = 3
 };
 
@@ -20,7 +23,7 @@ static gz_vec3 midpoint_spin(gz_vec3 start, gz_vec3 c) {
     for (int i = 0; i < NEWTON_STEPS; i++) {
         const gz_vec3 products = {m.y * m.z, m.z * m.x, m.x * m.y};
         const gz_vec3 residual = gz_sub(gz_add(start, gz_mul_each(c, products)), m);
-        if (gz_length_squared(residual) <= 1e-8 * gz_length_squared(m)) {
+        if (gz_length_squared(residual) <= converged * gz_length_squared(m)) {
             return gz_add(m, residual);
         }
         const gz_mat3 slope = {{{1, -c.x * m.z, -c.x * m.y},
@@ -55,7 +58,7 @@ static gz_quat tumble(gz_vec3 moments, gz_vec3 *spin, double dt) {
 
 gz_vec3 acceleration_of(const solver *self, const gz_state *state) {
     const gz_world *world = self->world;
-    const gz_vec3 gravity = self->gravity_varies ? *state->source->node->gravity : world->gravity;
+    const gz_vec3 gravity = self->gravities[body_of(state)];
     return world->applied ? gz_add_scaled(gravity, gz_load3(world->applied + state->offset),
                                           1 / state->body->mass)
                           : gravity;

@@ -16,7 +16,7 @@ free_motion move_freely(const solver *self, const gz_state *state, gz_quat axes)
 /* The quaternion of a rotation vector, not normalised. */
 static inline gz_quat turn_by(gz_vec3 angle) {
     const double squared = gz_length_squared(angle);
-    if (squared > 0.01) {
+    if (squared > 0.01) { /* Below a tenth of a radian, four terms are enough. */
         return gz_quat_from_rotation_vector(angle);
     }
     /* The series of tan(a / 2) / a. */

@@ -9,14 +9,14 @@ typedef struct point_rows {
     lane_row arm_a[3], arm_b[3]; /* From the centres of mass. */
     lane_row gap;                /* When the step began. */
     lane_row normal_mass, friction_mass;
-    lane_row push, drag[3]; /* The impulses of this substep on b: along the normal, and across. */
-    lane_row total[3];      /* Of every substep. */
+    lane_row impulse, friction[3]; /* Of this substep, on b: along the normal, and across. */
+    lane_row total[3];             /* Of every substep. */
 } point_rows;
 
 typedef struct block_data {
     _Alignas(64) uint32_t a[LANES], b[LANES];
     lane_row normal[3];
-    lane_row friction;
+    lane_row friction; /* The coefficient. */
     point_rows points[];
 } block_data;
 
@@ -40,5 +40,5 @@ typedef struct substep {
 
 /* Each is a range_job over blocks, whose context is a substep. */
 GZ_DECLARE_KERNEL(void, start_blocks, (solver * self, const void *step, size_t first, size_t end));
-GZ_DECLARE_KERNEL(void, push_blocks, (solver * self, const void *step, size_t first, size_t end));
+GZ_DECLARE_KERNEL(void, solve_blocks, (solver * self, const void *step, size_t first, size_t end));
 GZ_DECLARE_KERNEL(void, relax_blocks, (solver * self, const void *step, size_t first, size_t end));

@@ -2,18 +2,20 @@
  * gives many contacts, which are clustered by normal and gap and thinned to four in a cluster. */
 #include "solver.h"
 
-#include <string.h>
-
 enum {
+    MOST_MANIFOLDS = 48, /* Of one touch. Tnearest numbers stay below the marks that follow. */
     UNSORTED = UNUSED - 1,
     CANDIDATE = UNUSED - 2
 };
 
-static const double same_normal = 0.9995; /* A cosine. */
+/* Cosines: normals within 2 degrees share a manifold, and some differ only by rounding. */
+static const double same_normal = 0.9995, equal_normal = 1 - 1e-12;
 /* Of the thinner body's thickness: contacts whose gaps differ by less may stand for each other. */
 static const double same_gap = 0.02;
 /* A contact that bore a force is preferred by this factor, or the choice would flicker. */
-static const double loyalty = 1.1;
+static const double hysteresis = 1.1;
+/* Against the square of the first edge: a point that adds less area is on the outline. */
+static const double least_area = 1e-6;
 
 typedef struct contact_list {
     const gz_contact *contacts;
@@ -65,12 +67,12 @@ static uint32_t nearest_of(gz_vec3 point, const gz_vec3 *chosen, uint32_t count)
 /* The candidate that adds most to the outline of the chosen, or GZ_NONE. */
 static uint32_t widest_candidate(const contact_list *list, const gz_vec3 *chosen, uint32_t count,
                                  gz_vec3 normal) {
-    double most = count > 1 ? 1e-6 * gz_length_squared(gz_sub(chosen[1], chosen[0])) : 0;
+    double most = count > 1 ? least_area * gz_length_squared(gz_sub(chosen[1], chosen[0])) : 0;
     uint32_t best = GZ_NONE;
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->marks[i] == CANDIDATE) {
             const double gain = gain_of(list->contacts[i].on_a, chosen, count, normal) *
-                                (gz_length_squared(list->forces[i]) > 0 ? loyalty : 1);
+                                (gz_length_squared(list->forces[i]) > 0 ? hysteresis : 1);
             best = gain > most ? i : best;
             most = gz_max(most, gain);
         }
@@ -105,8 +107,9 @@ static uint8_t thin_cluster(const contact_list *list, uint32_t seed, uint8_t num
     }
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->marks[i] == CANDIDATE) {
-            gz_vec3 *heir = &list->forces[kept[nearest_of(list->contacts[i].on_a, chosen, count)]];
-            *heir = gz_add(*heir, list->forces[i]);
+            gz_vec3 *nearest =
+                &list->forces[kept[nearest_of(list->contacts[i].on_a, chosen, count)]];
+            *nearest = gz_add(*nearest, list->forces[i]);
             list->forces[i] = gz_v3(0, 0, 0);
             list->marks[i] = UNUSED;
         }
@@ -135,13 +138,13 @@ static void cluster(const contact_list *list, double tolerance, double rest_gap,
 static bool is_one_manifold(const contact_list *list) {
     bool one = list->count <= MANIFOLD_POINTS;
     for (uint32_t i = 1; i < list->count && one; i++) {
-        one = gz_dot(list->contacts[i].normal, list->contacts[0].normal) > 1 - 1e-12;
+        one = gz_dot(list->contacts[i].normal, list->contacts[0].normal) > equal_normal;
     }
     return one;
 }
 
-static bool may_close_a_gap(const solver *self, touch_link link, const contact_list *list) {
-    const double travel = self->notes[link.a].speculative + self->notes[link.b].speculative;
+static bool may_close_a_gap(const solver *self, const touch_link *link, const contact_list *list) {
+    const double travel = self->notes[link->a].speculative + self->notes[link->b].speculative;
     bool may = false;
     for (uint32_t i = 0; i < list->count && travel > 0; i++) {
         may |= list->contacts[i].distance > 0 && list->contacts[i].distance < 2 * travel;
@@ -149,15 +152,16 @@ static bool may_close_a_gap(const solver *self, touch_link link, const contact_l
     return may;
 }
 
-static void sort_contacts(solver *self, uint32_t index, const contact_list *list,
-                          touch_link *link) {
-    const gz_touch *touch = &self->world->found.touches.items[index];
+static void sort_contacts(solver *self, touch_link *link, contact_list *list) {
     for (uint32_t i = 0; i < list->count; i++) {
         list->marks[i] = UNSORTED;
     }
-    if (may_close_a_gap(self, *link, list) && dismiss_near_misses(self, index)) {
-        link->flags |= LINK_DISMISSED;
-    } else if (is_one_manifold(list)) {
+    if (may_close_a_gap(self, link, list)) {
+        const bool dismissed = dismiss_near_misses(self, link);
+        link->flags |= dismissed ? LINK_DISMISSED : 0;
+        list->contacts = contacts_of(self, link) + link->touch.first;
+    }
+    if (!(link->flags & LINK_DISMISSED) && is_one_manifold(list)) {
         for (uint32_t i = 0; i < list->count; i++) {
             list->marks[i] = 0;
         }
@@ -165,68 +169,70 @@ static void sort_contacts(solver *self, uint32_t index, const contact_list *list
         link->points = (uint8_t)list->count;
         return;
     }
-    cluster(list, same_gap * thickness_of(self, *link), rest_gap_of(self, touch), link);
+    cluster(list, same_gap * thickness_of(self, link), rest_gap_of(self, link), link);
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->marks[i] == UNSORTED) {
-            drop_contact(self, touch->first + i);
+            drop_contact(self, link->touch.first + i);
         }
     }
 }
 
-static uint8_t describe_touch(const solver *self, const gz_touch *touch, const contact_list *list) {
-    const surface *a = &self->surfaces[touch->a], *b = &self->surfaces[touch->b];
-    const bool bouncy = a->restitution > 0 || b->restitution > 0;
-    const bool mesh = a->tree != GZ_NONE || b->tree != GZ_NONE;
-    bool pressed = false;
-    for (uint32_t i = 0; i < list->count && !pressed; i++) {
-        pressed = gz_length_squared(list->forces[i]) > 0;
+static uint16_t flags_of(const solver *self, const collider *a, const collider *b,
+                         const contact_list *list) {
+    uint16_t flags = (a->restitution > 0 || b->restitution > 0 ? LINK_BOUNCY : 0) |
+                     (a->mesh || b->mesh ? LINK_MESH : 0);
+    for (uint32_t i = 0; i < list->count && !(flags & LINK_PRESSED); i++) {
+        flags |= gz_length_squared(list->forces[i]) > 0 ? LINK_PRESSED : 0;
     }
-    const gz_vec3 gravity = self->world->gravity;
-    const double along = gz_dot(list->contacts->normal, gravity);
-    const bool upright = 4 * along * along > gz_length_squared(gravity);
-    return (uint8_t)((bouncy ? LINK_BOUNCY : 0) | (pressed ? LINK_PRESSED : 0) |
-                     (mesh ? LINK_MESH : 0) |
-                     (!upright    ? 0
-                      : along > 0 ? LINK_A_ON_TOP
-                                  : LINK_B_ON_TOP));
+    /* One is on top if the normal is within 60 degrees of the vertical. */
+    const double along = gz_dot(list->contacts->normal, self->world->gravity);
+    if (4 * along * along > gz_length_squared(self->world->gravity)) {
+        flags |= along > 0 ? LINK_A_ON_TOP : LINK_B_ON_TOP;
+    }
+    return flags;
 }
 
-static inline void form_link(solver *self, uint32_t index) {
-    const gz_contact_set *found = &self->world->found;
-    const gz_touch *touch = &found->touches.items[index];
-    const contact_list list = {found->contacts.items + touch->first,
-                               found->forces.items + touch->first,
-                               self->manifold_of.items + touch->first, touch->count};
-    touch_link *link = &self->links.items[index];
-    *link = (touch_link){.a = self->surfaces[touch->a].body, .b = self->surfaces[touch->b].body};
-    const bool sleeps = link_sleeps(self, *link);
-    if (sleeps) {
-        remember_touch(self, index);
+/* A sleeping link is cached before its forces are moved about, so that forming it again, as a
+ * resumed run does, gives the same. */
+static inline void form_link(solver *self, touch_link *link) {
+    const gz_touch touch = link->touch;
+    const collider *a = &self->colliders.items[touch.a], *b = &self->colliders.items[touch.b];
+    contact_list list = {contacts_of(self, link) + touch.first,
+                         self->warm_forces.items + touch.first,
+                         self->manifold_of.items + touch.first, touch.count};
+    if (self->notes[link->a].slept && self->notes[link->b].slept) {
+        link->flags = LINK_ASLEEP;
+        cache_forces(self, link);
     }
-    if (list.count && !isnan(rest_gap_of(self, touch)) &&
+    if (list.count && !a->sensor && !b->sensor &&
         (is_dynamic(self, link->a) || is_dynamic(self, link->b))) {
-        link->flags = describe_touch(self, touch, &list);
-        sort_contacts(self, index, &list, link);
+        link->flags |= flags_of(self, a, b, &list);
+        sort_contacts(self, link, &list);
     } else {
-        memset(list.marks, UNUSED, list.count);
+        drop_link(self, link);
     }
-    if (!sleeps) {
-        remember_touch(self, index);
+    if (!(link->flags & LINK_ASLEEP)) {
+        cache_forces(self, link);
     }
 }
 
 static void form_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     for (size_t i = first; i < end; i++) {
-        if (!(self->links.items[i].flags & LINK_KEPT)) {
-            form_link(self, (uint32_t)i);
-        }
+        form_link(self, &self->links.items[i]);
+    }
+}
+
+void drop_link(solver *self, touch_link *link) {
+    link->manifolds = 0;
+    for (uint32_t i = 0; i < link->touch.count; i++) {
+        drop_contact(self, link->touch.first + i);
     }
 }
 
 graze_status form_manifolds(solver *self) {
-    const gz_contact_set *found = &self->world->found;
-    GZ_NEED(gz_array_resize(&self->manifold_of, found->contacts.count));
-    for_ranges(self, 0, found->touches.count, TOUCH_GRAIN, form_range, NULL);
+    const size_t count = self->world->found.contacts.count;
+    GZ_NEED(gz_array_resize(&self->manifold_of, count) && gz_array_resize(&self->swept, count));
+    for_ranges(self, 0, self->links.count, LINK_GRAIN, form_range, NULL);
     return GRAZE_OK;
 }

@@ -6,36 +6,51 @@
 #include "geometry/convex/manifold.h"
 #include "world/element.h"
 
+#include <string.h>
+
 /* Parts of the thinner body's thickness. */
 static const double touching = 0.005, worth_a_sweep = 0.02, straight_enough = 0.5;
+/* A cosine: a contact whose normal is within a degree of that at the impact stays as it is. */
+static const double same_normal = 0.9999;
 
 /* A touch, with a mesh as the target if it has one. */
-typedef struct review {
-    const solver *self;
+typedef struct swept_pair {
+    solver *self;
+    touch_link *link;
     uint32_t target, mover; /* Models. */
     bool mover_is_a;
     bool mesh_swept;
     gz_vec3 travel; /* Of the mover, as seen from the target. */
     double rest_gap, thickness;
-} review;
+} swept_pair;
 
 /* False if it spins too fast for a straight path to describe its step. */
-static bool foresee(const solver *self, uint32_t body, gz_vec3 *travel) {
+static bool straight_travel(const solver *self, uint32_t body, gz_vec3 *travel) {
     const body_notes *notes = &self->notes[body];
     *travel = gz_v3(0, 0, 0);
     if (notes->motion == GZ_STATIC) {
         return true;
     }
-    const double *velocity = gz_state_at(self->world, body)->v, dt = self->world->dt;
-    const double swing = notes->swing * dt, limit = straight_enough * notes->thickness;
+    const double *velocity = state_of(self, body)->v, dt = self->world->dt;
+    const double turning = notes->spin_radius * dt, limit = straight_enough * notes->thickness;
     *travel = gz_scale(gz_load3(velocity), dt);
-    return gz_length_squared(gz_load3(velocity + 3)) * swing * swing <= limit * limit;
+    return gz_length_squared(gz_load3(velocity + 3)) * turning * turning <= limit * limit;
 }
 
-/* Replaces the nearest points of now by those of the meeting, carried back to now. */
-static uint32_t aim_at_meeting(const review *touch, const sweep *path, gz_contact *contacts,
+/* The solver's own copy of a contact, made for the whole link at the first call. */
+static gz_contact *swept_contact(solver *self, touch_link *link, uint32_t index) {
+    if (!(link->flags & LINK_SWEPT)) {
+        memcpy(self->swept.items + link->touch.first, contacts_of(self, link) + link->touch.first,
+               link->touch.count * sizeof(gz_contact));
+        link->flags |= LINK_SWEPT;
+    }
+    return &self->swept.items[index];
+}
+
+/* Replaces the nearest points of now by those of the impact, carried back to now. */
+static uint32_t move_to_impact(const swept_pair *touch, const sweep *path, uint32_t first,
                                uint32_t count) {
-    const gz_convex mover = gz_sweep_at(&path->mover, path->meeting.time);
+    const gz_convex mover = gz_sweep_at(&path->mover, path->impact.time);
     gz_manifold met;
     if (!gz_find_manifold(&path->target, &mover, path->gap + 2 * path->slack, &met)) {
         return count;
@@ -45,14 +60,14 @@ static uint32_t aim_at_meeting(const review *touch, const sweep *path, gz_contac
         for (uint32_t i = 0; i < met.count; i++) {
             middle = gz_add_scaled(middle, met.points[i].on_a, 1.0 / met.count);
         }
-        met.points[0] = (gz_manifold_point){middle, path->meeting.nearest.distance, 0};
+        met.points[0] = (gz_manifold_point){middle, path->impact.nearest.distance, 0};
         met.count = 1;
     }
     for (uint32_t i = 0; i < met.count; i++) {
         const gz_vec3 on_target = met.points[i].on_a;
         const gz_vec3 on_mover =
-            gz_add_scaled(gz_manifold_on_b(&met, i), touch->travel, -path->meeting.time);
-        gz_contact *contact = &contacts[i];
+            gz_add_scaled(gz_manifold_on_b(&met, i), touch->travel, -path->impact.time);
+        gz_contact *contact = swept_contact(touch->self, touch->link, first + i);
         contact->normal = touch->mover_is_a ? gz_neg(met.normal) : met.normal;
         contact->on_a = touch->mover_is_a ? on_mover : on_target;
         contact->on_b = touch->mover_is_a ? on_target : on_mover;
@@ -63,7 +78,8 @@ static uint32_t aim_at_meeting(const review *touch, const sweep *path, gz_contac
 }
 
 /* How many to keep of the contacts between two elements. */
-static uint32_t review_run(review *touch, gz_contact *contacts, uint32_t count) {
+static uint32_t sweep_contacts(swept_pair *touch, uint32_t first, uint32_t count) {
+    const gz_contact *contacts = touch->self->world->found.contacts.items + first;
     const gz_vec3 outwards = touch->mover_is_a ? gz_neg(contacts->normal) : contacts->normal;
     const double slack = worth_a_sweep * touch->thickness;
     double gap = INFINITY;
@@ -75,7 +91,7 @@ static uint32_t review_run(review *touch, gz_contact *contacts, uint32_t count) 
     }
     const gz_model *target = gz_model_at(touch->self->world, touch->target);
     const gz_model *mover = gz_model_at(touch->self->world, touch->mover);
-    const bool on_mesh = touch->self->surfaces[touch->target].tree != GZ_NONE;
+    const bool on_mesh = touch->self->colliders.items[touch->target].mesh;
     if (mover->kind < GZ_SPHERE || mover->kind == GZ_PLANE || target->kind == GZ_PLANE ||
         (target->kind < GZ_SPHERE && !on_mesh)) {
         return count;
@@ -88,9 +104,9 @@ static uint32_t review_run(review *touch, gz_contact *contacts, uint32_t count) 
                   .slack = touching * touch->thickness};
     if (sweep_element(&path, target, elements.a)) {
         /* A mesh's normals have been corrected for its inner edges; a sweep's have not. */
-        return on_mesh || gz_dot(path.meeting.nearest.normal, outwards) > 0.9999
+        return on_mesh || gz_dot(path.impact.nearest.normal, outwards) > same_normal
                    ? count
-                   : aim_at_meeting(touch, &path, contacts, count);
+                   : move_to_impact(touch, &path, first, count);
     }
     /* A triangle's contact also stands for those neighbours that gave none. */
     if (!on_mesh || touch->mesh_swept) {
@@ -98,35 +114,35 @@ static uint32_t review_run(review *touch, gz_contact *contacts, uint32_t count) 
     }
     touch->mesh_swept = true;
     return sweep_mesh(touch->self, &path, touch->target)
-               ? aim_at_meeting(touch, &path, contacts, count)
+               ? move_to_impact(touch, &path, first, count)
                : 0;
 }
 
-bool dismiss_near_misses(solver *self, uint32_t index) {
-    const touch_link link = self->links.items[index];
-    const gz_contact_set *found = &self->world->found;
-    const gz_touch touch = found->touches.items[index];
+bool dismiss_near_misses(solver *self, touch_link *link) {
+    const gz_touch touch = link->touch;
     gz_vec3 of_a, of_b;
-    if (!foresee(self, link.a, &of_a) || !foresee(self, link.b, &of_b)) {
+    if (!straight_travel(self, link->a, &of_a) || !straight_travel(self, link->b, &of_b)) {
         return false;
     }
-    const bool swap = self->surfaces[touch.b].tree != GZ_NONE;
-    review whole = {self,
-                    .target = swap ? touch.b : touch.a,
-                    .mover = swap ? touch.a : touch.b,
-                    .mover_is_a = swap,
-                    .travel = swap ? gz_sub(of_a, of_b) : gz_sub(of_b, of_a),
-                    .rest_gap = rest_gap_of(self, &touch),
-                    .thickness = thickness_of(self, link)};
-    gz_contact *contacts = found->contacts.items + touch.first;
+    const bool swap = self->colliders.items[touch.b].mesh;
+    swept_pair whole = {self,
+                        link,
+                        .target = swap ? touch.b : touch.a,
+                        .mover = swap ? touch.a : touch.b,
+                        .mover_is_a = swap,
+                        .travel = swap ? gz_sub(of_a, of_b) : gz_sub(of_b, of_a),
+                        .rest_gap = rest_gap_of(self, link),
+                        .thickness = thickness_of(self, link)};
+    const gz_contact *contacts = self->world->found.contacts.items;
+    const uint32_t past = touch.first + touch.count;
     bool dismissed = false;
-    for (uint32_t first = 0, end = 1; first < touch.count; first = end++) {
-        while (end < touch.count && contacts[end].element_a == contacts[first].element_a &&
+    for (uint32_t first = touch.first, end = first + 1; first < past; first = end++) {
+        while (end < past && contacts[end].element_a == contacts[first].element_a &&
                contacts[end].element_b == contacts[first].element_b) {
             end++;
         }
-        for (uint32_t i = first + review_run(&whole, contacts + first, end - first); i < end; i++) {
-            drop_contact(self, touch.first + i);
+        for (uint32_t i = first + sweep_contacts(&whole, first, end - first); i < end; i++) {
+            drop_contact(self, i);
             dismissed = true;
         }
     }

@@ -1,5 +1,4 @@
 /* The RigidSolver tag, and its step as a list of stages. */
-#include "impulse_response.h"
 #include "sweeps.h"
 
 #include "base/clock.h"
@@ -11,22 +10,16 @@ enum {
 };
 
 static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
-    solver *self = (solver *)stage;
-    if (!self->surveyed) {
-        self->surveyed = true;
-        self->impulses =
-            engine->response && engine->response->rigid_contacts && engine->intersection;
-        survey_world(self);
-        if (self->impulses && self->continuous) {
-            GZ_TRY(plant_trees(self));
-        }
-    }
-    look_ahead(self);
+    (void)engine;
+    finish_edits((solver *)stage);
+    predict_bodies((solver *)stage);
     return GRAZE_OK;
 }
 
 static graze_status form_constraints(solver *self) {
     const double start = gz_seconds();
+    GZ_TRY(list_links(self));
+    list_active_bodies(self);
     GZ_TRY(recall_forces(self));
     GZ_TRY(form_manifolds(self));
     GZ_TRY(smooth_seams(self));
@@ -36,14 +29,19 @@ static graze_status form_constraints(solver *self) {
     return GRAZE_OK;
 }
 
+static bool is_idle(const solver *self, const gz_engine *engine) {
+    return !self->any_active && engine->world.unchanged;
+}
+
 static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, int attempt,
                           bool *detect_again) {
     solver *self = (solver *)stage;
-    self->idle = attempt == 1 && !self->any_awake && engine->world.unchanged;
-    if (self->idle) {
+    if (is_idle(self, engine)) {
         return GRAZE_OK;
     }
+    self->any_active = true;
     if (!self->impulses) {
+        list_active_bodies(self);
         solve_pushes(self);
         return GRAZE_OK;
     }
@@ -57,14 +55,13 @@ static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, int attempt
 }
 
 static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
-    (void)engine;
     solver *self = (solver *)stage;
-    if (self->idle) {
+    if (is_idle(self, engine)) {
         return GRAZE_OK;
     }
     if (self->impulses) {
         if (self->continuous) {
-            stop_overruns(self);
+            stop_tunnelling(self);
         }
         store_forces(self);
     }
@@ -77,48 +74,81 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->stage = (gz_rigid_solver){predict, solve, integrate};
     self->engine = engine;
     self->world = &engine->world;
-    self->adapts = !gz_given(component, "substeps");
     return GRAZE_OK;
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    (void)component;
-    (void)engine;
-    return prepare_tables(instance);
+    solver *self = instance;
+    if (engine->rigid_solver != &self->stage) {
+        return GRAZE_OK;
+    }
+    self->adapts = !gz_given(component, "substeps");
+    self->impulses = engine->response && engine->response->rigid_contacts && engine->intersection;
+    return note_edits(self);
 }
 
 static void release(void *instance) {
     solver *self = instance;
-    gz_array_free(&self->kinematic);
-    gz_array_free(&self->old_touches);
-    gz_array_free(&self->old_contacts);
-    gz_array_free(&self->links);
-    gz_array_free(&self->manifold_of);
-    gz_array_free(&self->on_ground);
-    gz_array_free(&self->manifolds);
-
-    gz_array_free(&self->blocks);
-    gz_array_free(&self->impacts);
-    gz_free(self->rows);
+    void *const blocks[] = {self->colliders.items,
+                            self->notes,
+                            self->gravities,
+                            self->centers,
+                            self->bodies,
+                            self->drives,
+                            self->islands,
+                            self->colours,
+                            self->active,
+                            self->kinematic,
+                            self->members,
+                            self->cache.touches.items,
+                            self->cache.contacts.items,
+                            self->matches.items,
+                            self->moves.items,
+                            self->warm_forces.items,
+                            self->manifold_of.items,
+                            self->swept.items,
+                            self->links.items,
+                            self->next_ground_link.items,
+                            self->grounded.items,
+                            self->manifolds.items,
+                            self->blocks.items,
+                            self->impacts.items,
+                            self->rows};
+    for (size_t i = 0; i < GZ_COUNT(blocks); i++) {
+        gz_free(blocks[i]);
+    }
     free_trees(self);
+}
+
+static void archive_body(solver *self, uint32_t body, gz_archive *chunk) {
+    body_notes *notes = &self->notes[body];
+    uint8_t slept = notes->slept;
+    gz_archive_field(chunk, notes->rest_time);
+    gz_archive_field(chunk, slept);
+    if (chunk->restoring) {
+        notes->slept = slept;
+        notes->steps_asleep = 0; /* So its island is active, and found again. */
+    }
 }
 
 static void archive(void *instance, gz_archive *chunk) {
     solver *self = instance;
-    for (uint32_t i = 0; i < self->fixed; i++) {
-        uint8_t slept = self->notes[i].slept;
-        gz_archive_field(chunk, self->notes[i].rest_time);
-        gz_archive_field(chunk, slept);
-        self->notes[i].slept = slept;
+    finish_edits(self);
+    for (uint32_t body = GROUND + 1; body < self->body_count; body++) {
+        if (state_of(self, body)->source) {
+            archive_body(self, body, chunk);
+        }
     }
-    gz_archive_array(chunk, &self->old_touches);
-    gz_archive_array(chunk, &self->old_contacts);
-    const uint32_t models = self->world->models.count;
-    for (size_t i = 0; i < self->old_touches.count && chunk->status == GRAZE_OK; i++) {
-        const gz_touch touch = self->old_touches.items[i];
+    gz_archive_array(chunk, &self->cache.touches);
+    gz_archive_array(chunk, &self->cache.contacts);
+    for (size_t i = 0; i < self->cache.touches.count && chunk->status == GRAZE_OK; i++) {
+        const gz_touch touch = self->cache.touches.items[i];
         gz_archive_require(chunk,
-                           touch.a < models && touch.b < models &&
-                               (size_t)touch.first + touch.count <= self->old_contacts.count);
+                           touch.a < self->colliders.count && touch.b < self->colliders.count &&
+                               (size_t)touch.first + touch.count <= self->cache.contacts.count);
+    }
+    if (chunk->restoring && chunk->status != GRAZE_OK) {
+        self->cache.touches.count = 0;
     }
 }
 

@@ -5,31 +5,30 @@
 
 #include "world/element.h"
 
-#include <string.h>
-
-/* How far a piece may be from flush: a part of the body's reach, and of its own distance. */
+/* How far a piece may be from flush: a part of the body's radius, and of its own distance. */
 static const double flush = 1e-3;
+/* Cosines between two normals. An edge's is neither the ground's own nor that of an overhang. */
+static const double equal_normal = 1 - 1e-12, leaning_face = 0.999, overhang = -0.01;
 
 enum {
     MOST_PIECES = 64 /* Under one shape. */
 };
 
 /* A touch of the ground, by the deepest contact of its first manifold. */
-typedef struct footing {
-    uint32_t touch;
+typedef struct ground_contact {
+    touch_link *link;
     const gz_model *piece;
     uint32_t element;
     gz_vec3 point, normal; /* On the piece, and out of it. */
     double distance;
     double spread; /* From that contact to the farthest of the others. */
-} footing;
+} ground_contact;
 
-static footing footing_of(const solver *self, uint32_t index) {
-    const gz_world *world = self->world;
-    const gz_touch touch = world->found.touches.items[index];
-    const gz_contact *contacts = world->found.contacts.items;
-    uint32_t points[MANIFOLD_POINTS] = {touch.first};
-    const uint32_t count = manifold_contacts(self, (manifold_ref){.touch = index}, points);
+static ground_contact ground_contact_of(solver *self, uint32_t index) {
+    touch_link *link = &self->links.items[index];
+    const gz_contact *contacts = contacts_of(self, link);
+    uint32_t points[MANIFOLD_POINTS] = {link->touch.first};
+    const uint32_t count = manifold_contacts(self, (manifold_ref){.link = index}, points);
     const gz_contact *deepest = &contacts[points[0]];
     for (uint32_t i = 1; i < count; i++) {
         deepest = contacts[points[i]].distance < deepest->distance ? &contacts[points[i]] : deepest;
@@ -38,28 +37,22 @@ static footing footing_of(const solver *self, uint32_t index) {
     for (uint32_t i = 0; i < count; i++) {
         spread = gz_max(spread, gz_length(gz_sub(contacts[points[i]].on_a, deepest->on_a)));
     }
-    if (is_dynamic(self, self->links.items[index].b)) {
-        return (footing){index,
-                         gz_model_at(world, touch.a),
-                         deepest->element_a,
-                         deepest->on_a,
-                         deepest->normal,
-                         deepest->distance,
-                         spread};
-    }
-    return (footing){index,         gz_model_at(world, touch.b), deepest->element_b,
-                     deepest->on_b, gz_neg(deepest->normal),     deepest->distance,
-                     spread};
+    const bool on_a = is_dynamic(self, link->b);
+    return (ground_contact){.link = link,
+                            .piece = gz_model_at(self->world, on_a ? link->touch.a : link->touch.b),
+                            .element = on_a ? deepest->element_a : deepest->element_b,
+                            .point = on_a ? deepest->on_a : deepest->on_b,
+                            .normal = on_a ? deepest->normal : gz_neg(deepest->normal),
+                            .distance = deepest->distance,
+                            .spread = spread};
 }
 
-static bool is_hidden_by(const solver *self, const footing *edge, const footing *ground,
-                         double reach) {
-    const touch_link link = self->links.items[edge->touch];
+static bool is_hidden_by(const ground_contact *edge, const ground_contact *ground, double radius) {
     const double cosine = gz_dot(edge->normal, ground->normal);
     /* A face that leans a little may bear a load; a lone point beyond the ground's does not. */
-    const bool lone = edge->spread <= flush * reach && edge->distance > ground->distance;
-    if (link.manifolds != 1 || cosine > (lone ? 1 - 1e-12 : 0.999) || cosine < -0.01 ||
-        edge->piece->kind == GZ_PLANE) {
+    const bool lone = edge->spread <= flush * radius && edge->distance > ground->distance;
+    if (edge->link->manifolds != 1 || cosine > (lone ? equal_normal : leaning_face) ||
+        cosine < overhang || edge->piece->kind == GZ_PLANE) {
         return false;
     }
     const gz_convex piece = gz_model_element(edge->piece, edge->element);
@@ -67,90 +60,58 @@ static bool is_hidden_by(const solver *self, const footing *edge, const footing 
         gz_sub(gz_add(piece.center, gz_core_support(&piece, ground->normal)), ground->point);
     const double height = gz_dot(top, ground->normal) + gz_rounding(&piece);
     const double here = gz_dot(gz_sub(edge->point, ground->point), ground->normal);
-    return fabs(height) <= flush * (reach + gz_length(top)) && here <= flush * reach;
+    return fabs(height) <= flush * (radius + gz_length(top)) && here <= flush * radius;
 }
 
-static void drop_touch(solver *self, uint32_t index) {
-    const gz_touch touch = self->world->found.touches.items[index];
-    self->links.items[index].manifolds = 0;
-    for (uint32_t i = 0; i < touch.count; i++) {
-        drop_contact(self, touch.first + i);
+static void smooth_under_shape(solver *self, const collider *shape) {
+    ground_contact pieces[MOST_PIECES];
+    size_t count = 0;
+    for (uint32_t i = shape->ground_link; i != GZ_NONE && count < MOST_PIECES;
+         i = self->next_ground_link.items[i]) {
+        pieces[count++] = ground_contact_of(self, i);
     }
-    if (!link_sleeps(self, self->links.items[index])) {
-        remember_touch(self, index);
-    }
-}
-
-static void smooth_under_shape(solver *self, const graze_pair *touches, size_t count) {
-    footing footings[MOST_PIECES];
-    count = count < MOST_PIECES ? count : MOST_PIECES;
     for (size_t i = 0; i < count; i++) {
-        footings[i] = footing_of(self, touches[i].b);
-    }
-    const double reach = self->notes[self->surfaces[touches->a].body].reach;
-    for (size_t i = 0; i < count; i++) {
-        touch_link *link = &self->links.items[footings[i].touch];
+        touch_link *link = pieces[i].link;
         for (size_t j = 0; j < count && link->manifolds; j++) {
-            if (i != j && self->links.items[footings[j].touch].manifolds &&
-                is_hidden_by(self, &footings[i], &footings[j], reach)) {
-                drop_touch(self, footings[i].touch);
+            if (i != j && pieces[j].link->manifolds &&
+                is_hidden_by(&pieces[i], &pieces[j], self->notes[shape->body].radius)) {
+                drop_link(self, link);
             }
+        }
+        if (!link->manifolds && !(link->flags & LINK_ASLEEP)) {
+            cache_forces(self, link);
         }
     }
 }
 
 static void smooth_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
-    const graze_pair *touches = self->on_ground.items;
     for (size_t i = first; i < end; i++) {
-        if (i && touches[i - 1].a == touches[i].a) {
-            continue;
+        collider *shape = &self->colliders.items[self->grounded.items[i]];
+        if (self->next_ground_link.items[shape->ground_link] != GZ_NONE) {
+            smooth_under_shape(self, shape);
         }
-        size_t count = 1;
-        while (i + count < self->on_ground.count && touches[i + count].a == touches[i].a) {
-            count++;
-        }
-        if (count > 1) {
-            smooth_under_shape(self, touches + i, count);
-        }
+        shape->ground_link = GZ_NONE;
     }
 }
 
-/* The dynamic side's model, if the other side is not dynamic. */
-static uint32_t model_on_ground(const solver *self, uint32_t index) {
-    const touch_link link = self->links.items[index];
-    if (!link.manifolds || is_dynamic(self, link.a) == is_dynamic(self, link.b)) {
-        return GZ_NONE;
-    }
-    const gz_touch *touch = &self->world->found.touches.items[index];
-    return is_dynamic(self, link.a) ? touch->a : touch->b;
-}
-
-/* Lists the touches of the ground by model, with a counting sort. */
+/* Chains each dynamic model's links with what is not dynamic, from the last to the first. */
 graze_status smooth_seams(solver *self) {
-    uint32_t *starts = self->ground_counts;
-    GZ_NEED(gz_array_reserve(&self->on_ground, 0));
-    self->on_ground.count = 0;
-    for (uint32_t i = 0; i < self->links.count; i++) {
-        const uint32_t model = model_on_ground(self, i);
-        if (model != GZ_NONE) {
-            GZ_NEED(gz_array_push(&self->on_ground, (graze_pair){model, i}));
-            starts[model]++;
+    GZ_NEED(gz_array_resize(&self->next_ground_link, self->links.count) &&
+            gz_array_reserve(&self->grounded, self->links.count));
+    self->grounded.count = 0;
+    for (uint32_t i = (uint32_t)self->links.count; i--;) {
+        const touch_link *link = &self->links.items[i];
+        if (link->manifolds && is_dynamic(self, link->a) != is_dynamic(self, link->b)) {
+            const uint32_t model = is_dynamic(self, link->a) ? link->touch.a : link->touch.b;
+            collider *shape = &self->colliders.items[model];
+            if (shape->ground_link == GZ_NONE) {
+                self->grounded.items[self->grounded.count++] = model;
+            }
+            self->next_ground_link.items[i] = shape->ground_link;
+            shape->ground_link = i;
         }
     }
-    const size_t count = self->on_ground.count;
-    GZ_NEED(gz_array_reserve(&self->on_ground, 2 * count));
-    graze_pair *sorted = self->on_ground.items, *listed = sorted + count;
-    memcpy(listed, sorted, count * sizeof *listed);
-    for (uint32_t model = 0, next = 0; model < self->world->models.count; model++) {
-        const uint32_t own = starts[model];
-        starts[model] = next;
-        next += own;
-    }
-    for (size_t i = 0; i < count; i++) {
-        sorted[starts[listed[i].a]++] = listed[i];
-    }
-    memset(starts, 0, self->world->models.count * sizeof *starts);
-    for_ranges(self, 0, count, TOUCH_GRAIN, smooth_range, NULL);
+    for_ranges(self, 0, self->grounded.count, LINK_GRAIN, smooth_range, NULL);
     return GRAZE_OK;
 }

@@ -1,51 +1,56 @@
 /* The rigid solver's data, and the stages of its step in the order in which they run.
  *
  * Contacts are soft constraints, solved in substeps with a relaxing pass (Catto, "Solver2D", 2024).
- * A body is known by the index of its state; one more index stands for all that is fixed. */
+ * Body 0 is the ground, which carries every model with no state. Body i + 1 is state i. */
 #pragma once
 
-#include "geometry/tree/tree.h"
 #include "step/stages.h"
+#include "world/warm_start.h"
 
 #include <stdatomic.h>
 
 enum {
+    GROUND = 0,
     LANES = 16, /* Manifolds to a block, at every SIMD level. */
     MANIFOLD_POINTS = 4,
-    MOST_MANIFOLDS = 48, /* Of one touch. */
-    UNUSED = UINT8_MAX,  /* In place of a contact's manifold. */
-    COLOURS = 64,
-    TIERS = 5, /* Each has twice the substeps of the one before. */
-    BUCKETS_PER_TIER = (COLOURS + 1) * MANIFOLD_POINTS,
-    DORMANT = 2, /* From this many steps asleep, the pipeline keeps a body's contacts. */
+    UNUSED = UINT8_MAX, /* In place of a contact's manifold. */
+    COLOURS = 64,       /* The bits of a word. */
+    LEVELS = 5,         /* Each has twice the substeps of the one before. */
+    BUCKETS_PER_LEVEL = (COLOURS + 1) * MANIFOLD_POINTS,
+    DORMANT = 2,      /* From this many steps asleep, the pipeline keeps a body's contacts. */
+    BODY_GRAIN = 512, /* Items to a task: enough work to be worth another thread. */
+    LINK_GRAIN = 512,
 };
 
 /* What the solver knows of a state between steps. */
 typedef struct body_notes {
     float mass;
-    float reach;     /* From its centre to its farthest point. */
-    float swing;     /* The same, but 0 for a ball, whose spin moves no surface. */
-    float thickness; /* Half its thinnest shape. */
+    float radius;      /* From its centre to its farthest point. */
+    float spin_radius; /* The same, but 0 for a ball, whose spin moves no surface. */
+    float thickness;   /* Half its thinnest shape. */
     float speculative;
     float rest_time; /* How long it has been nearly still. */
     uint8_t motion;  /* A gz_motion. Any state but a RigidBody is static here. */
     bool slept;      /* The solver put it to sleep, so a cleared `asleep` is the caller's doing. */
-
     uint8_t steps_asleep; /* Up to DORMANT. */
+    bool unmeasured;      /* Edited since its mass and sizes were taken. */
 
     /* For one step. */
-    atomic_bool disturbed; /* It wakes what it touches. */
-
-    bool pressed; /* A contact of it bore a force in the last step. */
-    uint8_t tier; /* TIERS if it is in no contact. */
+    bool disturbed; /* It wakes what it touches. */
+    bool pressed;   /* A contact of it bore a force in the last step. */
+    bool solved;    /* It is awake and constrained, so one of `members`. */
+    uint8_t level;  /* Of its substeps, if it is solved. */
 } body_notes;
 
-typedef struct surface {
+/* The same, of a model. */
+typedef struct collider {
     uint32_t body;
-    float friction_root, restitution;
-    float rest_gap; /* NaN if it takes no response. */
-    uint32_t tree;  /* Of a rigid mesh, if collisions are continuous; else GZ_NONE. */
-} surface;
+    float friction_root, restitution, rest_gap;
+    uint32_t ground_link;  /* In seams.c, its first link with the ground; else GZ_NONE. */
+    bool sensor;           /* It takes no response. */
+    bool mesh;             /* A rigid triangle mesh, which can be swept. */
+    bool removed, changed; /* By an edit since the last step. The slot may be in use again. */
+} collider;
 
 /* Five groups of four floats, as the kernels load them. The inverse inertia is in world axes. */
 typedef struct solver_body {
@@ -70,30 +75,33 @@ enum {
     LINK_B_ON_TOP = 4,
     LINK_DISMISSED = 8, /* Some of its contacts were left out as near misses. */
     LINK_BOUNCY = 16,
-    LINK_MESH = 32, /* One side has a tree. */
-    LINK_OVERRUN = 64,
-    LINK_KEPT = 128, /* All that the last step made of this touch still holds, in the same place. */
+    LINK_MESH = 32,
+    LINK_TUNNELS = 64,
+    LINK_SWEPT = 128,  /* A sweep has moved some of its contacts, so all are in `swept`. */
+    LINK_ASLEEP = 256, /* Both ends slept when it was formed. */
+    LINK_SOLVED = 512,
 };
 
-/* A touch, as the serial stages need it. */
+/* An edge of the contact graph: a touch that this step works on. */
 typedef struct touch_link {
-    uint32_t a, b; /* Bodies. */
+    gz_touch touch;
+    uint32_t a, b;   /* Bodies. */
+    uint32_t cached; /* The same touch in the warm-start cache, or GZ_NONE. */
+    uint16_t flags;
     uint8_t manifolds;
     uint8_t points; /* Of its only manifold. */
-    uint8_t flags;
 } touch_link;
 
-/* Up to four contacts of one touch, with one normal. */
+/* Up to four contacts of one link, with one normal. */
 typedef struct manifold_ref {
-    uint32_t touch;
+    uint32_t link;
     uint32_t rank;   /* Within its bucket. */
-    uint16_t bucket; /* Its tier, colour and number of points. */
-    uint8_t number;  /* Within its touch. */
+    uint16_t bucket; /* Its level, colour and number of points. */
+    uint8_t number;  /* Within its link. */
 } manifold_ref;
 
 /* Manifolds that share no dynamic body, and so fill SIMD lanes. */
 typedef struct block {
-
     uint32_t row;
     uint8_t count, points;
 } block;
@@ -103,71 +111,86 @@ typedef struct lane_row {
 } lane_row;
 
 /* The islands that take one number of substeps. The last colour is what fits no other. */
-typedef struct tier {
+typedef struct substep_level {
     uint32_t first_member, member_end;
     uint32_t first_block[COLOURS + 2];
-} tier;
+} substep_level;
 
 typedef struct island_node {
-    uint32_t parent;
+    uint32_t parent;          /* Between steps, the root of its island. */
     float heaviest, lightest; /* Of those that press on another, and of those pressed on. */
     bool restless;
+    bool active;          /* Of a root: this step works on its island. */
+    uint8_t bounce_round; /* The last in which the body bounced. */
 } island_node;
 
-typedef struct remembered_contact {
+typedef struct cached_contact {
     uint32_t feature;
     float force[3]; /* On b, in the last substep. */
-} remembered_contact;
+} cached_contact;
 
-typedef struct impact {
+/* Cached contacts that no link covers, and whose place among the world's has changed. */
+typedef struct cache_move {
+    uint32_t from, to, count;
+} cache_move;
+
+typedef struct bounce_impulse {
     uint32_t contact;
     float impulse[3];
-} impact;
+} bounce_impulse;
 
 typedef struct solver {
     gz_rigid_solver stage;
-    bool idle; /* In this step all sleep, and no contact has changed. */
     int32_t substeps;
     bool sleep, continuous;
     double restitution_threshold;
 
     gz_engine *engine;
     gz_world *world;
-    bool surveyed;
-    bool impulses;       /* The scene's response is ImpulseResponse. */
-    bool adapts;         /* The scene leaves `substeps` to the solver. */
-    bool any_bounce;     /* Some model has a restitution. */
-    bool gravity_varies; /* From node to node. */
-    atomic_bool any_awake;
-    uint32_t fixed; /* The index after the last state. */
-    surface *surfaces;
-    GZ_ARRAY(gz_tree) trees;
-    GZ_ARRAY(uint32_t) kinematic;
+    double contact_distance;         /* The intersection method's. */
+    bool impulses;                   /* The scene's response leaves the contacts to this solver. */
+    bool adapts;                     /* The scene leaves `substeps` to the solver. */
+    bool any_bounce;                 /* Some model has, or had, a restitution. */
+    bool unmeasured, cache_outdated; /* What edits have left to finish_edits. */
+    atomic_bool any_active;
+    GZ_ARRAY(collider) colliders; /* By model. */
 
     /* By body. */
+    size_t body_count, body_capacity;
     body_notes *notes;
+    gz_vec3 *gravities, *centers;
     solver_body *bodies;
     body_drive *drives;
-    gz_vec3 *centers;
     island_node *islands;
-    uint64_t *taken;   /* The colours of its manifolds; other stages borrow it. */
-    uint32_t *members; /* The awake dynamic bodies that are in contact, by tier. */
+    uint64_t *colours; /* A bit for each that its constraints have taken. */
 
-    /* The last step's contacts, for warm starting. */
-    GZ_ARRAY(gz_touch) old_touches;
-    GZ_ARRAY(remembered_contact) old_contacts;
+    /* Bodies: those of active islands, in order; and of these the kinematic, and the solved by
+     * level. Each list has room for all. */
+    uint32_t *active, *kinematic, *members;
+    uint32_t active_count, kinematic_count, member_count;
+
+    /* The last step's contacts, for warm starting. Forming links lays them out like the world's. */
+    GZ_WARM_START(cached_contact) cache;
+    GZ_ARRAY(uint32_t) matches; /* For each of the world's touches, its `cached`. */
+    GZ_ARRAY(cache_move) moves;
+
+    /* Like the world's contacts, but set only for those of a link. */
+    GZ_ARRAY(gz_vec3) warm_forces;
+    GZ_ARRAY(uint8_t) manifold_of;
+    gz_contacts swept;
 
     GZ_ARRAY(touch_link) links;
-    GZ_ARRAY(uint8_t) manifold_of;    /* By contact. */
-    GZ_ARRAY(graze_pair) on_ground;   /* A dynamic model, and its touch of one that is not. */
-    uint32_t *ground_counts;          /* By model. */
-    GZ_ARRAY(manifold_ref) manifolds; /* In the order of the touches. */
+    GZ_ARRAY(uint32_t) next_ground_link; /* By link: the same model's next, or GZ_NONE. */
+    GZ_ARRAY(uint32_t) grounded;         /* The models that have such a list. */
+    GZ_ARRAY(manifold_ref) manifolds;    /* In the order of the links. */
     GZ_ARRAY(block) blocks;
-    GZ_ARRAY(impact) impacts;
+    GZ_ARRAY(bounce_impulse) impacts;
     lane_row *rows;
     size_t row_capacity;
-    tier tiers[TIERS];
-    uint32_t bucket_starts[TIERS * BUCKETS_PER_TIER]; /* Among the manifolds of its colour. */
+    substep_level levels[LEVELS];
+    uint32_t bucket_starts[LEVELS * BUCKETS_PER_LEVEL]; /* Among the manifolds of its colour. */
+    GZ_ARRAY(gz_tree) trees;
+    GZ_ARRAY(uint32_t) tree_of;
 } solver;
 
 /* Runs `job` on ranges of `grain` items each, on any thread. */
@@ -175,34 +198,112 @@ typedef void range_job(solver *self, const void *context, size_t first, size_t e
 void for_ranges(solver *self, size_t first, size_t end, size_t grain, range_job *job,
                 const void *context);
 
-enum {
-    BODY_GRAIN = 512,
-    TOUCH_GRAIN = 512,
-};
+/* impulse_response.c */
+extern const graze_component impulse_response;
+bool takes_no_response(const gz_model *model);
 
-/* survey.c: at load, and then before the first step, when every body knows its mass. */
-graze_status prepare_tables(solver *self);
-void survey_world(solver *self);
+/* edits.c: in each epoch; then before the next step or checkpoint, when the masses are known. */
+graze_status note_edits(solver *self);
+void finish_edits(solver *self);
 
 /* bodies.c: sets how far each body's models look ahead, and notices the caller's changes. */
-void look_ahead(solver *self);
+void predict_bodies(solver *self);
 void set_speculative(solver *self, uint32_t body, double distance);
 
-/* warm_start.c: gives each contact the force that it had in the last step. */
-graze_status recall_forces(solver *self);
-/* Then keeps a touch's contacts, with the forces that they now have, for the next step. */
-void remember_touch(solver *self, uint32_t index);
-/* Leaves a contact out of this step. */
-void drop_contact(solver *self, uint32_t contact);
+/* active_set.c: fills `links`; then `active` and `kinematic`. */
+graze_status list_links(solver *self);
+void list_active_bodies(solver *self);
 
-/* manifolds.c: fills `links` and `manifold_of`. */
+/* warm_start.c: gives each contact of a link the force that it had in the last step. */
+graze_status recall_forces(solver *self);
+/* Then keeps a link's contacts, with the forces that they now have, for the next step. */
+void cache_forces(solver *self, const touch_link *link);
+bool bore_force(const solver *self, gz_touch cached);
+
+/* manifolds.c: fills `manifold_of`, and the rest of each link. */
 graze_status form_manifolds(solver *self);
+void drop_link(solver *self, touch_link *link);
+/* near_misses.c: drops the distant contacts whose shapes will pass each other by; true if any. */
+bool dismiss_near_misses(solver *self, touch_link *link);
+/* seams.c: drops the contacts with edges that lie flush in the ground. */
+graze_status smooth_seams(solver *self);
+
+/* islands.c: puts islands to sleep or wakes them, and sorts the solved bodies by level. */
+void form_islands(solver *self);
+/* colouring.c: gives each manifold of an awake island a lane in a block. */
+graze_status colour_manifolds(solver *self);
+
+/* bodies.c: from the states to `bodies` and `drives`. */
+void load_bodies(solver *self);
+/* impacts.c: the bounces of this step. */
+graze_status bounce(solver *self);
+/* lanes.c: from the contacts to the blocks, and their forces back. */
+void fill_lanes(solver *self);
+void store_forces(solver *self);
+/* substeps.c */
+void run_substeps(solver *self);
+
+/* tunnelling.c: whether a body got further than it had looked. If so, it now looks further. */
+bool outran_contacts(solver *self);
+/* The last defence: ends a path that runs into something for which there was no contact. */
+void stop_tunnelling(solver *self);
+
+/* springs.c: in place of all the stages on contacts, under another response. */
+void solve_pushes(solver *self);
+
+/* bodies.c: moves the active bodies' states. */
+void store_bodies(solver *self);
+
+static inline uint32_t body_of(const gz_state *state) {
+    return state ? state->index + 1 : GROUND;
+}
+
+static inline gz_state *state_of(const solver *self, uint32_t body) {
+    return gz_state_at(self->world, body - 1);
+}
+
+static inline bool is_dynamic(const solver *self, uint32_t body) {
+    return self->notes[body].motion == GZ_DYNAMIC;
+}
+
+/* Its island is awake in the next step, and for as long as it takes to fall asleep. */
+static inline void wake(solver *self, uint32_t body) {
+    if (is_dynamic(self, body)) {
+        self->notes[body].rest_time = 0;
+        self->notes[body].steps_asleep = 0;
+    }
+}
+
+static inline uint32_t substeps_of(const solver *self, uint32_t level) {
+    return self->impulses ? (uint32_t)self->substeps << level : 1;
+}
+
+static inline double rest_gap_of(const solver *self, const touch_link *link) {
+    return self->contact_distance + self->colliders.items[link->touch.a].rest_gap +
+           self->colliders.items[link->touch.b].rest_gap;
+}
+
+static inline double thickness_of(const solver *self, const touch_link *link) {
+    return gz_min(self->notes[link->a].thickness, self->notes[link->b].thickness);
+}
+
+/* The array that holds a link's contacts, at their indices in the world. */
+static inline const gz_contact *contacts_of(const solver *self, const touch_link *link) {
+    return link->flags & LINK_SWEPT ? self->swept.items : self->world->found.contacts.items;
+}
+
+/* Leaves a contact out of this step. */
+static inline void drop_contact(solver *self, uint32_t contact) {
+    self->manifold_of.items[contact] = UNUSED;
+    self->warm_forces.items[contact] = gz_v3(0, 0, 0);
+}
+
 /* The indices of a manifold's contacts, and their number. */
 static inline uint32_t manifold_contacts(const solver *self, manifold_ref which,
                                          uint32_t contacts[MANIFOLD_POINTS]) {
-    const gz_touch *touch = &self->world->found.touches.items[which.touch];
+    const gz_touch touch = self->links.items[which.link].touch;
     uint32_t count = 0;
-    for (uint32_t i = touch->first; i < touch->first + touch->count; i++) {
+    for (uint32_t i = touch.first; i < touch.first + touch.count; i++) {
         if (self->manifold_of.items[i] == which.number && count < MANIFOLD_POINTS) {
             contacts[count++] = i;
         }
@@ -210,70 +311,11 @@ static inline uint32_t manifold_contacts(const solver *self, manifold_ref which,
     return count;
 }
 
-/* near_misses.c: marks as UNUSED the distant contacts whose shapes will pass each other by. */
-bool dismiss_near_misses(solver *self, uint32_t index);
-
-/* seams.c: drops the contacts with edges that lie flush in the ground. */
-graze_status smooth_seams(solver *self);
-
-/* islands.c: puts islands to sleep or wakes them, and sorts the awake bodies into tiers. */
-void form_islands(solver *self);
-
-/* colouring.c: gives each manifold of an awake island a lane in a block. */
-graze_status colour_manifolds(solver *self);
-
-/* bodies.c: from the states to `bodies` and `drives`. */
-void load_bodies(solver *self);
-
-/* impacts.c: the bounces of this step. */
-graze_status bounce(solver *self);
-
-/* lanes.c: from the contacts to the blocks, and their forces back. */
-void fill_lanes(solver *self);
-void store_forces(solver *self);
-
-/* substeps.c */
-void run_substeps(solver *self);
-
-/* overruns.c: whether a body got further than it had looked. If so, it now looks further. */
-bool outran_contacts(solver *self);
-/* The last defence: ends a path that runs into something for which there was no contact. */
-void stop_overruns(solver *self);
-
-/* springs.c: in place of all the stages on contacts, under another response. */
-void solve_pushes(solver *self);
-
-/* bodies.c: moves every state. */
-void store_bodies(solver *self);
-
-static inline uint32_t substeps_of(const solver *self, uint32_t level) {
-    return self->impulses ? (uint32_t)self->substeps << level : 1;
-}
-
-static inline bool is_dynamic(const solver *self, uint32_t body) {
-    return self->notes[body].motion == GZ_DYNAMIC;
-}
-
-/* What is remembered of such a touch must stay as it is, however often it is looked at: a resumed
- * run looks at it more often than an unbroken one. */
-static inline bool link_sleeps(const solver *self, touch_link link) {
-    return self->notes[link.a].slept && self->notes[link.b].slept;
-}
-
-static inline double rest_gap_of(const solver *self, const gz_touch *touch) {
-    return self->engine->intersection->contact_distance + self->surfaces[touch->a].rest_gap +
-           self->surfaces[touch->b].rest_gap;
-}
-
-static inline double thickness_of(const solver *self, touch_link link) {
-    return gz_min(self->notes[link.a].thickness, self->notes[link.b].thickness);
-}
-
-static inline gz_vec3 widen(const float *v) {
+static inline gz_vec3 from_floats(const float *v) {
     return gz_v3(v[0], v[1], v[2]);
 }
 
-static inline void narrow(float *to, gz_vec3 v) {
+static inline void to_floats(float *to, gz_vec3 v) {
     to[0] = (float)v.x;
     to[1] = (float)v.y;
     to[2] = (float)v.z;

@@ -1,5 +1,5 @@
 /* The pushes of a penalty response: one step of implicit Euler, solved by Gauss-Seidel. */
-#include "levers.h"
+#include "body_point.h"
 
 enum {
     MOST_ITERATIONS = 200
@@ -7,8 +7,8 @@ enum {
 
 static const double converged = 1e-5; /* The largest change of a force, against the largest. */
 
-static uint32_t body_of(const solver *self, const gz_state *state) {
-    return state && state->body ? state->index : self->fixed;
+static body_point side_of(const solver *self, const gz_state *state, gz_vec3 position) {
+    return point_of(self, body_of(state && state->body ? state : NULL), position);
 }
 
 /* Of a side that the animation loop has moved already. */
@@ -37,17 +37,16 @@ static double solve_push(solver *self, gz_push *push) {
     const double dt = self->world->dt, k = push->stiffness;
     const gz_state *partner =
         push->other.state == GZ_NONE ? NULL : gz_state_at(self->world, push->other.state);
-    const lever own =
-        lever_at(self, body_of(self, gz_state_at(self->world, push->body)), push->position);
-    const lever other = lever_at(self, body_of(self, partner), push->position);
+    const body_point own = side_of(self, gz_state_at(self->world, push->body), push->position);
+    const body_point other = side_of(self, partner, push->position);
     const gz_vec3 n = push->normal;
-    const gz_vec3 theirs = gz_add(lever_velocity(other), given_velocity(partner, push));
-    const double depth = push->depth - dt * gz_dot(n, gz_sub(lever_velocity(own), theirs));
-    const double yielding = k * dt * dt * (lever_compliance(own, n) + lever_compliance(other, n));
-    const double change = gz_max((k * depth - push->force) / (1 + yielding), -push->force);
+    const gz_vec3 theirs = gz_add(point_velocity(other), given_velocity(partner, push));
+    const double depth = push->depth - dt * gz_dot(n, gz_sub(point_velocity(own), theirs));
+    const double stiffening = k * dt * dt * (point_compliance(own, n) + point_compliance(other, n));
+    const double change = gz_max((k * depth - push->force) / (1 + stiffening), -push->force);
     push->force += change;
-    lever_strike(own, gz_scale(n, change * dt), 0);
-    lever_strike(other, gz_scale(n, -change * dt), 0);
+    apply_impulse(own, gz_scale(n, change * dt), 0);
+    apply_impulse(other, gz_scale(n, -change * dt), 0);
     return fabs(change);
 }
 
@@ -70,32 +69,34 @@ static void settle_pushes(solver *self) {
 }
 
 /* Without a response, bodies fly freely. */
-static uint32_t enlist_bodies(solver *self) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < self->fixed; i++) {
-        const bool enlisted = is_dynamic(self, i) && self->engine->response;
-        self->notes[i].tier = enlisted ? 0 : TIERS;
-        if (enlisted) {
-            self->members[count++] = i;
+static uint32_t list_members(solver *self) {
+    self->member_count = 0;
+    for (uint32_t i = 0; i < self->active_count; i++) {
+        const uint32_t body = self->active[i];
+        self->notes[body].solved = is_dynamic(self, body) && self->engine->response;
+        if (self->notes[body].solved) {
+            self->members[self->member_count++] = body;
         }
     }
-    return self->tiers[TIERS - 1].member_end = count;
+    return self->member_count;
 }
 
 void solve_pushes(solver *self) {
-    const uint32_t count = enlist_bodies(self);
+    const uint32_t count = list_members(self);
     const double dt = self->world->dt;
     load_bodies(self);
     for (uint32_t i = 0; i < count; i++) {
         solver_body *body = &self->bodies[self->members[i]];
         const float *acceleration = self->drives[self->members[i]].acceleration;
-        narrow(body->velocity, gz_add_scaled(widen(body->velocity), widen(acceleration), dt));
-        narrow(body->spin, gz_add_scaled(widen(body->spin), widen(acceleration + 3), dt));
+        to_floats(body->velocity,
+                  gz_add_scaled(from_floats(body->velocity), from_floats(acceleration), dt));
+        to_floats(body->spin,
+                  gz_add_scaled(from_floats(body->spin), from_floats(acceleration + 3), dt));
     }
     settle_pushes(self);
     for (uint32_t i = 0; i < count; i++) {
         solver_body *body = &self->bodies[self->members[i]];
-        narrow(body->moved, gz_scale(widen(body->velocity), dt));
-        narrow(body->turned, gz_scale(widen(body->spin), dt));
+        to_floats(body->moved, gz_scale(from_floats(body->velocity), dt));
+        to_floats(body->turned, gz_scale(from_floats(body->spin), dt));
     }
 }

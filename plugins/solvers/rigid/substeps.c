@@ -1,4 +1,4 @@
-/* The substeps of each tier, as passes over its bodies and its colours. */
+/* The substeps of each level, as passes over its bodies and its colours. */
 #include "kernels.h"
 
 #include "base/elementary.h"
@@ -23,7 +23,8 @@ static substep substep_of(const solver *self, uint32_t level) {
     return (substep){(float)h, soften(cycles_between_bodies, h), soften(cycles_on_ground, h)};
 }
 
-static void for_colours(solver *self, const tier *own, range_job *job, const substep *step) {
+static void for_colours(solver *self, const substep_level *own, range_job *job,
+                        const substep *step) {
     for (uint32_t colour = 0; colour < COLOURS; colour++) {
         const uint32_t first = own->first_block[colour], end = own->first_block[colour + 1];
         if (first == end) {
@@ -79,8 +80,8 @@ static void move_members(solver *self, const void *context, size_t first, size_t
 }
 
 static void place_kinematic(solver *self, float time) {
-    for (size_t i = 0; i < self->kinematic.count; i++) {
-        solver_body *body = &self->bodies[self->kinematic.items[i]];
+    for (size_t i = 0; i < self->kinematic_count; i++) {
+        solver_body *body = &self->bodies[self->kinematic[i]];
         for (int k = 0; k < 3; k++) {
             body->moved[k] = time * body->velocity[k];
             body->turned[k] = time * body->spin[k];
@@ -88,8 +89,8 @@ static void place_kinematic(solver *self, float time) {
     }
 }
 
-static void run_tier(solver *self, uint32_t level) {
-    const tier *own = &self->tiers[level];
+static void run_level(solver *self, uint32_t level) {
+    const substep_level *own = &self->levels[level];
     const substep step = substep_of(self, level);
     const graze_simd simd = self->engine->runtime.simd;
     const size_t first = own->first_member, end = own->member_end, grain = 4 * BODY_GRAIN;
@@ -99,7 +100,7 @@ static void run_tier(solver *self, uint32_t level) {
         if (i == 0) {
             for_colours(self, own, GZ_KERNEL_FOR(simd, start_blocks), &step);
         }
-        for_colours(self, own, GZ_KERNEL_FOR(simd, push_blocks), &step);
+        for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), &step);
         for_ranges(self, first, end, grain, move_members, &step);
         place_kinematic(self, (float)(i + 1) * step.h);
         for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks), &step);
@@ -107,9 +108,9 @@ static void run_tier(solver *self, uint32_t level) {
 }
 
 void run_substeps(solver *self) {
-    for (uint32_t level = 0; level < TIERS; level++) {
-        if (self->tiers[level].first_member < self->tiers[level].member_end) {
-            run_tier(self, level);
+    for (uint32_t level = 0; level < LEVELS; level++) {
+        if (self->levels[level].first_member < self->levels[level].member_end) {
+            run_level(self, level);
         }
     }
 }

@@ -25,27 +25,19 @@ static graze_status plant_tree(solver *self, const gz_model *model) {
     return GRAZE_OK;
 }
 
-static graze_status plant_each_once(solver *self, gz_name_map *first_users) {
-    for (uint32_t i = 0; i < self->world->models.count; i++) {
-        const gz_model *model = gz_model_at(self->world, i);
-        if (model->kind != GZ_TRIANGLE || !(model->flags & GZ_MODEL_PLACED)) {
-            continue;
-        }
-        const surface *earlier = gz_name_map_get(first_users, model->mesh, "", 0);
-        self->surfaces[i].tree = earlier ? earlier->tree : (uint32_t)self->trees.count;
-        if (!earlier) {
-            GZ_TRY(plant_tree(self, model));
-            GZ_NEED(gz_name_map_put(first_users, model->mesh, "", 0, &self->surfaces[i]));
+graze_status plant_trees(solver *self) {
+    const gz_slots *added = &self->world->changes.models.added;
+    const gz_model_mesh *last = NULL;
+    for (size_t i = 0; i < added->count && self->impulses; i++) {
+        const gz_model *model = gz_model_at(self->world, added->items[i]);
+        if (self->colliders.items[model->index].mesh) {
+            GZ_NEED(gz_array_resize(&self->tree_of, self->colliders.count));
+            GZ_TRY(model->mesh == last ? GRAZE_OK : plant_tree(self, model));
+            last = model->mesh;
+            self->tree_of.items[model->index] = (uint32_t)self->trees.count - 1;
         }
     }
     return GRAZE_OK;
-}
-
-graze_status plant_trees(solver *self) {
-    gz_name_map first_users = {0};
-    const graze_status status = plant_each_once(self, &first_users);
-    gz_name_map_free(&first_users);
-    return status;
 }
 
 void free_trees(solver *self) {
@@ -53,21 +45,22 @@ void free_trees(solver *self) {
         gz_tree_free(&self->trees.items[i]);
     }
     gz_array_free(&self->trees);
+    gz_array_free(&self->tree_of);
 }
 
 static void try_target(sweep *path, const gz_convex *shape, uint32_t element) {
     const gz_sweep target = {.start = *shape};
-    gz_impact meeting;
-    bool meets = gz_time_of_impact(&target, &path->mover, path->gap, path->slack, &meeting);
-    if (meets && meeting.time == 0) {
-        const double half = meeting.nearest.distance / 2;
+    gz_impact impact;
+    bool meets = gz_time_of_impact(&target, &path->mover, path->gap, path->slack, &impact);
+    if (meets && impact.time == 0) {
+        const double half = impact.nearest.distance / 2;
         meets = path->halves_gap && half > 0 &&
-                gz_time_of_impact(&target, &path->mover, half, half / 4, &meeting);
+                gz_time_of_impact(&target, &path->mover, half, half / 4, &impact);
     }
-    if (meets && (!path->met || meeting.time < path->meeting.time ||
-                  (meeting.time == path->meeting.time && element < path->element))) {
+    if (meets && (!path->met || impact.time < path->impact.time ||
+                  (impact.time == path->impact.time && element < path->element))) {
         path->met = true;
-        path->meeting = meeting;
+        path->impact = impact;
         path->target = *shape;
         path->element = element;
     }
@@ -103,7 +96,7 @@ bool sweep_mesh(const solver *self, sweep *path, uint32_t model) {
     gz_lone_tree_fit(&line, (gz_aabb){gz_min_each(from, to), gz_max_each(from, to)},
                      GZ_VOLUME_AABB);
     const gz_tree_search query = {.a = &line.tree,
-                                  .b = &self->trees.items[self->surfaces[model].tree],
+                                  .b = &self->trees.items[self->tree_of.items[model]],
                                   .reach = gz_convex_radius(mover) + path->gap + path->slack,
                                   .visit = try_triangles,
                                   .context = &search};

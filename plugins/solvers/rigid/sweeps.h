@@ -12,9 +12,9 @@ typedef struct sweep {
     /* What starts within the gap is met when it is half as far; otherwise it is passed over. */
     bool halves_gap;
 
-    /* The earliest meeting so far, if `met`. Its normal is from the target to the mover. */
+    /* The earliest impact so far, if `met`. Its normal is from the target to the mover. */
     bool met;
-    gz_impact meeting;
+    gz_impact impact;
     gz_convex target;
     uint32_t element;
 } sweep;

@@ -1,49 +1,29 @@
-/* Carrying forces from one step's contacts to the next. The world's `forces` hold them meanwhile,
- * which is also how sleeping contacts keep theirs. */
+/* Warm starting: carrying forces from one step's contacts to the next, matched by their features
+ * (Catto, "Iterative dynamics with temporal coherence", 2005). */
 #include "solver.h"
 
 #include <string.h>
 
+enum {
+    LONGEST_SEARCH = 64 /* Or a touch of two meshes would cost the square of its contacts. */
+};
+
+/* The factors are large odd numbers, which spread the elements over all the bits. */
 static inline uint32_t feature_of(const gz_contact *contact) {
     return contact->id ^ contact->element_a * 0x9e3779b1U ^ contact->element_b * 0x85ebca6bU;
 }
 
-static size_t first_old_from(const solver *self, uint64_t key) {
-    size_t low = 0, high = self->old_touches.count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (gz_touch_key(self->old_touches.items[middle]) < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
+bool bore_force(const solver *self, gz_touch cached) {
+    bool bore = false;
+    for (uint32_t i = cached.first; i < cached.first + cached.count && !bore; i++) {
+        bore = gz_length_squared(from_floats(self->cache.contacts.items[i].force)) > 0;
     }
-    return low;
-}
-
-/* Whatever leant on the other is now without support. */
-static void notice_loss(solver *self, gz_touch lost) {
-    const remembered_contact *old = self->old_contacts.items + lost.first;
-    for (uint32_t i = 0; i < lost.count; i++) {
-        if (gz_length_squared(widen(old[i].force)) > 0) {
-            const uint32_t ends[2] = {self->surfaces[lost.a].body, self->surfaces[lost.b].body};
-            for (int end = 0; end < 2; end++) {
-                if (is_dynamic(self, ends[end])) {
-                    atomic_store_explicit(&self->notes[ends[end]].disturbed, true,
-                                          memory_order_relaxed);
-                }
-            }
-            return;
-        }
-    }
+    return bore;
 }
 
 /* Contacts keep their order, so the search goes on from the last match. */
-static uint32_t find_feature(const remembered_contact *old, uint32_t count, uint32_t from,
+static uint32_t find_feature(const cached_contact *old, uint32_t count, uint32_t from,
                              uint32_t feature) {
-    enum {
-        LONGEST_SEARCH = 64
-    };
     for (uint32_t tried = 0, i = from; tried < count && tried < LONGEST_SEARCH; tried++, i++) {
         i = i < count ? i : 0;
         if (old[i].feature == feature) {
@@ -55,85 +35,70 @@ static uint32_t find_feature(const remembered_contact *old, uint32_t count, uint
 
 /* Where features have changed, the force of those that are gone goes to the new ones that touch:
  * flush boxes change features all the time, and must not lose their load. */
-static void recall_touch(solver *self, gz_touch touch, gz_touch was) {
-    const gz_contact *contacts = self->world->found.contacts.items + touch.first;
-    const remembered_contact *old = self->old_contacts.items + was.first;
-    gz_vec3 *forces = self->world->found.forces.items + touch.first, spare = {0, 0, 0};
-    uint32_t heirs[MANIFOLD_POINTS], heir_count = 0;
-    for (uint32_t i = 0, next = 0; i < touch.count; i++) {
+static void recall_link(solver *self, const touch_link *link, gz_touch was) {
+    const gz_contact *contacts = contacts_of(self, link) + link->touch.first;
+    const cached_contact *old = self->cache.contacts.items + was.first;
+    gz_vec3 *forces = self->warm_forces.items + link->touch.first, spare = {0, 0, 0};
+    uint32_t unmatched[MANIFOLD_POINTS], count = 0;
+    for (uint32_t i = 0, next = 0; i < link->touch.count; i++) {
         const uint32_t match = find_feature(old, was.count, next, feature_of(&contacts[i]));
-        forces[i] = match == GZ_NONE ? gz_v3(0, 0, 0) : widen(old[match].force);
+        forces[i] = match == GZ_NONE ? gz_v3(0, 0, 0) : from_floats(old[match].force);
         spare = gz_sub(spare, forces[i]);
         if (match != GZ_NONE) {
             next = match + 1;
-        } else if (heir_count < MANIFOLD_POINTS &&
-                   contacts[i].distance <= rest_gap_of(self, &touch)) {
-            heirs[heir_count++] = i;
+        } else if (count < MANIFOLD_POINTS && contacts[i].distance <= rest_gap_of(self, link)) {
+            unmatched[count++] = i;
         }
     }
-    for (uint32_t i = 0; i < was.count && heir_count; i++) {
-        spare = gz_add(spare, widen(old[i].force));
+    for (uint32_t i = 0; i < was.count && count; i++) {
+        spare = gz_add(spare, from_floats(old[i].force));
     }
-    for (uint32_t i = 0; i < heir_count; i++) {
-        forces[heirs[i]] = gz_scale(spare, 1.0 / heir_count);
+    for (uint32_t i = 0; i < count; i++) {
+        forces[unmatched[i]] = gz_scale(spare, 1.0 / count);
     }
-}
-
-static inline bool is_kept(const solver *self, size_t index) {
-    const gz_touch *touch = &self->world->found.touches.items[index];
-    return self->notes[self->surfaces[touch->a].body].steps_asleep == DORMANT &&
-           self->notes[self->surfaces[touch->b].body].steps_asleep == DORMANT &&
-           index < self->old_touches.count &&
-           memcmp(touch, &self->old_touches.items[index], sizeof *touch) == 0;
 }
 
 static void recall_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
-    const gz_contact_set *found = &self->world->found;
-    const gz_touch *touches = found->touches.items, *old = self->old_touches.items;
-    size_t next = first ? first_old_from(self, gz_touch_key(touches[first - 1]) + 1) : 0;
-    for (size_t i = first; i < end; i++) {
-        const uint64_t key = gz_touch_key(touches[i]);
-        while (next < self->old_touches.count && gz_touch_key(old[next]) < key) {
-            notice_loss(self, old[next++]);
-        }
-        if (is_kept(self, i)) {
-            self->links.items[i].flags |= LINK_KEPT;
-            next++;
-            continue;
-        }
-        self->links.items[i].flags = 0;
-        if (next < self->old_touches.count && gz_touch_key(old[next]) == key) {
-            recall_touch(self, touches[i], old[next++]);
-        }
+    for (const touch_link *link = self->links.items + first; first < end; first++, link++) {
+        const bool known = link->cached != GZ_NONE;
+        recall_link(self, link, known ? self->cache.touches.items[link->cached] : (gz_touch){0});
     }
 }
 
-void remember_touch(solver *self, uint32_t index) {
-    const gz_contact_set *found = &self->world->found;
-    const gz_touch touch = self->old_touches.items[index] = found->touches.items[index];
-    for (uint32_t i = touch.first; i < touch.first + touch.count; i++) {
-        self->old_contacts.items[i].feature = feature_of(&found->contacts.items[i]);
-        narrow(self->old_contacts.items[i].force, found->forces.items[i]);
+/* The runs keep their order, so none overwrites another if each direction leads with its front. */
+static void move_cached_contacts(solver *self) {
+    cached_contact *contacts = self->cache.contacts.items;
+    const size_t count = self->moves.count;
+    for (size_t i = 0; i < count; i++) {
+        const cache_move down = self->moves.items[i], up = self->moves.items[count - 1 - i];
+        if (down.to < down.from) {
+            memmove(contacts + down.to, contacts + down.from, down.count * sizeof *contacts);
+        }
+        if (up.to > up.from) {
+            memmove(contacts + up.to, contacts + up.from, up.count * sizeof *contacts);
+        }
     }
-}
-
-void drop_contact(solver *self, uint32_t contact) {
-    self->manifold_of.items[contact] = UNUSED;
-    self->world->found.forces.items[contact] = gz_v3(0, 0, 0);
 }
 
 graze_status recall_forces(solver *self) {
     const gz_contact_set *found = &self->world->found;
-    const size_t count = found->touches.count;
-    GZ_NEED(gz_array_resize(&self->links, count));
-    for_ranges(self, 0, count, TOUCH_GRAIN, recall_range, NULL);
-    size_t past =
-        count ? first_old_from(self, gz_touch_key(found->touches.items[count - 1]) + 1) : 0;
-    while (past < self->old_touches.count) {
-        notice_loss(self, self->old_touches.items[past++]);
+    const size_t touches = found->touches.count, contacts = found->contacts.count;
+    GZ_NEED(gz_array_resize(&self->warm_forces, contacts) &&
+            gz_array_resize(&self->cache.touches, touches) &&
+            gz_array_resize(&self->cache.contacts, contacts));
+    for_ranges(self, 0, self->links.count, LINK_GRAIN, recall_range, NULL);
+    move_cached_contacts(self);
+    if (touches) {
+        memcpy(self->cache.touches.items, found->touches.items, touches * sizeof(gz_touch));
     }
-    GZ_NEED(gz_array_resize(&self->old_touches, count) &&
-            gz_array_resize(&self->old_contacts, found->contacts.count));
     return GRAZE_OK;
+}
+
+void cache_forces(solver *self, const touch_link *link) {
+    const gz_contact *contacts = contacts_of(self, link);
+    for (uint32_t i = link->touch.first; i < link->touch.first + link->touch.count; i++) {
+        self->cache.contacts.items[i].feature = feature_of(&contacts[i]);
+        to_floats(self->cache.contacts.items[i].force, self->warm_forces.items[i]);
+    }
 }
