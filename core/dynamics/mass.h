@@ -3,12 +3,6 @@
 
 #include "dynamics/mechanics.h"
 
-/* One 3x3 block of a matrix. */
-typedef struct gz_block_entry {
-    uint32_t row, column;
-    gz_mat3 block;
-} gz_block_entry;
-
 /* It is the `product` of a component of GZ_ROLE_MASS. */
 typedef struct gz_mass {
     gz_component *source;
@@ -23,5 +17,5 @@ typedef struct gz_mass {
     bool separate_gravity; /* Gravity is added to the velocity after the solve. */
 } gz_mass;
 
-/* While building. The mass must last as long as its component. */
+/* While building. The mass lies within its component's instance. */
 graze_status gz_add_mass(gz_engine *engine, gz_mass *mass);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "graph/engine.h"
+#include "world/topology.h"
 
 /* Before any build: sets the engine's `mechanics`. */
 graze_status gz_mechanics_create(gz_engine *engine);
@@ -32,6 +33,17 @@ graze_status gz_require_state(const gz_component *asker, gz_component *linked, g
 /* The same, and an error unless it is of this kind. */
 graze_status gz_require_state_of(const gz_component *asker, gz_component *linked,
                                  gz_state_kind kind, gz_state **state);
+/* While building: the topology `linked`, or else the nearest at or above the asker. An error if it
+ * has more points than `state`, which may be null. */
+graze_status gz_require_topology(const gz_component *asker, gz_component *linked,
+                                 const gz_state *state, const gz_topology **topology);
+/* The attributes that give those links. */
+#define GZ_STATE_LINK(instance, field)                                                             \
+    GRAZE_ATTRIBUTE(instance, field, "mstate", GZ_LINK, NULL, "Without it: the nearest state.",    \
+                    .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+#define GZ_TOPOLOGY_LINK(instance, field)                                                          \
+    GRAZE_ATTRIBUTE(instance, field, "topology", GZ_LINK, NULL,                                    \
+                    "Without it: the nearest topology.", .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY))
 /* An error, naming `attribute`, unless every index is a point of the state. */
 graze_status gz_check_points(const gz_component *asker, const char *attribute,
                              graze_indices indices, const gz_state *state);
@@ -47,9 +59,8 @@ double *gz_applied_forces(gz_engine *engine);
  * and `v`. These are the world's arrays, or for a free motion others laid out like them. Forces
  * and penalties that stand under no solver act only if `with_outside_forces`. */
 graze_status gz_solve_groups(gz_engine *engine, double *x, double *v, bool with_outside_forces);
-/* Applies the projective constraints to velocities, or to positions. */
+/* Applies the projective constraints to velocities. */
 void gz_project_velocities(gz_engine *engine, double *v);
-void gz_project_positions(gz_engine *engine, double *x);
 /* Fills in the mapped states' part of a vector of velocities or displacements, through each J. */
 void gz_push_to_mapped(gz_engine *engine, double *vector);
 /* Ends a step: projects the world's velocities and positions, and updates the mapped states. */

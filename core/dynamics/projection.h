@@ -18,7 +18,7 @@ struct gz_projection {
     void (*project_position)(const gz_projection *self, double *x);
 };
 
-/* While building. The projection must last as long as its component. */
+/* While building. The projection lies within its component's instance. */
 graze_status gz_add_projection(gz_engine *engine, gz_projection *projection);
 
 /* Where a state's slice starts, in an array laid out like the world's `x`. */

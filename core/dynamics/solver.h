@@ -10,12 +10,19 @@
 typedef struct gz_ode_solver gz_ode_solver;
 typedef struct gz_linear_solver gz_linear_solver;
 
+/* Vectors that all groups share, each using its own part. */
+typedef struct gz_work {
+    double *ode[6], *linear[5]; /* Scratch for the two solvers. */
+    double *warm_start;         /* Its values follow their states into the next layout. */
+} gz_work;
+
 struct gz_group {
     gz_engine *engine;
     gz_component *source; /* Its first ODE solver. */
     gz_node *node;
     gz_ode_solver *ode_solver;
     gz_linear_solver *linear_solver; /* The first at or below `node`, or null. */
+    const gz_work *work;
     uint32_t index;
     size_t first, count; /* Its unmapped states' numbers in a vector. */
     /* The next group that a group manager has joined to it for this step, or null. Every function
@@ -50,16 +57,6 @@ gz_group *gz_groups(gz_engine *engine, uint32_t *count);
 /* The group whose subtree holds this node, or null. */
 gz_group *gz_group_at(gz_engine *engine, const gz_node *node);
 
-enum {
-    GZ_ODE_VECTORS = 0,        /* The first of 8 for ODE solvers, */
-    GZ_LINEAR_VECTORS = 8,     /* and of 5 for linear solvers. */
-    GZ_WARM_START_VECTOR = 13, /* Its values follow their states into the next layout. */
-    GZ_WORK_VECTORS
-};
-/* From `prepare` on: a vector that all groups share, each using its own part. Null if memory runs
- * out. */
-double *gz_work_vector(gz_engine *engine, uint32_t which);
-
 /* Returns the total force at the world's present state, gravity included and not projected. With
  * `with_stiffness` it also assembles K = df/dx, else K is 0. Null if memory runs out. */
 const double *gz_compute_forces(gz_group *group, bool with_stiffness);
@@ -89,7 +86,7 @@ typedef struct gz_block_matrix {
     uint32_t rows;
     const uint32_t *starts, *columns;
     const gz_mat3 *blocks;
-    uint64_t pattern; /* Never 0, and another number whenever `starts` or `columns` change. */
+    uint64_t pattern; /* A hash of `starts` and `columns`; never 0. */
 } gz_block_matrix;
 
 /* A in full, with mapped forces and penalties, for a group that is not joined. With P the

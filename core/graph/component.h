@@ -67,6 +67,7 @@ typedef struct gz_builder {
     /* All that it carries from step to step, as a chunk of a checkpoint. */
     void (*archive)(void *self, gz_archive *archive);
     uint32_t archive_version;
+    int variant; /* Tells apart the tags that share their functions. */
 } gz_builder;
 
 #define GZ_BUILDER_ID "graze.builder"

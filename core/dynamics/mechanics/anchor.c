@@ -11,7 +11,7 @@ gz_vec3 gz_anchor_motion(const gz_world *world, const gz_anchor *anchor, const d
     }
     const gz_state *state = gz_state_at(world, anchor->state);
     if (state->kind == GZ_VEC3) {
-        return blend(anchor, vector + state->offset);
+        return interpolate(anchor, vector + state->offset);
     }
     const double *motion = vector + state->offset + 6 * (size_t)anchor->points[0];
     return gz_add(gz_load3(motion), gz_cross(gz_load3(motion + 3), arm_of(state, anchor)));

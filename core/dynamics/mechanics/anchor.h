@@ -8,7 +8,7 @@ static inline gz_vec3 arm_of(const gz_state *state, const gz_anchor *anchor) {
                      anchor->local);
 }
 
-static inline gz_vec3 blend(const gz_anchor *anchor, const double *points) {
+static inline gz_vec3 interpolate(const gz_anchor *anchor, const double *points) {
     gz_vec3 sum = {0};
     for (uint32_t i = 0; i < anchor->count; i++) {
         sum = gz_add_scaled(sum, gz_load3(points + 3 * (size_t)anchor->points[i]),
@@ -23,7 +23,7 @@ static inline gz_vec3 anchor_position(const gz_world *world, const gz_anchor *an
     }
     const gz_state *state = gz_state_at(world, anchor->state);
     if (state->kind == GZ_VEC3) {
-        return blend(anchor, state->x);
+        return interpolate(anchor, state->x);
     }
     return gz_add(gz_state_point(state, anchor->points[0]), arm_of(state, anchor));
 }

@@ -2,14 +2,14 @@
 #include "dynamics/mechanics/data.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 struct gz_assembly {
     /* The diagonal, then each inner block and its mirror image, then one for each of `extras`. */
     gz_slot_pairs pairs;
     GZ_ARRAY(gz_mat3) extras; /* From mapped states and penalties. */
     gz_pattern pattern;
-    gz_index_array earlier_starts, earlier_columns;
-    uint64_t revision;
+    uint64_t hash; /* Of the pattern; 0 before the first. */
     GZ_ARRAY(gz_mat3) blocks, filters;
     GZ_ARRAY(bool) filtered;
     gz_terms terms;
@@ -20,8 +20,6 @@ void gz_assembly_free(gz_assembly *assembly) {
         gz_array_free(&assembly->pairs);
         gz_array_free(&assembly->extras);
         gz_pattern_free(&assembly->pattern);
-        gz_array_free(&assembly->earlier_starts);
-        gz_array_free(&assembly->earlier_columns);
         gz_array_free(&assembly->blocks);
         gz_array_free(&assembly->filters);
         gz_array_free(&assembly->filtered);
@@ -36,7 +34,7 @@ static bool list_constant_pairs(const gz_group *group, gz_assembly *assembly) {
     if (!gz_array_resize(&assembly->pairs, rows + 2 * (size_t)data->inner_count)) {
         return false;
     }
-    for (uint32_t row = 0; !assembly->revision && row < rows; row++) {
+    for (uint32_t row = 0; !assembly->hash && row < rows; row++) {
         assembly->pairs.items[row] = (gz_slot_pair){row, row};
         for (uint32_t k = data->starts ? data->starts[row] : 0;
              data->starts && k < data->starts[row + 1]; k++) {
@@ -120,33 +118,19 @@ static bool list_extras(const gz_group *group) {
     return ok;
 }
 
-/* Makes `kept` a copy of `now`, and notes whether it had to change. */
-static bool track(gz_index_array *kept, const gz_index_array *now, bool *changed) {
-    const size_t bytes = now->count * sizeof *now->items;
-    if (kept->items && kept->count == now->count && memcmp(kept->items, now->items, bytes) == 0) {
-        return true;
-    }
-    *changed = true;
-    if (!gz_array_resize(kept, now->count)) {
-        return false;
-    }
-    memcpy(kept->items, now->items, bytes);
-    return true;
-}
-
 static bool update_pattern(gz_assembly *assembly, uint32_t rows) {
     gz_pattern *pattern = &assembly->pattern;
-    if (assembly->revision && !assembly->extras.count &&
+    if (assembly->hash && !assembly->extras.count &&
         pattern->places.count == assembly->pairs.count) {
         return true;
     }
-    bool changed = false;
-    const bool ok =
-        gz_compress_pairs(assembly->pairs.items, assembly->pairs.count, rows, pattern) &&
-        track(&assembly->earlier_starts, &pattern->starts, &changed) &&
-        track(&assembly->earlier_columns, &pattern->columns, &changed);
-    assembly->revision += changed;
-    return ok;
+    if (!gz_compress_pairs(assembly->pairs.items, assembly->pairs.count, rows, pattern)) {
+        return false;
+    }
+    const uint64_t seed = XXH3_64bits(pattern->starts.items, (rows + 1) * sizeof(uint32_t));
+    assembly->hash = 1 | XXH3_64bits_withSeed(pattern->columns.items,
+                                              pattern->columns.count * sizeof(uint32_t), seed);
+    return true;
 }
 
 static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
@@ -225,9 +209,8 @@ graze_status gz_assemble_system(gz_group *group, gz_block_matrix *matrix) {
     sum_blocks(group, assembly);
     probe_projection(group, assembly);
     project_blocks(assembly, rows);
-    /* Each derivation counts from 1 again. */
-    const uint64_t revision = group->engine->mechanics->number << 32 | assembly->revision;
-    *matrix = (gz_block_matrix){rows, assembly->pattern.starts.items,
-                                assembly->pattern.columns.items, assembly->blocks.items, revision};
+    *matrix =
+        (gz_block_matrix){rows, assembly->pattern.starts.items, assembly->pattern.columns.items,
+                          assembly->blocks.items, assembly->hash};
     return GRAZE_OK;
 }

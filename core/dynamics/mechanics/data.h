@@ -8,6 +8,7 @@
 #include "dynamics/solver.h"
 
 typedef GZ_ARRAY(uint32_t) gz_index_array;
+typedef GZ_ARRAY(gz_projection *) gz_projections;
 
 typedef struct gz_slot_pair {
     uint32_t row, column;
@@ -19,23 +20,24 @@ typedef GZ_ARRAY(gz_slot_pair) gz_slot_pairs;
 typedef struct gz_pattern {
     gz_index_array starts, columns;
     gz_index_array places; /* For each pair, where its block is. */
-    gz_index_array scratch[2];
+    gz_index_array order;  /* The pairs, sorted. */
 } gz_pattern;
 
 /* A block of the mass matrix, less what lies on the diagonal. */
 typedef struct gz_coupling {
-    gz_block_entry entry;
+    gz_slot_pair slots;
+    gz_mat3 block;
     const gz_state *state;
     uint32_t place;
     double rayleigh_mass;
 } gz_coupling;
 
 /* A penalty as one group feels it. */
-typedef struct gz_load {
+typedef struct gz_penalty_load {
     uint32_t penalty;
     bool implicit;
     double force; /* If it is not implicit. */
-} gz_load;
+} gz_penalty_load;
 
 /* A pair that has a mapped slot, a column outside the group, or no mirror image. */
 typedef struct gz_outer_pair {
@@ -47,8 +49,8 @@ typedef struct gz_assembly gz_assembly;
 
 typedef struct gz_group_data {
     GZ_ARRAY(gz_force *) forces;
-    GZ_ARRAY(gz_mapping *) mappings;       /* Inputs before outputs. */
-    GZ_ARRAY(gz_projection *) projections; /* Those with functions. */
+    GZ_ARRAY(gz_mapping *) mappings; /* Inputs before outputs. */
+    gz_projections projections;      /* Those with functions. */
     GZ_ARRAY(gz_coupling) couplings;
     /* Its unmapped states lie in the order of their kinds. */
     size_t first_position, position_count, points[GZ_STATE_KINDS];
@@ -66,21 +68,21 @@ typedef struct gz_group_data {
     double scale; /* Of the blocks in the system matrix. */
     gz_weights weights;
 
-    GZ_ARRAY(gz_load) loads;
+    GZ_ARRAY(gz_penalty_load) loads;
     GZ_ARRAY(gz_penalty_row) rows;
     gz_terms terms;
+    uint32_t parent;  /* In the union-find of touching groups. */
     gz_group *leader; /* The first of its chain. */
     gz_group *last;   /* Of a leader's chain. */
     graze_status status;
     gz_assembly *assembly;
 } gz_group_data;
 
-/* A force, mass, mapping or projection, as its component registered it. */
+/* A force, mass, mapping or projection, which lies within its component's instance. */
 typedef struct gz_part {
     gz_role role;
     const gz_component *source;
     void *product;
-    size_t size;
 } gz_part;
 
 typedef struct gz_saved_bytes {
@@ -111,10 +113,9 @@ typedef struct gz_lasting {
 struct gz_mechanics {
     gz_lasting *lasting;
     gz_arena arena;
-    uint64_t number;                       /* It counts the derivations. */
-    GZ_ARRAY(gz_force *) forces;           /* Those under no solver. */
-    GZ_ARRAY(gz_mapping *) mappings;       /* Inputs before outputs. */
-    GZ_ARRAY(gz_projection *) projections; /* Those with functions. */
+    GZ_ARRAY(gz_force *) forces;     /* Those under no solver. */
+    GZ_ARRAY(gz_mapping *) mappings; /* Inputs before outputs. */
+    gz_projections projections;      /* Those with functions. */
     gz_group *groups;
     uint32_t group_count;
     bool joins_groups;
@@ -126,7 +127,7 @@ struct gz_mechanics {
     double *f, *mass, *weight, *diagonal, *scratch;
     double *mobility; /* 1, or 0 where a projection fixes it. */
     double *outside_force, *mass_damping, *separate_gravity;
-    double *work[GZ_WORK_VECTORS];
+    gz_work work;
 };
 
 #define GZ_EACH_MEMBER(member, group)                                                              \
@@ -157,8 +158,9 @@ void *gz_next_part(const gz_engine *engine, gz_role role, size_t *at);
 /* The stages of a derivation, in order. */
 graze_status gz_form_groups(gz_engine *engine);
 graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier);
-graze_status gz_deal_parts(gz_engine *engine);
+graze_status gz_assign_parts(gz_engine *engine);
 graze_status gz_plan_stiffness(gz_engine *engine);
+void gz_start_projections(gz_engine *engine);
 /* In place of them, where only rigid bodies have changed. */
 graze_status gz_place_bodies(gz_engine *engine);
 

@@ -39,30 +39,7 @@ static graze_status remember_components(gz_engine *engine) {
             }
         }
     }
-    const gz_lasting *lasting = engine->mechanics->lasting;
-    for (size_t i = 0; i < lasting->committed_parts; i++) {
-        GZ_TRY(gz_remember(engine, lasting->parts.items[i].product, lasting->parts.items[i].size));
-    }
     return GRAZE_OK;
-}
-
-/* Only new projections act: one that depends on time, or rounds, would move its state again. */
-static void start_projections(gz_engine *engine) {
-    const gz_world *world = &engine->world;
-    const gz_mechanics *mechanics = engine->mechanics;
-    for (size_t i = 0; i < mechanics->projections.count; i++) {
-        const gz_projection *projection = mechanics->projections.items[i];
-        if (!projection->started && projection->project_velocity) {
-            projection->project_velocity(projection, world->v);
-        }
-    }
-    for (size_t i = 0; i < mechanics->projections.count; i++) {
-        gz_projection *projection = mechanics->projections.items[i];
-        if (!projection->started && projection->project_position) {
-            projection->project_position(projection, world->x);
-        }
-        projection->started = true;
-    }
 }
 
 graze_status gz_mechanics_update(gz_engine *engine) {
@@ -72,14 +49,14 @@ graze_status gz_mechanics_update(gz_engine *engine) {
     GZ_TRY(remember_components(engine));
     gz_mechanics *earlier = engine->mechanics, *mechanics = gz_alloc(1, sizeof *mechanics);
     GZ_NEED(mechanics);
-    *mechanics = (gz_mechanics){.lasting = earlier->lasting, .number = earlier->number + 1};
+    *mechanics = (gz_mechanics){.lasting = earlier->lasting};
     earlier->lasting->undo.mechanics = earlier;
     engine->mechanics = mechanics;
     GZ_TRY(gz_form_groups(engine));
     GZ_TRY(gz_lay_out_states(engine, earlier));
-    GZ_TRY(gz_deal_parts(engine));
+    GZ_TRY(gz_assign_parts(engine));
     GZ_TRY(gz_plan_stiffness(engine));
-    start_projections(engine);
+    gz_start_projections(engine);
     gz_mechanics_update_mapped(engine);
     return GRAZE_OK;
 }

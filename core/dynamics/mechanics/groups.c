@@ -77,7 +77,8 @@ static graze_status list_groups(gz_engine *engine) {
     for (gz_component *at = first; at; at = next_leading_solver(engine->root, at)) {
         const uint32_t index = mechanics->group_count++;
         gz_group *group = data[index].leader = &mechanics->groups[index];
-        *group = (gz_group){engine, at, at->node, .index = index, .data = &data[index]};
+        *group = (gz_group){
+            engine, at, at->node, .work = &mechanics->work, .index = index, .data = &data[index]};
         status = find_solvers(group) == GRAZE_OK ? status : GRAZE_BAD_INPUT;
     }
     mechanics->joins_groups = count && gz_peek(engine->root, GZ_ROLE_GROUP_MANAGER, GZ_AT_OR_BELOW);

@@ -85,46 +85,33 @@ void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const
     }
 }
 
+/* Sets out[i] to `four` for whole groups of four numbers from i, and to `one` for the rest. */
+#define SET_EACH(four, one)                                                                        \
+    size_t i = 0;                                                                                  \
+    for (; i + 4 <= count; i += 4) {                                                               \
+        gz_store4(out + i, four);                                                                  \
+    }                                                                                              \
+    for (; i < count; i++) {                                                                       \
+        out[i] = (one);                                                                            \
+    }
+
 void GZ_KERNEL(gz_multiply_each)(size_t count, double s, const double *a, const double *b,
                                  double *out) {
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        gz_store4(out + i, gz_load4(a + i) * gz_load4(b + i) * s);
-    }
-    for (; i < count; i++) {
-        out[i] = a[i] * b[i] * s;
-    }
+    SET_EACH(gz_load4(a + i) * gz_load4(b + i) * s, a[i] * b[i] * s);
 }
 
 void GZ_KERNEL(gz_divide_each)(size_t count, const double *a, const double *b, double *out) {
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        gz_store4(out + i, gz_keep4(gz_load4(b + i) != 0, gz_load4(a + i) / gz_load4(b + i)));
-    }
-    for (; i < count; i++) {
-        out[i] = b[i] != 0 ? a[i] / b[i] : 0;
-    }
+    SET_EACH(gz_keep4(gz_load4(b + i) != 0, gz_load4(a + i) / gz_load4(b + i)),
+             b[i] != 0 ? a[i] / b[i] : 0);
 }
 
 void GZ_KERNEL(gz_add_multiple)(size_t count, const double *a, double s, const double *b,
                                 double *out) {
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        gz_store4(out + i, gz_load4(a + i) + gz_load4(b + i) * s);
-    }
-    for (; i < count; i++) {
-        out[i] = a[i] + b[i] * s;
-    }
+    SET_EACH(gz_load4(a + i) + gz_load4(b + i) * s, a[i] + b[i] * s);
 }
 
 void GZ_KERNEL(gz_scale_each)(size_t count, const double *a, double s, double *out) {
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        gz_store4(out + i, gz_load4(a + i) * s);
-    }
-    for (; i < count; i++) {
-        out[i] = a[i] * s;
-    }
+    SET_EACH(gz_load4(a + i) * s, a[i] * s);
 }
 
 /* The sum of four(i) over whole groups of four numbers, and of one(i) over the rest. */

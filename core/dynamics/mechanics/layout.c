@@ -60,17 +60,12 @@ static cursor place_state(const relocation *move, gz_state *state, cursor at) {
         carry(state->v, 0, state, world->v);
     }
     carry(survives ? move->from.applied : NULL, old_offset, state, world->applied);
-    if (!state->body) {
-        carry(survives ? move->old_warm_start : NULL, old_offset, state, move->warm_start);
+    if (survives && !state->body) {
+        carry(move->old_warm_start, old_offset, state, move->warm_start);
     }
     state->x = world->x + at.position;
     state->v = world->v + at.velocity;
     return advanced(at, state->kind, state->size);
-}
-
-static size_t applied_length(const gz_engine *engine) {
-    return body_place(&engine->world, engine->mechanics->lasting->body_slots).velocity +
-           SPARE_NUMBERS;
 }
 
 /* Gives the world new, zeroed arrays. The old ones stay until the epoch ends. */
@@ -103,22 +98,25 @@ static graze_status allocate_arrays(gz_engine *engine, cursor deformable, size_t
     return GRAZE_OK;
 }
 
-static void place_body(const relocation *move, gz_state *state) {
-    gz_world *world = &move->engine->world;
-    const cursor end = place_state(move, state, body_place(world, state->index));
+static cursor take_body_place(gz_world *world, size_t slot) {
+    const cursor end = body_place(world, slot + 1);
     if (end.position > world->position_count) {
         world->position_count = end.position;
         world->velocity_count = end.velocity;
     }
+    return body_place(world, slot);
 }
 
-static graze_status move_bodies(const relocation *move) {
+/* Moves the states that still lie elsewhere. A MechanicalObject among them keeps its place. */
+static graze_status move_the_rest(const relocation *move) {
     gz_world *world = &move->engine->world;
     for (uint32_t i = 0; i < world->states.count; i++) {
         gz_state *state = gz_state_at(world, i);
-        if (state->body) {
+        if (state->source && !gz_is_laid_out(world, state)) {
             GZ_TRY(gz_remember(move->engine, state, sizeof *state));
-            place_body(move, state);
+            place_state(move, state,
+                        state->body ? take_body_place(world, i)
+                                    : (cursor){(size_t)(state->x - move->from.x), state->offset});
         }
     }
     return GRAZE_OK;
@@ -137,28 +135,17 @@ static size_t body_slots_needed(const gz_engine *engine) {
     return needed > room && needed < 2 * room ? 2 * room : needed;
 }
 
-static graze_status grow_arrays(const relocation *move, size_t body_slots) {
-    gz_world *world = &move->engine->world;
-    GZ_TRY(allocate_arrays(move->engine, body_place(world, 0), body_slots));
-    for (uint32_t i = 0; i < world->states.count; i++) {
-        gz_state *state = gz_state_at(world, i);
-        if (state->source && !state->body) {
-            GZ_TRY(gz_remember(move->engine, state, sizeof *state));
-            place_state(move, state, (cursor){(size_t)(state->x - move->from.x), state->offset});
-        }
-    }
-    return move_bodies(move);
-}
-
 graze_status gz_place_bodies(gz_engine *engine) {
     gz_world *world = &engine->world;
     const relocation move = {.engine = engine, .from = *world};
     const size_t body_slots = body_slots_needed(engine);
     if (body_slots > engine->mechanics->lasting->body_slots) {
-        return grow_arrays(&move, body_slots);
+        GZ_TRY(allocate_arrays(engine, body_place(world, 0), body_slots));
+        return move_the_rest(&move);
     }
     for (size_t i = 0; i < world->changes.states.added.count; i++) {
-        place_body(&move, gz_state_at(world, world->changes.states.added.items[i]));
+        const uint32_t slot = world->changes.states.added.items[i];
+        place_state(&move, gz_state_at(world, slot), take_body_place(world, slot));
     }
     return GRAZE_OK;
 }
@@ -213,10 +200,9 @@ graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier) {
         const gz_state *output = mechanics->mappings.items[i]->output;
         end = after_gap(advanced(end, output->kind, output->size));
     }
-    relocation move = {engine, engine->world, earlier->work[GZ_WARM_START_VECTOR], NULL};
+    relocation move = {engine, engine->world, earlier->work.warm_start, NULL};
     GZ_TRY(allocate_arrays(engine, end, body_slots_needed(engine)));
-    GZ_NEED(!move.old_warm_start ||
-            (move.warm_start = gz_work_vector(engine, GZ_WARM_START_VECTOR)));
+    GZ_NEED(move.warm_start = mechanics->work.warm_start = gz_new_vector(engine));
     for (uint32_t i = 0; i < engine->world.states.count; i++) {
         gz_state *state = gz_state_at(&engine->world, i);
         if (is_unknown(state)) {
@@ -227,20 +213,19 @@ graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier) {
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
         mapped = after_gap(place_state(&move, mechanics->mappings.items[i]->output, mapped));
     }
-    return move_bodies(&move);
+    return move_the_rest(&move);
 }
 
 double *gz_applied_forces(gz_engine *engine) {
-    double **applied = &engine->world.applied;
-    return *applied ? *applied : (*applied = gz_alloc(applied_length(engine), sizeof(double)));
+    gz_world *world = &engine->world;
+    const size_t length = body_place(world, engine->mechanics->lasting->body_slots).velocity;
+    if (!world->applied) {
+        world->applied = gz_alloc(length + SPARE_NUMBERS, sizeof *world->applied);
+    }
+    return world->applied;
 }
 
 double *gz_new_vector(gz_engine *engine) {
     return GZ_NEW(gz_derived_arena(engine), double,
                   engine->world.deformable_positions + SPARE_NUMBERS);
-}
-
-double *gz_work_vector(gz_engine *engine, uint32_t which) {
-    double **vector = &engine->mechanics->work[which];
-    return *vector ? *vector : (*vector = gz_new_vector(engine));
 }

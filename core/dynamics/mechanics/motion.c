@@ -32,38 +32,38 @@ void gz_copy_group_positions(const gz_group *group, const double *from, double *
     }
 }
 
-static void project_velocities(gz_projection *const *projections, size_t count, double *v) {
-    for (size_t i = 0; i < count; i++) {
-        if (projections[i]->project_velocity) {
-            projections[i]->project_velocity(projections[i], v);
+/* All velocities and then all positions. Either array may be null. */
+static void project(const gz_projections *list, bool only_new, double *x, double *v) {
+    for (size_t i = 0; v && i < list->count; i++) {
+        if (list->items[i]->project_velocity && !(only_new && list->items[i]->started)) {
+            list->items[i]->project_velocity(list->items[i], v);
         }
     }
-}
-
-static void project_positions(gz_projection *const *projections, size_t count, double *x) {
-    for (size_t i = 0; i < count; i++) {
-        if (projections[i]->project_position) {
-            projections[i]->project_position(projections[i], x);
+    for (size_t i = 0; x && i < list->count; i++) {
+        if (list->items[i]->project_position && !(only_new && list->items[i]->started)) {
+            list->items[i]->project_position(list->items[i], x);
         }
     }
 }
 
 void gz_project_velocities(gz_engine *engine, double *v) {
-    const gz_mechanics *mechanics = engine->mechanics;
-    project_velocities(mechanics->projections.items, mechanics->projections.count, v);
+    project(&engine->mechanics->projections, false, NULL, v);
 }
 
-void gz_project_positions(gz_engine *engine, double *x) {
-    const gz_mechanics *mechanics = engine->mechanics;
-    project_positions(mechanics->projections.items, mechanics->projections.count, x);
+/* An old one that depends on time, or that rounds, would move its state again. */
+void gz_start_projections(gz_engine *engine) {
+    const gz_projections *list = &engine->mechanics->projections;
+    project(list, true, engine->world.x, engine->world.v);
+    for (size_t i = 0; i < list->count; i++) {
+        list->items[i]->started = true;
+    }
 }
 
 void gz_update_group_mapped(gz_group *group) {
     const gz_world *world = &group->engine->world;
     GZ_EACH_MEMBER(part, group) {
         const gz_group_data *data = part->data;
-        project_velocities(data->projections.items, data->projections.count, world->v);
-        project_positions(data->projections.items, data->projections.count, world->x);
+        project(&data->projections, false, world->x, world->v);
         for (size_t i = 0; i < data->mappings.count; i++) {
             data->mappings.items[i]->apply(data->mappings.items[i]);
         }
@@ -87,8 +87,7 @@ void gz_push_to_mapped(gz_engine *engine, double *vector) {
 
 void gz_finish_motion(gz_engine *engine) {
     const gz_mechanics *mechanics = engine->mechanics;
-    gz_project_velocities(engine, engine->world.v);
-    gz_project_positions(engine, engine->world.x);
+    project(&mechanics->projections, false, engine->world.x, engine->world.v);
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
         gz_mapping *mapping = mechanics->mappings.items[i];
         if (mapping->moves) {

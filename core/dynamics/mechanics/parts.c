@@ -28,6 +28,18 @@ graze_status gz_require_state_of(const gz_component *asker, gz_component *linked
     return GRAZE_OK;
 }
 
+graze_status gz_require_topology(const gz_component *asker, gz_component *linked,
+                                 const gz_state *state, const gz_topology **topology) {
+    void *product;
+    GZ_TRY(gz_require(asker, linked, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &product));
+    *topology = product;
+    if (state && (*topology)->point_count > state->size) {
+        return gz_refuse(asker, "the topology has %u points, but the state has %u",
+                         (*topology)->point_count, state->size);
+    }
+    return GRAZE_OK;
+}
+
 graze_status gz_check_points(const gz_component *asker, const char *attribute,
                              graze_indices indices, const gz_state *state) {
     for (size_t i = 0; i < indices.count; i++) {
@@ -68,17 +80,16 @@ graze_status gz_add_force(gz_engine *engine, gz_force *force) {
                              stencil->corners[i], points);
         }
     }
-    return add_part(engine, (gz_part){GZ_ROLE_FORCE, force->source, force, sizeof *force});
+    return add_part(engine, (gz_part){GZ_ROLE_FORCE, force->source, force});
 }
 
 graze_status gz_add_mass(gz_engine *engine, gz_mass *mass) {
-    return add_part(engine, (gz_part){GZ_ROLE_MASS, mass->source, mass, sizeof *mass});
+    return add_part(engine, (gz_part){GZ_ROLE_MASS, mass->source, mass});
 }
 
 graze_status gz_add_projection(gz_engine *engine, gz_projection *projection) {
     GZ_TRY(gz_check_points(projection->source, "indices", projection->fixed, projection->state));
-    return add_part(
-        engine, (gz_part){GZ_ROLE_PROJECTION, projection->source, projection, sizeof *projection});
+    return add_part(engine, (gz_part){GZ_ROLE_PROJECTION, projection->source, projection});
 }
 
 static graze_status require_new(const gz_engine *engine, const gz_state *state) {
@@ -100,7 +111,7 @@ graze_status gz_add_mapping(gz_engine *engine, gz_mapping *mapping) {
         return gz_refuse(mapping->source, "it would make a state follow itself");
     }
     GZ_TRY(require_new(engine, output));
-    GZ_TRY(add_part(engine, (gz_part){GZ_ROLE_MAPPING, mapping->source, mapping, sizeof *mapping}));
+    GZ_TRY(add_part(engine, (gz_part){GZ_ROLE_MAPPING, mapping->source, mapping}));
     output->mapping = mapping;
     output->mapped = true;
     mapping->apply(mapping);

@@ -17,39 +17,30 @@ static void count_to_starts(uint32_t *counts, uint32_t size) {
     }
 }
 
-/* Two counting sorts, by column and then by row. Returns the pairs' order. */
-static const uint32_t *sort_pairs(const gz_slot_pair *pairs, size_t count, uint32_t size,
-                                  gz_pattern *pattern) {
-    uint32_t *next = pattern->starts.items;
-    uint32_t *by_column = pattern->scratch[0].items, *by_row = pattern->scratch[1].items;
-    memset(next, 0, (size + 1) * sizeof *next);
+/* One pass of a counting sort, by row or by column. A null `order` is that of the pairs. */
+static inline void sort_pairs(const gz_slot_pair *pairs, size_t count, bool by_row,
+                              const uint32_t *order, gz_index_array *next, uint32_t *sorted) {
+    memset(next->items, 0, next->count * sizeof *next->items);
     for (size_t i = 0; i < count; i++) {
-        next[pairs[i].column]++;
+        next->items[by_row ? pairs[i].row : pairs[i].column]++;
     }
-    count_to_starts(next, size);
+    count_to_starts(next->items, (uint32_t)next->count - 1);
     for (uint32_t i = 0; i < count; i++) {
-        by_column[next[pairs[i].column]++] = i;
+        const uint32_t at = order ? order[i] : i;
+        sorted[next->items[by_row ? pairs[at].row : pairs[at].column]++] = at;
     }
-    memset(next, 0, (size + 1) * sizeof *next);
-    for (size_t i = 0; i < count; i++) {
-        next[pairs[i].row]++;
-    }
-    count_to_starts(next, size);
-    for (size_t i = 0; i < count; i++) {
-        by_row[next[pairs[by_column[i]].row]++] = by_column[i];
-    }
-    return by_row;
 }
 
 bool gz_compress_pairs(const gz_slot_pair *pairs, size_t count, uint32_t size,
                        gz_pattern *pattern) {
     if (count >= UINT32_MAX || !gz_array_resize(&pattern->starts, (size_t)size + 1) ||
         !gz_array_resize(&pattern->columns, count) || !gz_array_resize(&pattern->places, count) ||
-        !gz_array_resize(&pattern->scratch[0], count) ||
-        !gz_array_resize(&pattern->scratch[1], count)) {
+        !gz_array_resize(&pattern->order, count)) {
         return false;
     }
-    const uint32_t *order = sort_pairs(pairs, count, size, pattern);
+    uint32_t *order = pattern->order.items, *by_column = pattern->places.items;
+    sort_pairs(pairs, count, false, NULL, &pattern->starts, by_column);
+    sort_pairs(pairs, count, true, by_column, &pattern->starts, order);
     uint32_t blocks = 0;
     memset(pattern->starts.items, 0, (size + 1) * sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
@@ -70,8 +61,7 @@ void gz_pattern_free(gz_pattern *pattern) {
     gz_array_free(&pattern->starts);
     gz_array_free(&pattern->columns);
     gz_array_free(&pattern->places);
-    gz_array_free(&pattern->scratch[0]);
-    gz_array_free(&pattern->scratch[1]);
+    gz_array_free(&pattern->order);
 }
 
 void gz_include_in_system(const gz_state *state) {
@@ -93,8 +83,8 @@ typedef struct place_list {
 typedef struct planner {
     gz_group *group;
     gz_slot_pairs inner;
-    gz_cell_set
-        outer; /* Rows are even and columns odd, which keeps a pair apart from its mirror image. */
+    /* Rows are even and columns odd, which keeps a pair apart from its mirror image. */
+    gz_cell_set outer;
     GZ_ARRAY(place_list) lists;
     gz_pattern pattern;
 } planner;
@@ -202,8 +192,8 @@ static bool request_couplings(planner *plan) {
     gz_group_data *data = plan->group->data;
     for (size_t i = 0; i < data->couplings.count; i++) {
         gz_coupling *coupling = &data->couplings.items[i];
-        const end row = {coupling->state, coupling->entry.row};
-        if (!request(plan, row, (end){coupling->state, coupling->entry.column}, false,
+        const end row = {coupling->state, coupling->slots.row};
+        if (!request(plan, row, (end){coupling->state, coupling->slots.column}, false,
                      &coupling->place) ||
             !gz_array_push(&plan->lists, (place_list){&coupling->place, NULL, 1})) {
             return false;

@@ -44,7 +44,8 @@ static inline bool add_side(const gz_group *leader, const gz_anchor *anchor, gz_
     return true;
 }
 
-static bool add_load(const gz_group *leader, const gz_load *load, bool with_rows, double *f) {
+static bool add_load(const gz_group *leader, const gz_penalty_load *load, bool with_rows,
+                     double *f) {
     const gz_world *world = &leader->engine->world;
     const gz_constraint_row *penalty =
         &leader->engine->mechanics->lasting->penalties.items[load->penalty];

@@ -1,8 +1,10 @@
-/* One step of every group: joins those that touch, deals out the penalties, and runs the solvers.
+/* One step of every group: joins those that touch, assigns the penalties, and runs the solvers.
  *
  * Groups that do not read each other give the same result in any order, so how they are shared
  * among threads never matters. */
 #include "dynamics/mechanics/data.h"
+
+#include "base/union_find.h"
 
 #include <string.h>
 
@@ -16,11 +18,8 @@ static gz_group *group_of(const gz_world *world, const gz_anchor *anchor) {
     return anchor->state == GZ_NONE ? NULL : gz_state_at(world, anchor->state)->group;
 }
 
-static gz_group *leader_of(gz_group *group) {
-    while (group->data->leader != group) {
-        group = group->data->leader = group->data->leader->data->leader;
-    }
-    return group;
+static uint32_t root_of(const gz_mechanics *mechanics, const gz_group *group) {
+    return gz_find_root(&mechanics->groups->data->parent, sizeof *group->data, group->index);
 }
 
 static bool can_join(const gz_group *a, const gz_group *b) {
@@ -34,20 +33,20 @@ static void join_touching(gz_engine *engine) {
     gz_group *groups = mechanics->groups;
     for (uint32_t i = 0; i < mechanics->group_count; i++) {
         groups[i].joined = NULL;
-        groups[i].data->leader = groups[i].data->last = &groups[i];
+        groups[i].data->last = &groups[i];
+        groups[i].data->parent = i;
     }
     for (size_t i = 0; i < mechanics->lasting->penalties.count; i++) {
         const gz_constraint_row *penalty = &mechanics->lasting->penalties.items[i];
         gz_group *a = group_of(&engine->world, &penalty->a);
         gz_group *b = group_of(&engine->world, &penalty->b);
         if (penalty->group == GZ_NONE && a && b && can_join(a, b)) {
-            a = leader_of(a);
-            b = leader_of(b);
-            (a < b ? b : a)->data->leader = a < b ? a : b;
+            const uint32_t p = root_of(mechanics, a), q = root_of(mechanics, b);
+            groups[p < q ? q : p].data->parent = p < q ? p : q;
         }
     }
     for (gz_group *group = groups; group < groups + mechanics->group_count; group++) {
-        gz_group *leader = group->data->leader = leader_of(group);
+        gz_group *leader = group->data->leader = &groups[root_of(mechanics, group)];
         if (leader != group) {
             leader->data->last = leader->data->last->joined = group;
         }
@@ -75,8 +74,8 @@ gz_group *gz_penalty_owner(const gz_engine *engine, const gz_constraint_row *pen
 }
 
 /* Sets `in_order` if one group will read another while it solves. */
-static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_outside_forces,
-                                 bool *in_order) {
+static graze_status assign_penalty(gz_engine *engine, uint32_t index, bool with_outside_forces,
+                                   bool *in_order) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_world *world = &engine->world;
     const gz_constraint_row *penalty = &mechanics->lasting->penalties.items[index];
@@ -84,14 +83,14 @@ static graze_status deal_penalty(gz_engine *engine, uint32_t index, bool with_ou
     if (owner) {
         *in_order = *in_order || moved_by_other(world, &penalty->a, owner) ||
                     moved_by_other(world, &penalty->b, owner);
-        GZ_NEED(gz_array_push(&owner->data->loads, (gz_load){index, .implicit = true}));
+        GZ_NEED(gz_array_push(&owner->data->loads, (gz_penalty_load){index, .implicit = true}));
         return GRAZE_OK;
     }
     const double gap = with_outside_forces ? gz_row_gap(world, penalty) : 0;
     if (gap < 0) {
         gz_group *a = leader_or_null(group_of(world, &penalty->a));
         gz_group *b = leader_or_null(group_of(world, &penalty->b));
-        const gz_load load = {index, .force = -penalty->stiffness * gap};
+        const gz_penalty_load load = {index, .force = -penalty->stiffness * gap};
         GZ_NEED(!a || gz_array_push(&a->data->loads, load));
         GZ_NEED(!b || b == a || gz_array_push(&b->data->loads, load));
     }
@@ -190,7 +189,7 @@ graze_status gz_solve_groups(gz_engine *engine, double *x, double *v, bool with_
     bool in_order = mechanics->groups_interact || mechanics->group_count == 1 ||
                     gz_pool_threads(engine->runtime.pool) == 1;
     for (uint32_t i = 0; i < mechanics->lasting->penalties.count; i++) {
-        GZ_TRY(deal_penalty(engine, i, with_outside_forces, &in_order));
+        GZ_TRY(assign_penalty(engine, i, with_outside_forces, &in_order));
     }
     mechanics->outside_forces_act = with_outside_forces && mechanics->forces.count;
     if (mechanics->outside_forces_act) {

@@ -106,9 +106,8 @@ void gz_multiply_velocity(gz_group *group, double mass, double stiffness, double
         multiply_inner(part, by, v, out);
         multiply_outer(part, by, v, true, out);
         for (size_t i = 0; mass != 0 && i < data->couplings.count; i++) {
-            const gz_block_entry *entry = &data->couplings.items[i].entry;
-            add_block_product(&entry->block, (gz_slot_pair){entry->row, entry->column}, mass, v,
-                              out);
+            const gz_coupling *coupling = &data->couplings.items[i];
+            add_block_product(&coupling->block, coupling->slots, mass, v, out);
         }
         pull_system(data, out);
     }
@@ -144,9 +143,8 @@ static void form_blocks(gz_group_data *data, gz_weights weights) {
     }
     for (size_t i = 0; i < data->couplings.count; i++) {
         const gz_coupling *coupling = &data->couplings.items[i];
-        gz_add_block(
-            data->blocks + coupling->place,
-            gz_mat3_scale(coupling->entry.block, mass - damping * coupling->rayleigh_mass));
+        gz_add_block(data->blocks + coupling->place,
+                     gz_mat3_scale(coupling->block, mass - damping * coupling->rayleigh_mass));
     }
     data->has_stiffness = false;
 }
@@ -212,8 +210,8 @@ void gz_project(gz_group *group, double *vector) {
 static bool couples_points(const gz_group *group) {
     GZ_EACH_MEMBER(part, group) {
         for (size_t i = 0; i < part->data->couplings.count; i++) {
-            const gz_block_entry *entry = &part->data->couplings.items[i].entry;
-            if (entry->row != entry->column) {
+            const gz_coupling *coupling = &part->data->couplings.items[i];
+            if (coupling->slots.row != coupling->slots.column) {
                 return true;
             }
         }
@@ -230,10 +228,10 @@ bool gz_divide_by_mass(gz_group *group, const double *f, double *out) {
         GZ_GROUP_KERNEL(part, gz_divide_each)
         (part->count, f + part->first, mass + part->first, out + part->first);
         for (size_t i = 0; i < part->data->couplings.count; i++) {
-            const gz_block_entry *entry = &part->data->couplings.items[i].entry;
-            const size_t at = 3 * (size_t)entry->row;
+            const gz_coupling *coupling = &part->data->couplings.items[i];
+            const size_t at = 3 * (size_t)coupling->slots.row;
             const gz_mat3 inertia =
-                gz_mat3_add(entry->block, gz_mat3_diagonal(gz_load3(mass + at)));
+                gz_mat3_add(coupling->block, gz_mat3_diagonal(gz_load3(mass + at)));
             gz_store3(out + at, gz_mat3_apply(gz_mat3_inverse(inertia), gz_load3(f + at)));
         }
     }

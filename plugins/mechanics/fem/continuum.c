@@ -34,7 +34,7 @@ static graze_status set_materials(continuum *self, size_t given, const double *f
         mesh->ratio[i] = 2 * poisson / (self->plane_stress ? 1 - poisson : 1 - 2 * poisson);
         mesh->shear[i] = i < given ? factor * shear_modulus_of(&self->material, origin) : 0;
     }
-    mesh->congruent = all_congruent(mesh);
+    mesh->shares_stiffness = !mesh->gradients_follow_shape && all_congruent(mesh);
     return GRAZE_OK;
 }
 

@@ -17,8 +17,8 @@ typedef struct continuum {
 /* The caller has chosen the kernels. */
 graze_status build_continuum(continuum *self, gz_component *component, gz_engine *engine,
                              gz_cell_kind kind);
-/* The `build` of HexahedronFEMForceField. */
-graze_status build_hexahedra(void *instance, gz_component *component, gz_engine *engine);
+/* The `build` of linear elements: of hexahedra, unless the tag has a variant. */
+graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine);
 
 #define CONTINUUM_ATTRIBUTES                                                                       \
     MATERIAL_ATTRIBUTES(continuum, "5000", "0.45"), GZ_FORCE_ATTRIBUTES(continuum, mesh.force)
@@ -39,4 +39,4 @@ graze_status build_hexahedra(void *instance, gz_component *component, gz_engine 
 
 #define CONTINUUM(symbol, name, aliases, summary, table, ...)                                      \
     GZ_COMPONENT(symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,          \
-                 .build = __VA_ARGS__)
+                 .build = build_corotational, .variant = __VA_ARGS__)

@@ -2,79 +2,68 @@
 #include "base/words.h"
 #include "continuum.h"
 
+/* The tags' variants. */
+enum {
+    HEXAHEDRA,
+    TETRAHEDRA,
+    FAST_TETRAHEDRA,
+    LINEAR_TETRAHEDRA,
+    TRIANGLES,
+    REST_TRIANGLES
+};
+
 typedef struct method_name {
     const char *name;
     corotation method;
 } method_name;
 
-/* The first of `names` is the default, and one with no name ends them. */
-static void choose_method(continuum *self, const gz_component *component,
-                          const method_name *names) {
-    self->mesh.method = names[0].method;
-    for (const method_name *known = names; self->method && known->name; known++) {
-        if (gz_word_index(self->method, known->name) == 0) {
-            self->mesh.method = known->method;
-            return;
+/* For each variant. The first method is the default, and one with no name ends them. */
+static const struct family {
+    gz_cell_kind kind;
+    method_name methods[8];
+} families[] = {
+    [HEXAHEDRA] = {GZ_HEXAHEDRA, {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}}},
+    [TETRAHEDRA] = {GZ_TETRAHEDRA,
+                    {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}, {"svd", SVD}}},
+    [FAST_TETRAHEDRA] = {GZ_TETRAHEDRA,
+                         {{"qr", LARGE},
+                          {"large", LARGE},
+                          {"polar", POLAR_OF_GRADIENT},
+                          {"polar2", POLAR},
+                          {"none", SMALL},
+                          {"linear", SMALL},
+                          {"small", SMALL}}},
+    [LINEAR_TETRAHEDRA] = {GZ_TETRAHEDRA, {{"small", SMALL}}},
+    [TRIANGLES] = {GZ_TRIANGLES, {{"large", LARGE}, {"small", SMALL}}},
+    [REST_TRIANGLES] = {GZ_TRIANGLES, {{"large", LARGE}, {"small", SMALL}}},
+};
+
+static corotation choose_method(const char *text, const gz_component *component,
+                                const method_name *names) {
+    for (const method_name *known = names; text && known->name; known++) {
+        if (gz_word_index(text, known->name) == 0) {
+            return known->method;
         }
     }
-    if (self->method) {
-        gz_warn(component, "it has no \"method\" called \"%s\", so \"%s\" is used", self->method,
+    if (text) {
+        gz_warn(component, "it has no \"method\" called \"%s\", so \"%s\" is used", text,
                 names[0].name);
     }
+    return names[0].method;
 }
 
-static graze_status build_tetrahedra_by(const method_name *names, continuum *self,
-                                        gz_component *component, gz_engine *engine) {
-    choose_method(self, component, names);
-    self->mesh.kernels = GZ_KERNEL_FOR(engine->runtime.simd, tetrahedron_kernels)();
-    return build_continuum(self, component, engine, GZ_TETRAHEDRA);
-}
-
-static graze_status build_tetrahedra(void *self, gz_component *component, gz_engine *engine) {
-    static const method_name names[] = {
-        {"large", LARGE}, {"polar", POLAR}, {"small", SMALL}, {"svd", SVD}, {0}};
-    return build_tetrahedra_by(names, self, component, engine);
-}
-
-static graze_status build_fast_tetrahedra(void *self, gz_component *component, gz_engine *engine) {
-    static const method_name names[] = {{"qr", LARGE},
-                                        {"large", LARGE},
-                                        {"polar", POLAR_OF_GRADIENT},
-                                        {"polar2", POLAR},
-                                        {"none", SMALL},
-                                        {"linear", SMALL},
-                                        {"small", SMALL},
-                                        {0}};
-    return build_tetrahedra_by(names, self, component, engine);
-}
-
-static graze_status build_linear_tetrahedra(void *self, gz_component *component,
-                                            gz_engine *engine) {
-    static const method_name names[] = {{"small", SMALL}, {0}};
-    return build_tetrahedra_by(names, self, component, engine);
-}
-
-graze_status build_hexahedra(void *instance, gz_component *component, gz_engine *engine) {
-    static const method_name names[] = {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}, {0}};
+graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine) {
     continuum *self = instance;
-    choose_method(self, component, names);
-    self->mesh.kernels = GZ_KERNEL_FOR(engine->runtime.simd, hexahedron_kernels)();
-    return build_continuum(self, component, engine, GZ_HEXAHEDRA);
-}
-
-static graze_status build_rest_triangles(void *instance, gz_component *component,
-                                         gz_engine *engine) {
-    static const method_name names[] = {{"large", LARGE}, {"small", SMALL}, {0}};
-    continuum *self = instance;
-    choose_method(self, component, names);
-    self->plane_stress = !self->plane_strain;
-    self->mesh.kernels = GZ_KERNEL_FOR(engine->runtime.simd, triangle_kernels)();
-    return build_continuum(self, component, engine, GZ_TRIANGLES);
-}
-
-static graze_status build_triangles(void *instance, gz_component *component, gz_engine *engine) {
-    ((continuum *)instance)->mesh.gradients_follow_shape = true;
-    return build_rest_triangles(instance, component, engine);
+    const struct family *family = &families[component->builder->variant];
+    const graze_simd simd = engine->runtime.simd;
+    self->mesh.method = choose_method(self->method, component, family->methods);
+    self->mesh.gradients_follow_shape |= component->builder->variant == TRIANGLES;
+    self->plane_stress = family->kind == GZ_TRIANGLES && !self->plane_strain;
+    self->mesh.kernels = family->kind == GZ_TRIANGLES ? GZ_KERNEL_FOR(simd, triangle_kernels)()
+                         : family->kind == GZ_TETRAHEDRA
+                             ? GZ_KERNEL_FOR(simd, tetrahedron_kernels)()
+                             : GZ_KERNEL_FOR(simd, hexahedron_kernels)();
+    return build_continuum(self, component, engine, family->kind);
 }
 
 static void archive(void *instance, gz_archive *archive) {
@@ -155,23 +144,22 @@ static const graze_attribute rest_triangle_attributes[] = {
 
 CONTINUUM(tetrahedron_fem, "TetrahedronFEMForceField", "ParallelTetrahedronFEMForceField",
           "An elastic or plastic solid of corotational tetrahedra.", tetrahedron_attributes,
-          build_tetrahedra, .archive = archive, .archive_version = 1);
+          TETRAHEDRA, .archive = archive, .archive_version = 1);
 CONTINUUM(corotational_fem, "TetrahedralCorotationalFEMForceField", NULL,
-          "An elastic solid of corotational tetrahedra.", corotational_attributes,
-          build_tetrahedra);
+          "An elastic solid of corotational tetrahedra.", corotational_attributes, TETRAHEDRA);
 CONTINUUM(fast_corotational_fem, "FastTetrahedralCorotationalForceField", NULL,
-          "An elastic solid of corotational tetrahedra.", fast_attributes, build_fast_tetrahedra);
+          "An elastic solid of corotational tetrahedra.", fast_attributes, FAST_TETRAHEDRA);
 CONTINUUM(tensor_mass_fem, "TetrahedralTensorMassForceField", NULL,
           "An elastic solid of linear tetrahedra, for small motions.", linear_attributes,
-          build_linear_tetrahedra);
+          LINEAR_TETRAHEDRA);
 CONTINUUM(hexahedron_fem, "HexahedronFEMForceField",
           "HexahedralFEMForceField ParallelHexahedronFEMForceField",
-          "An elastic solid of corotational hexahedra.", hexahedron_attributes, build_hexahedra);
+          "An elastic solid of corotational hexahedra.", hexahedron_attributes, HEXAHEDRA);
 CONTINUUM(triangle_fem, "TriangleFEMForceField", NULL,
-          "An elastic membrane of corotational triangles.", triangle_attributes, build_triangles);
+          "An elastic membrane of corotational triangles.", triangle_attributes, TRIANGLES);
 CONTINUUM(triangular_fem, "TriangularFEMForceField", NULL,
           "An elastic membrane of corotational triangles, of unit thickness.",
-          triangular_attributes, build_triangles);
+          triangular_attributes, TRIANGLES);
 CONTINUUM(rest_triangle_fem, "TriangularFEMForceFieldOptim", NULL,
           "An elastic membrane whose strain is measured on the rest shape.",
-          rest_triangle_attributes, build_rest_triangles);
+          rest_triangle_attributes, REST_TRIANGLES);

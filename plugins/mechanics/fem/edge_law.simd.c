@@ -4,20 +4,16 @@
 #include "laws.h"
 
 typedef struct triangles {
-    vec rest[3];
+    gz_lanes3 rest[3];
     mat springs; /* From the edges' changes to their tensions. */
-    lanes area, weight;
+    gz_lanes area, weight;
     mat blocks[3]; /* For each edge: the energy's derivative by its start and its end. */
 } triangles;
 
-static size_t shape_bytes(const elements *self) {
-    return self->count / LANES * sizeof(triangles);
-}
-
-LANE_INLINE void edges_at(const elements *self, size_t first, const double *x, vec *edges) {
-    vec from_first[2];
+GZ_INLINE void edges_at(const elements *self, size_t first, const double *x, gz_lanes3 *edges) {
+    gz_lanes3 from_first[2];
     gather_edges(x, self->corners + 3 * first, 3, 3, from_first);
-    edges[0] = sub(from_first[1], from_first[0]);
+    edges[0] = gz_sub3(from_first[1], from_first[0]);
     edges[1] = negated(from_first[1]);
     edges[2] = from_first[0];
 }
@@ -32,24 +28,25 @@ static double twice_shear(const edge_law *law) {
 
 static void set_springs(const edge_law *law, triangles *shape) {
     const double lambda = lame_first(law), mu = twice_shear(law);
-    const vec *e = shape->rest;
-    const lanes per_area = shape->weight * reciprocal(shape->area);
-    lanes cotangents[3];
+    const gz_lanes3 *e = shape->rest;
+    const gz_lanes per_area = shape->weight * reciprocal(shape->area);
+    gz_lanes cotangents[3];
     for (int i = 0; i < 3; i++) {
-        cotangents[i] = -dot(e[(i + 1) % 3], e[(i + 2) % 3]) * reciprocal(2 * shape->area);
+        cotangents[i] = -gz_dot3(e[(i + 1) % 3], e[(i + 2) % 3]) * reciprocal(2 * shape->area);
         shape->blocks[i] = sub_mat(
-            scale_mat(add_mat(scale_mat(outer(e[(i + 2) % 3], e[(i + 1) % 3]), splat(-lambda / 4)),
-                              scale_mat(outer(e[(i + 1) % 3], e[(i + 2) % 3]), splat(-mu / 8))),
-                      per_area),
+            scale_mat(
+                add_mat(scale_mat(outer(e[(i + 2) % 3], e[(i + 1) % 3]), gz_splat(-lambda / 4)),
+                        scale_mat(outer(e[(i + 1) % 3], e[(i + 2) % 3]), gz_splat(-mu / 8))),
+                per_area),
             diagonal(shape->weight * cotangents[i] * (lambda + mu) / 2));
     }
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++) {
-            lanes size = splat(1);
+            gz_lanes size = gz_splat(1);
             if (law->measure == LENGTHS) {
-                size = 2 * root(dot(e[i], e[i]) * dot(e[j], e[j]));
+                size = 2 * gz_lanes_sqrt(gz_dot3(e[i], e[i]) * gz_dot3(e[j], e[j]));
             }
-            shape->springs.row[i].at[j] =
+            AXIS(shape->springs.row[i], j) =
                 (2 * cotangents[i] * cotangents[j] * (lambda + mu) + (i == j ? mu : -mu)) * size *
                 per_area * (i == j || law->angular ? 1.0 / 16 : 0);
         }
@@ -59,83 +56,88 @@ static void set_springs(const edge_law *law, triangles *shape) {
 static uint32_t prepare(elements *self, const double *rest) {
     triangles *shape = self->shapes;
     uint32_t flat = GZ_NONE;
-    for (size_t first = 0; first < self->count && flat == GZ_NONE; first += LANES, shape++) {
+    for (size_t first = 0; first < self->count && flat == GZ_NONE; first += GZ_LANES, shape++) {
         edges_at(self, first, rest, shape->rest);
-        const vec normal = cross(shape->rest[1], shape->rest[2]);
-        const lanes size =
-            dot(shape->rest[1], shape->rest[1]) + dot(shape->rest[2], shape->rest[2]);
-        shape->area = root(dot(normal, normal)) / 2;
-        shape->weight = load_lanes(self->shear + first);
+        const gz_lanes3 normal = gz_cross3(shape->rest[1], shape->rest[2]);
+        const gz_lanes size =
+            gz_dot3(shape->rest[1], shape->rest[1]) + gz_dot3(shape->rest[2], shape->rest[2]);
+        shape->area = gz_lanes_sqrt(gz_dot3(normal, normal)) / 2;
+        shape->weight = gz_load(self->shear + first);
         set_springs(self->law, shape);
-        flat = first_flat(first, dot(normal, normal), size * size);
+        flat = first_flat(first, gz_dot3(normal, normal), size * size);
     }
     return flat;
 }
 
-static void pull_linearly(const triangles *shape, const vec *edges, vec *forces) {
+static void pull_linearly(const triangles *shape, const gz_lanes3 *edges, gz_lanes3 *forces) {
     for (int i = 0; i < 3; i++) {
-        const vec change = sub(edges[i], shape->rest[i]);
-        forces[(i + 1) % 3] = sub(forces[(i + 1) % 3], apply(shape->blocks[i], change));
-        forces[(i + 2) % 3] = add(forces[(i + 2) % 3], apply_transposed(shape->blocks[i], change));
+        const gz_lanes3 change = gz_sub3(edges[i], shape->rest[i]);
+        forces[(i + 1) % 3] = gz_sub3(forces[(i + 1) % 3], apply(shape->blocks[i], change));
+        forces[(i + 2) % 3] =
+            gz_add3(forces[(i + 2) % 3], apply_transposed(shape->blocks[i], change));
     }
 }
 
-static void pull_springs(edge_measure measure, triangles *shape, const vec *edges, vec *forces) {
-    vec changes, along[3];
-    lanes inverses[3];
+static void pull_springs(edge_measure measure, triangles *shape, const gz_lanes3 *edges,
+                         gz_lanes3 *forces) {
+    gz_lanes3 changes, along[3];
+    gz_lanes inverses[3];
     for (int i = 0; i < 3; i++) {
-        const lanes now = dot(edges[i], edges[i]), before = dot(shape->rest[i], shape->rest[i]);
-        changes.at[i] = now - before;
-        inverses[i] = splat(1);
+        const gz_lanes now = gz_dot3(edges[i], edges[i]),
+                       before = gz_dot3(shape->rest[i], shape->rest[i]);
+        AXIS(changes, i) = now - before;
+        inverses[i] = gz_splat(1);
         if (measure == LENGTHS) {
-            changes.at[i] = root(now) - root(before);
-            inverses[i] = reciprocal(root(now));
+            AXIS(changes, i) = gz_lanes_sqrt(now) - gz_lanes_sqrt(before);
+            inverses[i] = reciprocal(gz_lanes_sqrt(now));
         }
-        along[i] = scale(edges[i], inverses[i]);
+        along[i] = gz_scale3(edges[i], inverses[i]);
     }
-    const vec tensions = apply(shape->springs, changes);
-    const mat springs = scale_mat(shape->springs, splat(measure == LENGTHS ? 1 : 2));
+    const gz_lanes3 tensions = apply(shape->springs, changes);
+    const mat springs = scale_mat(shape->springs, gz_splat(measure == LENGTHS ? 1 : 2));
     for (int i = 0; i < 3; i++) {
         const int start = (i + 1) % 3, end = (i + 2) % 3;
-        const vec pull = scale(along[i], tensions.at[i]);
-        forces[start] = add(forces[start], pull);
-        forces[end] = sub(forces[end], pull);
+        const gz_lanes3 pull = gz_scale3(along[i], AXIS(tensions, i));
+        forces[start] = gz_add3(forces[start], pull);
+        forces[end] = gz_sub3(forces[end], pull);
         /* Moving the end lengthens edge i and shortens edge `start`. */
-        const vec on_own = sub(scale(along[i], springs.row[i].at[i]),
-                               scale(along[start], springs.row[i].at[start]));
-        const vec on_other = sub(scale(along[i], springs.row[end].at[i]),
-                                 scale(along[start], springs.row[end].at[start]));
-        const lanes turning = tensions.at[i] * inverses[i];
-        const vec lengthwise = measure == LENGTHS ? sub(on_own, scale(along[i], turning)) : on_own;
+        const gz_lanes3 on_own = gz_sub3(gz_scale3(along[i], AXIS(springs.row[i], i)),
+                                         gz_scale3(along[start], AXIS(springs.row[i], start)));
+        const gz_lanes3 on_other = gz_sub3(gz_scale3(along[i], AXIS(springs.row[end], i)),
+                                           gz_scale3(along[start], AXIS(springs.row[end], start)));
+        const gz_lanes turning = AXIS(tensions, i) * inverses[i];
+        const gz_lanes3 lengthwise =
+            measure == LENGTHS ? gz_sub3(on_own, gz_scale3(along[i], turning)) : on_own;
         shape->blocks[i] = sub_mat(
             sub_mat(outer(along[end], on_other), outer(along[i], lengthwise)), diagonal(turning));
     }
 }
 
 /* Its stiffness is blended towards an isotropic one as the area goes, which keeps it definite. */
-static void resist_collapse(const edge_law *law, triangles *shape, const vec *edges, vec *forces) {
-    const vec across = cross(edges[1], edges[2]), normal = unit(across);
-    const lanes kept = dot(across, normal) / (2 * shape->area);
-    const lanes lost = pick(kept < 1, 1 - kept, splat(0));
-    const lanes modulus = 3 * (lame_first(law) + twice_shear(law)) * shape->weight * lost * lost;
-    vec growth[3];
+static void resist_collapse(const edge_law *law, triangles *shape, const gz_lanes3 *edges,
+                            gz_lanes3 *forces) {
+    const gz_lanes3 across = gz_cross3(edges[1], edges[2]), normal = unit(across);
+    const gz_lanes kept = gz_dot3(across, normal) / (2 * shape->area);
+    const gz_lanes lost = gz_select(kept < 1, 1 - kept, gz_splat(0));
+    const gz_lanes modulus = 3 * (lame_first(law) + twice_shear(law)) * shape->weight * lost * lost;
+    gz_lanes3 growth[3];
     for (int i = 0; i < 3; i++) {
-        growth[i] = scale(cross(normal, edges[i]), splat(0.5));
-        forces[i] = add(forces[i], scale(growth[i], modulus * lost));
+        growth[i] = gz_scale3(gz_cross3(normal, edges[i]), gz_splat(0.5));
+        forces[i] = gz_add3(forces[i], gz_scale3(growth[i], modulus * lost));
     }
     for (int i = 0; i < 3; i++) {
-        const vec a = scale(growth[(i + 1) % 3], 3 * modulus / shape->area),
-                  b = growth[(i + 2) % 3];
-        shape->blocks[i] = add_mat(shape->blocks[i],
-                                   add_mat(outer(scale(a, kept), b), diagonal(lost * dot(a, b))));
+        const gz_lanes3 a = gz_scale3(growth[(i + 1) % 3], 3 * modulus / shape->area),
+                        b = growth[(i + 2) % 3];
+        shape->blocks[i] = add_mat(shape->blocks[i], add_mat(outer(gz_scale3(a, kept), b),
+                                                             diagonal(lost * gz_dot3(a, b))));
     }
 }
 
 static void add_forces(const elements *self, const slab *part, double *f) {
     const edge_law *law = self->law;
-    triangles *shape = (triangles *)self->shapes + part->first / LANES;
-    for (size_t first = part->first; first < part->end; first += LANES, shape++) {
-        vec edges[3], forces[3];
+    triangles *shape = (triangles *)self->shapes + part->first / GZ_LANES;
+    for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
+        gz_lanes3 edges[3], forces[3];
         memset(forces, 0, sizeof forces);
         edges_at(self, first, self->force.state->x, edges);
         if (law->measure == DISPLACEMENTS) {
@@ -151,9 +153,9 @@ static void add_forces(const elements *self, const slab *part, double *f) {
 }
 
 static void add_stiffness(const elements *self, const slab *part, gz_mat3 *blocks, double factor) {
-    const triangles *shape = (const triangles *)self->shapes + part->first / LANES;
-    for (size_t first = part->first; first < part->end; first += LANES, shape++) {
-        lanes indices[3];
+    const triangles *shape = (const triangles *)self->shapes + part->first / GZ_LANES;
+    for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
+        gz_lanes indices[3];
         pair_blocks staged[3];
         gather_indices(self, first, 3, indices);
         stage_blocks(&staged[0], shape->blocks[2], indices[0] > indices[1]);
@@ -165,6 +167,7 @@ static void add_stiffness(const elements *self, const slab *part, gz_mat3 *block
 }
 
 const element_kernels *GZ_KERNEL(edge_law_kernels)(void) {
-    static const element_kernels kernels = {shape_bytes, prepare, add_forces, add_stiffness};
+    static const element_kernels kernels = {sizeof(triangles) / GZ_LANES, 0, prepare, add_forces,
+                                            add_stiffness};
     return &kernels;
 }

@@ -1,27 +1,14 @@
 #include "elements.h"
 
+#include "base/sort.h"
 #include "world/mesh_parts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The least work that is worth a task, in pairs of corners. */
 enum {
     PAIRS_TO_A_SLAB = 1500
 };
-
-typedef struct ranked {
-    double place;
-    uint32_t element;
-} ranked;
-
-static int compare_places(const void *left, const void *right) {
-    const ranked *a = left, *b = right;
-    if (a->place != b->place) {
-        return a->place < b->place ? -1 : 1;
-    }
-    return (a->element > b->element) - (a->element < b->element);
-}
 
 static int longest_axis(const gz_state *state) {
     gz_vec3 low = gz_load3(state->rest), high = low;
@@ -33,23 +20,26 @@ static int longest_axis(const gz_state *state) {
     return size.x > gz_max(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
 }
 
-static void rank_elements(const elements *self, graze_indices corners, ranked *order) {
+/* `order` has room for twice the elements. */
+static void sort_elements(const elements *self, graze_indices corners, gz_keyed *order) {
     const gz_state *state = self->force.state;
-    const int axis = longest_axis(state);
-    for (size_t i = 0; i < corners.count; i++) {
-        order[i / self->width].element = (uint32_t)(i / self->width);
-        order[i / self->width].place += state->rest[3 * (size_t)corners.values[i] + (size_t)axis];
+    const double *along = state->rest + longest_axis(state);
+    const size_t count = corners.count / self->width;
+    for (size_t i = 0; i < count; i++) {
+        double place = 0;
+        for (size_t k = 0; self->slab_count > 1 && k < self->width; k++) {
+            place += along[3 * (size_t)corners.values[i * self->width + k]];
+        }
+        order[i] = (gz_keyed){gz_key_of_number(place), (uint32_t)i};
     }
-    if (self->slab_count > 1) {
-        qsort(order, corners.count / self->width, sizeof *order, compare_places);
-    }
+    gz_sort_by_key(order, order + count, count);
 }
 
-static void cut_slabs(elements *self, graze_indices corners, const ranked *order) {
+static void cut_slabs(elements *self, graze_indices corners, const gz_keyed *order) {
     const size_t given = corners.count / self->width;
     const size_t groups = self->count / WIDEST_LANES;
     for (size_t i = 0; i < self->count; i++) {
-        self->origins[i] = order[i < given ? i : given - 1].element;
+        self->origins[i] = order[i < given ? i : given - 1].index;
         memcpy(self->corners + i * self->width,
                corners.values + (size_t)self->origins[i] * self->width,
                self->width * sizeof *corners.values);
@@ -153,11 +143,11 @@ graze_status lay_out_elements(elements *self, graze_indices corners, gz_arena *a
     GZ_NEED(self->corners = GZ_NEW(arena, uint32_t, count * self->width));
     GZ_NEED(self->origins = GZ_NEW(arena, uint32_t, count));
     GZ_NEED(self->edges_of_pair = GZ_NEW(arena, uint32_t, count * pairs));
-    ranked *order = gz_alloc(given, sizeof *order);
+    gz_keyed *order = gz_alloc(2 * given, sizeof *order);
     uint32_t *colours = gz_alloc(self->force.state->size, sizeof *colours);
     const bool enough = order && colours;
     if (enough) {
-        rank_elements(self, corners, order);
+        sort_elements(self, corners, order);
         cut_slabs(self, corners, order);
         colour_slabs(self, colours);
     }
@@ -168,17 +158,17 @@ graze_status lay_out_elements(elements *self, graze_indices corners, gz_arena *a
     return make_room_for_sums(self, arena);
 }
 
-typedef struct sweep {
+typedef struct slab_job {
     const elements *self;
     const slab *slabs;
     double *f;
     gz_mat3 *blocks;
     double factor;
-} sweep;
+} slab_job;
 
-static void sweep_slab(void *context, size_t task, uint32_t worker) {
+static void run_slab(void *context, size_t task, uint32_t worker) {
     (void)worker;
-    const sweep *job = context;
+    const slab_job *job = context;
     if (job->blocks) {
         job->self->kernels->add_stiffness(job->self, job->slabs + task, job->blocks, job->factor);
     } else {
@@ -186,25 +176,25 @@ static void sweep_slab(void *context, size_t task, uint32_t worker) {
     }
 }
 
-static void sweep_colours(sweep job) {
+static void run_colours(slab_job job) {
     const elements *self = job.self;
     for (uint32_t first = 0, end = 0; first < self->slab_count; first = end) {
         while (end < self->slab_count && self->slabs[end].colour == self->slabs[first].colour) {
             end++;
         }
         job.slabs = self->slabs + first;
-        gz_parallel_for(self->pool, end - first, sweep_slab, &job);
+        gz_parallel_for(self->pool, end - first, run_slab, &job);
     }
 }
 
 static void add_force(gz_force *force, double *f) {
-    sweep_colours((sweep){(const elements *)force, .f = f + force->state->offset});
+    run_colours((slab_job){(const elements *)force, .f = f + force->state->offset});
 }
 
 /* A shift strains nothing, so each diagonal block is minus the sum of the others in its row. */
 static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
     const elements *self = (const elements *)force;
-    sweep_colours((sweep){self, .blocks = blocks, .factor = factor});
+    run_colours((slab_job){self, .blocks = blocks, .factor = factor});
     const block_sums sums = self->point_sums;
     for (size_t point = 0; point < self->point_count; point++) {
         if (self->diagonal_of_point[point] != GZ_NONE) {
@@ -219,7 +209,10 @@ static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
 }
 
 graze_status start_elements(elements *self, gz_engine *engine) {
-    GZ_NEED(self->shapes = gz_arena_alloc(&engine->arena, self->kernels->shape_bytes(self), 1));
+    const size_t matrices = self->shares_stiffness ? WIDEST_LANES : self->count;
+    const size_t bytes =
+        self->count * self->kernels->shape_bytes + matrices * self->kernels->stiffness_bytes;
+    GZ_NEED(self->shapes = gz_arena_alloc(&engine->arena, bytes, 1));
     const uint32_t flat = self->kernels->prepare(self, self->force.state->rest);
     if (flat != GZ_NONE) {
         return gz_refuse(self->force.source,

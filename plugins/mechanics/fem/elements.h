@@ -30,8 +30,7 @@ typedef struct slab {
 typedef struct elements elements;
 
 typedef struct element_kernels {
-    /* The bytes that `prepare` needs at `shapes`. */
-    size_t (*shape_bytes)(const elements *self);
+    size_t shape_bytes, stiffness_bytes; /* At `shapes`, for each element. */
     /* Takes the rest shapes. Returns the first element that has no size, or GZ_NONE. */
     uint32_t (*prepare)(elements *self, const double *rest);
     /* `f` is the state's own slice. */
@@ -61,7 +60,7 @@ struct elements {
     gz_pool *pool;
     corotation method;
     bool gradients_follow_shape; /* Shape functions are taken anew from the deformed element. */
-    bool congruent;              /* Every element is a shifted copy of the first. */
+    bool shares_stiffness;       /* Every element is, and stays, a shifted copy of the first. */
     double rest_scale;
     plasticity plastic;
     const void *law; /* For kernels with a law of their own; `shear` is then only a weight. */

@@ -4,29 +4,25 @@
 
 typedef struct tetrahedra {
     mat gradients; /* Of corners 1 to 3, at rest. */
-    lanes volume;
-    mat deformation;              /* As of the last force, */
-    lanes by[ENERGY_DERIVATIVES]; /* like these, which are times the volume. */
+    gz_lanes volume;
+    mat deformation;                 /* As of the last force, */
+    gz_lanes by[ENERGY_DERIVATIVES]; /* like these, which are times the volume. */
 } tetrahedra;
 
 /* A corner's gradient, that gradient deformed, and how the invariants change as the corner moves.
  */
 typedef struct corner_rates {
-    vec gradient, deformed, i1, i2, j;
+    gz_lanes3 gradient, deformed, i1, i2, j;
 } corner_rates;
-
-static size_t shape_bytes(const elements *self) {
-    return self->count / LANES * sizeof(tetrahedra);
-}
 
 static uint32_t prepare(elements *self, const double *rest) {
     tetrahedra *shape = self->shapes;
     uint32_t flat = GZ_NONE;
-    for (size_t first = 0; first < self->count && flat == GZ_NONE; first += LANES, shape++) {
+    for (size_t first = 0; first < self->count && flat == GZ_NONE; first += GZ_LANES, shape++) {
         const mat edges = tetrahedron_edges(self, first, rest);
-        const lanes six_volumes = determinant(edges), size = norm_squared(edges);
+        const gz_lanes six_volumes = determinant(edges), size = norm_squared(edges);
         shape->gradients = scale_mat(cofactors(edges), reciprocal(six_volumes));
-        shape->volume = load_lanes(self->shear + first) * magnitude(six_volumes) / 6;
+        shape->volume = gz_load(self->shear + first) * gz_lanes_abs(six_volumes) / 6;
         flat = first_flat(first, six_volumes * six_volumes, size * size * size);
     }
     return flat;
@@ -35,18 +31,19 @@ static uint32_t prepare(elements *self, const double *rest) {
 static void find_rates(const tetrahedra *shape, corner_rates *corners) {
     const mat f = shape->deformation, adjugate = cofactors(f), left = product(f, transposed(f));
     for (int i = 0; i < 4; i++) {
-        const vec gradient = i ? shape->gradients.row[i - 1] : opposite_of_rows(shape->gradients);
-        const vec deformed = apply(f, gradient), twice = add(deformed, deformed);
+        const gz_lanes3 gradient =
+            i ? shape->gradients.row[i - 1] : opposite_of_rows(shape->gradients);
+        const gz_lanes3 deformed = apply(f, gradient), twice = gz_add3(deformed, deformed);
         corners[i] = (corner_rates){gradient, deformed, twice,
-                                    sub(scale(twice, trace(left)), apply(left, twice)),
+                                    gz_sub3(gz_scale3(twice, trace(left)), apply(left, twice)),
                                     apply(adjugate, gradient)};
     }
 }
 
 static void apply_law(const hyperelastic_law *law, tetrahedra *shape) {
     const mat f = shape->deformation;
-    const lanes i1 = norm_squared(f), i2 = norm_squared(cofactors(f)), j = determinant(f);
-    for (int lane = 0; lane < LANES; lane++) {
+    const gz_lanes i1 = norm_squared(f), i2 = norm_squared(cofactors(f)), j = determinant(f);
+    for (int lane = 0; lane < GZ_LANES; lane++) {
         double by[ENERGY_DERIVATIVES];
         differentiate_energy(law, i1[lane], i2[lane], j[lane], by);
         for (int i = 0; i < ENERGY_DERIVATIVES; i++) {
@@ -55,21 +52,24 @@ static void apply_law(const hyperelastic_law *law, tetrahedra *shape) {
     }
 }
 
-LANE_INLINE vec blend(const corner_rates *corner, lanes by_i1, lanes by_i2, lanes by_j) {
-    return add(add(scale(corner->i1, by_i1), scale(corner->i2, by_i2)), scale(corner->j, by_j));
+GZ_INLINE gz_lanes3 combine(const corner_rates *corner, gz_lanes by_i1, gz_lanes by_i2,
+                            gz_lanes by_j) {
+    return gz_add3(gz_add3(gz_scale3(corner->i1, by_i1), gz_scale3(corner->i2, by_i2)),
+                   gz_scale3(corner->j, by_j));
 }
 
 static void add_forces(const elements *self, const slab *part, double *f) {
-    tetrahedra *shape = (tetrahedra *)self->shapes + part->first / LANES;
-    for (size_t first = part->first; first < part->end; first += LANES, shape++) {
+    tetrahedra *shape = (tetrahedra *)self->shapes + part->first / GZ_LANES;
+    for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
         const mat edges = tetrahedron_edges(self, first, self->force.state->x);
         shape->deformation = product(transposed(edges), shape->gradients);
         apply_law(self->law, shape);
         corner_rates corners[4];
-        vec forces[4];
+        gz_lanes3 forces[4];
         find_rates(shape, corners);
         for (int i = 0; i < 4; i++) {
-            forces[i] = blend(&corners[i], -shape->by[BY_I1], -shape->by[BY_I2], -shape->by[BY_J]);
+            forces[i] =
+                combine(&corners[i], -shape->by[BY_I1], -shape->by[BY_I2], -shape->by[BY_J]);
         }
         scatter_forces(self, first, 4, forces, f);
     }
@@ -78,26 +78,27 @@ static void add_forces(const elements *self, const slab *part, double *f) {
 /* The second derivative of the energy by two corners. `left` is F F'. */
 static mat hessian(const tetrahedra *shape, const mat *left, const corner_rates *a,
                    const corner_rates *b) {
-    const lanes *by = shape->by, zero = {0};
-    const mat through_law = add_mat(add_mat(outer(a->i1, blend(b, by[BY_I1_I1], zero, by[BY_I1_J])),
-                                            outer(a->i2, scale(b->j, by[BY_I2_J]))),
-                                    outer(a->j, blend(b, by[BY_I1_J], by[BY_I2_J], by[BY_J_J])));
-    const lanes along = dot(a->gradient, b->gradient), twice = 2 * by[BY_I2];
-    const mat of_i2 = sub_mat(scale_mat(coupling(a->deformed, b->deformed, splat(-2)), -twice),
+    const gz_lanes *by = shape->by, zero = {0};
+    const mat through_law =
+        add_mat(add_mat(outer(a->i1, combine(b, by[BY_I1_I1], zero, by[BY_I1_J])),
+                        outer(a->i2, gz_scale3(b->j, by[BY_I2_J]))),
+                outer(a->j, combine(b, by[BY_I1_J], by[BY_I2_J], by[BY_J_J])));
+    const gz_lanes along = gz_dot3(a->gradient, b->gradient), twice = 2 * by[BY_I2];
+    const mat of_i2 = sub_mat(scale_mat(coupling(a->deformed, b->deformed, gz_splat(-2)), -twice),
                               scale_mat(*left, twice * along));
-    const lanes on_diagonal =
-        2 * by[BY_I1] * along + twice * (trace(*left) * along - dot(a->deformed, b->deformed));
-    const vec swept = apply(shape->deformation, cross(b->gradient, a->gradient));
+    const gz_lanes on_diagonal =
+        2 * by[BY_I1] * along + twice * (trace(*left) * along - gz_dot3(a->deformed, b->deformed));
+    const gz_lanes3 swept = apply(shape->deformation, gz_cross3(b->gradient, a->gradient));
     return add_mat(add_mat(through_law, of_i2),
-                   add_mat(diagonal(on_diagonal), cross_matrix(scale(swept, by[BY_J]))));
+                   add_mat(diagonal(on_diagonal), cross_matrix(gz_scale3(swept, by[BY_J]))));
 }
 
 static void add_stiffness(const elements *self, const slab *part, gz_mat3 *blocks, double factor) {
-    const tetrahedra *shape = (const tetrahedra *)self->shapes + part->first / LANES;
-    for (size_t first = part->first; first < part->end; first += LANES, shape++) {
+    const tetrahedra *shape = (const tetrahedra *)self->shapes + part->first / GZ_LANES;
+    for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
         const mat left = product(shape->deformation, transposed(shape->deformation));
         corner_rates corners[4];
-        lanes indices[4];
+        gz_lanes indices[4];
         pair_blocks staged[6], *next = staged;
         find_rates(shape, corners);
         gather_indices(self, first, 4, indices);
@@ -113,6 +114,7 @@ static void add_stiffness(const elements *self, const slab *part, gz_mat3 *block
 }
 
 const element_kernels *GZ_KERNEL(hyperelastic_kernels)(void) {
-    static const element_kernels kernels = {shape_bytes, prepare, add_forces, add_stiffness};
+    static const element_kernels kernels = {sizeof(tetrahedra) / GZ_LANES, 0, prepare, add_forces,
+                                            add_stiffness};
     return &kernels;
 }

@@ -15,8 +15,5 @@ graze_status find_body(material *self, gz_component *component, gz_state_kind ki
     }
     force->source = component;
     GZ_TRY(gz_require_state_of(component, self->state, kind, &force->state));
-    void *found;
-    GZ_TRY(gz_require(component, self->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &found));
-    *topology = found;
-    return GRAZE_OK;
+    return gz_require_topology(component, self->topology, NULL, topology);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "dynamics/force.h"
-#include "world/topology.h"
 
 typedef struct material {
     graze_reals young, poisson;
@@ -11,12 +10,7 @@ typedef struct material {
 
 /* For an instance with a material called `material`. */
 #define BODY_ATTRIBUTES(instance)                                                                  \
-    GRAZE_ATTRIBUTE(instance, material.topology, "topology", GZ_LINK, NULL,                        \
-                    "Gives the elements; the nearest by default.",                                 \
-                    .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                        \
-        GRAZE_ATTRIBUTE(instance, material.state, "mstate", GZ_LINK, NULL,                         \
-                        "The state that it acts on; the nearest by default.",                      \
-                        .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+    GZ_TOPOLOGY_LINK(instance, material.topology), GZ_STATE_LINK(instance, material.state)
 
 #define MATERIAL_ATTRIBUTES(instance, default_young, default_poisson)                              \
     GRAZE_ATTRIBUTE(instance, material.young, "youngModulus", GRAZE_REALS, default_young,          \

@@ -3,14 +3,14 @@
 #include "dynamics/mass.h"
 #include "world/element_size.h"
 
-typedef struct massive {
+typedef struct solid_with_mass {
     continuum continuum;
     gz_mass mass;
     double density;
     bool lumped;
-} massive;
+} solid_with_mass;
 
-static double mass_of(const massive *self, size_t element) {
+static double mass_of(const solid_with_mass *self, size_t element) {
     const gz_topology *topology = self->continuum.topology;
     const uint32_t *corners = topology->mesh.hexahedra.values + 8 * element;
     const double *factors = topology->grid ? topology->grid->stiffness_factors : NULL;
@@ -24,7 +24,7 @@ static double overlap(uint32_t a, uint32_t b) {
     return (8 >> __builtin_popcount(axes_apart)) / 216.0;
 }
 
-static graze_status couple_corners(massive *self, gz_arena *arena) {
+static graze_status couple_corners(solid_with_mass *self, gz_arena *arena) {
     const graze_indices corners = self->continuum.topology->mesh.hexahedra;
     const size_t pairs = corners.count / 8 * pairs_of(8);
     uint32_t *ends = GZ_NEW(arena, uint32_t, 2 * pairs);
@@ -49,8 +49,8 @@ static graze_status couple_corners(massive *self, gz_arena *arena) {
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    massive *self = instance;
-    GZ_TRY(build_hexahedra(instance, component, engine));
+    solid_with_mass *self = instance;
+    GZ_TRY(build_corotational(instance, component, engine));
     self->mass.source = component;
     self->mass.state = self->continuum.mesh.force.state;
     double *lumped = GZ_NEW(&engine->arena, double, self->mass.state->size);
@@ -71,18 +71,18 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 
 static const graze_attribute attributes[] = {
     HEXAHEDRON_ATTRIBUTES,
-    GRAZE_ATTRIBUTE(massive, density, "density", GRAZE_REAL, "1", "Mass to a unit of volume.",
-                    .unit = "kg/m^3", .flags = GRAZE_NOT_NEGATIVE),
-    GRAZE_ATTRIBUTE(massive, lumped, "lumpedMass", GRAZE_BOOL, "false",
+    GRAZE_ATTRIBUTE(solid_with_mass, density, "density", GRAZE_REAL, "1",
+                    "Mass to a unit of volume.", .unit = "kg/m^3", .flags = GRAZE_NOT_NEGATIVE),
+    GRAZE_ATTRIBUTE(solid_with_mass, lumped, "lumpedMass", GRAZE_BOOL, "false",
                     "Put the mass on the points, and couple none."),
-    GRAZE_ATTRIBUTE(massive, mass.rayleigh_mass, "rayleighMass", GRAZE_REAL, "0",
+    GRAZE_ATTRIBUTE(solid_with_mass, mass.rayleigh_mass, "rayleighMass", GRAZE_REAL, "0",
                     "Damping in proportion to this mass, beside the solver's.", .unit = "1/s"),
-    GRAZE_ATTRIBUTE(massive, mass.separate_gravity, "separateGravity", GRAZE_BOOL, "false",
+    GRAZE_ATTRIBUTE(solid_with_mass, mass.separate_gravity, "separateGravity", GRAZE_BOOL, "false",
                     "Add gravity to the velocity after the solve."),
     GZ_LACKING("massMatrices", ""),
     GZ_INERT("totalMass particleMasses lumpedMasses"),
 };
 
-GZ_COMPONENT(massive_hexahedra, massive, "HexahedronFEMForceFieldAndMass",
+GZ_COMPONENT(massive_hexahedra, solid_with_mass, "HexahedronFEMForceFieldAndMass",
              "HexahedralFEMForceFieldAndMass", "An elastic solid of hexahedra, and its mass.",
              attributes, .role = GZ_ROLE_MASS, .build = build);

@@ -11,12 +11,7 @@ typedef struct load_base {
 
 /* The instance begins with a load_base named `base`. */
 #define LOAD_ATTRIBUTES(instance)                                                                  \
-    GZ_FORCE_ATTRIBUTES(instance, base.force),                                                     \
-        GRAZE_ATTRIBUTE(instance, base.state, "mstate", GZ_LINK, NULL,                             \
-                        "Without it: the nearest state.", .flags = GZ_LINK_TO(GZ_ROLE_STATE))
-#define LOAD_TOPOLOGY(instance)                                                                    \
-    GRAZE_ATTRIBUTE(instance, base.topology, "topology", GZ_LINK, NULL,                            \
-                    "Without it: the nearest topology.", .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY))
+    GZ_FORCE_ATTRIBUTES(instance, base.force), GZ_STATE_LINK(instance, base.state)
 
 /* Finds the state and adds the force, whose stencil is each point alone until it is changed. */
 static inline graze_status start_load(load_base *self, gz_component *component, gz_engine *engine,
@@ -28,19 +23,6 @@ static inline graze_status start_load(load_base *self, gz_component *component, 
     GZ_TRY(gz_require_state(component, self->state, &force->state));
     force->stencil = (gz_stencil){.count = force->state->size, .width = 1};
     return gz_add_force(engine, force);
-}
-
-static inline graze_status find_load_mesh(const load_base *self, const gz_mesh **mesh) {
-    void *product;
-    GZ_TRY(
-        gz_require(self->force.source, self->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &product));
-    const gz_topology *topology = product;
-    *mesh = &topology->mesh;
-    if (topology->point_count > self->force.state->size) {
-        return gz_refuse(self->force.source, "the topology has %u points, but the state has %u",
-                         topology->point_count, self->force.state->size);
-    }
-    return GRAZE_OK;
 }
 
 static inline graze_status check_elements(const load_base *self, const gz_mesh *mesh,

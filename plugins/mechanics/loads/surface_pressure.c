@@ -9,7 +9,7 @@ typedef struct pulse {
     double pressure, direction;
 } pulse;
 
-typedef struct surface {
+typedef struct pressure_field {
     load_base base;
     double pressure, floor, speed, volume, low[3], high[3], main_direction[3];
     graze_indices triangles, quads;
@@ -20,16 +20,16 @@ typedef struct surface {
     size_t triangle_count; /* Those that have stiffness. */
     double modulus, exponent, injection, injection_rate;
     gz_vec3 *gradient; /* Of the volume. */
-} surface;
+} pressure_field;
 
-static void corners_of(const surface *self, size_t face, gz_vec3 p[3]) {
+static void corners_of(const pressure_field *self, size_t face, gz_vec3 p[3]) {
     for (size_t k = 0; k < 3; k++) {
         p[k] = gz_state_point(self->base.force.state, self->faces.values[3 * face + k]);
     }
 }
 
 /* That of the cones from `apex` to the faces, with their corners at `x`. */
-static double enclosed_volume(const surface *self, const double *x, gz_vec3 apex) {
+static double enclosed_volume(const pressure_field *self, const double *x, gz_vec3 apex) {
     double sum = 0;
     for (size_t i = 0; i < self->faces.count; i += 3) {
         gz_vec3 p[3];
@@ -41,7 +41,7 @@ static double enclosed_volume(const surface *self, const double *x, gz_vec3 apex
     return sum / 6;
 }
 
-static double volume_about_centre(const surface *self, const double *x) {
+static double volume_about_centre(const pressure_field *self, const double *x) {
     const uint32_t size = self->base.force.state->size;
     gz_vec3 centre = {0};
     for (size_t i = 0; i < size; i++) {
@@ -50,7 +50,7 @@ static double volume_about_centre(const surface *self, const double *x) {
     return enclosed_volume(self, x, centre);
 }
 
-static double next_pulse(surface *self) {
+static double next_pulse(pressure_field *self) {
     const double top = self->pressure > 0 ? self->pressure : self->floor;
     const double bottom = self->pressure > 0 ? self->floor : self->pressure;
     pulse *now = &self->pulse;
@@ -62,7 +62,7 @@ static double next_pulse(surface *self) {
     return now->pressure;
 }
 
-static bool in_box(const surface *self, size_t face) {
+static bool in_box(const pressure_field *self, size_t face) {
     gz_vec3 p[3];
     corners_of(self, face, p);
     const gz_vec3 low = gz_load3(self->low), high = gz_load3(self->high);
@@ -72,7 +72,7 @@ static bool in_box(const surface *self, size_t face) {
            (room.x >= 0 && room.y >= 0 && room.z >= 0);
 }
 
-static bool is_pressed(const surface *self, size_t face) {
+static bool is_pressed(const pressure_field *self, size_t face) {
     if (face < self->triangle_count) {
         return self->triangles.count || in_box(self, face);
     }
@@ -81,7 +81,7 @@ static bool is_pressed(const surface *self, size_t face) {
 }
 
 static void add_force(gz_force *force, double *f) {
-    surface *self = (surface *)force;
+    pressure_field *self = (pressure_field *)force;
     const gz_vec3 main_direction = gz_load3(self->main_direction);
     self->present = self->pulses ? next_pulse(self) : self->pressure;
     if (self->keeps_volume && self->volume != 0) {
@@ -103,7 +103,7 @@ static void add_force(gz_force *force, double *f) {
 }
 
 /* Tait's equation of state: p = p0 - B ((V / V0)^gamma - 1). */
-static void follow_volume(surface *self) {
+static void follow_volume(pressure_field *self) {
     gz_force *force = &self->base.force;
     const double most =
         self->injection_rate * (double)(self->base.world->step + 1) * self->base.world->dt;
@@ -116,7 +116,7 @@ static void follow_volume(surface *self) {
 }
 
 static void add_fluid_force(gz_force *force, double *f) {
-    surface *self = (surface *)force;
+    pressure_field *self = (pressure_field *)force;
     follow_volume(self);
     memset(self->gradient, 0, force->state->size * sizeof *self->gradient);
     for (size_t face = 0; face < self->triangle_count; face++) {
@@ -134,7 +134,7 @@ static void add_fluid_force(gz_force *force, double *f) {
 }
 
 static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
-    const surface *self = (surface *)force;
+    const pressure_field *self = (pressure_field *)force;
     for (size_t face = 0; face < self->triangle_count; face++) {
         gz_vec3 p[3];
         corners_of(self, face, p);
@@ -148,7 +148,7 @@ static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
 }
 
 /* Narrows the mesh's elements of this kind to those listed, if any are. */
-static graze_status keep_listed(const surface *self, gz_arena *arena, gz_mesh *mesh,
+static graze_status keep_listed(const pressure_field *self, gz_arena *arena, gz_mesh *mesh,
                                 gz_cell_kind kind, graze_indices listed) {
     GZ_TRY(check_elements(&self->base, mesh, kind, listed));
     const size_t width = gz_corner_count(kind);
@@ -164,13 +164,13 @@ static graze_status keep_listed(const surface *self, gz_arena *arena, gz_mesh *m
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    surface *self = instance;
+    pressure_field *self = instance;
     gz_force *force = &self->base.force;
-    const gz_mesh *whole;
+    const gz_topology *topology;
     GZ_TRY(gz_require_state_of(component, self->base.state, GZ_VEC3, &force->state));
     GZ_TRY(start_load(&self->base, component, engine, add_force));
-    GZ_TRY(find_load_mesh(&self->base, &whole));
-    gz_mesh mesh = *whole;
+    GZ_TRY(gz_require_topology(component, self->base.topology, force->state, &topology));
+    gz_mesh mesh = topology->mesh;
     GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_TRIANGLES, self->triangles));
     GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_QUADS, self->quads));
     self->triangle_count = gz_cell_count(&mesh, GZ_TRIANGLES);
@@ -186,7 +186,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 }
 
 static graze_status build_fluid(void *instance, gz_component *component, gz_engine *engine) {
-    surface *self = instance;
+    pressure_field *self = instance;
     gz_force *force = &self->base.force;
     self->has_stiffness = true;
     GZ_TRY(build(self, component, engine));
@@ -198,13 +198,13 @@ static graze_status build_fluid(void *instance, gz_component *component, gz_engi
 }
 
 static void archive(void *self, gz_archive *archive) {
-    gz_archive_field(archive, ((surface *)self)->pulse);
+    gz_archive_field(archive, ((pressure_field *)self)->pulse);
 }
 
-#define ROW(...) GRAZE_ATTRIBUTE(surface, __VA_ARGS__)
+#define ROW(...) GRAZE_ATTRIBUTE(pressure_field, __VA_ARGS__)
 static const graze_attribute attributes[] = {
-    LOAD_ATTRIBUTES(surface),
-    LOAD_TOPOLOGY(surface),
+    LOAD_ATTRIBUTES(pressure_field),
+    GZ_TOPOLOGY_LINK(pressure_field, base.topology),
     ROW(pressure, "pressure", GRAZE_REAL, "0", "Along each face's normal.", .unit = "Pa"),
     ROW(triangles, "triangleIndices", GRAZE_INDICES, NULL, "Without it: all that lie in the box."),
     ROW(quads, "quadIndices", GRAZE_INDICES, NULL, "Without it: all that lie in the box."),
@@ -223,13 +223,13 @@ static const graze_attribute attributes[] = {
         "If not zero, weigh each triangle by how it faces this way.", .width = 3),
 };
 
-GZ_COMPONENT(surface_pressure, surface, "SurfacePressureForceField", NULL,
+GZ_COMPONENT(surface_pressure, pressure_field, "SurfacePressureForceField", NULL,
              "A pressure along the present normals of a surface.", attributes,
              .role = GZ_ROLE_FORCE, .build = build, .archive = archive, .archive_version = 1);
 
 static const graze_attribute fluid_attributes[] = {
-    LOAD_ATTRIBUTES(surface),
-    LOAD_TOPOLOGY(surface),
+    LOAD_ATTRIBUTES(pressure_field),
+    GZ_TOPOLOGY_LINK(pressure_field, base.topology),
     ROW(pressure, "p0", GRAZE_REAL, "0", "The pressure at the rest volume.", .unit = "Pa"),
     ROW(modulus, "B", GRAZE_REAL, "0", "In p = p0 - B ((V / V0)^gamma - 1).", .unit = "Pa"),
     ROW(exponent, "gamma", GRAZE_REAL, "0", "See B."),
@@ -242,6 +242,6 @@ static const graze_attribute fluid_attributes[] = {
              "initialSurfaceArea currentSurfaceArea volumeAfterTC surfaceAreaAfterTC"),
 };
 
-GZ_COMPONENT(fluid_pressure, surface, "TaitSurfacePressureForceField", NULL,
+GZ_COMPONENT(fluid_pressure, pressure_field, "TaitSurfacePressureForceField", NULL,
              "The pressure of a fluid that a surface encloses.", fluid_attributes,
              .role = GZ_ROLE_FORCE, .build = build_fluid);

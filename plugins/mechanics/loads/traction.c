@@ -76,11 +76,15 @@ static bool lies_in_slab(const traction *self, const uint32_t *corners, uint32_t
     return true;
 }
 
-static graze_status build(traction *self, gz_component *component, gz_engine *engine,
-                          gz_cell_kind kind) {
+/* The variant is the kind of element. */
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    traction *self = instance;
+    const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
     const bool by_stress = kind == GZ_TRIANGLES && !self->constant;
     GZ_TRY(start_load(&self->base, component, engine, by_stress ? add_from_stress : add_constant));
-    GZ_TRY(find_load_mesh(&self->base, &self->mesh));
+    const gz_topology *topology;
+    GZ_TRY(gz_require_topology(component, self->base.topology, self->base.force.state, &topology));
+    self->mesh = &topology->mesh;
     GZ_TRY(check_elements(&self->base, self->mesh, kind, self->elements));
     GZ_TRY(gz_check_points(component, "edges", self->edges, self->base.force.state));
     GZ_NEED(self->forces = GZ_NEW(&engine->arena, gz_vec3, self->base.force.state->size));
@@ -97,12 +101,6 @@ static graze_status build(traction *self, gz_component *component, gz_engine *en
             load_element(self, kind, cells.values + i);
         }
     }
-    return GRAZE_OK;
-}
-
-static graze_status build_on_edges(void *instance, gz_component *component, gz_engine *engine) {
-    traction *self = instance;
-    GZ_TRY(build(self, component, engine, GZ_EDGES));
     if (!self->intensities.count || gz_length_squared(gz_load3(self->pressure)) != 0) {
         return GRAZE_OK;
     }
@@ -114,17 +112,9 @@ static graze_status build_on_edges(void *instance, gz_component *component, gz_e
     return GRAZE_OK;
 }
 
-static graze_status build_on_triangles(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, GZ_TRIANGLES);
-}
-
-static graze_status build_on_quads(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, GZ_QUADS);
-}
-
 #define ROW(...) GRAZE_ATTRIBUTE(traction, __VA_ARGS__)
 #define TRACTION_ATTRIBUTES(list_name, unit_)                                                      \
-    LOAD_ATTRIBUTES(traction), LOAD_TOPOLOGY(traction),                                            \
+    LOAD_ATTRIBUTES(traction), GZ_TOPOLOGY_LINK(traction, base.topology),                          \
         ROW(pressure, "pressure", GRAZE_REAL, "0 0 0", "The force for each unit of rest size.",    \
             .width = 3, .unit = (unit_)),                                                          \
         ROW(elements, list_name, GRAZE_INDICES, NULL, "The elements that it acts on."),            \
@@ -156,10 +146,10 @@ static const graze_attribute quad_attributes[] = {TRACTION_ATTRIBUTES("quadList"
 
 GZ_COMPONENT(edge_pressure, traction, "EdgePressureForceField", NULL,
              "A constant force along some edges.", edge_attributes, .role = GZ_ROLE_FORCE,
-             .build = build_on_edges);
+             .build = build, .variant = GZ_EDGES);
 GZ_COMPONENT(triangle_pressure, traction, "TrianglePressureForceField", NULL,
              "A constant force over some triangles.", triangle_attributes, .role = GZ_ROLE_FORCE,
-             .build = build_on_triangles);
+             .build = build, .variant = GZ_TRIANGLES);
 GZ_COMPONENT(quad_pressure, traction, "QuadPressureForceField", NULL,
              "A constant force over some quads.", quad_attributes, .role = GZ_ROLE_FORCE,
-             .build = build_on_quads);
+             .build = build, .variant = GZ_QUADS);

@@ -3,6 +3,13 @@
 #include "base/elementary.h"
 #include "common.h"
 
+enum {
+    PLANE,
+    SPHERE,
+    ELLIPSOID,
+    CONE
+};
+
 typedef struct wall wall;
 
 /* False if the point is clear of the wall. */
@@ -122,31 +129,17 @@ static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
     }
 }
 
-static graze_status build(wall *self, gz_component *component, gz_engine *engine, wall_law *law) {
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    static wall_law *const laws[] = {plane_law, sphere_law, ellipsoid_law, cone_law};
+    wall *self = instance;
     GZ_TRY(start_load(&self->base, component, engine, add_force));
     const uint32_t size = self->base.force.state->size;
     const bool ranged = gz_given(component, "localRange");
     self->first = ranged && self->range[0] > 0 ? (uint32_t)self->range[0] : 0;
     self->end = ranged && (uint32_t)self->range[1] < size ? (uint32_t)self->range[1] + 1 : size;
-    self->law = law;
+    self->law = laws[component->builder->variant];
     self->base.force.add_stiffness = add_stiffness;
     return GRAZE_OK;
-}
-
-static graze_status build_plane(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, plane_law);
-}
-
-static graze_status build_sphere(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, sphere_law);
-}
-
-static graze_status build_ellipsoid(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, ellipsoid_law);
-}
-
-static graze_status build_cone(void *self, gz_component *component, gz_engine *engine) {
-    return build(self, component, engine, cone_law);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(wall, __VA_ARGS__)
@@ -197,11 +190,11 @@ static const graze_attribute cone_attributes[] = {
 };
 
 GZ_COMPONENT(plane_wall, wall, "PlaneForceField", NULL, "Pushes points out of a half-space.",
-             plane_attributes, .role = GZ_ROLE_FORCE, .build = build_plane);
+             plane_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = PLANE);
 GZ_COMPONENT(sphere_wall, wall, "SphereForceField", NULL, "Pushes points out of a sphere.",
-             sphere_attributes, .role = GZ_ROLE_FORCE, .build = build_sphere);
+             sphere_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = SPHERE);
 GZ_COMPONENT(ellipsoid_wall, wall, "EllipsoidForceField", NULL,
              "Pushes points out of an ellipsoid, or with a negative stiffness into it.",
-             ellipsoid_attributes, .role = GZ_ROLE_FORCE, .build = build_ellipsoid);
+             ellipsoid_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = ELLIPSOID);
 GZ_COMPONENT(cone_wall, wall, "ConicalForceField", NULL, "Pushes points into a cone.",
-             cone_attributes, .role = GZ_ROLE_FORCE, .build = build_cone);
+             cone_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = CONE);

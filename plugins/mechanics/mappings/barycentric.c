@@ -42,8 +42,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_NEED(how.parents = GZ_NEW(&engine->arena, uint32_t, (size_t)output->size * how.width));
     GZ_NEED(how.weights = GZ_NEW(&engine->arena, double, (size_t)output->size *how.width));
     GZ_TRY(embed_points(&how, self->use_rest ? output->rest : output->x, output->size));
-    self->base.blend = (blend){how.parents, how.weights, how.width};
-    return add_blend(&self->base, engine, output->size);
+    self->base.weighted = (weighted_map){how.parents, how.weights, how.width};
+    return add_weighted_map(&self->base, engine, output->size);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(barycentric, __VA_ARGS__)

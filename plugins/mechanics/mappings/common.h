@@ -5,11 +5,11 @@
 #include "dynamics/mapping.h"
 
 /* Each output point is a weighted sum of `width` input points. */
-typedef struct blend {
+typedef struct weighted_map {
     const uint32_t *parents;
     const double *weights; /* Null if `width` is 1. */
     uint32_t width;
-} blend;
+} weighted_map;
 
 typedef enum geometric_stiffness {
     NO_STIFFNESS,
@@ -18,22 +18,22 @@ typedef enum geometric_stiffness {
 } geometric_stiffness;
 
 /* Each output point or frame is fixed in one input frame. */
-typedef struct carriage {
-    const uint32_t *parents; /* Null if all ride on `frame`. */
+typedef struct rigid_map {
+    const uint32_t *parents; /* Null if all are fixed in `frame`. */
     uint32_t frame;
-    const double *local; /* Like the output's positions. */
-    gz_vec3 *arms;       /* From the frame's centre, in the world. */
-    gz_mat3 *turning;    /* For each frame, the change of its torque as it turns. */
-    int32_t stiffness;   /* A geometric_stiffness. */
-} carriage;
+    const double *local;       /* Like the output's positions. */
+    gz_vec3 *arms;             /* From the frame's centre, in the world. */
+    gz_mat3 *torque_stiffness; /* For each frame, the change of its torque as it turns. */
+    int32_t stiffness;         /* A geometric_stiffness. */
+} rigid_map;
 
 typedef struct mapping_base {
     gz_mapping mapping;
     gz_component *input, *output;
     bool mechanical, maps_rest;
     graze_simd simd;
-    blend blend;
-    carriage carriage;
+    weighted_map weighted;
+    rigid_map rigid;
 } mapping_base;
 
 #define MAPPING_ROW(instance, field, ...) GRAZE_ATTRIBUTE(instance, base.field, __VA_ARGS__)
@@ -57,15 +57,15 @@ graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_
 /* The same, and an error unless it maps from Rigid3 to Vec3. */
 graze_status find_frames_and_points(mapping_base *self, gz_component *component, gz_engine *engine);
 /* Each gives the output `count` points, and adds the mapping in that form to the engine. */
-graze_status add_blend(mapping_base *self, gz_engine *engine, size_t count);
-graze_status add_carriage(mapping_base *self, gz_engine *engine, size_t count);
+graze_status add_weighted_map(mapping_base *self, gz_engine *engine, size_t count);
+graze_status add_rigid_map(mapping_base *self, gz_engine *engine, size_t count);
 graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count);
 
-/* Blends one array of points, or with `second_in` two at once. */
-GZ_DECLARE_KERNEL(void, blend_points,
-                  (const blend *how, size_t count, const double *in, double *out,
+/* Maps one array of points, or with `second_in` two at once. */
+GZ_DECLARE_KERNEL(void, interpolate_points,
+                  (const weighted_map *how, size_t count, const double *in, double *out,
                    const double *second_in, double *second_out));
-/* Places points that ride on one frame, with their arms and velocities. */
-GZ_DECLARE_KERNEL(void, carry_points,
+/* Places points that are fixed in one frame, with their arms and velocities. */
+GZ_DECLARE_KERNEL(void, transform_points,
                   (size_t count, const double *pose, const double *motion, const double *local,
                    double *arms, double *x, double *v));

@@ -1,16 +1,17 @@
 /* A point belongs to the element that holds it most deeply, or else to the one whose centre is
- * nearest, with weights that extrapolate. */
+ * nearest, with weights that extrapolate. As in SOFA, a dynamic topology uses one kind of element,
+ * and looks only nearby for the nearest. */
 #include "embedding.h"
 
 #include "base/memory.h"
-#include "sweep.h"
+#include "sorted_points.h"
 
 /* A face holds the points this near, in units of its normal: the cross product of two edges. */
 #define FACE_THICKNESS 0.01
 
 typedef struct cell {
     gz_vec3 centre, origin;
-    gz_vec3 low, high; /* Bounds; for a container, in lattice steps. */
+    gz_vec3 low, high; /* Bounds; if dynamic, in lattice steps. */
     gz_mat3 to_local;
     const uint32_t *corners;
     gz_cell_kind kind;
@@ -18,9 +19,10 @@ typedef struct cell {
 
 typedef struct cell_finder {
     cell *cells;
-    point_sweep sweep;
-    double reach;   /* Along the sweep, from a cell's centre to the farthest point it may take. */
-    double spacing; /* Of a container's lattice, else 0. */
+    sorted_points sorted;
+    double
+        window; /* Along the sorted axis, from a cell's centre to the farthest point it may take. */
+    double spacing; /* Of a dynamic topology's lattice, else 0. */
 } cell_finder;
 
 static bool is_used(const embedding *how, gz_cell_kind kind) {
@@ -114,7 +116,7 @@ static gz_vec3 coordinates(const cell *in, gz_vec3 point) {
 }
 
 /* Not positive inside the cell, and lower the deeper; outside, the squared way to its centre. */
-static double remoteness(const cell *in, gz_vec3 point) {
+static double distance_to(const cell *in, gz_vec3 point) {
     const gz_vec3 at = coordinates(in, point);
     const bool flat = in->kind < GZ_TETRAHEDRA,
                boxy = in->kind == GZ_QUADS || in->kind == GZ_HEXAHEDRA;
@@ -129,17 +131,17 @@ static double remoteness(const cell *in, gz_vec3 point) {
 /* The least remote of the cells whose bounds come within `slack` of the point, or null. */
 static const cell *best_nearby(const cell_finder *finder, gz_vec3 point, double slack,
                                double *least) {
-    const point_sweep *sweep = &finder->sweep;
-    const double key = gz_axis(point, sweep->axis);
+    const sorted_points *sorted = &finder->sorted;
+    const double key = gz_axis(point, sorted->axis);
     const gz_vec3 at = finder->spacing > 0 ? lattice_step(point, finder->spacing) : point;
     const cell *best = NULL;
     *least = INFINITY;
-    for (size_t i = sweep_from(sweep, key - finder->reach);
-         i < sweep->count && sweep->points[i].key <= key + finder->reach; i++) {
-        const cell *other = &finder->cells[sweep->points[i].index];
+    for (size_t i = first_point_from(sorted, key - finder->window);
+         i < sorted->count && sorted->points[i].key <= key + finder->window; i++) {
+        const cell *other = &finder->cells[sorted->points[i].index];
         const gz_vec3 gap = gz_max_each(gz_sub(other->low, at), gz_sub(at, other->high));
         if (gap.x <= slack && gap.y <= slack && gap.z <= slack) {
-            const double distance = remoteness(other, point);
+            const double distance = distance_to(other, point);
             if (distance < *least || (best && distance == *least && other < best)) {
                 best = other;
                 *least = distance;
@@ -155,8 +157,7 @@ static const cell *find_cell(const cell_finder *finder, gz_vec3 point) {
     if (best && finder->spacing > 0) {
         return fabs(least) > finder->spacing / 2 ? best_nearby(finder, point, 1, &least) : best;
     }
-    return best && least <= 0 ? best
-                              : &finder->cells[nearest_in_sweep(&finder->sweep, point)->index];
+    return best && least <= 0 ? best : &finder->cells[nearest_point(&finder->sorted, point)->index];
 }
 
 static double mean_edge_length(const embedding *how) {
@@ -180,14 +181,14 @@ static bool index_cells(const embedding *how, cell_finder *finder) {
             *next++ = make_cell(how, kind, mesh->cells[kind].values + i * gz_corner_count(kind));
         }
     }
-    if (!next || !sweep_points(&finder->cells->centre.x, sizeof(cell) / sizeof(double), count,
-                               &finder->sweep)) {
+    if (!next || !sort_points(&finder->cells->centre.x, sizeof(cell) / sizeof(double), count,
+                              &finder->sorted)) {
         return false;
     }
     finder->spacing = how->container ? mean_edge_length(how) : 0;
     for (cell *each = finder->cells; each < next; each++) {
-        const double size = gz_axis(gz_sub(each->high, each->low), finder->sweep.axis);
-        finder->reach = gz_max(finder->reach, size + 2 * finder->spacing);
+        const double size = gz_axis(gz_sub(each->high, each->low), finder->sorted.axis);
+        finder->window = gz_max(finder->window, size + 2 * finder->spacing);
         if (finder->spacing > 0) {
             each->low = lattice_step(each->low, finder->spacing);
             each->high = lattice_step(each->high, finder->spacing);
@@ -227,6 +228,6 @@ graze_status embed_points(const embedding *how, const double *points, size_t cou
         set_weights(how, i, found->kind, found->corners, coordinates(found, point));
     }
     gz_free(finder.cells);
-    gz_free(finder.sweep.points);
+    gz_free(finder.sorted.points);
     return indexed ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }

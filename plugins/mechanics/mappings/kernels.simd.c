@@ -2,10 +2,9 @@
 #include "base/lanes.h"
 #include "common.h"
 
-static inline __attribute__((always_inline)) void blend_with(const blend *how, uint32_t width,
-                                                             size_t count, const double *in,
-                                                             double *out, const double *second_in,
-                                                             double *second_out) {
+GZ_INLINE void interpolate_with(const weighted_map *how, uint32_t width, size_t count,
+                                const double *in, double *out, const double *second_in,
+                                double *second_out) {
     const uint32_t *parent = how->parents;
     const double *weight = how->weights;
     for (size_t i = 0; i < count; i++) {
@@ -26,23 +25,23 @@ static inline __attribute__((always_inline)) void blend_with(const blend *how, u
     }
 }
 
-void GZ_KERNEL(blend_points)(const blend *how, size_t count, const double *in, double *out,
-                             const double *second_in, double *second_out) {
-#define BLEND(width)                                                                               \
-    (second_in ? blend_with(how, width, count, in, out, second_in, second_out)                     \
-               : blend_with(how, width, count, in, out, NULL, NULL))
+void GZ_KERNEL(interpolate_points)(const weighted_map *how, size_t count, const double *in,
+                                   double *out, const double *second_in, double *second_out) {
+#define INTERPOLATE(width)                                                                         \
+    (second_in ? interpolate_with(how, width, count, in, out, second_in, second_out)               \
+               : interpolate_with(how, width, count, in, out, NULL, NULL))
     switch (how->width) {
     case 1:
-        BLEND(1);
+        INTERPOLATE(1);
         break;
     case 4:
-        BLEND(4);
+        INTERPOLATE(4);
         break;
     case 8:
-        BLEND(8);
+        INTERPOLATE(8);
         break;
     default:
-        blend_with(how, how->width, count, in, out, second_in, second_out);
+        interpolate_with(how, how->width, count, in, out, second_in, second_out);
     }
 }
 
@@ -50,20 +49,20 @@ static gz_four widen(gz_vec3 a) {
     return (gz_four){a.x, a.y, a.z, 0};
 }
 
-void GZ_KERNEL(carry_points)(size_t count, const double *pose, const double *motion,
-                             const double *local, double *arms, double *x, double *v) {
+void GZ_KERNEL(transform_points)(size_t count, const double *pose, const double *motion,
+                                 const double *local, double *arms, double *x, double *v) {
     const gz_mat3 turn = gz_quat_matrix(gz_load_pose(pose).rotation);
     const gz_four centre = widen(gz_load3(pose)), drift = widen(gz_load3(motion));
-    gz_four axes[3], sweeps[3];
+    gz_four axes[3], rates[3];
     for (int k = 0; k < 3; k++) {
         axes[k] = widen(gz_mat3_column(turn, k));
-        sweeps[k] = widen(gz_cross(gz_load3(motion + 3), gz_mat3_column(turn, k)));
+        rates[k] = widen(gz_cross(gz_load3(motion + 3), gz_mat3_column(turn, k)));
     }
     for (size_t at = 0; at < 3 * count; at += 3) {
         const double a = local[at], b = local[at + 1], c = local[at + 2];
         const gz_four arm = axes[0] * a + axes[1] * b + axes[2] * c;
         gz_store_first3(arms + at, arm);
         gz_store_first3(x + at, centre + arm);
-        gz_store_first3(v + at, drift + (sweeps[0] * a + sweeps[1] * b + sweeps[2] * c));
+        gz_store_first3(v + at, drift + (rates[0] * a + rates[1] * b + rates[2] * c));
     }
 }

@@ -35,7 +35,7 @@ static graze_status choose_frames(rigid *self, gz_engine *engine, size_t count) 
         GZ_TRY(expand_repartition(self, engine, count));
     }
     if (self->frame_of_point.count == count) {
-        self->base.carriage.parents = self->frame_of_point.values;
+        self->base.rigid.parents = self->frame_of_point.values;
         return gz_check_points(mapping->source, "rigidIndexPerPoint", self->frame_of_point,
                                mapping->input);
     }
@@ -46,12 +46,12 @@ static graze_status choose_frames(rigid *self, gz_engine *engine, size_t count) 
                 self->frame_of_point.count, count);
     }
     const uint32_t index = (uint32_t)self->index;
-    self->base.carriage.frame = self->from_end ? mapping->input->size - 1 - index : index;
+    self->base.rigid.frame = self->from_end ? mapping->input->size - 1 - index : index;
     return gz_check_points(mapping->source, "index", (graze_indices){&index, 1}, mapping->input);
 }
 
 static void make_local(const mapping_base *base, size_t count, double *points) {
-    const carriage *how = &base->carriage;
+    const rigid_map *how = &base->rigid;
     for (size_t i = 0; i < count; i++) {
         const size_t parent = how->parents ? how->parents[i] : how->frame;
         const gz_pose frame = gz_load_pose(base->mapping.input->x + 7 * parent);
@@ -83,12 +83,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     const size_t count = given ? self->points.count / width : output->size;
     const double *points = given ? self->points.values : self->use_rest ? output->rest : output->x;
     double *local = gz_arena_copy(&engine->arena, points, count * width, sizeof *local);
-    GZ_NEED(self->base.carriage.local = local);
+    GZ_NEED(self->base.rigid.local = local);
     GZ_TRY(choose_frames(self, engine, count));
     if (self->global && !given && !self->use_rest) {
         make_local(&self->base, count, local);
     }
-    return add_carriage(&self->base, engine, count);
+    return add_rigid_map(&self->base, engine, count);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(rigid, __VA_ARGS__)
@@ -104,7 +104,7 @@ static const graze_attribute attributes[] = {
     ROW(repartition, "repartition", GRAZE_INDICES, NULL, "How many points each frame carries."),
     ROW(global, "globalToLocalCoords", GRAZE_BOOL, "0", "The output's positions are the world's."),
     ROW(use_rest, "useX0", GRAZE_BOOL, "0", "The points are the output's rest positions."),
-    ROW(base.carriage.stiffness, "geometricStiffness", GRAZE_CHOICE, "None",
+    ROW(base.rigid.stiffness, "geometricStiffness", GRAZE_CHOICE, "None",
         "How the turning of loaded arms enters the stiffness.", .choices = "None Exact Stabilized"),
     GZ_INERT("axisLength"),
 };

@@ -1,29 +1,29 @@
-/* Mappings in which each point is a weighted mean of where several frames would carry it. */
+/* Linear blend skinning: each point is a weighted mean of its places in several frames. */
 #include "common.h"
 
-typedef struct bone {
+typedef struct influence {
     gz_vec3 local, arm; /* Both times the weight. */
     double weight;
     uint32_t frame;
-} bone;
+} influence;
 
 typedef struct skin {
     mapping_base base;
     int32_t width;
     bool in_beam_units;
-    bone *bones; /* `width` for each point. */
+    influence *influences; /* `width` for each point. */
 } skin;
 
-static const bone *bones_of(const gz_mapping *mapping, size_t point, size_t *count) {
+static const influence *influences_of(const gz_mapping *mapping, size_t point, size_t *count) {
     const skin *self = (const skin *)mapping;
     *count = (size_t)self->width;
-    return self->bones + point * *count;
+    return self->influences + point * *count;
 }
 
 static void push(const gz_mapping *mapping, const double *in, double *out) {
     for (size_t i = 0, count; i < mapping->output->size; i++) {
         gz_vec3 sum = {0};
-        for (const bone *each = bones_of(mapping, i, &count); count--; each++) {
+        for (const influence *each = influences_of(mapping, i, &count); count--; each++) {
             const double *motion = in + 6 * (size_t)each->frame;
             sum = gz_add_scaled(gz_add(sum, gz_cross(gz_load3(motion + 3), each->arm)),
                                 gz_load3(motion), each->weight);
@@ -34,7 +34,7 @@ static void push(const gz_mapping *mapping, const double *in, double *out) {
 
 static void apply(gz_mapping *mapping) {
     const skin *self = (skin *)mapping;
-    bone *each = self->bones;
+    influence *each = self->influences;
     for (size_t i = 0; i < mapping->output->size; i++) {
         gz_vec3 sum = {0};
         for (int32_t k = 0; k < self->width; k++, each++) {
@@ -49,10 +49,12 @@ static void apply(gz_mapping *mapping) {
 
 static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *parents) {
     size_t count;
-    const bone *bones = bones_of(mapping, term.slot, &count);
+    const influence *influences = influences_of(mapping, term.slot, &count);
     for (size_t k = 0; k < count; k++) {
-        parents[2 * k] = (gz_term){gz_scale(term.value, bones[k].weight), 2 * bones[k].frame};
-        parents[2 * k + 1] = (gz_term){gz_cross(bones[k].arm, term.value), 2 * bones[k].frame + 1};
+        parents[2 * k] =
+            (gz_term){gz_scale(term.value, influences[k].weight), 2 * influences[k].frame};
+        parents[2 * k + 1] =
+            (gz_term){gz_cross(influences[k].arm, term.value), 2 * influences[k].frame + 1};
     }
     return 2 * (uint32_t)count;
 }
@@ -66,28 +68,29 @@ static void pull(const gz_mapping *mapping, const double *out, double *in) {
 }
 
 /* By the inverse square of the distance at rest. Of frames that are as near, the later wins. */
-static void choose_bones(const skin *self, gz_vec3 point, bone *bones) {
+static void choose_nearest(const skin *self, gz_vec3 point, influence *influences) {
     const gz_state *input = self->base.mapping.input;
     for (uint32_t frame = 0; frame < input->size; frame++) {
         const gz_pose rest = gz_load_pose(input->rest + 7 * (size_t)frame);
-        bone held = {.local = gz_to_local(rest, point),
-                     .frame = frame,
-                     .weight = 1 / gz_max(gz_length_squared(gz_sub(point, rest.position)), 1e-200)};
+        influence held = {.local = gz_to_local(rest, point),
+                          .frame = frame,
+                          .weight =
+                              1 / gz_max(gz_length_squared(gz_sub(point, rest.position)), 1e-200)};
         for (int32_t k = 0; k < self->width; k++) {
-            if (held.weight >= bones[k].weight) {
-                const bone displaced = bones[k];
-                bones[k] = held;
+            if (held.weight >= influences[k].weight) {
+                const influence displaced = influences[k];
+                influences[k] = held;
                 held = displaced;
             }
         }
     }
     double total = 0;
     for (int32_t k = 0; k < self->width; k++) {
-        total += bones[k].weight;
+        total += influences[k].weight;
     }
     for (int32_t k = 0; k < self->width; k++) {
-        bones[k].weight /= total;
-        bones[k].local = gz_scale(bones[k].local, bones[k].weight);
+        influences[k].weight /= total;
+        influences[k].local = gz_scale(influences[k].local, influences[k].weight);
     }
 }
 
@@ -106,14 +109,14 @@ static gz_vec3 to_beam_units(const gz_state *frames, gz_vec3 point) {
 }
 
 /* The two ends of a segment share a point by the cubic 3 t^2 - 2 t^3. */
-static void choose_beam_ends(const skin *self, gz_vec3 point, bone *bones) {
+static void choose_beam_ends(const skin *self, gz_vec3 point, influence *influences) {
     const gz_state *frames = self->base.mapping.input;
     const gz_vec3 at = self->in_beam_units ? point : to_beam_units(frames, point);
     const uint32_t segment = (uint32_t)gz_clamp(at.x, 0, frames->size - 2);
     const double t = at.x - segment, far = t * t * (3 - 2 * t);
     for (uint32_t end = 0; end < 2; end++) {
         const double weight = end ? far : 1 - far;
-        bones[end] = (bone){
+        influences[end] = (influence){
             .local = gz_scale(gz_v3(t - end, at.y, at.z), weight * segment_length(frames, segment)),
             .weight = weight,
             .frame = segment + end};
@@ -121,12 +124,12 @@ static void choose_beam_ends(const skin *self, gz_vec3 point, bone *bones) {
 }
 
 static graze_status add_skin(skin *self, gz_engine *engine,
-                             void (*choose)(const skin *, gz_vec3, bone *)) {
+                             void (*choose)(const skin *, gz_vec3, influence *)) {
     gz_mapping *mapping = &self->base.mapping;
     const size_t size = mapping->output->size, width = (size_t)self->width;
-    GZ_NEED(self->bones = GZ_NEW(&engine->arena, bone, size * width));
+    GZ_NEED(self->influences = GZ_NEW(&engine->arena, influence, size * width));
     for (size_t i = 0; i < size; i++) {
-        choose(self, gz_state_point(mapping->output, i), self->bones + i * width);
+        choose(self, gz_state_point(mapping->output, i), self->influences + i * width);
     }
     mapping->apply = apply;
     mapping->push = push;
@@ -138,7 +141,7 @@ static graze_status add_skin(skin *self, gz_engine *engine,
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     skin *self = instance;
     GZ_TRY(find_frames_and_points(&self->base, component, engine));
-    return add_skin(self, engine, choose_bones);
+    return add_skin(self, engine, choose_nearest);
 }
 
 static graze_status build_beam(void *instance, gz_component *component, gz_engine *engine) {

@@ -1,6 +1,6 @@
 /* IdentityMapping and SubsetMapping: copies of all of the input's points, or of some. */
 #include "common.h"
-#include "sweep.h"
+#include "sorted_points.h"
 
 typedef struct subset {
     mapping_base base;
@@ -10,11 +10,11 @@ typedef struct subset {
     bool ignore_not_found;
 } subset;
 
-/* A copy of a frame, or of its centre, is one that rides on it with no offset. */
+/* A copy of a frame, or of its centre, is fixed in it with no offset. */
 static graze_status add_copies(mapping_base *base, gz_engine *engine, graze_indices parents) {
     if (base->mapping.input->kind == GZ_VEC3) {
-        base->blend = (blend){.parents = parents.values, .width = 1};
-        return add_blend(base, engine, parents.count);
+        base->weighted = (weighted_map){.parents = parents.values, .width = 1};
+        return add_weighted_map(base, engine, parents.count);
     }
     const size_t width = gz_position_width(base->mapping.output);
     double *local = GZ_NEW(&engine->arena, double, parents.count *width);
@@ -22,8 +22,8 @@ static graze_status add_copies(mapping_base *base, gz_engine *engine, graze_indi
     for (size_t i = 0; width == 7 && i < parents.count; i++) {
         gz_store_pose(local + 7 * i, GZ_POSE_IDENTITY);
     }
-    base->carriage = (carriage){.parents = parents.values, .local = local};
-    return add_carriage(base, engine, parents.count);
+    base->rigid = (rigid_map){.parents = parents.values, .local = local};
+    return add_rigid_map(base, engine, parents.count);
 }
 
 static graze_status add_range(mapping_base *base, gz_engine *engine, uint32_t first, uint32_t end) {
@@ -44,16 +44,16 @@ static graze_status build_identity(void *instance, gz_component *component, gz_e
 static graze_status match_points(subset *self, gz_engine *engine) {
     const gz_state *input = self->base.mapping.input, *output = self->base.mapping.output;
     uint32_t *parents = GZ_NEW(&engine->arena, uint32_t, output->size), lost = GZ_NONE;
-    point_sweep sweep;
-    GZ_NEED(parents && sweep_points(input->x, gz_position_width(input), input->size, &sweep));
+    sorted_points sorted;
+    GZ_NEED(parents && sort_points(input->x, gz_position_width(input), input->size, &sorted));
     for (uint32_t i = output->size; i--;) {
-        const swept_point *nearest = nearest_in_sweep(&sweep, gz_state_point(output, i));
+        const sorted_point *nearest = nearest_point(&sorted, gz_state_point(output, i));
         const bool found =
             gz_length(gz_sub(nearest->point, gz_state_point(output, i))) < self->radius;
         parents[i] = found ? nearest->index : 0;
         lost = found ? lost : i;
     }
-    gz_free(sweep.points);
+    gz_free(sorted.points);
     if (lost != GZ_NONE && !self->ignore_not_found) {
         return gz_refuse(self->base.mapping.source,
                          "no input point is within %g of output point %u" GZ_HINT

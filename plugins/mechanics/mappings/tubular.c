@@ -27,8 +27,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
         gz_store3(local + 3 * i,
                   gz_scale(gz_v3(0, gz_cos(angle), gz_sin(angle)), radius_at(self, parents[i])));
     }
-    self->base.carriage = (carriage){.parents = parents, .local = local};
-    return add_carriage(&self->base, engine, count);
+    self->base.rigid = (rigid_map){.parents = parents, .local = local};
+    return add_rigid_map(&self->base, engine, count);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(tube, __VA_ARGS__)

@@ -11,18 +11,18 @@ typedef struct element_mass {
 } element_mass;
 
 /* The elements that carry the mass: those of the highest kind present. */
-typedef struct carrier {
+typedef struct weighed_elements {
     const gz_mesh *mesh;
     gz_cell_kind kind;
     size_t count;
     double *masses;
-} carrier;
+} weighed_elements;
 
-static graze_status find_body(const element_mass *self, carrier *found) {
+static graze_status find_body(const element_mass *self, weighed_elements *found) {
     const gz_component *component = self->settings.mass.source;
-    void *product;
-    GZ_TRY(gz_require(component, self->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &product));
-    found->mesh = &((const gz_topology *)product)->mesh;
+    const gz_topology *topology;
+    GZ_TRY(gz_require_topology(component, self->topology, NULL, &topology));
+    found->mesh = &topology->mesh;
     for (int kind = GZ_CELL_KINDS; kind--;) {
         found->kind = (gz_cell_kind)kind;
         if ((found->count = gz_cell_count(found->mesh, found->kind))) {
@@ -33,7 +33,8 @@ static graze_status find_body(const element_mass *self, carrier *found) {
     return gz_refuse(component, "its topology has no elements" GZ_HINT "use a UniformMass");
 }
 
-static graze_status weigh_elements(const element_mass *self, gz_engine *engine, carrier *body) {
+static graze_status weigh_elements(const element_mass *self, gz_engine *engine,
+                                   weighed_elements *body) {
     const gz_component *component = self->settings.mass.source;
     const bool by_density = self->density.count && !gz_given(component, "totalMass");
     gz_state *geometry = self->settings.mass.state;
@@ -65,7 +66,7 @@ static graze_status weigh_elements(const element_mass *self, gz_engine *engine, 
     return GRAZE_OK;
 }
 
-static void share_among_corners(const carrier *body, double *lumped) {
+static void share_among_corners(const weighed_elements *body, double *lumped) {
     const graze_indices corners = body->mesh->cells[body->kind];
     const uint32_t width = gz_corner_count(body->kind);
     for (size_t i = 0; i < corners.count; i++) {
@@ -91,7 +92,7 @@ static graze_status take_vertex_masses(const element_mass *self, double *lumped)
 
 /* Leaves the body without elements if the scene gave each point's mass. */
 static graze_status lump(element_mass *self, gz_component *component, gz_engine *engine,
-                         carrier *body) {
+                         weighed_elements *body) {
     double *lumped;
     GZ_TRY(start_mass(&self->settings, component, engine, &lumped));
     if (self->settings.vertex_mass.count && !self->density.count &&
@@ -105,7 +106,7 @@ static graze_status lump(element_mass *self, gz_component *component, gz_engine 
 }
 
 static graze_status build_diagonal(void *self, gz_component *component, gz_engine *engine) {
-    return lump(self, component, engine, &(carrier){0});
+    return lump(self, component, engine, &(weighed_elements){0});
 }
 
 /* Of an element's mass, the share of each of its edges in the matrix. */
@@ -120,7 +121,7 @@ static const struct {
     {GZ_HEXAHEDRON_EDGES, 1. / 40},
 };
 
-static graze_status couple_edges(const carrier *body, gz_arena *arena, gz_cell_set *edges,
+static graze_status couple_edges(const weighed_elements *body, gz_arena *arena, gz_cell_set *edges,
                                  gz_mass *mass) {
     graze_indices all;
     GZ_TRY(gz_list_parts(arena, body->mesh,
@@ -149,7 +150,7 @@ static graze_status couple_edges(const carrier *body, gz_arena *arena, gz_cell_s
 static graze_status build_consistent(void *instance, gz_component *component, gz_engine *engine) {
     element_mass *self = instance;
     gz_state *state;
-    carrier body = {0};
+    weighed_elements body = {0};
     GZ_TRY(gz_require_state_of(component, self->settings.state, GZ_VEC3, &state));
     GZ_TRY(lump(self, component, engine, &body));
     if (self->lumping || !body.count) {
@@ -168,8 +169,7 @@ static graze_status build_consistent(void *instance, gz_component *component, gz
         ROW(density, "massDensity", GRAZE_REALS, NULL,                                             \
             "Mass for each unit of volume, area or length: one value, or one for each element.",   \
             .flags = GRAZE_NOT_NEGATIVE),                                                          \
-        ROW(topology, "topology", GZ_LINK, NULL, "Without it: the nearest topology.",              \
-            .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                                \
+        GZ_TOPOLOGY_LINK(element_mass, topology),                                                  \
         ROW(geometry, "geometryState", GZ_LINK, NULL,                                              \
             "The state that the elements are measured on.", .flags = GZ_LINK_TO(GZ_ROLE_STATE))
 

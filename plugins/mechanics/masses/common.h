@@ -21,9 +21,7 @@ typedef struct mass_settings {
                  "Damping in proportion to this mass, beside the solver's.", .unit = "1/s"),       \
         MASS_ROW(instance, mass.separate_gravity, "separateGravity", GRAZE_BOOL, "0",              \
                  "Add gravity to the velocity, outside the solve."),                               \
-        MASS_ROW(instance, state, "mstate", GZ_LINK, NULL, "Without it: the nearest state.",       \
-                 .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                                              \
-        GZ_INERT("rayleighStiffness isCompliance")
+        GZ_STATE_LINK(instance, settings.state), GZ_INERT("rayleighStiffness isCompliance")
 
 /* Finds the state, and returns a zero for each of its points as the `lumped` mass. */
 static inline graze_status start_mass(mass_settings *settings, gz_component *component,

@@ -17,9 +17,7 @@ typedef struct held_points {
 
 /* The instance begins with a held_points named `held`. */
 #define HELD_STATE(instance)                                                                       \
-    GRAZE_ATTRIBUTE(instance, held.state, "mstate", GZ_LINK, NULL,                                 \
-                    "Without it: the nearest state.", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),         \
-        GZ_LACKING("endTime", "-1"), GZ_INERT("group topology")
+    GZ_STATE_LINK(instance, held.state), GZ_LACKING("endTime", "-1"), GZ_INERT("group topology")
 #define HELD_ATTRIBUTES(instance, indices_default)                                                 \
     GRAZE_ATTRIBUTE(instance, held.indices, "indices", GRAZE_INDICES, indices_default,             \
                     "The points that it holds."),                                                  \

@@ -8,8 +8,10 @@ typedef struct fixed {
     const double *start;
 } fixed;
 
-static graze_status build_along(fixed *self, gz_component *component, gz_engine *engine,
-                                uint32_t axes) {
+/* The variant is the axes that it can hold. */
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    fixed *self = instance;
+    uint32_t axes = (uint32_t)component->builder->variant;
     GZ_TRY(start_holding(&self->held, component, engine));
     if (self->all) {
         GZ_TRY(hold_all(&self->held, engine));
@@ -25,14 +27,6 @@ static graze_status build_along(fixed *self, gz_component *component, gz_engine 
     fix_held(&self->held, axes);
     self->held.projection.project_velocity = self->stops ? stop_fixed : NULL;
     return GRAZE_OK;
-}
-
-static graze_status build(void *self, gz_component *component, gz_engine *engine) {
-    return build_along(self, component, engine, ALL_AXES);
-}
-
-static graze_status build_translation(void *self, gz_component *component, gz_engine *engine) {
-    return build_along(self, component, engine, LINEAR_AXES);
 }
 
 /* Splits q into swing * twist about an axis. Leaves the swing in q, and returns the twist. */
@@ -96,12 +90,13 @@ static const graze_attribute rotation_attributes[] = {
 };
 
 PROJECTION(fixed_points, fixed, "Fixed", "Keeps points from accelerating.", fixed_attributes,
-           .build = build);
+           .build = build, .variant = ALL_AXES);
 PROJECTION(partly_fixed_points, fixed, "PartialFixed",
-           "Keeps points from accelerating along some axes.", partial_attributes, .build = build);
+           "Keeps points from accelerating along some axes.", partial_attributes, .build = build,
+           .variant = ALL_AXES);
 PROJECTION(fixed_translation, fixed, "FixedTranslation",
-           "Keeps the centres of frames from accelerating.", fixed_attributes,
-           .build = build_translation);
+           "Keeps the centres of frames from accelerating.", fixed_attributes, .build = build,
+           .variant = LINEAR_AXES);
 PROJECTION(fixed_rotation, fixed, "FixedRotation",
            "Keeps frames from turning about some axes; without indices, all of them.",
            rotation_attributes, .build = build_rotation);

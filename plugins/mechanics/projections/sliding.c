@@ -1,6 +1,13 @@
 /* Points that may move only within a plane or along a line, or not at all. */
 #include "common.h"
 
+/* What a point is confined to. A line without a direction is a point. */
+enum {
+    LINE,
+    OWN_LINE,
+    PLANE
+};
+
 typedef struct sliding {
     held_points held;
     double direction[3], origin[3], low, high;
@@ -60,36 +67,16 @@ static graze_status build_fixed_plane(void *instance, gz_component *component, g
     return GRAZE_OK;
 }
 
-static graze_status confine(sliding *self, gz_component *component, gz_engine *engine,
-                            gz_mat3 keep) {
-    self->keep = keep;
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    sliding *self = instance;
+    const int guide = component->builder->variant;
+    const gz_vec3 unit = gz_unit_or(gz_load3(self->direction), (gz_vec3){0});
+    self->keep = guide == PLANE ? across(unit) : gz_outer(unit, unit);
     self->held.projection.project_change = self->held.projection.project_velocity = filter;
     self->held.projection.project_position = put_back;
     GZ_TRY(start_holding(&self->held, component, engine));
+    GZ_NEED(guide != OWN_LINE || (self->starts = copy_held_positions(&self->held, engine)));
     return self->all ? hold_all(&self->held, engine) : GRAZE_OK;
-}
-
-static gz_vec3 unit_direction(const sliding *self) {
-    return gz_unit_or(gz_load3(self->direction), (gz_vec3){0});
-}
-
-static graze_status build_plane(void *self, gz_component *component, gz_engine *engine) {
-    return confine(self, component, engine, across(unit_direction(self)));
-}
-
-static graze_status build_line(void *self, gz_component *component, gz_engine *engine) {
-    return confine(self, component, engine, gz_outer(unit_direction(self), unit_direction(self)));
-}
-
-static graze_status build_direction(void *instance, gz_component *component, gz_engine *engine) {
-    sliding *self = instance;
-    GZ_TRY(build_line(self, component, engine));
-    GZ_NEED(self->starts = copy_held_positions(&self->held, engine));
-    return GRAZE_OK;
-}
-
-static graze_status build_point(void *self, gz_component *component, gz_engine *engine) {
-    return confine(self, component, engine, (gz_mat3){0});
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(sliding, __VA_ARGS__)
@@ -118,13 +105,13 @@ PROJECTION(fixed_plane, sliding, "FixedPlane", "Keeps points from accelerating a
            fixed_plane_attributes, .build = build_fixed_plane);
 GZ_COMPONENT(on_plane, sliding, "PlaneProjectiveConstraint", "ProjectToPlaneConstraint",
              "Keeps points on a plane.", plane_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build_plane);
+             .build = build, .variant = PLANE);
 GZ_COMPONENT(on_line, sliding, "LineProjectiveConstraint", "ProjectToLineConstraint",
              "Keeps points on a line.", line_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build_line);
+             .build = build);
 GZ_COMPONENT(on_direction, sliding, "DirectionProjectiveConstraint", "ProjectDirectionConstraint",
              "Keeps each point on a line through its first position.", direction_attributes,
-             .role = GZ_ROLE_PROJECTION, .build = build_direction);
+             .role = GZ_ROLE_PROJECTION, .build = build, .variant = OWN_LINE);
 GZ_COMPONENT(on_point, sliding, "PointProjectiveConstraint", "ProjectToPointConstraint",
              "Keeps points at one place.", point_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build_point);
+             .build = build);

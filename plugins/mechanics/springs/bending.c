@@ -10,14 +10,14 @@ typedef struct hinge {
     side first, other;
 } hinge;
 
-typedef struct fold {
+typedef struct hinge_law {
     double weights[4], stiffness;
-} fold;
+} hinge_law;
 
 typedef struct bending {
     spring_set set;
     double stiffness, damping;
-    fold *folds;
+    hinge_law *laws;
     /* While building. */
     gz_cell_set edges;
     GZ_ARRAY(side) first_sides;
@@ -55,7 +55,8 @@ static graze_status add_faces(bending *self, graze_indices faces, uint32_t width
 }
 
 /* Keeps the hinges of the edges that have exactly two faces. */
-static graze_status find_plain_hinges(bending *self, gz_component *component, gz_cell_kind kind) {
+static graze_status find_manifold_hinges(bending *self, gz_component *component,
+                                         gz_cell_kind kind) {
     const gz_topology *topology;
     GZ_TRY(start_mesh_springs(&self->set, component, &topology));
     GZ_TRY(add_faces(self, topology->mesh.cells[kind], gz_corner_count(kind)));
@@ -79,9 +80,11 @@ static bool add_spring(bending *self, uint32_t a, uint32_t b, bool from_rest) {
                                                       .tension_only = false});
 }
 
-static graze_status span_plain_hinges(bending *self, gz_component *component, gz_engine *engine,
-                                      gz_cell_kind kind) {
-    GZ_TRY(find_plain_hinges(self, component, kind));
+/* The variant is the kind of face. */
+static graze_status build_manifold(void *instance, gz_component *component, gz_engine *engine) {
+    bending *self = instance;
+    const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
+    GZ_TRY(find_manifold_hinges(self, component, kind));
     self->set.shortest = 1e-4;
     for (size_t i = 0; i < self->hinges.count; i++) {
         const hinge *each = &self->hinges.items[i];
@@ -90,14 +93,6 @@ static graze_status span_plain_hinges(bending *self, gz_component *component, gz
         }
     }
     return finish_springs(&self->set, engine);
-}
-
-static graze_status build_triangular(void *self, gz_component *component, gz_engine *engine) {
-    return span_plain_hinges(self, component, engine, GZ_TRIANGLES);
-}
-
-static graze_status build_quadular(void *self, gz_component *component, gz_engine *engine) {
-    return span_plain_hinges(self, component, engine, GZ_QUADS);
 }
 
 static graze_status build_triangle(void *instance, gz_component *component, gz_engine *engine) {
@@ -132,7 +127,7 @@ static graze_status build_quad(void *instance, gz_component *component, gz_engin
 
 /* Volino and Magnenat-Thalmann, "Simple linear bending stiffness in particle systems" (2006). The
  * corners are the two far ones, then the ends of the edge. */
-static fold make_fold(const double *rest, const uint32_t *corners, double stiffness) {
+static hinge_law make_law(const double *rest, const uint32_t *corners, double stiffness) {
     const gz_vec3 a = gz_load3(rest + 3 * (size_t)corners[0]),
                   b = gz_load3(rest + 3 * (size_t)corners[1]);
     const gz_vec3 c = gz_load3(rest + 3 * (size_t)corners[2]),
@@ -142,15 +137,15 @@ static fold make_fold(const double *rest, const uint32_t *corners, double stiffn
     const double nc = gz_length(gz_cross(gz_sub(c, b), gz_sub(c, a)));
     const double nd = gz_length(gz_cross(gz_sub(d, a), gz_sub(d, b)));
     if (!(na > 0 && nb > 0 && nc + nd > 0)) {
-        return (fold){0};
+        return (hinge_law){0};
     }
     const double length = gz_length(gz_sub(c, d)), ha = na / length, hb = nb / length;
-    return (fold){{nb / (na + nb), na / (na + nb), -nd / (nc + nd), -nc / (nc + nd)},
-                  2. / 3 * (ha + hb) / (ha * ha * hb * hb) * length * stiffness};
+    return (hinge_law){{nb / (na + nb), na / (na + nb), -nd / (nc + nd), -nc / (nc + nd)},
+                       2. / 3 * (ha + hb) / (ha * ha * hb * hb) * length * stiffness};
 }
 
-static void add_fold_forces(gz_force *force, double *f) {
-    const fold *each = ((bending *)force)->folds;
+static void add_linear_forces(gz_force *force, double *f) {
+    const hinge_law *each = ((bending *)force)->laws;
     const uint32_t *corners = force->stencil.corners;
     for (uint32_t i = 0; i < force->stencil.count; i++, each++, corners += 4) {
         gz_vec3 bend = {0};
@@ -164,9 +159,9 @@ static void add_fold_forces(gz_force *force, double *f) {
     }
 }
 
-static void add_fold_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
+static void add_linear_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
     for (size_t i = 0; i < 16 * (size_t)force->stencil.count; i++) {
-        const fold *each = &((bending *)force)->folds[i / 16];
+        const hinge_law *each = &((bending *)force)->laws[i / 16];
         const double k =
             -factor * each->stiffness * each->weights[i / 4 % 4] * each->weights[i % 4];
         gz_add_diagonal(blocks + force->stencil.places[i], gz_v3(k, k, k));
@@ -177,9 +172,9 @@ static graze_status build_linear(void *instance, gz_component *component, gz_eng
     bending *self = instance;
     gz_force *force = &self->set.force;
     GZ_TRY(gz_require_state_of(component, self->set.first, GZ_VEC3, &force->state));
-    GZ_TRY(find_plain_hinges(self, component, GZ_TRIANGLES));
+    GZ_TRY(find_manifold_hinges(self, component, GZ_TRIANGLES));
     uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 4 * self->hinges.count);
-    GZ_NEED(corners && (self->folds = GZ_NEW(&engine->arena, fold, self->hinges.count)));
+    GZ_NEED(corners && (self->laws = GZ_NEW(&engine->arena, hinge_law, self->hinges.count)));
     force->stencil = (gz_stencil){corners, (uint32_t)self->hinges.count, .width = 4};
     for (size_t i = 0; i < self->hinges.count; i++, corners += 4) {
         const hinge *each = &self->hinges.items[i];
@@ -187,16 +182,16 @@ static graze_status build_linear(void *instance, gz_component *component, gz_eng
         corners[1] = each->other.beside[0];
         corners[2] = each->first.ends[0];
         corners[3] = each->first.ends[1];
-        self->folds[i] = make_fold(force->state->rest, corners, self->stiffness);
+        self->laws[i] = make_law(force->state->rest, corners, self->stiffness);
     }
-    force->add_force = add_fold_forces;
-    force->add_stiffness = add_fold_stiffness;
+    force->add_force = add_linear_forces;
+    force->add_stiffness = add_linear_stiffness;
     return gz_add_force(engine, force);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(bending, __VA_ARGS__)
 #define BENDING_ATTRIBUTES(stiffness_default, damping_default)                                     \
-    SPRING_ATTRIBUTES(bending), SPRING_TOPOLOGY(bending),                                          \
+    SPRING_ATTRIBUTES(bending), GZ_TOPOLOGY_LINK(bending, set.topology),                           \
         ROW(stiffness, "stiffness", GRAZE_REAL, stiffness_default, "Of each spring.",              \
             .unit = "N/m"),                                                                        \
         ROW(damping, "damping", GRAZE_REAL, damping_default, "Of each spring.", .unit = "N s/m")
@@ -207,20 +202,20 @@ static const graze_attribute from_start[] = {BENDING_ATTRIBUTES("100", "5"),
                                              GZ_LACKING("localRange", "-1 -1")};
 static const graze_attribute linear[] = {
     SPRING_ATTRIBUTES(bending),
-    SPRING_TOPOLOGY(bending),
+    GZ_TOPOLOGY_LINK(bending, set.topology),
     ROW(stiffness, "bendingStiffness", GRAZE_REAL, "1", "Of the material.", .unit = "N m"),
     GZ_INERT("minDistValidity edgeInfo"),
 };
 
-#define BENDING(symbol, name, summary, table, build_)                                              \
+#define BENDING(symbol, name, summary, table, ...)                                                 \
     GZ_COMPONENT(symbol, bending, name, NULL, summary, table, .role = GZ_ROLE_FORCE,               \
-                 .build = (build_), .release = release)
+                 .release = release, .build = __VA_ARGS__)
 BENDING(triangular_bending, "TriangularBendingSprings",
         "A spring across each edge with two triangles, slack in the rest shape.", from_rest,
-        build_triangular);
+        build_manifold, .variant = GZ_TRIANGLES);
 BENDING(quadular_bending, "QuadularBendingSprings",
         "Two springs across each edge with two quads, slack in the rest shape.", from_rest,
-        build_quadular);
+        build_manifold, .variant = GZ_QUADS);
 BENDING(triangle_bending, "TriangleBendingSprings",
         "A spring across each inner edge of triangles and split quads, slack at the start.",
         from_start, build_triangle);

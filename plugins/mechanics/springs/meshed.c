@@ -127,7 +127,7 @@ static graze_status build_on_grid(void *instance, gz_component *component, gz_en
 
 static const graze_attribute mesh_attributes[] = {
     SPRING_ATTRIBUTES(meshed),
-    SPRING_TOPOLOGY(meshed),
+    GZ_TOPOLOGY_LINK(meshed, set.topology),
     LAW(all, "stiffness", "damping", "0", "0", "for every kind of element"),
     KIND(GZ_EDGES, "lines"),
     KIND(GZ_TRIANGLES, "triangles"),

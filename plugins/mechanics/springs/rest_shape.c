@@ -99,8 +99,7 @@ static const graze_attribute attributes[] = {
         .flags = GZ_LINK_TO(GZ_ROLE_STATE)),
     ROW(target_points, "external_points", GRAZE_INDICES, NULL,
         "That state's points. Without it: all."),
-    ROW(state, "mstate", GZ_LINK, NULL, "Without it: the nearest state.",
-        .flags = GZ_LINK_TO(GZ_ROLE_STATE)),
+    GZ_STATE_LINK(rest_shape, state),
     GZ_LACKING("pivot_points", ""),
     GZ_INERT("recompute_indices springColor topology"),
 };

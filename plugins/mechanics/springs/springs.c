@@ -1,7 +1,7 @@
 /* Turns a list of springs into the batches that the kernels read. */
 #include "springs.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 enum {
     SPRINGS_WORTH_A_TASK = 1024,
@@ -28,14 +28,7 @@ graze_status start_mesh_springs(spring_set *set, gz_component *component,
     if (set->force.second) {
         return gz_refuse(component, "its two objects must be the same state");
     }
-    void *product;
-    GZ_TRY(gz_require(component, set->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE, &product));
-    *topology = product;
-    if ((*topology)->point_count > set->force.state->size) {
-        return gz_refuse(component, "the topology has %u points, but the state has %u",
-                         (*topology)->point_count, set->force.state->size);
-    }
-    return GRAZE_OK;
+    return gz_require_topology(component, set->topology, set->force.state, topology);
 }
 
 double rest_distance(const spring_set *set, uint32_t a, uint32_t b) {
@@ -95,12 +88,12 @@ static void add_both(gz_force *force, double *f, gz_mat3 *blocks) {
 
 /* Whether each run of the sorted springs ends before the next but one begins. */
 static bool runs_keep_apart(const spring_set *set, size_t runs) {
-    const spring *springs = set->springs.items;
+    const uint32_t *ends = set->force.stencil.corners;
     for (size_t run = 0; run + 2 < runs; run++) {
-        const uint32_t limit = springs[4 * first_batch(set, run + 2, runs)].a;
+        const uint32_t limit = ends[8 * first_batch(set, run + 2, runs)];
         for (size_t i = 4 * first_batch(set, run, runs); i < 4 * first_batch(set, run + 1, runs);
              i++) {
-            if (springs[i].b >= limit) {
+            if (ends[2 * i + 1] >= limit) {
                 return false;
             }
         }
@@ -117,27 +110,30 @@ static uint32_t count_runs(const spring_set *set) {
     return 1;
 }
 
-static int by_ends(const void *left, const void *right) {
-    const spring *p = left, *q = right;
-    const uint32_t first[] = {p->a, p->b, p->arrival}, second[] = {q->a, q->b, q->arrival};
-    const int at = p->a != q->a ? 0 : p->b != q->b ? 1 : 2;
-    return (first[at] > second[at]) - (first[at] < second[at]);
-}
-
 /* Into the order of the matrix's blocks, so that a step writes them front to back. */
-static void sort_springs(spring_set *set) {
-    for (uint32_t i = 0; i < set->springs.count; i++) {
+static graze_status sort_springs(const spring_set *set, uint32_t *corners) {
+    const gz_force *force = &set->force;
+    const size_t count = set->springs.count;
+    gz_keyed *order = gz_alloc(2 * count, sizeof *order);
+    GZ_NEED(order);
+    for (uint32_t i = 0; i < count; i++) {
         spring *each = &set->springs.items[i];
         const uint32_t a = each->a;
-        each->arrival = i;
-        if (!set->force.second && a > each->b) {
+        if (!force->second && a > each->b) {
             each->a = each->b;
             each->b = a;
         }
+        order[i] = (gz_keyed){(uint64_t)each->a << 32 | each->b, i};
     }
-    if (set->springs.count) {
-        qsort(set->springs.items, set->springs.count, sizeof(spring), by_ends);
+    gz_sort_by_key(order, order + count, count);
+    for (size_t i = 0; i < count; i++) {
+        const spring *each = &set->springs.items[order[i].index];
+        corners[2 * i] = each->a;
+        corners[2 * i + 1] = each->b + (force->second ? force->state->size : 0);
+        put_in_lane(set, each, &set->batches[i / 4], i % 4);
     }
+    gz_free(order);
+    return GRAZE_OK;
 }
 
 graze_status finish_springs(spring_set *set, gz_engine *engine) {
@@ -145,17 +141,14 @@ graze_status finish_springs(spring_set *set, gz_engine *engine) {
     const size_t count = set->springs.count;
     uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 2 * count);
     GZ_NEED(corners && (set->batches = GZ_NEW(&engine->arena, spring_batch, (count + 3) / 4)));
-    sort_springs(set);
     for (size_t i = 0; i < count; i++) {
         const spring *each = &set->springs.items[i];
         GZ_TRY(
             gz_check_points(force->source, "spring", (graze_indices){&each->a, 1}, force->state));
         GZ_TRY(
             gz_check_points(force->source, "spring", (graze_indices){&each->b, 1}, far_state(set)));
-        corners[2 * i] = each->a;
-        corners[2 * i + 1] = each->b + (force->second ? force->state->size : 0);
-        put_in_lane(set, each, &set->batches[i / 4], i % 4);
     }
+    GZ_TRY(sort_springs(set, corners));
     force->stencil = (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2};
     set->runtime = &engine->runtime;
     set->runs = count_runs(set);

@@ -9,7 +9,6 @@ typedef struct spring {
     uint32_t a, b; /* In the first state and in the second. */
     double stiffness, damping, length;
     bool tension_only;
-    uint32_t arrival; /* Orders springs between the same points. */
 } spring;
 
 /* Four springs side by side. Lanes past the last spring are all zero. */
@@ -39,9 +38,6 @@ typedef struct spring_set {
                    .aliases = "mstate", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                       \
         SPRING_ROW(instance, second, "object2", GZ_LINK, NULL, "Without it: the nearest state.",   \
                    .flags = GZ_LINK_TO(GZ_ROLE_STATE))
-#define SPRING_TOPOLOGY(instance)                                                                  \
-    SPRING_ROW(instance, topology, "topology", GZ_LINK, NULL, "Without it: the nearest topology.", \
-               .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY))
 
 static inline const gz_state *far_state(const spring_set *set) {
     return set->force.second ? set->force.second : set->force.state;

@@ -9,24 +9,15 @@ typedef struct coupled_correction {
     bool follows_rotations;
 } coupled_correction;
 
-static graze_status build_generic(void *instance, gz_component *component, gz_engine *engine) {
-    (void)component;
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     coupled_correction *self = instance;
     start_direct_solver(&self->own, engine);
-    return GRAZE_OK;
-}
-
-static graze_status build_on_state(void *instance, gz_component *component, gz_engine *engine) {
-    coupled_correction *self = instance;
+    self->own.frozen = component->builder->variant == PRECOMPUTED && !self->follows_rotations;
+    if (component->builder->variant == WHOLE_GROUP) {
+        return GRAZE_OK;
+    }
     self->compliance_factor = 1;
-    GZ_TRY(build_generic(instance, component, engine));
     return gz_require_state(component, NULL, &self->correction.state);
-}
-
-static graze_status build_precomputed(void *instance, gz_component *component, gz_engine *engine) {
-    coupled_correction *self = instance;
-    self->own.frozen = !self->follows_rotations;
-    return build_on_state(instance, component, engine);
 }
 
 static direct_solver *choose_solver(coupled_correction *self, const gz_component *component,
@@ -92,16 +83,16 @@ static const graze_attribute precomputed_attributes[] = {
 
 GZ_COMPONENT(linear_solver_correction, coupled_correction, "LinearSolverConstraintCorrection", NULL,
              "Lets constraints move its node's state, through the inverse of the system matrix.",
-             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build_on_state,
-             .prepare = prepare, .release = release_direct_solver);
+             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build, .prepare = prepare,
+             .release = release_direct_solver);
 
 GZ_COMPONENT(generic_correction, coupled_correction, "GenericConstraintCorrection", NULL,
              "Lets constraints move every state of a solver, through the inverse of its system.",
-             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build_generic,
+             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build, .variant = WHOLE_GROUP,
              .prepare = prepare, .release = release_direct_solver);
 
 GZ_COMPONENT(precomputed_correction, coupled_correction, "PrecomputedConstraintCorrection", NULL,
              "Lets constraints move its node's state, with the compliance of the first step.",
-             precomputed_attributes, .role = GZ_ROLE_CORRECTION, .build = build_precomputed,
-             .prepare = prepare, .release = release_direct_solver, .archive = archive_direct_solver,
-             .archive_version = 1);
+             precomputed_attributes, .role = GZ_ROLE_CORRECTION, .build = build,
+             .variant = PRECOMPUTED, .prepare = prepare, .release = release_direct_solver,
+             .archive = archive_direct_solver, .archive_version = 1);

@@ -3,17 +3,12 @@
 
 #include <string.h>
 
-static graze_status invert_and_apply(gz_linear_solver *linear, gz_group *group, const double *b,
-                                     double *x) {
+graze_status invert_and_apply(gz_linear_solver *linear, gz_group *group, const double *b,
+                              double *x) {
     inverter *self = (inverter *)linear;
     GZ_TRY(self->invert(self, group));
     self->apply(self, b + group->first, x + group->first);
     return GRAZE_OK;
-}
-
-void start_inverter(inverter *self, gz_component *component) {
-    self->linear.solve = invert_and_apply;
-    component->product = &self->linear;
 }
 
 inverter *as_inverter(const gz_component *component) {
@@ -35,14 +30,12 @@ static graze_status keep_matrix(kept_matrix *kept, gz_group *group) {
 
 static graze_status invert_first_matrix(direct_solver *self, gz_group *group) {
     kept_matrix *first = &self->first;
-    if (!first->starts.count) {
+    if (first->starts.count != group->count / 3 + 1) { /* None yet, or states came or went. */
         GZ_TRY(keep_matrix(first, group));
+        self->factor.pattern = 0;
     }
     const gz_block_matrix matrix = {(uint32_t)first->starts.count - 1, first->starts.items,
                                     first->columns.items, first->blocks.items, 1};
-    if (matrix.rows != group->count / 3) {
-        return GRAZE_DIVERGED;
-    }
     return self->factor.pattern ? GRAZE_OK : factorise(&self->factor, &matrix);
 }
 
@@ -95,8 +88,7 @@ static void solve_lanes(gz_inverse *inverse, double *panel, uint32_t worker) {
 }
 
 void start_direct_solver(direct_solver *self, gz_engine *engine) {
-    self->base.invert = invert;
-    self->base.apply = apply;
+    self->base = (inverter){{.solve = invert_and_apply}, invert, apply};
     self->inverse = (gz_inverse){prepare_inverse, solve_in_place, select_slots, solve_lanes, false};
     self->factor = (factor){.pool = engine->runtime.pool, .simd = engine->runtime.simd};
 }
@@ -148,15 +140,10 @@ void release_direct_solver(void *instance) {
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    direct_solver *self = instance;
-    start_inverter(&self->base, component);
+    direct_solver *self = component->product = instance;
+    self->frozen = component->builder->variant == PRECOMPUTED;
     start_direct_solver(self, engine);
     return GRAZE_OK;
-}
-
-static graze_status build_frozen(void *instance, gz_component *component, gz_engine *engine) {
-    ((direct_solver *)instance)->frozen = true;
-    return build(instance, component, engine);
 }
 
 static const graze_attribute attributes[] = {
@@ -180,6 +167,6 @@ static const graze_attribute frozen_attributes[] = {LINEAR_SYSTEM_ATTRIBUTES,
 
 GZ_COMPONENT(precomputed_solver, direct_solver, "PrecomputedLinearSolver", NULL,
              "Factorises the first step's system, and solves with that ever after.",
-             frozen_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build_frozen,
-             .release = release_direct_solver, .archive = archive_direct_solver,
-             .archive_version = 1);
+             frozen_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build,
+             .variant = PRECOMPUTED, .release = release_direct_solver,
+             .archive = archive_direct_solver, .archive_version = 1);

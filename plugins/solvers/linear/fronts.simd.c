@@ -1,20 +1,18 @@
 /* The dense arithmetic on fronts. Lanes never mix, except in sums of ROW_GROUP fixed parts. */
 #include "cholesky.h"
 
-#include <string.h>
+#include "base/lanes.h"
 
 enum {
-    WIDTH = 2 << GRAZE_SIMD_LEVEL,
-    GROUP_VECTORS = ROW_GROUP / WIDTH,
+    GROUP_VECTORS = ROW_GROUP / GZ_LANES,
     LANES = GZ_PANEL_LANES,
 };
 
-typedef double vector __attribute__((vector_size(8 * WIDTH), aligned(8), may_alias));
-typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+/* These need no more than a number's alignment. */
+typedef gz_lanes vector __attribute__((aligned(8)));
+typedef gz_two pair __attribute__((aligned(8), may_alias));
 
 #define AT(pointer) (*(vector *)(pointer))
-#define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
 
 /* Three columns of C, less the product of A and B. A's columns are vectors; B gives three numbers
  * for each of them. */
@@ -27,54 +25,54 @@ typedef struct product {
     bool fresh;   /* C counts as zero. */
 } product;
 
-INLINE void subtract_term(vector sums[3][3], const double *a, const double *b, size_t b_stride,
-                          const int vectors) {
-    UNROLLED for (int i = 0; i < vectors; i++) {
-        vector column = AT(a + i * WIDTH);
+GZ_INLINE void subtract_term(vector sums[3][3], const double *a, const double *b, size_t b_stride,
+                             const int vectors) {
+    GZ_UNROLLED for (int i = 0; i < vectors; i++) {
+        vector column = AT(a + i * GZ_LANES);
 #if GRAZE_SIMD_LEVEL > 0
         __asm__("" : "+v"(column)); /* Or the compiler loads it again for each product. */
 #endif
-        UNROLLED for (int j = 0; j < 3; j++) {
+        GZ_UNROLLED for (int j = 0; j < 3; j++) {
             sums[j][i] -= column * b[(size_t)j * b_stride];
         }
     }
 }
 
-INLINE void subtract_tile(const product *p, size_t row, const int vectors) {
+GZ_INLINE void subtract_tile(const product *p, size_t row, const int vectors) {
     vector sums[3][3];
-    UNROLLED for (int j = 0; j < 3; j++) {
-        UNROLLED for (int i = 0; i < vectors; i++) {
+    GZ_UNROLLED for (int j = 0; j < 3; j++) {
+        GZ_UNROLLED for (int i = 0; i < vectors; i++) {
             sums[j][i] =
-                p->fresh ? (vector){0} : AT(p->c + (size_t)j * p->c_stride + row + i * WIDTH);
+                p->fresh ? (vector){0} : AT(p->c + (size_t)j * p->c_stride + row + i * GZ_LANES);
         }
     }
     const double *a = p->a + row, *b = p->b;
     for (size_t k = p->terms; k > 0; k -= 3) {
-        UNROLLED for (int term = 0; term < 3; term++, a += p->a_stride, b += p->b_next_term) {
+        GZ_UNROLLED for (int term = 0; term < 3; term++, a += p->a_stride, b += p->b_next_term) {
             subtract_term(sums, a, b, p->b_next_column, vectors);
         }
     }
-    UNROLLED for (int j = 0; j < 3; j++) {
-        UNROLLED for (int i = 0; i < vectors; i++) {
-            AT(p->c + (size_t)j * p->c_stride + row + i * WIDTH) = sums[j][i];
+    GZ_UNROLLED for (int j = 0; j < 3; j++) {
+        GZ_UNROLLED for (int i = 0; i < vectors; i++) {
+            AT(p->c + (size_t)j * p->c_stride + row + i * GZ_LANES) = sums[j][i];
         }
     }
 }
 
 /* On the rows from `row` to `end`, both multiples of ROW_GROUP. */
-INLINE void subtract_product(const product *p, size_t row, size_t end) {
-    for (; row + 3 * WIDTH <= end; row += 3 * WIDTH) {
+GZ_INLINE void subtract_product(const product *p, size_t row, size_t end) {
+    for (; row + 3 * GZ_LANES <= end; row += 3 * GZ_LANES) {
         subtract_tile(p, row, 3);
     }
-    if (row + 2 * WIDTH <= end) {
+    if (row + 2 * GZ_LANES <= end) {
         subtract_tile(p, row, 2);
     } else if (row < end) {
         subtract_tile(p, row, 1);
     }
 }
 
-INLINE void add_block(double *to, size_t to_stride, const double *from, size_t from_stride) {
-    UNROLLED for (size_t j = 0; j < 3; j++) {
+GZ_INLINE void add_block(double *to, size_t to_stride, const double *from, size_t from_stride) {
+    GZ_UNROLLED for (size_t j = 0; j < 3; j++) {
         *(pair *)(to + j * to_stride) += *(const pair *)(from + j * from_stride);
         to[j * to_stride + 2] += from[j * from_stride + 2];
     }
@@ -113,15 +111,15 @@ void GZ_KERNEL(pass_on_updates)(const factor *self, const front *at) {
 }
 
 /* Turns three updated columns, whose pivots stand at row `j`, into columns of L and of L D. */
-INLINE void finish_columns(double *l, double *ld, size_t height, size_t j, size_t end,
-                           double *inverse) {
+GZ_INLINE void finish_columns(double *l, double *ld, size_t height, size_t j, size_t end,
+                              double *inverse) {
     double *l0 = l, *l1 = l + height, *l2 = l + 2 * height;
     const double i0 = 1 / l0[j], l10 = l0[j + 1] * i0, l20 = l0[j + 2] * i0;
     const double i1 = 1 / (l1[j + 1] - l0[j + 1] * l10);
     const double w21 = l1[j + 2] - l0[j + 2] * l10, l21 = w21 * i1;
     const double i2 = 1 / (l2[j + 2] - l0[j + 2] * l20 - w21 * l21);
     const size_t start = j / ROW_GROUP * ROW_GROUP;
-    for (size_t row = start; row < end; row += WIDTH) {
+    for (size_t row = start; row < end; row += GZ_LANES) {
         const vector w0 = AT(l0 + row), w1 = AT(l1 + row) - w0 * l10;
         const vector w2 = AT(l2 + row) - w0 * l20 - w1 * l21;
         AT(ld + row) = w0;
@@ -147,7 +145,7 @@ void GZ_KERNEL(eliminate_front)(const factor *self, const front *at, const gz_ma
     const front_entry *entry = self->entries + at->entries;
     for (size_t i = 0; i < at->entry_count; i++) {
         __builtin_prefetch(blocks + entry[i + LOOK_AHEAD].block);
-        UNROLLED for (size_t j = 0; j < 3; j++) {
+        GZ_UNROLLED for (size_t j = 0; j < 3; j++) {
             gz_store3(panel + entry[i].place + j * height, blocks[entry[i].block].row[j]);
         }
     }
@@ -201,7 +199,7 @@ void GZ_KERNEL(substitute_forward)(const factor *self, const front *at, double *
         const double x0 = x[j], x1 = x[j + 1] - l[j + 1] * x0;
         const double x2 = x[j + 2] - l[j + 2] * x0 - l[height + j + 2] * x1;
         gz_store3(own + j, gz_v3(x0, x1, x2));
-        for (size_t row = (j + 3) / ROW_GROUP * ROW_GROUP; row < end; row += WIDTH) {
+        for (size_t row = (j + 3) / ROW_GROUP * ROW_GROUP; row < end; row += GZ_LANES) {
             AT(x + row) -=
                 AT(l + row) * x0 + AT(l + height + row) * x1 + AT(l + 2 * height + row) * x2;
         }
@@ -209,7 +207,7 @@ void GZ_KERNEL(substitute_forward)(const factor *self, const front *at, double *
     memcpy(self->carried + 3 * at->rows, x + at->top, 3 * sizeof *x * at->below);
 }
 
-INLINE double total(const vector parts[GROUP_VECTORS]) {
+GZ_INLINE double total(const vector parts[GROUP_VECTORS]) {
     double s[ROW_GROUP];
     memcpy(s, parts, sizeof s);
     return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
@@ -230,9 +228,10 @@ void GZ_KERNEL(substitute_backward)(const factor *self, const front *at, double 
         vector sums[3][GROUP_VECTORS] = {0};
         for (size_t row = end; row > (j + 3) / ROW_GROUP * ROW_GROUP;) {
             row -= ROW_GROUP;
-            UNROLLED for (size_t k = 0; k < 3; k++) {
-                UNROLLED for (size_t i = 0; i < GROUP_VECTORS; i++) {
-                    sums[k][i] += AT(l + k * height + row + i * WIDTH) * AT(x + row + i * WIDTH);
+            GZ_UNROLLED for (size_t k = 0; k < 3; k++) {
+                GZ_UNROLLED for (size_t i = 0; i < GROUP_VECTORS; i++) {
+                    sums[k][i] +=
+                        AT(l + k * height + row + i * GZ_LANES) * AT(x + row + i * GZ_LANES);
                 }
             }
         }
@@ -244,8 +243,8 @@ void GZ_KERNEL(substitute_backward)(const factor *self, const front *at, double 
     }
 }
 
-INLINE void subtract_lanes(double *x, const double *y, double weight) {
-    for (size_t i = 0; i < LANES; i += WIDTH) {
+GZ_INLINE void subtract_lanes(double *x, const double *y, double weight) {
+    for (size_t i = 0; i < LANES; i += GZ_LANES) {
         AT(x + i) -= AT(y + i) * weight;
     }
 }
@@ -272,7 +271,7 @@ static void forward_lanes(const factor *self, const front *at, double *x) {
     }
     const double *inverse = self->inverse_pivots + 3 * (size_t)at->first;
     for (size_t j = 0; j < columns; j++) {
-        for (size_t i = 0; i < LANES; i += WIDTH) {
+        for (size_t i = 0; i < LANES; i += GZ_LANES) {
             AT(own + j * LANES + i) *= inverse[j];
         }
     }
@@ -283,7 +282,7 @@ static void backward_lanes(const factor *self, const front *at, double *x) {
     double *own = x + 3 * (size_t)at->first * LANES, *below = x + 3 * (size_t)self->size * LANES;
     for (size_t i = 0; i < at->below; i++) {
         const double *row = x + 3 * (size_t)self->rows[at->rows + i] * LANES;
-        UNROLLED for (size_t k = 0; k < 3 * LANES; k += WIDTH) {
+        GZ_UNROLLED for (size_t k = 0; k < 3 * LANES; k += GZ_LANES) {
             AT(below + 3 * i * LANES + k) = AT(row + k);
         }
     }

@@ -4,7 +4,8 @@
 #include <float.h>
 
 enum {
-    VECTORS = GZ_WARM_START_VECTOR - GZ_LINEAR_VECTORS
+    PCG,
+    MINRES
 };
 
 typedef struct krylov_solver {
@@ -15,7 +16,6 @@ typedef struct krylov_solver {
     gz_component *preconditioner_link;
 
     inverter *preconditioner;
-    double *vectors[VECTORS];
     GZ_ARRAY(double) last; /* The solution from which the next solve starts. */
 } krylov_solver;
 
@@ -41,7 +41,7 @@ static graze_status start_from_last(krylov_solver *self, gz_group *group, double
 static graze_status solve_preconditioned(gz_linear_solver *linear, gz_group *group, const double *b,
                                          double *x) {
     krylov_solver *self = (krylov_solver *)linear;
-    double *r = self->vectors[0], *p = self->vectors[1], *q = self->vectors[2];
+    double *r = group->work->linear[0], *p = group->work->linear[1], *q = group->work->linear[2];
     if (self->preconditioner) {
         GZ_TRY(self->preconditioner->invert(self->preconditioner, group));
     }
@@ -78,8 +78,9 @@ typedef struct rotations {
 static graze_status solve_minres(gz_linear_solver *linear, gz_group *group, const double *b,
                                  double *x) {
     const krylov_solver *self = (krylov_solver *)linear;
-    double *v = self->vectors[0], *old_v = self->vectors[1], *next_v = self->vectors[2];
-    double *w = self->vectors[3], *old_w = self->vectors[4];
+    double *v = group->work->linear[0], *old_v = group->work->linear[1],
+           *next_v = group->work->linear[2];
+    double *w = group->work->linear[3], *old_w = group->work->linear[4];
     gz_group_clear(group, x);
     gz_group_clear(group, v);
     gz_group_clear(group, w);
@@ -122,11 +123,11 @@ static graze_status solve_minres(gz_linear_solver *linear, gz_group *group, cons
     return GRAZE_OK;
 }
 
-static graze_status build_preconditioned(void *instance, gz_component *component,
-                                         gz_engine *engine) {
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     krylov_solver *self = instance;
-    self->linear.solve = solve_preconditioned;
+    self->linear.solve =
+        component->builder->variant == MINRES ? solve_minres : solve_preconditioned;
     component->product = &self->linear;
     if (!self->preconditioner_link || !self->use_preconditioner) {
         return GRAZE_OK;
@@ -143,23 +144,6 @@ static graze_status build_preconditioned(void *instance, gz_component *component
         gz_peek(self->preconditioner_link->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE) !=
             gz_peek(component->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE)) {
         return gz_refuse(component, "its preconditioner stands under another ODE solver");
-    }
-    return GRAZE_OK;
-}
-
-static graze_status build_minres(void *instance, gz_component *component, gz_engine *engine) {
-    (void)engine;
-    krylov_solver *self = instance;
-    self->linear.solve = solve_minres;
-    component->product = &self->linear;
-    return GRAZE_OK;
-}
-
-static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    (void)component;
-    krylov_solver *self = instance;
-    for (uint32_t i = 0; i < VECTORS; i++) {
-        GZ_NEED(self->vectors[i] = gz_work_vector(engine, GZ_LINEAR_VECTORS + i));
     }
     return GRAZE_OK;
 }
@@ -201,10 +185,9 @@ static const graze_attribute minres_attributes[] = {
 
 GZ_COMPONENT(pcg_solver, krylov_solver, "PCGLinearSolver", "ShewchukPCGLinearSolver",
              "The preconditioned conjugate gradient, from the last solution.", pcg_attributes,
-             .role = GZ_ROLE_LINEAR_SOLVER, .build = build_preconditioned, .prepare = prepare,
-             .release = release, .archive = archive, .archive_version = 1);
+             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .release = release, .archive = archive,
+             .archive_version = 1);
 
 GZ_COMPONENT(minres_solver, krylov_solver, "MinResLinearSolver", "MINRESSolver MinResSolver",
              "The minimal residual method, which also solves indefinite systems.",
-             minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build_minres,
-             .prepare = prepare);
+             minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = MINRES);

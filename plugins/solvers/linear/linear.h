@@ -13,9 +13,18 @@ struct inverter {
     void (*apply)(inverter *self, const double *b, double *x);
 };
 
-void start_inverter(inverter *self, gz_component *component);
+/* The `solve` of every inverter. */
+graze_status invert_and_apply(gz_linear_solver *linear, gz_group *group, const double *b,
+                              double *x);
 /* Null unless this linear solver is one. */
 inverter *as_inverter(const gz_component *component);
+
+/* The variants of direct solvers and of corrections. */
+enum {
+    PLAIN,
+    PRECOMPUTED,
+    WHOLE_GROUP
+};
 
 /* A matrix that outlives its step. */
 typedef struct kept_matrix {

@@ -34,9 +34,8 @@ static void find_tree(graph rows, ordering *self) {
     }
 }
 
-/* Lists the rows that `start` reaches, nearest first, with their levels from 1. Returns how many.
- */
-static int spread_from(graph rows, int start, int *queue, int *levels) {
+/* Lists the rows that `start` reaches, nearest first, with levels from 1. Returns how many. */
+static int breadth_first(graph rows, int start, int *queue, int *levels) {
     memset(levels, 0, (size_t)rows.count * sizeof *levels);
     int count = 0;
     queue[count++] = start;
@@ -55,8 +54,8 @@ static int spread_from(graph rows, int start, int *queue, int *levels) {
 /* The middle level, as seen from an end of the graph, goes last (George and Liu 1978). */
 static graze_status order_in_halves(graph rows, int start, ordering *self) {
     int *queue = self->parent, *levels = self->below;
-    int count = spread_from(rows, start, queue, levels);
-    count = spread_from(rows, queue[count - 1], queue, levels);
+    int count = breadth_first(rows, start, queue, levels);
+    count = breadth_first(rows, queue[count - 1], queue, levels);
     const int middle = levels[queue[count / 2]];
     for (int row = 0; row < rows.count; row++) {
         levels[row] = levels[row] == middle;

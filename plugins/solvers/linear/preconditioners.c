@@ -1,10 +1,16 @@
 /* Rough inverses from the diagonal of the system: Jacobi, block Jacobi and SSOR. */
 #include "linear.h"
 
+enum {
+    JACOBI,
+    BLOCK_JACOBI,
+    SSOR
+};
+
 typedef struct preconditioner {
     inverter base;
     double omega;
-    bool by_blocks;
+    int method;
     gz_block_matrix matrix;
     GZ_ARRAY(gz_mat3) inverses;
     GZ_ARRAY(uint32_t) diagonals; /* Where each row's diagonal block is. */
@@ -25,7 +31,7 @@ static graze_status invert(inverter *base, gz_group *group) {
         const gz_vec3 reciprocals = {1 / block.row[0].x, 1 / block.row[1].y, 1 / block.row[2].z};
         self->diagonals.items[row] = at;
         self->inverses.items[row] =
-            self->by_blocks ? gz_mat3_inverse(block) : gz_mat3_diagonal(reciprocals);
+            self->method == BLOCK_JACOBI ? gz_mat3_inverse(block) : gz_mat3_diagonal(reciprocals);
     }
     return GRAZE_OK;
 }
@@ -47,7 +53,7 @@ static gz_vec3 row_product(const gz_block_matrix *matrix, uint32_t first, uint32
     return sum;
 }
 
-/* A sweep upwards through the rows, then one downwards. */
+/* A backward sweep through the rows, then a forward one. */
 static void apply_ssor(inverter *base, const double *b, double *x) {
     const preconditioner *self = (preconditioner *)base;
     const gz_block_matrix *matrix = &self->matrix;
@@ -74,22 +80,12 @@ static void apply_ssor(inverter *base, const double *b, double *x) {
     }
 }
 
-static graze_status build_jacobi(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
-    preconditioner *self = instance;
-    self->base = (inverter){.invert = invert, .apply = apply_diagonal};
-    start_inverter(&self->base, component);
-    return GRAZE_OK;
-}
-
-static graze_status build_block_jacobi(void *instance, gz_component *component, gz_engine *engine) {
-    ((preconditioner *)instance)->by_blocks = true;
-    return build_jacobi(instance, component, engine);
-}
-
-static graze_status build_ssor(void *instance, gz_component *component, gz_engine *engine) {
-    GZ_TRY(build_jacobi(instance, component, engine));
-    ((preconditioner *)instance)->base.apply = apply_ssor;
+    preconditioner *self = component->product = instance;
+    self->method = component->builder->variant;
+    self->base = (inverter){
+        {.solve = invert_and_apply}, invert, self->method == SSOR ? apply_ssor : apply_diagonal};
     return GRAZE_OK;
 }
 
@@ -109,12 +105,13 @@ static const graze_attribute ssor_attributes[] = {
 
 GZ_COMPONENT(jacobi_preconditioner, preconditioner, "JacobiPreconditioner", "JacobiSolver",
              "Divides by the diagonal of the system.", attributes, .role = GZ_ROLE_LINEAR_SOLVER,
-             .build = build_jacobi, .release = release);
+             .build = build, .release = release);
 
 GZ_COMPONENT(block_jacobi_preconditioner, preconditioner, "BlockJacobiPreconditioner", NULL,
              "Inverts the 3x3 blocks on the diagonal of the system.", attributes,
-             .role = GZ_ROLE_LINEAR_SOLVER, .build = build_block_jacobi, .release = release);
+             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = BLOCK_JACOBI,
+             .release = release);
 
 GZ_COMPONENT(ssor_preconditioner, preconditioner, "SSORPreconditioner", "SSORSolver",
              "One pass of symmetric successive over-relaxation.", ssor_attributes,
-             .role = GZ_ROLE_LINEAR_SOLVER, .build = build_ssor, .release = release);
+             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = SSOR, .release = release);

@@ -15,8 +15,6 @@ typedef struct cg_solver {
     bool warm_start;
     bool has_solved;
     const gz_group *group;
-    double *p, *q, *r;
-    double *last; /* The solution, for a warm start. */
 } cg_solver;
 
 /* Groups that are solved as one take the strictest. */
@@ -34,6 +32,7 @@ static stop_rule rule_of(const cg_solver *self, const gz_group *group) {
 static void iterate(const cg_solver *self, gz_group *group, double rho, double size, double *x) {
     const stop_rule rule = rule_of(self, group);
     const bool fresh = !self->has_solved || group->joined;
+    double *p = group->work->linear[0], *q = group->work->linear[1], *r = group->work->linear[2];
     double earlier_rho = 0;
     for (int32_t i = 0; i < rule.iterations; i++) {
         const bool may_stop = i || !fresh;
@@ -41,16 +40,16 @@ static void iterate(const cg_solver *self, gz_group *group, double rho, double s
             return;
         }
         if (i) {
-            gz_group_add_scaled(group, self->r, rho / earlier_rho, self->p, self->p);
+            gz_group_add_scaled(group, r, rho / earlier_rho, p, p);
         } else {
-            gz_group_copy(group, self->r, self->p);
+            gz_group_copy(group, r, p);
         }
-        const double curvature = gz_multiply_system(group, self->p, self->q);
+        const double curvature = gz_multiply_system(group, p, q);
         if (curvature == 0 || (may_stop && fabs(curvature) <= rule.threshold)) {
             return;
         }
         earlier_rho = rho;
-        rho = gz_group_descend(group, rho / curvature, self->p, self->q, x, self->r);
+        rho = gz_group_descend(group, rho / curvature, p, q, x, r);
         if (!isfinite(rho)) {
             return;
         }
@@ -60,21 +59,21 @@ static void iterate(const cg_solver *self, gz_group *group, double rho, double s
 static graze_status solve(gz_linear_solver *solver, gz_group *group, const double *b, double *x) {
     cg_solver *self = (cg_solver *)solver;
     const double size_squared = gz_group_dot(group, b, b);
-    double rho = size_squared;
+    double rho = size_squared, *q = group->work->linear[1], *r = group->work->linear[2];
     if (self->warm_start) {
-        gz_group_copy(group, self->last, x);
-        gz_multiply_system(group, x, self->q);
-        gz_group_add_scaled(group, b, -1, self->q, self->r);
-        rho = gz_group_dot(group, self->r, self->r);
+        gz_group_copy(group, group->work->warm_start, x);
+        gz_multiply_system(group, x, q);
+        gz_group_add_scaled(group, b, -1, q, r);
+        rho = gz_group_dot(group, r, r);
     } else {
         gz_group_clear(group, x);
-        gz_group_copy(group, b, self->r);
+        gz_group_copy(group, b, r);
     }
     if (size_squared != 0) {
         iterate(self, group, rho, sqrt(size_squared), x);
     }
     if (self->warm_start) {
-        gz_group_copy(group, x, self->last);
+        gz_group_copy(group, x, group->work->warm_start);
     }
     self->has_solved = true;
     return GRAZE_OK;
@@ -89,12 +88,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    cg_solver *self = instance;
-    self->group = gz_group_at(engine, component->node);
-    GZ_NEED(self->p = gz_work_vector(engine, GZ_LINEAR_VECTORS));
-    GZ_NEED(self->q = gz_work_vector(engine, GZ_LINEAR_VECTORS + 1));
-    GZ_NEED(self->r = gz_work_vector(engine, GZ_LINEAR_VECTORS + 2));
-    GZ_NEED(!self->warm_start || (self->last = gz_work_vector(engine, GZ_WARM_START_VECTOR)));
+    ((cg_solver *)instance)->group = gz_group_at(engine, component->node);
     return GRAZE_OK;
 }
 
@@ -104,8 +98,8 @@ static void archive(void *instance, gz_archive *archive) {
     gz_archive_field(archive, has_solved);
     self->has_solved = has_solved;
     if (self->warm_start && self->group) {
-        gz_archive_bytes(archive, self->last + self->group->first,
-                         self->group->count * sizeof *self->last);
+        gz_archive_bytes(archive, self->group->work->warm_start + self->group->first,
+                         self->group->count * sizeof(double));
     }
 }
 

@@ -7,25 +7,29 @@ enum {
     START_X,
     START_V,
     MEAN_VELOCITY,
-    MEAN_ACCELERATION,
-    VECTORS
+    MEAN_ACCELERATION
 };
 
 /* A Butcher tableau in which each stage starts from the slope of the one before. */
 typedef struct tableau {
     uint32_t stages;
-    double reach[4], weight[4];
+    double node[4], weight[4];
 } tableau;
+
+/* By the number of stages, which is the tag's variant. */
+static const tableau tableaus[] = {
+    [2] = {2, {0, 0.5}, {0, 1}},
+    [4] = {4, {0, 0.5, 0.5, 1}, {1. / 6, 1. / 3, 1. / 3, 1. / 6}},
+};
 
 typedef struct explicit_solver {
     gz_ode_solver solver;
     const tableau *tableau;
-    double *vectors[VECTORS];
     bool symplectic;
 } explicit_solver;
 
-static graze_status accelerate(const explicit_solver *self, gz_group *group) {
-    double *a = self->vectors[ACCELERATION], *b = self->vectors[PROJECTED_FORCE];
+static graze_status accelerate(gz_group *group) {
+    double *a = group->work->ode[ACCELERATION], *b = group->work->ode[PROJECTED_FORCE];
     const double *f = gz_compute_forces(group, false);
     GZ_NEED(f);
     if (gz_divide_by_mass(group, f, a)) {
@@ -42,11 +46,11 @@ static graze_status advance_euler(gz_ode_solver *solver, gz_group *group, double
     const explicit_solver *self = (explicit_solver *)solver;
     const gz_world *world = &group->engine->world;
     gz_add_separate_gravity(group, world->dt, world->v);
-    GZ_TRY(accelerate(self, group));
+    GZ_TRY(accelerate(group));
     if (!self->symplectic) {
         gz_move_group(group, world->x, world->v, world->dt, x);
     }
-    gz_group_add_scaled(group, world->v, world->dt, self->vectors[ACCELERATION], v);
+    gz_group_add_scaled(group, world->v, world->dt, group->work->ode[ACCELERATION], v);
     if (self->symplectic) {
         gz_move_group(group, world->x, v, world->dt, x);
     }
@@ -58,7 +62,7 @@ static graze_status advance_in_stages(gz_ode_solver *solver, gz_group *group, do
                                       double *v) {
     const explicit_solver *self = (explicit_solver *)solver;
     const gz_world *world = &group->engine->world;
-    double *const *vectors = self->vectors;
+    double *const *vectors = group->work->ode;
     const double *a = vectors[ACCELERATION], h = world->dt;
     double *mean_v = vectors[MEAN_VELOCITY], *mean_a = vectors[MEAN_ACCELERATION];
     gz_add_separate_gravity(group, h, world->v);
@@ -67,13 +71,13 @@ static graze_status advance_in_stages(gz_ode_solver *solver, gz_group *group, do
     gz_group_clear(group, mean_v);
     gz_group_clear(group, mean_a);
     for (uint32_t stage = 0; stage < self->tableau->stages; stage++) {
-        const double reach = h * self->tableau->reach[stage], weight = self->tableau->weight[stage];
+        const double lead = h * self->tableau->node[stage], weight = self->tableau->weight[stage];
         if (stage) {
-            gz_move_group(group, vectors[START_X], world->v, reach, world->x);
-            gz_group_add_scaled(group, vectors[START_V], reach, a, world->v);
+            gz_move_group(group, vectors[START_X], world->v, lead, world->x);
+            gz_group_add_scaled(group, vectors[START_V], lead, a, world->v);
             gz_update_group_mapped(group);
         }
-        GZ_TRY(accelerate(self, group));
+        GZ_TRY(accelerate(group));
         gz_group_add_scaled(group, mean_v, weight, world->v, mean_v);
         gz_group_add_scaled(group, mean_a, weight, a, mean_a);
     }
@@ -87,38 +91,21 @@ static graze_status advance_in_stages(gz_ode_solver *solver, gz_group *group, do
     return GRAZE_OK;
 }
 
-static graze_status start(explicit_solver *self, gz_component *component, const gz_engine *engine,
-                          const tableau *stages) {
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    explicit_solver *self = component->product = instance;
     const double h = engine->world.dt;
-    component->product = self;
-    self->tableau = stages;
-    self->solver.advance = stages ? advance_in_stages : advance_euler;
+    self->tableau = &tableaus[component->builder->variant];
+    const bool staged = self->tableau->stages > 1;
+    self->solver.advance = staged ? advance_in_stages : advance_euler;
     self->solver.velocity_factor = h;
-    self->solver.position_factor = stages ? h * h / 2 : self->symplectic ? h * h : 0;
+    self->solver.position_factor = staged ? h * h / 2 : self->symplectic ? h * h : 0;
     return GRAZE_OK;
 }
 
-static graze_status build_euler(void *self, gz_component *component, gz_engine *engine) {
-    return start(self, component, engine, NULL);
-}
-
-static graze_status build_midpoint(void *self, gz_component *component, gz_engine *engine) {
-    static const tableau midpoint = {2, {0, 0.5}, {0, 1}};
-    return start(self, component, engine, &midpoint);
-}
-
-static graze_status build_classic(void *self, gz_component *component, gz_engine *engine) {
-    static const tableau classic = {4, {0, 0.5, 0.5, 1}, {1. / 6, 1. / 3, 1. / 3, 1. / 6}};
-    return start(self, component, engine, &classic);
-}
-
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    explicit_solver *self = instance;
-    for (uint32_t i = 0; i < (self->tableau ? VECTORS : START_X); i++) {
-        GZ_NEED(self->vectors[i] = gz_work_vector(engine, GZ_ODE_VECTORS + i));
-    }
+    (void)instance;
     gz_group *group = gz_group_at(engine, component->node);
-    double *any = self->vectors[ACCELERATION];
+    double *any = group->work->ode[ACCELERATION];
     if (group->node == component->node && !group->linear_solver &&
         !gz_divide_by_mass(group, any, any)) {
         return gz_refuse(component, "a mass that couples points needs a linear solver" GZ_HINT
@@ -139,10 +126,10 @@ static const graze_attribute no_attributes[] = {GZ_INERT("verbose")};
 GZ_COMPONENT(explicit_euler, explicit_solver, "EulerExplicitSolver",
              "Euler EulerSolver EulerExplicit ExplicitEuler ExplicitEulerSolver",
              "Integrates its subtree with a forward Euler step.", euler_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build_euler, .prepare = prepare);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .variant = 1, .prepare = prepare);
 GZ_COMPONENT(runge_kutta_2, explicit_solver, "RungeKutta2Solver", "RungeKutta2",
              "Integrates its subtree by the explicit midpoint rule.", no_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build_midpoint, .prepare = prepare);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .variant = 2, .prepare = prepare);
 GZ_COMPONENT(runge_kutta_4, explicit_solver, "RungeKutta4Solver", "RungeKutta4",
              "Integrates its subtree by the classic four explicit stages.", no_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build_classic, .prepare = prepare);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .variant = 4, .prepare = prepare);

@@ -10,7 +10,6 @@ typedef struct implicit_solver {
     gz_ode_solver solver;
     damping damping;
     bool first_order, trapezoidal;
-    double *right_side, *solution;
 } implicit_solver;
 
 /* Groups that are solved as one take the least of each. */
@@ -29,7 +28,7 @@ static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, d
     const gz_world *world = &group->engine->world;
     const damping rayleigh = damping_of(group);
     const double h = world->dt, lead = self->trapezoidal ? h / 2 : h;
-    double *b = self->right_side;
+    double *b = group->work->ode[0], *solution = group->work->ode[1];
     const double *f = gz_compute_forces(group, true);
     GZ_NEED(f);
     if (self->first_order) {
@@ -43,11 +42,11 @@ static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, d
                                            -lead * (lead + rayleigh.stiffness)});
     }
     gz_project(group, b);
-    GZ_TRY(group->linear_solver->solve(group->linear_solver, group, b, self->solution));
+    GZ_TRY(group->linear_solver->solve(group->linear_solver, group, b, solution));
     if (self->first_order) {
-        gz_group_copy(group, self->solution, v);
+        gz_group_copy(group, solution, v);
     } else {
-        gz_group_add_scaled(group, world->v, 1, self->solution, v);
+        gz_group_add_scaled(group, world->v, 1, solution, v);
     }
     gz_move_group(group, world->x, v, h, x);
     gz_add_separate_gravity(group, h, v);
@@ -66,14 +65,6 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->solver.position_factor = h;
     self->solver.force_lead =
         (self->trapezoidal ? h / 2 : h) + (self->first_order ? 0 : self->damping.stiffness);
-    return GRAZE_OK;
-}
-
-static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    implicit_solver *self = instance;
-    (void)component;
-    GZ_NEED(self->right_side = gz_work_vector(engine, GZ_ODE_VECTORS));
-    GZ_NEED(self->solution = gz_work_vector(engine, GZ_ODE_VECTORS + 1));
     return GRAZE_OK;
 }
 
@@ -96,4 +87,4 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(implicit_euler, implicit_solver, "EulerImplicitSolver",
              "EulerImplicit ImplicitEuler ImplicitEulerSolver",
              "Integrates its subtree with one linearised backward Euler step.", attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build, .prepare = prepare);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build);

@@ -1,6 +1,12 @@
 /* StaticSolver: seeks the positions at which the forces vanish, by Newton's method. */
 #include "dynamics/solver.h"
 
+enum {
+    RESIDUAL,
+    STEP,
+    START
+};
+
 typedef struct newton {
     int32_t iterations, searches;
     double shrink;
@@ -11,51 +17,50 @@ typedef struct static_solver {
     gz_ode_solver solver;
     newton newton;
     gz_component *settings;
-    double *residual, *step, *start;
 } static_solver;
 
-static graze_status measure(const static_solver *self, gz_group *group, double *size) {
+static graze_status measure(gz_group *group, double *size) {
     const double *f = gz_compute_forces(group, true);
     GZ_NEED(f);
-    gz_group_copy(group, f, self->residual);
-    gz_project(group, self->residual);
-    *size = sqrt(gz_group_dot(group, self->residual, self->residual));
+    gz_group_copy(group, f, group->work->ode[RESIDUAL]);
+    gz_project(group, group->work->ode[RESIDUAL]);
+    *size = sqrt(gz_group_dot(group, group->work->ode[RESIDUAL], group->work->ode[RESIDUAL]));
     return GRAZE_OK;
 }
 
-static graze_status move_by(const static_solver *self, gz_group *group, double share,
-                            double *size) {
+static graze_status move_by(gz_group *group, double share, double *size) {
     double *x = group->engine->world.x;
-    gz_move_group(group, x, self->step, share, x);
+    gz_move_group(group, x, group->work->ode[STEP], share, x);
     gz_update_group_mapped(group);
-    return measure(self, group, size);
+    return measure(group, size);
 }
 
 /* Shortens the step until the residual falls, and takes all of it if it never does. */
 static graze_status search_line(const static_solver *self, gz_group *group, double *size) {
     const double before = *size;
     double taken = 1;
-    GZ_TRY(move_by(self, group, 1, size));
+    GZ_TRY(move_by(group, 1, size));
     for (int32_t i = 1; i < self->newton.searches && !(*size < before); i++) {
-        GZ_TRY(move_by(self, group, taken * (self->newton.shrink - 1), size));
+        GZ_TRY(move_by(group, taken * (self->newton.shrink - 1), size));
         taken *= self->newton.shrink;
     }
-    return *size < before || taken == 1 ? GRAZE_OK : move_by(self, group, 1 - taken, size);
+    return *size < before || taken == 1 ? GRAZE_OK : move_by(group, 1 - taken, size);
 }
 
 static graze_status iterate(const static_solver *self, gz_group *group) {
     const newton *rule = &self->newton;
     double size;
-    GZ_TRY(measure(self, group, &size));
+    GZ_TRY(measure(group, &size));
     const double first = size;
     for (int32_t i = 0; i < rule->iterations && size > rule->residual; i++) {
         const double last = size;
         gz_form_system(group, (gz_weights){.stiffness = -1});
-        GZ_TRY(
-            group->linear_solver->solve(group->linear_solver, group, self->residual, self->step));
+        GZ_TRY(group->linear_solver->solve(group->linear_solver, group, group->work->ode[RESIDUAL],
+                                           group->work->ode[STEP]));
         GZ_TRY(search_line(self, group, &size));
         if (size < rule->of_first * first || size < rule->of_last * last ||
-            sqrt(gz_group_dot(group, self->step, self->step)) < rule->correction) {
+            sqrt(gz_group_dot(group, group->work->ode[STEP], group->work->ode[STEP])) <
+                rule->correction) {
             break;
         }
     }
@@ -65,25 +70,21 @@ static graze_status iterate(const static_solver *self, gz_group *group) {
 static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, double *v) {
     const static_solver *self = (static_solver *)solver;
     const gz_world *world = &group->engine->world;
-    gz_copy_group_positions(group, world->x, self->start);
+    gz_copy_group_positions(group, world->x, group->work->ode[START]);
     GZ_TRY(iterate(self, group));
     if (x != world->x) {
         gz_copy_group_positions(group, world->x, x);
         gz_group_copy(group, world->v, v);
-        gz_copy_group_positions(group, self->start, world->x);
+        gz_copy_group_positions(group, group->work->ode[START], world->x);
         gz_update_group_mapped(group);
     }
     return GRAZE_OK;
 }
 
-static graze_status build_settings(void *instance, gz_component *component, gz_engine *engine) {
-    (void)engine;
-    component->product = instance;
-    return GRAZE_OK;
-}
+extern const graze_component newton_settings;
 
 static bool is_newton(const gz_component *component) {
-    return component->builder->build == build_settings;
+    return component->class->about.find_interface == newton_settings.find_interface;
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -98,20 +99,11 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     if (self->settings) {
         GZ_TRY(gz_build(self->settings));
-        self->newton = ((static_solver *)self->settings->product)->newton;
+        self->newton = ((static_solver *)self->settings->instance)->newton;
     }
     self->solver.advance = advance;
     self->solver.implicit = true;
     self->solver.position_factor = 1;
-    return GRAZE_OK;
-}
-
-static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    static_solver *self = instance;
-    (void)component;
-    GZ_NEED(self->residual = gz_work_vector(engine, GZ_ODE_VECTORS));
-    GZ_NEED(self->step = gz_work_vector(engine, GZ_ODE_VECTORS + 1));
-    GZ_NEED(self->start = gz_work_vector(engine, GZ_ODE_VECTORS + 2));
     return GRAZE_OK;
 }
 
@@ -152,7 +144,6 @@ static const graze_attribute static_attributes[] = {
 
 GZ_COMPONENT(static_equilibrium, static_solver, "StaticSolver", NULL,
              "Moves its subtree to where the forces balance, with no inertia.", static_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build, .prepare = prepare);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build);
 GZ_COMPONENT(newton_settings, static_solver, "NewtonRaphsonSolver", NULL,
-             "When a StaticSolver stops iterating.", newton_attributes, .role = GZ_ROLE_OTHER,
-             .build = build_settings);
+             "When a StaticSolver stops iterating.", newton_attributes, .role = GZ_ROLE_OTHER);

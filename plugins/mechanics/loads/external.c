@@ -2,16 +2,16 @@
 #include "common.h"
 #include "dynamics/keys.h"
 
-typedef struct given {
+typedef struct external_force {
     load_base base;
     graze_indices points;
     graze_reals forces, total, times;
     double scale;
     bool from_end;
-} given;
+} external_force;
 
 static void add_constant(gz_force *force, double *f) {
-    const given *self = (given *)force;
+    const external_force *self = (external_force *)force;
     const gz_state *state = force->state;
     const size_t width = gz_velocity_width(state);
     const uint32_t count = self->points.count ? (uint32_t)self->points.count : state->size;
@@ -28,7 +28,7 @@ static void add_constant(gz_force *force, double *f) {
 }
 
 static graze_status build_constant(void *instance, gz_component *component, gz_engine *engine) {
-    given *self = instance;
+    external_force *self = instance;
     GZ_TRY(start_load(&self->base, component, engine, add_constant));
     const gz_state *state = self->base.force.state;
     const size_t width = gz_velocity_width(state);
@@ -49,7 +49,7 @@ static graze_status build_constant(void *instance, gz_component *component, gz_e
 
 /* After the last key its force stays, and SOFA no longer scales it. */
 static void add_keyed(gz_force *force, double *f) {
-    const given *self = (given *)force;
+    const external_force *self = (external_force *)force;
     const size_t width = gz_velocity_width(force->state);
     const gz_key_span span = gz_find_key_span(self->times, self->base.world->time);
     for (size_t i = 0; span.begun && i < self->points.count; i++) {
@@ -61,16 +61,16 @@ static void add_keyed(gz_force *force, double *f) {
 }
 
 static graze_status build_keyed(void *instance, gz_component *component, gz_engine *engine) {
-    given *self = instance;
+    external_force *self = instance;
     GZ_TRY(start_load(&self->base, component, engine, add_keyed));
     const gz_state *state = self->base.force.state;
     GZ_TRY(gz_check_keys(component, self->times, "forces", self->forces, gz_velocity_width(state)));
     return gz_check_points(component, "points", self->points, state);
 }
 
-#define ROW(...) GRAZE_ATTRIBUTE(given, __VA_ARGS__)
+#define ROW(...) GRAZE_ATTRIBUTE(external_force, __VA_ARGS__)
 static const graze_attribute constant_attributes[] = {
-    LOAD_ATTRIBUTES(given),
+    LOAD_ATTRIBUTES(external_force),
     ROW(points, "indices", GRAZE_INDICES, NULL, "The points that it pushes. Without it: all.",
         .aliases = "points"),
     ROW(from_end, "indexFromEnd", GRAZE_BOOL, "0", "Count the indices from the last point."),
@@ -81,7 +81,7 @@ static const graze_attribute constant_attributes[] = {
 };
 
 static const graze_attribute keyed_attributes[] = {
-    LOAD_ATTRIBUTES(given),
+    LOAD_ATTRIBUTES(external_force),
     ROW(points, "points", GRAZE_INDICES, NULL, "The points that it pushes."),
     ROW(times, "times", GRAZE_REALS, NULL, "The key times, rising.", .unit = "s"),
     ROW(forces, "forces", GRAZE_REALS, NULL, "The force at each key time.", .unit = "N"),
@@ -89,8 +89,9 @@ static const graze_attribute keyed_attributes[] = {
     GZ_INERT("topology arrowSizeCoef"),
 };
 
-GZ_COMPONENT(constant_force, given, "ConstantForceField", NULL, "A constant force on some points.",
-             constant_attributes, .role = GZ_ROLE_FORCE, .build = build_constant);
-GZ_COMPONENT(keyed_force, given, "LinearForceField", NULL,
+GZ_COMPONENT(constant_force, external_force, "ConstantForceField", NULL,
+             "A constant force on some points.", constant_attributes, .role = GZ_ROLE_FORCE,
+             .build = build_constant);
+GZ_COMPONENT(keyed_force, external_force, "LinearForceField", NULL,
              "A force on some points that changes linearly between key times.", keyed_attributes,
              .role = GZ_ROLE_FORCE, .build = build_keyed);

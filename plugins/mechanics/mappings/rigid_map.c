@@ -1,16 +1,16 @@
-/* A mapping whose output points or frames ride on its input frames. */
+/* A mapping whose output points or frames are fixed in its input frames. */
 #include "common.h"
 
-static const carriage *carriage_of(const gz_mapping *mapping) {
-    return &((const mapping_base *)mapping)->carriage;
+static const rigid_map *map_of(const gz_mapping *mapping) {
+    return &((const mapping_base *)mapping)->rigid;
 }
 
-static size_t frame_of(const carriage *how, size_t point) {
+static size_t frame_of(const rigid_map *how, size_t point) {
     return how->parents ? how->parents[point] : how->frame;
 }
 
 static void push(const gz_mapping *mapping, const double *in, double *out) {
-    const carriage *how = carriage_of(mapping);
+    const rigid_map *how = map_of(mapping);
     const size_t width = gz_velocity_width(mapping->output);
     for (size_t i = 0; i < mapping->output->size; i++, out += width) {
         const double *motion = in + 6 * frame_of(how, i);
@@ -22,7 +22,7 @@ static void push(const gz_mapping *mapping, const double *in, double *out) {
 }
 
 static void apply_to_frames(gz_mapping *mapping) {
-    const carriage *how = carriage_of(mapping);
+    const rigid_map *how = map_of(mapping);
     for (size_t i = 0; i < mapping->output->size; i++) {
         const gz_pose frame = gz_load_pose(mapping->input->x + 7 * frame_of(how, i));
         const gz_pose local = gz_load_pose(how->local + 7 * i);
@@ -33,7 +33,7 @@ static void apply_to_frames(gz_mapping *mapping) {
 }
 
 static void apply_to_points(gz_mapping *mapping) {
-    const carriage *how = carriage_of(mapping);
+    const rigid_map *how = map_of(mapping);
     const gz_state *in = mapping->input, *out = mapping->output;
     for (size_t first = 0, end; first < out->size; first = end) {
         const size_t frame = frame_of(how, first);
@@ -41,14 +41,14 @@ static void apply_to_points(gz_mapping *mapping) {
         while (end < out->size && frame_of(how, end) == frame) {
             end++;
         }
-        GZ_KERNEL_FOR(((mapping_base *)mapping)->simd, carry_points)
+        GZ_KERNEL_FOR(((mapping_base *)mapping)->simd, transform_points)
         (end - first, in->x + 7 * frame, in->v + 6 * frame, how->local + 3 * first,
          &how->arms[first].x, out->x + 3 * first, out->v + 3 * first);
     }
 }
 
 static void pull(const gz_mapping *mapping, const double *out, double *in) {
-    const carriage *how = carriage_of(mapping);
+    const rigid_map *how = map_of(mapping);
     const size_t width = gz_velocity_width(mapping->output);
     for (size_t i = 0; i < mapping->output->size; i++, out += width) {
         const gz_vec3 force = gz_load3(out);
@@ -64,7 +64,7 @@ static void pull(const gz_mapping *mapping, const double *out, double *in) {
 }
 
 static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *parents) {
-    const carriage *how = carriage_of(mapping);
+    const rigid_map *how = map_of(mapping);
     const uint32_t frames = mapping->output->kind == GZ_RIGID3, point = term.slot >> frames;
     const uint32_t linear = 2 * (uint32_t)frame_of(how, point);
     if (term.slot & frames) {
@@ -90,32 +90,33 @@ static gz_mat3 negative_part(gz_mat3 m) {
 }
 
 static void add_stiffness(const gz_mapping *mapping, const double *forces, gz_mat3 *blocks) {
-    const carriage *how = carriage_of(mapping);
+    const rigid_map *how = map_of(mapping);
     const size_t width = gz_velocity_width(mapping->output);
     for (size_t frame = 0; frame < mapping->input->size; frame++) {
-        how->turning[frame] = (gz_mat3){0};
+        how->torque_stiffness[frame] = (gz_mat3){0};
     }
     for (size_t i = 0; i < mapping->output->size; i++) {
-        gz_add_block(&how->turning[frame_of(how, i)],
+        gz_add_block(&how->torque_stiffness[frame_of(how, i)],
                      gz_mat3_mul(gz_cross_matrix(gz_load3(forces + i * width)),
                                  gz_cross_matrix(how->arms[i])));
     }
     for (size_t frame = 0; frame < mapping->input->size; frame++) {
-        const gz_mat3 k = how->turning[frame];
+        const gz_mat3 k = how->torque_stiffness[frame];
         gz_add_block(blocks + mapping->stencil.places[4 * frame + 3],
                      how->stiffness == STABILISED_STIFFNESS ? negative_part(k) : k);
     }
 }
 
-graze_status add_carriage(mapping_base *self, gz_engine *engine, size_t count) {
+graze_status add_rigid_map(mapping_base *self, gz_engine *engine, size_t count) {
     gz_mapping *mapping = &self->mapping;
-    GZ_NEED(self->carriage.arms = GZ_NEW(&engine->arena, gz_vec3, count));
+    GZ_NEED(self->rigid.arms = GZ_NEW(&engine->arena, gz_vec3, count));
     mapping->apply = mapping->output->kind == GZ_RIGID3 ? apply_to_frames : apply_to_points;
     mapping->push = push;
     mapping->pull = pull;
     mapping->pull_term = pull_term;
-    if (self->carriage.stiffness != NO_STIFFNESS) {
-        GZ_NEED(self->carriage.turning = GZ_NEW(&engine->arena, gz_mat3, mapping->input->size));
+    if (self->rigid.stiffness != NO_STIFFNESS) {
+        GZ_NEED(self->rigid.torque_stiffness =
+                    GZ_NEW(&engine->arena, gz_mat3, mapping->input->size));
         mapping->stencil.count = mapping->input->size;
         mapping->add_stiffness = add_stiffness;
     }

@@ -2,13 +2,13 @@
 #include "continuum.h"
 #include "laws.h"
 
-typedef struct lawful {
+typedef struct nonlinear {
     continuum continuum;
     hyperelastic_law solid;
     edge_law membrane;
-} lawful;
+} nonlinear;
 
-static graze_status build_with(lawful *self, const void *law, gz_component *component,
+static graze_status build_with(nonlinear *self, const void *law, gz_component *component,
                                gz_engine *engine, gz_cell_kind kind) {
     /* A shear modulus of 1, which gives each element that weight. */
     static const double young = 2, poisson = 0;
@@ -19,7 +19,7 @@ static graze_status build_with(lawful *self, const void *law, gz_component *comp
 }
 
 static graze_status build_solid(void *instance, gz_component *component, gz_engine *engine) {
-    lawful *self = instance;
+    nonlinear *self = instance;
     const size_t needed = self->solid.kind >= MOONEY_RIVLIN ? 3 : 2;
     if (self->solid.parameters.count < needed) {
         return gz_refuse(component, "\"ParameterSet\" has %zu numbers, but this material takes %zu",
@@ -29,53 +29,41 @@ static graze_status build_solid(void *instance, gz_component *component, gz_engi
     return build_with(self, &self->solid, component, engine, GZ_TETRAHEDRA);
 }
 
-static graze_status build_membrane(lawful *self, gz_component *component, gz_engine *engine,
-                                   edge_measure measure) {
+static graze_status build_membrane(void *instance, gz_component *component, gz_engine *engine) {
+    nonlinear *self = instance;
     if (fabs(self->membrane.poisson) >= 1) {
         return gz_refuse(component, "\"poissonRatio\" must be between -1 and 1");
     }
-    self->membrane.measure = measure;
+    self->membrane.measure = (edge_measure)component->builder->variant;
     self->continuum.mesh.kernels = GZ_KERNEL_FOR(engine->runtime.simd, edge_law_kernels)();
     return build_with(self, &self->membrane, component, engine, GZ_TRIANGLES);
 }
 
-static graze_status build_linear(void *self, gz_component *component, gz_engine *engine) {
-    return build_membrane(self, component, engine, DISPLACEMENTS);
-}
-
-static graze_status build_quadratic(void *self, gz_component *component, gz_engine *engine) {
-    return build_membrane(self, component, engine, LENGTHS);
-}
-
-static graze_status build_biquadratic(void *self, gz_component *component, gz_engine *engine) {
-    return build_membrane(self, component, engine, SQUARED_LENGTHS);
-}
-
-#define LAWFUL_ATTRIBUTES                                                                          \
+#define NONLINEAR_ATTRIBUTES                                                                       \
     BODY_ATTRIBUTES(continuum), GZ_FORCE_ATTRIBUTES(continuum, mesh.force),                        \
         GZ_INERT("tetrahedronInfo triangleInfo edgeInfo initialPoints")
 
 #define MEMBRANE_ATTRIBUTES                                                                        \
-    GRAZE_ATTRIBUTE(lawful, membrane.young, "youngModulus", GRAZE_REAL, "1000",                    \
+    GRAZE_ATTRIBUTE(nonlinear, membrane.young, "youngModulus", GRAZE_REAL, "1000",                 \
                     "Times the thickness.", .unit = "N/m", .flags = GRAZE_NOT_NEGATIVE),           \
-        GRAZE_ATTRIBUTE(lawful, membrane.poisson, "poissonRatio", GRAZE_REAL, "0.3",               \
+        GRAZE_ATTRIBUTE(nonlinear, membrane.poisson, "poissonRatio", GRAZE_REAL, "0.3",            \
                         "In the plane; below 1."),                                                 \
-        LAWFUL_ATTRIBUTES
+        NONLINEAR_ATTRIBUTES
 
 #define SPRING_ATTRIBUTES                                                                          \
     MEMBRANE_ATTRIBUTES, GZ_LACKING("dampingRatio", "0"),                                          \
-        GRAZE_ATTRIBUTE(lawful, membrane.angular, "useAngularSprings", GRAZE_BOOL, "true",         \
+        GRAZE_ATTRIBUTE(nonlinear, membrane.angular, "useAngularSprings", GRAZE_BOOL, "true",      \
                         "Couple the edges of each triangle.")
 
 static const graze_attribute solid_attributes[] = {
-    GRAZE_ATTRIBUTE(lawful, solid.kind, "materialName", GRAZE_CHOICE, "ArrudaBoyce", "The law.",
+    GRAZE_ATTRIBUTE(nonlinear, solid.kind, "materialName", GRAZE_CHOICE, "ArrudaBoyce", "The law.",
                     .choices = "ArrudaBoyce StVenantKirchhoff NeoHookean StableNeoHookean "
                                "MooneyRivlin VerondaWestman"),
     GRAZE_ATTRIBUTE(
-        lawful, solid.parameters, "ParameterSet", GRAZE_REALS, NULL,
+        nonlinear, solid.parameters, "ParameterSet", GRAZE_REALS, NULL,
         "ArrudaBoyce: the shear and bulk moduli. MooneyRivlin and VerondaWestman: c1, c2 "
         "and the bulk modulus. The others: Lame's mu and lambda."),
-    LAWFUL_ATTRIBUTES,
+    NONLINEAR_ATTRIBUTES,
     GZ_LACKING("matrixRegularization", "false"),
     GZ_INERT("AnisotropyDirections ParameterFile"),
 };
@@ -86,20 +74,20 @@ static const graze_attribute quadratic_attributes[] = {SPRING_ATTRIBUTES};
 
 static const graze_attribute biquadratic_attributes[] = {
     SPRING_ATTRIBUTES,
-    GRAZE_ATTRIBUTE(lawful, membrane.resists_collapse, "compressible", GRAZE_BOOL, "true",
+    GRAZE_ATTRIBUTE(nonlinear, membrane.resists_collapse, "compressible", GRAZE_BOOL, "true",
                     "Add a force against the loss of a triangle's area."),
     GZ_INERT("matrixRegularization"),
 };
 
-GZ_COMPONENT(hyperelastic_fem, lawful, "TetrahedronHyperelasticityFEMForceField",
+GZ_COMPONENT(hyperelastic_fem, nonlinear, "TetrahedronHyperelasticityFEMForceField",
              "StandardTetrahedralFEMForceField", "A hyperelastic solid of tetrahedra.",
              solid_attributes, .role = GZ_ROLE_FORCE, .build = build_solid);
-GZ_COMPONENT(linear_membrane, lawful, "TriangularTensorMassForceField", NULL,
+GZ_COMPONENT(linear_membrane, nonlinear, "TriangularTensorMassForceField", NULL,
              "A membrane of linear triangles, for small motions.", linear_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_linear);
-GZ_COMPONENT(quadratic_membrane, lawful, "TriangularQuadraticSpringsForceField", NULL,
+             .role = GZ_ROLE_FORCE, .build = build_membrane, .variant = DISPLACEMENTS);
+GZ_COMPONENT(quadratic_membrane, nonlinear, "TriangularQuadraticSpringsForceField", NULL,
              "A membrane of coupled springs on the lengths of edges.", quadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_quadratic);
-GZ_COMPONENT(biquadratic_membrane, lawful, "TriangularBiquadraticSpringsForceField", NULL,
+             .role = GZ_ROLE_FORCE, .build = build_membrane, .variant = LENGTHS);
+GZ_COMPONENT(biquadratic_membrane, nonlinear, "TriangularBiquadraticSpringsForceField", NULL,
              "A Saint Venant-Kirchhoff membrane of triangles.", biquadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_biquadratic);
+             .role = GZ_ROLE_FORCE, .build = build_membrane, .variant = SQUARED_LENGTHS);

@@ -7,21 +7,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct swept_point {
+typedef struct sorted_point {
     double key;
     gz_vec3 point;
     uint32_t index;
-} swept_point;
+} sorted_point;
 
-typedef struct point_sweep {
-    swept_point *points; /* Release with gz_free. */
+typedef struct sorted_points {
+    sorted_point *points; /* Release with gz_free. */
     size_t count;
     int axis;
-} point_sweep;
+} sorted_points;
 
 /* There must be at least one point. False if memory runs out. */
-bool sweep_points(const double *points, size_t stride, size_t count, point_sweep *sweep);
+bool sort_points(const double *points, size_t stride, size_t count, sorted_points *sorted);
 /* The place of the first point whose key is not below `key`. */
-size_t sweep_from(const point_sweep *sweep, double key);
+size_t first_point_from(const sorted_points *sorted, double key);
 /* Of two that are as near, the one with the lower index. */
-const swept_point *nearest_in_sweep(const point_sweep *sweep, gz_vec3 point);
+const sorted_point *nearest_point(const sorted_points *sorted, gz_vec3 point);

@@ -8,10 +8,16 @@ static graze_status need_vector(gz_engine *engine, double **vector) {
 
 static graze_status allocate_vectors(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
+    gz_work *work = &mechanics->work;
     double **const vectors[] = {&mechanics->f,        &mechanics->mass,    &mechanics->weight,
                                 &mechanics->diagonal, &mechanics->scratch, &mechanics->mobility};
     for (size_t i = 0; i < GZ_COUNT(vectors); i++) {
         GZ_TRY(need_vector(engine, vectors[i]));
+    }
+    /* Those that no solver uses are never touched, and so take no pages. */
+    for (size_t i = 0; i < GZ_COUNT(work->ode) + GZ_COUNT(work->linear); i++) {
+        const size_t odes = GZ_COUNT(work->ode);
+        GZ_TRY(need_vector(engine, i < odes ? &work->ode[i] : &work->linear[i - odes]));
     }
     const gz_group *last = &mechanics->groups[mechanics->group_count - 1];
     for (size_t i = 0; i < last->first + last->count; i++) {
@@ -26,7 +32,7 @@ static bool moves_in_other_group(gz_state *state, const gz_group *group) {
 }
 
 /* A force belongs to the solver above it. With none, only one between two states has any effect. */
-static graze_status deal_forces(gz_engine *engine) {
+static graze_status assign_forces(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_force *force;
     for (size_t at = 0; (force = gz_next_part(engine, GZ_ROLE_FORCE, &at));) {
@@ -57,7 +63,7 @@ static void fix_points(double *mobility, const gz_projection *projection) {
     }
 }
 
-static graze_status deal_projections(gz_engine *engine) {
+static graze_status assign_projections(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_projection *projection;
     for (size_t at = 0; (projection = gz_next_part(engine, GZ_ROLE_PROJECTION, &at));) {
@@ -85,7 +91,7 @@ static graze_status deal_projections(gz_engine *engine) {
 
 static bool couple(const gz_mass *mass, uint32_t row, uint32_t column, gz_mat3 block) {
     const gz_coupling coupling = {
-        {row, column, block}, mass->state, .rayleigh_mass = mass->rayleigh_mass};
+        {row, column}, block, mass->state, .rayleigh_mass = mass->rayleigh_mass};
     return gz_array_push(&mass->state->group->data->couplings, coupling);
 }
 
@@ -153,12 +159,12 @@ static void mark_moving_mappings(gz_mechanics *mechanics) {
     }
 }
 
-graze_status gz_deal_parts(gz_engine *engine) {
+graze_status gz_assign_parts(gz_engine *engine) {
     if (engine->mechanics->group_count) {
         GZ_TRY(allocate_vectors(engine));
     }
-    GZ_TRY(deal_forces(engine));
-    GZ_TRY(deal_projections(engine));
+    GZ_TRY(assign_forces(engine));
+    GZ_TRY(assign_projections(engine));
     GZ_TRY(add_masses(engine));
     mark_moving_mappings(engine->mechanics);
     return GRAZE_OK;
