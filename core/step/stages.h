@@ -73,6 +73,7 @@ struct gz_response {
     graze_status (*measure)(gz_response *self, gz_engine *engine);
     /* For messages: the name of the response that a pair gets, or null for none. */
     const char *(*name_for)(const gz_response *self, const gz_model *a, const gz_model *b);
-    /* For `graze check`: the stiffness of the spring in each contact of a pair, or 0 for none. */
-    double (*stiffness_for)(const gz_response *self, const gz_model *a, const gz_model *b);
+    /* For `graze check`: the stiffness of a pair's contacts if no solver takes them implicitly, so
+     * that they limit `dt`; else 0. */
+    double (*explicit_stiffness)(const gz_response *self, const gz_model *a, const gz_model *b);
 };

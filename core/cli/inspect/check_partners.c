@@ -84,14 +84,6 @@ static void consider(worst *so_far, const gz_model *partner, double ratio, doubl
     *so_far = ratio > so_far->ratio ? (worst){partner, ratio, figure} : *so_far;
 }
 
-/* Contact between separately solved bodies is a constant force over the step. */
-static bool penalty_is_explicit(gz_engine *engine, const gz_model *a, const gz_model *b) {
-    return engine->response && engine->response->stiffness_for &&
-           (a->flags & b->flags & GZ_MODEL_SIMULATED) &&
-           !((a->flags | b->flags) & GZ_MODEL_PLACED) &&
-           !gz_group_at(engine, engine->pipeline->node);
-}
-
 static void warn_if_lonely(const gz_engine *engine, const gz_model *model) {
     const gz_world *world = &engine->world;
     const char *cause = "there is no other model";
@@ -121,7 +113,8 @@ void gz_check_partners(gz_engine *engine, const gz_model *model) {
                  dt = world->dt;
     const bool may_tunnel =
         model->state && !is_continuous(engine, model) && (speed > 0 || isfinite(mass));
-    const bool may_ring = isfinite(mass) && !gz_group_at(engine, engine->pipeline->node) &&
+    const bool may_ring = isfinite(mass) && engine->response &&
+                          engine->response->explicit_stiffness &&
                           !gz_peek(engine->root, GZ_ROLE_GROUP_MANAGER, GZ_IN_NODE);
     worst tunnel = {.ratio = 1}, unstable = {.ratio = 1};
     for (uint32_t i = 0; (may_tunnel || may_ring) && i < world->models.count; i++) {
@@ -138,9 +131,9 @@ void gz_check_partners(gz_engine *engine, const gz_model *model) {
                           thickness(engine, other)),
                      fastest);
         }
-        if (may_ring && penalty_is_explicit(engine, model, other)) {
+        if (may_ring) {
             const double stiffness =
-                engine->response->stiffness_for(engine->response, model, other);
+                engine->response->explicit_stiffness(engine->response, model, other);
             consider(&unstable, other, stiffness * dt * dt / (4 * mass), stiffness);
         }
     }

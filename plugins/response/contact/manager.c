@@ -46,7 +46,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
                                    .respond = respond,
                                    .measure = measure_penalties,
                                    .name_for = name_for,
-                                   .stiffness_for = stiffness_for};
+                                   .explicit_stiffness = explicit_stiffness};
     self->constraint = (gz_constraint){.add = add_constraints, .keep = keep_constraints};
     self->engine = engine;
     component->product = &self->response;

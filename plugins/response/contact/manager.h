@@ -161,7 +161,7 @@ const model_entry *host_of(const contact_manager *self, graze_pair models);
 graze_status order_touches(contact_manager *self);
 
 /* penalty.c */
-double stiffness_for(const gz_response *response, const gz_model *a, const gz_model *b);
+double explicit_stiffness(const gz_response *response, const gz_model *a, const gz_model *b);
 uint32_t implicit_group(const contact_manager *self, const gz_constraint_row *row);
 graze_status add_penalties(contact_manager *self, const gz_touch *touch);
 graze_status add_stick_springs(contact_manager *self, const bilateral_contact *held);

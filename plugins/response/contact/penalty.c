@@ -7,11 +7,14 @@ static double penalty_stiffness(const gz_model *a, const gz_model *b, double res
     return a->stiffness * b->stiffness / (rest != 0 ? rest : 1);
 }
 
-double stiffness_for(const gz_response *response, const gz_model *a, const gz_model *b) {
+double explicit_stiffness(const gz_response *response, const gz_model *a, const gz_model *b) {
     const contact_manager *self = (const contact_manager *)response;
-    const bool is_penalty = a->element_count && b->element_count &&
-                            law_between(self, a->index, b->index)->kind == LAW_PENALTY;
-    return is_penalty ? penalty_stiffness(a, b, rest_distance(self->engine, a, 0, b, 0)) : 0;
+    const bool is_explicit = a->element_count && b->element_count &&
+                             law_between(self, a->index, b->index)->kind == LAW_PENALTY &&
+                             !((a->flags | b->flags) & GZ_MODEL_PLACED) &&
+                             !host_of(self, (graze_pair){a->index, b->index}) &&
+                             self->pipeline_group == GZ_NONE;
+    return is_explicit ? penalty_stiffness(a, b, rest_distance(self->engine, a, 0, b, 0)) : 0;
 }
 
 static uint32_t host_group(const contact_manager *self, graze_pair models) {
