@@ -52,6 +52,10 @@ struct gz_rigid_solver {
     graze_status (*solve)(gz_rigid_solver *self, gz_engine *engine, int attempt,
                           bool *detect_again);
     graze_status (*integrate)(gz_rigid_solver *self, gz_engine *engine);
+    /* A result of `solve`: touches whose forces act where a sweep found the impact. `swept` has
+     * their contacts, under the world's indices, for the step to report. */
+    gz_touches swept_touches;
+    gz_contacts swept;
 };
 
 /* Continuous collision between deforming meshes. */

@@ -50,6 +50,14 @@ static graze_status untangle(gz_engine *engine) {
     return GRAZE_OK;
 }
 
+static void report_swept_contacts(gz_rigid_solver *solver, gz_contacts *found) {
+    while (solver && solver->swept_touches.count) {
+        const gz_touch touch = solver->swept_touches.items[--solver->swept_touches.count];
+        memcpy(found->items + touch.first, solver->swept.items + touch.first,
+               touch.count * sizeof *found->items);
+    }
+}
+
 /* A stage is passed over if the scene lacks it, or it has nothing to do at that point. */
 #define RUN(stage, function, ...)                                                                  \
     GZ_TRY((stage) && (stage)->function ? (stage)->function(stage, engine, ##__VA_ARGS__)          \
@@ -84,6 +92,7 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
         GZ_TRY(detect_and_respond(engine, pass));
     }
     RUN(engine->rigid_solver, integrate);
+    report_swept_contacts(engine->rigid_solver, &world->found.contacts);
 
     GZ_TRY(engine->cloth_solver ? untangle(engine) : GRAZE_OK);
     RUN(engine->response, measure);

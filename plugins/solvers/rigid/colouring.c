@@ -6,19 +6,24 @@
 
 /* For any constraint between two bodies, a manifold or a joint; COLOURS if all are taken. */
 static inline uint32_t take_colour(solver *self, uint32_t a, uint32_t b) {
-    const uint64_t vacant = ~(self->colours[a] | self->colours[b]);
+    const uint64_t vacant = ~(self->islands[a].colours | self->islands[b].colours);
     const uint64_t lowest = vacant & -vacant;
-    self->colours[a] |= is_dynamic(self, a) ? lowest : 0;
-    self->colours[b] |= is_dynamic(self, b) ? lowest : 0;
+    self->islands[a].colours |= is_dynamic(self, a) ? lowest : 0;
+    self->islands[b].colours |= is_dynamic(self, b) ? lowest : 0;
     return vacant ? (uint32_t)__builtin_ctzll(vacant) : COLOURS;
 }
 
 /* Within a colour those with the most points come first, so that a block is seldom mixed. */
 static graze_status list_manifolds(solver *self) {
     uint32_t *sizes = memset(self->bucket_starts, 0, sizeof self->bucket_starts);
-    self->manifolds.count = 0;
+    gz_touches *swept = &self->stage.swept_touches;
+    GZ_NEED(gz_array_reserve(swept, self->links.count));
+    self->manifolds.count = swept->count = 0;
     for (uint32_t i = 0; i < self->links.count; i++) {
         touch_link *link = &self->links.items[i];
+        if (link->flags & LINK_SWEPT) {
+            swept->items[swept->count++] = link->touch;
+        }
         const body_notes *notes = &self->notes[is_dynamic(self, link->a) ? link->a : link->b];
         for (uint8_t number = 0; number < link->manifolds && notes->solved; number++) {
             manifold_ref next = {.link = i, .number = number};

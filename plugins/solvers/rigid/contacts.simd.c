@@ -79,7 +79,7 @@ GZ_INLINE gz_lanes coupling(const slice *s, gz_lanes3 arm_a, gz_lanes3 arm_b, gz
 }
 
 /* Friction takes one mass for the whole tangent plane, the least: with a mass for each direction,
- * a sliding contact would not tangential straight against its motion. The tangents are those of
+ * a sliding contact would not drag straight against its motion. The tangents are those of
  * Duff et al., "Building an orthonormal basis, revisited" (2017). */
 GZ_INLINE void start_points(slice *s, float h) {
     const gz_lanes3 n = s->normal;

@@ -1,7 +1,7 @@
 /* Keeping the tables of bodies and models true to the world, through its edits. An addition that is
  * refused comes back as a removal, perhaps of slots never seen here; so an addition wakes nothing.
  */
-#include "sweeps.h"
+#include "solver.h"
 
 #include "geometry/convex/hull.h"
 
@@ -16,7 +16,6 @@ static void clear_body(solver *self, uint32_t body) {
         .thickness = INFINITY, .motion = GZ_STATIC, .slept = true, .steps_asleep = DORMANT};
     self->bodies[body] = (solver_body){0};
     self->gravities[body] = self->centers[body] = gz_v3(0, 0, 0);
-    self->colours[body] = 0;
     self->islands[body].parent = body;
 }
 
@@ -35,7 +34,6 @@ static graze_status reserve_bodies(solver *self, size_t capacity) {
     GROW(bodies);
     GROW(drives);
     GROW(islands);
-    GROW(colours);
     GROW(active);
     GROW(kinematic);
     GROW(members);
@@ -171,7 +169,7 @@ graze_status note_edits(solver *self) {
     if (changes->settings) {
         note_settings(self, self->contact_distance != gap_before);
     }
-    return plant_trees(self);
+    return GRAZE_OK;
 }
 
 /* Bodies in a row often share a mesh, which is then measured once. */
@@ -231,7 +229,6 @@ static void measure_body(solver *self, uint32_t body, measured_mesh *last) {
     /* It may have been dynamic, and a static body is never loaded. */
     self->bodies[body] = (solver_body){0};
     self->centers[body] = gz_v3(0, 0, 0);
-    self->colours[body] = 0;
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
         gz_model *model = gz_model_at(self->world, i);
         if (model->state == state) {

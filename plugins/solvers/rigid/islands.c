@@ -91,7 +91,6 @@ void form_islands(solver *self) {
         const uint32_t body = self->active[i];
         self->islands[body] = (island_node){.parent = body, .lightest = INFINITY, .active = true};
         self->notes[body].solved = self->notes[body].pressed = false;
-        self->colours[body] = 0;
     }
     for (size_t i = 0; i < self->links.count; i++) {
         const touch_link *link = &self->links.items[i];

@@ -128,10 +128,6 @@ static void report_cached(solver *self, const void *context, size_t first, size_
             memcpy(found->forces.items + touch.first, self->warm_forces.items + touch.first,
                    touch.count * sizeof(gz_vec3));
         }
-        if (link->flags & LINK_SWEPT) {
-            memcpy(found->contacts.items + touch.first, self->swept.items + touch.first,
-                   touch.count * sizeof(gz_contact));
-        }
     }
 }
 

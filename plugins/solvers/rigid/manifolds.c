@@ -232,7 +232,8 @@ void drop_link(solver *self, touch_link *link) {
 
 graze_status form_manifolds(solver *self) {
     const size_t count = self->world->found.contacts.count;
-    GZ_NEED(gz_array_resize(&self->manifold_of, count) && gz_array_resize(&self->swept, count));
+    GZ_NEED(gz_array_resize(&self->manifold_of, count) &&
+            gz_array_resize(&self->stage.swept, count));
     for_ranges(self, 0, self->links.count, LINK_GRAIN, form_range, NULL);
     return GRAZE_OK;
 }

@@ -40,11 +40,11 @@ static bool straight_travel(const solver *self, uint32_t body, gz_vec3 *travel) 
 /* The solver's own copy of a contact, made for the whole link at the first call. */
 static gz_contact *swept_contact(solver *self, touch_link *link, uint32_t index) {
     if (!(link->flags & LINK_SWEPT)) {
-        memcpy(self->swept.items + link->touch.first, contacts_of(self, link) + link->touch.first,
-               link->touch.count * sizeof(gz_contact));
+        memcpy(self->stage.swept.items + link->touch.first,
+               contacts_of(self, link) + link->touch.first, link->touch.count * sizeof(gz_contact));
         link->flags |= LINK_SWEPT;
     }
-    return &self->swept.items[index];
+    return &self->stage.swept.items[index];
 }
 
 /* Replaces the nearest points of now by those of the impact, carried back to now. */

@@ -1,5 +1,5 @@
 /* The RigidSolver tag, and its step as a list of stages. */
-#include "sweeps.h"
+#include "solver.h"
 
 #include "base/clock.h"
 
@@ -71,7 +71,7 @@ static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     solver *self = component->product = instance;
-    self->stage = (gz_rigid_solver){predict, solve, integrate};
+    self->stage = (gz_rigid_solver){.predict = predict, .solve = solve, .integrate = integrate};
     self->engine = engine;
     self->world = &engine->world;
     return GRAZE_OK;
@@ -96,7 +96,6 @@ static void release(void *instance) {
                             self->bodies,
                             self->drives,
                             self->islands,
-                            self->colours,
                             self->active,
                             self->kinematic,
                             self->members,
@@ -106,7 +105,8 @@ static void release(void *instance) {
                             self->moves.items,
                             self->warm_forces.items,
                             self->manifold_of.items,
-                            self->swept.items,
+                            self->stage.swept.items,
+                            self->stage.swept_touches.items,
                             self->links.items,
                             self->next_ground_link.items,
                             self->grounded.items,
@@ -117,7 +117,6 @@ static void release(void *instance) {
     for (size_t i = 0; i < GZ_COUNT(blocks); i++) {
         gz_free(blocks[i]);
     }
-    free_trees(self);
 }
 
 static void archive_body(solver *self, uint32_t body, gz_archive *chunk) {

@@ -77,7 +77,7 @@ enum {
     LINK_BOUNCY = 16,
     LINK_MESH = 32,
     LINK_TUNNELS = 64,
-    LINK_SWEPT = 128,  /* A sweep has moved some of its contacts, so all are in `swept`. */
+    LINK_SWEPT = 128,  /* A sweep has moved some of its contacts, so all are in the stage's. */
     LINK_ASLEEP = 256, /* Both ends slept when it was formed. */
     LINK_SOLVED = 512,
 };
@@ -117,6 +117,7 @@ typedef struct substep_level {
 } substep_level;
 
 typedef struct island_node {
+    uint64_t colours;         /* A bit for each that the body's constraints have taken. */
     uint32_t parent;          /* Between steps, the root of its island. */
     float heaviest, lightest; /* Of those that press on another, and of those pressed on. */
     bool restless;
@@ -162,7 +163,6 @@ typedef struct solver {
     solver_body *bodies;
     body_drive *drives;
     island_node *islands;
-    uint64_t *colours; /* A bit for each that its constraints have taken. */
 
     /* Bodies: those of active islands, in order; and of these the kinematic, and the solved by
      * level. Each list has room for all. */
@@ -177,7 +177,6 @@ typedef struct solver {
     /* Like the world's contacts, but set only for those of a link. */
     GZ_ARRAY(gz_vec3) warm_forces;
     GZ_ARRAY(uint8_t) manifold_of;
-    gz_contacts swept;
 
     GZ_ARRAY(touch_link) links;
     GZ_ARRAY(uint32_t) next_ground_link; /* By link: the same model's next, or GZ_NONE. */
@@ -189,8 +188,6 @@ typedef struct solver {
     size_t row_capacity;
     substep_level levels[LEVELS];
     uint32_t bucket_starts[LEVELS * BUCKETS_PER_LEVEL]; /* Among the manifolds of its colour. */
-    GZ_ARRAY(gz_tree) trees;
-    GZ_ARRAY(uint32_t) tree_of;
 } solver;
 
 /* Runs `job` on ranges of `grain` items each, on any thread. */
@@ -289,7 +286,7 @@ static inline double thickness_of(const solver *self, const touch_link *link) {
 
 /* The array that holds a link's contacts, at their indices in the world. */
 static inline const gz_contact *contacts_of(const solver *self, const touch_link *link) {
-    return link->flags & LINK_SWEPT ? self->swept.items : self->world->found.contacts.items;
+    return link->flags & LINK_SWEPT ? self->stage.swept.items : self->world->found.contacts.items;
 }
 
 /* Leaves a contact out of this step. */

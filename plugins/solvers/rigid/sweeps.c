@@ -1,6 +1,7 @@
-/* Sweeps against elements, and against whole meshes through their trees. */
+/* Sweeps against elements, and against whole meshes through the collision index. */
 #include "sweeps.h"
 
+#include "collision/index.h"
 #include "world/element.h"
 
 typedef struct mesh_search {
@@ -8,52 +9,12 @@ typedef struct mesh_search {
     const gz_model *model;
 } mesh_search;
 
-static graze_status plant_tree(solver *self, const gz_model *model) {
-    const gz_model_mesh *mesh = model->mesh;
-    GZ_NEED(gz_array_push(&self->trees, (gz_tree){0}));
-    gz_tree *tree = &self->trees.items[self->trees.count - 1];
-    GZ_NEED(gz_tree_create(tree, model->element_count, GZ_VOLUME_AABB));
-    const size_t count = 3 * (size_t)mesh->vertex_count;
-    float *rounded = gz_alloc(count + 1, sizeof *rounded);
-    GZ_NEED(rounded);
-    for (size_t i = 0; i < count; i++) {
-        rounded[i] = (float)mesh->vertices[i];
-    }
-    gz_tree_fit(tree, &(gz_elements){rounded, rounded, mesh->corners, 3},
-                self->engine->runtime.simd);
-    gz_free(rounded);
-    return GRAZE_OK;
-}
-
-graze_status plant_trees(solver *self) {
-    const gz_slots *added = &self->world->changes.models.added;
-    const gz_model_mesh *last = NULL;
-    for (size_t i = 0; i < added->count && self->impulses; i++) {
-        const gz_model *model = gz_model_at(self->world, added->items[i]);
-        if (self->colliders.items[model->index].mesh) {
-            GZ_NEED(gz_array_resize(&self->tree_of, self->colliders.count));
-            GZ_TRY(model->mesh == last ? GRAZE_OK : plant_tree(self, model));
-            last = model->mesh;
-            self->tree_of.items[model->index] = (uint32_t)self->trees.count - 1;
-        }
-    }
-    return GRAZE_OK;
-}
-
-void free_trees(solver *self) {
-    for (size_t i = 0; i < self->trees.count; i++) {
-        gz_tree_free(&self->trees.items[i]);
-    }
-    gz_array_free(&self->trees);
-    gz_array_free(&self->tree_of);
-}
-
 static void try_target(sweep *path, const gz_convex *shape, uint32_t element) {
     const gz_sweep target = {.start = *shape};
     gz_impact impact;
     bool meets = gz_time_of_impact(&target, &path->mover, path->gap, path->slack, &impact);
     if (meets && impact.time == 0) {
-        const double half = impact.nearest.distance / 2;
+        const double half = impact.nearest.distance / 2; /* Give or take a quarter of that. */
         meets = path->halves_gap && half > 0 &&
                 gz_time_of_impact(&target, &path->mover, half, half / 4, &impact);
     }
@@ -92,14 +53,8 @@ bool sweep_mesh(const solver *self, sweep *path, uint32_t model) {
     const gz_convex *mover = &path->mover.start;
     const gz_vec3 from = gz_to_local(frame, mover->center);
     const gz_vec3 to = gz_add(from, gz_unrotate(frame.rotation, path->mover.move));
-    gz_lone_tree line;
-    gz_lone_tree_fit(&line, (gz_aabb){gz_min_each(from, to), gz_max_each(from, to)},
-                     GZ_VOLUME_AABB);
-    const gz_tree_search query = {.a = &line.tree,
-                                  .b = &self->trees.items[self->tree_of.items[model]],
-                                  .reach = gz_convex_radius(mover) + path->gap + path->slack,
-                                  .visit = try_triangles,
-                                  .context = &search};
-    gz_tree_find_pairs(&query, self->engine->runtime.simd);
+    gz_index_find_near(self->engine->index, search.model,
+                       (gz_aabb){gz_min_each(from, to), gz_max_each(from, to)},
+                       gz_convex_radius(mover) + path->gap + path->slack, try_triangles, &search);
     return path->met;
 }

@@ -19,10 +19,6 @@ typedef struct sweep {
     uint32_t element;
 } sweep;
 
-/* A tree for each rigid mesh. */
-graze_status plant_trees(solver *self);
-void free_trees(solver *self);
-
-/* Both return `met`. The second is for a model with a tree. */
+/* Both return `met`. The second is for a rigid triangle mesh. */
 bool sweep_element(sweep *path, const gz_model *model, uint32_t element);
 bool sweep_mesh(const solver *self, sweep *path, uint32_t model);
