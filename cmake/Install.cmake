@@ -12,7 +12,7 @@ set_property(TARGET graze APPEND PROPERTY LINK_DEPENDS ${package_dir}/exports.ma
 
 # Installs a folder of the sources, and links it into the build folder.
 function(graze_install_folder source destination)
-  install(DIRECTORY ${source}/ DESTINATION ${destination} OPTIONAL PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY ${source}/ DESTINATION ${destination} PATTERN __pycache__ EXCLUDE)
   set(link ${PROJECT_BINARY_DIR}/${destination})
   cmake_path(GET link PARENT_PATH parent)
   file(MAKE_DIRECTORY ${parent})
@@ -44,8 +44,8 @@ graze_install_built(lib/graze/manifest)
 
 graze_install_folder(include/graze include/graze)
 graze_install_folder(scenes share/graze/scenes)
-install(DIRECTORY docs DESTINATION share/doc/graze OPTIONAL PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION share/doc/graze OPTIONAL)
+install(DIRECTORY docs DESTINATION share/doc/graze PATTERN __pycache__ EXCLUDE)
+install(FILES README.md DESTINATION share/doc/graze)
 install(FILES LICENSE DESTINATION share/doc/graze RENAME copyright)
 
 graze_install_template(graze-config.cmake.in lib/cmake/graze/graze-config.cmake)

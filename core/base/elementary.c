@@ -84,8 +84,3 @@ double gz_atan2(double y, double x) {
     angle = signbit(x) ? GZ_PI - angle : angle;
     return copysign(angle, y);
 }
-
-double gz_acos(double x) {
-    x = x > 1 ? 1 : x < -1 ? -1 : x;
-    return gz_atan2(sqrt((1 - x) * (1 + x)), x);
-}

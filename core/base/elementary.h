@@ -12,4 +12,3 @@ double gz_exp(double x);
 double gz_log(double x);
 double gz_atan2(double y, double x);
 /* `x` is clamped to [-1, 1]. */
-double gz_acos(double x);

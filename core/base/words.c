@@ -41,7 +41,7 @@ enum {
 };
 
 static bool same_letter(char a, char b) {
-    return a == b || ((a ^ b) == 0x20 && (a | 0x20) >= 'a' && (a | 0x20) <= 'z');
+    return gz_lower_case(a) == gz_lower_case(b);
 }
 
 static size_t least(size_t a, size_t b) {

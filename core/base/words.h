@@ -16,6 +16,15 @@ bool gz_word_is(gz_word word, const char *text);
 int gz_word_index(const char *list, const char *text);
 bool gz_starts_with(const char *text, const char *start);
 
+/* Of ASCII, whatever the locale. */
+static inline char gz_lower_case(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline bool gz_is_letter(char c) {
+    return gz_lower_case(c) >= 'a' && gz_lower_case(c) <= 'z';
+}
+
 /* Keeps the best of the candidates offered for `wanted`. Start from {.wanted = ...}. */
 typedef struct gz_suggestion {
     const char *wanted;

@@ -1,5 +1,4 @@
 # `graze batch` hands over to this program under mpirun, so that graze itself needs no MPI.
-pkg_check_modules(openmpi QUIET IMPORTED_TARGET ompi-c)
 if(NOT openmpi_FOUND)
   message(STATUS "Open MPI was not found: `graze batch` will use one machine only")
   return()

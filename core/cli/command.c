@@ -4,10 +4,15 @@
 #include "base/pool.h"
 #include "base/words.h"
 
+#include <getopt.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+
+enum {
+    MOST_OPTIONS = 64 /* Of one command. */
+};
 
 static const struct {
     uint32_t taken_with;
@@ -66,7 +71,7 @@ void gz_print_message(void *user, const graze_message *message) {
 static graze_status find_option(const gz_command *command, gz_invocation *call, const char *word,
                                 const gz_option **found) {
     char name[64];
-    const char *bare = word + strspn(word, "-");
+    const char *bare = word + (word[1] == '-' ? 2 : 1);
     snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
     gz_suggestion suggestion = {.wanted = strcmp(word, "-h") ? name : "help"};
     for (size_t i = 0; (*found = option_at(command, i)); i++) {
@@ -83,29 +88,31 @@ static graze_status find_option(const gz_command *command, gz_invocation *call, 
                     word, command->name);
 }
 
-/* No abbreviations, as getopt_long allows: a later option could make one ambiguous. */
+/* argv[0] is the command's name. getopt allows abbreviations, which a later option could make
+ * ambiguous, so find_option checks each name in full. */
 static graze_status read_words(const gz_command *command, gz_invocation *call, int argc,
                                char **argv) {
-    bool options_ended = false;
-    for (int i = 0; i < argc; i++) {
-        const char *word = argv[i];
-        if (options_ended || word[0] != '-' || !word[1]) {
-            GZ_NEED(gz_array_push(&call->arguments, word));
+    struct option table[MOST_OPTIONS + 1] = {0};
+    const gz_option *option;
+    for (size_t i = 0; i < MOST_OPTIONS && (option = option_at(command, i)); i++) {
+        table[i] = (struct option){option->name, option->value ? required_argument : no_argument, NULL, 0};
+    }
+    opterr = optind = 0;
+    /* The leading - asks for arguments in their place, as option 1. */
+    for (int at = 1, found; (found = getopt_long_only(argc, argv, "-h", table, NULL)) != -1; at = optind) {
+        if (found == 1) {
+            GZ_NEED(gz_array_push(&call->arguments, optarg));
             continue;
         }
-        options_ended = strcmp(word, "--") == 0;
-        if (options_ended) {
-            continue;
-        }
-        const gz_option *option;
-        GZ_TRY(find_option(command, call, word, &option));
-        const char *equals = strchr(word, '=');
-        if (option->value ? !equals && i + 1 == argc : equals != NULL) {
+        GZ_TRY(find_option(command, call, argv[at], &option));
+        if (found == '?') {
             return gz_error(&call->report, GZ_NOWHERE, "--%s takes %s", option->name,
                             option->value ? option->value : "no value");
         }
-        const char *value = !option->value ? "" : equals ? equals + 1 : argv[++i];
-        GZ_NEED(gz_array_push(&call->options, (gz_given_option){option->name, value}));
+        GZ_NEED(gz_array_push(&call->options, (gz_given_option){option->name, optarg ? optarg : ""}));
+    }
+    while (optind < argc) {
+        GZ_NEED(gz_array_push(&call->arguments, argv[optind++]));
     }
     return GRAZE_OK;
 }
@@ -164,7 +171,7 @@ int gz_invoke_command(const gz_command *command, int argc, char **argv) {
     /* A closed pipe or a size limit then fails the write, which is reported like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    gz_invocation call = {.report = {.callback = gz_print_message}, .argv = argv};
+    gz_invocation call = {.report = {.callback = gz_print_message}, .argv = argv + 1};
     call.out = gz_standard_output(&call.report);
     graze_status status = read_words(command, &call, argc, argv);
     if (status == GRAZE_OK && gz_option_text(&call, "help")) {

@@ -66,5 +66,5 @@ graze_status gz_option_real(gz_invocation *call, const char *name, double least,
 
 /* A callback that writes "FILE:LINE: error: cause" to stderr. */
 void gz_print_message(void *user, const graze_message *message);
-/* Parses the words after the command's name, and runs it. Returns the exit code. */
+/* Parses the words after argv[0], the command's name, and runs it. Returns the exit code. */
 int gz_invoke_command(const gz_command *command, int argc, char **argv);

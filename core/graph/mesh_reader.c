@@ -1,6 +1,7 @@
 #include "graph/mesh_reader.h"
 
 #include "base/file.h"
+#include "base/words.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +28,7 @@ graze_status gz_find_mesh_format(gz_runtime *runtime, gz_place asked_from, const
     const char *dot = strrchr(path, '.');
     char extension[16] = "";
     for (size_t i = 0; dot && dot[i] && i + 1 < sizeof extension; i++) {
-        extension[i] = (char)(dot[i] >= 'A' && dot[i] <= 'Z' ? dot[i] - 'A' + 'a' : dot[i]);
+        extension[i] = gz_lower_case(dot[i]);
     }
     const gz_class *class;
     GZ_TRY(gz_find_class(runtime->context->registry, &runtime->report, extension, &class));

@@ -1,9 +1,4 @@
 # Builds the HTML player into graze_core: page.html, with its style and scripts inlined.
-set(GRAZE_THREE_HINTS /usr/share/javascript/three /usr/local/share/javascript/three)
-find_path(GRAZE_THREE_DIR three.min.js PATHS ${GRAZE_THREE_HINTS} PATH_SUFFIXES build REQUIRED
-  DOC "The folder of three.js r111 (Debian: libjs-three)")
-find_file(GRAZE_ORBIT_CONTROLS OrbitControls.js HINTS ${GRAZE_THREE_DIR} ${GRAZE_THREE_DIR}/..
-  PATH_SUFFIXES examples/js/controls REQUIRED)
 
 function(graze_embed_player target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/player)

@@ -57,7 +57,6 @@ static void elementary_functions_agree_with_libm(void **state) {
         assert_near(gz_exp(x * 50) / exp(x * 50), 1, 1e-15);
         assert_near(gz_log(exp(x * 50)), x * 50, 2e-14);
         assert_near(gz_atan2(y, x), atan2(y, x), 2e-15);
-        assert_near(gz_acos(x), acos(x), 2e-15);
     }
     assert_near(gz_sin(0), 0, 0);
     assert_near(gz_exp(0), 1, 0);

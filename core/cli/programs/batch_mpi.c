@@ -98,5 +98,5 @@ static graze_status run_rank(gz_invocation *call) {
 int main(int argc, char **argv) {
     gz_command command = gz_batch_command;
     command.run = run_rank;
-    return gz_invoke_command(&command, argc - 1, argv + 1);
+    return gz_invoke_command(&command, argc, argv);
 }

@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
     gz_suggestion suggestion = {.wanted = argv[1]};
     for (size_t i = 0; i < GZ_COUNT(commands); i++) {
         if (strcmp(commands[i]->name, argv[1]) == 0) {
-            return gz_invoke_command(commands[i], argc - 2, argv + 2);
+            return gz_invoke_command(commands[i], argc - 1, argv + 1);
         }
         gz_suggest(&suggestion, commands[i]->name);
     }

@@ -124,7 +124,7 @@ static graze_status scan_start_tag(scanner *scan) {
             return GRAZE_OK;
         }
         GZ_TRY(scan_value(scan));
-        if ((*scan->at >= 'a' && *scan->at <= 'z') || (*scan->at >= 'A' && *scan->at <= 'Z')) {
+        if (gz_is_letter(*scan->at)) {
             mended(scan, "no space between two attributes");
             GZ_NEED(emit(scan, " ", 1));
         }

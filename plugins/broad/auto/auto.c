@@ -1,6 +1,6 @@
 /* The default broad phase: it picks a method for each pass by what the boxes are doing. */
-#include "auto/calm.h"
-#include "auto/ladder.h"
+#include "auto/coherence.h"
+#include "auto/fallback.h"
 #include "auto/neighbours.h"
 #include "common/lineup.h"
 
@@ -13,13 +13,13 @@ typedef struct auto_phase {
     bool started;
     dynamic_tree tree; /* While most boxes rest. */
     neighbours lists;  /* While crowded boxes barely move. */
-    ladder moving;     /* Otherwise. */
-    calm_watch watch;
+    fallback_chain moving;     /* Otherwise. */
+    coherence_test coherence;
 } auto_phase;
 
 static graze_status start_lists(auto_phase *self) {
     dynamic_tree_release(&self->tree, self->in.host);
-    return neighbours_start(&self->lists, &self->in, self->watch.margin, self->watch.pairs_per_box);
+    return neighbours_start(&self->lists, &self->in, self->coherence.margin, self->coherence.pairs_per_box);
 }
 
 static graze_status choose_and_run(auto_phase *self) {
@@ -30,7 +30,7 @@ static graze_status choose_and_run(auto_phase *self) {
         if (self->lists.count || status != GRAZE_OK) {
             return status;
         }
-        note_unrest(&self->watch);
+        back_off(&self->coherence);
     }
     if (self->lists.lists) {
         neighbours_release(&self->lists, in->host);
@@ -38,18 +38,18 @@ static graze_status choose_and_run(auto_phase *self) {
     if (few_have_changed(in)) {
         return dynamic_tree_find_pairs(&self->tree, in);
     }
-    return all_wanted && is_calm(&self->watch, in) ? start_lists(self)
-                                                   : climb_ladder(&self->moving, in, &self->tree);
+    return all_wanted && is_coherent(&self->coherence, in) ? start_lists(self)
+                                                   : run_fallback_chain(&self->moving, in, &self->tree);
 }
 
-/* Nothing says yet how the boxes move, so it builds what will be of use if they stay. */
+/* The first pass cannot tell how the boxes move, so it builds what pays if they rest. */
 static graze_status run_first(auto_phase *self) {
     const intake *in = &self->in;
     self->started = true;
     if (!columns_look_fit(&self->moving, in)) {
         return choose_and_run(self);
     }
-    return !(in->pass->unwanted & GRAZE_BOX_UNCHANGED) && is_crowded(&self->watch, in)
+    return !(in->pass->unwanted & GRAZE_BOX_UNCHANGED) && is_crowded(&self->coherence, in)
                ? start_lists(self)
                : dynamic_tree_find_pairs(&self->tree, in);
 }
@@ -72,16 +72,6 @@ static void destroy(void *instance) {
     neighbours_release(&self->lists, self->in.host);
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_interface, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED,
-                         .begin = intake_begin, .add = intake_add, .end = end)
-
-static const graze_component component = {
-    .size = sizeof component,
-    .name = "AutoBroadPhase",
-    .summary = "The default: picks the fastest method for the boxes at hand.",
-    .instance_size = sizeof(auto_phase),
-    .destroy = destroy,
-    .find_interface = find_interface,
-};
+BROAD_PHASE(component, auto_phase, "AutoBroadPhase", "The default: picks the fastest method for the boxes at hand.", GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

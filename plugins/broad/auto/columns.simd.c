@@ -9,19 +9,19 @@ enum {
     MARK_V = 2,
 };
 
-INLINE ints measure(const ruler *by, floats coordinate) {
-    const floats steps = greatest((coordinate - by->start) * by->scale, all_floats(0));
-    return __builtin_convertvector(least(steps, all_floats((float)by->last)), ints);
+GZ_INLINE ints quantize(const quantizer *by, gz_lanes coordinate) {
+    const gz_lanes steps = gz_lanes_max((coordinate - by->start) * by->scale, gz_splat(0));
+    return __builtin_convertvector(gz_lanes_min(steps, gz_splat((float)by->last)), ints);
 }
 
-INLINE floats on_axis(const floats xyz[3], int axis) {
+GZ_INLINE gz_lanes on_axis(const gz_lanes xyz[3], int axis) {
     return axis == 0 ? xyz[0] : axis == 1 ? xyz[1] : xyz[2];
 }
 
-INLINE size_t add_entries(const entry_stream *to, size_t count, ints keys, ints tickets,
+GZ_INLINE size_t add_entries(const entry_stream *to, size_t count, ints keys, ints tickets,
                           unsigned bits) {
-    store_chosen(to->keys + count, keys, bits);
-    store_chosen(to->tickets + count, tickets, bits);
+    compress_store(to->keys + count, keys, bits);
+    compress_store(to->tickets + count, tickets, bits);
     return count + count_lanes(bits);
 }
 
@@ -40,29 +40,29 @@ static size_t add_outer_entries(const entry_stream *to, size_t count, uint32_t k
     return count;
 }
 
-INLINE size_t enter_vector(const grid *layout, const entry_stream *to, size_t count,
+GZ_INLINE size_t enter_vector(const grid *layout, const entry_stream *to, size_t count,
                            const graze_box *boxes, size_t place) {
-    const size_t present = smaller(to->end - place, LANES);
+    const size_t present = smaller(to->end - place, GZ_LANES);
     const box_lanes box = load_box_run(boxes + place, present);
-    const ruler *by_u = &layout->across[0], *by_v = &layout->across[1];
-    const ints u = measure(by_u, on_axis(box.min, by_u->axis));
-    const ints v = measure(by_v, on_axis(box.min, by_v->axis));
-    const ints more_u = measure(by_u, on_axis(box.max, by_u->axis)) - u;
-    const ints more_v = measure(by_v, on_axis(box.max, by_v->axis)) - v;
+    const quantizer *by_u = &layout->across[0], *by_v = &layout->across[1];
+    const ints u = quantize(by_u, on_axis(box.min, by_u->axis));
+    const ints v = quantize(by_v, on_axis(box.min, by_v->axis));
+    const ints more_u = quantize(by_u, on_axis(box.max, by_u->axis)) - u;
+    const ints more_v = quantize(by_v, on_axis(box.max, by_v->axis)) - v;
     const int32_t step_v = 1 << POSITION_BITS, step_u = (int32_t)(by_v->last + 1) * step_v;
     const ints keys =
-        u * step_u + v * step_v + measure(&layout->along, on_axis(box.min, layout->along.axis));
+        u * step_u + v * step_v + quantize(&layout->along, on_axis(box.min, layout->along.axis));
     const ints tickets = (lane_numbers() + (int32_t)place) << TICKET_SHIFT;
     const unsigned real = (1U << present) - 1;
-    const unsigned next_u = lane_bits(and_below(EVERYWHERE, all_ints(0), more_u)) & real;
-    const unsigned next_v = lane_bits(and_below(EVERYWHERE, all_ints(0), more_v)) & real;
+    const unsigned next_u = gz_mask_bits(and_below(EVERYWHERE, splat_ints(0), more_u)) & real;
+    const unsigned next_v = gz_mask_bits(and_below(EVERYWHERE, splat_ints(0), more_v)) & real;
     store_ints(to->keys + count, keys);
     store_ints(to->tickets + count, tickets);
     count = add_entries(to, count + present, keys + step_v, tickets | MARK_V, next_v);
     const ints keys_u = keys + ((more_u > 0) & step_u);
     count = add_entries(to, count, keys_u, tickets | MARK_U, next_u);
     count = add_entries(to, count, keys_u + step_v, tickets | MARK_U | MARK_V, next_u & next_v);
-    unsigned wide = lane_bits(and_below(EVERYWHERE, all_ints(1), more_u | more_v)) & real;
+    unsigned wide = gz_mask_bits(and_below(EVERYWHERE, splat_ints(1), more_u | more_v)) & real;
     for (; wide; wide &= wide - 1) {
         const int lane = __builtin_ctz(wide);
         count = add_outer_entries(to, count, (uint32_t)keys[lane], (uint32_t)tickets[lane],
@@ -77,9 +77,9 @@ bool AT_THIS_LEVEL(enter_boxes)(const grid *shared, const graze_box *boxes, entr
     size_t count = 0;
     for (size_t place = to.first; place < to.end;) {
         const size_t counted = count, end = smaller(place + BOXES_AT_ONCE, to.end);
-        for (; place < end; place += LANES) {
+        for (; place < end; place += GZ_LANES) {
             count = enter_vector(&layout, &to, count, boxes, place);
-            if (count + 4 * LANES > to.capacity) {
+            if (count + 4 * GZ_LANES > to.capacity) {
                 return false;
             }
         }
@@ -98,13 +98,13 @@ static void find_bins(const column_batch *batch, uint32_t bins_per_entry, row_wo
         end = batch->starts[(batch->entries[first].key >> POSITION_BITS) + 1];
         const uint32_t base = (uint32_t)(first - batch->first) * bins_per_entry;
         const float scale = (float)(int32_t)((end - first) * bins_per_entry) / (1 << POSITION_BITS);
-        for (size_t i = first; i < end; i += LANES) {
+        for (size_t i = first; i < end; i += GZ_LANES) {
             const ints low = load_ints(batch->entries + i),
-                       high = load_ints(batch->entries + i + LANES / 2);
+                       high = load_ints(batch->entries + i + GZ_LANES / 2);
             const ints position = odd_lanes(low, high) & ((1 << POSITION_BITS) - 1);
-            const floats along = __builtin_convertvector(position, floats) * scale;
+            const gz_lanes along = __builtin_convertvector(position, gz_lanes) * scale;
             store_ints(bin_of + i - batch->first,
-                       __builtin_convertvector(along, ints) + all_ints(base));
+                       __builtin_convertvector(along, ints) + splat_ints(base));
         }
     }
 }
@@ -115,16 +115,16 @@ static void sort_into_bins(const column_batch *batch, uint32_t bins_per_entry, c
     /* The rows of the boxes are free until the boxes are fetched. */
     row_word *restrict bin_of = lineup_row(line, 0), *restrict bins = lineup_row(line, 1);
     find_bins(batch, bins_per_entry, bin_of);
-    memset(bins, 0, (bin_count + LANES) * sizeof *bins);
+    memset(bins, 0, (bin_count + GZ_LANES) * sizeof *bins);
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         bins[bin_of[i]]++;
     }
-    ints before = all_ints(0);
-    for (size_t bin = 0; bin < bin_count; bin += LANES) {
-        const ints sums = running_sums(load_ints(bins + bin));
+    ints before = splat_ints(0);
+    for (size_t bin = 0; bin < bin_count; bin += GZ_LANES) {
+        const ints sums = prefix_sums(load_ints(bins + bin));
         store_ints(bins + bin, sums + before);
-        before += pick_lanes(sums, all_ints(LANES - 1));
+        before += permute(sums, splat_ints(GZ_LANES - 1));
     }
     row_word *restrict tickets = lineup_row(line, ROW_TICKET);
     row_word *restrict floors = lineup_row(line, ROW_FLOOR);
@@ -142,17 +142,17 @@ void AT_THIS_LEVEL(line_up_columns)(const column_batch *batch, const grid *layou
     const size_t count = batch->end - batch->first;
     sort_into_bins(batch, layout->bins_per_entry, line);
     AT_THIS_LEVEL(lineup_fill)(line, boxes, count);
-    const ruler by = layout->along;
+    const quantizer by = layout->along;
     const float *ends = line->rows + (size_t)(ROW_MAX + by.axis) * line->stride;
     row_word *floors = lineup_row(line, ROW_FLOOR), *reaches = lineup_row(line, ROW_REACH);
     /* The least key still to come ends a run exactly, though the order within a bin is loose. */
-    ints lowest = all_ints(INT32_MAX);
-    for (size_t i = parts_of(count, LANES) * LANES; i > 0;) {
-        i -= LANES;
-        const ints keys = load_ints(floors + i), coming = least_to_come(keys);
-        store_ints(floors + i, least_ints(coming, lowest));
-        lowest = least_ints(lowest, pick_lanes(coming, all_ints(0)));
+    ints lowest = splat_ints(INT32_MAX);
+    for (size_t i = parts_of(count, GZ_LANES) * GZ_LANES; i > 0;) {
+        i -= GZ_LANES;
+        const ints keys = load_ints(floors + i), coming = suffix_min(keys);
+        store_ints(floors + i, min_ints(coming, lowest));
+        lowest = min_ints(lowest, permute(coming, splat_ints(0)));
         const ints column = keys & -(1 << POSITION_BITS);
-        store_ints(reaches + i, column | (measure(&by, load_floats(ends + i)) + 1));
+        store_ints(reaches + i, column | (quantize(&by, gz_load(ends + i)) + 1));
     }
 }

@@ -64,10 +64,10 @@ static estimate best_estimate(const model *self) {
     return best;
 }
 
-static ruler ruler_for(const survey *found, int axis, double steps) {
+static quantizer quantizer_for(const survey *found, int axis, double steps) {
     const axis_survey *span = &found->axes[axis];
     const double scale = span->extent > 0 ? fmin(steps / span->extent, FLT_MAX) : 0;
-    return (ruler){axis, (float)span->start, (float)scale, (uint32_t)steps - 1};
+    return (quantizer){axis, (float)span->start, (float)scale, (uint32_t)steps - 1};
 }
 
 static model model_along(int along, const survey *found, size_t count, graze_simd simd,
@@ -96,9 +96,9 @@ grid plan_grid(const survey *found, size_t count, graze_simd simd, double correc
             best = guess;
         }
     }
-    return (grid){.across = {ruler_for(found, chosen.axes[0], best.cells[0]),
-                             ruler_for(found, chosen.axes[1], best.cells[1])},
-                  .along = ruler_for(found, chosen.axes[2], LAST_POSITION + 1),
+    return (grid){.across = {quantizer_for(found, chosen.axes[0], best.cells[0]),
+                             quantizer_for(found, chosen.axes[1], best.cells[1])},
+                  .along = quantizer_for(found, chosen.axes[2], LAST_POSITION + 1),
                   .columns = (uint32_t)(best.cells[0] * best.cells[1]),
                   .bins_per_entry = (uint32_t)fmin(fmax(found->clumping / 2, 1), most_bins[simd]),
                   .entries = best.entries,

@@ -12,14 +12,14 @@ enum {
 
 /* Maps a coordinate to a whole number from 0 to `last`. It never falls as the coordinate rises,
  * and that alone makes the pairs exact, however ill it fits the boxes. */
-typedef struct ruler {
+typedef struct quantizer {
     int axis;
     float start, scale;
     uint32_t last;
-} ruler;
+} quantizer;
 
 typedef struct grid {
-    ruler across[2], along;
+    quantizer across[2], along;
     uint32_t columns;
     uint32_t bins_per_entry; /* For the order within a column; at most 7. */
     double entries, tests;   /* As predicted for each box, idle tests aside. */

@@ -2,7 +2,7 @@
  * their pairs is the dynamic tree's job, in a pass of their own. */
 #include "auto/neighbours.h"
 
-#include "common/quad.h"
+#include "common/float4.h"
 
 #include <stdatomic.h>
 
@@ -13,7 +13,6 @@ enum {
 
 enum {
     BOXES_PER_TASK = 4096,
-
     MOST_MOVERS = 32, /* One box in this many. */
 };
 
@@ -71,11 +70,11 @@ static bool open_lists(neighbours *self, const graze_host *host, size_t expected
 }
 
 static void anchor(const neighbours *self, const intake *in, size_t place) {
-    const quad margin = {self->margin[0], self->margin[1], self->margin[2], 0};
+    const float4 margin = {self->margin[0], self->margin[1], self->margin[2], 0};
     const graze_box *box = &in->boxes[place];
     graze_box *grown = (graze_box *)self->grown.items + place;
-    *(quad *)grown->min = xyz_of(box->min) - margin;
-    *(quad *)grown->max = xyz_of(box->max) + margin;
+    *(float4 *)grown->min = xyz_of(box->min) - margin;
+    *(float4 *)grown->max = xyz_of(box->max) + margin;
     grown->id = (uint32_t)place;
     grown->flags = box->flags & (GRAZE_BOX_STATIC | SET_BITS);
 }

@@ -2,7 +2,7 @@
 #include "auto/neighbours.h"
 
 #include "common/lanes.h"
-#include "common/quad.h"
+#include "common/float4.h"
 
 enum {
     PAIRS_AHEAD = 24,
@@ -33,15 +33,15 @@ static pattern pattern_for(const float margin[3], float share) {
 }
 
 /* A bit for each word of a vector that is out of bounds. */
-INLINE unsigned stray_words(const void *box, const void *grown, const pattern *by, size_t word) {
+GZ_INLINE unsigned escaped_words(const void *box, const void *grown, const pattern *by, size_t word) {
     const ints now = load_ints((const float *)box + word),
                old = load_ints((const float *)grown + word);
     const ints bound = load_ints(by->bound + word), sign = load_ints(by->sign + word);
-    const floats value = (floats)((now & bound) ^ sign), outer = (floats)((old & bound) ^ sign);
-    lane_test fits = and_no_common_bit(EVERYWHERE, now ^ old, load_ints(by->flags + word));
-    fits = and_at_most(fits, outer + load_floats(by->nearest + word), value);
-    fits = and_at_most(fits, value, outer + load_floats(by->furthest + word));
-    return lane_bits(fits) ^ ((1U << LANES) - 1);
+    const gz_lanes value = (gz_lanes)((now & bound) ^ sign), outer = (gz_lanes)((old & bound) ^ sign);
+    gz_mask fits = and_no_common_bit(EVERYWHERE, now ^ old, load_ints(by->flags + word));
+    fits = and_at_most(fits, outer + gz_load(by->nearest + word), value);
+    fits = and_at_most(fits, value, outer + gz_load(by->furthest + word));
+    return gz_mask_bits(fits) ^ ((1U << GZ_LANES) - 1);
 }
 
 size_t AT_THIS_LEVEL(find_movers)(const graze_box *boxes, const graze_box *grown, size_t count,
@@ -53,8 +53,8 @@ size_t AT_THIS_LEVEL(find_movers)(const graze_box *boxes, const graze_box *grown
         const size_t first = smaller(done, count - 2);
         unsigned words = 0;
 #pragma GCC unroll 4
-        for (size_t word = 0; word < PATTERN_WORDS; word += LANES) {
-            words |= stray_words(boxes + first, grown + first, &by, word) << word;
+        for (size_t word = 0; word < PATTERN_WORDS; word += GZ_LANES) {
+            words |= escaped_words(boxes + first, grown + first, &by, word) << word;
         }
         for (size_t i = first; words; words >>= WORDS_PER_BOX, i++) {
             const bool moved = i >= done && (words & ((1 << WORDS_PER_BOX) - 1));
@@ -65,7 +65,7 @@ size_t AT_THIS_LEVEL(find_movers)(const graze_box *boxes, const graze_box *grown
     return total;
 }
 
-INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t count, bool prefetch,
+GZ_INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t count, bool prefetch,
                    graze_pair_sink *sink) {
     for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
         graze_pair *to = graze_pair_sink_reserve(sink, GRAZE_PAIR_SINK_ROOM);
@@ -75,8 +75,8 @@ INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t coun
                 __builtin_prefetch(&boxes[places[i + PAIRS_AHEAD].b]);
             }
             const graze_box *a = &boxes[places[i].a], *b = &boxes[places[i].b];
-            const bool overlap = all_xyz((load_quad(a->min) <= load_quad(b->max)) &
-                                         (load_quad(b->min) <= load_quad(a->max)));
+            const bool overlap = all_xyz((load4(a->min) <= load4(b->max)) &
+                                         (load4(b->min) <= load4(a->max)));
             *to = (graze_pair){a->id, b->id};
             to += overlap;
         }
@@ -98,7 +98,7 @@ void AT_THIS_LEVEL(retest_pairs)(const intake *in, const graze_pair *places, siz
 size_t AT_THIS_LEVEL(classify_pairs)(const neighbours *self, const graze_box *boxes,
                                      graze_pair *pairs, size_t count, graze_pair_sink *doubtful) {
     const graze_box *grown = self->grown.items;
-    const quad inset = 2 * (quad){self->margin[0], self->margin[1], self->margin[2], 0};
+    const float4 inset = 2 * (float4){self->margin[0], self->margin[1], self->margin[2], 0};
     graze_pair *sure = pairs;
     for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
         graze_pair *unsure = graze_pair_sink_reserve(doubtful, GRAZE_PAIR_SINK_ROOM);

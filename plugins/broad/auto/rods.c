@@ -8,7 +8,8 @@
 static unsigned longest_axis(const graze_box *box) {
     const float x = box->max[0] - box->min[0], y = box->max[1] - box->min[1];
     const float z = box->max[2] - box->min[2];
-    return (unsigned)((y > x) & (y >= z)) + 2 * (unsigned)((z > x) & (z > y));
+    const bool is_y = (y > x) & (y >= z), is_z = (z > x) & (z > y); /* Branches would mispredict. */
+    return is_y + 2U * is_z;
 }
 
 /* All but those that are longest along `thin`. */

@@ -12,7 +12,7 @@ enum {
 
 typedef struct brute_force {
     intake in;
-    double region[6]; /* The pipeline reads it, and leaves out the models beyond. */
+    double region[6]; /* The host applies it: GRAZE_BROAD_HAS_REGION. */
 } brute_force;
 
 typedef struct coarse_job {
@@ -88,11 +88,6 @@ static graze_status end_in_parallel(void *self, graze_pair_sink *pairs) {
     return find_pairs(self, true);
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_serial, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION,
-                         .begin = intake_begin, .add = intake_add, .end = end_serially)
-GRAZE_BROAD_PHASE_FINDER(find_parallel, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION,
-                         .begin = intake_begin, .add = intake_add, .end = end_in_parallel)
-
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(brute_force, region, "box", GRAZE_REAL, "0 0 0 0 0 0",
                     "Models outside this box (min xyz, max xyz) collide with nothing. It is off "
@@ -102,23 +97,7 @@ static const graze_attribute attributes[] = {
     {.name = "nbThreads", .aliases = "taskSchedulerType", .type = GRAZE_IGNORED},
 };
 
-static const graze_component serial = {
-    .size = sizeof serial,
-    .name = "BruteForceBroadPhase",
-    .aliases = "BruteForceDetection",
-    .summary = "Tests every pair of boxes.",
-    GRAZE_ATTRIBUTES(attributes),
-    .instance_size = sizeof(brute_force),
-    .find_interface = find_serial,
-};
-
-static const graze_component parallel = {
-    .size = sizeof parallel,
-    .name = "ParallelBruteForceBroadPhase",
-    .summary = "Tests every pair of boxes, on all threads.",
-    GRAZE_ATTRIBUTES(attributes),
-    .instance_size = sizeof(brute_force),
-    .find_interface = find_parallel,
-};
+BROAD_PHASE(serial, brute_force, "BruteForceBroadPhase", "Tests every pair of boxes.", GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION, end_serially, GRAZE_ATTRIBUTES(attributes), .aliases = "BruteForceDetection");
+BROAD_PHASE(parallel, brute_force, "ParallelBruteForceBroadPhase", "Tests every pair of boxes, on all threads.", GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION, end_in_parallel, GRAZE_ATTRIBUTES(attributes));
 
 GRAZE_PLUGIN(&serial, &parallel);

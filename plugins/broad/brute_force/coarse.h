@@ -12,7 +12,7 @@ typedef struct coarse_block {
     uint8_t min[3][COARSE_LANES], max[3][COARSE_LANES];
 } coarse_block;
 
-/* Tests the boxes of one block against all later boxes, and the few that pass again as floats. */
+/* Tests the boxes of one block against all later boxes, and the few that pass again exactly. */
 typedef void test_block_kernel(const intake *in, const coarse_block *blocks, size_t block,
                                graze_pair_sink *sink);
 AT_EACH_LEVEL(test_block_kernel, test_block);

@@ -3,7 +3,7 @@
 
 #include "common/lanes.h"
 
-#define BYTES (4 * LANES)
+#define BYTES (4 * GZ_LANES)
 
 enum {
     BLOCKS_PER_TILE = 48 /* They stay in the first cache while a block goes over them. */
@@ -12,7 +12,7 @@ enum {
 typedef uint8_t bytes __attribute__((vector_size(BYTES), may_alias));
 
 /* Zero where `a` is at most `b`. */
-INLINE bytes excess(bytes a, bytes b) {
+GZ_INLINE bytes excess(bytes a, bytes b) {
 #ifdef X86
     return (bytes)X86(subs_epu8)((native_ints)a, (native_ints)b);
 #else
@@ -20,7 +20,7 @@ INLINE bytes excess(bytes a, bytes b) {
 #endif
 }
 
-INLINE uint64_t zero_bytes(bytes value) {
+GZ_INLINE uint64_t zero_bytes(bytes value) {
 #if GRAZE_SIMD_LEVEL == 2
     return _mm512_testn_epi8_mask((__m512i)value, (__m512i)value);
 #elif defined(X86)
@@ -35,7 +35,7 @@ INLINE uint64_t zero_bytes(bytes value) {
 }
 
 /* A bit for each box of `others` that may overlap the one in every lane of `min` and `max`. */
-INLINE uint64_t near_boxes(const bytes min[3], const bytes max[3], const coarse_block *others) {
+GZ_INLINE uint64_t near_boxes(const bytes min[3], const bytes max[3], const coarse_block *others) {
     uint64_t near = 0;
 #pragma GCC unroll 4
     for (size_t lane = 0; lane < COARSE_LANES; lane += sizeof(bytes)) {

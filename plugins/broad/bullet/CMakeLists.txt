@@ -1,6 +1,5 @@
 # Optional: it needs Bullet and a C++ compiler.
 include(CheckLanguage)
-pkg_check_modules(bullet QUIET bullet)
 if(bullet_FOUND)
   check_language(CXX)
 endif()

@@ -59,7 +59,7 @@ static graze_box bounds_of(const intake *in) {
     return bounds;
 }
 
-static graze_status remove_the_gone(bullet_phase *self) {
+static graze_status remove_absent(bullet_phase *self) {
     const intake *in = &self->in;
     bool *stays = graze_scratch(in->host, self->id_limit, sizeof *stays);
     REQUIRE_MEMORY(stays);
@@ -89,7 +89,7 @@ static graze_status prepare_world(bullet_phase *self) {
         drop_world(self);
     }
     if (self->world && !in->pass->same_ids) {
-        REQUIRE_MEMORY(remove_the_gone(self) == GRAZE_OK);
+        REQUIRE_MEMORY(remove_absent(self) == GRAZE_OK);
     }
     const size_t limit = in->pass->id_limit;
     if (limit > self->id_limit) {
@@ -141,8 +141,6 @@ static void destroy(void *instance) {
     store_release(&self->proxies, self->in.host);
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_interface, .begin = intake_begin, .add = intake_add, .end = end)
-
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(bullet_phase, simple, "useSimpleBroadPhase", GRAZE_BOOL, "false",
                     "Take Bullet's brute force in place of its tree."),
@@ -150,14 +148,6 @@ static const graze_attribute attributes[] = {
                     "Take Bullet's three-axis sweep in place of its tree."),
 };
 
-static const graze_component component = {
-    .size = sizeof component,
-    .name = "BulletCollisionDetection",
-    .summary = "The broad phase of the Bullet library.",
-    GRAZE_ATTRIBUTES(attributes),
-    .instance_size = sizeof(bullet_phase),
-    .destroy = destroy,
-    .find_interface = find_interface,
-};
+BROAD_PHASE(component, bullet_phase, "BulletCollisionDetection", "The broad phase of the Bullet library.", 0, end, GRAZE_ATTRIBUTES(attributes), .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

@@ -1,6 +1,6 @@
 /* Keeps a tree fit for moving boxes. When most move, it is refitted whole. When few do, each
  * widens its own leaf, or leaves for a small second tree if it has gone far. The large tree is
- * rebuilt when its leaves have strayed, or the small one has cost as much as a rebuild. */
+ * rebuilt when its leaves have stretched, or the small one has cost as much as a rebuild. */
 #include "common/dynamic_tree.h"
 
 #include <math.h>
@@ -9,16 +9,15 @@
 #define STRAY (UINT32_C(1) << 31) /* With the index in `strays`; else a slot of `settled`. */
 
 enum {
-
-    MOST_SPOILT_LEAVES = 4, /* Any more, and a refitted tree is rebuilt. */
-    AHEAD = 8,
+    MOST_STRETCHED_LEAVES = 4, /* Any more, and a refitted tree is rebuilt. */
+    AHEAD = 8, /* The distance of a prefetch, in boxes. */
     CHANGES_PER_TASK = 256,
     MOST_TASKS = 16,
 };
 
-typedef struct home {
+typedef struct fat_box {
     float min[3], max[3];
-} home;
+} fat_box;
 
 bool few_have_changed(const intake *in) {
     return (in->pass->unwanted & GRAZE_BOX_UNCHANGED) &&
@@ -53,17 +52,17 @@ static inline bool is_within(const graze_box *box, const float min[3], const flo
     return within;
 }
 
-/* A leaf's bounds, grown each way by a quarter of its mean width. */
-static home home_of(const tree *built, size_t leaf) {
+/* A leaf's bounds, grown each way by a quarter of its mean width: a twelfth of the three. */
+static fat_box fat_box_of(const tree *built, size_t leaf) {
     if (built->height == 1) {
-        return (home){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+        return (fat_box){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
     }
     const graze_box bounds = box_in(slot_at(built->levels[1], leaf));
     float slack = 0;
     for (size_t k = 0; k < 3; k++) {
         slack += (bounds.max[k] - bounds.min[k]) / 12;
     }
-    home grown;
+    fat_box grown;
     for (size_t k = 0; k < 3; k++) {
         grown.min[k] = bounds.min[k] - slack;
         grown.max[k] = bounds.max[k] + slack;
@@ -92,11 +91,11 @@ static graze_status rebuild(dynamic_tree *self, const intake *in) {
     if (status != GRAZE_OK) {
         return status;
     }
-    self->stray_count = self->rent = self->id_limit = 0;
-    home *homes = store_reserve(&self->homes, in->host, built->widths[0], 0, sizeof *homes);
-    REQUIRE_MEMORY(homes && cover_ids(self, in));
+    self->stray_count = self->rebuild_debt = self->id_limit = 0;
+    fat_box *fat_boxes = store_reserve(&self->fat_boxes, in->host, built->widths[0], 0, sizeof *fat_boxes);
+    REQUIRE_MEMORY(fat_boxes && cover_ids(self, in));
     for (size_t leaf = 0; leaf < built->widths[0]; leaf++) {
-        homes[leaf] = home_of(built, leaf);
+        fat_boxes[leaf] = fat_box_of(built, leaf);
     }
     uint32_t *slots = self->slots.items;
     for (uint32_t slot = 0; slot < in->count; slot++) {
@@ -109,22 +108,22 @@ static graze_status rebuild(dynamic_tree *self, const intake *in) {
 /* False if the tree is then no longer worth keeping. */
 static bool refit(const dynamic_tree *self, const intake *in) {
     const tree *built = &self->settled;
-    const home *homes = self->homes.items;
-    size_t spoilt = 0;
+    const fat_box *fat_boxes = self->fat_boxes.items;
+    size_t stretched = 0;
     for (size_t leaf = 0; leaf < built->widths[0]; leaf += 1 + built->widths[0] / 64) {
         const graze_box *box = ticketed_box(in->boxes, built->tickets[leaf * FANOUT]);
-        spoilt += !is_within(box, homes[leaf].min, homes[leaf].max);
+        stretched += !is_within(box, fat_boxes[leaf].min, fat_boxes[leaf].max);
     }
-    if (spoilt > MOST_SPOILT_LEAVES) {
+    if (stretched > MOST_STRETCHED_LEAVES) {
         return false; /* A sample has shown it, for less than a refit costs. */
     }
     tree_refit(built, in->host, in->boxes);
-    spoilt = 0;
+    stretched = 0;
     for (size_t leaf = 0; built->height > 1 && leaf < built->widths[0]; leaf++) {
         const graze_box bounds = box_in(slot_at(built->levels[1], leaf));
-        spoilt += !is_within(&bounds, homes[leaf].min, homes[leaf].max);
+        stretched += !is_within(&bounds, fat_boxes[leaf].min, fat_boxes[leaf].max);
     }
-    return spoilt <= MOST_SPOILT_LEAVES;
+    return stretched <= MOST_STRETCHED_LEAVES;
 }
 
 static void take_out(dynamic_tree *self, uint32_t id) {
@@ -147,7 +146,7 @@ static void flip_marks(uint64_t *marks, const graze_box *boxes, size_t count) {
     }
 }
 
-static void take_out_the_gone(dynamic_tree *self, const intake *in) {
+static void take_out_absent(dynamic_tree *self, const intake *in) {
     const uint32_t *slots = self->slots.items;
     uint64_t *marks = self->marks.items;
     flip_marks(marks, in->boxes, in->count);
@@ -184,7 +183,7 @@ static void move_within(const tree *built, size_t slot, const graze_box *box) {
 static bool move(dynamic_tree *self, const graze_box *box) {
     uint32_t *slot = (uint32_t *)self->slots.items + box->id;
     if (!(*slot & STRAY)) {
-        const home *bounds = (const home *)self->homes.items + *slot / FANOUT;
+        const fat_box *bounds = (const fat_box *)self->fat_boxes.items + *slot / FANOUT;
         if (is_within(box, bounds->min, bounds->max)) {
             move_within(&self->settled, *slot, box);
             return false;
@@ -273,7 +272,7 @@ static graze_status follow(dynamic_tree *self, const intake *in, const change_jo
                                  self->stray_count, sizeof(graze_box)));
     bool strays_changed = !in->pass->same_ids;
     if (!in->pass->same_ids) {
-        take_out_the_gone(self, in);
+        take_out_absent(self, in);
     }
     for (size_t i = 0; i < count; i++) {
         strays_changed |= !changes->settled[i] && move(self, &changes->boxes[i]);
@@ -282,13 +281,13 @@ static graze_status follow(dynamic_tree *self, const intake *in, const change_jo
     if (!strays_changed || !self->stray_count) {
         return GRAZE_OK;
     }
-    self->rent += self->stray_count;
+    self->rebuild_debt += self->stray_count;
     return tree_build(&self->newcomers, in->host, self->strays.items, self->stray_count);
 }
 
 static graze_status pair_the_changed(dynamic_tree *self, const intake *in, bool current) {
     const size_t count = in->pass->changed_count;
-    const bool keep = current && self->rent <= 2 * in->count;
+    const bool keep = current && self->rebuild_debt <= 2 * in->count;
     change_job changes = {
         .self = self, .in = in, .boxes = graze_scratch(in->host, count, sizeof(graze_box))};
     REQUIRE_MEMORY(changes.boxes);
@@ -327,7 +326,7 @@ graze_status dynamic_tree_find_pairs(dynamic_tree *self, const intake *in) {
 
 void dynamic_tree_release(dynamic_tree *self, const graze_host *host) {
     store *stores[] = {&self->settled.memory, &self->newcomers.memory,
-                       &self->strays,         &self->homes,
+                       &self->strays,         &self->fat_boxes,
                        &self->slots,          &self->marks};
     for (size_t i = 0; i < sizeof stores / sizeof *stores; i++) {
         store_release(stores[i], host);

@@ -1,4 +1,4 @@
-/* The table behind store_chosen, worked out by the compiler. */
+/* The table behind compress_store, worked out by the compiler. */
 #include <stdint.h>
 
 #define BELOW(bits, lane) __builtin_popcount((bits) & ((1 << (lane)) - 1))
@@ -9,4 +9,4 @@
 #define ROWS_16(b) ROWS_4(b), ROWS_4((b) + 4), ROWS_4((b) + 8), ROWS_4((b) + 12)
 #define ROWS_64(b) ROWS_16(b), ROWS_16((b) + 16), ROWS_16((b) + 32), ROWS_16((b) + 48)
 
-const uint64_t chosen_lanes[256] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};
+const uint64_t compress_table[256] = {ROWS_64(0), ROWS_64(64), ROWS_64(128), ROWS_64(192)};

@@ -1,4 +1,5 @@
-/* Vectors as wide as the SIMD level that a *.simd.c file is built for. */
+/* Vectors as wide as the SIMD level that a *.simd.c file is built for. A broad phase uses
+ * nothing of the core, so this repeats the few names of base/lanes.h that it needs. */
 #pragma once
 
 #include "common/intake.h"
@@ -7,39 +8,39 @@
 #include <immintrin.h>
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
-#define LANES (4 << GRAZE_SIMD_LEVEL)
+#define GZ_INLINE static inline __attribute__((always_inline))
+#define GZ_LANES (4 << GRAZE_SIMD_LEVEL)
 
-typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef float gz_lanes __attribute__((vector_size(4 * GZ_LANES), aligned(4), may_alias));
+typedef int32_t ints __attribute__((vector_size(4 * GZ_LANES), aligned(4), may_alias));
 
-INLINE floats load_floats(const float *from) {
-    return *(const floats *)from;
+GZ_INLINE gz_lanes gz_load(const float *from) {
+    return *(const gz_lanes *)from;
 }
 
-INLINE ints load_ints(const void *from) {
+GZ_INLINE ints load_ints(const void *from) {
     return *(const ints *)from;
 }
 
-INLINE void store_ints(void *to, ints value) {
+GZ_INLINE void store_ints(void *to, ints value) {
     *(ints *)to = value;
 }
 
-INLINE floats all_floats(float value) {
-    return value - (floats){0};
+GZ_INLINE gz_lanes gz_splat(float value) {
+    return value - (gz_lanes){0};
 }
 
-INLINE ints all_ints(uint32_t value) {
+GZ_INLINE ints splat_ints(uint32_t value) {
     return (int32_t)value + (ints){0};
 }
 
-INLINE ints lane_numbers(void) {
+GZ_INLINE ints lane_numbers(void) {
     return (ints) {
         0, 1, 2, 3,
-#if LANES > 4
+#if GZ_LANES > 4
             4, 5, 6, 7,
 #endif
-#if LANES > 8
+#if GZ_LANES > 8
             8, 9, 10, 11, 12, 13, 14, 15
 #endif
     };
@@ -47,41 +48,41 @@ INLINE ints lane_numbers(void) {
 
 /* A test holds in some lanes. Each of these narrows `where` to those in which its own holds too. */
 #if GRAZE_SIMD_LEVEL == 2
-typedef __mmask16 lane_test;
-#define EVERYWHERE ((lane_test)0xffff)
+typedef __mmask16 gz_mask;
+#define EVERYWHERE ((gz_mask)0xffff)
 
-INLINE lane_test and_at_most(lane_test where, floats a, floats b) {
+GZ_INLINE gz_mask and_at_most(gz_mask where, gz_lanes a, gz_lanes b) {
     return _mm512_mask_cmp_ps_mask(where, a, b, _CMP_LE_OQ);
 }
 
-INLINE lane_test and_below(lane_test where, ints a, ints b) {
+GZ_INLINE gz_mask and_below(gz_mask where, ints a, ints b) {
     return _mm512_mask_cmplt_epi32_mask(where, (__m512i)a, (__m512i)b);
 }
 
-INLINE lane_test and_no_common_bit(lane_test where, ints a, ints b) {
+GZ_INLINE gz_mask and_no_common_bit(gz_mask where, ints a, ints b) {
     return _mm512_mask_testn_epi32_mask(where, (__m512i)a, (__m512i)b);
 }
 
-INLINE unsigned lane_bits(lane_test test) {
+GZ_INLINE unsigned gz_mask_bits(gz_mask test) {
     return test;
 }
 #else
-typedef ints lane_test;
-#define EVERYWHERE all_ints(UINT32_MAX)
+typedef ints gz_mask;
+#define EVERYWHERE splat_ints(UINT32_MAX)
 
-INLINE lane_test and_at_most(lane_test where, floats a, floats b) {
+GZ_INLINE gz_mask and_at_most(gz_mask where, gz_lanes a, gz_lanes b) {
     return where & (a <= b);
 }
 
-INLINE lane_test and_below(lane_test where, ints a, ints b) {
+GZ_INLINE gz_mask and_below(gz_mask where, ints a, ints b) {
     return where & (a < b);
 }
 
-INLINE lane_test and_no_common_bit(lane_test where, ints a, ints b) {
+GZ_INLINE gz_mask and_no_common_bit(gz_mask where, ints a, ints b) {
     return where & ((a & b) == 0);
 }
 
-INLINE unsigned lane_bits(lane_test test) {
+GZ_INLINE unsigned gz_mask_bits(gz_mask test) {
 #if GRAZE_SIMD_LEVEL == 1
     return (unsigned)_mm256_movemask_ps((__m256)test);
 #elif defined(__x86_64__)
@@ -93,16 +94,17 @@ INLINE unsigned lane_bits(lane_test test) {
 }
 #endif
 
-INLINE unsigned count_lanes(unsigned bits) {
+GZ_INLINE unsigned count_lanes(unsigned bits) {
 #if GRAZE_SIMD_LEVEL > 0
     return (unsigned)__builtin_popcount(bits);
 #else
+    /* A table of the counts for four bits, a hex digit each. */
     return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * bits) & 7;
 #endif
 }
 
 #ifdef __x86_64__
-typedef long long native_ints __attribute__((vector_size(4 * LANES)));
+typedef long long native_ints __attribute__((vector_size(4 * GZ_LANES)));
 #if GRAZE_SIMD_LEVEL == 2
 #define X86(name) _mm512_##name
 #elif GRAZE_SIMD_LEVEL == 1
@@ -113,24 +115,24 @@ typedef long long native_ints __attribute__((vector_size(4 * LANES)));
 #endif
 
 /* Each is `b` where `a` is NaN. */
-INLINE floats least(floats a, floats b) {
+GZ_INLINE gz_lanes gz_lanes_min(gz_lanes a, gz_lanes b) {
 #ifdef X86
     return X86(min_ps)(a, b);
 #else
-    return (floats)(((a < b) & (ints)a) | (~(a < b) & (ints)b));
+    return (gz_lanes)(((a < b) & (ints)a) | (~(a < b) & (ints)b));
 #endif
 }
 
-INLINE floats greatest(floats a, floats b) {
+GZ_INLINE gz_lanes gz_lanes_max(gz_lanes a, gz_lanes b) {
 #ifdef X86
     return X86(max_ps)(a, b);
 #else
-    return -least(-a, -b);
+    return -gz_lanes_min(-a, -b);
 #endif
 }
 
 /* Lane k takes lane from[k]. */
-INLINE ints pick_lanes(ints value, ints from) {
+GZ_INLINE ints permute(ints value, ints from) {
 #if GRAZE_SIMD_LEVEL == 2
     return (ints)_mm512_permutexvar_epi32((__m512i)from, (__m512i)value);
 #elif GRAZE_SIMD_LEVEL == 1
@@ -141,7 +143,7 @@ INLINE ints pick_lanes(ints value, ints from) {
 }
 
 /* Of two vectors, end to end. */
-INLINE ints odd_lanes(ints low, ints high) {
+GZ_INLINE ints odd_lanes(ints low, ints high) {
 #if GRAZE_SIMD_LEVEL == 2
     return (ints)_mm512_permutex2var_epi32((__m512i)low, (__m512i)(2 * lane_numbers() + 1),
                                            (__m512i)high);
@@ -153,7 +155,7 @@ INLINE ints odd_lanes(ints low, ints high) {
 #endif
 }
 
-INLINE ints least_ints(ints a, ints b) {
+GZ_INLINE ints min_ints(ints a, ints b) {
 #if GRAZE_SIMD_LEVEL > 0
     return (ints)X86(min_epi32)((native_ints)a, (native_ints)b);
 #else
@@ -162,40 +164,40 @@ INLINE ints least_ints(ints a, ints b) {
 }
 
 /* Each lane with all before it. */
-INLINE ints running_sums(ints value) {
+GZ_INLINE ints prefix_sums(ints value) {
 #pragma GCC unroll 4
-    for (int step = 1; step < LANES; step *= 2) {
-        value += pick_lanes(value, lane_numbers() - step) & (lane_numbers() >= step);
+    for (int step = 1; step < GZ_LANES; step *= 2) {
+        value += permute(value, lane_numbers() - step) & (lane_numbers() >= step);
     }
     return value;
 }
 
 /* The least of each lane and all after it. */
-INLINE ints least_to_come(ints value) {
+GZ_INLINE ints suffix_min(ints value) {
 #pragma GCC unroll 4
-    for (int step = 1; step < LANES; step *= 2) {
-        const ints later = least_ints(lane_numbers() + step, all_ints(LANES - 1));
-        value = least_ints(value, pick_lanes(value, later));
+    for (int step = 1; step < GZ_LANES; step *= 2) {
+        const ints later = min_ints(lane_numbers() + step, splat_ints(GZ_LANES - 1));
+        value = min_ints(value, permute(value, later));
     }
     return value;
 }
 
 /* For each set of eight bits, the numbers of those that are set, a byte each. */
-extern const uint64_t chosen_lanes[256];
+extern const uint64_t compress_table[256];
 
 /* Writes the lanes that `bits` names side by side, and up to a whole vector of junk after them. */
-INLINE void store_chosen(void *to, ints value, unsigned bits) {
+GZ_INLINE void compress_store(void *to, ints value, unsigned bits) {
 #if GRAZE_SIMD_LEVEL == 2
     /* Merging into `value` spares a false dependency, and storing apart a slow path, on Zen. */
     store_ints(to,
                (ints)_mm512_mask_compress_epi32((__m512i)value, (__mmask16)bits, (__m512i)value));
 #elif GRAZE_SIMD_LEVEL == 1
-    const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&chosen_lanes[bits]));
+    const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&compress_table[bits]));
     store_ints(to, (ints)_mm256_permutevar8x32_epi32((__m256i)value, order));
 #else
     int32_t *next = to;
 #pragma GCC unroll 4
-    for (int lane = 0; lane < LANES; lane++) {
+    for (int lane = 0; lane < GZ_LANES; lane++) {
         *next = value[lane];
         next += bits >> lane & 1;
     }

@@ -5,7 +5,7 @@
 
 enum {
     MOST_SAMPLES = 2048,
-    MOST_STRAYS = 16, /* Among the samples, at each end of an axis. */
+    MOST_OUTLIERS = 16, /* Among the samples, at each end of an axis. */
 };
 
 typedef struct sample {
@@ -28,10 +28,14 @@ static double lesser(double a, double b) {
     return a < b ? a : b;
 }
 
+static double greater(double a, double b) {
+    return a > b ? a : b;
+}
+
 static axis_survey survey_axis(const float *low, const float *size, size_t count) {
-    const size_t kept = smaller(count / 64 + 2, smaller(MOST_STRAYS, (count + 1) / 2));
-    float first[MOST_STRAYS], last[MOST_STRAYS];
-    for (size_t i = 0; i < MOST_STRAYS; i++) {
+    const size_t kept = smaller(count / 64 + 2, smaller(MOST_OUTLIERS, (count + 1) / 2));
+    float first[MOST_OUTLIERS], last[MOST_OUTLIERS];
+    for (size_t i = 0; i < MOST_OUTLIERS; i++) {
         first[i] = last[i] = INFINITY;
     }
     for (size_t i = 0; i < count; i++) {
@@ -39,7 +43,7 @@ static axis_survey survey_axis(const float *low, const float *size, size_t count
         offer(last, kept, -low[i]);
     }
     const double leeway = (-(double)last[kept - 1] - first[kept - 1]) / 4;
-    const double start = -lesser(-first[0], leeway - first[kept - 1]);
+    const double start = greater(first[0], first[kept - 1] - leeway);
     const double extent = lesser(-last[0], leeway - last[kept - 1]) - start;
     double total = 0;
     for (size_t i = 0; i < count; i++) {
@@ -80,17 +84,17 @@ static double measure_clumping(const survey *found, const sample *taken) {
     for (int k = 0; k < 3; k++) {
         scale[k] = cells[k] > 1 ? cells[k] / found->axes[k].extent : 0;
     }
-    size_t meetings = 0;
+    size_t shared_cells = 0;
     for (size_t i = 0; i < taken->count; i++) {
         uint32_t cell = 0;
         for (int k = 0; k < 3; k++) {
             const double along = (taken->low[k][i] - found->axes[k].start) * scale[k];
-            cell = cell * cells[k] + (uint32_t)-lesser(-lesser(along, cells[k] - 1), 0);
+            cell = cell * cells[k] + (uint32_t)greater(lesser(along, cells[k] - 1), 0);
         }
-        meetings += population[cell]++;
+        shared_cells += population[cell]++;
     }
     const double pairs = 0.5 * (double)(taken->count * (taken->count - 1));
-    return fmax(1, (double)(meetings * total) / fmax(pairs, 1));
+    return fmax(1, (double)(shared_cells * total) / fmax(pairs, 1));
 }
 
 survey survey_boxes(const graze_box *boxes, size_t count) {

@@ -1,10 +1,10 @@
-/* What a sample of the boxes says of them all. Neither a stray nor a huge box sways it. */
+/* What a sample of the boxes says of them all. Neither an outlier nor a huge box sways it. */
 #pragma once
 
 #include "common/intake.h"
 
 typedef struct axis_survey {
-    double start, extent; /* Of the lower bounds, strays aside. The extent may be zero. */
+    double start, extent; /* Of the lower bounds, outliers aside. The extent may be zero. */
     double size;          /* The mean, with each counted as at most the extent. */
 } axis_survey;
 

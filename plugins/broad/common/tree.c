@@ -15,7 +15,7 @@ typedef struct tree_job {
     const graze_broad_pass *pass;
     const graze_box *boxes;
     const tree_query *query;
-    meetings *stacks;
+    node_tests *stacks;
     size_t level, items, tasks;
 } tree_job;
 

@@ -5,7 +5,8 @@
 #include "common/rows.h"
 
 enum {
-    FANOUT = 16,
+    FANOUT_BITS = 4,
+    FANOUT = 1 << FANOUT_BITS,
     MOST_LEVELS = 8
 };
 
@@ -68,19 +69,19 @@ typedef void fit_nodes_kernel(const tree *self, size_t level, size_t first, size
 AT_EACH_LEVEL(fit_nodes_kernel, fit_nodes);
 
 enum {
-    MEETINGS_AT_ONCE = 256
+    TESTS_AT_ONCE = 256
 };
 
 /* Slots, each to be tested against a node. */
-typedef struct meetings {
-    uint32_t slots[MEETINGS_AT_ONCE + 2 * FANOUT], nodes[MEETINGS_AT_ONCE + 2 * FANOUT];
-} meetings;
+typedef struct node_tests {
+    uint32_t slots[TESTS_AT_ONCE + 2 * FANOUT], nodes[TESTS_AT_ONCE + 2 * FANOUT];
+} node_tests;
 
 typedef struct tree_walk {
     const tree *in;
     pair_filter filter;
     graze_pair_sink *sink;
-    meetings *stack; /* 2 * MOST_LEVELS of them. */
+    node_tests *stack; /* 2 * MOST_LEVELS of them. */
 } tree_walk;
 
 /* Reports the pairs of the boxes under nodes `first` to `end` of `level` with all later boxes. */

@@ -3,7 +3,7 @@
  * is then cut across its widest axis, by rank, so that no spacing can unbalance the tree. */
 #include "common/tree_order.h"
 
-#include "common/quad.h"
+#include "common/float4.h"
 #include "common/survey.h"
 #include "common/tree.h"
 
@@ -24,7 +24,7 @@ typedef union item {
         float centre[3];
         uint32_t ticket;
     };
-    int_quad bits;
+    int4 bits;
 } item;
 
 /* Its items are in `from`. The same range of `to` is free, as is that of the tickets. */
@@ -38,20 +38,20 @@ typedef struct cut {
     float middle, scale;
 } cut;
 
-/* Goes by the second least and second greatest of a sample, which one stray cannot move. */
+/* Goes by the second least and second greatest of a sample, which one outlier cannot move. */
 static cut choose_cut(const item *items, size_t count) {
     const size_t samples = count > CACHED_ITEMS ? 32 : 12;
-    quad lowest = INFINITY + (quad){0}, highest = -lowest, low = lowest, high = highest;
+    float4 lowest = INFINITY + (float4){0}, highest = -lowest, low = lowest, high = highest;
     for (size_t i = 0; i < samples; i++) {
-        const quad value = xyz_of(&items[sample_place(i, count)]);
-        low = lower(low, higher(lowest, value));
-        high = higher(high, lower(highest, value));
-        lowest = lower(lowest, value);
-        highest = higher(highest, value);
+        const float4 value = xyz_of(&items[sample_place(i, count)]);
+        low = min4(low, max4(lowest, value));
+        high = max4(high, min4(highest, value));
+        lowest = min4(lowest, value);
+        highest = max4(highest, value);
     }
-    const quad spread = high - low, middle = 0.5F * (low + high);
-    size_t axis = spread[1] > spread[0];
-    axis += (2 - axis) * (spread[2] > spread[axis]);
+    const float4 spread = high - low, middle = 0.5F * (low + high);
+    const size_t wider = spread[1] > spread[0];
+    const size_t axis = spread[2] > spread[wider] ? 2 : wider;
     /* The sampled range takes the middle half of the bins. If it is empty the scale is vast, and
      * the bins part what is below, at and above its one value. */
     const size_t bins = smaller(count / 2, MOST_BINS);
@@ -62,13 +62,13 @@ static cut choose_cut(const item *items, size_t count) {
 static void count_bins(const cut *by, const item *items, size_t count, uint32_t *restrict bin_of,
                        uint32_t *restrict population) {
     const float *keys = items->centre + by->axis;
-    const quad last = (float)(by->bins - 1) + (quad){0};
+    const float4 last = (float)(by->bins - 1) + (float4){0};
     const float middle = by->middle, scale = by->scale, half = 0.5F * (float)by->bins;
     for (size_t done = 0; done < count; done += 4) {
         const size_t i = smaller(done, count - 4);
-        const quad key = {keys[4 * i], keys[4 * i + 4], keys[4 * i + 8], keys[4 * i + 12]};
-        const quad bin = lower(higher((key - middle) * scale + half, (quad){0}), last);
-        const int_quad whole = __builtin_convertvector(bin, int_quad);
+        const float4 key = {keys[4 * i], keys[4 * i + 4], keys[4 * i + 8], keys[4 * i + 12]};
+        const float4 bin = min4(max4((key - middle) * scale + half, (float4){0}), last);
+        const int4 whole = __builtin_convertvector(bin, int4);
         memcpy(bin_of + i, &whole, sizeof whole);
     }
 #pragma GCC unroll 4
@@ -151,10 +151,10 @@ static void order_range(const range *whole, uint32_t *tickets) {
 }
 
 /* A box is long if it is well above the mean and wider than a leaf of small boxes would be. */
-static quad long_sizes(const graze_box *boxes, size_t count) {
+static float4 long_sizes(const graze_box *boxes, size_t count) {
     const survey found = survey_boxes(boxes, count);
     const double leaf_share = 1 / sqrt((double)count / FANOUT);
-    quad limit = {0};
+    float4 limit = {0};
     for (int k = 0; k < 3; k++) {
         limit[k] = (float)fmax(1.9 * found.axes[k].size, leaf_share * found.axes[k].extent);
     }
@@ -164,14 +164,14 @@ static quad long_sizes(const graze_box *boxes, size_t count) {
 /* Returns the number of shapes that occur. Long ones come first: where two nodes meet, the bounds
  * of the later sift the earlier, and those of compact boxes sift best. */
 static size_t part_by_shape(const graze_box *boxes, range all, uint32_t *shape_of, range *parts) {
-    const quad limit = long_sizes(boxes, all.count);
+    const float4 limit = long_sizes(boxes, all.count);
     uint32_t ends[SHAPES] = {0}, odd_ones = 0;
     for (size_t i = 0; i < all.count; i++) {
-        const quad min = xyz_of(boxes[i].min), max = xyz_of(boxes[i].max);
-        const int_quad bits = (max - min > limit) & (int_quad){1, 2, 4, 0};
+        const float4 min = xyz_of(boxes[i].min), max = xyz_of(boxes[i].max);
+        const int4 bits = (max - min > limit) & (int4){1, 2, 4, 0};
         const uint32_t shape = (uint32_t)(bits[0] | bits[1] | bits[2]);
         all.from[i].bits =
-            (int_quad)(0.125F * min + 0.125F * max) | (int_quad){0, 0, 0, (int32_t)ticket_for(i)};
+            (int4)(0.125F * min + 0.125F * max) | (int4){0, 0, 0, (int32_t)ticket_for(i)};
         shape_of[i] = SHAPES - 1 - shape;
         odd_ones += shape != 0;
     }

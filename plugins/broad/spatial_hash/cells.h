@@ -1,7 +1,7 @@
 /* A uniform partition of all space, with coarser levels for the boxes that are too large for it. */
 #pragma once
 
-#include "common/quad.h"
+#include "common/float4.h"
 #include "common/survey.h"
 
 enum {
@@ -9,10 +9,10 @@ enum {
     TOP_LEVEL = 15, /* It has one cell. */
 };
 
-typedef int_quad cell;
+typedef int4 cell;
 
 typedef struct partition {
-    quad origin, scale;
+    float4 origin, scale;
 } partition;
 
 /* The cell size that a sample of the boxes says is cheapest. */
@@ -21,10 +21,10 @@ partition choose_partition(const graze_box *boxes, size_t count);
 /* On level 0. Each number is from 0 to below 2^30; what is further out lies in the last cell. */
 static inline cell cell_of(const partition *space, const float *corner) {
     const int32_t half = 1 << 29;
-    const quad bound = (float)(half - 64) + (quad){0};
-    const quad clamped =
-        lower(higher((xyz_of(corner) - space->origin) * space->scale, -bound), bound);
-    return __builtin_convertvector(clamped, int_quad) + half;
+    const float4 bound = (float)(half - 64) + (float4){0};
+    const float4 clamped =
+        min4(max4((xyz_of(corner) - space->origin) * space->scale, -bound), bound);
+    return __builtin_convertvector(clamped, int4) + half;
 }
 
 /* The cells of a box, of which there are at most two each way on its own level and above. */

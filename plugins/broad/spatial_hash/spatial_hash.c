@@ -204,27 +204,7 @@ static void destroy(void *instance) {
     store_release(&self->table, self->in.host);
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_on_models, .traits = GRAZE_BROAD_EXACT, .begin = intake_begin,
-                         .add = intake_add, .end = end)
-GRAZE_BROAD_PHASE_FINDER(find_on_elements, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_ON_ELEMENTS,
-                         .begin = intake_begin, .add = intake_add, .end = end)
-
-static const graze_component on_models = {
-    .size = sizeof on_models,
-    .name = "SpatialHashBroadPhase",
-    .summary = "Hashes the cells of a uniform partition, whose size it picks itself.",
-    .instance_size = sizeof(spatial_hash),
-    .destroy = destroy,
-    .find_interface = find_on_models,
-};
-
-static const graze_component on_elements = {
-    .size = sizeof on_elements,
-    .name = "THMPGSpatialHashing",
-    .summary = "The time-stamped hash, on models and then on their elements.",
-    .instance_size = sizeof(spatial_hash),
-    .destroy = destroy,
-    .find_interface = find_on_elements,
-};
+BROAD_PHASE(on_models, spatial_hash, "SpatialHashBroadPhase", "Hashes the cells of a uniform partition, whose size it picks itself.", GRAZE_BROAD_EXACT, end, .destroy = destroy);
+BROAD_PHASE(on_elements, spatial_hash, "THMPGSpatialHashing", "The time-stamped hash, on models and then on their elements.", GRAZE_BROAD_EXACT | GRAZE_BROAD_ON_ELEMENTS, end, .destroy = destroy);
 
 GRAZE_PLUGIN(&on_models, &on_elements);

@@ -3,7 +3,7 @@
 
 enum {
     SHIFTS_PER_BOX = 2, /* Past this, the radix sort is faster. */
-    MOST_SETBACKS = 5,
+    MOST_DOUBLINGS = 5,
     DIGIT_BITS = 8,
     DIGITS = 4,
 };
@@ -65,14 +65,14 @@ const sweep_entry *sort_along(sweep_sequence *self, const intake *in, int axis) 
     if (!entries || !spare) {
         return NULL;
     }
-    if (self->abstinence) {
-        self->abstinence--;
+    if (self->backoff_left) {
+        self->backoff_left--;
     } else if (reuse && mend(entries, in, axis)) {
-        self->setbacks = 0;
+        self->failures = 0;
         return entries;
     } else if (reuse) {
-        self->setbacks += self->setbacks < MOST_SETBACKS;
-        self->abstinence = (1U << self->setbacks) - 1;
+        self->failures += self->failures < MOST_DOUBLINGS;
+        self->backoff_left = (1U << self->failures) - 1;
     }
     radix_sort(entries, spare, in, axis);
     return entries;

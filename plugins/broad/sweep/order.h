@@ -13,11 +13,11 @@ typedef struct sweep_sequence {
     store entries;
     int axis;
     bool reusable;       /* It is the order of the last pass, along `axis`. */
-    unsigned setbacks;   /* How often in a row the old order was too far off to mend. */
-    unsigned abstinence; /* The passes left before that is tried again. */
+    unsigned failures;   /* How often in a row the old order was too far off to mend. */
+    unsigned backoff_left; /* The passes left before that is tried again. */
 } sweep_sequence;
 
-/* Compares as the floats do, with both zeros equal. */
+/* Compares as the coordinates do, with both zeros equal. */
 static inline int32_t key_of(float coordinate) {
     int32_t bits;
     memcpy(&bits, &coordinate, sizeof bits);

@@ -170,14 +170,6 @@ static void destroy(void *instance) {
     store_release(&self->sequence.entries, self->in.host);
 }
 
-#define SWEEP_CALLS(end_, more_traits)                                                             \
-    .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED | (more_traits),                     \
-    .begin = intake_begin, .add = intake_add, .end = (end_)
-
-GRAZE_BROAD_PHASE_FINDER(find_sweep, SWEEP_CALLS(end_incremental, 0))
-GRAZE_BROAD_PHASE_FINDER(find_direct, SWEEP_CALLS(end_direct, GRAZE_BROAD_ON_ELEMENTS))
-GRAZE_BROAD_PHASE_FINDER(find_incremental, SWEEP_CALLS(end_incremental, GRAZE_BROAD_ON_ELEMENTS))
-
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(sweep_phase, wanted_axis, "axis", GRAZE_CHOICE, "auto",
                     "The axis to sweep along; auto takes the one where boxes overlap least.",
@@ -185,24 +177,11 @@ static const graze_attribute attributes[] = {
     {.name = "box", .type = GRAZE_IGNORED}, /* SOFA's IncrSAP has it, and never reads it. */
 };
 
-#define SWEEP_COMPONENT(name_, find_)                                                              \
-    .size = sizeof(graze_component), .name = (name_), GRAZE_ATTRIBUTES(attributes),                \
-    .instance_size = sizeof(sweep_phase), .destroy = destroy, .find_interface = (find_)
+#define SWEEP(symbol, name, aliases_, summary, traits, end) \
+    BROAD_PHASE(symbol, sweep_phase, name, summary, GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED | (traits), end, GRAZE_ATTRIBUTES(attributes), .destroy = destroy, .aliases = (aliases_))
 
-static const graze_component plain = {
-    SWEEP_COMPONENT("SweepBroadPhase", find_sweep),
-    .summary = "Sweeps a plane along one axis, starting from the last step's order.",
-};
-
-static const graze_component direct = {
-    SWEEP_COMPONENT("DirectSAP", find_direct),
-    .summary = "The sweep, sorted afresh each step, on models and then on their elements.",
-};
-
-static const graze_component incremental = {
-    SWEEP_COMPONENT("IncrSAP", find_incremental),
-    .aliases = "IncrementalSAP IncrementalSweepAndPrune",
-    .summary = "The sweep, from the last step's order, on models and then on their elements.",
-};
+SWEEP(plain, "SweepBroadPhase", NULL, "Sweeps a plane along one axis, starting from the last step's order.", 0, end_incremental);
+SWEEP(direct, "DirectSAP", NULL, "The sweep, sorted afresh each step, on models and then on their elements.", GRAZE_BROAD_ON_ELEMENTS, end_direct);
+SWEEP(incremental, "IncrSAP", "IncrementalSAP IncrementalSweepAndPrune", "The sweep, from the last step's order, on models and then on their elements.", GRAZE_BROAD_ON_ELEMENTS, end_incremental);
 
 GRAZE_PLUGIN(&plain, &direct, &incremental);

@@ -18,16 +18,6 @@ static void destroy(void *instance) {
     dynamic_tree_release(&self->tree, self->in.host);
 }
 
-GRAZE_BROAD_PHASE_FINDER(find_interface, .traits = GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED,
-                         .begin = intake_begin, .add = intake_add, .end = end)
-
-static const graze_component component = {
-    .size = sizeof component,
-    .name = "TreeBroadPhase",
-    .summary = "Keeps the boxes in a dynamic bounding-volume tree.",
-    .instance_size = sizeof(tree_phase),
-    .destroy = destroy,
-    .find_interface = find_interface,
-};
+BROAD_PHASE(component, tree_phase, "TreeBroadPhase", "Keeps the boxes in a dynamic bounding-volume tree.", GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

@@ -2,7 +2,7 @@
 #include "parser.h"
 
 void add_point(parser *in, gz_vec3 point) {
-    if (sound(in) && allocated(in, gz_array_resize(&in->points, in->points.count + 3))) {
+    if (parse_ok(in) && allocated(in, gz_array_resize(&in->points, in->points.count + 3))) {
         gz_store3(in->points.items + in->points.count - 3, point);
     }
 }
@@ -13,7 +13,7 @@ void add_corner(parser *in, double index, uint32_t first, size_t count) {
                "the vertex index %.15g is out of range: there are %zu vertices, numbered from %u",
                index, count, first);
     }
-    if (sound(in)) {
+    if (parse_ok(in)) {
         allocated(in, gz_array_push(&in->corners, (uint32_t)(index - first)));
     }
 }
@@ -33,7 +33,7 @@ void add_cell(parser *in, gz_cell_kind kind) {
         reject(in, "an element has %zu vertices, but %s take %u", in->corners.count,
                gz_cells_name(kind), gz_corner_count(kind));
     }
-    for (size_t i = 0; i < gz_corner_count(kind) && sound(in); i++) {
+    for (size_t i = 0; i < gz_corner_count(kind) && parse_ok(in); i++) {
         take_corner(in, kind, i);
     }
     in->corners.count = 0;

@@ -93,10 +93,10 @@ static void read_node_block(gmsh_reader *gmsh) {
     const bool parametric = read_value(in, INT32_TYPE) != 0;
     const size_t extras = parametric ? as_count(in, tags_first ? first : second) : 0;
     const size_t count = read_size(gmsh);
-    for (size_t i = 0; tags_first && i < count && sound(in); i++) {
+    for (size_t i = 0; tags_first && i < count && parse_ok(in); i++) {
         read_node_tag(gmsh);
     }
-    for (size_t i = 0; i < count && sound(in); i++) {
+    for (size_t i = 0; i < count && parse_ok(in); i++) {
         if (!tags_first) {
             read_node_tag(gmsh);
         }
@@ -115,7 +115,7 @@ static void read_nodes(gmsh_reader *gmsh) {
     if (gmsh->tags.count) {
         reject(in, "there is a second section of nodes");
     }
-    for (size_t left = open_section(gmsh); left && sound(in); left--) {
+    for (size_t left = open_section(gmsh); left && parse_ok(in); left--) {
         if (gmsh->version >= 4) {
             read_node_block(gmsh);
         } else {
@@ -160,14 +160,14 @@ static void read_element_nodes(gmsh_reader *gmsh, double type) {
         add_cell(in, element_types[row].kind);
     } else if (element_types[row].kind == UNREAD && !gmsh->warned) {
         gmsh->warned = true;
-        caution(in, "prisms and pyramids are left out" GZ_HINT "mesh with tetrahedra or hexahedra");
+        warn_here(in, "prisms and pyramids are left out" GZ_HINT "mesh with tetrahedra or hexahedra");
     }
     in->corners.count = 0;
 }
 
 /* Each element starts with its own number, and `labels` more. */
 static void read_elements_alike(gmsh_reader *gmsh, size_t count, double type, size_t labels) {
-    for (size_t i = 0; i < count && sound(gmsh->in); i++) {
+    for (size_t i = 0; i < count && parse_ok(gmsh->in); i++) {
         read_tag(gmsh);
         skip_values(gmsh->in, INT32_TYPE, labels);
         read_element_nodes(gmsh, type);
@@ -198,7 +198,7 @@ static size_t read_element_group(gmsh_reader *gmsh) {
 
 static void read_elements(gmsh_reader *gmsh) {
     const size_t count = open_section(gmsh);
-    for (size_t done = 0; done < count && sound(gmsh->in);) {
+    for (size_t done = 0; done < count && parse_ok(gmsh->in);) {
         done += read_element_group(gmsh);
     }
     expect(gmsh->in, gmsh->version < 2 ? "$ENDELM" : "$EndElements");
@@ -208,7 +208,7 @@ static void skip_section(parser *in, gz_word name) {
     char closing[64] = "$End";
     if (name.text[0] != '$' || name.length + 4 > sizeof closing) {
         in->at = name.text;
-        reject_wanting(in, "a section such as $Nodes");
+        reject_expecting(in, "a section such as $Nodes");
         return;
     }
     memcpy(closing + 4, name.text + 1, name.length - 1);

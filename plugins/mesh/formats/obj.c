@@ -38,7 +38,7 @@ static void read_corner(obj_reader *obj) {
     const int64_t normal = at ? scan_extra_index(&at, obj->normals) : 0;
     if (at != word.text + word.length) {
         in->at = word.text;
-        reject_wanting(in, "a vertex index, as in 1, 1/2, 1//3 or 1/2/3");
+        reject_expecting(in, "a vertex index, as in 1, 1/2, 1//3 or 1/2/3");
         return;
     }
     const int64_t vertex = index < 0 ? (int64_t)point_count(in) + index : index - 1;
@@ -58,10 +58,6 @@ static void read_corner(obj_reader *obj) {
     allocated(in, gz_array_push(&in->corners, held));
 }
 
-static bool is_letter(char c) {
-    return (c | ' ') >= 'a' && (c | ' ') <= 'z';
-}
-
 static void read_statement(obj_reader *obj) {
     parser *in = obj->in;
     const gz_word keyword = read_word(in);
@@ -77,9 +73,9 @@ static void read_statement(obj_reader *obj) {
     } else if (is_keyword(keyword, "vn")) {
         obj->normals++;
     } else if (keyword.length > 1 && strspn(keyword.text, "vfl") == 1 &&
-               !is_letter(keyword.text[1])) {
+               !gz_is_letter(keyword.text[1])) {
         in->at = keyword.text; /* To pass over it would shift every later index. */
-        reject_wanting(in, "a space after the keyword");
+        reject_expecting(in, "a space after the keyword");
     } else if (is_keyword(keyword, "surf")) {
         reject(in, "free-form surfaces are not read" GZ_HINT "export the model as polygons");
     }
@@ -142,7 +138,7 @@ static void read_obj(parser *in) {
         in->at = obj.highest_at;
         add_corner(in, (double)obj.highest + 1, 1, point_count(in));
     }
-    if (sound(in) && obj.uses.count) {
+    if (parse_ok(in) && obj.uses.count) {
         split_seams(&obj);
     }
     put_lower_ends_first(&in->cells[GZ_EDGES]);

@@ -23,14 +23,14 @@ static void read_off(parser *in) {
     read_header(in);
     next_filled_line(in);
     const size_t points = read_count(in), faces = read_count(in);
-    for (size_t i = 0; i < points + faces && sound(in); i++) {
+    for (size_t i = 0; i < points + faces && parse_ok(in); i++) {
         next_line(in);
         next_filled_line(in);
         if (i < points) {
             add_point(in, read_vector(in, FLOAT64_TYPE));
             continue;
         }
-        for (size_t left = read_count(in); left && sound(in); left--) {
+        for (size_t left = read_count(in); left && parse_ok(in); left--) {
             add_corner(in, read_real(in), 0, points);
         }
         (in->corners.count == 1 ? add_polyline : add_polygon)(in);

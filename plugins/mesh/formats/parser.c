@@ -29,11 +29,11 @@ graze_status run_parser(const gz_mesh_source *source, void (*read)(parser *), gz
     parser in = {source, source->data, source->data, .end = source->data + source->size};
     *mesh = (gz_mesh){0};
     read(&in);
-    if (sound(&in) && !in.points.count) {
+    if (parse_ok(&in) && !in.points.count) {
         in.at = in.start;
         reject(&in, "the mesh has no points");
     }
-    const graze_status status = sound(&in) ? move_mesh(&in, arena, mesh) : in.status;
+    const graze_status status = parse_ok(&in) ? move_mesh(&in, arena, mesh) : in.status;
     gz_free(in.text.owned);
     gz_array_free(&in.points);
     gz_array_free(&in.radii);
@@ -69,7 +69,7 @@ static void say(const parser *in, graze_severity severity, const char *format, v
 }
 
 void reject(parser *in, const char *format, ...) {
-    if (sound(in)) {
+    if (parse_ok(in)) {
         va_list arguments;
         va_start(arguments, format);
         say(in, GRAZE_ERROR, format, arguments);
@@ -78,8 +78,8 @@ void reject(parser *in, const char *format, ...) {
     }
 }
 
-void caution(parser *in, const char *format, ...) {
-    if (sound(in)) {
+void warn_here(parser *in, const char *format, ...) {
+    if (parse_ok(in)) {
         va_list arguments;
         va_start(arguments, format);
         say(in, GRAZE_WARNING, format, arguments);
@@ -87,7 +87,7 @@ void caution(parser *in, const char *format, ...) {
     }
 }
 
-void reject_wanting(parser *in, const char *wanted) {
+void reject_expecting(parser *in, const char *wanted) {
     const gz_word found = read_word(in);
     if (!found.length) {
         reject(in, "expected %s, but the %s ends", wanted, in->at < in->end ? "line" : "file");
@@ -127,7 +127,7 @@ static const char *continuation(const char *at) {
 }
 
 bool exhausted(parser *in) {
-    while (in->at < in->end && sound(in)) {
+    while (in->at < in->end && parse_ok(in)) {
         const char c = *in->at, *continued;
         if (in->by_line && is_line_end(c)) {
             break;
@@ -150,7 +150,7 @@ bool next_line(parser *in) {
     if (in->at < in->end) {
         in->at = past_line_end(in->at);
     }
-    return sound(in) && in->at < in->end;
+    return parse_ok(in) && in->at < in->end;
 }
 
 bool next_filled_line(parser *in) {
@@ -193,14 +193,14 @@ void expect(parser *in, const char *keyword) {
     if (!accept_word(in, keyword)) {
         char quoted[64];
         snprintf(quoted, sizeof quoted, "\"%s\"", keyword);
-        reject_wanting(in, quoted);
+        reject_expecting(in, quoted);
     }
 }
 
 /* `end` is where a scan stopped, or null if it found nothing. */
 static bool take_number(parser *in, const char *end, const char *wanted) {
     if (!end || !ends_word(in, end)) {
-        reject_wanting(in, wanted);
+        reject_expecting(in, wanted);
         return false;
     }
     in->at = end;
@@ -224,7 +224,7 @@ size_t as_count(parser *in, double value) {
         reject(in, "a count of %.15g cannot be right, with %zu bytes left in the file", value,
                (size_t)(in->end - in->at));
     }
-    return sound(in) ? (size_t)value : 0;
+    return parse_ok(in) ? (size_t)value : 0;
 }
 
 size_t read_count(parser *in) {
@@ -249,7 +249,7 @@ static bool have_bytes(parser *in, size_t count, size_t size) {
     if (size && count > (size_t)(in->end - in->at) / size) {
         reject(in, "the file ends in the middle of its data");
     }
-    return sound(in);
+    return parse_ok(in);
 }
 
 double read_value(parser *in, number_type type) {
@@ -277,9 +277,9 @@ void skip_values(parser *in, number_type type, size_t count) {
         in->at += have_bytes(in, count, type.size) ? count * type.size : 0;
         return;
     }
-    for (size_t i = 0; i < count && sound(in); i++) {
+    for (size_t i = 0; i < count && parse_ok(in); i++) {
         if (!read_word(in).length) {
-            reject_wanting(in, "a number");
+            reject_expecting(in, "a number");
         }
     }
 }

@@ -1,7 +1,7 @@
 /* What the mesh readers share: a cursor over text or binary numbers, and the mesh so far.
  *
  * The first fault is reported and sticks. After it every read gives zero, so a reader need only
- * ask `sound` in its loops. */
+ * ask `parse_ok` in its loops. */
 #pragma once
 
 #include "base/text.h"
@@ -45,17 +45,17 @@ typedef struct parser {
 graze_status run_parser(const gz_mesh_source *source, void (*read)(parser *), gz_arena *arena,
                         gz_mesh *mesh);
 
-static inline bool sound(const parser *in) {
+static inline bool parse_ok(const parser *in) {
     return in->status == GRAZE_OK;
 }
 
 void reject(parser *in, const char *format, ...) GZ_PRINTF(2);
-void caution(parser *in, const char *format, ...) GZ_PRINTF(2);
+void warn_here(parser *in, const char *format, ...) GZ_PRINTF(2);
 /* Fails, quoting what stands at the cursor in place of `wanted`. */
-void reject_wanting(parser *in, const char *wanted);
+void reject_expecting(parser *in, const char *wanted);
 /* Returns `allocated`, and fails for want of memory if that is false. */
 static inline bool allocated(parser *in, bool done) {
-    if (!done && sound(in)) {
+    if (!done && parse_ok(in)) {
         in->status = GRAZE_OUT_OF_MEMORY;
     }
     return done;

@@ -44,7 +44,7 @@ static number_type read_type(parser *in) {
             return types[i].type;
         }
     }
-    reject_wanting(in, "a type such as float or uchar");
+    reject_expecting(in, "a type such as float or uchar");
     return INT32_TYPE;
 }
 
@@ -100,7 +100,7 @@ static void read_header(ply_reader *ply) {
     parser *in = ply->in;
     number_encoding encoding = AS_TEXT;
     expect(in, "ply");
-    while (sound(in) && !accept_word(in, "end_header")) {
+    while (parse_ok(in) && !accept_word(in, "end_header")) {
         if (accept_word(in, "format")) {
             if (accept_word(in, "binary_little_endian")) {
                 encoding = AS_LITTLE_ENDIAN;
@@ -114,7 +114,7 @@ static void read_header(ply_reader *ply) {
         } else if (accept_word(in, "property")) {
             declare_property(ply);
         } else if (!accept_word(in, "comment") && !accept_word(in, "obj_info")) {
-            reject_wanting(in, "a line of the header, or \"end_header\"");
+            reject_expecting(in, "a line of the header, or \"end_header\"");
         }
         next_line(in);
     }
@@ -132,7 +132,7 @@ static void read_list(ply_reader *ply, property list) {
         skip_values(in, list.type, count);
         return;
     }
-    for (size_t i = 0; i < count && sound(in); i++) {
+    for (size_t i = 0; i < count && parse_ok(in); i++) {
         const double index = read_value(in, list.type);
         if (index == -1 && list.meaning == IS_STRIPS) {
             add_triangle_strip(in);
@@ -146,7 +146,7 @@ static void read_list(ply_reader *ply, property list) {
 static void read_item(ply_reader *ply, const element *kind) {
     parser *in = ply->in;
     double point[3] = {0};
-    for (size_t i = kind->first_property; i < kind->end_property && sound(in); i++) {
+    for (size_t i = kind->first_property; i < kind->end_property && parse_ok(in); i++) {
         const property next = ply->properties.items[i];
         if (next.count_type.kind) {
             read_list(ply, next);
@@ -174,7 +174,7 @@ static void read_ply(parser *in) {
             reject(in, "the element \"%.*s\" has no properties", (int)kind->name.length,
                    kind->name.text);
         }
-        for (size_t left = kind->count; left && sound(in); left--) {
+        for (size_t left = kind->count; left && parse_ok(in); left--) {
             read_item(&ply, kind);
         }
     }

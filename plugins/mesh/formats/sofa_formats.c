@@ -18,7 +18,7 @@ static void read_spheres(parser *in) {
         if (accept_word(in, "sphe")) {
             read_sphere(in);
         } else if (!title && !accept_word(in, "nums")) {
-            reject_wanting(in, "\"sphe\" or \"nums\"");
+            reject_expecting(in, "\"sphe\" or \"nums\"");
         }
     }
 }
@@ -40,17 +40,17 @@ static void read_xsp(parser *in) {
         } else if (!accept_word(in, "numm") && !accept_word(in, "nums") &&
                    !accept_word(in, "grav") && !accept_word(in, "visc") &&
                    !accept_word(in, "step") && !accept_word(in, "frce")) {
-            reject_wanting(in, "a keyword such as \"mass\" or \"lspg\"");
+            reject_expecting(in, "a keyword such as \"mass\" or \"lspg\"");
         }
     }
 }
 
 static void read_trian(parser *in) {
     begin_text(in);
-    for (size_t left = read_count(in); left && sound(in); left--) {
+    for (size_t left = read_count(in); left && parse_ok(in); left--) {
         add_point(in, read_vector(in, FLOAT64_TYPE));
     }
-    for (size_t left = read_count(in); left && sound(in); left--) {
+    for (size_t left = read_count(in); left && parse_ok(in); left--) {
         for (int corner = 0; corner < 3; corner++) {
             add_corner(in, read_real(in), 0, point_count(in));
         }

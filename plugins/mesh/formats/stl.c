@@ -28,7 +28,7 @@ static void read_binary(parser *in) {
     in->end = in->start + in->source->size;
     skip_values(in, byte, HEADER_BYTES);
     const size_t facets = (size_t)read_value(in, UINT32_TYPE);
-    for (size_t i = 0; i < facets && sound(in); i++) {
+    for (size_t i = 0; i < facets && parse_ok(in); i++) {
         skip_values(in, FLOAT32_TYPE, 3);
         for (int corner = 0; corner < 3; corner++) {
             add_point(in, read_vector(in, FLOAT32_TYPE));
@@ -62,7 +62,7 @@ static void read_text(parser *in) {
                    accept_word(in, "end") || accept_word(in, "color")) {
             next_line(in);
         } else {
-            reject_wanting(in, "\"solid\", \"facet\" or \"endsolid\"");
+            reject_expecting(in, "\"solid\", \"facet\" or \"endsolid\"");
         }
     }
 }
@@ -81,7 +81,7 @@ static void merge_points(parser *in) {
     uint32_t *slots = gz_alloc(slot_count, sizeof *slots), kept = 0; /* A number + 1, or 0. */
     double *points = in->points.items;
     allocated(in, slots != NULL);
-    for (size_t i = 0; slots && i < before && sound(in); i++) {
+    for (size_t i = 0; slots && i < before && parse_ok(in); i++) {
         const gz_vec3 point = gz_load3(points + 3 * i);
         size_t slot = hash_point(points + 3 * i) % slot_count;
         for (; slots[slot]; slot = (slot + 1) % slot_count) {

@@ -32,14 +32,14 @@ number_type vtk_number_type(parser *in, gz_word name) {
 }
 
 void append_values(parser *in, number_type type, size_t count, real_list *list) {
-    for (size_t i = 0; i < count && sound(in); i++) {
+    for (size_t i = 0; i < count && parse_ok(in); i++) {
         const double value = read_value(in, type);
         allocated(in, gz_array_push(list, value));
     }
 }
 
 /* Pixels and voxels number their corners by rows, and not around each face. */
-static void untwist(index_list *corners) {
+static void reorder_corners(index_list *corners) {
     for (size_t i = 0; i + 3 < corners->count; i += 4) {
         const uint32_t third = corners->items[i + 2];
         corners->items[i + 2] = corners->items[i + 3];
@@ -57,7 +57,7 @@ static bool add_vtk_cell(parser *in, int type) {
         [GZ_HEXAHEDRA] = {11, 12, 25, 29, 72},
     };
     if (type == VTK_PIXEL || type == VTK_VOXEL) {
-        untwist(&in->corners);
+        reorder_corners(&in->corners);
     }
     for (gz_cell_kind kind = 0; type && kind < GZ_CELL_KINDS; kind++) {
         if (memchr(types_of_kind[kind], type, sizeof *types_of_kind)) {
@@ -84,21 +84,21 @@ void add_vtk_cells(parser *in, vtk_cells *cells, size_t first_point) {
                cells->types.count);
     }
     bool warned = false;
-    for (size_t i = 0, next = 0; i < cells->ends.count && sound(in); i++) {
+    for (size_t i = 0, next = 0; i < cells->ends.count && parse_ok(in); i++) {
         const double end = cells->ends.items[i];
         if (end < (double)next || end > (double)cells->connectivity.count) {
             reject(in, "cell %zu ends at the offset %.15g, outside its list", i, end);
         }
-        for (; sound(in) && next < (size_t)end; next++) {
+        for (; parse_ok(in) && next < (size_t)end; next++) {
             add_corner(in, cells->connectivity.items[next], 0, point_count(in) - first_point);
-            if (sound(in)) {
+            if (parse_ok(in)) {
                 in->corners.items[in->corners.count - 1] += (uint32_t)first_point;
             }
         }
         const int type = cells->type ? cells->type : (int)gz_clamp(cells->types.items[i], 0, 255);
         if (!add_vtk_cell(in, type) && !warned) {
             warned = true;
-            caution(in, "cells of type %d are left out" GZ_HINT "mesh with tetrahedra or hexahedra",
+            warn_here(in, "cells of type %d are left out" GZ_HINT "mesh with tetrahedra or hexahedra",
                     type);
         }
     }
@@ -137,12 +137,12 @@ static void skip_metadata(parser *in) {
 
 static void skip_field(parser *in) {
     read_word(in);
-    for (size_t left = read_count(in); left && sound(in); left--) {
+    for (size_t left = read_count(in); left && parse_ok(in); left--) {
         read_word(in);
         const size_t width = read_count(in), count = read_count(in);
         if (accept_word(in, "string")) {
             begin_data(in);
-            for (size_t i = 0; i < width * count && sound(in); i++) {
+            for (size_t i = 0; i < width * count && parse_ok(in); i++) {
                 const bool text = in->encoding == AS_TEXT;
                 const int length = text ? 1 : (int)read_value(in, (number_type){'u', 1}) & 63;
                 skip_values(in, (number_type){'u', 1}, (size_t)length);
@@ -167,8 +167,8 @@ static void read_cell_list(parser *in, vtk_cells *cells, bool with_offsets) {
         return;
     }
     begin_data(in);
-    for (size_t i = 0; i < count && sound(in); i++) {
-        for (size_t left = as_count(in, read_value(in, INT32_TYPE)); left && sound(in); left--) {
+    for (size_t i = 0; i < count && parse_ok(in); i++) {
+        for (size_t left = as_count(in, read_value(in, INT32_TYPE)); left && parse_ok(in); left--) {
             /* Checked here too, so that a fault has its own line. */
             const double index = read_value(in, INT32_TYPE);
             add_corner(in, index, 0, point_count(in));
@@ -209,7 +209,7 @@ static void read_section(parser *in, vtk_cells *cells, bool with_offsets) {
     } else if (accept_word(in, "FIELD")) {
         skip_field(in);
     } else {
-        reject_wanting(in, "a keyword such as POINTS, POLYGONS or CELLS");
+        reject_expecting(in, "a keyword such as POINTS, POLYGONS or CELLS");
     }
 }
 
@@ -227,7 +227,7 @@ static void read_legacy(parser *in) {
     }
     expect(in, "DATASET");
     if (!accept_word(in, "POLYDATA") && !accept_word(in, "UNSTRUCTURED_GRID")) {
-        reject_wanting(in, "POLYDATA or UNSTRUCTURED_GRID");
+        reject_expecting(in, "POLYDATA or UNSTRUCTURED_GRID");
     }
     in->encoding = binary ? AS_BIG_ENDIAN : AS_TEXT;
     vtk_cells cells = {0};

@@ -4,6 +4,7 @@
 #include "vtk.h"
 
 #include <libxml/parser.h>
+#include <nettle/base64.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -17,7 +18,7 @@ typedef GZ_ARRAY(char) byte_list;
 typedef struct byte_stream {
     const char *at, *end;
     bool base64;
-    uint32_t bits, bit_count;
+    struct base64_decode_ctx decoder;
 } byte_stream;
 
 typedef struct xml_reader {
@@ -54,29 +55,25 @@ static const xmlNode *child_of(const xmlNode *node, const char *name) {
 
 /* The next byte, or -1. Padding may stand anywhere, as a header is often encoded by itself. */
 static int next_byte(byte_stream *from) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    while (from->at < from->end && from->base64 && from->bit_count < 8) {
-        const char c = *from->at++, *digit = c ? strchr(digits, c) : NULL;
-        if (digit) {
-            from->bits = from->bits << 6 | (uint32_t)(digit - digits);
-            from->bit_count += 6;
-        } else if (c == '=') {
-            from->bit_count = 0;
-        } else if (!gz_is_space(c)) {
-            return -1;
+    while (from->at < from->end) {
+        const char c = *from->at++;
+        uint8_t byte = (uint8_t)c;
+        if (from->base64 && c == '=') {
+            base64_decode_init(&from->decoder);
+            continue;
+        }
+        const int made = from->base64 ? base64_decode_single(&from->decoder, &byte, c) : 1;
+        if (made) {
+            return made < 0 ? -1 : byte;
         }
     }
-    if (from->bit_count >= 8) {
-        from->bit_count -= 8;
-        return (int)(from->bits >> from->bit_count & 255);
-    }
-    return from->at < from->end ? (uint8_t)*from->at++ : -1;
+    return -1;
 }
 
 static void take_bytes(parser *in, byte_stream *from, double count, byte_list *to) {
     bool whole = count <= (double)(from->end - from->at);
     to->count = 0;
-    if (whole && sound(in) && allocated(in, gz_array_resize(to, (size_t)count))) {
+    if (whole && parse_ok(in) && allocated(in, gz_array_resize(to, (size_t)count))) {
         for (size_t i = 0; i < to->count; i++) {
             const int byte = next_byte(from);
             whole &= byte >= 0;
@@ -88,7 +85,7 @@ static void take_bytes(parser *in, byte_stream *from, double count, byte_list *t
     }
 }
 
-static void aim_at(parser *in, const char *start, size_t size, number_encoding encoding) {
+static void set_cursor(parser *in, const char *start, size_t size, number_encoding encoding) {
     in->start = in->at = start ? start : "";
     in->end = in->at + size;
     in->encoding = encoding;
@@ -97,7 +94,7 @@ static void aim_at(parser *in, const char *start, size_t size, number_encoding e
 /* Leaves the parser at the start of `count` numbers of the header. */
 static void take_header(xml_reader *xml, byte_stream *from, double count) {
     take_bytes(xml->in, from, count * xml->header_type.size, &xml->header);
-    aim_at(xml->in, xml->header.items, xml->header.count, xml->byte_order);
+    set_cursor(xml->in, xml->header.items, xml->header.count, xml->byte_order);
 }
 
 static void inflate_block(xml_reader *xml, double size) {
@@ -105,7 +102,7 @@ static void inflate_block(xml_reader *xml, double size) {
     if (size > GREATEST_INFLATION * (double)xml->packed.count || (double)start + size > INT32_MAX) {
         reject(xml->in, "a compressed block claims an impossible %.15g bytes", size);
     }
-    if (!sound(xml->in) ||
+    if (!parse_ok(xml->in) ||
         !allocated(xml->in, gz_array_resize(&xml->bytes, start + (size_t)size))) {
         return;
     }
@@ -119,6 +116,7 @@ static void inflate_block(xml_reader *xml, double size) {
 
 static void unpack(xml_reader *xml, byte_stream from) {
     parser *in = xml->in;
+    base64_decode_init(&from.decoder);
     take_header(xml, &from, xml->compressed ? 3 : 1);
     const double first = read_value(in, xml->header_type);
     xml->bytes.count = 0;
@@ -128,7 +126,7 @@ static void unpack(xml_reader *xml, byte_stream from) {
     }
     const double usual = read_value(in, xml->header_type), last = read_value(in, xml->header_type);
     take_header(xml, &from, first);
-    while (in->at < in->end && sound(in)) {
+    while (in->at < in->end && parse_ok(in)) {
         take_bytes(in, &from, read_value(in, xml->header_type), &xml->packed);
         inflate_block(xml, in->at == in->end && last > 0 ? last : usual);
     }
@@ -158,7 +156,7 @@ static byte_stream appended_at(xml_reader *xml, const char *offset_text) {
 
 static void read_array(xml_reader *xml, const xmlNode *array, real_list *list) {
     parser *in = xml->in;
-    if (!array || !sound(in)) {
+    if (!array || !parse_ok(in)) {
         return;
     }
     in->fixed_line = (uint64_t)xmlGetLineNo(array);
@@ -166,14 +164,14 @@ static void read_array(xml_reader *xml, const xmlNode *array, real_list *list) {
     const number_type type = vtk_number_type(in, (gz_word){name, strlen(name)});
     const byte_stream text = text_of(array);
     if (strcmp(format, "binary") != 0 && strcmp(format, "appended") != 0) {
-        aim_at(in, text.at, (size_t)(text.end - text.at), AS_TEXT);
+        set_cursor(in, text.at, (size_t)(text.end - text.at), AS_TEXT);
         while (!exhausted(in)) {
             append_values(in, type, 1, list);
         }
         return;
     }
     unpack(xml, *format == 'b' ? text : appended_at(xml, attribute_of(array, "offset")));
-    aim_at(in, xml->bytes.items, xml->bytes.count, xml->byte_order);
+    set_cursor(in, xml->bytes.items, xml->bytes.count, xml->byte_order);
     append_values(in, type, xml->bytes.count / type.size, list);
 }
 
@@ -231,7 +229,7 @@ static void read_document(xml_reader *xml, const xmlNode *root) {
         (number_type){'u', strcmp(attribute_of(root, "header_type"), "UInt64") ? 4 : 8};
     const xmlNode *appended = child_of(root, "AppendedData");
     xml->appended.base64 = appended && strcmp(attribute_of(appended, "encoding"), "base64") == 0;
-    for (const xmlNode *piece = child_of(data, "Piece"); piece && sound(in);
+    for (const xmlNode *piece = child_of(data, "Piece"); piece && parse_ok(in);
          piece = seek(piece->next, "Piece")) {
         read_piece(xml, piece);
     }
@@ -252,7 +250,7 @@ static xmlDoc *parse_document(xml_reader *xml, xmlParserCtxt *context) {
     if (find_text(in->at, end, "<!DOCTYPE") || size + added > INT32_MAX) {
         reject(in, "a DOCTYPE is refused, as is a text of 2 GiB");
     }
-    if (!sound(in) || !allocated(in, gz_array_resize(&xml->bytes, size + added))) {
+    if (!parse_ok(in) || !allocated(in, gz_array_resize(&xml->bytes, size + added))) {
         return NULL;
     }
     memcpy(xml->bytes.items, in->at, size);
@@ -276,7 +274,7 @@ void read_vtk_xml(parser *in) {
     if (document && xmlDocGetRootElement(document)) {
         read_document(&xml, xmlDocGetRootElement(document));
     }
-    aim_at(in, NULL, 0, AS_TEXT);
+    set_cursor(in, NULL, 0, AS_TEXT);
     xmlFreeDoc(document);
     xmlFreeParserCtxt(context);
     gz_array_free(&xml.header);

@@ -20,7 +20,7 @@ static double solid_angle(gz_mat3 corners) {
     return 2 * gz_atan2(gz_mat3_determinant(corners), sum + lengths[0] * lengths[1] * lengths[2]);
 }
 
-/* By the winding number, which small holes in the surface do not upset. */
+/* By the generalized winding number (Jacobson et al., 2013), which small holes do not upset. */
 static bool holds(const region *base, gz_vec3 point) {
     const enclosure *self = (const enclosure *)base;
     const gz_vec3 nearest = gz_min_each(gz_max_each(point, self->low), self->high);

@@ -1,43 +1,32 @@
 #include "grid_levels.h"
 
+#include "base/union_find.h"
 #include "voxels.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static uint32_t *filled_with_none(gz_arena *scratch, size_t count) {
-    uint32_t *list = GZ_NEW(scratch, uint32_t, count);
-    return list ? memset(list, 0xff, count * sizeof *list) : NULL;
-}
-
-/* In a forest where a root holds GZ_NONE. */
-static uint32_t root_of(uint32_t *forest, uint32_t item) {
-    uint32_t root = item;
-    while (forest[root] != GZ_NONE) {
-        root = forest[root];
+static uint32_t *singletons(gz_arena *scratch, uint32_t count) {
+    uint32_t *forest = GZ_NEW(scratch, uint32_t, count);
+    for (uint32_t i = 0; forest && i < count; i++) {
+        forest[i] = i;
     }
-    while (item != root) {
-        const uint32_t next = forest[item];
-        forest[item] = root;
-        item = next;
-    }
-    return root;
+    return forest;
 }
 
 static void merge_into(uint32_t *forest, uint32_t item, uint32_t other) {
-    const uint32_t root = root_of(forest, item), kept = root_of(forest, other);
-    if (root != kept) {
-        forest[root] = kept;
-    }
+    const uint32_t kept = gz_find_root(forest, sizeof *forest, other);
+    forest[gz_find_root(forest, sizeof *forest, item)] = kept;
 }
 
-static graze_status open_level(gz_arena *scratch, level *made, size_t pieces, size_t joints) {
+static graze_status open_level(gz_arena *scratch, level *made, size_t pieces, size_t adjacencies) {
     const uint32_t cells = volume_of(cells_of(&made->grid));
     made->pieces = GZ_NEW(scratch, piece, pieces);
-    made->joints = GZ_NEW(scratch, joint, joints);
-    made->first_in_cell = filled_with_none(scratch, cells);
+    made->adjacencies = GZ_NEW(scratch, adjacency, adjacencies);
+    made->first_in_cell = GZ_NEW(scratch, uint32_t, cells);
     made->rank_of_cell = GZ_NEW(scratch, uint32_t, cells);
-    GZ_NEED(made->pieces && made->joints && made->first_in_cell && made->rank_of_cell);
+    GZ_NEED(made->pieces && made->adjacencies && made->first_in_cell && made->rank_of_cell);
+    memset(made->first_in_cell, 0xff, cells * sizeof *made->first_in_cell); /* GZ_NONE */
     return GRAZE_OK;
 }
 
@@ -52,7 +41,7 @@ static void join_neighbours(level *made, const uint8_t *cells, level_rules rules
             if (lower != GZ_NONE &&
                 (!rules.joined_by_edges || !own->boundary || !made->pieces[lower].boundary ||
                  cells[own->cell] & CELL_PIERCED << axis)) {
-                made->joints[made->joint_count++] = (joint){upper, lower, axis};
+                made->adjacencies[made->adjacency_count++] = (adjacency){upper, lower, axis};
             }
         }
     }
@@ -106,7 +95,7 @@ static void gather_cell(level *fine, level *made, lattice_index at, uint32_t *pa
         boundary |= start == GZ_NONE || fine->pieces[start].boundary;
         whole += start == GZ_NONE ? 0 : fine->pieces[fine->rank_of_cell[fine_cell]].stiffness / 8;
         for (uint32_t i = start; i < fine->piece_count && fine->pieces[i].cell == fine_cell; i++) {
-            piece *root = &fine->pieces[parts ? root_of(parts, i) : i];
+            piece *root = &fine->pieces[parts ? gz_find_root(parts, sizeof *parts, i) : i];
             if (root->parent == GZ_NONE) {
                 root->parent = parts || made->piece_count == first ? made->piece_count++ : first;
             }
@@ -126,10 +115,10 @@ graze_status make_coarser_level(gz_arena *scratch, level *fine, level_rules rule
     for (int axis = 0; axis < 3; axis++) {
         made->grid.points[axis] = fine->grid.points[axis] / 2 + 1;
     }
-    GZ_TRY(open_level(scratch, made, fine->piece_count, fine->joint_count));
-    uint32_t *parts = filled_with_none(scratch, fine->piece_count);
+    GZ_TRY(open_level(scratch, made, fine->piece_count, fine->adjacency_count));
+    uint32_t *parts = singletons(scratch, fine->piece_count);
     GZ_NEED(parts);
-    for (const joint *j = fine->joints; j < fine->joints + fine->joint_count; j++) {
+    for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count; j++) {
         if (coarse_cell_of(fine, made, j->upper) == coarse_cell_of(fine, made, j->lower)) {
             merge_into(parts, j->upper, j->lower);
         }
@@ -146,38 +135,38 @@ graze_status make_coarser_level(gz_arena *scratch, level *fine, level_rules rule
             made->rank_of_cell[flatten(counts, at)] = rank++;
         }
     }
-    for (const joint *j = fine->joints; j < fine->joints + fine->joint_count; j++) {
-        const joint raised = {fine->pieces[j->upper].parent, fine->pieces[j->lower].parent,
+    for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count; j++) {
+        const adjacency raised = {fine->pieces[j->upper].parent, fine->pieces[j->lower].parent,
                               j->axis};
         if (raised.upper != raised.lower) {
-            made->joints[made->joint_count++] = raised;
+            made->adjacencies[made->adjacency_count++] = raised;
         }
     }
     return GRAZE_OK;
 }
 
-static int compare_joints(const void *left, const void *right) {
-    const joint *a = left, *b = right;
+static int compare_adjacencies(const void *left, const void *right) {
+    const adjacency *a = left, *b = right;
     const int64_t by_upper = (int64_t)a->upper - b->upper, by_axis = (int64_t)b->axis - a->axis;
     const int64_t order = by_upper ? by_upper : by_axis ? by_axis : (int64_t)a->lower - b->lower;
     return (order > 0) - (order < 0);
 }
 
 /* Each corner gets a key; those with one key are one point, and the points follow their keys. */
-static graze_status key_by_joints(gz_arena *scratch, level *from, uint32_t *keys) {
+static graze_status key_by_adjacency(gz_arena *scratch, level *from, uint32_t *keys) {
     static const uint8_t lower_face[3][4] = {{0, 4, 7, 3}, {0, 4, 5, 1}, {0, 1, 2, 3}};
     static const uint8_t across[3] = {1, 3, 4};
-    uint32_t *forest = filled_with_none(scratch, 8 * (size_t)from->piece_count);
+    uint32_t *forest = singletons(scratch, 8 * from->piece_count);
     GZ_NEED(forest);
-    qsort(from->joints, from->joint_count, sizeof(joint), compare_joints);
-    for (const joint *j = from->joints; j < from->joints + from->joint_count; j++) {
+    qsort(from->adjacencies, from->adjacency_count, sizeof(adjacency), compare_adjacencies);
+    for (const adjacency *j = from->adjacencies; j < from->adjacencies + from->adjacency_count; j++) {
         for (int k = 0; k < 4; k++) {
             const uint32_t corner = lower_face[j->axis][k];
             merge_into(forest, 8 * j->upper + corner, 8 * j->lower + (corner ^ across[j->axis]));
         }
     }
     for (uint32_t i = 0; i < 8 * from->piece_count; i++) {
-        keys[i] = root_of(forest, i);
+        keys[i] = gz_find_root(forest, sizeof *forest, i);
     }
     return GRAZE_OK;
 }
@@ -194,7 +183,7 @@ graze_status make_level_mesh(gz_arena *scratch, gz_arena *arena, level *from, bo
              *numbers = GZ_NEW(scratch, uint32_t, key_count);
     GZ_NEED(keys && numbers);
     if (branching) {
-        GZ_TRY(key_by_joints(scratch, from, keys));
+        GZ_TRY(key_by_adjacency(scratch, from, keys));
     }
     for (uint32_t i = 0; i < corners; i++) {
         const lattice_index at = corner_index(from, i);

@@ -14,17 +14,17 @@ typedef struct piece {
 } piece;
 
 /* Two pieces that share a face. */
-typedef struct joint {
+typedef struct adjacency {
     uint32_t upper, lower, axis;
-} joint;
+} adjacency;
 
 typedef struct level {
     gz_grid grid;
     piece *pieces;
-    joint *joints;
+    adjacency *adjacencies;
     uint32_t *first_in_cell; /* GZ_NONE where it is empty. */
     uint32_t *rank_of_cell;  /* Among the cells that are not. */
-    uint32_t piece_count, joint_count;
+    uint32_t piece_count, adjacency_count;
 } level;
 
 typedef struct level_rules {

@@ -1,6 +1,2 @@
-find_path(GRAZE_SUITESPARSE_INCLUDE amd.h PATH_SUFFIXES suitesparse REQUIRED)
-find_library(GRAZE_AMD amd REQUIRED)
-find_library(GRAZE_CAMD camd REQUIRED)
-find_library(GRAZE_LDL ldl REQUIRED)
 graze_plugin(linear LIBRARIES ${GRAZE_AMD} ${GRAZE_CAMD} ${GRAZE_LDL})
 target_include_directories(graze_plugin_linear SYSTEM PRIVATE ${GRAZE_SUITESPARSE_INCLUDE})

@@ -1,5 +1,5 @@
 /* Samples how crowded and how still the boxes are. */
-#include "auto/calm.h"
+#include "auto/coherence.h"
 
 #include <math.h>
 
@@ -10,12 +10,12 @@
 #define MOST_CROWDED 64.0
 
 enum {
-    WATCH_PASSES = 16,
-    MOST_SETBACKS = 4,
-    MOST_RESTLESS = 2,
+    SAMPLE_INTERVAL = 16,
+    MOST_DOUBLINGS = 4,
+    MOST_MOVED = 2,
 };
 
-bool is_crowded(calm_watch *self, const intake *in) {
+bool is_crowded(coherence_test *self, const intake *in) {
     const survey found = survey_boxes(in->boxes, in->count);
     self->pairs_per_box = found.clumping * (double)in->count / 2;
     for (int k = 0; k < 3; k++) {
@@ -36,25 +36,25 @@ static bool has_stayed(const graze_box *then, const graze_box *now) {
     return stayed;
 }
 
-bool is_calm(calm_watch *self, const intake *in) {
+bool is_coherent(coherence_test *self, const intake *in) {
     self->any_seen &= in->pass->same_ids != 0;
     if (self->wait) {
         self->wait--;
         return false;
     }
-    size_t restless = 0;
-    for (size_t i = 0; i < WATCHED_BOXES; i++) {
+    size_t moved = 0;
+    for (size_t i = 0; i < SAMPLED_BOXES; i++) {
         const graze_box *box = &in->boxes[sample_place(i, in->count)];
-        restless += !self->any_seen || !has_stayed(&self->seen[i], box);
+        moved += !self->any_seen || !has_stayed(&self->seen[i], box);
         self->seen[i] = *box;
     }
     self->any_seen = true;
-    self->wait = WATCH_PASSES << self->setbacks;
-    return restless <= MOST_RESTLESS && is_crowded(self, in);
+    self->wait = SAMPLE_INTERVAL << self->failures;
+    return moved <= MOST_MOVED && is_crowded(self, in);
 }
 
-void note_unrest(calm_watch *self) {
-    self->setbacks += self->setbacks < MOST_SETBACKS;
+void back_off(coherence_test *self) {
+    self->failures += self->failures < MOST_DOUBLINGS;
     self->any_seen = false;
     self->wait = 0;
 }

@@ -1,14 +1,14 @@
-/* Plans the columns, learns from the work that they take, and steps in when they fail. */
-#include "auto/ladder.h"
+/* Plans the columns, corrects the cost model by the work done, and falls back when they fail. */
+#include "auto/fallback.h"
 
 #include "auto/rods.h"
 
 #include <math.h>
 
 enum {
-    PLAN_LIFE = 32,
-    FIRST_EXILE = 8,
-    LONGEST_EXILE = 128,
+    PLAN_LIFE = 32, /* In passes, as are the next two. */
+    FIRST_BACKOFF = 8,
+    LONGEST_BACKOFF = 128,
 };
 
 /* For each box, at each SIMD level: about twice what the tree takes. */
@@ -18,7 +18,7 @@ static bool differ(double a, double b, double factor) {
     return a > factor * b || b > factor * a;
 }
 
-static void plan(ladder *self, const intake *in) {
+static void plan(fallback_chain *self, const intake *in) {
     if (!self->plan_life || differ((double)in->count, (double)self->planned_count, 1.25)) {
         const survey found = survey_boxes(in->boxes, in->count);
         self->correction = self->correction > 0 ? self->correction : 1;
@@ -28,14 +28,14 @@ static void plan(ladder *self, const intake *in) {
     }
 }
 
-bool columns_look_fit(ladder *self, const intake *in) {
+bool columns_look_fit(fallback_chain *self, const intake *in) {
     plan(self, in);
     const graze_simd simd = in->host->simd;
     return grid_cost(simd, self->layout.entries, self->layout.tests) < budget_cycles[simd];
 }
 
-/* Holds the model to the work that was really done, and ends a plan that no longer fits. */
-static void learn(ladder *self, const intake *in, const column_work *work) {
+/* Corrects the cost model by the work that was really done, and ends a plan that no longer fits. */
+static void learn(fallback_chain *self, const intake *in, const column_work *work) {
     const graze_simd simd = in->host->simd;
     const double count = (double)in->count, entries = (double)work->entries / count;
     const double tests = fmax((double)work->tests / count - idle_tests(simd) * entries, 0);
@@ -53,37 +53,37 @@ static void learn(ladder *self, const intake *in, const column_work *work) {
     }
 }
 
-static graze_status try_columns(ladder *self, const intake *in) {
+static graze_status try_columns(fallback_chain *self, const intake *in) {
     column_work work;
     plan(self, in);
     REQUIRE_MEMORY(sweep_columns(in, &self->layout, budget_cycles[in->host->simd], &work) ==
                    GRAZE_OK);
     if (!work.gave_up) {
-        self->exile = 0;
+        self->backoff = 0;
         learn(self, in, &work);
         return GRAZE_OK;
     }
-    /* An old plan may only have been overtaken by events: then the next pass makes a new one. */
+    /* An old plan may just be stale, so only the failure of a fresh one starts a back-off. */
     const bool fresh = self->plan_life == PLAN_LIFE;
-    const unsigned exile =
-        self->exile ? (unsigned)smaller(4 * self->exile, LONGEST_EXILE) : FIRST_EXILE;
-    *self = fresh ? (ladder){.rung = RODS, .exile = exile, .exile_left = exile}
-                  : (ladder){.rung = TREE};
+    const unsigned backoff =
+        self->backoff ? (unsigned)smaller(4 * self->backoff, LONGEST_BACKOFF) : FIRST_BACKOFF;
+    *self = fresh ? (fallback_chain){.current = RODS, .backoff = backoff, .backoff_left = backoff}
+                  : (fallback_chain){.current = TREE};
     return GRAZE_OK;
 }
 
-graze_status climb_ladder(ladder *self, const intake *in, dynamic_tree *last_resort) {
-    if (self->exile_left) {
-        self->exile_left--;
+graze_status run_fallback_chain(fallback_chain *self, const intake *in, dynamic_tree *last_resort) {
+    if (self->backoff_left) {
+        self->backoff_left--;
     } else {
-        self->rung = COLUMNS;
+        self->current = COLUMNS;
         REQUIRE_MEMORY(try_columns(self, in) == GRAZE_OK);
     }
-    if (self->rung == RODS) {
+    if (self->current == RODS) {
         column_work work;
         REQUIRE_MEMORY(sweep_rods(in, budget_cycles[in->host->simd], &work) == GRAZE_OK);
-        self->rung = work.gave_up ? TREE : RODS;
+        self->current = work.gave_up ? TREE : RODS;
     }
-    last_resort->current &= self->rung == TREE;
-    return self->rung == TREE ? dynamic_tree_find_pairs(last_resort, in) : GRAZE_OK;
+    last_resort->current &= self->current == TREE;
+    return self->current == TREE ? dynamic_tree_find_pairs(last_resort, in) : GRAZE_OK;
 }

@@ -12,15 +12,15 @@ typedef enum method {
 } method;
 
 /* A zeroed one has no plan yet. */
-typedef struct ladder {
+typedef struct fallback_chain {
     grid layout;
     size_t planned_count;
     unsigned plan_life; /* The passes left before the next survey. */
     double correction;  /* Of the cost model. */
-    method rung;
-    unsigned exile, exile_left; /* The passes until the columns are tried again. */
-} ladder;
+    method current;
+    unsigned backoff, backoff_left; /* The passes until the columns are tried again. */
+} fallback_chain;
 
 /* Whether the cost model expects the columns to keep to their budget. */
-bool columns_look_fit(ladder *self, const intake *in);
-graze_status climb_ladder(ladder *self, const intake *in, dynamic_tree *last_resort);
+bool columns_look_fit(fallback_chain *self, const intake *in);
+graze_status run_fallback_chain(fallback_chain *self, const intake *in, dynamic_tree *last_resort);
