@@ -95,11 +95,13 @@ static graze_status read_words(const gz_command *command, gz_invocation *call, i
     struct option table[MOST_OPTIONS + 1] = {0};
     const gz_option *option;
     for (size_t i = 0; i < MOST_OPTIONS && (option = option_at(command, i)); i++) {
-        table[i] = (struct option){option->name, option->value ? required_argument : no_argument, NULL, 0};
+        table[i] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL, 0};
     }
     opterr = optind = 0;
     /* The leading - asks for arguments in their place, as option 1. */
-    for (int at = 1, found; (found = getopt_long_only(argc, argv, "-h", table, NULL)) != -1; at = optind) {
+    for (int at = 1, found; (found = getopt_long_only(argc, argv, "-h", table, NULL)) != -1;
+         at = optind) {
         if (found == 1) {
             GZ_NEED(gz_array_push(&call->arguments, optarg));
             continue;
@@ -109,7 +111,8 @@ static graze_status read_words(const gz_command *command, gz_invocation *call, i
             return gz_error(&call->report, GZ_NOWHERE, "--%s takes %s", option->name,
                             option->value ? option->value : "no value");
         }
-        GZ_NEED(gz_array_push(&call->options, (gz_given_option){option->name, optarg ? optarg : ""}));
+        GZ_NEED(
+            gz_array_push(&call->options, (gz_given_option){option->name, optarg ? optarg : ""}));
     }
     while (optind < argc) {
         GZ_NEED(gz_array_push(&call->arguments, argv[optind++]));

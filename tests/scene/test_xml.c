@@ -41,7 +41,7 @@ static void every_usual_encoding_gives_the_same_scene(void **state) {
         {MARK ACCENTED, "UTF-16LE"},
         {MARK "<?xml version='1.0' encoding='UTF-16'?>" ACCENTED, "UTF-16BE"},
         {"<?xml version='1.0' encoding='ISO-8859-1'?>" ACCENTED, "ISO-8859-1"},
-        {"<?xml encoding='windows-1252'?>" ACCENTED, "CP1252"},
+        {"<?xml standalone='yes' encoding='windows-1252'?>" ACCENTED, "CP1252"},
         {"<?xml version='1.0'?>" ACCENTED, "UTF-16BE"},
         {MARK "<?xml version='1.0' encoding='ISO-8859-1'?>" ACCENTED, "UTF-8"},
         {MARK "<?xml version='1.0' encoding='ISO-8859-1'?>" ACCENTED, "UTF-16LE"},

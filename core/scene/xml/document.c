@@ -207,18 +207,22 @@ static void note_unknown_encoding(void *name, xml_error *error) {
     }
 }
 
-/* Lets libxml2 parse the XML declaration alone, since the rest may need repair, and asks which
- * decoder it has chosen. `name` stays empty for UTF-8. */
-static graze_status read_declaration(gz_bytes bytes, char name[ENCODING_NAME_SIZE]) {
-    xmlParserCtxtPtr parser =
-        xmlCreateMemoryParserCtxt(bytes.data, (int)strcspn(bytes.data, ">") + 1);
+/* Lets libxml2 parse the encoding declaration alone, since all the rest may need repair, and asks
+ * which decoder it has chosen. `name` stays empty for UTF-8. */
+static graze_status read_declaration(const char *bytes, char name[ENCODING_NAME_SIZE]) {
+    const char *start = gz_starts_with(bytes, "<?xml") ? strstr(bytes, "encoding") : NULL;
+    const char *end = strchr(bytes, '>');
+    if (!start || !end || end < start) {
+        return GRAZE_OK;
+    }
+    xmlParserCtxtPtr parser = xmlCreateMemoryParserCtxt(start, (int)(end - start));
     GZ_NEED(parser);
     *parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC};
     /* A decoder's errors go to the thread's handler, which by default prints them. */
     const xmlStructuredErrorFunc callers = xmlStructuredError;
     void *callers_context = xmlStructuredErrorContext;
     xmlSetStructuredErrorFunc(name, note_unknown_encoding);
-    xmlParseXMLDecl(parser);
+    xmlParseEncodingDecl(parser);
     xmlSetStructuredErrorFunc(callers_context, callers);
     const xmlParserInputBuffer *input = parser->input->buf;
     /* Editors save as UTF-8 under a declaration that still says UTF-16. */
@@ -232,9 +236,7 @@ static graze_status read_declaration(gz_bytes bytes, char name[ENCODING_NAME_SIZ
 
 static graze_status decode_and_repair(reader *self, gz_bytes bytes, gz_text *text) {
     char declared[ENCODING_NAME_SIZE] = "";
-    if (gz_starts_with(bytes.data, "<?xml")) {
-        GZ_TRY(read_declaration(bytes, declared));
-    }
+    GZ_TRY(read_declaration(bytes.data, declared));
     GZ_TRY(gz_decode_text(self->report, self->file, bytes.data, bytes.size,
                           declared[0] ? declared : NULL, text));
     const size_t length = strlen(text->data);

@@ -11,15 +11,16 @@ enum {
 typedef struct auto_phase {
     intake in;
     bool started;
-    dynamic_tree tree; /* While most boxes rest. */
-    neighbours lists;  /* While crowded boxes barely move. */
-    fallback_chain moving;     /* Otherwise. */
+    dynamic_tree tree;     /* While most boxes rest. */
+    neighbours lists;      /* While crowded boxes barely move. */
+    fallback_chain moving; /* Otherwise. */
     coherence_test coherence;
 } auto_phase;
 
 static graze_status start_lists(auto_phase *self) {
     dynamic_tree_release(&self->tree, self->in.host);
-    return neighbours_start(&self->lists, &self->in, self->coherence.margin, self->coherence.pairs_per_box);
+    return neighbours_start(&self->lists, &self->in, self->coherence.margin,
+                            self->coherence.pairs_per_box);
 }
 
 static graze_status choose_and_run(auto_phase *self) {
@@ -38,8 +39,9 @@ static graze_status choose_and_run(auto_phase *self) {
     if (few_have_changed(in)) {
         return dynamic_tree_find_pairs(&self->tree, in);
     }
-    return all_wanted && is_coherent(&self->coherence, in) ? start_lists(self)
-                                                   : run_fallback_chain(&self->moving, in, &self->tree);
+    return all_wanted && is_coherent(&self->coherence, in)
+               ? start_lists(self)
+               : run_fallback_chain(&self->moving, in, &self->tree);
 }
 
 /* The first pass cannot tell how the boxes move, so it builds what pays if they rest. */
@@ -72,6 +74,8 @@ static void destroy(void *instance) {
     neighbours_release(&self->lists, self->in.host);
 }
 
-BROAD_PHASE(component, auto_phase, "AutoBroadPhase", "The default: picks the fastest method for the boxes at hand.", GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
+BROAD_PHASE(component, auto_phase, "AutoBroadPhase",
+            "The default: picks the fastest method for the boxes at hand.",
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

@@ -12,8 +12,8 @@ typedef struct coherence_test {
     graze_box seen[SAMPLED_BOXES];
     bool any_seen;
     unsigned wait, failures; /* Each failure of the lists doubles the passes to wait. */
-    float margin[3];      /* For the lists. */
-    double pairs_per_box; /* As the last survey suggests. */
+    float margin[3];         /* For the lists. */
+    double pairs_per_box;    /* As the last survey suggests. */
 } coherence_test;
 
 /* Takes the margins from a survey, and returns whether the boxes are crowded enough. */

@@ -19,7 +19,7 @@ GZ_INLINE gz_lanes on_axis(const gz_lanes xyz[3], int axis) {
 }
 
 GZ_INLINE size_t add_entries(const entry_stream *to, size_t count, ints keys, ints tickets,
-                          unsigned bits) {
+                             unsigned bits) {
     compress_store(to->keys + count, keys, bits);
     compress_store(to->tickets + count, tickets, bits);
     return count + count_lanes(bits);
@@ -41,7 +41,7 @@ static size_t add_outer_entries(const entry_stream *to, size_t count, uint32_t k
 }
 
 GZ_INLINE size_t enter_vector(const grid *layout, const entry_stream *to, size_t count,
-                           const graze_box *boxes, size_t place) {
+                              const graze_box *boxes, size_t place) {
     const size_t present = smaller(to->end - place, GZ_LANES);
     const box_lanes box = load_box_run(boxes + place, present);
     const quantizer *by_u = &layout->across[0], *by_v = &layout->across[1];

@@ -1,8 +1,8 @@
 /* The loops of the neighbour lists. */
 #include "auto/neighbours.h"
 
-#include "common/lanes.h"
 #include "common/float4.h"
+#include "common/lanes.h"
 
 enum {
     PAIRS_AHEAD = 24,
@@ -33,11 +33,13 @@ static pattern pattern_for(const float margin[3], float share) {
 }
 
 /* A bit for each word of a vector that is out of bounds. */
-GZ_INLINE unsigned escaped_words(const void *box, const void *grown, const pattern *by, size_t word) {
+GZ_INLINE unsigned escaped_words(const void *box, const void *grown, const pattern *by,
+                                 size_t word) {
     const ints now = load_ints((const float *)box + word),
                old = load_ints((const float *)grown + word);
     const ints bound = load_ints(by->bound + word), sign = load_ints(by->sign + word);
-    const gz_lanes value = (gz_lanes)((now & bound) ^ sign), outer = (gz_lanes)((old & bound) ^ sign);
+    const gz_lanes value = (gz_lanes)((now & bound) ^ sign),
+                   outer = (gz_lanes)((old & bound) ^ sign);
     gz_mask fits = and_no_common_bit(EVERYWHERE, now ^ old, load_ints(by->flags + word));
     fits = and_at_most(fits, outer + gz_load(by->nearest + word), value);
     fits = and_at_most(fits, value, outer + gz_load(by->furthest + word));
@@ -66,7 +68,7 @@ size_t AT_THIS_LEVEL(find_movers)(const graze_box *boxes, const graze_box *grown
 }
 
 GZ_INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t count, bool prefetch,
-                   graze_pair_sink *sink) {
+                      graze_pair_sink *sink) {
     for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
         graze_pair *to = graze_pair_sink_reserve(sink, GRAZE_PAIR_SINK_ROOM);
         for (size_t i = first; i < smaller(first + GRAZE_PAIR_SINK_ROOM, count); i++) {
@@ -75,8 +77,8 @@ GZ_INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t c
                 __builtin_prefetch(&boxes[places[i + PAIRS_AHEAD].b]);
             }
             const graze_box *a = &boxes[places[i].a], *b = &boxes[places[i].b];
-            const bool overlap = all_xyz((load4(a->min) <= load4(b->max)) &
-                                         (load4(b->min) <= load4(a->max)));
+            const bool overlap =
+                all_xyz((load4(a->min) <= load4(b->max)) & (load4(b->min) <= load4(a->max)));
             *to = (graze_pair){a->id, b->id};
             to += overlap;
         }

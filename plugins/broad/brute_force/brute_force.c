@@ -97,7 +97,12 @@ static const graze_attribute attributes[] = {
     {.name = "nbThreads", .aliases = "taskSchedulerType", .type = GRAZE_IGNORED},
 };
 
-BROAD_PHASE(serial, brute_force, "BruteForceBroadPhase", "Tests every pair of boxes.", GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION, end_serially, GRAZE_ATTRIBUTES(attributes), .aliases = "BruteForceDetection");
-BROAD_PHASE(parallel, brute_force, "ParallelBruteForceBroadPhase", "Tests every pair of boxes, on all threads.", GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION, end_in_parallel, GRAZE_ATTRIBUTES(attributes));
+BROAD_PHASE(serial, brute_force, "BruteForceBroadPhase", "Tests every pair of boxes.",
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION, end_serially, GRAZE_ATTRIBUTES(attributes),
+            .aliases = "BruteForceDetection");
+BROAD_PHASE(parallel, brute_force, "ParallelBruteForceBroadPhase",
+            "Tests every pair of boxes, on all threads.",
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_HAS_REGION, end_in_parallel,
+            GRAZE_ATTRIBUTES(attributes));
 
 GRAZE_PLUGIN(&serial, &parallel);

@@ -148,6 +148,8 @@ static const graze_attribute attributes[] = {
                     "Take Bullet's three-axis sweep in place of its tree."),
 };
 
-BROAD_PHASE(component, bullet_phase, "BulletCollisionDetection", "The broad phase of the Bullet library.", 0, end, GRAZE_ATTRIBUTES(attributes), .destroy = destroy);
+BROAD_PHASE(component, bullet_phase, "BulletCollisionDetection",
+            "The broad phase of the Bullet library.", 0, end, GRAZE_ATTRIBUTES(attributes),
+            .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

@@ -24,7 +24,8 @@ GZ_INLINE gz_lanes load_quarters(const graze_box *const box[], size_t offset) {
 #undef HALF
 }
 
-GZ_INLINE void load_halves(const graze_box *const box[], size_t offset, gz_lanes xyz[3], ints *word) {
+GZ_INLINE void load_halves(const graze_box *const box[], size_t offset, gz_lanes xyz[3],
+                           ints *word) {
     const gz_lanes a = load_quarters(box, offset), b = load_quarters(box + 1, offset);
     const gz_lanes c = load_quarters(box + 2, offset), d = load_quarters(box + 3, offset);
     const gz_lanes ab_low = X86(unpacklo_ps)(a, b), ab_high = X86(unpackhi_ps)(a, b);
@@ -35,7 +36,8 @@ GZ_INLINE void load_halves(const graze_box *const box[], size_t offset, gz_lanes
     *word = (ints)X86(shuffle_ps)(ab_high, cd_high, 0xee);
 }
 #else
-GZ_INLINE void load_halves(const graze_box *const box[], size_t offset, gz_lanes xyz[3], ints *word) {
+GZ_INLINE void load_halves(const graze_box *const box[], size_t offset, gz_lanes xyz[3],
+                           ints *word) {
     for (int lane = 0; lane < GZ_LANES; lane++) {
         const gz_lanes half = gz_load((const float *)((const char *)box[lane] + offset));
         for (int k = 0; k < 3; k++) {
@@ -119,7 +121,7 @@ GZ_INLINE void store_rows(float *at, size_t stride, const box_lanes *lanes) {
 
 /* The lanes, of `where`, in which the two boxes overlap and make a wanted pair. */
 GZ_INLINE unsigned pairing_lanes(gz_mask where, const box_lanes *a, const box_lanes *b,
-                              pair_filter filter) {
+                                 pair_filter filter) {
     gz_mask other = and_no_common_bit(EVERYWHERE, a->flags & (int32_t)filter.barred, b->flags);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {

@@ -10,7 +10,7 @@
 
 enum {
     MOST_STRETCHED_LEAVES = 4, /* Any more, and a refitted tree is rebuilt. */
-    AHEAD = 8, /* The distance of a prefetch, in boxes. */
+    AHEAD = 8,                 /* The distance of a prefetch, in boxes. */
     CHANGES_PER_TASK = 256,
     MOST_TASKS = 16,
 };
@@ -92,7 +92,8 @@ static graze_status rebuild(dynamic_tree *self, const intake *in) {
         return status;
     }
     self->stray_count = self->rebuild_debt = self->id_limit = 0;
-    fat_box *fat_boxes = store_reserve(&self->fat_boxes, in->host, built->widths[0], 0, sizeof *fat_boxes);
+    fat_box *fat_boxes =
+        store_reserve(&self->fat_boxes, in->host, built->widths[0], 0, sizeof *fat_boxes);
     REQUIRE_MEMORY(fat_boxes && cover_ids(self, in));
     for (size_t leaf = 0; leaf < built->widths[0]; leaf++) {
         fat_boxes[leaf] = fat_box_of(built, leaf);

@@ -10,15 +10,15 @@ enum {
 /* A zeroed one is empty. */
 typedef struct dynamic_tree {
     tree settled;
-    tree newcomers; /* Over `strays`: boxes that are new, or have moved far from their leaf. */
-    store strays;   /* graze_box */
-    store fat_boxes;    /* By leaf: the bounds that its boxes may move within. */
-    store slots;    /* By id: where its box is. */
-    store marks;    /* A bit by id, all clear between passes. */
+    tree newcomers;  /* Over `strays`: boxes that are new, or have moved far from their leaf. */
+    store strays;    /* graze_box */
+    store fat_boxes; /* By leaf: the bounds that its boxes may move within. */
+    store slots;     /* By id: where its box is. */
+    store marks;     /* A bit by id, all clear between passes. */
     size_t stray_count, id_limit;
-    size_t rebuild_debt;      /* The boxes built into `newcomers` since `settled` was built. */
-    bool current;     /* It has seen every pass since it was built. */
-    bool same_places; /* Every box is in `settled`, and at the place that its ticket names. */
+    size_t rebuild_debt; /* The boxes built into `newcomers` since `settled` was built. */
+    bool current;        /* It has seen every pass since it was built. */
+    bool same_places;    /* Every box is in `settled`, and at the place that its ticket names. */
 } dynamic_tree;
 
 /* Whether so few boxes have changed that only they should look for partners. */

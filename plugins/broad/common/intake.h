@@ -20,9 +20,15 @@ graze_status intake_begin(void *self, const graze_broad_pass *pass);
 graze_status intake_add(void *self, const graze_box *boxes, size_t count);
 
 /* Defines `symbol`, for GRAZE_PLUGIN. Further fields of its descriptor come last, by designator. */
-#define BROAD_PHASE(symbol, instance, name_, summary_, traits_, end_, ...) \
-    GRAZE_BROAD_PHASE_FINDER(find_##symbol, .traits = (traits_), .begin = intake_begin, .add = intake_add, .end = (end_)) \
-    static const graze_component symbol = {.size = sizeof(graze_component), .name = (name_), .summary = (summary_), .instance_size = sizeof(instance), .find_interface = find_##symbol, __VA_ARGS__}
+#define BROAD_PHASE(symbol, instance, name_, summary_, traits_, end_, ...)                         \
+    GRAZE_BROAD_PHASE_FINDER(find_##symbol, .traits = (traits_), .begin = intake_begin,            \
+                             .add = intake_add, .end = (end_))                                     \
+    static const graze_component symbol = {.size = sizeof(graze_component),                        \
+                                           .name = (name_),                                        \
+                                           .summary = (summary_),                                  \
+                                           .instance_size = sizeof(instance),                      \
+                                           .find_interface = find_##symbol,                        \
+                                           __VA_ARGS__}
 
 /* How many tasks `work` items are worth, at `least` a task and `per_thread` tasks a thread. */
 size_t task_count(const graze_host *host, size_t work, size_t least, size_t per_thread);

@@ -54,8 +54,8 @@ GZ_INLINE gz_mask within_reach(const lineup *line, const float *at, ints reach) 
 /* Tests `boxes` against the entries at `at`, then `pace` further on, and so forth, while more than
  * `enough` lanes are in reach. */
 GZ_INLINE void run_along(const lineup *line, const float *at, size_t pace, unsigned enough,
-                      const box_lanes *boxes, ints reach, pair_filter filter, hits *found,
-                      progress *so_far) {
+                         const box_lanes *boxes, ints reach, pair_filter filter, hits *found,
+                         progress *so_far) {
     gz_mask near;
     do {
         near = within_reach(line, at, reach);
@@ -99,8 +99,8 @@ GZ_INLINE size_t sweep(const lineup *shared, const sweep_order *order, hits *fou
             const int lane = __builtin_ctz(left);
             const float *own = line.rows + i + lane;
             const box_lanes box = splat_rows(own, line.stride);
-            run_along(&line, own + 1, GZ_LANES, GZ_LANES - 1, &box, splat_ints(reaches[i + (size_t)lane]),
-                      filter, found, &so_far);
+            run_along(&line, own + 1, GZ_LANES, GZ_LANES - 1, &box,
+                      splat_ints(reaches[i + (size_t)lane]), filter, found, &so_far);
             const ints done = lane_numbers() == lane;
             reach = (reach & ~done) | (INT32_MIN & done);
         }

@@ -1,5 +1,5 @@
-/* Fitting and walking a tree. A walk works through lists of node tests, a level at a time, so it has
- * no branch to mispredict and many nodes are on their way from memory at once. */
+/* Fitting and walking a tree. A walk works through lists of node tests, a level at a time, so it
+ * has no branch to mispredict and many nodes are on their way from memory at once. */
 #include "common/tree.h"
 
 #include "common/box_lanes.h"
@@ -90,7 +90,7 @@ GZ_INLINE unsigned pairing_slots(const box_lanes *box, const tree_node *node, pa
 
 /* Appends the slots of `node` that `bits` names to one list, and `other` as often to another. */
 GZ_INLINE size_t add_node_tests(uint32_t *chosen, uint32_t *same, size_t count, uint32_t node,
-                           uint32_t other, unsigned bits) {
+                                uint32_t other, unsigned bits) {
 #pragma GCC unroll 4
     for (uint32_t lane = 0; lane < FANOUT; lane += GZ_LANES) {
         const unsigned some = bits >> lane & ((1U << GZ_LANES) - 1);
@@ -102,7 +102,7 @@ GZ_INLINE size_t add_node_tests(uint32_t *chosen, uint32_t *same, size_t count, 
 }
 
 GZ_INLINE size_t add_leaf_hits(hits *found, size_t waiting, ints id, const tree_node *leaf,
-                            unsigned bits) {
+                               unsigned bits) {
 #pragma GCC unroll 4
     for (size_t lane = 0; lane < FANOUT; lane += GZ_LANES) {
         waiting = add_hits(found, waiting, id, load_ints(leaf->rows + ROW_ID * FANOUT + lane),

@@ -204,7 +204,11 @@ static void destroy(void *instance) {
     store_release(&self->table, self->in.host);
 }
 
-BROAD_PHASE(on_models, spatial_hash, "SpatialHashBroadPhase", "Hashes the cells of a uniform partition, whose size it picks itself.", GRAZE_BROAD_EXACT, end, .destroy = destroy);
-BROAD_PHASE(on_elements, spatial_hash, "THMPGSpatialHashing", "The time-stamped hash, on models and then on their elements.", GRAZE_BROAD_EXACT | GRAZE_BROAD_ON_ELEMENTS, end, .destroy = destroy);
+BROAD_PHASE(on_models, spatial_hash, "SpatialHashBroadPhase",
+            "Hashes the cells of a uniform partition, whose size it picks itself.",
+            GRAZE_BROAD_EXACT, end, .destroy = destroy);
+BROAD_PHASE(on_elements, spatial_hash, "THMPGSpatialHashing",
+            "The time-stamped hash, on models and then on their elements.",
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_ON_ELEMENTS, end, .destroy = destroy);
 
 GRAZE_PLUGIN(&on_models, &on_elements);

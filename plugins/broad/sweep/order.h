@@ -12,8 +12,8 @@ typedef struct sweep_entry {
 typedef struct sweep_sequence {
     store entries;
     int axis;
-    bool reusable;       /* It is the order of the last pass, along `axis`. */
-    unsigned failures;   /* How often in a row the old order was too far off to mend. */
+    bool reusable;         /* It is the order of the last pass, along `axis`. */
+    unsigned failures;     /* How often in a row the old order was too far off to mend. */
     unsigned backoff_left; /* The passes left before that is tried again. */
 } sweep_sequence;
 

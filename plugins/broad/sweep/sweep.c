@@ -177,11 +177,18 @@ static const graze_attribute attributes[] = {
     {.name = "box", .type = GRAZE_IGNORED}, /* SOFA's IncrSAP has it, and never reads it. */
 };
 
-#define SWEEP(symbol, name, aliases_, summary, traits, end) \
-    BROAD_PHASE(symbol, sweep_phase, name, summary, GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED | (traits), end, GRAZE_ATTRIBUTES(attributes), .destroy = destroy, .aliases = (aliases_))
+#define SWEEP(symbol, name, aliases_, summary, traits, end)                                        \
+    BROAD_PHASE(symbol, sweep_phase, name, summary,                                                \
+                GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED | (traits), end,                   \
+                GRAZE_ATTRIBUTES(attributes), .destroy = destroy, .aliases = (aliases_))
 
-SWEEP(plain, "SweepBroadPhase", NULL, "Sweeps a plane along one axis, starting from the last step's order.", 0, end_incremental);
-SWEEP(direct, "DirectSAP", NULL, "The sweep, sorted afresh each step, on models and then on their elements.", GRAZE_BROAD_ON_ELEMENTS, end_direct);
-SWEEP(incremental, "IncrSAP", "IncrementalSAP IncrementalSweepAndPrune", "The sweep, from the last step's order, on models and then on their elements.", GRAZE_BROAD_ON_ELEMENTS, end_incremental);
+SWEEP(plain, "SweepBroadPhase", NULL,
+      "Sweeps a plane along one axis, starting from the last step's order.", 0, end_incremental);
+SWEEP(direct, "DirectSAP", NULL,
+      "The sweep, sorted afresh each step, on models and then on their elements.",
+      GRAZE_BROAD_ON_ELEMENTS, end_direct);
+SWEEP(incremental, "IncrSAP", "IncrementalSAP IncrementalSweepAndPrune",
+      "The sweep, from the last step's order, on models and then on their elements.",
+      GRAZE_BROAD_ON_ELEMENTS, end_incremental);
 
 GRAZE_PLUGIN(&plain, &direct, &incremental);

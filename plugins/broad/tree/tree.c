@@ -18,6 +18,8 @@ static void destroy(void *instance) {
     dynamic_tree_release(&self->tree, self->in.host);
 }
 
-BROAD_PHASE(component, tree_phase, "TreeBroadPhase", "Keeps the boxes in a dynamic bounding-volume tree.", GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
+BROAD_PHASE(component, tree_phase, "TreeBroadPhase",
+            "Keeps the boxes in a dynamic bounding-volume tree.",
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

@@ -160,7 +160,8 @@ static void read_element_nodes(gmsh_reader *gmsh, double type) {
         add_cell(in, element_types[row].kind);
     } else if (element_types[row].kind == UNREAD && !gmsh->warned) {
         gmsh->warned = true;
-        warn_here(in, "prisms and pyramids are left out" GZ_HINT "mesh with tetrahedra or hexahedra");
+        warn_here(in,
+                  "prisms and pyramids are left out" GZ_HINT "mesh with tetrahedra or hexahedra");
     }
     in->corners.count = 0;
 }

@@ -98,8 +98,9 @@ void add_vtk_cells(parser *in, vtk_cells *cells, size_t first_point) {
         const int type = cells->type ? cells->type : (int)gz_clamp(cells->types.items[i], 0, 255);
         if (!add_vtk_cell(in, type) && !warned) {
             warned = true;
-            warn_here(in, "cells of type %d are left out" GZ_HINT "mesh with tetrahedra or hexahedra",
-                    type);
+            warn_here(in,
+                      "cells of type %d are left out" GZ_HINT "mesh with tetrahedra or hexahedra",
+                      type);
         }
     }
     cells->connectivity.count = cells->ends.count = cells->types.count = 0;

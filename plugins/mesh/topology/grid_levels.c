@@ -118,7 +118,8 @@ graze_status make_coarser_level(gz_arena *scratch, level *fine, level_rules rule
     GZ_TRY(open_level(scratch, made, fine->piece_count, fine->adjacency_count));
     uint32_t *parts = singletons(scratch, fine->piece_count);
     GZ_NEED(parts);
-    for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count; j++) {
+    for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count;
+         j++) {
         if (coarse_cell_of(fine, made, j->upper) == coarse_cell_of(fine, made, j->lower)) {
             merge_into(parts, j->upper, j->lower);
         }
@@ -135,9 +136,10 @@ graze_status make_coarser_level(gz_arena *scratch, level *fine, level_rules rule
             made->rank_of_cell[flatten(counts, at)] = rank++;
         }
     }
-    for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count; j++) {
+    for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count;
+         j++) {
         const adjacency raised = {fine->pieces[j->upper].parent, fine->pieces[j->lower].parent,
-                              j->axis};
+                                  j->axis};
         if (raised.upper != raised.lower) {
             made->adjacencies[made->adjacency_count++] = raised;
         }
@@ -159,7 +161,8 @@ static graze_status key_by_adjacency(gz_arena *scratch, level *from, uint32_t *k
     uint32_t *forest = singletons(scratch, 8 * from->piece_count);
     GZ_NEED(forest);
     qsort(from->adjacencies, from->adjacency_count, sizeof(adjacency), compare_adjacencies);
-    for (const adjacency *j = from->adjacencies; j < from->adjacencies + from->adjacency_count; j++) {
+    for (const adjacency *j = from->adjacencies; j < from->adjacencies + from->adjacency_count;
+         j++) {
         for (int k = 0; k < 4; k++) {
             const uint32_t corner = lower_face[j->axis][k];
             merge_into(forest, 8 * j->upper + corner, 8 * j->lower + (corner ^ across[j->axis]));

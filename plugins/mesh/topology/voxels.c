@@ -19,7 +19,8 @@ static bool separates(gz_vec3 axis, const gz_vec3 *corners) {
     return gz_min(a, gz_min(b, c)) > reach || gz_max(a, gz_max(b, c)) < -reach;
 }
 
-/* Against the unit cube about the origin (Akenine-Moller, "Fast 3D triangle-box overlap testing", 2001). */
+/* Against the unit cube about the origin (Akenine-Moller, "Fast 3D triangle-box overlap testing",
+ * 2001). */
 static bool touches_cube(const gz_vec3 *corners) {
     for (int i = 0; i < 3; i++) {
         const gz_vec3 axis = GZ_MAT3_IDENTITY.row[i];
