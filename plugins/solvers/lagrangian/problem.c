@@ -26,7 +26,7 @@ static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) 
     const size_t motion = 4 * links + RESPONSE_GROUP * (self->domains.count + 1);
     GZ_NEED(motion < UINT32_MAX && cells < UINT32_MAX / 3);
     const size_t per_link = sizeof(cell_link) + sizeof(quad) + sizeof(link_weights) +
-                            sizeof(reach) + sizeof(urgency) + 3 * sizeof(uint32_t);
+                            sizeof(reach) + 2 * sizeof(gz_keyed) + 3 * sizeof(uint32_t);
     self->motion = reserve_scratch(&self->fixed, motion * sizeof(double) + cells * sizeof(cell) +
                                                      links * per_link);
     GZ_NEED(self->motion);
@@ -35,8 +35,8 @@ static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) 
     self->normals = (quad *)(self->links + links);
     self->weights = (link_weights *)(self->normals + links);
     self->reaches = (reach *)(self->weights + links);
-    self->urgencies = (urgency *)(self->reaches + links);
-    self->places = (uint32_t *)(self->urgencies + links);
+    self->urgencies = (gz_keyed *)(self->reaches + links);
+    self->places = (uint32_t *)(self->urgencies + 2 * links);
     self->link_terms = self->places + links;
     self->touched = self->link_terms + links;
     self->terms = set->terms.items;

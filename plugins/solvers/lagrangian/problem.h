@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/sort.h"
 #include "base/cpu.h"
 #include "dynamics/solver.h"
 #include "step/stages.h"
@@ -70,11 +71,6 @@ typedef enum error_measure {
     BY_ROWS,  /* For each row, the length of its terms in that change. */
 } error_measure;
 
-typedef struct urgency {
-    double violation;
-    uint32_t reach;
-} urgency;
-
 typedef struct scratch {
     char *memory;
     size_t size;
@@ -97,7 +93,7 @@ typedef struct problem {
     uint32_t *places, *link_terms;
     const gz_block_term *terms;
     reach *reaches;
-    urgency *urgencies;
+    gz_keyed *urgencies; /* Reaches by their gap, and as much room again to sort them. */
     uint32_t *touched; /* Slots of coupled domains, counted from their group's first. */
     double *motion;
     uint32_t cell_count, link_count, reach_count, row_count, motion_count;

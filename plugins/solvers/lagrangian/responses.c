@@ -40,30 +40,19 @@ static void store_lanes(const domain *owner, const reach *part, const double *la
 static void panel_task(void *context, size_t task, uint32_t worker) {
     const batch *job = context;
     const problem *self = job->self;
-    const urgency *chosen = self->urgencies + task * PANEL_CELLS;
+    const gz_keyed *chosen = self->urgencies + task * PANEL_CELLS;
     const size_t left = job->count - task * PANEL_CELLS;
     const size_t count = left < PANEL_CELLS ? left : PANEL_CELLS;
     double *panel = (double *)self->panels.memory + worker * job->panel_size;
     memset(panel, 0, job->panel_size * sizeof *panel);
     for (size_t i = 0; i < count; i++) {
-        load_lanes(self, &self->reaches[chosen[i].reach], panel + 3 * i);
+        load_lanes(self, &self->reaches[chosen[i].index], panel + 3 * i);
     }
     gz_inverse *inverse = job->owner->correction->inverse;
     inverse->solve_panel(inverse, panel, worker);
     for (size_t i = 0; i < count; i++) {
-        store_lanes(job->owner, &self->reaches[chosen[i].reach], panel + 3 * i);
+        store_lanes(job->owner, &self->reaches[chosen[i].index], panel + 3 * i);
     }
-}
-
-static int most_urgent_first(const void *first, const void *second) {
-    const urgency *a = first, *b = second;
-    return a->violation != b->violation ? (a->violation > b->violation ? 1 : -1)
-                                        : (a->reach > b->reach) - (a->reach < b->reach);
-}
-
-static int in_order(const void *first, const void *second) {
-    const urgency *a = first, *b = second;
-    return (a->reach > b->reach) - (a->reach < b->reach);
 }
 
 /* Chooses the reach that is asked for and all that are violated, and fills the last panel with
@@ -77,7 +66,7 @@ static size_t choose_reaches(problem *self, const reach *asked) {
             const double gap = part != asked && at->open && is_zero(to_quad(at->block->impulse))
                                    ? gap_of(self, at)
                                    : -INFINITY;
-            self->urgencies[count++] = (urgency){isnan(gap) ? INFINITY : gap, i};
+            self->urgencies[count++] = (gz_keyed){gz_key_of_number(isnan(gap) ? INFINITY : gap), i};
             needed += gap < 0;
         }
     }
@@ -85,9 +74,12 @@ static size_t choose_reaches(problem *self, const reach *asked) {
     if (needed >= count) {
         return count;
     }
-    qsort(self->urgencies, count, sizeof(urgency), most_urgent_first);
+    gz_sort_by_key(self->urgencies, self->urgencies + count, count);
     /* Neighbours in the list lie near each other, and share most of their forward solves. */
-    qsort(self->urgencies, needed, sizeof(urgency), in_order);
+    for (size_t i = 0; i < needed; i++) {
+        self->urgencies[i].key = self->urgencies[i].index;
+    }
+    gz_sort_by_key(self->urgencies, self->urgencies + count, needed);
     return needed;
 }
 
@@ -101,7 +93,7 @@ static graze_status find_responses(problem *self, const reach *asked) {
     GZ_NEED(
         reserve_scratch(&self->panels, gz_pool_threads(pool) * job.panel_size * sizeof(double)));
     for (size_t i = 0; i < job.count; i++) {
-        reach *part = &self->reaches[self->urgencies[i].reach];
+        reach *part = &self->reaches[self->urgencies[i].index];
         part->response = (double *)self->responses.memory + self->responses_used;
         self->responses_used += 3 * (size_t)part->length;
     }
