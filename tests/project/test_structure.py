@@ -33,6 +33,12 @@ class Structure(unittest.TestCase):
         self.assertIn("graze_step", [found.name for found in rules.starting_functions(SOURCES)])
         self.assertEqual(rules.calls_back_up(SOURCES), [])
 
+    def test_the_core_knows_plugins_by_name_in_one_file(self):
+        manifest = (BUILD / "lib/graze/manifest").read_text().splitlines()
+        names = {name for line in manifest for name in line.split()[1:]}
+        self.assertIn("CollisionPipeline", names)
+        self.assertEqual(rules.plugin_names_in_the_core(SOURCES, names), [])
+
     def test_a_plugin_uses_no_other_and_no_room_past_the_step(self):
         for path, name in includes("plugins"):
             nearby = (path.parent / name).resolve()
