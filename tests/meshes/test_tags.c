@@ -77,12 +77,38 @@ static void an_exporter_warns_and_writes_nothing(void **state) {
     assert_int_equal(glob(scratch_path("exported*"), 0, NULL, &files), GLOB_NOMATCH);
 }
 
+static uint64_t hash_with(const char *tag) {
+    trial *scene = load_scene(format_text(
+        "<Node><FreeMotionAnimationLoop/><EulerImplicitSolver/><SparseLDLSolver/>"
+        "<RegularGridTopology n='3 2 2'/><MechanicalObject/><UniformMass totalMass='1'/>"
+        "<MeshSpringForceField/><LinearSolverConstraintCorrection/>%s</Node>",
+        tag));
+    step_scene(scene, 3);
+    const uint64_t hash = graze_hash(scene->simulation);
+    close_trial(scene);
+    return hash;
+}
+
+static void tags_of_no_effect_change_no_bit(void **state) {
+    (void)state;
+    static const char *const tags[] = {
+        "<AMDOrderingMethod/>", "<PointSetGeometryAlgorithms/>", "<PointSetTopologyModifier/>",
+        "<SubsetTopologicalMapping/>", "<UnilateralLagrangianConstraint/>", "<VisualModel/>", "<VisualStyle/>",
+    };
+    const uint64_t plain = hash_with("");
+    assert_int_not_equal(hash_with("<ConstantForceField totalForce='1 0 0'/>"), plain);
+    for (size_t i = 0; i < GZ_COUNT(tags); i++) {
+        assert_int_equal(hash_with(tags[i]), plain);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_loader_gives_the_corners_of_its_box),
         cmocka_unit_test(containers_of_points_and_edges_give_the_models_their_elements),
         cmocka_unit_test(cubes_and_rays_touch_nothing),
         cmocka_unit_test(an_exporter_warns_and_writes_nothing),
+        cmocka_unit_test(tags_of_no_effect_change_no_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
