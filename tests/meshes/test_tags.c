@@ -92,8 +92,13 @@ static uint64_t hash_with(const char *tag) {
 static void tags_of_no_effect_change_no_bit(void **state) {
     (void)state;
     static const char *const tags[] = {
-        "<AMDOrderingMethod/>", "<PointSetGeometryAlgorithms/>", "<PointSetTopologyModifier/>",
-        "<SubsetTopologicalMapping/>", "<UnilateralLagrangianConstraint/>", "<VisualModel/>", "<VisualStyle/>",
+        "<AMDOrderingMethod/>",
+        "<PointSetGeometryAlgorithms/>",
+        "<PointSetTopologyModifier/>",
+        "<SubsetTopologicalMapping/>",
+        "<UnilateralLagrangianConstraint/>",
+        "<VisualModel/>",
+        "<VisualStyle/>",
     };
     const uint64_t plain = hash_with("");
     assert_int_not_equal(hash_with("<ConstantForceField totalForce='1 0 0'/>"), plain);

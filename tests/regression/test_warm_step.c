@@ -77,7 +77,7 @@ static long allocations_when_warm(const char *path, uint32_t threads) {
     step_scene(scene, COUNTED_STEPS);
     const long counted = allocations;
     gz_set_allocation_gate(NULL);
-    
+
     close_trial(scene);
     return counted;
 }

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "base/sort.h"
 #include "base/cpu.h"
+#include "base/sort.h"
 #include "dynamics/solver.h"
 #include "step/stages.h"
 
@@ -94,7 +94,7 @@ typedef struct problem {
     const gz_block_term *terms;
     reach *reaches;
     gz_keyed *urgencies; /* Reaches by their gap, and as much room again to sort them. */
-    uint32_t *touched; /* Slots of coupled domains, counted from their group's first. */
+    uint32_t *touched;   /* Slots of coupled domains, counted from their group's first. */
     double *motion;
     uint32_t cell_count, link_count, reach_count, row_count, motion_count;
 
