@@ -86,7 +86,8 @@ bool gz_parse_integer(const char *text, int64_t *value) {
     return end && !*gz_skip_space(end);
 }
 
-/* Most numbers that people write have few decimals, and need no printf. */
+/* Most numbers that people write have few decimals. This prints them several times faster than
+ * printf, which counts where a Repeat substitutes expressions into 100,000 nodes. */
 static bool format_millionths(double value, char text[GZ_REAL_TEXT_SIZE]) {
     const double millionths = floor(fabs(value) * 1e6 + 0.5);
     if (!(millionths < 1e15) || millionths / 1e6 != fabs(value)) {

@@ -1,4 +1,4 @@
-/* Turning pairs of rows until all are orthogonal. */
+/* The one-sided Jacobi method (Hestenes, 1958): rotates pairs of rows until all are orthogonal. */
 #include "base/singular_values.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "cli/command.h"
 
 #include "base/number.h"
-#include "base/pool.h"
 #include "base/words.h"
 
 #include <getopt.h>

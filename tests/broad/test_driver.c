@@ -234,8 +234,23 @@ static void a_verifier_gets_the_pairs_as_they_were_reported(void **state) {
 
 #define TEST(name) cmocka_unit_test_teardown(name, close_puppet)
 
+GRAZE_BROAD_PHASE_FINDER(find_with_region, .traits = GRAZE_BROAD_HAS_REGION)
+GRAZE_BROAD_PHASE_FINDER(find_without_region, .traits = GRAZE_BROAD_EXACT)
+
+static void a_users_box_is_a_region_only_if_a_trait_says_so(void **state) {
+    (void)state;
+    const graze_attribute attributes[] = {{.name = "box", .type = GRAZE_REAL, .width = 6}};
+    const double box[6] = {-1, -2, -3, 1, 2, 3}, off[6] = {0};
+    gz_class users = {.about = {GRAZE_ATTRIBUTES(attributes), .find_interface = find_with_region}};
+    assert_ptr_equal(gz_broad_phase_region(&users, box), box);
+    assert_null(gz_broad_phase_region(&users, off));
+    users.about.find_interface = find_without_region;
+    assert_null(gz_broad_phase_region(&users, box));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_users_box_is_a_region_only_if_a_trait_says_so),
         TEST(extras_and_repeats_go_and_the_rest_are_sorted),
         TEST(flags_follow_ids_from_place_to_place),
         TEST(the_host_keeps_the_pairs_of_resting_boxes),

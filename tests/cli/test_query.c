@@ -38,6 +38,18 @@ static void each_line_gets_its_answer(void **state) {
     json_decref(reply);
 }
 
+static void a_file_in_utf16_reads_the_same(void **state) {
+    (void)state;
+    char bytes[256] = {(char)0xff, (char)0xfe};
+    for (size_t i = 0; falling_vertex[i]; i++) {
+        bytes[2 + 2 * i] = falling_vertex[i];
+    }
+    json_t *reply = graze_json(
+        "query %s", write_scratch_bytes("wide.txt", bytes, 2 + 2 * strlen(falling_vertex)));
+    assert_near(number_in(json_object_get(reply, "results"), 0, "time"), 0.25, 0.01);
+    json_decref(reply);
+}
+
 static void without_json_an_answer_is_a_line(void **state) {
     (void)state;
     const char *path =
@@ -82,6 +94,7 @@ static void every_bad_line_is_named(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_line_gets_its_answer),
+        cmocka_unit_test(a_file_in_utf16_reads_the_same),
         cmocka_unit_test(without_json_an_answer_is_a_line),
         cmocka_unit_test(every_bad_line_is_named),
     };

@@ -1,6 +1,7 @@
 #include "scene/expand/expression.h"
 
 #include "base/elementary.h"
+#include "base/hash.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -44,15 +45,12 @@ static bool take(evaluation *state, char symbol) {
     return found;
 }
 
-/* Stafford's mix 13, as in splitmix64. Scenes depend on these values, so they never change. */
+/* From 0 up to 1. Scenes depend on these values, so they never change. */
 static double fixed_random(double key) {
     uint64_t bits;
     key += 0; /* -0 is 0. */
     memcpy(&bits, &key, sizeof bits);
-    bits += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return (double)((bits ^ bits >> 31) >> 11) * 0x1p-53;
+    return (double)(gz_splitmix64(bits) >> 11) * 0x1p-53;
 }
 
 static double sum(evaluation *state);

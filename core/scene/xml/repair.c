@@ -1,6 +1,5 @@
 #include "scene/xml/repair.h"
 
-#include "base/number.h"
 #include "base/words.h"
 
 #include <string.h>

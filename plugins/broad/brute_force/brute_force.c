@@ -3,8 +3,6 @@
 #include "common/lineup.h"
 #include "common/survey.h"
 
-#include <stdlib.h>
-
 enum {
     FEW_BOXES = 768, /* Up to here, making the bytes takes longer than it saves. */
     STEPS = 256,
@@ -21,8 +19,19 @@ typedef struct coarse_job {
     float steps[3][STEPS]; /* The lower bounds of a sample, in order: a byte counts those passed. */
 } coarse_job;
 
-static int ascending(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+/* Shell's sort with Ciura's gaps, since qsort may allocate. */
+static void sort_steps(float steps[STEPS]) {
+    static const size_t gaps[] = {57, 23, 10, 4, 1};
+    for (size_t pass = 0; pass < sizeof gaps / sizeof *gaps; pass++) {
+        for (size_t gap = gaps[pass], i = gap; i < STEPS; i++) {
+            const float held = steps[i];
+            size_t at = i;
+            for (; at >= gap && steps[at - gap] > held; at -= gap) {
+                steps[at] = steps[at - gap];
+            }
+            steps[at] = held;
+        }
+    }
 }
 
 static uint8_t byte_for(const float *steps, float coordinate) {
@@ -71,7 +80,7 @@ static graze_status find_pairs(const intake *in, bool parallel) {
         for (size_t i = 0; i < STEPS; i++) {
             job.steps[k][i] = in->boxes[sample_place(i, in->count)].min[k];
         }
-        qsort(job.steps[k], STEPS, sizeof(float), ascending);
+        sort_steps(job.steps[k]);
     }
     (parallel ? in->host->parallel_for : serial_for)(in->host, blocks, coarsen_block, &job);
     (parallel ? in->host->parallel_for : serial_for)(in->host, blocks, pair_block, &job);

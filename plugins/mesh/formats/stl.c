@@ -3,7 +3,6 @@
 #include "base/sort.h"
 #include "loader.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -64,7 +64,7 @@ static graze_status keep_lookup(gz_arena *arena, const level *from, int rises, g
         for (int above = 0; above < rises; above++) {
             held[own->cell] = from[above].pieces[held[own->cell]].parent;
         }
-        boundary[i] = own->cell;
+        boundary[i] = own->cell; /* Overwritten below, unless there is no boundary. */
     }
     for (uint32_t i = 0; i < from->piece_count; i++) {
         if (from->pieces[i].boundary) {
