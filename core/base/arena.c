@@ -13,7 +13,7 @@ typedef struct gz_arena_block {
 } gz_arena_block;
 
 enum {
-    SMALLEST_BLOCK = 16 << 10,
+    SMALLEST_BLOCK = 1 << 10, /* Holds an added body with its shape. */
     LARGEST_BLOCK = 4 << 20,
     WIDEST_ALIGNMENT = 64,
 #ifdef __SANITIZE_ADDRESS__

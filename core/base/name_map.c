@@ -57,6 +57,22 @@ bool gz_name_map_put(gz_name_map *map, const void *owner, const char *name, size
     return true;
 }
 
+void gz_name_map_remove(gz_name_map *map, const void *owner, const char *name, size_t length,
+                        const void *value) {
+    if (gz_name_map_get(map, owner, name, length) != value) {
+        return;
+    }
+    size_t at = (size_t)(slot_for(map, owner, name, length) - map->entries);
+    map->entries[at] = (gz_name_entry){0};
+    map->count--;
+    /* The entries behind it may have probed past it, so they are placed again. */
+    while (map->entries[at = (at + 1) & (map->capacity - 1)].name) {
+        const gz_name_entry entry = map->entries[at];
+        map->entries[at] = (gz_name_entry){0};
+        *slot_for(map, entry.owner, entry.name, entry.length) = entry;
+    }
+}
+
 void gz_name_map_free(gz_name_map *map) {
     gz_free(map->entries);
     *map = (gz_name_map){0};

@@ -14,4 +14,7 @@ void *gz_name_map_get(const gz_name_map *map, const void *owner, const char *nam
 /* Adds or replaces. The map keeps `name` without a copy. False if memory runs out. */
 bool gz_name_map_put(gz_name_map *map, const void *owner, const char *name, size_t length,
                      void *value);
+/* Removes the entry if it holds this value. Never allocates. */
+void gz_name_map_remove(gz_name_map *map, const void *owner, const char *name, size_t length,
+                        const void *value);
 void gz_name_map_free(gz_name_map *map);

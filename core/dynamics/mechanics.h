@@ -16,7 +16,7 @@ graze_status gz_mechanics_create(gz_engine *engine);
 bool gz_is_mechanics(const gz_component *component);
 /* In every epoch, between the builds and the prepares: gives each added RigidBody its slices. With
  * `changes.mechanics` it derives groups, layout, masses and patterns again, without the parts whose
- * node is no longer active. Any state's `x` and `v` may move, unless bodies were only removed. */
+ * component is removed. Any state's `x` and `v` may move, unless bodies were only removed. */
 graze_status gz_mechanics_update(gz_engine *engine);
 /* One of these ends every epoch, before any component is freed. The first frees the old tables; the
  * second puts them back in force, and forgets the epoch's builds. */

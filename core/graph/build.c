@@ -16,6 +16,30 @@ const gz_builder *gz_class_builder(const gz_class *class) {
                : gz_class_interface(class, GZ_BUILDER_ID, GZ_INTERNAL_VERSION);
 }
 
+gz_edit *gz_enter_edit(gz_graph *graph, gz_edit *edit) {
+    gz_edit *previous = graph->edit;
+    if (edit != previous) {
+        previous->arena = *graph->arena;
+        *graph->arena = edit->arena;
+        graph->edit = edit;
+    }
+    return previous;
+}
+
+graze_status gz_note_link(const gz_component *from, gz_component *to) {
+    if (!from || !from->edit || from == to) {
+        return GRAZE_OK;
+    }
+    /* What stands above it cannot go without it; but the journal must hear of an older state. */
+    const bool older_state = from->edit != to->edit && gz_role_of(to) == GZ_ROLE_STATE;
+    if (older_state || gz_is_joint(to) || !gz_node_within(from->node, to->node)) {
+        const gz_link link = {(gz_component *)from, to};
+        GZ_NEED(gz_array_push(&to->node->graph->links, link));
+        link.from->linked = to->linked = true;
+    }
+    return GRAZE_OK;
+}
+
 static graze_status read_instance(gz_component *component) {
     gz_graph *graph = component->node->graph;
     if (graph->depth > DEEPEST_WAIT) {
@@ -31,10 +55,14 @@ graze_status gz_build(gz_component *component) {
     if (!component->node->active) {
         return gz_refuse(component, "it is linked to, but its node is not activated");
     }
+    gz_graph *graph = component->node->graph;
+    gz_component *asker = graph->asker;
+    GZ_TRY(gz_note_link(asker, component));
     if (component->progress != GZ_UNBUILT || gz_role_of(component) == GZ_ROLE_VISUAL) {
         return component->progress > GZ_BUILT ? GRAZE_BAD_INPUT : GRAZE_OK;
     }
-    gz_graph *graph = component->node->graph;
+    gz_edit *outer = gz_enter_edit(graph, component->edit);
+    graph->asker = component;
     graph->depth++;
     component->progress = GZ_READING;
     graze_status status = read_instance(component);
@@ -45,7 +73,16 @@ graze_status gz_build(gz_component *component) {
         }
         component->progress = status == GRAZE_OK ? GZ_BUILT : GZ_BUILD_FAILED;
     }
+    if (status != GRAZE_OK && !component->edit->pending) {
+        /* An older loader, which nothing had needed: a failed edit leaves it as it was. */
+        gz_release_component(component);
+        component->progress = GZ_UNBUILT;
+        component->product = NULL;
+        memset(component->given, 0, sizeof component->given);
+    }
     graph->depth--;
+    graph->asker = asker;
+    gz_enter_edit(graph, outer);
     return status;
 }
 
@@ -84,30 +121,10 @@ graze_status gz_require(const gz_component *asker, gz_component *linked, gz_role
                                 found->tag, (unsigned long long)found->place.line);
 }
 
-static void release(gz_component *component) {
+void gz_release_component(gz_component *component) {
     const bool begun = component->progress == GZ_BUILT || component->progress == GZ_BUILD_FAILED;
     if (begun && component->instance && component->builder->release) {
         component->builder->release(component->instance);
     }
     component->instance = NULL;
-}
-
-void gz_graph_end_loading(gz_graph *graph) {
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        if (at->builder->flags & GZ_BUILD_ONLY) {
-            release(at);
-        }
-        at->settings = NULL;
-        at->setting_count = 0;
-    }
-    gz_name_map_free(&graph->children);
-    gz_name_map_free(&graph->components);
-    gz_arena_free(&graph->loading);
-}
-
-void gz_graph_release(gz_graph *graph) {
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        release(at);
-    }
-    gz_graph_end_loading(graph);
 }

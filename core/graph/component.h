@@ -9,6 +9,7 @@
 #include "host/attribute.h"
 #include "host/registry.h"
 
+typedef struct gz_edit gz_edit;
 typedef struct gz_engine gz_engine;
 typedef struct gz_graph gz_graph;
 typedef struct gz_node gz_node;
@@ -18,6 +19,8 @@ typedef struct gz_component gz_component;
 typedef enum gz_role {
     GZ_ROLE_ANY, /* In a link; and the role of an unknown tag. */
     GZ_ROLE_OTHER,
+    GZ_ROLE_SPAWN,    /* gz_spawn */
+    GZ_ROLE_DESPAWN,  /* gz_aabb */
     GZ_ROLE_VISUAL,   /* Never built, nor is a mapping onto it. */
     GZ_ROLE_STATE,    /* gz_state */
     GZ_ROLE_MODEL,    /* gz_model */
@@ -35,7 +38,8 @@ typedef enum gz_role {
     GZ_ROLE_CONSTRAINT_SOLVER,
     GZ_ROLE_CORRECTION,
     GZ_ROLE_GROUP_MANAGER,
-    GZ_ROLE_RIGID_SOLVER,
+    GZ_ROLE_RIGID_SOLVER, /* This and the rest are the stages. */
+    GZ_ROLE_CLOTH_SOLVER,
     GZ_ROLE_LOOP,         /* gz_loop */
     GZ_ROLE_PIPELINE,     /* gz_pipeline_settings */
     GZ_ROLE_BROAD_PHASE,  /* Has the public interface in place of a gz_builder. */
@@ -44,6 +48,8 @@ typedef enum gz_role {
     GZ_ROLE_RESPONSE,     /* gz_response */
     GZ_ROLES,
 } gz_role;
+
+#define GZ_ROLE_BIT(role) ((uint64_t)1 << (role))
 
 enum {
     GZ_OWN_TAG = 1,        /* Not SOFA's, so an unknown attribute is an error. */
@@ -56,18 +62,19 @@ enum {
 typedef struct gz_builder {
     gz_role role;
     uint32_t flags;
+    int variant; /* Tells apart the tags that share their functions. */
     /* Reads other components, and adds to the engine. A state's arrays may still move. */
     graze_status (*build)(void *self, gz_component *component, gz_engine *engine);
     /* Derives tables from the world's `changes`, after every build, with the states laid out and
-     * mapped; in document order. It runs in the epoch that adds the component; for a stage in every
-     * epoch; and for a part of the mechanics again whenever they change. */
+     * mapped; in document order, with the stages last. It runs in the epoch that adds the
+     * component; for a stage in every epoch; and for a part of the mechanics again whenever they
+     * change. */
     graze_status (*prepare)(void *self, gz_component *component, gz_engine *engine);
     /* Frees what is not in the engine's arena. Called if `build` was, even if that failed. */
     void (*release)(void *self);
     /* All that it carries from step to step, as a chunk of a checkpoint. */
     void (*archive)(void *self, gz_archive *archive);
     uint32_t archive_version;
-    int variant; /* Tells apart the tags that share their functions. */
 } gz_builder;
 
 #define GZ_BUILDER_ID "graze.builder"
@@ -103,6 +110,7 @@ typedef struct gz_setting {
 struct gz_component {
     gz_node *node;
     gz_component *next; /* In its node. */
+    gz_edit *edit;      /* That added it. */
     const gz_class *class;
     const gz_builder *builder;
     const char *tag;  /* As written: may be an alias. */
@@ -110,32 +118,46 @@ struct gz_component {
     gz_place place;
     void *instance;
     void *product;
-    gz_setting *settings; /* While loading. */
-    uint64_t given[2];    /* A bit for each row of its table that the scene set or linked. */
+    gz_setting *settings;      /* While loading. */
+    struct gz_change *changes; /* The attributes that were set in the run. */
+    uint64_t given[2];         /* A bit for each row of its table that the scene set or linked. */
     uint32_t setting_count;
-    uint32_t ordinal; /* Among the active components of its role, in document order. */
+    uint32_t ordinal; /* The slot of a state or model. */
+    uint32_t serial;  /* Among the nodes and components of its edit. */
     uint8_t progress;
     bool implied;
+    bool linked;  /* It is an end of one of the graph's `links`. */
+    bool removed; /* It has left the graph, and is freed when this epoch ends. */
 };
 
 struct gz_node {
     gz_graph *graph;
+    gz_edit *edit;
     gz_node *parent, *first_child, *next;
+    gz_node *previous; /* Of the first child, the last. */
     gz_component *components;
     const char *name;
     const char *path; /* Null until gz_node_path is called. */
     gz_place place;
     const gz_vec3 *gravity; /* From the nearest Gravity component, or the root's. */
+    uint64_t roles;         /* A bit for each role among its components. */
     uint32_t repeat;        /* 1, or 2 for the second sibling of this name, and so on. */
-    uint32_t order, end;    /* Its subtree is the nodes from `order` up to `end`, depth first. */
-    uint32_t roles;         /* A bit for each role among its components. */
-    bool active;            /* If not, it has no components. */
+    uint32_t order;         /* Depth first, as of the last gz_number_nodes. */
+    uint32_t serial;
+    bool leaving; /* Marked for a removal that is being checked. */
+    bool active;  /* If not, it has no components. */
 };
 
 static inline bool gz_node_within(const gz_node *node, const gz_node *top) {
-    return node->order >= top->order && node->order < top->end;
+    while (node && node != top) {
+        node = node->parent;
+    }
+    return node;
 }
 
+/* Returns their count. An epoch calls it only if the scene has mechanics, as it visits every node.
+ */
+uint32_t gz_number_nodes(gz_node *root);
 /* The next node of `top`'s subtree, depth first, or null. */
 gz_node *gz_next_node(const gz_node *node, const gz_node *top);
 /* "/", "/liver/surface" or "/Node[2]"; null if memory runs out. */

@@ -25,12 +25,11 @@ typedef enum gz_phase {
 
 struct gz_engine {
     gz_runtime runtime;
-    gz_arena arena; /* Lasts as long as the simulation. */
+    gz_arena arena; /* Of the edit whose component is being built or prepared; else of the load. */
     gz_node *root;
     gz_world world;
     gz_mechanics *mechanics;
-    gz_index *index;    /* Up to date once an epoch is committed, so not in a `prepare`. */
-    gz_name_map meshes; /* By path, so that a file is read once. */
+    gz_index *index; /* Up to date once an epoch is committed, so not in a `prepare`. */
 
     /* Set after every `build` and before any `prepare`; null where the scene has none. Without a
      * pipeline there are no collision stages. */

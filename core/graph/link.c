@@ -34,6 +34,10 @@ static spot look_in(const gz_node *node, gz_word name) {
     const gz_graph *graph = node->graph;
     spot found = {gz_name_map_get(&graph->children, node, name.text, name.length),
                   gz_name_map_get(&graph->components, node, name.text, name.length)};
+    for (gz_component *at = node->edit == graph->last_edit ? NULL : node->components;
+         at && !found.component; at = at->next) {
+        found.component = at->name && gz_word_is(name, at->name) ? at : NULL;
+    }
     if (!found.node && !found.component) {
         found.component = unnamed_component(node, name);
     }
@@ -137,7 +141,7 @@ graze_status gz_follow_link(const gz_component *from, const char *link, gz_role 
         return gz_refuse(from, "the link \"%s\" leads to a %s, but needs a %s", link, found->tag,
                          gz_role_name(role));
     }
-    return found ? GRAZE_OK : refuse_link(from, link, role);
+    return found ? gz_note_link(from, found) : refuse_link(from, link, role);
 }
 
 graze_status gz_follow_attribute_link(const gz_component *from, const char *link,

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "graph/shared.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -58,33 +59,27 @@ graze_status gz_read_mesh(gz_runtime *runtime, gz_arena *arena, gz_place asked_f
     return read_as(source, format, asked_from, arena, mesh);
 }
 
-/* One file, as read with each set of options. A fault is remembered, so it is reported once. */
-typedef struct shared_file {
-    struct {
-        gz_mesh mesh;
-        graze_status status;
-        bool read;
-    } with[(GZ_SPLIT_QUADS | GZ_SPLIT_SEAMS) + 1];
-} shared_file;
-
 graze_status gz_shared_mesh_as(gz_engine *engine, const gz_component *asker, const char *path,
                                const gz_mesh_format *format, uint32_t options,
                                const gz_mesh **mesh) {
-    const size_t length = strlen(path);
-    shared_file *file = gz_name_map_get(&engine->meshes, format, path, length);
-    if (!file) {
-        const char *key = gz_arena_text(&engine->arena, path, length);
-        GZ_NEED(key && (file = GZ_NEW(&engine->arena, shared_file, 1)));
-        GZ_NEED(gz_name_map_put(&engine->meshes, format, key, length, file));
-    }
-    if (!file->with[options].read) {
+    gz_graph *graph = asker->node->graph;
+    const char *key = gz_arena_format(&graph->loading, "%u %s", options, path);
+    gz_shared *file;
+    GZ_NEED(key);
+    GZ_TRY(gz_share(engine, format, key, strlen(key), &file));
+    if (!file->made) {
+        if (file->failed_in == graph->attempts) {
+            return GRAZE_BAD_INPUT; /* Reported already. */
+        }
+        file->failed_in = graph->attempts;
         const gz_mesh_source source = {&engine->runtime.report, path, .options = options};
-        file->with[options].read = true;
-        file->with[options].status =
-            read_as(source, format, asker->place, &engine->arena, &file->with[options].mesh);
+        gz_mesh *read = GZ_NEW(file->arena, gz_mesh, 1);
+        GZ_NEED(read);
+        GZ_TRY(read_as(source, format, asker->place, file->arena, read));
+        file->made = read;
     }
-    *mesh = &file->with[options].mesh;
-    return file->with[options].status;
+    *mesh = file->made;
+    return GRAZE_OK;
 }
 
 graze_status gz_shared_mesh(gz_engine *engine, const gz_component *asker, const char *path,

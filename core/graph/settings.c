@@ -120,7 +120,13 @@ static graze_status build_source(const gz_component *component, gz_component *ta
     if (target->progress == GZ_READING && target != component) {
         return gz_refuse(component, "the link \"%s\" is part of a cycle of links", link);
     }
-    return gz_build(target);
+    GZ_TRY(gz_build(target));
+    return target->instance
+               ? GRAZE_OK
+               : gz_refuse(
+                     component,
+                     "\"%s\" takes a value from a %s, which offers its values only to what is loaded with it",
+                     link, target->tag);
 }
 
 static graze_status link_value(gz_component *component, const graze_attribute *attribute,
@@ -258,4 +264,14 @@ graze_status gz_warn_of_missing_files(const gz_component *component) {
         }
     }
     return GRAZE_OK;
+}
+
+gz_setting *gz_copy_settings(gz_arena *arena, const gz_setting *settings, uint32_t count) {
+    gz_setting *copy = GZ_NEW(arena, gz_setting, count);
+    for (uint32_t i = 0; copy && i < count; i++) {
+        copy[i] = (gz_setting){gz_arena_text(arena, settings[i].name, strlen(settings[i].name)),
+                               gz_arena_text(arena, settings[i].value, strlen(settings[i].value))};
+        copy = copy[i].name && copy[i].value ? copy : NULL;
+    }
+    return copy;
 }

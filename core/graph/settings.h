@@ -10,3 +10,6 @@ graze_status gz_warn_of_missing_files(const gz_component *component);
 
 /* Accepted on every tag, and of no effect unless the component's table has the name. */
 #define GZ_COMMON_ATTRIBUTES "name template src tags printLog bbox listening componentState color"
+
+/* With their texts. Null if memory runs out. */
+gz_setting *gz_copy_settings(gz_arena *arena, const gz_setting *settings, uint32_t count);

@@ -21,15 +21,50 @@ gz_node *gz_next_node(const gz_node *node, const gz_node *top) {
     return node == top ? NULL : node->next;
 }
 
+gz_node *gz_next_added_node(const gz_graph *graph, const gz_node *node) {
+    const gz_edit *edit = graph->edit;
+    return node == edit->parent || !node
+               ? edit->first_node
+               : gz_next_node(node, edit->parent ? edit->parent : graph->root);
+}
+
+static gz_component *first_component_from(const gz_node *node, const gz_node *top) {
+    while (node && !node->components) {
+        node = gz_next_node(node, top);
+    }
+    return node ? node->components : NULL;
+}
+
 gz_component *gz_next_component(const gz_graph *graph, const gz_component *component) {
     if (component && component->next) {
         return component->next;
     }
-    const gz_node *node = component ? gz_next_node(component->node, graph->root) : graph->root;
-    while (node && !node->components) {
-        node = gz_next_node(node, graph->root);
+    return first_component_from(
+        component ? gz_next_node(component->node, graph->root) : graph->root, graph->root);
+}
+
+gz_component *gz_next_added(const gz_graph *graph, const gz_component *component) {
+    const gz_edit *edit = graph->edit;
+    gz_component *next = component ? component->next : edit->first_component;
+    return next
+               ? next
+               : first_component_from(gz_next_added_node(graph, component ? component->node : NULL),
+                                      edit->parent ? edit->parent : graph->root);
+}
+
+uint32_t gz_number_nodes(gz_node *root) {
+    uint32_t count = 0;
+    for (gz_node *node = root; node; node = gz_next_node(node, root)) {
+        node->order = count++;
     }
-    return node ? node->components : NULL;
+    return count;
+}
+
+void gz_note_roles(gz_node *node) {
+    node->roles = 0;
+    for (const gz_component *at = node->components; at; at = at->next) {
+        node->roles |= at->builder ? GZ_ROLE_BIT(gz_role_of(at)) : 0;
+    }
 }
 
 static const char *repeat_suffix(const gz_node *node, char text[16]) {
@@ -44,11 +79,32 @@ const char *gz_node_path(gz_node *node) {
     if (!node->path) {
         char suffix[16];
         const char *above = node->parent->parent ? gz_node_path(node->parent) : "";
-        node->path = above ? gz_arena_format(node->graph->arena, "%s/%s%s", above, node->name,
-                                             repeat_suffix(node, suffix))
+        node->path = above ? gz_arena_format(gz_arena_of(node->graph, node->edit), "%s/%s%s", above,
+                                             node->name, repeat_suffix(node, suffix))
                            : NULL;
     }
     return node->path;
+}
+
+const char *gz_path_tail(const gz_node *node) {
+    return node->path ? node->path + (node->parent->parent ? strlen(node->parent->path) : 0) + 1
+                      : NULL;
+}
+
+graze_status gz_index_node(gz_node *node) {
+    GZ_NEED(node->repeat == 1 || gz_node_path(node));
+    const char *key = node->repeat > 1 ? gz_path_tail(node) : node->name;
+    GZ_NEED(gz_name_map_put(&node->graph->children, node->parent, key, strlen(key), node));
+    return GRAZE_OK;
+}
+
+graze_status gz_index_nodes(gz_graph *graph) {
+    for (gz_node *node = graph->root;
+         !graph->indexed && (node = gz_next_node(node, graph->root));) {
+        GZ_TRY(gz_index_node(node));
+    }
+    graph->indexed = true;
+    return GRAZE_OK;
 }
 
 /* The length of the node's own part of a path if `path` starts with it, else 0. */
@@ -71,14 +127,16 @@ gz_node *gz_node_at(gz_node *root, const char *path, size_t length) {
     if (!length) {
         return root;
     }
-    for (gz_node *child = root->first_child; child; child = child->next) {
-        const size_t part = match_part(child, path, length);
-        gz_node *found = part ? gz_node_at(child, path + part, length - part) : NULL;
-        if (found) {
-            return found;
-        }
+    const char *slash = memchr(path, '/', length);
+    size_t part = slash ? (size_t)(slash - path) : length;
+    gz_node *child = gz_name_map_get(&root->graph->children, root, path, part);
+    gz_node *found = child ? gz_node_at(child, path + part, length - part) : NULL;
+    /* The graph may have no index, and a name may hold a slash. */
+    for (gz_node *other = root->first_child; other && !found; other = other->next) {
+        part = other == child ? 0 : match_part(other, path, length);
+        found = part ? gz_node_at(other, path + part, length - part) : NULL;
     }
-    return NULL;
+    return found;
 }
 
 graze_status gz_require_node(gz_node *root, const char *path, gz_node **found) {
@@ -118,6 +176,8 @@ const char *gz_role_name(gz_role role) {
     static const char *const names[GZ_ROLES] = {
         [GZ_ROLE_ANY] = "component",
         [GZ_ROLE_OTHER] = "setting",
+        [GZ_ROLE_SPAWN] = "spawner",
+        [GZ_ROLE_DESPAWN] = "despawner",
         [GZ_ROLE_VISUAL] = "visual component",
         [GZ_ROLE_STATE] = "state",
         [GZ_ROLE_MODEL] = "collision model",
@@ -136,6 +196,7 @@ const char *gz_role_name(gz_role role) {
         [GZ_ROLE_CORRECTION] = "constraint correction",
         [GZ_ROLE_GROUP_MANAGER] = "group manager",
         [GZ_ROLE_RIGID_SOLVER] = "rigid solver",
+        [GZ_ROLE_CLOTH_SOLVER] = "cloth solver",
         [GZ_ROLE_LOOP] = "animation loop",
         [GZ_ROLE_PIPELINE] = "collision pipeline",
         [GZ_ROLE_BROAD_PHASE] = "broad phase",

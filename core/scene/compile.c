@@ -3,69 +3,97 @@
 #include "graph/settings.h"
 #include "scene/load.h"
 
-static graze_status take_slots(gz_table *table, uint32_t count, size_t item_size, gz_slots *added) {
-    uint32_t first;
-    GZ_NEED(gz_array_resize(added, count) && gz_table_take(table, count, item_size, &first));
-    for (uint32_t i = 0; i < count; i++) {
-        added->items[i] = first + i;
+/* Gives the edit's components of one role a run of slots: the lowest, or the one at `*first`. */
+static graze_status take_slots(gz_graph *graph, size_t start, gz_role role, const gz_replay *replay,
+                               uint32_t *first) {
+    gz_world *world = &graph->engine->world;
+    const bool states = role == GZ_ROLE_STATE;
+    gz_table *table = states ? &world->states : &world->models;
+    gz_slots *added = states ? &world->changes.states.added : &world->changes.models.added;
+    const size_t size = states ? sizeof(gz_state) : sizeof(gz_model);
+    uint32_t count = 0;
+    for (size_t i = start; i < graph->added.count; i++) {
+        count += gz_role_of(graph->added.items[i]) == role;
+    }
+    const uint32_t wanted = !replay ? 0 : states ? replay->first_state : replay->first_model;
+    uint32_t slot = *first = count ? gz_table_find_run(table, wanted, count) : 0;
+    GZ_NEED(gz_array_reserve(added, added->count + count) &&
+            gz_table_take(table, slot, count, size));
+    for (size_t i = start; i < graph->added.count; i++) {
+        gz_component *at = graph->added.items[i];
+        if (gz_role_of(at) != role) {
+            continue;
+        }
+        if (at->removed) {
+            gz_table_give_back(table, slot++, size);
+        } else {
+            added->items[added->count++] = at->ordinal = slot++;
+        }
     }
     return GRAZE_OK;
 }
 
-static graze_status allocate_world(gz_graph *graph) {
-    gz_engine *engine = graph->engine;
-    gz_world *world = &engine->world;
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        at->ordinal = graph->role_counts[gz_role_of(at)]++;
+static graze_status list_parts(gz_graph *graph, const gz_replay *replay) {
+    gz_edit *edit = graph->edit;
+    const size_t start = graph->added.count, gone_size = edit->parts / 8 + 1;
+    GZ_NEED(edit->gone = GZ_NEW(graph->arena, uint8_t, gone_size));
+    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
+        GZ_NEED(gz_array_push(&graph->added, at));
     }
-    engine->root = graph->root;
-    GZ_TRY(take_slots(&world->states, graph->role_counts[GZ_ROLE_STATE], sizeof(gz_state),
-                      &world->changes.states.added));
-    GZ_TRY(take_slots(&world->models, graph->role_counts[GZ_ROLE_MODEL], sizeof(gz_model),
-                      &world->changes.models.added));
-    world->changes.mechanics = world->changes.settings = true;
-    world->epoch++;
-    return gz_mechanics_create(engine);
+    GZ_TRY(take_slots(graph, start, GZ_ROLE_STATE, replay, &edit->first_state));
+    return take_slots(graph, start, GZ_ROLE_MODEL, replay, &edit->first_model);
 }
 
-/* Bad input has been reported, and the work goes on so as to report more. */
-static graze_status note(graze_status *outcome, graze_status status) {
-    *outcome = status == GRAZE_OK ? *outcome : status;
-    return status == GRAZE_BAD_INPUT ? GRAZE_OK : status;
+static graze_status enrol(gz_graph *graph, gz_component *component) {
+    const gz_role role = gz_role_of(component);
+    graph->engine->world.changes.mechanics |= gz_is_mechanics(component);
+    if (role == GZ_ROLE_STATE) {
+        gz_state_at(&graph->engine->world, component->ordinal)->gravity = component->node->gravity;
+    } else if (gz_is_stage(component)) {
+        GZ_NEED(gz_array_push(&graph->stages, component));
+    } else if (role == GZ_ROLE_SPAWN || role == GZ_ROLE_DESPAWN) {
+        GZ_NEED(gz_array_push(&graph->spawners, component));
+    } else if (component->progress == GZ_UNBUILT) {
+        /* A later edit may yet need a loader. */
+        GZ_NEED(role != GZ_ROLE_LOADER ||
+                (component->settings = gz_copy_settings(graph->arena, component->settings,
+                                                        component->setting_count)));
+        GZ_TRY(gz_warn_of_missing_files(component));
+    }
+    return GRAZE_OK;
 }
 
 static graze_status build_all(gz_graph *graph) {
     graze_status outcome = GRAZE_OK;
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
         if (at->builder->flags & GZ_BUILD_FIRST) {
-            GZ_TRY(note(&outcome, gz_build(at)));
+            GZ_TRY(gz_go_on(&outcome, gz_build(at)));
         }
     }
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
         if (gz_role_of(at) != GZ_ROLE_LOADER) {
-            GZ_TRY(note(&outcome, gz_build(at)));
+            GZ_TRY(gz_go_on(&outcome, gz_build(at)));
         }
     }
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        if (at->progress == GZ_UNBUILT) {
-            GZ_TRY(gz_warn_of_missing_files(at));
-        }
+    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
+        GZ_TRY(enrol(graph, at));
     }
-    return graph->runtime->report.errors ? GRAZE_BAD_INPUT : outcome;
+    return outcome;
 }
 
 /* An implied one wins, as it is there only where the scene has none or the caller chose it. */
 static gz_component *stage_in(const gz_graph *graph, const gz_node *top, gz_role role) {
-    gz_component *first = top ? gz_peek(top, role, GZ_AT_OR_BELOW) : NULL, *chosen = first;
-    if (graph->role_counts[role] == (first != NULL)) {
-        return first;
-    }
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        if (gz_role_of(at) == role && at->implied) {
-            chosen = at;
+    gz_component *first = NULL, *implied = NULL;
+    for (size_t i = 0; i < graph->stages.count; i++) {
+        gz_component *at = graph->stages.items[i];
+        if (gz_role_of(at) == role) {
+            first = !first && gz_node_within(at->node, top) && top ? at : first;
+            implied = at->implied ? at : implied;
         }
     }
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+    gz_component *chosen = implied ? implied : first;
+    for (size_t i = 0; i < graph->stages.count; i++) {
+        const gz_component *at = graph->stages.items[i];
         if (gz_role_of(at) != role || at == chosen ||
             (at == first && role == GZ_ROLE_BROAD_PHASE)) {
             continue;
@@ -95,17 +123,14 @@ static void choose_stages(const gz_graph *graph) {
     engine->response = product_of(stage_in(graph, top, GZ_ROLE_RESPONSE));
 }
 
-graze_status gz_compile_scene(gz_graph *graph) {
-    GZ_TRY(allocate_world(graph));
+graze_status gz_build_edit(gz_graph *graph, const gz_replay *replay) {
+    const size_t stages = graph->stages.count;
+    GZ_TRY(list_parts(graph, replay));
     GZ_TRY(build_all(graph));
-    choose_stages(graph);
-    GZ_TRY(gz_mechanics_update(graph->engine));
-    graze_status outcome = GRAZE_OK;
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
-        if (at->progress == GZ_BUILT && at->builder->prepare) {
-            GZ_TRY(note(&outcome, at->builder->prepare(at->instance, at, graph->engine)));
-        }
+    if (!graph->edit->parent) {
+        choose_stages(graph);
+    } else if (graph->stages.count > stages) {
+        graph->engine->rigid_solver = graph->stages.items[stages]->product;
     }
-    gz_mechanics_commit(graph->engine);
-    return outcome;
+    return GRAZE_OK;
 }

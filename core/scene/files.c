@@ -27,7 +27,8 @@ graze_status gz_load_document(gz_loader *loader, gz_place asked_from, const char
     GZ_NEED(gz_name_map_put(&loader->documents, NULL, key, strlen(key), known));
     gz_bytes bytes;
     GZ_TRY(gz_read_file(loader->report, asked_from, path, &bytes));
-    GZ_TRY(gz_parse_document(loader->report, path, bytes, &graph->loading, graph->arena, root));
+    GZ_TRY(gz_parse_document(loader->report, path, bytes, &graph->edit->documents, graph->arena,
+                             root));
     known->root = *root;
     return GRAZE_OK;
 }

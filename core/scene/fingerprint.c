@@ -30,14 +30,13 @@ static graze_status mix_files(const gz_component *component, gz_name_map *seen, 
     return GRAZE_OK;
 }
 
-graze_status gz_fingerprint_scene(const gz_graph *graph, uint64_t *fingerprint) {
+graze_status gz_fingerprint_edit(const gz_graph *graph, uint64_t *fingerprint) {
     const gz_world *world = &graph->engine->world;
     const double setup[] = {world->dt, world->gravity.x, world->gravity.y, world->gravity.z};
-    uint64_t hash = XXH3_64bits(setup, sizeof setup);
+    uint64_t hash = XXH3_64bits_withSeed(setup, sizeof setup, *fingerprint);
     gz_name_map seen = {0};
     graze_status status = GRAZE_OK;
-    for (const gz_component *at = NULL;
-         status == GRAZE_OK && (at = gz_next_component(graph, at));) {
+    for (const gz_component *at = NULL; status == GRAZE_OK && (at = gz_next_added(graph, at));) {
         if (gz_role_of(at) == GZ_ROLE_BROAD_PHASE || (at->implied && !at->setting_count)) {
             continue;
         }

@@ -48,13 +48,13 @@ bool gz_is_sofa_library(const char *name) {
                          name) >= 0;
 }
 
-static bool has_class(const gz_graph *graph, const char *name) {
-    for (const gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+static bool has_class(const gz_loader *loader, const char *name) {
+    for (const gz_component *at = NULL; (at = gz_next_component(loader->graph, at));) {
         if (gz_role_of(at) == GZ_ROLE_STATE && strcmp(at->class->about.name, name) == 0) {
             return true;
         }
     }
-    return false;
+    return gz_name_map_get(&loader->state_classes, NULL, name, strlen(name));
 }
 
 static graze_status add_implied(gz_loader *loader, gz_node *node, gz_place place, gz_role role,
@@ -67,7 +67,7 @@ static graze_status add_implied(gz_loader *loader, gz_node *node, gz_place place
         return gz_error(loader->report, place, "%s is no %s", name, gz_role_name(role));
     }
     gz_open_node open = gz_reopen_node(node);
-    node->roles |= 1U << role;
+    node->roles |= GZ_ROLE_BIT(role);
     return gz_add_component(loader, &open, draft);
 }
 
@@ -84,11 +84,15 @@ static graze_status imply_collision_stages(gz_loader *loader, const gz_component
     GZ_TRY(chosen ? add_implied(loader, node, place, GZ_ROLE_BROAD_PHASE, chosen)
                   : imply(loader, node, place, GZ_ROLE_BROAD_PHASE, gz_default_broad_phase));
     GZ_TRY(imply(loader, node, place, GZ_ROLE_NARROW_PHASE, "BVHNarrowPhase"));
-    if (has_class(loader->graph, "MechanicalObject")) {
+    if (has_class(loader, "MechanicalObject")) {
         return imply(loader, node, place, GZ_ROLE_INTERSECTION, "DiscreteIntersection");
     }
     GZ_TRY(imply(loader, node, place, GZ_ROLE_INTERSECTION, "ConvexIntersection"));
     return imply(loader, node, place, GZ_ROLE_RESPONSE, "ImpulseResponse");
+}
+
+graze_status gz_imply_rigid_solver(gz_loader *loader, gz_place place) {
+    return imply(loader, loader->graph->root, place, GZ_ROLE_RIGID_SOLVER, "RigidSolver");
 }
 
 graze_status gz_imply_stages(gz_loader *loader) {
@@ -100,10 +104,8 @@ graze_status gz_imply_stages(gz_loader *loader) {
     if (pipeline) {
         GZ_TRY(imply_collision_stages(loader, pipeline));
     }
-    if (has_class(loader->graph, "RigidBody") ||
-        (pipeline && !has_class(loader->graph, "MechanicalObject"))) {
-        GZ_TRY(imply(loader, root, pipeline ? pipeline->place : root->place, GZ_ROLE_RIGID_SOLVER,
-                     "RigidSolver"));
+    if (has_class(loader, "RigidBody") || (pipeline && !has_class(loader, "MechanicalObject"))) {
+        GZ_TRY(gz_imply_rigid_solver(loader, pipeline ? pipeline->place : root->place));
     }
     return gz_peek(root, GZ_ROLE_LOOP, GZ_IN_NODE)
                ? GRAZE_OK

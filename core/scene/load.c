@@ -1,43 +1,54 @@
-/* Reading a scene into the graph. */
+/* Reading a scene, a fragment or a copy of a Spawn into the graph. */
 #include "scene/load.h"
 
+#include "scene/language.h"
 #include "scene/loader.h"
 
 #include <string.h>
 
-static graze_status read_root(gz_loader *loader, const char *xml, gz_element **root) {
+static graze_status parse_text(gz_loader *loader, const char *file, const char *text,
+                               gz_element **root) {
     gz_graph *graph = loader->graph;
-    if (!xml) {
-        return gz_load_document(loader, GZ_NOWHERE, graph->scene_path, root);
-    }
-    const gz_bytes bytes = {gz_copy_text(xml), strlen(xml)};
+    const gz_bytes bytes = {gz_copy_text(text), strlen(text)};
     GZ_NEED(bytes.data);
-    return gz_parse_document(loader->report, graph->scene_path, bytes, &graph->loading,
-                             graph->arena, root);
+    return gz_parse_document(loader->report, file, bytes, &graph->edit->documents, graph->arena,
+                             root);
 }
 
 static graze_status read_scene(gz_loader *loader, const char *xml) {
-    GZ_NEED(loader->override_used =
-                GZ_NEW(&loader->graph->loading, bool, loader->context->overrides.count));
+    gz_graph *graph = loader->graph;
     gz_element *root;
-    GZ_TRY(read_root(loader, xml, &root));
-    GZ_TRY(gz_expand(loader, root));
+    GZ_TRY(xml ? parse_text(loader, graph->scene_path, xml, &root)
+               : gz_load_document(loader, GZ_NOWHERE, graph->scene_path, &root));
+    if (gz_language_tag(root->tag) != GZ_TAG_NODE) {
+        return gz_error(loader->report, root->place, "the root element is <%s>, but must be <Node>",
+                        root->tag);
+    }
+    return gz_expand(loader, root);
+}
+
+static graze_status read_edit(gz_loader *loader) {
+    gz_graph *graph = loader->graph;
+    const gz_edit *edit = graph->edit;
+    GZ_NEED(loader->override_used = GZ_NEW(&graph->loading, bool, loader->override_count));
+    GZ_TRY(read_scene(loader, edit->xml));
     GZ_TRY(gz_override_nodes(loader));
     GZ_TRY(gz_settle_graph(loader));
-    GZ_TRY(gz_imply_stages(loader));
+    GZ_TRY(edit->parent ? GRAZE_OK : gz_imply_stages(loader));
     return gz_override_components(loader);
 }
 
-graze_status gz_read_scene(gz_graph *graph, const char *xml) {
-    gz_loader loader = {
-        .graph = graph, .report = &graph->runtime->report, .context = graph->runtime->context};
-    const graze_status status = read_scene(&loader, xml);
-    if (status != GRAZE_OK) {
-        graph->root = NULL; /* Its components may lack builders, and none is built. */
-    }
+graze_status gz_read_edit(gz_graph *graph) {
+    const graze_context *context = graph->runtime->context;
+    gz_loader loader = {.graph = graph,
+                        .report = &graph->runtime->report,
+                        .context = context,
+                        .override_count = graph->edit->overridden ? context->overrides.count : 0};
+    const graze_status status = read_edit(&loader);
     gz_name_map_free(&loader.documents);
     gz_name_map_free(&loader.namesakes);
     gz_name_map_free(&loader.params.by_name);
+    gz_name_map_free(&loader.state_classes);
     gz_array_free(&loader.substituted);
     gz_array_free(&loader.node_settings);
     return status;

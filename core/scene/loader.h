@@ -13,7 +13,11 @@ typedef struct gz_loader {
     gz_name_map namesakes; /* The latest child node, by parent and name. */
     gz_params params;
     gz_letters substituted;
+    gz_name_map state_classes; /* By name, those that the content of a Spawn holds. */
+    size_t override_count;     /* Zero where they do not apply. */
     bool *override_used;
+    size_t top_nodes; /* Added to the edit's parent so far. */
+    bool keeps_name;  /* The next node's name is the same in each copy of its Spawn. */
     /* A node's own attributes are held like a component's, for the nodes that have any. */
     GZ_ARRAY(gz_component) node_settings;
 } gz_loader;
@@ -31,7 +35,6 @@ graze_status gz_expand(gz_loader *loader, gz_element *root);
 /* The value that the caller gave this Param, or null. */
 const char *gz_param_override(gz_loader *loader, const char *name);
 graze_status gz_override_nodes(gz_loader *loader);
-/* Also refuses each override that nothing has used. */
 graze_status gz_override_components(gz_loader *loader);
 
 /* Reads the nodes' attributes, and leaves only the components that take part, each with a builder.
@@ -39,6 +42,7 @@ graze_status gz_override_components(gz_loader *loader);
 graze_status gz_settle_graph(gz_loader *loader);
 /* Adds the stages that the scene leaves out. */
 graze_status gz_imply_stages(gz_loader *loader);
+graze_status gz_imply_rigid_solver(gz_loader *loader, gz_place place);
 
 /* Adds a setting in place of any for the same attribute. */
 graze_status gz_replace_setting(gz_graph *graph, gz_component *component, gz_setting setting);

@@ -1,12 +1,13 @@
 /* The caller's overrides: a Param's name, "Class.attribute" or "/node/component.attribute". */
 #include "scene/expand/assembly.h"
 #include "scene/language.h"
+#include "scene/load.h"
 
 #include <string.h>
 
 const char *gz_param_override(gz_loader *loader, const char *name) {
     const char *value = NULL;
-    for (size_t i = 0; i < loader->context->overrides.count; i++) {
+    for (size_t i = 0; i < loader->override_count; i++) {
         if (strcmp(loader->context->overrides.items[i].key, name) == 0) {
             value = loader->context->overrides.items[i].value;
             loader->override_used[i] = true;
@@ -32,7 +33,7 @@ static bool address_of(const gz_override *override, address *found) {
 
 graze_status gz_override_nodes(gz_loader *loader) {
     gz_graph *graph = loader->graph;
-    for (size_t i = 0; i < loader->context->overrides.count; i++) {
+    for (size_t i = 0; i < loader->override_count; i++) {
         address to;
         if (!address_of(&loader->context->overrides.items[i], &to) ||
             !gz_find_attribute(&gz_language[GZ_TAG_NODE].about, to.setting.name)) {
@@ -42,7 +43,7 @@ graze_status gz_override_nodes(gz_loader *loader) {
                         : *to.target.text == '/'
                             ? gz_node_at(graph->root, to.target.text, to.target.length)
                             : NULL;
-        if (node) {
+        if (node && node->edit == graph->edit) {
             gz_setting *setting = gz_arena_copy(&graph->loading, &to.setting, 1, sizeof *setting);
             GZ_NEED(setting);
             GZ_TRY(gz_add_node_settings(loader, node, node->place, setting, 1));
@@ -79,7 +80,7 @@ static graze_status apply(gz_loader *loader, size_t index, address to) {
     char *target = gz_arena_text(&graph->loading, to.target.text, to.target.length);
     GZ_NEED(target);
     if (*target != '/') {
-        for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
             if (is_of_class(at, target)) {
                 GZ_TRY(set_attribute(loader, index, at, to.setting));
             }
@@ -89,7 +90,8 @@ static graze_status apply(gz_loader *loader, size_t index, address to) {
     const char *name = strrchr(target, '/') + 1;
     const gz_node *node = gz_node_at(graph->root, target, (size_t)(name - target));
     for (gz_component *at = node ? node->components : NULL; at; at = at->next) {
-        if ((at->name && strcmp(at->name, name) == 0) || is_of_class(at, name)) {
+        if (at->edit == graph->edit &&
+            ((at->name && strcmp(at->name, name) == 0) || is_of_class(at, name))) {
             return set_attribute(loader, index, at, to.setting);
         }
     }
@@ -97,18 +99,25 @@ static graze_status apply(gz_loader *loader, size_t index, address to) {
 }
 
 graze_status gz_override_components(gz_loader *loader) {
-    for (size_t i = 0; i < loader->context->overrides.count; i++) {
+    for (size_t i = 0; i < loader->override_count; i++) {
         const gz_override *override = &loader->context->overrides.items[i];
         address to;
         if (!loader->override_used[i] && address_of(override, &to)) {
             GZ_NEED(apply(loader, i, to) != GRAZE_OUT_OF_MEMORY);
         }
-        if (!loader->override_used[i]) {
-            gz_say(loader->report, GRAZE_ERROR, (gz_place){loader->graph->scene_path, 0},
-                   "there is nothing to set by the key \"%s\"" GZ_HINT
-                   "a key is a Param's name, Class.attribute or /node/component.attribute",
-                   override->key);
-        }
+        loader->graph->overrides_used[i] |= loader->override_used[i];
     }
     return GRAZE_OK;
+}
+
+void gz_refuse_unused_overrides(gz_graph *graph) {
+    const graze_context *context = graph->runtime->context;
+    for (size_t i = 0; i < context->overrides.count; i++) {
+        if (!graph->overrides_used[i]) {
+            gz_say(&graph->runtime->report, GRAZE_ERROR, (gz_place){graph->scene_path, 0},
+                   "there is nothing to set by the key \"%s\"" GZ_HINT
+                   "a key is a Param's name, Class.attribute or /node/component.attribute",
+                   context->overrides.items[i].key);
+        }
+    }
 }

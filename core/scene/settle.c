@@ -1,4 +1,5 @@
 /* Deciding which nodes and components take part. */
+#include "base/number.h"
 #include "graph/engine.h"
 #include "graph/link.h"
 #include "graph/settings.h"
@@ -13,6 +14,9 @@ static graze_status read_node_attributes(gz_loader *loader) {
     for (size_t i = 0; i < loader->node_settings.count; i++) {
         gz_component *settings = &loader->node_settings.items[i];
         gz_node *node = settings->node;
+        if (node->edit != loader->graph->edit) {
+            continue;
+        }
         gz_node_attributes read = node->parent ? *defaults : root;
         settings->instance = &read;
         GZ_NEED(gz_apply_settings(settings) != GRAZE_OUT_OF_MEMORY);
@@ -27,9 +31,11 @@ static graze_status read_node_attributes(gz_loader *loader) {
         }
     }
     gz_world *world = &loader->graph->engine->world;
-    world->gravity = gz_load3(root.gravity);
-    world->dt = root.dt;
-    world->time = root.time;
+    if (!loader->graph->edit->parent) {
+        world->gravity = gz_load3(root.gravity);
+        world->dt = root.dt;
+        world->time = root.time;
+    }
     return GRAZE_OK;
 }
 
@@ -99,11 +105,12 @@ static bool share_a_word(const char *list, const char *other) {
 
 /* In SOFA a solver whose node has tags passes over the components that share none of them. */
 static void refuse_tagged_solving(const gz_component *node_settings) {
-    const uint32_t solved = 1U << GZ_ROLE_STATE | 1U << GZ_ROLE_MASS | 1U << GZ_ROLE_FORCE |
-                            1U << GZ_ROLE_MAPPING | 1U << GZ_ROLE_PROJECTION;
+    const uint64_t solved = GZ_ROLE_BIT(GZ_ROLE_STATE) | GZ_ROLE_BIT(GZ_ROLE_MASS) |
+                            GZ_ROLE_BIT(GZ_ROLE_FORCE) | GZ_ROLE_BIT(GZ_ROLE_MAPPING) |
+                            GZ_ROLE_BIT(GZ_ROLE_PROJECTION);
     const gz_node *top = node_settings->node;
     const char *tags = gz_written(node_settings, "tags");
-    if (!share_a_word(tags, tags) || !gz_peek(top, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE)) {
+    if (!tags || !*gz_skip_space(tags) || !gz_peek(top, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE)) {
         return;
     }
     for (const gz_node *node = top; node; node = gz_next_node(node, top)) {
@@ -119,35 +126,30 @@ static void refuse_tagged_solving(const gz_component *node_settings) {
     }
 }
 
-static void note_roles(gz_node *node) {
-    node->roles = 0;
-    for (const gz_component *at = node->components; at; at = at->next) {
-        node->roles |= 1U << gz_role_of(at);
-    }
-}
-
 graze_status gz_settle_graph(gz_loader *loader) {
     static const gz_builder visual_mapping = {.role = GZ_ROLE_VISUAL};
     gz_graph *graph = loader->graph;
+    gz_edit *edit = graph->edit;
     GZ_TRY(read_node_attributes(loader));
-    uint32_t order = 0;
-    for (gz_node *node = graph->root; node; node = gz_next_node(node, graph->root)) {
+    for (gz_component *at = edit->first_component; at; at = at->next) {
+        GZ_NEED(give_builder(loader, at) != GRAZE_OUT_OF_MEMORY);
+        at->node->roles |= GZ_ROLE_BIT(gz_role_of(at));
+    }
+    for (gz_node *node = NULL; (node = gz_next_added_node(graph, node));) {
         node->active = node->active && (!node->parent || node->parent->active);
-        node->gravity = &graph->engine->world.gravity;
-        node->order = order++;
-        for (gz_node *above = node; above; above = above->parent) {
-            above->end = order;
-        }
+        node->gravity = node->parent ? node->parent->gravity : &graph->engine->world.gravity;
         for (gz_component *at = node->components; at; at = at->next) {
             GZ_NEED(give_builder(loader, at) != GRAZE_OUT_OF_MEMORY);
         }
-        node->components = node->active ? node->components : NULL;
-        note_roles(node);
+        for (; node->components && !node->active; node->components = node->components->next) {
+            edit->living--;
+        }
+        gz_note_roles(node);
     }
-    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
         if (gz_role_of(at) == GZ_ROLE_MAPPING && only_moves_a_picture(at)) {
             at->builder = &visual_mapping;
-            note_roles(at->node);
+            gz_note_roles(at->node);
         }
     }
     for (size_t i = 0; i < loader->node_settings.count; i++) {

@@ -4,23 +4,22 @@
 #include "base/cpu.h"
 #include "base/file.h"
 #include "dynamics/mechanics.h"
-#include "scene/load.h"
+#include "scene/edit.h"
 #include "scene/message_filter.h"
 
 #include <string.h>
 #include <xxhash.h>
 
-static graze_status compile(graze_simulation *simulation, const char *xml) {
+static graze_status compile(graze_simulation *simulation) {
     gz_engine *engine = &simulation->engine;
-    GZ_TRY(gz_read_scene(simulation->graph, xml));
-    GZ_TRY(gz_compile_scene(simulation->graph));
-    const gz_state *broken = gz_diverged_state(&engine->world);
-    if (broken) {
-        return gz_refuse(broken->source, "its positions or velocities are not finite at the start");
-    }
+    gz_graph *graph = simulation->graph;
+    GZ_TRY(gz_mechanics_create(engine));
+    engine->world.changes.mechanics = engine->world.changes.settings = true;
+    GZ_TRY(gz_queue_edit(graph, NULL));
+    GZ_TRY(gz_prepare_epoch(simulation));
     GZ_TRY(gz_collision_pass_create(engine, &simulation->pass));
-    GZ_TRY(gz_fingerprint_scene(simulation->graph, &simulation->fingerprint));
-    gz_graph_end_loading(simulation->graph);
+    GZ_TRY(gz_fingerprint_edit(graph, &simulation->fingerprint));
+    gz_end_epoch(simulation);
     return engine->runtime.report.errors ? GRAZE_BAD_INPUT : GRAZE_OK;
 }
 
@@ -42,12 +41,20 @@ static graze_status load(graze_simulation *simulation, const graze_context *cont
     gz_engine *engine = &simulation->engine;
     GZ_TRY(gz_runtime_open(&engine->runtime, context));
     GZ_NEED(path = locate_scene(&engine->arena, path, xml));
-    GZ_NEED(simulation->graph = GZ_NEW(&engine->arena, gz_graph, 1));
-    *simulation->graph = (gz_graph){
-        .engine = engine, .runtime = &engine->runtime, .arena = &engine->arena, .scene_path = path};
+    gz_graph *graph = simulation->graph = GZ_NEW(&engine->arena, gz_graph, 1);
+    GZ_NEED(graph);
+    *graph = (gz_graph){.engine = engine,
+                        .runtime = &engine->runtime,
+                        .arena = &engine->arena,
+                        .scene_path = path,
+                        .load = {.living = 1, .pending = true, .overridden = true, .xml = xml},
+                        .edit = &graph->load,
+                        .last_edit = &graph->load};
+    GZ_NEED(graph->overrides_used = GZ_NEW(&engine->arena, bool, context->overrides.count));
     gz_message_filter filter;
     gz_start_filtering(&filter, &engine->runtime.report);
-    const graze_status status = compile(simulation, xml);
+    const graze_status status = compile(simulation);
+    graph->load.xml = NULL;
     gz_stop_filtering(&filter);
     return status;
 }
@@ -70,6 +77,12 @@ graze_status gz_simulation_load(const graze_context *context, const char *path, 
     return gz_conclude(&report, (gz_place){path, 0}, status);
 }
 
+static void free_lists(gz_slot_changes *changes) {
+    gz_array_free(&changes->added);
+    gz_array_free(&changes->removed);
+    gz_array_free(&changes->changed);
+}
+
 void gz_simulation_free(graze_simulation *simulation) {
     if (!simulation) {
         return;
@@ -80,11 +93,10 @@ void gz_simulation_free(graze_simulation *simulation) {
         gz_graph_release(simulation->graph);
     }
     gz_mechanics_free(engine);
-    gz_name_map_free(&engine->meshes);
     gz_table_free(&engine->world.states);
     gz_table_free(&engine->world.models);
-    gz_array_free(&engine->world.changes.states.added);
-    gz_array_free(&engine->world.changes.models.added);
+    free_lists(&engine->world.changes.states);
+    free_lists(&engine->world.changes.models);
     gz_runtime_close(&engine->runtime);
     gz_arena_free(&engine->arena);
     gz_free(simulation);
@@ -128,6 +140,9 @@ uint64_t gz_simulation_hash(const graze_simulation *simulation) {
     for (uint32_t i = 0; i < world->states.count; i++) {
         const gz_state *state = gz_state_at(world, i);
         const size_t bytes = state->size * sizeof(double);
+        if (!state->source) {
+            continue;
+        }
         hash = XXH3_64bits_withSeed(state->x, bytes * gz_position_width(state), hash);
         hash = XXH3_64bits_withSeed(state->v, bytes * gz_velocity_width(state), hash);
     }

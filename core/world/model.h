@@ -13,6 +13,7 @@ enum {
     GZ_MODEL_BOTH_SIDES = 16,
     /* Under a RigidBody or with no state: one shape or one rigid mesh, at `local`. */
     GZ_MODEL_PLACED = 32,
+    GZ_MODEL_NO_RESPONSE = 64, /* Its contacts are found, and push nothing. */
 };
 
 /* The elements of a point, line or triangle model, or the edges under Vec3 capsules. */
@@ -41,8 +42,9 @@ typedef struct gz_model {
     uint32_t layers, collides_with;
     float friction, restitution;
     double stiffness;
-    gz_component *source;
+    gz_component *source; /* For messages. */
     gz_node *node;
+    uint32_t object;      /* The same for all the models of one node: the slot of the first. */
     const char *response; /* Its `contactResponse`, or null. */
     graze_indices groups; /* Sorted. */
 } gz_model;

@@ -48,10 +48,10 @@ gz_pair_verdict gz_judge_pair(const gz_model *a, const gz_model *b) {
     if (a->kind == GZ_PLANE && b->kind == GZ_PLANE) {
         return GZ_PAIR_BOTH_PLANES;
     }
-    if (a->node == b->node && !(both & GZ_MODEL_SELF_COLLISION)) {
+    if (a->object == b->object && !(both & GZ_MODEL_SELF_COLLISION)) {
         return GZ_PAIR_NO_SELF_COLLISION;
     }
-    if (a->node != b->node && share_a_group(a->groups, b->groups)) {
+    if (a->object != b->object && share_a_group(a->groups, b->groups)) {
         return GZ_PAIR_SHARED_GROUP;
     }
     const bool layers_meet = (a->layers & b->collides_with) && (b->layers & a->collides_with);

@@ -32,7 +32,8 @@ typedef struct gz_mapping gz_mapping;
 typedef struct gz_node gz_node;
 
 typedef struct gz_state {
-    gz_component *source;
+    gz_component *source; /* For messages. */
+    const gz_vec3 *gravity;
     /* The state's own arrays while building; afterwards slices of the world's. */
     double *x, *v;
     const double *rest;  /* Null for a RigidBody. */

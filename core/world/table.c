@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-static bool grow(gz_table *table, size_t count, size_t item_size) {
+bool gz_table_grow(gz_table *table, size_t count, size_t item_size) {
+    if (count <= table->count) {
+        return true;
+    }
     if (count >= UINT32_MAX || !gz_array_reserve(&table->generations, count) ||
         !gz_array_reserve(&table->pages, count / GZ_PAGE_SLOTS + 1)) {
         return false;
@@ -21,12 +24,16 @@ static bool grow(gz_table *table, size_t count, size_t item_size) {
     return true;
 }
 
-bool gz_table_take(gz_table *table, uint32_t count, size_t item_size, uint32_t *first) {
-    size_t start = table->first_vacant;
-    for (size_t i = start; i < start + count && i < table->count; i++) {
+uint32_t gz_table_find_run(const gz_table *table, uint32_t from, uint32_t count) {
+    uint32_t start = from > table->first_vacant ? from : table->first_vacant;
+    for (uint32_t i = start; i - start < count && i < table->count; i++) {
         start = gz_table_holds(table, i) ? i + 1 : start;
     }
-    if (start + count > table->count && !grow(table, start + count, item_size)) {
+    return start;
+}
+
+bool gz_table_take(gz_table *table, size_t start, uint32_t count, size_t item_size) {
+    if (!gz_table_grow(table, start + count, item_size)) {
         return false;
     }
     for (size_t i = start; i < start + count; i++) {
@@ -35,7 +42,6 @@ bool gz_table_take(gz_table *table, uint32_t count, size_t item_size, uint32_t *
     while (gz_table_holds(table, table->first_vacant)) {
         table->first_vacant++;
     }
-    *first = (uint32_t)start;
     return true;
 }
 

@@ -15,8 +15,8 @@ enum {
 
 typedef GZ_ARRAY(uint32_t) gz_slots;
 
-/* The slots that one commit touched. One that was removed and added in it holds a new object. A
- * removed object is zeroed already, and what pointed into it may be freed. */
+/* The slots that one epoch touched. It adds or removes, never both. A removed object is zeroed
+ * already. After a failed addition its slot may be one that no stage has seen, or past the end. */
 typedef struct gz_slot_changes {
     gz_slots removed, added;
     gz_slots changed; /* The same object, with another value of an attribute. */
@@ -27,11 +27,12 @@ typedef struct gz_changes {
     bool
         mechanics; /* A MechanicalObject, or a component that acts on one, came, went or changed. */
     bool settings; /* Gravity, dt or an attribute of a stage changed. */
+    bool undo;     /* It takes back the epoch before, which failed. No `prepare` may fail now. */
 } gz_changes;
 
 typedef struct gz_world {
-    /* Slots are taken in document order, before any build: a component's is its `ordinal`. A vacant
-     * one holds a zeroed object, whose `source` is null. */
+    /* An edit takes a run of slots in document order, before any build: a component's is its
+     * `ordinal`. A vacant one holds a zeroed object, whose `source` is null. */
     gz_table states, models;
     uint64_t epoch;     /* Edits committed. The first is the load. */
     gz_changes changes; /* Of this epoch, while each `prepare` runs. */
@@ -53,7 +54,7 @@ typedef struct gz_world {
     bool unchanged; /* Nothing had moved, so the pass left all this as it was, forces included. */
 
     GZ_ARRAY(gz_push) pushes; /* The response's, for this step. Each collision pass empties it. */
-    const char *layer_names[GZ_MOST_LAYERS]; /* By bit; null from the first unused one. */
+    const char *layer_names[GZ_MOST_LAYERS]; /* By bit; null if unused. */
 } gz_world;
 
 static inline gz_state *gz_state_at(const gz_world *world, size_t index) {

@@ -99,7 +99,7 @@ void gz_mechanics_commit(gz_engine *engine) {
     if (lasting->undo.mechanics) {
         size_t kept = 0;
         for (size_t i = 0; i < lasting->parts.count; i++) {
-            if (lasting->parts.items[i].source->node->active) {
+            if (!lasting->parts.items[i].source->removed) {
                 lasting->parts.items[kept++] = lasting->parts.items[i];
             }
         }

@@ -93,7 +93,7 @@ static graze_status assign_states(gz_engine *engine) {
         }
         GZ_TRY(gz_remember(engine, state, sizeof *state));
         state->group = gz_group_at(engine, state->source->node);
-        if (state->mapping && !state->mapping->source->node->active) {
+        if (state->mapping && state->mapping->source->removed) {
             state->mapping = NULL;
             state->mapped = false;
         }

@@ -63,7 +63,7 @@ void *gz_next_part(const gz_engine *engine, gz_role role, size_t *at) {
     const gz_lasting *lasting = engine->mechanics->lasting;
     while (*at < lasting->parts.count) {
         const gz_part *part = &lasting->parts.items[(*at)++];
-        if (part->role == role && part->source->node->active) {
+        if (part->role == role && !part->source->removed) {
             return part->product;
         }
     }

@@ -1,5 +1,6 @@
 #include "scene/expand/assembly.h"
 
+#include "graph/engine.h"
 #include "scene/language.h"
 
 #include <string.h>
@@ -7,35 +8,45 @@
 graze_status gz_add_node(gz_loader *loader, gz_open_node *parent, const char *name, gz_place place,
                          gz_open_node *added) {
     gz_graph *graph = loader->graph;
-    gz_node *node = GZ_NEW(graph->arena, gz_node, 1);
+    gz_edit *edit = graph->edit;
+    gz_node *node = GZ_NEW(graph->arena, gz_node, 1), *above = parent ? parent->node : NULL;
     name = name && *name ? gz_arena_text(graph->arena, name, strlen(name)) : "Node";
     GZ_NEED(node && name);
-    *node = (gz_node){.graph = graph, .name = name, .place = place, .repeat = 1, .active = true};
+    *node = (gz_node){.graph = graph,
+                      .edit = edit,
+                      .parent = above,
+                      .previous = node,
+                      .name = name,
+                      .place = place,
+                      .repeat = 1,
+                      .order = above ? above->order : 0,
+                      .serial = edit->parts++,
+                      .active = true};
     *added = (gz_open_node){.node = node};
-    if (!parent) {
-        graph->root = node;
+    edit->living++;
+    edit->first_node = edit->first_node ? edit->first_node : node;
+    if (!above) {
+        graph->engine->root = graph->root = node;
         return GRAZE_OK;
     }
-    node->parent = parent->node;
-    *(parent->last_child ? &parent->last_child->next : &parent->node->first_child) = node;
-    parent->last_child = node;
+    if (above->first_child) {
+        node->previous = above->first_child->previous;
+        above->first_child->previous = node->previous->next = node;
+    } else {
+        above->first_child = node;
+    }
 
     const size_t length = strlen(name);
-    const gz_node *first = gz_name_map_get(&graph->children, node->parent, name, length);
-    if (first) {
-        const gz_node *latest = gz_name_map_get(&loader->namesakes, node->parent, name, length);
-        node->repeat = (latest ? latest : first)->repeat + 1;
-    }
-    GZ_NEED(gz_name_map_put(first ? &loader->namesakes : &graph->children, node->parent, name,
-                            length, node));
-    return GRAZE_OK;
+    const gz_node *first = gz_name_map_get(&graph->children, above, name, length);
+    const gz_node *latest =
+        first || edit->parent ? gz_name_map_get(&loader->namesakes, above, name, length) : NULL;
+    node->repeat = latest ? latest->repeat + 1 : first ? 2 : 1;
+    GZ_NEED(node->repeat == 1 || gz_name_map_put(&loader->namesakes, above, name, length, node));
+    return node->repeat == 1 || graph->indexed ? gz_index_node(node) : GRAZE_OK;
 }
 
 gz_open_node gz_reopen_node(gz_node *node) {
-    gz_open_node open = {node, node->first_child, node->components};
-    while (open.last_child && open.last_child->next) {
-        open.last_child = open.last_child->next;
-    }
+    gz_open_node open = {node, node->components};
     while (open.last_component && open.last_component->next) {
         open.last_component = open.last_component->next;
     }
@@ -62,7 +73,13 @@ graze_status gz_add_component(gz_loader *loader, gz_open_node *parent, gz_compon
     gz_graph *graph = loader->graph;
     gz_component *component = gz_arena_copy(graph->arena, &draft, 1, sizeof draft);
     GZ_NEED(component);
+    gz_edit *edit = component->edit = graph->edit;
     component->node = parent->node;
+    component->serial = edit->parts++;
+    edit->living++;
+    if (parent->node == edit->parent && !edit->first_component) {
+        edit->first_component = component;
+    }
     *(parent->last_component ? &parent->last_component->next : &parent->node->components) =
         component;
     parent->last_component = component;

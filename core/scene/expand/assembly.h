@@ -5,7 +5,7 @@
 
 /* A node that is being filled. */
 typedef struct gz_open_node {
-    gz_node *node, *last_child;
+    gz_node *node;
     gz_component *last_component;
 } gz_open_node;
 

@@ -69,7 +69,8 @@ static graze_status expand_node(gz_expansion *walk, const gz_element *element, c
             walk->merging && name
                 ? gz_name_map_get(&loader->graph->children, parent->node, name, strlen(name))
                 : NULL;
-        if (namesake) {
+        loader->keeps_name = !own_name || !strchr(own_name, '{');
+        if (namesake && namesake->edit == loader->graph->edit) {
             open = gz_reopen_node(namesake);
         } else {
             GZ_TRY(gz_add_node(loader, parent, name, element->place, &open));
@@ -157,11 +158,14 @@ static graze_status read_count(gz_expansion *walk, const gz_element *element, ui
     return GRAZE_OK;
 }
 
-static graze_status expand_round(gz_expansion *walk, const gz_element *element, uint64_t round,
-                                 gz_open_node *parent) {
+graze_status gz_expand_round(gz_expansion *walk, const gz_element *element, uint64_t round,
+                             gz_open_node *parent) {
     gz_params *params = &walk->loader->params;
     const gz_param *mark = params->latest;
     const char *name = gz_element_value(element, "index");
+    if (name && !gz_is_identifier(name)) {
+        return refuse_name(walk->loader->report, element, "index");
+    }
     if (name) {
         gz_param *index = gz_declare_param(params, &walk->loader->graph->loading, name);
         GZ_NEED(index);
@@ -185,7 +189,7 @@ static graze_status expand_repeat(gz_expansion *walk, const gz_element *element,
     GZ_TRY(check_limit(walk, element));
     const gz_expansion before = *walk;
     for (uint64_t round = 0; round < count; round++) {
-        GZ_TRY(expand_round(walk, element, round, parent));
+        GZ_TRY(gz_expand_round(walk, element, round, parent));
         if (walk->counting && walk->computed_counts == before.computed_counts) {
             /* Every round is as large as the first. */
             walk->components += (walk->components - before.components) * (count - 1);
@@ -229,14 +233,10 @@ graze_status gz_expand_children(gz_expansion *walk, const gz_element *element,
 }
 
 graze_status gz_expand(gz_loader *loader, gz_element *root) {
-    if (gz_language_tag(root->tag) != GZ_TAG_NODE) {
-        return gz_error(loader->report, root->place, "the root element is <%s>, but must be <Node>",
-                        root->tag);
-    }
     const gz_inclusion scene = {.root = root};
-    GZ_TRY(
-        gz_expand_element(&(gz_expansion){.loader = loader, .counting = true, .inclusion = &scene},
-                          root, NULL, NULL));
-    return gz_expand_element(&(gz_expansion){.loader = loader, .inclusion = &scene}, root, NULL,
-                             NULL);
+    for (int pass = 0; pass < 2; pass++) {
+        gz_expansion walk = {.loader = loader, .counting = pass == 0, .inclusion = &scene};
+        GZ_TRY(gz_expand_element(&walk, root, NULL, NULL));
+    }
+    return GRAZE_OK;
 }

@@ -24,8 +24,13 @@ typedef struct gz_expansion {
     uint64_t computed_counts;    /* How often a Repeat's count or an href has been an expression. */
     uint32_t depth;
     const gz_inclusion *inclusion;
-    bool merging; /* Into nodes and components of the same name. */
+    bool in_spawn; /* Counting the content of one. */
+    bool merging;  /* Into nodes and components of the same name. */
 } gz_expansion;
+
+/* The children of a Repeat or Spawn, with its index at `round`. */
+graze_status gz_expand_round(gz_expansion *walk, const gz_element *element, uint64_t round,
+                             gz_open_node *parent);
 
 /* `parent` is unused while counting. Errors are reported, and the walk goes on. */
 graze_status gz_expand_children(gz_expansion *walk, const gz_element *element,

@@ -72,4 +72,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(mesh_region, enclosure, "MeshROI", NULL,
              "Selects the points and elements inside a closed surface.", attributes,
-             .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+             .role = GZ_ROLE_SELECTION, .build = build);

@@ -194,7 +194,7 @@ static const graze_attribute setting_attributes[] = {
 
 #define LIST_COMPONENT(symbol, instance, name, summary, table, function)                           \
     GZ_COMPONENT(symbol, instance, name, NULL, summary, table, .role = GZ_ROLE_OTHER,              \
-                 .flags = GZ_BUILD_ONLY, .build = (function))
+                 .build = (function))
 
 LIST_COMPONENT(mesh_merger, merger, "MergeMeshes", "Joins meshes into one.", mesh_attributes,
                merge_meshes);

@@ -157,15 +157,14 @@ static const graze_attribute pair_attributes[] = {
 };
 
 GZ_COMPONENT(box_region, shapes, "BoxROI", NULL, "Selects the points and elements in boxes.",
-             box_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY,
-             .build = build_boxes);
+             box_attributes, .role = GZ_ROLE_SELECTION, .build = build_boxes);
 GZ_COMPONENT(plane_region, shapes, "PlaneROI", NULL, "Selects the points and elements in slabs.",
-             plane_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+             plane_attributes, .role = GZ_ROLE_SELECTION, .build = build);
 GZ_COMPONENT(sphere_region, shapes, "SphereROI", NULL,
              "Selects the points and elements in spheres.", sphere_attributes,
-             .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+             .role = GZ_ROLE_SELECTION, .build = build);
 GZ_COMPONENT(pair_region, shapes, "PairBoxROI", NULL, "Selects the points between two boxes.",
-             pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build);
+             pair_attributes, .role = GZ_ROLE_SELECTION, .build = build);
 GZ_COMPONENT(subset_region, shapes, "SubsetTopology", NULL,
              "Splits a mesh into what is in boxes or spheres, and the rest.", subset_attributes,
-             .role = GZ_ROLE_SELECTION, .flags = GZ_BUILD_ONLY, .build = build_boxes);
+             .role = GZ_ROLE_SELECTION, .build = build_boxes);

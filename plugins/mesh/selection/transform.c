@@ -67,4 +67,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(transform_engine, transform, "TransformEngine", NULL,
              "Scales, turns and shifts a list of points or frames.", attributes,
-             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY, .build = build);
+             .role = GZ_ROLE_OTHER, .build = build);

@@ -91,7 +91,7 @@ GZ_COMPONENT(topology_modifier, char, "PointSetTopologyModifier",
              "EdgeSetTopologyModifier TriangleSetTopologyModifier QuadSetTopologyModifier "
              "TetrahedronSetTopologyModifier HexahedronSetTopologyModifier",
              "Has no effect, since topologies do not change.", inert_attributes,
-             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
+             .role = GZ_ROLE_OTHER);
 GZ_COMPONENT(geometry_algorithms, char, "PointSetGeometryAlgorithms",
              "EdgeSetGeometryAlgorithms TriangleSetGeometryAlgorithms QuadSetGeometryAlgorithms "
              "TetrahedronSetGeometryAlgorithms HexahedronSetGeometryAlgorithms "
@@ -99,4 +99,4 @@ GZ_COMPONENT(geometry_algorithms, char, "PointSetGeometryAlgorithms",
              "QuadSetTopologyAlgorithms TetrahedronSetTopologyAlgorithms "
              "HexahedronSetTopologyAlgorithms",
              "Has no effect, since topologies do not change.", inert_attributes,
-             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
+             .role = GZ_ROLE_OTHER);

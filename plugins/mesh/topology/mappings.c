@@ -229,14 +229,14 @@ static const graze_attribute tracking_attributes[] = {
 
 GZ_COMPONENT(change_tracker, char, "SubsetTopologicalMapping", "IdentityTopologicalMapping",
              "Has no effect, since topologies do not change.", tracking_attributes,
-             .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
+             .role = GZ_ROLE_OTHER);
 
 #define MAPPING(symbol, name, summary, table, from_kind, to_kind, derive)                          \
     static graze_status symbol##_build(void *self, gz_component *component, gz_engine *engine) {   \
         return fill(self, component, engine, from_kind, to_kind, derive);                          \
     }                                                                                              \
     GZ_COMPONENT(symbol, mapping, name, NULL, summary, table, .role = GZ_ROLE_TOPOLOGICAL_MAPPING, \
-                 .flags = GZ_BUILD_ONLY, .build = symbol##_build)
+                 .build = symbol##_build)
 
 MAPPING(tetrahedra_to_triangles, "Tetra2TriangleTopologicalMapping", "The surface of tetrahedra.",
         surface_attributes, GZ_TETRAHEDRA, GZ_TRIANGLES, outer_triangles);

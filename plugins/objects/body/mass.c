@@ -4,6 +4,7 @@
 
 #include "base/elementary.h"
 #include "geometry/convex/hull.h"
+#include "graph/shared.h"
 
 /* An open mesh counts as a sheet, this thick for the square root of its area. */
 static const double sheet_thickness = 0.01;
@@ -127,13 +128,11 @@ static volume_moments measure_shape(const gz_model *model) {
 static graze_status measure_once(gz_engine *engine, const gz_model *model, volume_moments *own) {
     static const char name[] = "moments";
     const void *shared = model->shapes ? (const void *)model->shapes->hull : model->mesh;
-    volume_moments *known =
-        shared ? gz_name_map_get(&engine->meshes, shared, name, sizeof name) : NULL;
-    *own = known ? *known : measure_shape(model);
-    if (shared && !known) {
-        known = gz_arena_copy(&engine->arena, own, 1, sizeof *own);
-        GZ_NEED(known && gz_name_map_put(&engine->meshes, shared, name, sizeof name, known));
-    }
+    gz_shared *known = NULL;
+    GZ_TRY(shared ? gz_share(engine, shared, name, sizeof name, &known) : GRAZE_OK);
+    *own = known && known->made ? *(volume_moments *)known->made : measure_shape(model);
+    GZ_NEED(!known || known->made ||
+            (known->made = gz_arena_copy(known->arena, own, 1, sizeof *own)));
     return GRAZE_OK;
 }
 

@@ -54,8 +54,12 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
                       .linear_damping = (float)tag->linear_damping,
                       .angular_damping = (float)tag->angular_damping};
     gz_state *state = component->product = gz_state_at(&engine->world, component->ordinal);
-    *state = (gz_state){component,        frame,     tag->velocity,
-                        .body = body,     .size = 1, .index = component->ordinal,
+    *state = (gz_state){.source = component,
+                        .x = frame,
+                        .v = tag->velocity,
+                        .body = body,
+                        .size = 1,
+                        .index = component->ordinal,
                         .kind = GZ_RIGID3};
     return GRAZE_OK;
 }

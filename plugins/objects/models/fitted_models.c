@@ -33,11 +33,13 @@ graze_status fit_around_file(const draft *self, const char *size) {
     }
     const gz_mesh *mesh;
     GZ_TRY(mesh_in_file(self, &mesh));
-    gz_oriented_fit *fitted = recall_made(self, &mesh, sizeof mesh);
+    gz_shared *shared;
+    GZ_TRY(share_made(self, &mesh, sizeof mesh, &shared));
+    gz_oriented_fit *fitted = shared->made;
     if (!fitted) {
-        GZ_NEED(fitted = GZ_NEW(&self->engine->arena, gz_oriented_fit, 1));
+        GZ_NEED(fitted = GZ_NEW(shared->arena, gz_oriented_fit, 1));
         GZ_TRY(explain_failure(self, fit(self->model->kind, mesh->points, fitted)));
-        GZ_TRY(remember_made(self, &mesh, sizeof mesh, fitted));
+        shared->made = fitted;
     }
     gz_shape *shape;
     GZ_TRY(allocate_shapes(self, &shape));
@@ -55,13 +57,14 @@ static graze_status find_hull(const draft *self, graze_reals written, const gz_h
     /* Points that are spelt out are known by their values, a file's by their address. */
     const void *key = written.count ? (const void *)points.values : &points;
     const size_t size = written.count ? points.count * sizeof(double) : sizeof points;
-    *hull = recall_made(self, key, size);
-    if (*hull) {
-        return GRAZE_OK;
+    gz_shared *shared;
+    GZ_TRY(share_made(self, key, size, &shared));
+    if (!(*hull = shared->made)) {
+        GZ_TRY(explain_failure(
+            self, gz_hull_build(shared->arena, points.values, points.count / 3, hull)));
+        shared->made = (void *)*hull;
     }
-    GZ_TRY(explain_failure(
-        self, gz_hull_build(&self->engine->arena, points.values, points.count / 3, hull)));
-    return remember_made(self, key, size, (void *)*hull);
+    return GRAZE_OK;
 }
 
 /* Bullet's model takes its points in the world, and moves its frame to their mean. */

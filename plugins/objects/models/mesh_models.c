@@ -31,14 +31,14 @@ static uint32_t count_elements(const gz_mesh *mesh, gz_shape_kind element, size_
                                            : mesh->triangles.count / 3 + mesh->quads.count / 2);
 }
 
-static graze_status list_corners(const draft *self, const gz_mesh *mesh, gz_shape_kind element,
-                                 gz_model_mesh *elements) {
+static graze_status list_corners(const draft *self, gz_arena *arena, const gz_mesh *mesh,
+                                 gz_shape_kind element, gz_model_mesh *elements) {
     if (element == GZ_POINT) {
         return GRAZE_OK;
     }
     elements->corners = mesh->edges.values;
     if (element == GZ_TRIANGLE) {
-        GZ_TRY(cut_quads(&self->engine->arena, mesh, &elements->corners));
+        GZ_TRY(cut_quads(arena, mesh, &elements->corners));
     }
     const size_t count = (size_t)count_elements(mesh, element, 0) * (element == GZ_LINE ? 2 : 3);
     for (size_t i = 0; i < count; i++) {
@@ -55,7 +55,7 @@ static graze_status list_corners(const draft *self, const gz_mesh *mesh, gz_shap
 
 static graze_status find_topology(const draft *self, const gz_topology **topology) {
     void *found = NULL;
-    if (self->tag->topology || gz_peek(self->model->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE)) {
+    if (self->tag->topology || gz_peek(self->component->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE)) {
         GZ_TRY(gz_require(self->component, self->tag->topology, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE,
                           &found));
     }
@@ -80,7 +80,7 @@ graze_status take_from_topology(const draft *self, gz_shape_kind element) {
         return gz_refuse(self->component, "there is no topology in this node or above" GZ_HINT
                                           "add one, such as <MeshTopology src=\"@loader\"/>");
     }
-    GZ_TRY(list_corners(self, &elements->topology->mesh, element, elements));
+    GZ_TRY(list_corners(self, &self->engine->arena, &elements->topology->mesh, element, elements));
     model->element_count = count_elements(&elements->topology->mesh, element, 0);
     return GRAZE_OK;
 }
@@ -101,7 +101,7 @@ static graze_status find_rigid_mesh(const draft *self, const gz_mesh *written,
         return scaled_mesh(self, &topology->mesh, mesh);
     }
     gz_component *loader;
-    GZ_TRY(gz_find(self->model->node, GZ_ROLE_LOADER, GZ_IN_NODE, &loader));
+    GZ_TRY(gz_find(self->component->node, GZ_ROLE_LOADER, GZ_IN_NODE, &loader));
     if (!loader || !loader->product) {
         return gz_refuse(self->component, "it has no mesh" GZ_HINT "%sput a topology in its node",
                          written ? "give \"filename\", or \"position\" and \"triangles\", or "
@@ -118,16 +118,18 @@ static graze_status take_rigid_mesh(const draft *self, const gz_mesh *written) {
     if (!model->element_count && model->kind == GZ_TRIANGLE) {
         return gz_refuse(self->component, "its mesh has no \"triangles\" or quads");
     }
-    model->mesh = recall_made(self, mesh, sizeof *mesh);
-    if (model->mesh) {
-        return GRAZE_OK;
+    gz_shared *shared;
+    GZ_TRY(share_made(self, mesh, sizeof *mesh, &shared));
+    if (!shared->made) {
+        gz_model_mesh *elements = GZ_NEW(shared->arena, gz_model_mesh, 1);
+        GZ_NEED(elements);
+        elements->vertices = mesh->points.values;
+        elements->vertex_count = (uint32_t)(mesh->points.count / 3);
+        GZ_TRY(list_corners(self, shared->arena, mesh, model->kind, elements));
+        shared->made = elements;
     }
-    gz_model_mesh *elements = GZ_NEW(&self->engine->arena, gz_model_mesh, 1);
-    GZ_NEED(model->mesh = elements);
-    elements->vertices = mesh->points.values;
-    elements->vertex_count = (uint32_t)(mesh->points.count / 3);
-    GZ_TRY(list_corners(self, mesh, model->kind, elements));
-    return remember_made(self, mesh, sizeof *mesh, elements);
+    model->mesh = shared->made;
+    return GRAZE_OK;
 }
 
 static graze_status build_mesh(const model_tag *tag, const gz_mesh *written,

@@ -26,22 +26,25 @@ static graze_status sort_groups(const draft *self) {
     return GRAZE_OK;
 }
 
+/* A layer keeps its bit as long as any edit that names it. */
 static graze_status layer_bits(const draft *self, const char *list, uint32_t *bits) {
     const char **names = self->engine->world.layer_names;
     *bits = list ? 0 : UINT32_MAX;
     for (gz_word word; gz_next_word(&list, &word);) {
-        unsigned bit = 0;
-        while (bit < GZ_MOST_LAYERS && names[bit] && !gz_word_is(word, names[bit])) {
-            bit++;
+        gz_shared *layer;
+        GZ_TRY(gz_share(self->engine, names, word.text, word.length, &layer));
+        for (unsigned bit = 0; !layer->listed; bit++) {
+            if (bit == GZ_MOST_LAYERS) {
+                return gz_refuse(self->component,
+                                 "\"%.*s\" is past the limit of %d layers in a scene",
+                                 (int)word.length, word.text, GZ_MOST_LAYERS);
+            }
+            if (!names[bit]) {
+                GZ_NEED(names[bit] = gz_arena_text(layer->arena, word.text, word.length));
+                layer->listed = &names[bit];
+            }
         }
-        if (bit == GZ_MOST_LAYERS) {
-            return gz_refuse(self->component, "\"%.*s\" is past the limit of %d layers in a scene",
-                             (int)word.length, word.text, GZ_MOST_LAYERS);
-        }
-        if (!names[bit]) {
-            GZ_NEED(names[bit] = gz_arena_text(&self->engine->arena, word.text, word.length));
-        }
-        *bits |= 1U << bit;
+        *bits |= 1U << (layer->listed - names);
     }
     return GRAZE_OK;
 }
@@ -119,17 +122,28 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
     if (carrier && !carrier->product) {
         return gz_refuse(component, "its state has a link back to it, so neither can come first");
     }
+    const gz_state *state = carrier ? carrier->product : NULL;
+    if (state && state->body && carrier->edit != component->edit) {
+        return gz_refuse(
+            component,
+            "it would be a new shape of the RigidBody at line %llu, whose shapes cannot change in a run" GZ_HINT
+            "put it under another node, or remove the body and add it anew",
+            (unsigned long long)carrier->place.line);
+    }
+    const bool no_response = tag->response && gz_word_index("nullptr null", tag->response) >= 0;
     gz_model *model = component->product = gz_model_at(&engine->world, component->ordinal);
     *model = (gz_model){
         .source = component,
         .index = component->ordinal,
         .node = component->node,
+        .object = gz_peek(component->node, GZ_ROLE_MODEL, GZ_IN_NODE)->ordinal,
         .state = carrier ? carrier->product : NULL,
         .kind = kind,
         .flags = (tag->active ? GZ_MODEL_ACTIVE : 0U) | (tag->moving ? GZ_MODEL_MOVING : 0U) |
                  (tag->simulated ? GZ_MODEL_SIMULATED : 0U) |
                  (tag->self_collision ? GZ_MODEL_SELF_COLLISION : 0U) |
-                 (tag->both_sides ? GZ_MODEL_BOTH_SIDES : 0U),
+                 (tag->both_sides ? GZ_MODEL_BOTH_SIDES : 0U) |
+                 (no_response ? GZ_MODEL_NO_RESPONSE : 0U),
         .contact_distance = tag->contact_distance + tag->margin,
         .stiffness = tag->stiffness,
         .friction = (float)gz_min(tag->friction, roughest),

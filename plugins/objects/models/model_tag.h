@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/engine.h"
+#include "graph/shared.h"
 
 typedef struct model_tag {
     bool active, moving, simulated, self_collision, both_sides;
@@ -98,9 +99,11 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
 /* Puts the shape at `inner` within the place that the tag gives it. */
 graze_status place_within(const draft *self, gz_pose inner);
 
-/* What was made of these bytes for an earlier model, or null: a Repeat makes many alike. */
-void *recall_made(const draft *self, const void *key, size_t size);
-graze_status remember_made(const draft *self, const void *key, size_t size, void *made);
+/* What the models of this tag make of these bytes: a Repeat makes many alike. */
+static inline graze_status share_made(const draft *self, const void *key, size_t size,
+                                      gz_shared **shared) {
+    return gz_share(self->engine, self->component->class, key, size, shared);
+}
 
 /* A mesh with the tag's `scale` applied to its points. Models with the same mesh share one. */
 graze_status scaled_mesh(const draft *self, const gz_mesh *given, const gz_mesh **scaled);

@@ -3,17 +3,6 @@
 
 #include "graph/mesh_reader.h"
 
-void *recall_made(const draft *self, const void *key, size_t size) {
-    return gz_name_map_get(&self->engine->meshes, self->component->class, key, size);
-}
-
-graze_status remember_made(const draft *self, const void *key, size_t size, void *made) {
-    gz_engine *engine = self->engine;
-    const char *kept = gz_arena_copy(&engine->arena, key, size, 1);
-    GZ_NEED(kept && gz_name_map_put(&engine->meshes, self->component->class, kept, size, made));
-    return GRAZE_OK;
-}
-
 graze_status scaled_mesh(const draft *self, const gz_mesh *given, const gz_mesh **scaled) {
     const graze_reals scale = self->tag->scale;
     *scaled = given;
@@ -28,12 +17,13 @@ graze_status scaled_mesh(const draft *self, const gz_mesh *given, const gz_mesh 
         gz_mesh mesh;
         gz_vec3 factors;
     } key = {*given, scale.count == 3 ? gz_load3(s) : gz_v3(*s, *s, *s)};
-    *scaled = recall_made(self, &key, sizeof key);
-    if (*scaled) {
+    gz_shared *shared;
+    GZ_TRY(share_made(self, &key, sizeof key, &shared));
+    if ((*scaled = shared->made)) {
         return GRAZE_OK;
     }
-    gz_mesh *copy = gz_arena_copy(&self->engine->arena, given, 1, sizeof *given);
-    double *points = GZ_NEW(&self->engine->arena, double, given->points.count);
+    gz_mesh *copy = gz_arena_copy(shared->arena, given, 1, sizeof *given);
+    double *points = GZ_NEW(shared->arena, double, given->points.count);
     GZ_NEED(copy && points);
     for (size_t i = 0; i < given->points.count; i++) {
         points[i] = given->points.values[i] * gz_axis(key.factors, (int)(i % 3));
@@ -42,8 +32,8 @@ graze_status scaled_mesh(const draft *self, const gz_mesh *given, const gz_mesh 
         }
     }
     copy->points.values = points;
-    *scaled = copy;
-    return remember_made(self, &key, sizeof key, copy);
+    *scaled = shared->made = copy;
+    return GRAZE_OK;
 }
 
 graze_status mesh_in_file(const draft *self, const gz_mesh **mesh) {

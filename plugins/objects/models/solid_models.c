@@ -40,7 +40,9 @@ static bool share_last_shape(const draft *self, gz_vec3 size) {
         LOOK_BACK = 4
     };
     gz_model *model = self->model;
-    for (uint32_t i = 1; i <= LOOK_BACK && i <= self->component->ordinal && self->placed; i++) {
+    for (uint32_t i = 1;
+         i <= LOOK_BACK && i <= model->index - self->component->edit->first_model && self->placed;
+         i++) {
         const gz_model *last = gz_model_at(&self->engine->world, model->index - i);
         if (last->element_count && last->shapes && last->kind == model->kind &&
             gz_length(gz_sub(last->shapes->size, size)) == 0) {

@@ -238,6 +238,6 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
              "Points (template Vec3) or rigid frames (Rigid3), with their velocities.", attributes,
-             .role = GZ_ROLE_STATE, .flags = GZ_BUILD_ONLY, .build = build, .prepare = prepare);
+             .role = GZ_ROLE_STATE, .build = build, .prepare = prepare);
 
 GRAZE_PLUGIN(&mechanical_object_component);

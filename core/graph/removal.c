@@ -1,0 +1,192 @@
+/* Taking parts out of the graph, and freeing them. Nothing here allocates. */
+#include "graph/engine.h"
+#include "graph/shared.h"
+
+#include <string.h>
+
+static void mark_gone(gz_edit *edit, uint32_t serial) {
+    if (edit->gone) {
+        edit->gone[serial / 8] |= (uint8_t)(1U << serial % 8);
+    }
+}
+
+static void mark_removed(gz_component *component) {
+    component->removed = true;
+    mark_gone(component->edit, component->serial);
+}
+
+void gz_detach_node(gz_node *top) {
+    gz_graph *graph = top->graph;
+    for (gz_node *node = top; node; node = gz_next_node(node, top)) {
+        const char *key = node->repeat > 1 ? gz_path_tail(node) : node->name;
+        if (key) {
+            gz_name_map_remove(&graph->children, node->parent, key, strlen(key), node);
+        }
+        node->active = false;
+        mark_gone(node->edit, node->serial);
+        for (gz_component *at = node->components; at; at = at->next) {
+            mark_removed(at);
+        }
+    }
+    top->edit->first_node = top->edit->first_node == top ? top->next : top->edit->first_node;
+    gz_node **first = &top->parent->first_child;
+    (top->next ? top->next : *first)->previous = top->previous;
+    *(top == *first ? first : &top->previous->next) = top->next;
+    top->next = graph->leaving_nodes;
+    graph->leaving_nodes = top;
+}
+
+void gz_detach_component(gz_component *component) {
+    gz_node *node = component->node;
+    gz_component **link = &node->components;
+    while (*link != component) {
+        link = &(*link)->next;
+    }
+    *link = component->next;
+    if (component->edit->first_component == component) {
+        component->edit->first_component = component->next;
+    }
+    gz_note_roles(node);
+    mark_removed(component);
+    component->next = node->graph->leaving_components;
+    node->graph->leaving_components = component;
+}
+
+static void drop_removed(gz_components *list) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        list->items[kept] = list->items[i];
+        kept += !list->items[i]->removed;
+    }
+    list->count = kept;
+}
+
+static void drop_links(gz_graph *graph) {
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->links.count; i++) {
+        const gz_link link = graph->links.items[kept] = graph->links.items[i];
+        gz_edit *edit = link.from->edit;
+        const bool broken = link.from->removed || link.to->removed;
+        kept += !broken;
+        if (broken && edit->living && link.to->edit != edit && link.to->edit != &graph->load) {
+            gz_stop_sharing(graph, edit);
+        }
+    }
+    graph->links.count = kept;
+}
+
+/* An edit that has nothing left moves from the graph's list to `spent`. */
+static void lose_part(gz_graph *graph, gz_edit *edit, gz_edit **spent) {
+    if (--edit->living == 0) {
+        edit->previous->next = edit->next;
+        *(edit->next ? &edit->next->previous : &graph->last_edit) = edit->previous;
+        edit->next = *spent;
+        *spent = edit;
+    }
+}
+
+static void free_changes(gz_change **list) {
+    for (gz_change *change; (change = *list);) {
+        *list = change->next;
+        gz_free(change);
+    }
+}
+
+static void release(gz_component *component) {
+    gz_release_component(component);
+    free_changes(&component->changes);
+}
+
+static void free_edit(gz_graph *graph, gz_edit *edit) {
+    gz_drop_shared(graph, edit);
+    gz_array_free(&edit->repeats);
+    gz_array_free(&edit->snapshots);
+    gz_arena_free(&edit->documents);
+    if (edit != &graph->load) {
+        gz_arena_free(&edit->arena);
+        gz_free(edit);
+    }
+}
+
+/* Returns whether any was linked. */
+static bool release_list(gz_graph *graph, gz_component *first, gz_edit **spent) {
+    bool linked = false;
+    for (gz_component *at = first; at; at = at->next) {
+        linked |= at->linked;
+        release(at);
+        lose_part(graph, at->edit, spent);
+    }
+    return linked;
+}
+
+/* Frees what only building needs, of the edits that were pending. */
+static void end_loading(gz_graph *graph, gz_edit **spent) {
+    for (size_t i = 0; i < graph->added.count; i++) {
+        gz_component *at = graph->added.items[i];
+        if (at->builder->flags & GZ_BUILD_ONLY) {
+            gz_release_component(at);
+        }
+        if (gz_role_of(at) != GZ_ROLE_LOADER || at->progress != GZ_UNBUILT) {
+            at->settings = NULL;
+            at->setting_count = 0;
+        }
+    }
+    gz_array_free(&graph->added);
+    for (gz_edit *edit = graph->last_edit, *previous; edit && edit->pending; edit = previous) {
+        previous = edit->previous;
+        edit->pending = false;
+        if (!edit->has_spawn) {
+            gz_arena_free(&edit->documents);
+        }
+        if (previous) {
+            lose_part(graph, edit, spent);
+        }
+    }
+    if (!graph->indexed) {
+        gz_name_map_free(&graph->children);
+    }
+    gz_name_map_free(&graph->components);
+}
+
+void gz_graph_end_epoch(gz_graph *graph) {
+    gz_edit *spent = NULL;
+    end_loading(graph, &spent);
+    bool linked = release_list(graph, graph->leaving_components, &spent);
+    for (gz_node *top = graph->leaving_nodes; top; top = top->next) {
+        for (gz_node *node = top; node; node = gz_next_node(node, top)) {
+            linked |= release_list(graph, node->components, &spent);
+            lose_part(graph, node->edit, &spent);
+        }
+    }
+    if (graph->leaving_nodes || graph->leaving_components) {
+        drop_removed(&graph->stages);
+        drop_removed(&graph->spawners);
+    }
+    if (linked) {
+        drop_links(graph);
+    }
+    graph->leaving_nodes = NULL;
+    graph->leaving_components = NULL;
+    for (gz_edit *edit; (edit = spent);) {
+        spent = edit->next;
+        free_edit(graph, edit);
+    }
+    gz_arena_free(&graph->loading);
+}
+
+void gz_graph_release(gz_graph *graph) {
+    for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        release(at);
+    }
+    graph->indexed = false;
+    gz_graph_end_epoch(graph);
+    for (gz_edit *edit; (edit = graph->last_edit);) {
+        graph->last_edit = edit->previous;
+        free_edit(graph, edit);
+    }
+    free_changes(&graph->root_changes);
+    gz_name_map_free(&graph->shared);
+    gz_array_free(&graph->links);
+    gz_array_free(&graph->stages);
+    gz_array_free(&graph->spawners);
+}
