@@ -14,7 +14,11 @@ static graze_status require_state(graze_simulation *simulation, size_t index, gz
                         engine->world.states.count);
     }
     *state = gz_state_at(&engine->world, index);
-    return GRAZE_OK;
+    return (*state)->source ? GRAZE_OK
+                            : gz_error(&engine->runtime.report, GZ_NOWHERE,
+                                       "there is no state %zu: it has been removed" GZ_HINT
+                                       "graze_state_exists tells which numbers are in use",
+                                       index);
 }
 
 static graze_status require_point(graze_simulation *simulation, size_t index, size_t point,
@@ -40,6 +44,10 @@ static graze_status require_finite(const gz_state *state, const char *what, cons
 
 size_t graze_state_count(const graze_simulation *simulation) {
     return simulation->engine.world.states.count;
+}
+
+int graze_state_exists(const graze_simulation *simulation, size_t index) {
+    return gz_table_holds(&simulation->engine.world.states, index);
 }
 
 graze_status graze_find_state(graze_simulation *simulation, const char *node, size_t *index) {

@@ -3,6 +3,11 @@
 #include "graph/settings.h"
 #include "scene/load.h"
 
+static graze_status refuse_replay(gz_graph *graph) {
+    return gz_error(&graph->runtime->report, ((gz_place){graph->scene_path, 0}),
+                    "the checkpoint holds an addition that this scene cannot make again");
+}
+
 /* Gives the edit's components of one role a run of slots: the lowest, or the one at `*first`. */
 static graze_status take_slots(gz_graph *graph, size_t start, gz_role role, const gz_replay *replay,
                                uint32_t *first) {
@@ -17,6 +22,9 @@ static graze_status take_slots(gz_graph *graph, size_t start, gz_role role, cons
     }
     const uint32_t wanted = !replay ? 0 : states ? replay->first_state : replay->first_model;
     uint32_t slot = *first = count ? gz_table_find_run(table, wanted, count) : 0;
+    if (replay && (slot != wanted || (uint64_t)slot + count > table->count)) {
+        return refuse_replay(graph);
+    }
     GZ_NEED(gz_array_reserve(added, added->count + count) &&
             gz_table_take(table, slot, count, size));
     for (size_t i = start; i < graph->added.count; i++) {
@@ -33,12 +41,35 @@ static graze_status take_slots(gz_graph *graph, size_t start, gz_role role, cons
     return GRAZE_OK;
 }
 
+/* What had been removed when the journal was saved is not built again. */
+static void prune(gz_graph *graph, size_t start, const uint8_t *gone) {
+    for (size_t i = start; i < graph->added.count; i++) {
+        gz_component *at = graph->added.items[i];
+        const bool with_node = at->node->edit == at->edit && gz_is_gone(gone, at->node->serial);
+        if (gz_is_gone(gone, at->serial) && !with_node && gz_is_joint(at)) {
+            gz_detach_component(at);
+        }
+    }
+    gz_node *kept = NULL;
+    for (gz_node *node; (node = gz_next_added_node(graph, kept));) {
+        if (gz_is_gone(gone, node->serial)) {
+            gz_detach_node(node);
+        } else {
+            kept = node;
+        }
+    }
+}
+
 static graze_status list_parts(gz_graph *graph, const gz_replay *replay) {
     gz_edit *edit = graph->edit;
     const size_t start = graph->added.count, gone_size = edit->parts / 8 + 1;
     GZ_NEED(edit->gone = GZ_NEW(graph->arena, uint8_t, gone_size));
     for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
         GZ_NEED(gz_array_push(&graph->added, at));
+    }
+    if (replay && replay->gone_size) {
+        GZ_TRY(replay->gone_size == gone_size ? GRAZE_OK : refuse_replay(graph));
+        prune(graph, start, replay->gone);
     }
     GZ_TRY(take_slots(graph, start, GZ_ROLE_STATE, replay, &edit->first_state));
     return take_slots(graph, start, GZ_ROLE_MODEL, replay, &edit->first_model);

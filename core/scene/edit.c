@@ -14,8 +14,38 @@ graze_status gz_open_edit(gz_graph *graph, gz_node *parent, gz_edit **edit) {
     return GRAZE_OK;
 }
 
+static graze_status take_snapshot(gz_graph *graph, const gz_state *state) {
+    gz_edit *edit = graph->edit;
+    for (size_t i = 0; i < edit->snapshots.count; i++) {
+        if (edit->snapshots.items[i].state.index == state->index) {
+            return GRAZE_OK;
+        }
+    }
+    const size_t positions = state->size * gz_position_width(state),
+                 velocities = state->size * gz_velocity_width(state);
+    const gz_snapshot snapshot = {gz_table_id(&graph->engine->world.states, state->index),
+                                  GZ_NEW(graph->arena, double, positions + velocities)};
+    GZ_NEED(snapshot.numbers && gz_array_push(&edit->snapshots, snapshot));
+    memcpy(snapshot.numbers, state->x, positions * sizeof *state->x);
+    memcpy(snapshot.numbers + positions, state->v, velocities * sizeof *state->v);
+    return GRAZE_OK;
+}
+
+/* A spring or mapping takes its rest shape from where the older states stand now. */
+static graze_status take_snapshots(gz_graph *graph, size_t first_link) {
+    for (size_t i = first_link; i < graph->links.count; i++) {
+        const gz_component *to = graph->links.items[i].to;
+        const gz_state *state =
+            gz_role_of(to) == GZ_ROLE_STATE && to->edit != graph->edit ? to->product : NULL;
+        for (; state; state = state->mapping ? state->mapping->input : NULL) {
+            GZ_TRY(take_snapshot(graph, state));
+        }
+    }
+    return GRAZE_OK;
+}
+
 static graze_status queue_current(gz_graph *graph, const gz_replay *replay) {
-    const size_t errors = graph->runtime->report.errors;
+    const size_t errors = graph->runtime->report.errors, links = graph->links.count;
     graph->attempts++;
     gz_name_map_free(&graph->components);
     GZ_TRY(gz_read_edit(graph));
@@ -23,7 +53,7 @@ static graze_status queue_current(gz_graph *graph, const gz_replay *replay) {
         gz_refuse_unused_overrides(graph);
     }
     GZ_TRY(gz_build_edit(graph, replay));
-    return graph->runtime->report.errors > errors ? GRAZE_BAD_INPUT : GRAZE_OK;
+    return graph->runtime->report.errors > errors ? GRAZE_BAD_INPUT : take_snapshots(graph, links);
 }
 
 graze_status gz_queue_edit(gz_graph *graph, const gz_replay *replay) {
@@ -31,6 +61,20 @@ graze_status gz_queue_edit(gz_graph *graph, const gz_replay *replay) {
     const graze_status status = queue_current(graph, replay);
     gz_enter_edit(graph, &graph->load);
     return status;
+}
+
+graze_status gz_queue_addition(gz_graph *graph) {
+    const gz_world *world = &graph->engine->world;
+    const gz_slots *added = &world->changes.states.added;
+    GZ_TRY(gz_queue_edit(graph, NULL));
+    for (size_t i = 0; i < added->count && !graph->engine->rigid_solver; i++) {
+        gz_edit *edit;
+        if (gz_state_at(world, added->items[i])->body) {
+            GZ_TRY(gz_open_edit(graph, graph->root, &edit));
+            GZ_TRY(gz_queue_edit(graph, NULL));
+        }
+    }
+    return GRAZE_OK;
 }
 
 static graze_status prepare(gz_graph *graph, gz_component *component) {
@@ -62,12 +106,39 @@ static graze_status prepare_components(gz_graph *graph, graze_status *outcome) {
     return GRAZE_OK;
 }
 
+static bool list_all(const gz_table *table, gz_slots *slots) {
+    for (uint32_t i = 0; i < table->count; i++) {
+        if (gz_table_holds(table, i) && !gz_array_push(slots, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* To a stage that comes after the load, all that exists is new. */
+static graze_status prepare_late_stage(gz_graph *graph, gz_component *stage) {
+    gz_world *world = &graph->engine->world;
+    const gz_changes changes = world->changes;
+    world->changes = (gz_changes){.mechanics = true, .settings = true};
+    const graze_status status = list_all(&world->states, &world->changes.states.added) &&
+                                        list_all(&world->models, &world->changes.models.added)
+                                    ? prepare(graph, stage)
+                                    : GRAZE_OUT_OF_MEMORY;
+    gz_array_free(&world->changes.states.added);
+    gz_array_free(&world->changes.models.added);
+    world->changes = changes;
+    return status;
+}
+
 static graze_status prepare_stages(graze_simulation *simulation, graze_status outcome) {
     gz_graph *graph = simulation->graph;
     graph->stages_prepared = true;
     for (size_t i = 0; i < graph->stages.count; i++) {
         gz_component *stage = graph->stages.items[i];
-        GZ_TRY(gz_go_on(&outcome, prepare(graph, stage)));
+        const bool late = stage->edit->pending && stage->edit != &graph->load;
+        GZ_TRY(stage->removed ? GRAZE_OK
+                              : gz_go_on(&outcome, late ? prepare_late_stage(graph, stage)
+                                                        : prepare(graph, stage)));
     }
     GZ_TRY(outcome);
     return simulation->pass ? gz_collision_pass_prepare(simulation->pass) : GRAZE_OK;

@@ -24,14 +24,36 @@ static graze_status read_scene(gz_loader *loader, const char *xml) {
         return gz_error(loader->report, root->place, "the root element is <%s>, but must be <Node>",
                         root->tag);
     }
-    return gz_expand(loader, root);
+    return gz_expand(loader, root, NULL);
+}
+
+/* A fragment may hold several elements, so it gets a root, after the prologue that it may have. */
+static graze_status read_fragment(gz_loader *loader, const char *xml) {
+    gz_graph *graph = loader->graph;
+    const char *tag = strchr(xml, '<');
+    const char *end = tag && gz_starts_with(tag, "<?xml") ? strstr(tag, "?>") : NULL;
+    const char *body = end ? end + 2 : xml;
+    const char *file = gz_arena_format(graph->arena, "%s (fragment)", graph->scene_path);
+    const char *text = gz_arena_format(&graph->loading, "%.*s<fragment>%s</fragment>",
+                                       (int)(body - xml), xml, body);
+    gz_element *root;
+    GZ_NEED(file && text);
+    GZ_TRY(parse_text(loader, file, text, &root));
+    return root->first_child
+               ? gz_expand(loader, root, NULL)
+               : gz_error(loader->report, root->place, "the fragment holds no element");
 }
 
 static graze_status read_edit(gz_loader *loader) {
     gz_graph *graph = loader->graph;
     const gz_edit *edit = graph->edit;
+    if (edit->parent && !edit->xml && !edit->spawn) {
+        return gz_imply_rigid_solver(loader, graph->root->place);
+    }
     GZ_NEED(loader->override_used = GZ_NEW(&graph->loading, bool, loader->override_count));
-    GZ_TRY(read_scene(loader, edit->xml));
+    GZ_TRY(!edit->parent ? read_scene(loader, edit->xml)
+           : edit->xml   ? read_fragment(loader, edit->xml)
+                         : gz_expand(loader, NULL, edit->spawn->product));
     GZ_TRY(gz_override_nodes(loader));
     GZ_TRY(gz_settle_graph(loader));
     GZ_TRY(edit->parent ? GRAZE_OK : gz_imply_stages(loader));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "graph/spawn.h"
 #include "scene/expand/expression.h"
 #include "scene/xml/document.h"
 
@@ -29,8 +30,8 @@ graze_status gz_load_document(gz_loader *loader, gz_place asked_from, const char
 graze_status gz_require_plugins(gz_loader *loader, const gz_element *element);
 
 /* Turns the elements into the graph's nodes and components, going on after an error where it can.
- * A component with an unknown tag gets no class. */
-graze_status gz_expand(gz_loader *loader, gz_element *root);
+ * A component with an unknown tag gets no class. Either `root` or `spawn` is null. */
+graze_status gz_expand(gz_loader *loader, gz_element *root, const gz_spawn *spawn);
 
 /* The value that the caller gave this Param, or null. */
 const char *gz_param_override(gz_loader *loader, const char *name);

@@ -25,6 +25,9 @@ static size_t make_key(const graze_message *message, char key[KEY_SIZE]) {
 
 static void pass_if_new(void *user, const graze_message *message) {
     gz_message_filter *filter = user;
+    if (filter->errors_only && message->severity == GRAZE_WARNING) {
+        return;
+    }
     char key[KEY_SIZE];
     const size_t length = make_key(message, key);
     if (gz_name_map_get(&filter->seen, message->file, key, length)) {

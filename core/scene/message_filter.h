@@ -11,6 +11,7 @@ typedef struct gz_message_filter {
     void *user;
     gz_arena arena;
     gz_name_map seen;
+    bool errors_only; /* For what has been read once before. */
 } gz_message_filter;
 
 /* Between these calls, the filter stands between `report` and its callback. */

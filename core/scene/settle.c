@@ -126,6 +126,27 @@ static void refuse_tagged_solving(const gz_component *node_settings) {
     }
 }
 
+/* Refuses what cannot join a scene that is loaded already. */
+static void check_latecomer(gz_component *component) {
+    const uint64_t defining = GZ_ROLE_BIT(GZ_ROLE_STATE) | GZ_ROLE_BIT(GZ_ROLE_TOPOLOGY) |
+                              GZ_ROLE_BIT(GZ_ROLE_TOPOLOGICAL_MAPPING) |
+                              GZ_ROLE_BIT(GZ_ROLE_MAPPING);
+    const gz_role role = gz_role_of(component);
+    if (gz_is_stage(component) || role == GZ_ROLE_CONSTRAINT_SOLVER ||
+        role == GZ_ROLE_GROUP_MANAGER) {
+        gz_say_of(component, GRAZE_ERROR,
+                  "a %s cannot be added in a run" GZ_HINT "put it in the scene, outside any Spawn",
+                  gz_role_name(role));
+        component->progress = GZ_UNREADABLE;
+    } else if (component->node->edit != component->edit &&
+               ((defining >> role & 1) || (component->builder->flags & GZ_BUILD_FIRST))) {
+        gz_say_of(component, GRAZE_ERROR,
+                  "it would change what its node holds already" GZ_HINT
+                  "put it in a <Node> of its own");
+        component->progress = GZ_UNREADABLE;
+    }
+}
+
 graze_status gz_settle_graph(gz_loader *loader) {
     static const gz_builder visual_mapping = {.role = GZ_ROLE_VISUAL};
     gz_graph *graph = loader->graph;
@@ -150,6 +171,9 @@ graze_status gz_settle_graph(gz_loader *loader) {
         if (gz_role_of(at) == GZ_ROLE_MAPPING && only_moves_a_picture(at)) {
             at->builder = &visual_mapping;
             gz_note_roles(at->node);
+        }
+        if (edit->parent) {
+            check_latecomer(at);
         }
     }
     for (size_t i = 0; i < loader->node_settings.count; i++) {

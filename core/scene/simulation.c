@@ -6,6 +6,7 @@
 #include "dynamics/mechanics.h"
 #include "scene/edit.h"
 #include "scene/message_filter.h"
+#include "scene/spawn.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -20,6 +21,7 @@ static graze_status compile(graze_simulation *simulation) {
     GZ_TRY(gz_collision_pass_create(engine, &simulation->pass));
     GZ_TRY(gz_fingerprint_edit(graph, &simulation->fingerprint));
     gz_end_epoch(simulation);
+    GZ_TRY(gz_check_spawns(simulation));
     return engine->runtime.report.errors ? GRAZE_BAD_INPUT : GRAZE_OK;
 }
 
@@ -115,6 +117,12 @@ graze_status gz_simulation_detect(graze_simulation *simulation) {
     return conclude(simulation, status);
 }
 
+static graze_status edit_and_step(graze_simulation *simulation) {
+    GZ_TRY(gz_spawn_copies(simulation));
+    GZ_TRY(gz_step(&simulation->engine, simulation->pass));
+    return gz_despawn_bodies(simulation);
+}
+
 graze_status gz_simulation_step(graze_simulation *simulation) {
     gz_engine *engine = &simulation->engine;
     if (simulation->failure != GRAZE_OK) {
@@ -124,7 +132,7 @@ graze_status gz_simulation_step(graze_simulation *simulation) {
     }
     const double start = gz_seconds();
     const uint64_t mode = gz_enter_float_mode();
-    const graze_status status = gz_step(engine, simulation->pass);
+    const graze_status status = edit_and_step(simulation);
     gz_restore_float_mode(mode);
     simulation->step_seconds += gz_seconds() - start;
     engine->seconds[GZ_PHASE_SOLVE] = simulation->step_seconds;

@@ -58,7 +58,13 @@ double graze_time(const graze_simulation *simulation);
 /* Over every position and velocity. */
 uint64_t graze_hash(const graze_simulation *simulation);
 
-/* A MechanicalObject or RigidBody. The pointers last as long as the simulation. */
+/* Adds a fragment of scene, of one or more elements, under the node with this path. */
+graze_status graze_add(graze_simulation *simulation, const char *parent, const char *xml);
+/* Removes a node, what is below it, and the joints that hold it. */
+graze_status graze_remove(graze_simulation *simulation, const char *node);
+
+/* A MechanicalObject or RigidBody. The pointers last until anything is added or removed, by a call
+ * or by a Spawn or Despawn; if nothing is, as long as the simulation. */
 typedef struct graze_state {
     uint32_t size; /* Set by the caller, to sizeof(graze_state). */
     uint32_t count;
@@ -69,8 +75,11 @@ typedef struct graze_state {
     const double *velocities;
 } graze_state;
 
-/* States are numbered in document order. */
+/* States are numbered in document order, below this count. One keeps its number while it lives; the
+ * number is then vacant until a later state takes it. */
 size_t graze_state_count(const graze_simulation *simulation);
+/* 1 if a state has this number, else 0. */
+int graze_state_exists(const graze_simulation *simulation, size_t index);
 /* The first state in the node with this path, such as "/ball". */
 graze_status graze_find_state(graze_simulation *simulation, const char *node, size_t *index);
 graze_status graze_read_state(graze_simulation *simulation, size_t index, graze_state *state);
@@ -84,7 +93,7 @@ graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_
 typedef struct graze_contact {
     uint32_t size; /* Set by the caller, to sizeof(graze_contact). */
     uint32_t elements[2];
-    const char *nodes[2]; /* Of the two models; they last as long as the simulation. */
+    const char *nodes[2]; /* Of the two models; they last as long as those nodes. */
     double position[3];   /* Midway between the surfaces. */
     double normal[3];     /* From the first model to the second. */
     double distance;      /* Negative where they overlap. */

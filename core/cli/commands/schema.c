@@ -62,7 +62,8 @@ static void print_type(const gz_class *class) {
     const graze_component *about = &class->about;
     const gz_builder *builder = gz_class_builder(class);
     const int tag = gz_language_tag(about->name);
-    const bool container = tag == GZ_TAG_NODE || tag == GZ_TAG_REPEAT;
+    const bool container =
+        tag == GZ_TAG_NODE || tag == GZ_TAG_REPEAT || (builder && builder->role == GZ_ROLE_SPAWN);
     printf("<xs:complexType name=\"%s\" mixed=\"true\">\n  <xs:%s minOccurs=\"0\" "
            "maxOccurs=\"unbounded\"%s\n",
            about->name, container ? "group ref=\"_content\"" : "sequence",

@@ -5,6 +5,48 @@
 
 #include <string.h>
 
+static graze_status is_taken(const gz_node *node, uint32_t repeat, bool *taken) {
+    gz_graph *graph = node->graph;
+    const char *key =
+        repeat > 1 ? gz_arena_format(&graph->loading, "%s[%u]", node->name, repeat) : node->name;
+    GZ_NEED(key);
+    *taken = gz_name_map_get(&graph->children, node->parent, key, strlen(key));
+    return GRAZE_OK;
+}
+
+/* Raises `repeat` to a number that no living sibling of its name has, just after one that is taken.
+ * The search doubles its stride and then bisects, as there may be very many. */
+static graze_status find_free_repeat(gz_node *node) {
+    uint32_t low = node->repeat;
+    bool taken;
+    GZ_TRY(is_taken(node, node->repeat, &taken));
+    for (uint32_t stride = 1; taken; stride *= 2) {
+        low = node->repeat;
+        GZ_TRY(is_taken(node, node->repeat += stride, &taken));
+    }
+    while (node->repeat - low > 1) {
+        const uint32_t middle = low + (node->repeat - low) / 2;
+        GZ_TRY(is_taken(node, middle, &taken));
+        *(taken ? &low : &node->repeat) = middle;
+    }
+    return GRAZE_OK;
+}
+
+/* Its older siblings come and go, so the journal keeps the number that it gets. */
+static graze_status number_top_node(gz_loader *loader, gz_node *node) {
+    gz_edit *edit = node->edit;
+    if (loader->top_nodes++ < edit->repeats.count) {
+        node->repeat = edit->repeats.items[loader->top_nodes - 1];
+        return GRAZE_OK;
+    }
+    if (loader->keeps_name && node->repeat == 1) {
+        node->repeat += (uint32_t)(edit->copy % INT32_MAX); /* As in a Repeat. */
+    }
+    GZ_TRY(find_free_repeat(node));
+    GZ_NEED(gz_array_push(&edit->repeats, node->repeat));
+    return GRAZE_OK;
+}
+
 graze_status gz_add_node(gz_loader *loader, gz_open_node *parent, const char *name, gz_place place,
                          gz_open_node *added) {
     gz_graph *graph = loader->graph;
@@ -41,6 +83,10 @@ graze_status gz_add_node(gz_loader *loader, gz_open_node *parent, const char *na
     const gz_node *latest =
         first || edit->parent ? gz_name_map_get(&loader->namesakes, above, name, length) : NULL;
     node->repeat = latest ? latest->repeat + 1 : first ? 2 : 1;
+    if (above == edit->parent) {
+        node->repeat = latest ? node->repeat : 1;
+        GZ_TRY(number_top_node(loader, node));
+    }
     GZ_NEED(node->repeat == 1 || gz_name_map_put(&loader->namesakes, above, name, length, node));
     return node->repeat == 1 || graph->indexed ? gz_index_node(node) : GRAZE_OK;
 }

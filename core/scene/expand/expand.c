@@ -232,11 +232,18 @@ graze_status gz_expand_children(gz_expansion *walk, const gz_element *element,
     return GRAZE_OK;
 }
 
-graze_status gz_expand(gz_loader *loader, gz_element *root) {
+graze_status gz_expand(gz_loader *loader, gz_element *root, const gz_spawn *spawn) {
+    const gz_edit *edit = loader->graph->edit;
     const gz_inclusion scene = {.root = root};
+    GZ_TRY(spawn ? gz_enter_spawn_scope(loader, spawn->content) : GRAZE_OK);
     for (int pass = 0; pass < 2; pass++) {
-        gz_expansion walk = {.loader = loader, .counting = pass == 0, .inclusion = &scene};
-        GZ_TRY(gz_expand_element(&walk, root, NULL, NULL));
+        gz_expansion walk = {.loader = loader,
+                             .counting = pass == 0,
+                             .inclusion = spawn ? spawn->content->inclusion : &scene};
+        gz_open_node parent = edit->parent ? gz_reopen_node(edit->parent) : (gz_open_node){0};
+        GZ_TRY(spawn          ? gz_expand_round(&walk, spawn->content->element, edit->copy, &parent)
+               : edit->parent ? gz_expand_children(&walk, root, &parent)
+                              : gz_expand_element(&walk, root, NULL, NULL));
     }
     return GRAZE_OK;
 }

@@ -71,6 +71,23 @@ static graze_status add(gz_expansion *walk, const gz_component *draft, gz_open_n
                                                        : gz_add_component(loader, parent, *draft);
 }
 
+/* The content of a Spawn counts once. The stages that are implied depend on its states. */
+static graze_status count_component(gz_expansion *walk, const gz_element *element, gz_role role) {
+    if (role == GZ_ROLE_STATE && walk->in_spawn) {
+        const char *name = element->class->about.name;
+        GZ_NEED(
+            gz_name_map_put(&walk->loader->state_classes, NULL, name, strlen(name), (void *)name));
+    }
+    if (role != GZ_ROLE_SPAWN) {
+        return GRAZE_OK;
+    }
+    const bool was_in_spawn = walk->in_spawn;
+    walk->in_spawn = true;
+    const graze_status status = gz_expand_round(walk, element, 0, NULL);
+    walk->in_spawn = was_in_spawn;
+    return status;
+}
+
 graze_status gz_expand_component(gz_expansion *walk, gz_element *element, const char *name,
                                  gz_open_node *parent) {
     gz_loader *loader = walk->loader;
@@ -78,14 +95,23 @@ graze_status gz_expand_component(gz_expansion *walk, gz_element *element, const 
         GZ_TRY(look_up(loader, element));
     }
     if (element->included) {
-        return gz_expand_include(walk, element, parent);
+        const graze_status status = gz_expand_include(walk, element, parent);
+        if (loader->graph->edit->spawn) { /* It outlives the documents that one copy reads. */
+            element->looked_up = false;
+            element->included = NULL;
+        }
+        return status;
     }
-    if (walk->counting) {
+    if (walk->counting && !walk->in_spawn && !element->first_child) {
         return GRAZE_OK;
     }
     const gz_builder *builder = element->class ? gz_class_builder(element->class) : NULL;
+    if (walk->counting) {
+        return builder ? count_component(walk, element, builder->role) : GRAZE_OK;
+    }
+    const bool spawns = builder && builder->role == GZ_ROLE_SPAWN;
     const bool visual = builder && builder->role == GZ_ROLE_VISUAL;
-    if (element->first_child && builder && !visual) {
+    if (element->first_child && builder && !visual && !spawns) {
         gz_say(loader->report, GRAZE_ERROR, element->first_child->place,
                "<%s> is inside <%s>, which holds no elements" GZ_HINT "end <%s ...> with />",
                element->first_child->tag, element->tag, element->tag);
@@ -101,6 +127,7 @@ graze_status gz_expand_component(gz_expansion *walk, gz_element *element, const 
     /* It keeps its place after a bad expression, so that its users add no errors of their own. */
     draft.progress = status == GRAZE_OK ? GZ_UNBUILT : GZ_UNREADABLE;
     GZ_TRY(gz_apply_inclusions(walk, &draft));
+    GZ_TRY(spawns ? gz_keep_spawn_content(walk, element, &draft.product) : GRAZE_OK);
     if (name) {
         GZ_TRY(gz_replace_setting(loader->graph, &draft, (gz_setting){"name", name}));
     }

@@ -56,7 +56,8 @@ static graze_status find_root(gz_expansion *walk, gz_element *element, gz_elemen
                         "include: cannot find the file \"%s\"" GZ_DATA_PATH_HINT, href);
     }
     GZ_TRY(gz_load_document(loader, element->place, path, root));
-    element->included = href == written ? *root : NULL;
+    /* The elements of a Spawn outlive the documents that one copy reads. */
+    element->included = href == written && !loader->graph->edit->spawn ? *root : NULL;
     walk->computed_counts += href != written;
     return GRAZE_OK;
 }

@@ -28,6 +28,16 @@ typedef struct gz_expansion {
     bool merging;  /* Into nodes and components of the same name. */
 } gz_expansion;
 
+/* A Spawn's element, with what was in scope there. It lasts as long as the Spawn. */
+typedef struct gz_spawn_content {
+    const gz_element *element;
+    const gz_inclusion *inclusion;
+    const gz_param *params; /* The outermost first. */
+    size_t param_count;
+} gz_spawn_content;
+
+graze_status gz_keep_spawn_content(gz_expansion *walk, const gz_element *element, void **content);
+graze_status gz_enter_spawn_scope(gz_loader *loader, const gz_spawn_content *content);
 /* The children of a Repeat or Spawn, with its index at `round`. */
 graze_status gz_expand_round(gz_expansion *walk, const gz_element *element, uint64_t round,
                              gz_open_node *parent);

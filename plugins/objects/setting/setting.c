@@ -93,4 +93,7 @@ GZ_COMPONENT(exporter, named, "VTKExporter",
              no_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_ANY_ATTRIBUTES,
              .build = build_exporter);
 
-GRAZE_PLUGIN(&gravity_component, &required_plugin, &visual_model, &visual_style, &exporter);
+extern const graze_component spawn_component, despawn_component;
+
+GRAZE_PLUGIN(&gravity_component, &spawn_component, &despawn_component, &required_plugin,
+             &visual_model, &visual_style, &exporter);
