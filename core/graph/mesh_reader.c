@@ -7,21 +7,17 @@
 #include <stdio.h>
 #include <string.h>
 
-static graze_status refuse_extension(gz_runtime *runtime, gz_place asked_from, const char *path) {
+static graze_status list_extensions(gz_runtime *runtime, char known[GZ_PROBLEM_SIZE]) {
     gz_classes all = {0};
-    char known[GZ_PROBLEM_SIZE] = "";
     const graze_status status = gz_all_classes(runtime->context->registry, &runtime->report, &all);
     for (size_t i = 0; i < all.count; i++) {
         if (all.items[i]->extensions) {
             const size_t used = strlen(known);
-            snprintf(known + used, sizeof known - used, " %s", all.items[i]->extensions);
+            snprintf(known + used, GZ_PROBLEM_SIZE - used, " %s", all.items[i]->extensions);
         }
     }
     gz_array_free(&all);
-    GZ_TRY(status);
-    return gz_error(&runtime->report, asked_from,
-                    "\"%s\" has no extension of a mesh format" GZ_HINT "Graze reads%s", path,
-                    known);
+    return status;
 }
 
 graze_status gz_find_mesh_format(gz_runtime *runtime, gz_place asked_from, const char *path,
@@ -34,7 +30,14 @@ graze_status gz_find_mesh_format(gz_runtime *runtime, gz_place asked_from, const
     const gz_class *class;
     GZ_TRY(gz_find_class(runtime->context->registry, &runtime->report, extension, &class));
     *format = class ? gz_class_interface(class, GZ_MESH_FORMAT_ID, GZ_INTERNAL_VERSION) : NULL;
-    return *format ? GRAZE_OK : refuse_extension(runtime, asked_from, path);
+    if (*format) {
+        return GRAZE_OK;
+    }
+    char known[GZ_PROBLEM_SIZE] = "";
+    GZ_TRY(list_extensions(runtime, known));
+    return gz_error(&runtime->report, asked_from,
+                    "\"%s\" has no extension of a mesh format" GZ_HINT "Graze reads%s", path,
+                    known);
 }
 
 static graze_status read_as(gz_mesh_source source, const gz_mesh_format *format,
