@@ -39,6 +39,9 @@ class Structure(unittest.TestCase):
         self.assertIn("CollisionPipeline", names)
         self.assertEqual(rules.plugin_names_in_the_core(SOURCES, names), [])
 
+    def test_the_world_knows_no_graph(self):
+        self.assertEqual(rules.graph_in_the_world(SOURCES), [])
+
     def test_a_plugin_uses_no_other_and_no_room_past_the_step(self):
         for path, name in includes("plugins"):
             nearby = (path.parent / name).resolve()
