@@ -1,69 +1,22 @@
-/* The bounds of solid shapes. */
-#include "geometry/shape.h"
+#include "geometry/shapes/types.h"
 
-#include "geometry/convex/hull.h"
+const gz_shape_type *const gz_shape_types[GZ_SHAPE_KINDS] = {
+    [GZ_POINT] = &gz_point_type,       [GZ_LINE] = &gz_line_type,
+    [GZ_TRIANGLE] = &gz_triangle_type, [GZ_SPHERE] = &gz_sphere_type,
+    [GZ_BOX] = &gz_box_type,           [GZ_CAPSULE] = &gz_capsule_type,
+    [GZ_CYLINDER] = &gz_cylinder_type, [GZ_ELLIPSOID] = &gz_ellipsoid_type,
+    [GZ_HULL] = &gz_hull_type,         [GZ_PLANE] = &gz_plane_type};
 
-/* How far a centred shape extends along a unit vector of its own frame. */
-static inline double extent(const gz_shape *shape, gz_vec3 along) {
-    const gz_vec3 size = shape->size;
-    switch (shape->kind) {
-    case GZ_BOX:
-        return gz_dot(gz_abs_each(along), size);
-    case GZ_CAPSULE:
-        return size.x + size.y * fabs(along.y);
-    case GZ_CYLINDER:
-        return size.x * sqrt(along.x * along.x + along.z * along.z) + size.y * fabs(along.y);
-    case GZ_ELLIPSOID:
-        return gz_length(gz_mul_each(along, size));
-    case GZ_PLANE:
-        return INFINITY;
-    default:
-        return 0;
+double gz_convex_radius(const gz_convex *shape) {
+    if (gz_is_element(shape)) {
+        return sqrt(
+            gz_max(gz_length_squared(shape->corners[1]), gz_length_squared(shape->corners[2])));
     }
+    return gz_shape_radius(&(gz_shape){shape->kind, shape->size, shape->hull});
 }
 
-static gz_vec3 hull_extents(const gz_hull *hull, gz_mat3 turn, double sign) {
-    double reach[3];
-    for (int axis = 0; axis < 3; axis++) {
-        const gz_vec3 along = turn.row[axis];
-        const uint32_t vertex = gz_hull_support(hull, gz_scale(along, sign));
-        reach[axis] = gz_dot(along, hull->vertices[vertex]);
-    }
-    return gz_load3(reach);
-}
-
-gz_aabb gz_shape_bounds(const gz_shape *shape, gz_pose pose) {
-    gz_vec3 half = {shape->size.x, shape->size.x, shape->size.x};
-    if (shape->kind != GZ_SPHERE) {
-        const gz_mat3 turn = gz_quat_matrix(pose.rotation);
-        if (shape->kind == GZ_HULL) {
-            return (gz_aabb){gz_add(pose.position, hull_extents(shape->hull, turn, -1)),
-                             gz_add(pose.position, hull_extents(shape->hull, turn, 1))};
-        }
-        half = gz_v3(extent(shape, turn.row[0]), extent(shape, turn.row[1]),
-                     extent(shape, turn.row[2]));
-    }
-    return (gz_aabb){gz_sub(pose.position, half), gz_add(pose.position, half)};
-}
-
-double gz_shape_radius(const gz_shape *shape) {
-    const gz_vec3 size = shape->size;
-    switch (shape->kind) {
-    case GZ_SPHERE:
-        return size.x;
-    case GZ_BOX:
-        return gz_length(size);
-    case GZ_CAPSULE:
-        return size.x + size.y;
-    case GZ_CYLINDER:
-        return sqrt(size.x * size.x + size.y * size.y);
-    case GZ_ELLIPSOID:
-        return gz_max(size.x, gz_max(size.y, size.z));
-    case GZ_HULL:
-        return shape->hull->radius;
-    case GZ_PLANE:
-        return INFINITY;
-    default:
-        return 0;
-    }
+double gz_gap_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal) {
+    const gz_vec3 between = gz_sub(gz_core_support(b, gz_neg(normal)), gz_core_support(a, normal));
+    return gz_dot(normal, gz_add(gz_sub(b->center, a->center), between)) - a->rounding -
+           b->rounding;
 }

@@ -3,6 +3,7 @@
 
 #include "base/pose.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -58,7 +59,39 @@ static inline gz_aabb gz_points_bounds(const double *points, size_t count) {
     return box;
 }
 
+/* Of a body of unit density. */
+typedef struct gz_moments {
+    double volume;
+    gz_vec3 center;
+    gz_mat3 spread; /* The integral of r r^T, about the centre. */
+} gz_moments;
+
+typedef struct gz_convex gz_convex;
+typedef struct gz_feature gz_feature;
+
+/* All that the general tests need of a kind of shape; closed forms for some pairs are shortcuts
+ * beside it. A plane has only bounds and a radius, and a mesh's element only the first two. */
+typedef struct gz_shape_type {
+    gz_vec3 (*support)(const gz_convex *shape, gz_vec3 direction); /* See gz_core_support. */
+    /* Adds the corners of gz_find_feature to an empty feature, with the shape about `center`. */
+    void (*feature)(const gz_convex *shape, gz_vec3 direction, double least_cosine, gz_vec3 center,
+                    gz_feature *feature);
+    gz_aabb (*bounds)(const gz_shape *shape, gz_pose pose);
+    double (*radius)(const gz_shape *shape);
+    gz_moments (*moments)(const gz_shape *shape);
+    int core_rank; /* Its core is 0: a point, 1: a segment, 2: more, 3: unbounded. */
+    bool curved;   /* Its core is no polytope, so a search only approaches a distance. */
+    bool touches_at_a_point;
+} gz_shape_type;
+
+extern const gz_shape_type *const gz_shape_types[GZ_SHAPE_KINDS];
+
 /* The tightest box round a placed solid. A plane's is infinite. */
-gz_aabb gz_shape_bounds(const gz_shape *shape, gz_pose pose);
-/* Of the smallest ball about the shape's own origin that holds it. */
-double gz_shape_radius(const gz_shape *shape);
+static inline gz_aabb gz_shape_bounds(const gz_shape *shape, gz_pose pose) {
+    return gz_shape_types[shape->kind]->bounds(shape, pose);
+}
+
+/* Of the smallest ball about a solid's own origin that holds it. */
+static inline double gz_shape_radius(const gz_shape *shape) {
+    return gz_shape_types[shape->kind]->radius(shape);
+}

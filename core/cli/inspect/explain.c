@@ -115,7 +115,7 @@ static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_
         return GRAZE_OK;
     }
     gz_nearest nearest;
-    GZ_TRY(gz_nearest_elements(a, b, &nearest));
+    GZ_TRY(gz_nearest_elements(engine, a, b, &nearest));
     const double reach = gz_reach(engine->intersection, a, b);
     const bool apart = nearest.distance >= reach && nearest.distance > 0;
     outcome->distance = nearest.distance;

@@ -11,14 +11,15 @@ bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b);
 /* Whether any position could give them a contact. */
 bool gz_can_meet(const gz_engine *engine, const gz_model *a, const gz_model *b);
 
-/* The nearest two elements, by brute force. Within one node, those that share a vertex are passed
+/* The nearest two elements. Within one node, those that share a vertex are passed
  * over. `distance` is infinite if there are none. */
 typedef struct gz_nearest {
     double distance;
     uint32_t a, b;
 } gz_nearest;
 
-graze_status gz_nearest_elements(const gz_model *a, const gz_model *b, gz_nearest *nearest);
+graze_status gz_nearest_elements(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                                 gz_nearest *nearest);
 /* Where two triangle models cut through each other. */
 graze_status gz_count_model_crossings(const gz_engine *engine, const gz_model *a, const gz_model *b,
                                       uint64_t *crossings);

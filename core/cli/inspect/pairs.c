@@ -1,9 +1,11 @@
 /* Facts about two models. */
 #include "cli/inspect/inspect.h"
+#include "collision/index.h"
 #include "geometry/mesh/crossing.h"
+#include "world/element.h"
 #include "world/pair_filter.h"
 
-#include <string.h>
+#include <float.h>
 
 bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b) {
     const gz_intersection *method = engine->intersection;
@@ -15,92 +17,75 @@ bool gz_can_meet(const gz_engine *engine, const gz_model *a, const gz_model *b) 
     return gz_judge_pair(a, b) == GZ_PAIR_KEPT && gz_has_test(engine, a, b);
 }
 
-/* An element with a ball around it, which spares most exact tests. */
-typedef struct element {
-    gz_convex shape;
-    double radius;
-    uint32_t vertices[3];
-} element;
+typedef struct element_search {
+    const gz_model *a, *b;
+    gz_nearest nearest;
+    uint64_t crossings;
+} element_search;
 
-static element element_of(const gz_model *model, uint32_t index) {
-    element made = {.vertices = {index, index, index}};
-    if (model->kind > GZ_TRIANGLE) {
-        const gz_shape shape = gz_model_shape(model, index);
-        made.shape = gz_place_shape(&shape, gz_model_pose(model, index));
-    } else {
-        const uint32_t count = (uint32_t)model->kind - GZ_POINT + 1;
-        gz_vec3 corners[3];
-        for (uint32_t i = 0; i < 3; i++) {
-            made.vertices[i] = count > 1 ? model->mesh->corners[count * index + i % count] : index;
-            corners[i] = gz_model_vertex(model, made.vertices[i]);
-        }
-        made.shape = gz_place_corners(corners, (int)count);
-    }
-    made.radius = model->kind == GZ_PLANE ? INFINITY : gz_convex_radius(&made.shape);
-    return made;
-}
-
-static bool share_a_vertex(const element *a, const element *b) {
-    for (int i = 0; i < 9; i++) {
-        if (a->vertices[i / 3] == b->vertices[i % 3]) {
-            return true;
-        }
-    }
-    return false;
-}
-
-graze_status gz_nearest_elements(const gz_model *a, const gz_model *b, gz_nearest *nearest) {
-    *nearest = (gz_nearest){.distance = INFINITY};
-    element *others = gz_alloc(b->element_count, sizeof *others);
-    GZ_NEED(others);
-    for (uint32_t k = 0; k < b->element_count; k++) {
-        others[k] = element_of(b, k);
-    }
-    for (uint32_t i = 0; i < a->element_count; i++) {
-        const element mine = element_of(a, i);
-        for (uint32_t k = 0; k < b->element_count; k++) {
-            const double least = gz_length(gz_sub(mine.shape.center, others[k].shape.center)) -
-                                 mine.radius - others[k].radius;
-            if (least >= nearest->distance ||
-                (a->node == b->node && share_a_vertex(&mine, &others[k]))) {
-                continue;
-            }
-            const double distance = gz_distance(&mine.shape, &others[k].shape).distance;
-            *nearest = distance < nearest->distance ? (gz_nearest){distance, i, k} : *nearest;
-        }
-    }
-    gz_free(others);
+static graze_status search(const gz_engine *engine, element_search *self, double reach,
+                           gz_pair_visitor *visit) {
+    const graze_status queued[] = {gz_index_queue_tree(engine->index, self->a),
+                                   gz_index_queue_tree(engine->index, self->b)};
+    gz_index_fit_trees(engine->index);
+    GZ_NEED(queued[0] == GRAZE_OK && queued[1] == GRAZE_OK);
+    gz_index_find_pairs(engine->index, self->a, self->b,
+                        (gz_tree_search){.reach = reach, .visit = visit, .context = self});
     return GRAZE_OK;
 }
 
-static bool freeze_mesh(const gz_model *model, graze_simd simd, gz_arena *arena,
-                        gz_rigid_mesh *mesh) {
-    const uint32_t count =
-        model->flags & GZ_MODEL_PLACED ? model->mesh->vertex_count : model->state->size;
-    double *vertices = GZ_NEW(arena, double, 3 * (size_t)count);
-    for (uint32_t i = 0; vertices && i < count; i++) {
-        gz_store3(vertices + 3 * (size_t)i, gz_model_vertex(model, i));
+/* Of equally near pairs the first stays, whatever order they come in. */
+static bool keep_nearest(void *context, const gz_element_pair *pairs, size_t count) {
+    element_search *self = context;
+    gz_nearest *best = &self->nearest;
+    for (const gz_element_pair *pair = pairs; pair < pairs + count; pair++) {
+        const gz_convex a = gz_model_element(self->a, pair->a),
+                        b = gz_model_element(self->b, pair->b);
+        const double least =
+            gz_length(gz_sub(a.center, b.center)) - gz_convex_radius(&a) - gz_convex_radius(&b);
+        if (least > best->distance || (self->a->source->node == self->b->source->node &&
+                                       gz_share_a_vertex(self->a, pair->a, self->b, pair->b))) {
+            continue;
+        }
+        const double distance = gz_distance(&a, &b).distance;
+        const bool earlier = pair->a != best->a ? pair->a < best->a : pair->b < best->b;
+        if (distance < best->distance || (distance == best->distance && earlier)) {
+            *best = (gz_nearest){distance, pair->a, pair->b};
+        }
     }
-    *mesh = (gz_rigid_mesh){.vertices = vertices,
-                            .corners = model->mesh->corners,
-                            .vertex_count = count,
-                            .triangle_count = model->element_count};
-    return vertices && gz_rigid_mesh_build(mesh, GZ_VOLUME_AABB, simd);
+    return true;
+}
+
+/* Doubles the reach until some pair lies within it. */
+graze_status gz_nearest_elements(const gz_engine *engine, const gz_model *a, const gz_model *b,
+                                 gz_nearest *nearest) {
+    element_search self = {a, b, .nearest = {.distance = INFINITY}};
+    for (double reach = FLT_EPSILON; reach < FLT_MAX;) {
+        GZ_TRY(search(engine, &self, reach, keep_nearest));
+        reach =
+            self.nearest.distance <= reach ? INFINITY : gz_min(2 * reach, self.nearest.distance);
+    }
+    *nearest = self.nearest;
+    return GRAZE_OK;
+}
+
+static bool count_crossings(void *context, const gz_element_pair *pairs, size_t count) {
+    element_search *self = context;
+    for (size_t i = 0; i < count; i++) {
+        gz_vec3 a[3], b[3];
+        gz_element_corners(self->a, pairs[i].a, a);
+        gz_element_corners(self->b, pairs[i].b, b);
+        self->crossings += gz_triangles_cross(a, b);
+    }
+    return true;
 }
 
 graze_status gz_count_model_crossings(const gz_engine *engine, const gz_model *a, const gz_model *b,
                                       uint64_t *crossings) {
-    const graze_simd simd = engine->runtime.simd;
-    gz_arena arena = {0};
-    gz_rigid_mesh first = {0}, second = {0};
-    const bool built =
-        freeze_mesh(a, simd, &arena, &first) && freeze_mesh(b, simd, &arena, &second);
-    *crossings =
-        built ? gz_count_crossings(&first, GZ_POSE_IDENTITY, &second, GZ_POSE_IDENTITY, simd) : 0;
-    gz_rigid_mesh_free(&first);
-    gz_rigid_mesh_free(&second);
-    gz_arena_free(&arena);
-    return built ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
+    element_search self = {.a = a, .b = b};
+    GZ_TRY(search(engine, &self, 0, count_crossings));
+    *crossings = self.crossings;
+    return GRAZE_OK;
 }
 
 const char *gz_response_name(const gz_engine *engine, const gz_model *a, const gz_model *b) {

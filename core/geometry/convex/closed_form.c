@@ -114,7 +114,7 @@ static bool solid_to_point(const gz_convex *solid, gz_vec3 p, gz_separation *fou
         return true;
     }
     default:
-        return hull_to_point(solid->hull, p, found);
+        return solid->kind == GZ_HULL && hull_to_point(solid->hull, p, found);
     }
 }
 

@@ -3,17 +3,19 @@
 
 #include "geometry/convex/hull.h"
 
-typedef struct gz_convex {
+struct gz_convex {
     gz_shape_kind kind;
     const gz_hull *hull;
     gz_vec3 size;
+    /* A shape is its core grown by this radius: a sphere's core is a point, a capsule's a segment.
+     * Cores mostly stay apart when shapes overlap, and then the depth needs no search inside. */
     double rounding;
     gz_vec3 center;
     union {
         gz_vec3 axes[3];    /* Of a solid: its own, in the world. */
         gz_vec3 corners[3]; /* Of a point, line or triangle, from `center`. The last repeats. */
     };
-} gz_convex;
+};
 
 /* An ellipsoid's is just under its least radius of curvature, so its core is convex. */
 static inline double gz_shape_rounding(const gz_shape *shape) {
@@ -45,12 +47,6 @@ static inline bool gz_is_element(const gz_convex *shape) {
     return shape->kind <= GZ_TRIANGLE;
 }
 
-/* A shape is its core grown by this radius: a sphere's core is a point, and a capsule's a segment.
- * Cores mostly stay apart when shapes overlap, and then the depth needs no search inside. */
-static inline double gz_rounding(const gz_convex *shape) {
-    return shape->rounding;
-}
-
 /* A vector of the world in a solid's own axes, and back. */
 static inline gz_vec3 gz_into_axes(const gz_convex *solid, gz_vec3 vector) {
     return gz_v3(gz_dot(solid->axes[0], vector), gz_dot(solid->axes[1], vector),
@@ -63,7 +59,10 @@ static inline gz_vec3 gz_out_of_axes(const gz_convex *solid, gz_vec3 local) {
 
 /* A point of the core that is farthest along the unit `direction`, from `center`. Not for a plane.
  */
-gz_vec3 gz_core_support(const gz_convex *shape, gz_vec3 direction);
+static inline gz_vec3 gz_core_support(const gz_convex *shape, gz_vec3 direction) {
+    return gz_shape_types[shape->kind]->support(shape, direction);
+}
+
 /* Of the smallest ball about `center` that holds the shape. */
 double gz_convex_radius(const gz_convex *shape);
 /* The gap between two bounded shapes along a unit vector. Its largest value is their distance. */

@@ -4,16 +4,12 @@
 #include "geometry/convex/closed_form.h"
 #include "geometry/convex/difference.h"
 
-static bool is_curved(const gz_convex *shape) {
-    return shape->kind == GZ_CYLINDER || shape->kind == GZ_ELLIPSOID;
-}
-
 static gz_difference difference_of(const gz_convex *a, const gz_convex *b) {
     const double radius_a = gz_convex_radius(a), radius_b = gz_convex_radius(b);
     const gz_vec3 offset = gz_sub(a->center, b->center);
     const double noise = 2e-14 * (radius_a + radius_b + gz_length(offset));
     const double size = gz_min(radius_a, radius_b);
-    const bool curved = is_curved(a) || is_curved(b);
+    const bool curved = gz_shape_types[a->kind]->curved || gz_shape_types[b->kind]->curved;
     return (gz_difference){.a = a,
                            .b = b,
                            .offset = offset,
@@ -78,10 +74,7 @@ static gz_separation plane_to_core(const gz_convex *plane, const gz_convex *b) {
 
 /* Simpler cores have lower ranks, and go second. */
 static int rank(const gz_convex *shape) {
-    static const int ranks[GZ_SHAPE_KINDS] = {
-        [GZ_POINT] = 0, [GZ_SPHERE] = 0,   [GZ_LINE] = 1,      [GZ_CAPSULE] = 1, [GZ_TRIANGLE] = 2,
-        [GZ_BOX] = 2,   [GZ_CYLINDER] = 2, [GZ_ELLIPSOID] = 2, [GZ_HULL] = 2,    [GZ_PLANE] = 3};
-    return ranks[shape->kind];
+    return gz_shape_types[shape->kind]->core_rank;
 }
 
 static bool between_cores(const gz_convex *a, const gz_convex *b, double reach,
@@ -105,7 +98,7 @@ bool gz_distance_within(const gz_convex *a, const gz_convex *b, double reach,
                         gz_separation *found) {
     const bool swapped = rank(a) < rank(b);
     const gz_convex *first = swapped ? b : a, *second = swapped ? a : b;
-    const double rounding = gz_rounding(first) + gz_rounding(second);
+    const double rounding = first->rounding + second->rounding;
     gz_separation cores;
     if (!between_cores(first, second, reach + rounding, &cores) ||
         !(cores.distance <= reach + rounding)) {
@@ -113,7 +106,7 @@ bool gz_distance_within(const gz_convex *a, const gz_convex *b, double reach,
     }
     const double distance = cores.distance - rounding;
     const gz_vec3 on_first =
-        gz_add(first->center, gz_add_scaled(cores.on_a, cores.normal, gz_rounding(first)));
+        gz_add(first->center, gz_add_scaled(cores.on_a, cores.normal, first->rounding));
     const gz_separation whole = {distance, cores.normal, on_first,
                                  gz_add_scaled(on_first, cores.normal, distance)};
     *found = swapped ? gz_separation_swapped(whole) : whole;

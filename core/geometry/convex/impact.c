@@ -22,7 +22,7 @@ gz_convex gz_sweep_at(const gz_sweep *sweep, double time) {
 static double turning_speed(const gz_sweep *sweep, const gz_sweep *other, gz_vec3 normal) {
     const gz_convex *shape = &sweep->start;
     if (shape->kind != GZ_PLANE) {
-        const double lever = gz_convex_radius(shape) - gz_rounding(shape);
+        const double lever = gz_convex_radius(shape) - shape->rounding;
         return gz_length(gz_cross(sweep->turn, normal)) * lever;
     }
     /* A plane turns the normal itself, and so the other's motion along it. */

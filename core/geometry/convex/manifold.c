@@ -1,5 +1,6 @@
 /* A manifold is where the features that two shapes turn to each other overlap, seen along the
- * normal. One feature, the guest, is cut to the outline of the other, the host. */
+ * normal. The incident feature is clipped to the outline of the reference one (Sutherland and
+ * Hodgman, "Reentrant Polygon Clipping", 1974). */
 #include "geometry/convex/manifold.h"
 
 #include "geometry/convex/patch.h"
@@ -10,29 +11,31 @@ static const double face_cosine = 0.9;
 static const double box_cosine = 0.5;
 static const uint32_t nearest_id = 0x7FFFFFFF;
 
-typedef struct meeting {
+typedef struct clipping {
     gz_vec3 origin;     /* Of the features: the smaller shape's centre. */
-    gz_vec3 up;         /* The normal, from the host to the guest. */
+    gz_vec3 up;         /* The normal, from the reference feature to the incident one. */
     double size, reach; /* The former is the smaller shape's radius. */
     double rounding;    /* Of both. */
-    bool guest_is_a;
+    bool incident_is_a;
     int count;
     gz_manifold_point points[GZ_PATCH_CORNERS];
-} meeting;
+} clipping;
 
-static void add_point(meeting *self, gz_corner guest, double gap) {
+static void add_point(clipping *self, gz_corner incident, double gap) {
     if (gap <= self->reach) {
-        const gz_vec3 on_a = self->guest_is_a ? guest.at : gz_add_scaled(guest.at, self->up, -gap);
-        self->points[self->count++] = (gz_manifold_point){
-            gz_add(self->origin, on_a), gap, guest.id | (self->guest_is_a ? GZ_CORNER_OF_A : 0)};
+        const gz_vec3 on_a =
+            self->incident_is_a ? incident.at : gz_add_scaled(incident.at, self->up, -gap);
+        self->points[self->count++] =
+            (gz_manifold_point){gz_add(self->origin, on_a), gap,
+                                incident.id | (self->incident_is_a ? GZ_CORNER_OF_A : 0)};
     }
 }
 
-static bool coincide(const meeting *self, gz_corner a, gz_corner b) {
+static bool coincide(const clipping *self, gz_corner a, gz_corner b) {
     return gz_length_squared(gz_sub(a.at, b.at)) <= 1e-12 * self->size * self->size;
 }
 
-static void add_above_plane(meeting *self, const gz_corner *corners, int count, gz_vec3 point,
+static void add_above_plane(clipping *self, const gz_corner *corners, int count, gz_vec3 point,
                             gz_vec3 normal) {
     const double stretch = 1 / gz_dot(normal, self->up);
     for (int k = 0; k < count; k++) {
@@ -45,33 +48,34 @@ static void add_above_plane(meeting *self, const gz_corner *corners, int count, 
     }
 }
 
-static void meet_face(meeting *self, const gz_feature *host, const gz_feature *guest) {
+static void clip_to_face(clipping *self, const gz_feature *reference, const gz_feature *incident) {
     gz_corner corners[GZ_PATCH_CORNERS];
-    int count = guest->count;
+    int count = incident->count;
     for (int k = 0; k < count; k++) {
-        corners[k] = guest->corners[k];
+        corners[k] = incident->corners[k];
     }
-    for (int k = 0; k < host->count && count > 0; k++) {
-        const gz_vec3 from = host->corners[k].at;
-        const gz_vec3 edge = gz_sub(host->corners[k + 1 < host->count ? k + 1 : 0].at, from);
+    for (int k = 0; k < reference->count && count > 0; k++) {
+        const gz_vec3 from = reference->corners[k].at;
+        const gz_vec3 edge =
+            gz_sub(reference->corners[k + 1 < reference->count ? k + 1 : 0].at, from);
         const gz_vec3 outwards = gz_cross(edge, self->up);
         const double slack = 1e-9 * self->size * (fabs(edge.x) + fabs(edge.y) + fabs(edge.z));
         count = gz_cut_patch(corners, count, outwards, gz_dot(outwards, from) + slack, (uint32_t)k);
     }
-    add_above_plane(self, corners, count, host->corners[0].at, host->normal);
+    add_above_plane(self, corners, count, reference->corners[0].at, reference->normal);
 }
 
 /* Edges that lie along each other touch at both ends of their overlap; others only cross. */
-static void meet_edge(meeting *self, const gz_feature *host, const gz_feature *guest) {
-    const gz_vec3 start = host->corners[0].at, edge = gz_sub(host->corners[1].at, start);
+static void clip_to_edge(clipping *self, const gz_feature *reference, const gz_feature *incident) {
+    const gz_vec3 start = reference->corners[0].at, edge = gz_sub(reference->corners[1].at, start);
     const gz_vec3 side = gz_unit_or(gz_cross(edge, self->up), gz_v3(0, 0, 0));
     const gz_vec3 along = gz_cross(self->up, side);
-    const gz_vec3 span = gz_sub(guest->corners[1].at, guest->corners[0].at);
+    const gz_vec3 span = gz_sub(incident->corners[1].at, incident->corners[0].at);
     const double length = gz_dot(along, edge), from = gz_dot(along, start);
     if (!(fabs(gz_dot(span, side)) < 0.05 * fabs(gz_dot(span, along)))) {
         return;
     }
-    gz_corner ends[3] = {guest->corners[0], guest->corners[1]};
+    gz_corner ends[3] = {incident->corners[0], incident->corners[1]};
     int count = gz_cut_patch(ends, 2, gz_neg(along), -from, 0);
     count = gz_cut_patch(ends, count, along, from + length, 1);
     const double overlap = fabs(gz_dot(along, gz_sub(ends[1].at, ends[0].at)));
@@ -88,14 +92,14 @@ static void meet_edge(meeting *self, const gz_feature *host, const gz_feature *g
     }
 }
 
-static void find_feature(const meeting *self, const gz_convex *shape, gz_vec3 direction,
+static void find_feature(const clipping *self, const gz_convex *shape, gz_vec3 direction,
                          bool against_face, gz_feature *feature) {
     const double cosine = against_face && shape->kind == GZ_BOX ? box_cosine : face_cosine;
     gz_find_feature(shape, direction, cosine, self->origin, feature);
 }
 
-/* The larger shape is the host where it can be, so that most corners keep the guest's own ids. */
-static void meet(meeting *self, const gz_convex *large, const gz_convex *small) {
+/* The reference is the larger shape's where it can be, so that most corners keep their own ids. */
+static void clip(clipping *self, const gz_convex *large, const gz_convex *small) {
     gz_feature of_large, of_small;
     if (large->kind == GZ_PLANE) {
         find_feature(self, small, gz_neg(self->up), true, &of_small);
@@ -106,13 +110,13 @@ static void meet(meeting *self, const gz_convex *large, const gz_convex *small) 
     find_feature(self, large, self->up, false, &of_large);
     find_feature(self, small, gz_neg(self->up), of_large.count > 2, &of_small);
     if (of_large.count > 2) {
-        meet_face(self, &of_large, &of_small);
+        clip_to_face(self, &of_large, &of_small);
     } else if (of_small.count > 2) {
         self->up = gz_neg(self->up);
-        self->guest_is_a = !self->guest_is_a;
-        meet_face(self, &of_small, &of_large);
+        self->incident_is_a = !self->incident_is_a;
+        clip_to_face(self, &of_small, &of_large);
     } else if (of_large.count == 2 && of_small.count == 2) {
-        meet_edge(self, &of_large, &of_small);
+        clip_to_edge(self, &of_large, &of_small);
     }
 }
 
@@ -121,15 +125,15 @@ static double cut_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal, 
                         gz_manifold *manifold) {
     const double radius_a = gz_convex_radius(a), radius_b = gz_convex_radius(b);
     const bool a_is_small = radius_a < radius_b;
-    meeting self; /* Not zeroed: that would cost as much as the cut. */
+    clipping self; /* Not zeroed: that would cost as much as the cut. */
     self.origin = a_is_small ? a->center : b->center;
     self.up = a_is_small ? gz_neg(normal) : normal;
     self.size = gz_min(radius_a, radius_b);
     self.reach = reach;
-    self.rounding = gz_rounding(a) + gz_rounding(b);
-    self.guest_is_a = a_is_small;
+    self.rounding = a->rounding + b->rounding;
+    self.incident_is_a = a_is_small;
     self.count = 0;
-    meet(&self, a_is_small ? b : a, a_is_small ? a : b);
+    clip(&self, a_is_small ? b : a, a_is_small ? a : b);
     manifold->normal = normal;
     gz_thin_patch(self.points, self.count, 1e-7 * self.size, manifold);
     return self.size;
@@ -140,14 +144,11 @@ void gz_manifold_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal, d
     cut_along(a, b, normal, reach, manifold);
 }
 
-static bool touches_at_a_point(const gz_convex *shape) {
-    return shape->kind == GZ_SPHERE || shape->kind == GZ_POINT || shape->kind == GZ_ELLIPSOID;
-}
-
 void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation *nearest,
                     double reach, gz_manifold *manifold) {
     const gz_manifold_point deepest = {nearest->on_a, nearest->distance, nearest_id};
-    if (touches_at_a_point(a) || touches_at_a_point(b)) {
+    if (gz_shape_types[a->kind]->touches_at_a_point ||
+        gz_shape_types[b->kind]->touches_at_a_point) {
         manifold->normal = nearest->normal;
         manifold->count = 1;
         manifold->points[0] = deepest;

@@ -61,7 +61,7 @@ static gz_vec3 support_rate(const gz_convex *shape, gz_vec3 normal, gz_vec3 turn
     const double squared = gz_max(gz_length_squared(scaled), 1e-200);
     const gz_vec3 across = gz_add_scaled(change, scaled, -gz_dot(change, scaled) / squared);
     const gz_vec3 rate = gz_scale(gz_mul_each(radii, across), 1 / sqrt(squared));
-    return gz_add_scaled(gz_out_of_axes(shape, rate), turn, -gz_rounding(shape));
+    return gz_add_scaled(gz_out_of_axes(shape, rate), turn, -shape->rounding);
 }
 
 static gz_vec3 depth_curvature(const gz_difference *pair, gz_vec3 normal, double depth,

@@ -4,6 +4,10 @@
 
 /* Faces are parallel within a quarter of a degree, and sides within half of one. */
 static const double least_cosine = 1 - 1e-5, most_twist = 0.01;
+/* Of unit axes, the nearest to a direction in their plane has a cosine above 0.707. */
+static const double nearest_of_two = 0.7;
+/* A tilt turns depth into an error of the gaps: this much of the box's size is let pass. */
+static const double most_tilt_error = 2e-5;
 
 /* The larger box's frame, with its axes renamed so that z is the normal of its best face. */
 typedef struct frame {
@@ -36,7 +40,7 @@ static inline int next_axis(int axis) {
 static inline rectangle facing_side(const frame *self, const gz_convex *small, int face,
                                     gz_vec3 between) {
     const int next = next_axis(face), last = next_axis(next);
-    const bool in_order = fabs(gz_dot(*self->x, small->axes[next])) > 0.7;
+    const bool in_order = fabs(gz_dot(*self->x, small->axes[next])) > nearest_of_two;
     const int first = in_order ? next : last, second = in_order ? last : next;
     const gz_vec3 normal = into_frame(self, small->axes[face]);
     const double depth = copysign(gz_axis(small->size, face), -normal.z);
@@ -129,18 +133,20 @@ bool gz_stacked_boxes(const gz_convex *a, const gz_convex *b, double reach, gz_m
         &large->axes[y],
         up,
         {gz_axis(large->size, x), gz_axis(large->size, y), gz_axis(large->size, z)}};
-    const int face = lean.x > 0.9 ? 0 : lean.y > 0.9 ? 1 : 2;
+    const int face = lean.x >= least_cosine ? 0 : lean.y >= least_cosine ? 1 : 2;
     const rectangle side = facing_side(&self, small, face, between);
     const double size = small->size.x + small->size.y + small->size.z;
     const double tilt = fabs(side.normal.x) + fabs(side.normal.y);
-    if (-gaps[z] * tilt > 2e-5 * size) {
+    if (-gaps[z] * tilt > most_tilt_error * size) {
         return false;
     }
-    /* The sideways gaps must be clearly the worse, by more than the tilt could hide. */
+    /* The sideways gaps must be clearly the worse, by more than the tilt could hide: it moves a
+     * corner by at most size * tilt, on either of two axes. */
     const double limit = gz_min(gaps[z], 0) - 2 * size * tilt;
     const double sideways = gz_max(gaps[x], gaps[y]), twist = fabs(side.u.y);
     gz_corner corners[8];
     manifold->normal = small_is_a ? gz_neg(up) : up;
+    /* A corner slides along two sides, each of which a twist moves by up to 2 * size * twist. */
     if (twist < most_twist && sideways + 4 * size * twist < limit) {
         slide_corners(&side, self.half, corners);
         manifold->count =

@@ -2,7 +2,7 @@
 #include "geometry/mesh/crossing.h"
 
 #include "base/memory.h"
-#include "geometry/mesh/crossing_sieve.h"
+#include "geometry/mesh/crossing_cull.h"
 
 #include <float.h>
 
@@ -135,7 +135,7 @@ static bool pair_crosses(const gz_mesh_pair *meshes, gz_element_pair pair) {
 static bool count_batch(void *context, const gz_element_pair *pairs, size_t count) {
     tally *self = context;
     gz_element_pair kept[GZ_MOST_VISITED];
-    count = GZ_KERNEL_FOR(self->simd, gz_sieve_crossings)(&self->meshes, pairs, count, kept);
+    count = GZ_KERNEL_FOR(self->simd, gz_cull_triangles)(&self->meshes, pairs, count, kept);
     for (size_t i = 0; i < count; i++) {
         self->crossings += pair_crosses(&self->meshes, kept[i]);
     }

@@ -48,7 +48,7 @@ static graze_status weld(gz_arena *scratch, const gz_surface_source *source, uin
 }
 
 static bool has_edge(const gz_surface *surface, uint32_t from, uint32_t to) {
-    const uint32_t end = gz_quieter_end(surface, from, to);
+    const uint32_t end = gz_end_of_lower_valence(surface, from, to);
     for (uint32_t i = surface->around.first[end]; i < surface->around.first[end + 1]; i++) {
         const uint32_t *corners = surface->corners + 3 * (size_t)surface->around.items[i];
         if ((corners[0] == from && corners[1] == to) || (corners[1] == from && corners[2] == to) ||

@@ -42,7 +42,7 @@ bool gz_surfaces_manifold(const gz_placed_surface *a, uint32_t triangle_a,
                           gz_manifold *manifold);
 
 /* Of an edge's two ends, the one with fewer triangles round it. */
-static inline uint32_t gz_quieter_end(const gz_surface *surface, uint32_t u, uint32_t v) {
+static inline uint32_t gz_end_of_lower_valence(const gz_surface *surface, uint32_t u, uint32_t v) {
     const uint32_t *first = surface->around.first;
     return first[u + 1] - first[u] <= first[v + 1] - first[v] ? u : v;
 }

@@ -54,7 +54,7 @@ static bool rises_from(const facet *self, int from, int to, gz_vec3 normal, doub
                        gz_vec3 *steepest) {
     const gz_surface *surface = self->mesh->surface;
     const uint32_t u = self->corners[from], v = self->corners[to];
-    const uint32_t hub = gz_quieter_end(surface, u, v), other = hub == u ? v : u;
+    const uint32_t hub = gz_end_of_lower_valence(surface, u, v), other = hub == u ? v : u;
     const gz_vec3 start = own_vertex(self, u), up = into_mesh(self, normal);
     const gz_vec3 edge = gz_unit_or(gz_sub(own_vertex(self, v), start), gz_v3(0, 0, 0));
     double most = sine;
@@ -217,7 +217,7 @@ bool gz_surface_manifold(const gz_placed_surface *mesh, uint32_t triangle, const
         gz_manifold_at(&self.shape, shape, &nearest, reach, manifold);
     } else if (gz_length_squared(self.normal) == 0) {
         return false;
-    } else if (nearest.distance + gz_rounding(shape) > 1e-9 * gz_convex_radius(shape)) {
+    } else if (nearest.distance + shape->rounding > 1e-9 * gz_convex_radius(shape)) {
         const gz_vec3 side =
             gz_scale(self.normal, copysign(1, gz_dot(self.normal, nearest.normal)));
         gz_manifold_along(&self.shape, shape, side, reach, manifold);

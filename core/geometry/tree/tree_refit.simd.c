@@ -1,12 +1,12 @@
 /* Refits a tree's boxes, eight at a time. */
 #include "geometry/tree/tree_lanes.h"
 
-GZ_LANE_FUNCTION gz_eight squared_diagonals(const gz_box_pack *pack) {
-    const gz_eight3 diagonal = gz_eight3_sub(gz_eight3_at(pack->max), gz_eight3_at(pack->min));
-    return gz_eight3_dot(diagonal, diagonal);
+GZ_INLINE gz_lanes squared_diagonals(const gz_box_pack *pack) {
+    const gz_lanes3 diagonal = gz_sub3(gz_load_rows(pack->max), gz_load_rows(pack->min));
+    return gz_dot3(diagonal, diagonal);
 }
 
-static float mean_of(gz_eight sums, uint32_t packs) {
+static float mean_of(gz_lanes sums, uint32_t packs) {
     float sum = 0;
     for (int i = 0; i < GZ_TREE_WIDTH; i++) {
         sum += sums[i];
@@ -14,29 +14,29 @@ static float mean_of(gz_eight sums, uint32_t packs) {
     return sum / ((float)packs * GZ_TREE_WIDTH);
 }
 
-GZ_LANE_FUNCTION void bound_pack(gz_box_pack *pack, const uint32_t *order, gz_elements elements) {
-    gz_eight low[4], high[4];
+GZ_INLINE void bound_pack(gz_box_pack *pack, const uint32_t *order, gz_elements elements) {
+    gz_lanes low[4], high[4];
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < 4; i++) {
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < elements.arity; k++) {
             const uint32_t first = gz_element_vertex(&elements, order[i], k);
             const uint32_t second = gz_element_vertex(&elements, order[i + 4], k);
-            const gz_eight least = gz_two_vertices(elements.low, first, second);
-            const gz_eight most = gz_two_vertices(elements.high, first, second);
-            low[i] = k ? gz_eight_min(low[i], least) : least;
-            high[i] = k ? gz_eight_max(high[i], most) : most;
+            const gz_lanes least = gz_two_vertices(elements.low, first, second);
+            const gz_lanes most = gz_two_vertices(elements.high, first, second);
+            low[i] = k ? gz_lanes_min(low[i], least) : least;
+            high[i] = k ? gz_lanes_max(high[i], most) : most;
         }
     }
-    gz_eight3_store(pack->min, gz_transpose(low));
-    gz_eight3_store(pack->max, gz_transpose(high));
+    gz_store_rows(pack->min, gz_transpose(low));
+    gz_store_rows(pack->max, gz_transpose(high));
 }
 
-GZ_LANE_FUNCTION void bound_packs(gz_tree *tree, gz_elements elements) {
+GZ_INLINE void bound_packs(gz_tree *tree, gz_elements elements) {
     const uint32_t packs = gz_packs_for(tree->levels[0].lanes);
     gz_box_pack *boxes = tree->boxes;
     const uint32_t *order = tree->order;
-    gz_eight spread = {0};
+    gz_lanes spread = {0};
     for (size_t pack = 0; pack < packs; pack++) {
         bound_pack(&boxes[pack], order + pack * GZ_TREE_WIDTH, elements);
         spread += squared_diagonals(&boxes[pack]);
@@ -63,50 +63,49 @@ void GZ_KERNEL(gz_tree_bound_elements)(gz_tree *tree, const gz_elements *element
     }
 }
 
-GZ_LANE_FUNCTION gz_eight extreme(gz_eight a, gz_eight b, bool most) {
-    return most ? gz_eight_max(a, b) : gz_eight_min(a, b);
+GZ_INLINE gz_lanes extreme(gz_lanes a, gz_lanes b, bool most) {
+    return most ? gz_lanes_max(a, b) : gz_lanes_min(a, b);
 }
 
 /* Lane i of the result is the least or the most of `rows[i]`. */
-GZ_LANE_FUNCTION gz_eight extremes(const gz_eight rows[GZ_TREE_WIDTH], bool most) {
-    gz_eight halves[4], quarters[2];
+GZ_INLINE gz_lanes extremes(const gz_lanes rows[GZ_TREE_WIDTH], bool most) {
+    gz_lanes halves[4], quarters[2];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
-        const gz_eight a = rows[2 * i], b = rows[2 * i + 1];
+        const gz_lanes a = rows[2 * i], b = rows[2 * i + 1];
         halves[i] = extreme(__builtin_shufflevector(a, b, 0, 1, 8, 9, 4, 5, 12, 13),
                             __builtin_shufflevector(a, b, 2, 3, 10, 11, 6, 7, 14, 15), most);
     }
 #pragma GCC unroll 2
     for (int i = 0; i < 2; i++) {
-        const gz_eight a = halves[2 * i], b = halves[2 * i + 1];
+        const gz_lanes a = halves[2 * i], b = halves[2 * i + 1];
         quarters[i] = extreme(__builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14),
                               __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15), most);
     }
-    const gz_eight a = quarters[0], b = quarters[1];
+    const gz_lanes a = quarters[0], b = quarters[1];
     return extreme(__builtin_shufflevector(a, b, 0, 1, 2, 3, 8, 9, 10, 11),
                    __builtin_shufflevector(a, b, 4, 5, 6, 7, 12, 13, 14, 15), most);
 }
 
 /* Spare lanes repeat the last child. */
-GZ_LANE_FUNCTION void bound_children(gz_box_pack *parent, const gz_box_pack *children,
-                                     uint32_t last) {
+GZ_INLINE void bound_children(gz_box_pack *parent, const gz_box_pack *children, uint32_t last) {
     for (int axis = 0; axis < 3; axis++) {
-        gz_eight low[GZ_TREE_WIDTH], high[GZ_TREE_WIDTH];
+        gz_lanes low[GZ_TREE_WIDTH], high[GZ_TREE_WIDTH];
 #pragma GCC unroll 8
         for (uint32_t i = 0; i < GZ_TREE_WIDTH; i++) {
             const gz_box_pack *child = &children[i < last ? i : last];
-            low[i] = gz_eight_at(child->min[axis]);
-            high[i] = gz_eight_at(child->max[axis]);
+            low[i] = gz_load_aligned(child->min[axis]);
+            high[i] = gz_load_aligned(child->max[axis]);
         }
-        *(gz_eight *)parent->min[axis] = extremes(low, false);
-        *(gz_eight *)parent->max[axis] = extremes(high, true);
+        *(gz_lanes *)parent->min[axis] = extremes(low, false);
+        *(gz_lanes *)parent->max[axis] = extremes(high, true);
     }
 }
 
 static float magnitude_of(const gz_box_pack *top) {
-    const gz_eight3 reach =
-        gz_eight3_max(gz_eight3_abs(gz_eight3_at(top->min)), gz_eight3_abs(gz_eight3_at(top->max)));
-    const gz_eight lanes = gz_eight_max(reach.x, gz_eight_max(reach.y, reach.z));
+    const gz_lanes3 reach =
+        gz_max3(gz_abs3(gz_load_rows(top->min)), gz_abs3(gz_load_rows(top->max)));
+    const gz_lanes lanes = gz_lanes_max(reach.x, gz_lanes_max(reach.y, reach.z));
     float magnitude = 0;
     for (int i = 0; i < GZ_TREE_WIDTH; i++) {
         magnitude = lanes[i] > magnitude ? lanes[i] : magnitude;
@@ -119,7 +118,7 @@ void GZ_KERNEL(gz_tree_bound_levels)(gz_tree *tree) {
         gz_tree_level *level = &tree->levels[depth];
         const gz_box_pack *children = tree->boxes + level[-1].first;
         const uint32_t packs = gz_packs_for(level->lanes);
-        gz_eight spread = {0};
+        gz_lanes spread = {0};
         for (uint32_t pack = 0; pack < packs; pack++) {
             const uint32_t first = pack * GZ_TREE_WIDTH;
             gz_box_pack *parent = &tree->boxes[level->first + pack];

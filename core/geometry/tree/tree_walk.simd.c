@@ -37,10 +37,10 @@ typedef struct walk {
     gz_element_pair results[GZ_MOST_VISITED];
 } walk;
 
-static void spread_matrix(gz_eight3 turn[3], gz_eight3 width[3], gz_mat3 matrix) {
+static void spread_matrix(gz_lanes3 turn[3], gz_lanes3 width[3], gz_mat3 matrix) {
     for (int i = 0; i < 3; i++) {
-        turn[i] = gz_eight3_spread(matrix.row[i]);
-        width[i] = gz_eight3_abs(turn[i]);
+        turn[i] = gz_splat3(matrix.row[i]);
+        width[i] = gz_abs3(turn[i]);
     }
 }
 
@@ -58,11 +58,11 @@ static void set_terms(walk *self) {
         const gz_mat3 turn = gz_quat_matrix(pose.rotation);
         spread_matrix(terms->turn, terms->width, turn);
         spread_matrix(terms->turn_back, terms->width_back, gz_mat3_transpose(turn));
-        terms->shift = gz_eight3_spread(pose.position);
+        terms->shift = gz_splat3(pose.position);
         rounding = 32 * (self->a->magnitude + self->b->magnitude + gz_length(pose.position) +
                          search->reach);
     }
-    terms->reach = gz_eight_of((float)(search->reach + FLT_EPSILON * rounding));
+    terms->reach = gz_splat((float)(search->reach + FLT_EPSILON * rounding));
     terms->reach_squared = terms->reach * terms->reach + FLT_MIN;
 }
 

@@ -65,7 +65,7 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
 }
 
 /* For a mass of one. With no volume to go by, it turns like a ball of radius one. */
-static gz_vec3 find_moments(const volume_moments *shape, gz_quat *axes) {
+static gz_vec3 find_moments(const gz_moments *shape, gz_quat *axes) {
     if (!(shape->volume > 0)) {
         return gz_v3(0.4, 0.4, 0.4);
     }
@@ -87,7 +87,7 @@ static graze_status prepare(void *self, gz_component *component, gz_engine *engi
     if (body->motion != GZ_DYNAMIC) {
         return GRAZE_OK;
     }
-    volume_moments shape;
+    gz_moments shape;
     GZ_TRY(measure_body(engine, state, &shape));
     body->mass = tag->mass > 0 ? tag->mass : shape.volume == 0 ? 1 : tag->density * shape.volume;
     gz_pose principal = {shape.center, GZ_QUAT_IDENTITY};

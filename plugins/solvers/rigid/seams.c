@@ -58,7 +58,7 @@ static bool is_hidden_by(const ground_contact *edge, const ground_contact *groun
     const gz_convex piece = gz_model_element(edge->piece, edge->element);
     const gz_vec3 top =
         gz_sub(gz_add(piece.center, gz_core_support(&piece, ground->normal)), ground->point);
-    const double height = gz_dot(top, ground->normal) + gz_rounding(&piece);
+    const double height = gz_dot(top, ground->normal) + piece.rounding;
     const double here = gz_dot(gz_sub(edge->point, ground->point), ground->normal);
     return fabs(height) <= flush * (radius + gz_length(top)) && here <= flush * radius;
 }

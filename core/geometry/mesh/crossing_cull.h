@@ -10,6 +10,6 @@ typedef struct gz_mesh_pair {
 } gz_mesh_pair;
 
 /* Keeps the pairs that may cross, and returns their number. */
-GZ_DECLARE_KERNEL(size_t, gz_sieve_crossings,
+GZ_DECLARE_KERNEL(size_t, gz_cull_triangles,
                   (const gz_mesh_pair *meshes, const gz_element_pair *pairs, size_t count,
                    gz_element_pair *kept));
