@@ -56,15 +56,7 @@ static graze_status find_owners(const gz_model *model, gz_adjacency *found) {
 static graze_status find_neighbours(const gz_model *model, gz_adjacency *found) {
     const graze_indices edges =
         model->mesh->topology ? model->mesh->topology->mesh.edges : (graze_indices){0};
-    GZ_TRY(gz_bucket_by_key(&found->arena, edges.values, edges.count, 1, vertex_count(model),
-                            &found->neighbours));
-    uint32_t *others = GZ_NEW(&found->arena, uint32_t, edges.count);
-    GZ_NEED(others);
-    for (size_t i = 0; i < edges.count; i++) {
-        others[i] = edges.values[found->neighbours.items[i] ^ 1];
-    }
-    found->neighbours.items = others;
-    return GRAZE_OK;
+    return gz_list_neighbours(&found->arena, edges.values, edges.count, vertex_count(model), &found->neighbours);
 }
 
 static void pair_wings(const gz_model *model, const gz_cell_set *lines, uint32_t *wings,

@@ -162,7 +162,7 @@ graze_status gz_index_plan_box(gz_index *self, const gz_model *model) {
     } else if (model->shapes) {
         const bool centred = model->kind == GZ_SPHERE && model->state && !model->local;
         method = centred && model->element_count == 1 ? ONE_SPHERE : ELEMENTS;
-    } else if (!(model->flags & GZ_MODEL_PLACED)) {
+    } else if (model->state && !(model->flags & GZ_MODEL_PLACED)) {
         GZ_TRY(choose_for_deforming(model, &method));
     }
     const uint32_t flags = model->flags & GZ_MODEL_SIMULATED ? 0 : GRAZE_BOX_STATIC;

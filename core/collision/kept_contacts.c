@@ -30,12 +30,6 @@ void gz_keep_still_contacts(gz_contact_set *set, const bool *still) {
     set->contacts.count = set->forces.count = contacts;
 }
 
-graze_status gz_zero_forces(gz_contact_set *set) {
-    GZ_NEED(gz_array_resize(&set->forces, set->contacts.count));
-    memset(set->forces.items, 0, set->forces.count * sizeof(gz_vec3));
-    return GRAZE_OK;
-}
-
 graze_status gz_merge_contacts(gz_contact_set *set, gz_contact_set *from) {
     size_t own = set->touches.count, added = from->touches.count;
     size_t end = set->contacts.count + from->contacts.count;

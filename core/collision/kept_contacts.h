@@ -7,8 +7,6 @@
 
 /* Drops every touch with a model that is not `still`. */
 void gz_keep_still_contacts(gz_contact_set *set, const bool *still);
-/* Gives each contact a force of zero. */
-graze_status gz_zero_forces(gz_contact_set *set);
 /* Moves every touch of `from` into `set`, in order. No pair may be in both. */
 graze_status gz_merge_contacts(gz_contact_set *set, gz_contact_set *from);
 void gz_contact_set_free(gz_contact_set *set);

@@ -2,12 +2,8 @@
 #include "collision/model_pairs.h"
 
 #include "collision/broad/driver.h"
+#include "collision/broad/order.h"
 #include "world/pair_filter.h"
-
-typedef struct half_space {
-    gz_vec3 normal;
-    double height;
-} half_space;
 
 const double *gz_collision_region(const gz_engine *engine) {
     const gz_component *named =
@@ -34,92 +30,67 @@ static void keep_within_region(gz_world *world, const double *region) {
     world->pairs.count = kept;
 }
 
-static half_space grown_plane(const gz_engine *engine, const gz_model *plane) {
+/* Merges two sorted runs of the world's pairs: from `first` to `middle`, and from there on. */
+static graze_status merge_runs(gz_world *world, size_t first, size_t middle) {
+    const size_t count = world->pairs.count, added = count - middle;
+    GZ_NEED(gz_array_reserve(&world->pairs, count + added));
+    graze_pair *all = world->pairs.items, *aside = all + count;
+    memcpy(aside, all + middle, added * sizeof *all);
+    gz_merge_pairs(all + first, middle - first, aside, added);
+    return GRAZE_OK;
+}
+
+/* Models with two owners pass every filter but the one on static pairs. */
+static bool have_two_owners(const gz_index *index, graze_pair pair) {
+    const uint32_t a = index->slots.items[pair.a].owner, b = index->slots.items[pair.b].owner;
+    return a != b && a != GZ_NONE && b != GZ_NONE;
+}
+
+static bool passes_filters(const gz_world *world, graze_pair pair) {
+    return gz_judge_pair(gz_model_at(world, pair.a), gz_model_at(world, pair.b)) == GZ_PAIR_KEPT;
+}
+
+static graze_status add_plane_pairs(gz_engine *engine, const gz_model *plane) {
+    gz_world *world = &engine->world;
     const gz_pose pose = gz_model_pose(plane, 0);
     const gz_vec3 normal = gz_rotate(pose.rotation, gz_v3(0, 1, 0));
-    return (half_space){normal, gz_dot(normal, pose.position) + gz_box_margin(engine, plane)};
-}
-
-static inline bool dips_into(const graze_box *box, half_space solid) {
-    const gz_vec3 lowest = {solid.normal.x > 0 ? box->min[0] : box->max[0],
-                            solid.normal.y > 0 ? box->min[1] : box->max[1],
-                            solid.normal.z > 0 ? box->min[2] : box->max[2]};
-    return gz_dot(solid.normal, lowest) <= solid.height && !gz_box_is_empty(box);
-}
-
-static inline bool precedes(graze_pair first, graze_pair second) {
-    return first.a != second.a ? first.a < second.a : first.b < second.b;
-}
-
-/* The extra pairs from `middle` on are merged into those before; both runs are sorted. */
-static graze_status merge_extra(gz_model_pairs *pairs, size_t middle) {
-    const size_t count = pairs->extra.count, added = count - middle;
-    GZ_NEED(gz_array_reserve(&pairs->extra, count + added));
-    graze_pair *all = pairs->extra.items, *aside = all + count;
-    __builtin_memcpy(aside, all + middle, added * sizeof *all);
-    for (size_t old = middle, left = added; left;) {
-        const bool take_old = old && precedes(aside[left - 1], all[old - 1]);
-        const size_t to = old + left - 1;
-        all[to] = take_old ? all[--old] : aside[--left];
-    }
-    return GRAZE_OK;
-}
-
-static graze_status add_plane_pairs(gz_model_pairs *pairs, const gz_engine *engine,
-                                    uint32_t plane) {
-    const gz_world *world = &engine->world;
-    const half_space solid = grown_plane(engine, gz_model_at(world, plane));
-    const size_t before = pairs->extra.count;
-    for (uint32_t i = 0; i < world->models.count; i++) {
-        if (dips_into(&world->boxes[i], solid) &&
-            gz_judge_pair(gz_model_at(world, plane), gz_model_at(world, i)) == GZ_PAIR_KEPT) {
-            const graze_pair pair = i < plane ? (graze_pair){i, plane} : (graze_pair){plane, i};
-            GZ_NEED(gz_array_push(&pairs->extra, pair));
-        }
-    }
-    return merge_extra(pairs, before);
-}
-
-static graze_status find_extra(gz_model_pairs *pairs, const gz_engine *engine) {
-    const gz_index *index = engine->index;
-    pairs->extra.count = 0;
-    for (size_t i = 0; i < index->unpaired.count; i++) {
-        const uint32_t model = index->unpaired.items[i];
-        if (gz_model_at(&engine->world, model)->kind == GZ_PLANE) {
-            GZ_TRY(add_plane_pairs(pairs, engine, model));
-        } else {
-            GZ_NEED(gz_array_push(&pairs->extra, (graze_pair){model, model}));
-            GZ_TRY(merge_extra(pairs, pairs->extra.count - 1));
+    const double height = gz_dot(normal, pose.position) + gz_box_margin(engine, plane);
+    for (uint32_t i = 0, own = plane->index; i < world->models.count; i++) {
+        const graze_box *box = &world->boxes[i];
+        const gz_vec3 lowest = {normal.x > 0 ? box->min[0] : box->max[0],
+                                normal.y > 0 ? box->min[1] : box->max[1],
+                                normal.z > 0 ? box->min[2] : box->max[2]};
+        if (gz_dot(normal, lowest) <= height && !gz_box_is_empty(box)) {
+            const graze_pair pair = i < own ? (graze_pair){i, own} : (graze_pair){own, i};
+            GZ_NEED(!passes_filters(world, pair) || gz_array_push(&world->pairs, pair));
         }
     }
     return GRAZE_OK;
 }
 
-graze_status gz_model_pairs_update(gz_model_pairs *pairs, gz_engine *engine,
-                                   const graze_pair *overlapping, size_t count) {
+graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graze_pair *overlapping, size_t count) {
     gz_world *world = &engine->world;
-    GZ_TRY(find_extra(pairs, engine));
-    GZ_NEED(gz_array_reserve(&world->pairs, count + pairs->extra.count));
-    const graze_pair *extra = pairs->extra.items, *extra_end = extra + pairs->extra.count;
-    const gz_index_slot *slots = engine->index->slots.items;
-    graze_pair *kept = world->pairs.items;
+    const gz_index *index = engine->index;
+    GZ_NEED(gz_array_reserve(&world->pairs, count));
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const graze_pair pair = overlapping[i];
-        while (extra < extra_end && precedes(*extra, pair)) {
-            *kept++ = *extra++;
-        }
-        const uint32_t a = slots[pair.a].owner, b = slots[pair.b].owner;
-        if ((a != b && a != GZ_NONE && b != GZ_NONE) ||
-            gz_judge_pair(gz_model_at(world, pair.a), gz_model_at(world, pair.b)) == GZ_PAIR_KEPT) {
-            *kept++ = pair;
-        }
+        const graze_pair pair = world->pairs.items[kept] = overlapping[i];
+        kept += have_two_owners(index, pair) || passes_filters(world, pair);
     }
-    while (extra < extra_end) {
-        *kept++ = *extra++;
+    world->pairs.count = kept;
+    for (size_t i = 0; i < index->unpaired.count; i++) {
+        const gz_model *model = gz_model_at(world, index->unpaired.items[i]);
+        const size_t before = world->pairs.count;
+        if (model->kind == GZ_PLANE) {
+            GZ_TRY(add_plane_pairs(engine, model));
+        } else {
+            GZ_NEED(gz_array_push(&world->pairs, (graze_pair){model->index, model->index}));
+        }
+        GZ_TRY(merge_runs(world, kept, before));
     }
-    world->pairs.count = (size_t)(kept - world->pairs.items);
-    if (pairs->region) {
-        keep_within_region(world, pairs->region);
+    GZ_TRY(merge_runs(world, 0, kept));
+    if (region) {
+        keep_within_region(world, region);
     }
     return GRAZE_OK;
 }

@@ -11,7 +11,7 @@ struct gz_collision_pass {
     gz_engine *engine;
     gz_broad_driver *driver; /* Null without a pipeline. */
     gz_index index;
-    gz_model_pairs pairs;
+    const double *region;
     gz_object_kinds kinds;
     GZ_ARRAY(graze_pair) moving; /* The pairs in which a model has moved. */
     gz_contact_set aside;
@@ -90,7 +90,7 @@ graze_status gz_collision_pass_create(gz_engine *engine, gz_collision_pass **cre
     pass->engine = pass->index.engine = engine;
     engine->index = &pass->index;
     if (engine->broad_phase && engine->narrow_phase && engine->intersection) {
-        pass->pairs.region = gz_collision_region(engine);
+        pass->region = gz_collision_region(engine);
         pass->alarm_distance = engine->intersection->alarm_distance;
         GZ_TRY(gz_broad_driver_create(&engine->runtime, engine->broad_phase->class,
                                       engine->broad_phase->instance, &pass->driver));
@@ -109,7 +109,6 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
         gz_broad_driver_free(pass->driver);
     }
     gz_index_free(&pass->index);
-    gz_array_free(&pass->pairs.extra);
     gz_array_free(&pass->kinds);
     gz_array_free(&pass->moving);
     gz_contact_set_free(&pass->aside);
@@ -124,13 +123,15 @@ static graze_status find_pairs(gz_collision_pass *pass) {
     size_t count;
     GZ_TRY(gz_broad_driver_find_pairs(pass->driver, pass->index.given, pass->index.given_count,
                                       &overlapping, &count));
-    return gz_model_pairs_update(&pass->pairs, pass->engine, overlapping, count);
+    return gz_filter_pairs(pass->engine, pass->region, overlapping, count);
 }
 
 static graze_status collide(gz_engine *engine, const graze_pair *pairs, size_t count,
                             gz_contact_set *found) {
     GZ_TRY(engine->narrow_phase->collide(engine->narrow_phase, engine, pairs, count, found));
-    return gz_zero_forces(found);
+    GZ_NEED(gz_array_resize(&found->forces, found->contacts.count));
+    memset(found->forces.items, 0, found->forces.count * sizeof(gz_vec3));
+    return GRAZE_OK;
 }
 
 static graze_status find_contacts(gz_collision_pass *pass) {

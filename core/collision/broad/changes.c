@@ -114,10 +114,10 @@ static void vacate_places(comparison *job, size_t first) {
 
 static graze_status fill_places(comparison *job, gz_report *report, size_t first) {
     gz_box_history *self = job->history;
-    uint32_t any_flags = 0, astray = first && !self->ids_are_places;
+    uint32_t any_flags = 0, ids_differ_from_places = first && !self->ids_are_places;
     for (size_t i = first; i < job->count; i++) {
         const graze_box *box = &job->boxes[i];
-        astray |= box->id ^ (uint32_t)i;
+        ids_differ_from_places |= box->id ^ (uint32_t)i;
         if (!is_displaced(job, i)) {
             continue;
         }
@@ -136,7 +136,7 @@ static graze_status fill_places(comparison *job, gz_report *report, size_t first
         }
     }
     job->any_flags |= any_flags;
-    self->ids_are_places = !astray;
+    self->ids_are_places = !ids_differ_from_places;
     return GRAZE_OK;
 }
 

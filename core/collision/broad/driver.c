@@ -17,7 +17,7 @@ struct gz_broad_driver {
     gz_pair_list *lists; /* One a thread. The first holds the kept pairs, and in the end all. */
     graze_pair_sink **sinks;
     size_t sorted; /* How many at the start of the first list are final and in order. */
-    bool settled;  /* The first list is the whole answer for the boxes in `history`. */
+    bool complete;  /* The first list is the whole answer for the boxes in `history`. */
 };
 
 static graze_broad_phase interface_of(const gz_class *class) {
@@ -38,10 +38,6 @@ uint32_t gz_broad_phase_traits(const gz_class *class) {
     return interface_of(class).traits;
 }
 
-bool gz_broad_phase_takes_elements(const gz_class *class) {
-    return gz_broad_phase_traits(class) & GRAZE_BROAD_ON_ELEMENTS;
-}
-
 const double *gz_broad_phase_region(const gz_class *class, const void *attributes) {
     const graze_attribute *box = gz_find_attribute(&class->about, "box");
     if (!(gz_broad_phase_traits(class) & GRAZE_BROAD_HAS_REGION) || !attributes || !box ||
@@ -52,20 +48,16 @@ const double *gz_broad_phase_region(const gz_class *class, const void *attribute
     return region[0] < region[3] ? region : NULL;
 }
 
-const char *gz_broad_driver_name(const gz_broad_driver *self) {
-    return self->class->about.name;
-}
-
 static gz_report *report_of(const gz_broad_driver *self) {
     return &self->services.runtime->report;
 }
 
-static graze_status blame(const gz_broad_driver *self, const char *call, graze_status status) {
+static graze_status report_failure(const gz_broad_driver *self, const char *call, graze_status status) {
     if (status == GRAZE_OK || status == GRAZE_OUT_OF_MEMORY) {
         return status;
     }
     gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
-           "the broad phase %s failed in its \"%s\", with status %d", gz_broad_driver_name(self),
+           "the broad phase %s failed in its \"%s\", with status %d", self->class->about.name,
            call, status);
     return GRAZE_PLUGIN_FAILED;
 }
@@ -108,7 +100,7 @@ static graze_status start_plugin(gz_broad_driver *self, const void *attributes) 
     const uint64_t mode = gz_enter_float_mode();
     const graze_status status = about->create(self->instance, &self->services.host);
     gz_restore_float_mode(mode);
-    return blame(self, "create", status);
+    return report_failure(self, "create", status);
 }
 
 graze_status gz_broad_driver_create(gz_runtime *runtime, const gz_class *class,
@@ -156,12 +148,12 @@ void gz_broad_driver_free(gz_broad_driver *self) {
 /* Compares the boxes with those of the last pass, if that pass was completed. */
 static graze_status open_pass(gz_broad_driver *self, const graze_box *boxes, size_t count) {
     gz_box_history *history = &self->history;
-    const bool follows = self->settled;
+    const bool follows = self->complete;
     if (!follows) {
         gz_box_history_forget(history);
         self->sorted = 0;
     }
-    self->settled = false;
+    self->complete = false;
     GZ_TRY(gz_box_history_update(history, self->services.runtime, boxes, count));
     const bool keep = follows && (self->plugin.traits & GRAZE_BROAD_SKIPS_UNCHANGED) &&
                       history->changed_count <= count / 4;
@@ -195,9 +187,9 @@ static graze_status add_in_batches(gz_broad_driver *self, size_t batch) {
 }
 
 static graze_status call_plugin(gz_broad_driver *self, size_t batch) {
-    GZ_TRY(blame(self, "begin", self->plugin.begin(self->instance, &self->pass)));
-    GZ_TRY(blame(self, "add", add_in_batches(self, batch)));
-    return blame(self, "end", self->plugin.end(self->instance, self->sinks[0]));
+    GZ_TRY(report_failure(self, "begin", self->plugin.begin(self->instance, &self->pass)));
+    GZ_TRY(report_failure(self, "add", add_in_batches(self, batch)));
+    return report_failure(self, "end", self->plugin.end(self->instance, self->sinks[0]));
 }
 
 static graze_status run_plugin(gz_broad_driver *self, size_t batch) {
@@ -227,12 +219,12 @@ static graze_status join_lists(gz_broad_driver *self) {
 static graze_status refuse_pair(const gz_broad_driver *self, graze_pair pair) {
     gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
            "the broad phase %s reported the ids %u and %u, which are not two of its %zu boxes",
-           gz_broad_driver_name(self), pair.a, pair.b, self->history.count);
+           self->class->about.name, pair.a, pair.b, self->history.count);
     return GRAZE_PLUGIN_FAILED;
 }
 
 /* Checks the ids of the fresh pairs, puts the lower first, and drops an inexact plugin's extras. */
-static graze_status screen_pairs(gz_broad_driver *self) {
+static graze_status check_pairs(gz_broad_driver *self) {
     const gz_box_history *history = &self->history;
     const bool exact = self->plugin.traits & GRAZE_BROAD_EXACT;
     const uint32_t gapless = exact && history->ids_are_places ? (uint32_t)history->count : 0;
@@ -268,10 +260,10 @@ static void drop_repeats(gz_pair_list *list) {
     gz_pair_list_cut(list, count ? last + 1 : 0);
 }
 
-static graze_status settle(gz_broad_driver *self) {
+static graze_status sort_pairs(gz_broad_driver *self) {
     gz_pair_list *all = &self->lists[0];
     GZ_TRY(join_lists(self));
-    GZ_TRY(screen_pairs(self));
+    GZ_TRY(check_pairs(self));
     const graze_status status = gz_sort_pairs(self->pass.host, all->pairs, self->sorted,
                                               gz_pair_list_count(all), self->pass.id_limit);
     gz_broad_services_end_pass(&self->services);
@@ -280,7 +272,7 @@ static graze_status settle(gz_broad_driver *self) {
         drop_repeats(all);
     }
     self->sorted = gz_pair_list_count(all);
-    self->settled = true;
+    self->complete = true;
     return GRAZE_OK;
 }
 
@@ -300,12 +292,12 @@ static graze_status keep_resting_pairs(gz_broad_driver *self) {
 static graze_status collect(gz_broad_driver *self, const graze_box *boxes, size_t count) {
     GZ_TRY(open_pass(self, boxes, count));
     if (self->pass.same_ids && !self->pass.changed_count) {
-        self->settled = true;
+        self->complete = true;
         return GRAZE_OK;
     }
     GZ_TRY(keep_resting_pairs(self));
     GZ_TRY(run_plugin(self, 0));
-    return self->plugin.traits & GRAZE_BROAD_EXACT ? GRAZE_OK : settle(self);
+    return self->plugin.traits & GRAZE_BROAD_EXACT ? GRAZE_OK : sort_pairs(self);
 }
 
 graze_status gz_broad_driver_collect(gz_broad_driver *self, const graze_box *boxes, size_t count) {
@@ -317,8 +309,8 @@ graze_status gz_broad_driver_collect(gz_broad_driver *self, const graze_box *box
 
 graze_status gz_broad_driver_order(gz_broad_driver *self, const graze_pair **pairs,
                                    size_t *pair_count) {
-    if (!self->settled) {
-        GZ_TRY(settle(self));
+    if (!self->complete) {
+        GZ_TRY(sort_pairs(self));
     }
     *pairs = self->lists[0].pairs;
     *pair_count = self->sorted;
@@ -345,7 +337,7 @@ graze_status gz_broad_driver_run_raw(gz_broad_driver *self, const graze_box *box
     const uint64_t mode = gz_enter_float_mode();
     const graze_status status = run_raw(self, boxes, count, batch);
     gz_restore_float_mode(mode);
-    self->settled = status == GRAZE_OK;
+    self->complete = status == GRAZE_OK;
     *raw = (gz_raw_pass){&self->pass, self->history.boxes, self->lists[0].pairs,
                          gz_pair_list_count(&self->lists[0])};
     return status;

@@ -11,8 +11,6 @@ typedef struct gz_broad_driver gz_broad_driver;
 bool gz_is_broad_phase(const gz_class *class);
 /* The GRAZE_BROAD_* bits; 0 for another kind of component. */
 uint32_t gz_broad_phase_traits(const gz_class *class);
-/* Whether the class asks to be used on the elements of deforming meshes too. */
-bool gz_broad_phase_takes_elements(const gz_class *class);
 /* The region of GRAZE_BROAD_HAS_REGION (min xyz, max xyz); null if there is none, or it is off.
  * The pipeline applies it, so that it holds whichever broad phase runs. */
 const double *gz_broad_phase_region(const gz_class *class, const void *attributes);
@@ -24,7 +22,6 @@ graze_status gz_broad_driver_create(gz_runtime *runtime, const gz_class *class,
 graze_status gz_broad_driver_create_named(gz_runtime *runtime, const char *name,
                                           gz_broad_driver **driver);
 void gz_broad_driver_free(gz_broad_driver *self);
-const char *gz_broad_driver_name(const gz_broad_driver *self);
 
 /* An error unless the box is finite, with min <= max. */
 graze_status gz_check_box(gz_report *report, const graze_box *box);

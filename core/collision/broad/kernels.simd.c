@@ -1,4 +1,4 @@
-/* Comparing boxes with the last pass, and sifting the pairs that still hold. */
+/* Comparing boxes with the last pass, and keeping the pairs that still hold. */
 #include "collision/broad/kernels.h"
 
 #include <float.h>

@@ -144,9 +144,19 @@ static graze_status sort(const graze_host *host, graze_pair *pairs, size_t count
     return GRAZE_OK;
 }
 
+void gz_merge_pairs(graze_pair *pairs, size_t count, const graze_pair *added, size_t left) {
+    for (; left; left--) {
+        const uint64_t rank = rank_of(added[left - 1], 32);
+        for (; count && rank_of(pairs[count - 1], 32) > rank; count--) {
+            pairs[count + left - 1] = pairs[count - 1];
+        }
+        pairs[count + left - 1] = added[left - 1];
+    }
+}
+
 graze_status gz_sort_pairs(const graze_host *host, graze_pair *pairs, size_t sorted, size_t count,
                            uint32_t id_limit) {
-    size_t left = count - sorted;
+    const size_t left = count - sorted;
     GZ_TRY(sort(host, pairs + sorted, left, id_limit));
     if (!sorted || !left) {
         return GRAZE_OK;
@@ -154,12 +164,6 @@ graze_status gz_sort_pairs(const graze_host *host, graze_pair *pairs, size_t sor
     graze_pair *fresh = graze_scratch(host, left, sizeof *fresh);
     GZ_NEED(fresh);
     memcpy(fresh, pairs + sorted, left * sizeof *fresh);
-    for (; left; left--) {
-        const uint64_t rank = rank_of(fresh[left - 1], 32);
-        for (; sorted && rank_of(pairs[sorted - 1], 32) > rank; sorted--) {
-            pairs[sorted + left - 1] = pairs[sorted - 1];
-        }
-        pairs[sorted + left - 1] = fresh[left - 1];
-    }
+    gz_merge_pairs(pairs, sorted, fresh, left);
     return GRAZE_OK;
 }

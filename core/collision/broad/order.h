@@ -7,6 +7,8 @@
  * already. It works in the host's scratch memory. */
 graze_status gz_sort_pairs(const graze_host *host, graze_pair *pairs, size_t sorted, size_t count,
                            uint32_t id_limit);
+/* Merges `left` sorted pairs into `count` others, which have room for them behind. */
+void gz_merge_pairs(graze_pair *pairs, size_t count, const graze_pair *added, size_t left);
 
 enum {
     GZ_PARTNER_PADDING = 16,

@@ -1,4 +1,4 @@
-/* Growing pair lists, and sifting them. */
+/* Growing pair lists, and filtering them. */
 #include "collision/broad/pairs.h"
 
 #include "collision/broad/kernels.h"
@@ -40,17 +40,17 @@ void gz_pair_list_close(gz_pair_list *list) {
     gz_free(list->pairs);
 }
 
-typedef struct sifting {
+typedef struct pair_filter {
     graze_pair *pairs;
     size_t count, tasks;
     const uint64_t *stale;
     graze_simd simd;
     size_t kept[MOST_TASKS];
-} sifting;
+} pair_filter;
 
-static void sift_some(void *context, size_t task, uint32_t worker) {
+static void filter_some(void *context, size_t task, uint32_t worker) {
     (void)worker;
-    sifting *job = context;
+    pair_filter *job = context;
     const size_t first = job->count * task / job->tasks, end = job->count * (task + 1) / job->tasks;
     job->kept[task] =
         GZ_KERNEL_FOR(job->simd, gz_keep_pairs)(job->pairs + first, end - first, job->stale);
@@ -60,8 +60,8 @@ size_t gz_drop_stale_pairs(const graze_host *host, graze_pair *pairs, size_t cou
                            const uint64_t *stale) {
     size_t tasks = count / PAIRS_PER_TASK + 1;
     tasks = tasks < host->threads ? tasks : host->threads;
-    sifting job = {pairs, count, tasks < MOST_TASKS ? tasks : MOST_TASKS, stale, host->simd, {0}};
-    host->parallel_for(host, job.tasks, sift_some, &job);
+    pair_filter job = {pairs, count, tasks < MOST_TASKS ? tasks : MOST_TASKS, stale, host->simd, {0}};
+    host->parallel_for(host, job.tasks, filter_some, &job);
     size_t total = job.kept[0];
     for (size_t task = 1; task < job.tasks; task++) {
         memmove(pairs + total, pairs + count * task / job.tasks, job.kept[task] * sizeof *pairs);

@@ -1,10 +1,9 @@
 /* Builds a hull of any dimension, and finds its farthest vertex along a direction. */
 #include "geometry/convex/hull.h"
 
+#include "base/sort.h"
 #include "geometry/convex/quickhull.h"
 #include "geometry/fit/outline.h"
-
-#include <stdlib.h>
 
 /* Shares of the hull's length. Faces merge across the rounding of a single-precision file. */
 static const double flatness = 1e-12, merging = 1e-6;
@@ -147,17 +146,6 @@ static graze_status build_polygon(builder *self) {
     return GRAZE_OK;
 }
 
-typedef struct seed {
-    gz_vec3 normal; /* Outwards, and twice as long as the triangle's area. */
-    uint32_t triangle;
-} seed;
-
-static int larger_first(const void *left, const void *right) {
-    const seed *a = left, *b = right;
-    const double area_a = gz_length_squared(a->normal), area_b = gz_length_squared(b->normal);
-    return area_a != area_b ? (area_a > area_b ? -1 : 1) : (a->triangle > b->triangle ? 1 : -1);
-}
-
 typedef struct merger {
     const gz_hull_triangle *triangles;
     bool *taken;
@@ -208,8 +196,9 @@ static gz_vec3 mean_of(const gz_vec3 *points, uint32_t count) {
 static graze_status merge_faces(builder *self, const gz_hull_triangle *triangles, uint32_t count) {
     merger merge = {triangles, GZ_NEW(&self->scratch, bool, count),
                     GZ_NEW(&self->scratch, uint32_t, count)};
-    seed *seeds = GZ_NEW(&self->scratch, seed, count);
-    GZ_NEED(merge.taken && merge.queue && seeds);
+    gz_vec3 *normals = GZ_NEW(&self->scratch, gz_vec3, count); /* Twice as long as the areas. */
+    gz_keyed *order = GZ_NEW(&self->scratch, gz_keyed, 2 * (size_t)count);
+    GZ_NEED(merge.taken && merge.queue && normals && order);
     GZ_TRY(allocate_outline(self, 3 * (size_t)count));
     const gz_vec3 inside = mean_of(self->vertices, self->hull->vertex_count);
     for (uint32_t i = 0; i < count; i++) {
@@ -217,13 +206,14 @@ static graze_status merge_faces(builder *self, const gz_hull_triangle *triangles
         const gz_vec3 first = self->vertices[corners[0]];
         const gz_vec3 normal = gz_cross(gz_sub(self->vertices[corners[1]], first),
                                         gz_sub(self->vertices[corners[2]], first));
-        seeds[i] = (seed){gz_dot(normal, gz_sub(first, inside)) < 0 ? gz_neg(normal) : normal, i};
+        normals[i] = gz_dot(normal, gz_sub(first, inside)) < 0 ? gz_neg(normal) : normal;
+        order[i] = (gz_keyed){gz_key_of_number(-gz_length_squared(normal)), i};
     }
-    qsort(seeds, count, sizeof *seeds, larger_first);
+    gz_sort_by_key(order, order + count, count);
     for (uint32_t i = 0; i < count; i++) {
-        const double length = gz_length(seeds[i].normal);
-        if (!merge.taken[seeds[i].triangle] && length > 0) {
-            grow_face(self, &merge, seeds[i].triangle, gz_scale(seeds[i].normal, 1 / length));
+        const double length = gz_length(normals[order[i].index]);
+        if (!merge.taken[order[i].index] && length > 0) {
+            grow_face(self, &merge, order[i].index, gz_scale(normals[order[i].index], 1 / length));
         }
     }
     return GRAZE_OK;
@@ -269,32 +259,21 @@ static graze_status build_solid(builder *self) {
     return merge_faces(self, triangles, count);
 }
 
-/* Groups the places of `keys` by vertex, and then lists what `values` has at each place. */
-static graze_status list_by_vertex(builder *self, const uint32_t *keys, const uint32_t *values,
-                                   uint32_t count, gz_buckets *buckets) {
-    GZ_TRY(gz_bucket_by_key(self->arena, keys, count, 1, self->hull->vertex_count, buckets));
-    uint32_t *items = (uint32_t *)buckets->items;
-    for (uint32_t i = 0; i < count; i++) {
-        items[i] = values[items[i]];
-    }
-    return GRAZE_OK;
-}
-
 static graze_status connect(builder *self) {
     gz_hull *hull = self->hull;
-    uint32_t *far_ends = GZ_NEW(&self->scratch, uint32_t, self->link_count);
-    uint32_t *owners = GZ_NEW(&self->scratch, uint32_t, self->corner_count);
-    GZ_NEED(far_ends && owners);
-    for (uint32_t i = 0; i < self->link_count; i++) {
-        far_ends[i] = self->links[i ^ 1];
-    }
+    uint32_t *face_of = GZ_NEW(&self->scratch, uint32_t, self->corner_count);
+    GZ_NEED(face_of);
     for (uint32_t face = 0; face < hull->face_count; face++) {
         for (uint32_t k = 0; k < self->faces[face].count; k++) {
-            owners[self->faces[face].first + k] = face;
+            face_of[self->faces[face].first + k] = face;
         }
     }
-    GZ_TRY(list_by_vertex(self, self->links, far_ends, self->link_count, &hull->neighbours));
-    return list_by_vertex(self, self->corners, owners, self->corner_count, &hull->faces_at);
+    GZ_TRY(gz_bucket_by_key(self->arena, self->corners, self->corner_count, 1, hull->vertex_count, &hull->faces_at));
+    uint32_t *faces = (uint32_t *)hull->faces_at.items;
+    for (uint32_t i = 0; i < self->corner_count; i++) {
+        faces[i] = face_of[faces[i]];
+    }
+    return gz_list_neighbours(self->arena, self->links, self->link_count, hull->vertex_count, &hull->neighbours);
 }
 
 static uint32_t scan(const gz_hull *hull, gz_vec3 direction) {

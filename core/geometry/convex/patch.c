@@ -2,7 +2,7 @@
 #include "geometry/convex/patch.h"
 
 /* A later point must beat an earlier one by this factor, so that rounding decides no tie. */
-static const double margin = 1.01;
+static const double hysteresis = 1.01;
 
 static gz_corner crossing(gz_corner inside, double depth, gz_corner outside, double height) {
     return (gz_corner){gz_lerp(inside.at, outside.at, depth / (depth + height)), outside.id};
@@ -87,7 +87,7 @@ static int farthest_from(const gz_manifold_point *points, int count, gz_vec3 fro
     double most = 0;
     for (int k = 0; k < count; k++) {
         const double squared = gz_length_squared(gz_sub(points[k].on_a, from)) * worth(&points[k]);
-        if (squared > most * margin) {
+        if (squared > most * hysteresis) {
             most = squared;
             best = k;
         }
@@ -107,7 +107,7 @@ static void widen(gz_manifold *manifold, const gz_manifold_point *points, int co
         const gz_vec3 outwards = gz_cross(gz_sub(to, from), manifold->normal);
         for (int k = 0; k < count; k++) {
             const double area = gz_dot(outwards, gz_sub(points[k].on_a, from)) * worth(&points[k]);
-            if (area > most * margin) {
+            if (area > most * hysteresis) {
                 most = area;
                 best = k;
                 place = edge + 1;

@@ -6,11 +6,11 @@
 
 #include <float.h>
 
-static double taxicab(gz_vec3 a) {
+static double norm1(gz_vec3 a) {
     return fabs(a.x) + fabs(a.y) + fabs(a.z);
 }
 
-/* Whether both shadows on this axis miss each other. A zero axis parts nothing. */
+/* Whether their projections on this axis miss each other. A zero axis parts nothing. */
 static bool parted_by(gz_vec3 axis, const gz_vec3 a[3], const gz_vec3 b[3]) {
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (int k = 0; k < 3; k++) {
@@ -48,11 +48,11 @@ typedef struct sides {
 static sides sides_of(const gz_vec3 corners[3], const gz_vec3 plane[3]) {
     const gz_vec3 u = gz_sub(plane[1], plane[0]), v = gz_sub(plane[2], plane[0]);
     const gz_vec3 normal = gz_cross(u, v);
-    const double doubt = 8 * DBL_EPSILON * taxicab(u) * taxicab(v);
+    const double doubt = 8 * DBL_EPSILON * norm1(u) * norm1(v);
     sides found = {0, 0};
     for (int k = 0; k < 3; k++) {
         const gz_vec3 offset = gz_sub(corners[k], plane[0]);
-        const double height = gz_dot(normal, offset), error = doubt * taxicab(offset);
+        const double height = gz_dot(normal, offset), error = doubt * norm1(offset);
         found.above |= (unsigned)(height > error) << k;
         found.below |= (unsigned)(height < -error) << k;
     }

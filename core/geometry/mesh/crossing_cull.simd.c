@@ -16,7 +16,7 @@ GZ_INLINE gz_lanes3 corners_of(const gz_rigid_mesh *mesh, const uint32_t triangl
     return gz_transpose(rows);
 }
 
-GZ_INLINE gz_lanes taxicab(gz_lanes3 a) {
+GZ_INLINE gz_lanes norm1(gz_lanes3 a) {
     return gz_lanes_abs(a.x) + gz_lanes_abs(a.y) + gz_lanes_abs(a.z);
 }
 
@@ -24,12 +24,12 @@ GZ_INLINE gz_lanes taxicab(gz_lanes3 a) {
 GZ_INLINE uint32_t on_one_side(const gz_lanes3 corners[3], const gz_lanes3 plane[3], float error) {
     const gz_lanes3 u = gz_sub3(plane[1], plane[0]), v = gz_sub3(plane[2], plane[0]);
     const gz_lanes3 normal = gz_cross3(u, v);
-    gz_lanes size = gz_lanes_max(taxicab(u), taxicab(v)), heights[3];
+    gz_lanes size = gz_lanes_max(norm1(u), norm1(v)), heights[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         const gz_lanes3 offset = gz_sub3(corners[k], plane[0]);
         heights[k] = gz_dot3(normal, offset);
-        size = gz_lanes_max(size, taxicab(offset));
+        size = gz_lanes_max(size, norm1(offset));
     }
     size += error;
     const gz_lanes doubt = 4 * error * size * size + FLT_MIN;

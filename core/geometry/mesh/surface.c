@@ -1,45 +1,29 @@
 /* Joins a mesh's triangles into a surface. */
 #include "geometry/mesh/surface.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 static gz_vec3 vertex_of(const gz_surface_source *source, uint32_t vertex) {
     return gz_load3(source->vertices + source->stride * vertex);
 }
 
-typedef struct numbered_point {
-    double at[3];
-    uint32_t number;
-} numbered_point;
-
-static int compare_places(const numbered_point *a, const numbered_point *b) {
-    for (int k = 0; k < 3; k++) {
-        if (a->at[k] != b->at[k]) {
-            return a->at[k] < b->at[k] ? -1 : 1;
-        }
-    }
-    return 0;
-}
-
-static int compare_points(const void *left, const void *right) {
-    const numbered_point *a = left, *b = right;
-    const int order = compare_places(a, b);
-    return order ? order : (a->number > b->number) - (a->number < b->number);
-}
-
-/* Has each corner name the first vertex at its place. */
+/* Has each corner name the first vertex at its place. Three stable sorts bring those together. */
 static graze_status weld(gz_arena *scratch, const gz_surface_source *source, uint32_t *corners) {
-    numbered_point *points = GZ_NEW(scratch, numbered_point, source->vertex_count);
-    uint32_t *first = GZ_NEW(scratch, uint32_t, source->vertex_count);
-    GZ_NEED(points && first);
-    for (uint32_t i = 0; i < source->vertex_count; i++) {
-        gz_store3(points[i].at, vertex_of(source, i));
-        points[i].number = i;
+    const uint32_t count = source->vertex_count;
+    gz_keyed *order = GZ_NEW(scratch, gz_keyed, 2 * (size_t)count);
+    uint32_t *first = GZ_NEW(scratch, uint32_t, count);
+    GZ_NEED(order && first);
+    for (int axis = 0; axis < 3; axis++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t vertex = axis ? order[i].index : i;
+            order[i] = (gz_keyed){gz_key_of_number(gz_axis(vertex_of(source, vertex), axis)), vertex};
+        }
+        gz_sort_by_key(order, order + count, count);
     }
-    qsort(points, source->vertex_count, sizeof *points, compare_points);
-    for (uint32_t i = 0; i < source->vertex_count; i++) {
-        const bool repeats = i > 0 && compare_places(&points[i - 1], &points[i]) == 0;
-        first[points[i].number] = repeats ? first[points[i - 1].number] : points[i].number;
+    for (uint32_t i = 0, leader = 0; i < count; i++) {
+        const gz_vec3 a = vertex_of(source, order[i].index), b = vertex_of(source, leader);
+        leader = i > 0 && a.x == b.x && a.y == b.y && a.z == b.z ? leader : order[i].index;
+        first[order[i].index] = leader;
     }
     for (size_t i = 0; i < 3 * (size_t)source->triangle_count; i++) {
         corners[i] = first[source->corners[i]];

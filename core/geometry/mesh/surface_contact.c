@@ -5,7 +5,7 @@
 #include "geometry/mesh/surface.h"
 
 /* Sines: of a rise that rounding can explain, and of a bend that still counts as smooth. */
-static const double level = 1e-5, gentle = 0.35;
+static const double flat_bend = 1e-5, smooth_bend = 0.35;
 
 typedef struct facet {
     const gz_placed_surface *mesh;
@@ -90,7 +90,7 @@ static bool is_hidden(const facet *self, gz_vec3 point, gz_vec3 normal, gz_vec3 
         weights[0] >= gz_max(weights[1], weights[2]) ? 0 : 2 - (weights[1] >= weights[2]);
     const int next = (first + 1) % 3, last = (first + 2) % 3;
     const int second = weights[next] >= weights[last] ? next : last;
-    return rises_from(self, first, weights[second] > 1e-6 ? second : first, normal, level,
+    return rises_from(self, first, weights[second] > 1e-6 ? second : first, normal, flat_bend,
                       steepest);
 }
 
@@ -127,7 +127,7 @@ static bool blocks(const gz_vec3 corners[3], gz_vec3 eye, gz_vec3 sight) {
 static uint32_t screened_points(const facet *self, gz_vec3 normal, gz_vec3 eye,
                                 const gz_vec3 *points, uint32_t count) {
     const gz_surface *surface = self->mesh->surface;
-    const double ground = gz_dot(normal, points[0]) + level * gz_convex_radius(&self->shape);
+    const double ground = gz_dot(normal, points[0]) + flat_bend * gz_convex_radius(&self->shape);
     uint32_t screened = 0;
     for (int corner = 0; corner < 3; corner++) {
         const uint32_t *range = surface->around.first + self->corners[corner];
@@ -185,7 +185,7 @@ static void push_out(const facet *self, const gz_convex *shape, gz_vec3 side, do
     }
 }
 
-/* Of the triangles that share a corner, the first speaks for it. */
+/* Of the triangles that share a corner, only the first reports it. */
 static void corners_on_plane(const facet *self, const gz_convex *plane, double reach,
                              gz_manifold *manifold) {
     const gz_surface *surface = self->mesh->surface;
@@ -224,7 +224,7 @@ bool gz_surface_manifold(const gz_placed_surface *mesh, uint32_t triangle, const
     } else {
         /* Past a sharp bend the shape is against the neighbour, and this face would fling it. */
         const gz_vec3 side = side_of(&self, shape);
-        if (gz_dot(steepest, side) > -gentle) {
+        if (gz_dot(steepest, side) > -smooth_bend) {
             push_out(&self, shape, side, reach, manifold);
         }
     }
@@ -243,7 +243,7 @@ static facet facet_against(const gz_placed_surface *mesh, uint32_t triangle,
 
 static bool can_push(const facet *self, gz_vec3 point, gz_vec3 normal) {
     gz_vec3 steepest;
-    return !(self->solid && gz_dot(self->normal, normal) < -level) &&
+    return !(self->solid && gz_dot(self->normal, normal) < -flat_bend) &&
            !is_hidden(self, point, normal, &steepest);
 }
 
@@ -252,15 +252,15 @@ static bool leads(const facet *self, gz_vec3 direction) {
     const double second = gz_dot(self->shape.corners[1], direction);
     const int top = gz_dot(self->shape.corners[2], direction) > gz_max(second, 0) ? 2 : second > 0;
     gz_vec3 steepest;
-    return !(self->solid && gz_dot(self->normal, direction) < -gentle) &&
-           !rises_from(self, top, top, direction, gentle, &steepest);
+    return !(self->solid && gz_dot(self->normal, direction) < -smooth_bend) &&
+           !rises_from(self, top, top, direction, smooth_bend, &steepest);
 }
 
 /* The normal with which this face would push the other, and the gap along it. */
 static double face_gap(const facet *self, const facet *other, gz_vec3 *normal) {
     const double facing = gz_dot(self->normal, other->normal);
     *normal = self->solid                             ? self->normal
-              : other->solid && fabs(facing) > gentle ? gz_scale(self->normal, -copysign(1, facing))
+              : other->solid && fabs(facing) > smooth_bend ? gz_scale(self->normal, -copysign(1, facing))
                                                       : side_of(self, &other->shape);
     const bool fit = gz_length_squared(*normal) > 0 && leads(other, gz_neg(*normal));
     return fit ? gz_gap_along(&self->shape, &other->shape, *normal) : -INFINITY;
@@ -276,7 +276,7 @@ static void meet_by_face(const facet *a, const facet *b, bool crossing, double r
     const double gap_a = face_gap(a, b, &of_a), gap_b = face_gap(b, a, &of_b);
     /* A triangle that reaches far behind a face has met it from the side. */
     const double deepest =
-        gz_max(skin, gentle * gz_convex_radius(gap_a >= gap_b ? &b->shape : &a->shape));
+        gz_max(skin, smooth_bend * gz_convex_radius(gap_a >= gap_b ? &b->shape : &a->shape));
     if (gz_max(gap_a, gap_b) < -deepest) {
         return;
     }

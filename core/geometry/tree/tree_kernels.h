@@ -22,7 +22,7 @@ static inline uint32_t gz_live_lanes(const gz_tree_level *level, uint32_t pack) 
     return left < GZ_TREE_WIDTH ? (1U << left) - 1 : 0xFF;
 }
 
-static inline uint32_t gz_element_vertex(const gz_elements *elements, uint32_t element,
+static inline uint32_t gz_vertex_at_corner(const gz_elements *elements, uint32_t element,
                                          uint32_t corner) {
     return elements->corners ? elements->corners[(size_t)element * elements->arity + corner]
                              : element;

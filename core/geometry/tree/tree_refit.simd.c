@@ -20,8 +20,8 @@ GZ_INLINE void bound_pack(gz_box_pack *pack, const uint32_t *order, gz_elements 
     for (uint32_t i = 0; i < 4; i++) {
 #pragma GCC unroll 3
         for (uint32_t k = 0; k < elements.arity; k++) {
-            const uint32_t first = gz_element_vertex(&elements, order[i], k);
-            const uint32_t second = gz_element_vertex(&elements, order[i + 4], k);
+            const uint32_t first = gz_vertex_at_corner(&elements, order[i], k);
+            const uint32_t second = gz_vertex_at_corner(&elements, order[i + 4], k);
             const gz_lanes least = gz_two_vertices(elements.low, first, second);
             const gz_lanes most = gz_two_vertices(elements.high, first, second);
             low[i] = k ? gz_lanes_min(low[i], least) : least;

@@ -18,7 +18,7 @@ static vertex_box vertex_in(const cloud *points, size_t index) {
     const gz_elements *elements = points->elements;
     const uint32_t arity = elements->arity;
     const size_t vertex =
-        gz_element_vertex(elements, points->order[index / arity], (uint32_t)(index % arity));
+        gz_vertex_at_corner(elements, points->order[index / arity], (uint32_t)(index % arity));
     const float *low = elements->low + 3 * vertex, *high = elements->high + 3 * vertex;
     const gz_vec3 least = {low[0], low[1], low[2]}, most = {high[0], high[1], high[2]};
     return (vertex_box){gz_lerp(least, most, 0.5), gz_scale(gz_sub(most, least), 0.5)};

@@ -19,7 +19,7 @@ void element_pass_prepare(element_pass *self, const gz_engine *engine) {
     const gz_slots added = engine->world.changes.models.added;
     for (size_t i = 0; i < added.count; i++) {
         self->stale |= deforms(gz_model_at(&engine->world, added.items[i])) &&
-                       gz_broad_phase_takes_elements(engine->broad_phase->class);
+                       gz_broad_phase_traits(engine->broad_phase->class) & GRAZE_BROAD_ON_ELEMENTS;
     }
 }
 

@@ -6,14 +6,14 @@ enum {
     LOOK_AHEAD = 8
 };
 
-/* Puts a pair in the method's order. False if it has no test. */
-static bool order_pair(const pass_input *input, graze_pair *pair) {
-    const gz_pair_order order = input->method->order(
-        input->method, gz_model_at(input->world, pair->a), gz_model_at(input->world, pair->b));
-    if (order == GZ_SWAPPED) {
-        *pair = (graze_pair){pair->b, pair->a};
-    }
-    return order != GZ_NO_TEST;
+typedef struct ordered_pair {
+    const gz_model *a, *b; /* Null if the method has no test for them. */
+} ordered_pair;
+
+static inline ordered_pair order_pair(const pass_input *input, graze_pair pair) {
+    const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
+    const gz_pair_order order = input->method->order(input->method, a, b);
+    return order == GZ_NO_TEST ? (ordered_pair){0} : order == GZ_SWAPPED ? (ordered_pair){b, a} : (ordered_pair){a, b};
 }
 
 typedef struct testing {
@@ -31,31 +31,29 @@ static bool test_candidates(void *context, const gz_element_pair *candidates, si
 
 bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32_t slices,
                    workspace *scratch, gz_contacts *unsorted) {
-    graze_pair pair = input->pairs[index];
-    if (!order_pair(input, &pair)) {
+    const ordered_pair pair = order_pair(input, input->pairs[index]);
+    if (!pair.a) {
         return true;
     }
-    const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
-    testing tests = {input->method, a, b, unsorted, &scratch->candidates};
-    gz_tree_search search = {.reach = gz_reach(input->method, a, b),
+    testing tests = {input->method, pair.a, pair.b, unsorted, &scratch->candidates};
+    gz_tree_search search = {.reach = gz_reach(input->method, pair.a, pair.b),
                              .slice = slice,
                              .slices = slices,
                              .visit = test_candidates,
                              .context = &tests};
-    if (element_pass_covers(input->elements, a, b)) {
-        search.swapped = pair.a > pair.b;
+    if (element_pass_covers(input->elements, pair.a, pair.b)) {
+        search.swapped = pair.a->index > pair.b->index;
         return element_pass_visit(input->elements, index, &search);
     }
-    return gz_index_find_pairs(input->index, a, b, search);
+    return gz_index_find_pairs(input->index, pair.a, pair.b, search);
 }
 
 /* Claims the contacts from `first` on for this pair. */
-static bool add_touch(gz_contact_set *found, graze_pair pair, size_t first) {
+static inline bool add_touch(gz_contact_set *found, ordered_pair pair, size_t first) {
     const size_t end = found->contacts.count;
     return end == first ||
            (end <= UINT32_MAX &&
-            gz_array_push(&found->touches,
-                          (gz_touch){pair.a, pair.b, (uint32_t)first, (uint32_t)(end - first)}));
+            gz_array_push(&found->touches, (gz_touch){pair.a->index, pair.b->index, (uint32_t)first, (uint32_t)(end - first)}));
 }
 
 /* Appends the unsorted contacts by element_a, then element_b; ties keep their order. */
@@ -79,40 +77,34 @@ static bool append_in_order(gz_contacts *sorted, uint32_t elements_b, workspace 
 
 bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
                    gz_contact_set *found) {
-    graze_pair pair = input->pairs[index];
-    if (!scratch->unsorted.count || !order_pair(input, &pair)) {
+    const ordered_pair pair = scratch->unsorted.count ? order_pair(input, input->pairs[index]) : (ordered_pair){0};
+    if (!pair.a) {
         return true;
     }
     const gz_intersection *method = input->method;
-    const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
     gz_contacts *contacts = &found->contacts;
     const size_t first = contacts->count;
-    if (!append_in_order(contacts, b->element_count, scratch)) {
+    if (!append_in_order(contacts, pair.b->element_count, scratch)) {
         return false;
     }
     if (method->thin) {
         contacts->count =
-            first + method->thin(method, a, b, contacts->items + first, contacts->count - first);
+            first + method->thin(method, pair.a, pair.b, contacts->items + first, contacts->count - first);
     }
     return add_touch(found, pair, first);
 }
 
-static bool collide_lone_elements(const pass_input *input, graze_pair pair, gz_contact_set *found) {
+static bool collide_lone_elements(const pass_input *input, graze_pair slots, gz_contact_set *found) {
     static const gz_element_pair only = {0, 0};
-    if (pair.a == pair.b || !order_pair(input, &pair)) {
-        return true;
-    }
+    const ordered_pair pair = order_pair(input, slots);
     const size_t first = found->contacts.count;
-    return input->method->test(input->method, gz_model_at(input->world, pair.a),
-                               gz_model_at(input->world, pair.b), &only, 1, &found->contacts) &&
-           add_touch(found, pair, first);
+    return pair.a == pair.b || (input->method->test(input->method, pair.a, pair.b, &only, 1, &found->contacts) &&
+           add_touch(found, pair, first));
 }
 
 static void fetch_ahead(const pass_input *input, size_t index) {
     const uint32_t later = input->pairs[index + LOOK_AHEAD].b;
     __builtin_prefetch(gz_model_at(input->world, later));
-    __builtin_prefetch(&gz_model_at(input->world, later)->contact_distance);
-    __builtin_prefetch(&gz_model_at(input->world, later)->speculative);
     if (input->method->expect) {
         input->method->expect(input->method, input->pairs[index + LOOK_AHEAD / 2].b, later);
     }

@@ -15,10 +15,12 @@ static graze_status queue_trees(const gz_engine *engine, const graze_pair *pairs
     const gz_intersection *method = engine->intersection;
     gz_index *index = engine->index;
     for (size_t i = 0; i < count && index->mesh_count; i++) {
+        if (!gz_index_compound(index, pairs[i].a) && !gz_index_compound(index, pairs[i].b)) {
+            continue;
+        }
         const gz_model *a = gz_model_at(&engine->world, pairs[i].a);
         const gz_model *b = gz_model_at(&engine->world, pairs[i].b);
-        if ((gz_index_compound(index, pairs[i].a) || gz_index_compound(index, pairs[i].b)) &&
-            method->order(method, a, b) != GZ_NO_TEST) {
+        if (method->order(method, a, b) != GZ_NO_TEST) {
             GZ_TRY(gz_index_queue_tree(index, a));
             GZ_TRY(gz_index_queue_tree(index, b));
         }

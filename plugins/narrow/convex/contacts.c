@@ -23,7 +23,7 @@ static bool append(gz_contacts *contacts, gz_element_pair pair, const gz_manifol
     if (!gz_array_reserve(contacts, contacts->count + manifold->count)) {
         return false;
     }
-    /* Responses tell the contacts of two models apart by id alone. */
+    /* Responses tell the contacts of two models apart by id alone. The factors are MurmurHash3's. */
     const uint32_t of_pair = pair.a * 0x85EBCA6BU + pair.b * 0xC2B2AE35U;
     for (uint32_t k = 0; k < manifold->count; k++) {
         const gz_manifold_point *point = &manifold->points[k];
@@ -101,10 +101,14 @@ static double size_of(const convex_method *self, const gz_model *model) {
     return surface ? surface->radius : model->shapes ? gz_shape_radius(model->shapes) : INFINITY;
 }
 
+/* Two contacts are one within this share of the smaller model's radius, with normals less than a
+ * tenth of a degree apart, unless the later is deeper by a share of that tolerance. */
+static const double same_place = 1e-4, same_normal = 1 - 1e-6, same_depth = 1e-3;
+
 /* Whether b adds nothing to a. */
 static bool coincide(const gz_contact *a, const gz_contact *b, double tolerance) {
     return gz_length_squared(gz_sub(a->on_a, b->on_a)) <= tolerance * tolerance &&
-           gz_dot(a->normal, b->normal) > 1 - 1e-6 && a->distance - b->distance <= 1e-3 * tolerance;
+           gz_dot(a->normal, b->normal) > same_normal && a->distance - b->distance <= same_depth * tolerance;
 }
 
 /* Triangles that share an edge or a corner each report a contact on it. They are near each other in
@@ -118,7 +122,7 @@ size_t convex_thin(const gz_intersection *base, const gz_model *a, const gz_mode
         return count;
     }
     const convex_method *self = (const convex_method *)base;
-    const double tolerance = 1e-4 * gz_min(size_of(self, a), size_of(self, b));
+    const double tolerance = same_place * gz_min(size_of(self, a), size_of(self, b));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         bool repeats = false;

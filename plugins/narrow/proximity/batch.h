@@ -34,14 +34,6 @@ bool test_triangle_line(const batch *self);
 bool test_triangle_triangle(const batch *self);
 bool test_piercing(const batch *self);
 
-static inline const uint32_t *line_at(const gz_model *model, uint32_t element) {
-    return model->mesh->corners + 2 * (size_t)element;
-}
-
-static inline const uint32_t *triangle_at(const gz_model *model, uint32_t element) {
-    return model->mesh->corners + 3 * (size_t)element;
-}
-
 /* A unit. */
 static inline gz_vec3 face_normal(const gz_model *model, const uint32_t corners[3]) {
     const gz_vec3 first = gz_model_vertex(model, corners[0]);

@@ -58,7 +58,7 @@ bool test_triangle_line(const batch *self) {
     probe *corner = corners, *end = ends, *edge = edges;
     for (size_t i = 0, count = self->count; i < count; i++) {
         const triangle face = read_triangle(faces, owned, self->candidates[i].a);
-        const uint32_t *line = line_at(self->b, self->candidates[i].b);
+        const uint32_t *line = self->b->mesh->corners + 2 * (size_t)self->candidates[i].b;
         const uint32_t from = line[0], to = line[1];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {

@@ -1,5 +1,6 @@
 /* DiscreteIntersection's one test on meshes: a line through a triangle. */
 #include "batch.h"
+#include "world/element.h"
 
 #include <float.h>
 
@@ -22,13 +23,11 @@ static bool pierces(const gz_vec3 face[3], gz_vec3 from, gz_vec3 to, gz_vec3 *po
 bool test_piercing(const batch *self) {
     for (size_t i = 0; i < self->count; i++) {
         const gz_element_pair pair = self->candidates[i];
-        const uint32_t *corners = triangle_at(self->a, pair.a), *ends = line_at(self->b, pair.b);
-        const gz_vec3 face[3] = {gz_model_vertex(self->a, corners[0]),
-                                 gz_model_vertex(self->a, corners[1]),
-                                 gz_model_vertex(self->a, corners[2])};
-        gz_vec3 point;
-        if (pierces(face, gz_model_vertex(self->b, ends[0]), gz_model_vertex(self->b, ends[1]),
-                    &point) &&
+        const uint32_t *corners = self->a->mesh->corners + 3 * (size_t)pair.a;
+        gz_vec3 face[3], ends[3], point;
+        gz_element_corners(self->a, pair.a, face);
+        gz_element_corners(self->b, pair.b, ends);
+        if (pierces(face, ends[0], ends[1], &point) &&
             !gz_array_push(self->contacts, (gz_contact){.on_a = point,
                                                         .on_b = point,
                                                         .normal = face_normal(self->a, corners),

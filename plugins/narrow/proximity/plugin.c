@@ -9,6 +9,7 @@ static void set_point_tests(method *self, element_test for_points, element_test 
         (uint8_t)for_triangles;
 }
 
+/* Both limits are SOFA's own for each method: they decide which contacts a scene gets. */
 static void set_line_test(method *self, double parallel_limit, double end_margin) {
     self->tests[GZ_LINE][GZ_LINE] = INSIDE_LINE_LINE;
     self->parallel_limit = parallel_limit;
