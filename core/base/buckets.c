@@ -23,7 +23,8 @@ graze_status gz_bucket_by_key(gz_arena *arena, const uint32_t *keys, size_t coun
     return GRAZE_OK;
 }
 
-graze_status gz_list_neighbours(gz_arena *arena, const uint32_t *ends, size_t count, uint32_t vertex_count, gz_buckets *neighbours) {
+graze_status gz_list_neighbours(gz_arena *arena, const uint32_t *ends, size_t count,
+                                uint32_t vertex_count, gz_buckets *neighbours) {
     GZ_TRY(gz_bucket_by_key(arena, ends, count, 1, vertex_count, neighbours));
     uint32_t *items = (uint32_t *)neighbours->items;
     for (size_t i = 0; i < count; i++) {

@@ -13,4 +13,5 @@ typedef struct gz_buckets {
 graze_status gz_bucket_by_key(gz_arena *arena, const uint32_t *keys, size_t count, uint32_t width,
                               uint32_t key_count, gz_buckets *buckets);
 /* Lists under each vertex those at the other ends of its edges. `ends` has two to an edge. */
-graze_status gz_list_neighbours(gz_arena *arena, const uint32_t *ends, size_t count, uint32_t vertex_count, gz_buckets *neighbours);
+graze_status gz_list_neighbours(gz_arena *arena, const uint32_t *ends, size_t count,
+                                uint32_t vertex_count, gz_buckets *neighbours);

@@ -56,7 +56,8 @@ static graze_status find_owners(const gz_model *model, gz_adjacency *found) {
 static graze_status find_neighbours(const gz_model *model, gz_adjacency *found) {
     const graze_indices edges =
         model->mesh->topology ? model->mesh->topology->mesh.edges : (graze_indices){0};
-    return gz_list_neighbours(&found->arena, edges.values, edges.count, vertex_count(model), &found->neighbours);
+    return gz_list_neighbours(&found->arena, edges.values, edges.count, vertex_count(model),
+                              &found->neighbours);
 }
 
 static void pair_wings(const gz_model *model, const gz_cell_set *lines, uint32_t *wings,

@@ -68,7 +68,8 @@ static graze_status add_plane_pairs(gz_engine *engine, const gz_model *plane) {
     return GRAZE_OK;
 }
 
-graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graze_pair *overlapping, size_t count) {
+graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graze_pair *overlapping,
+                             size_t count) {
     gz_world *world = &engine->world;
     const gz_index *index = engine->index;
     GZ_NEED(gz_array_reserve(&world->pairs, count));

@@ -84,6 +84,9 @@ static graze_status imply_collision_stages(gz_loader *loader, const gz_component
     GZ_TRY(chosen ? add_implied(loader, node, place, GZ_ROLE_BROAD_PHASE, chosen)
                   : imply(loader, node, place, GZ_ROLE_BROAD_PHASE, gz_default_broad_phase));
     GZ_TRY(imply(loader, node, place, GZ_ROLE_NARROW_PHASE, "BVHNarrowPhase"));
+    if (gz_written(pipeline, "continuous")) {
+        GZ_TRY(imply(loader, node, place, GZ_ROLE_CLOTH_SOLVER, "ClothSolver"));
+    }
     if (has_class(loader, "MechanicalObject")) {
         return imply(loader, node, place, GZ_ROLE_INTERSECTION, "DiscreteIntersection");
     }

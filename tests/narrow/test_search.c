@@ -1,4 +1,5 @@
 /* BVHNarrowPhase gives the contacts of testing every pair of elements, however it searches. */
+#include "brute_force.h"
 #include "random_shapes.h"
 
 #define MESH_MODELS                                                                                \
@@ -42,35 +43,6 @@ static void reshape(trial *self, uint64_t seed, double roughness) {
         state->asleep = false;
     }
     assert_ok(gz_simulation_detect(self->simulation));
-}
-
-static void test_every_element(const gz_intersection *method, const gz_model *a, const gz_model *b,
-                               gz_contacts *contacts) {
-    const size_t first = contacts->count;
-    for (uint32_t i = 0; i < a->element_count; i++) {
-        for (uint32_t j = a == b ? i + 1 : 0; j < b->element_count; j++) {
-            assert_true(method->test(method, a, b, &(gz_element_pair){i, j}, 1, contacts));
-        }
-    }
-    if (method->thin && contacts->count > first && (a->element_count > 1 || b->element_count > 1)) {
-        contacts->count =
-            first + method->thin(method, a, b, contacts->items + first, contacts->count - first);
-    }
-}
-
-static gz_contacts contacts_by_brute_force(const gz_engine *engine) {
-    const gz_intersection *method = engine->intersection;
-    gz_contacts contacts = {0};
-    for (size_t i = 0; i < engine->world.pairs.count; i++) {
-        const gz_model *a = gz_model_at(&engine->world, engine->world.pairs.items[i].a);
-        const gz_model *b = gz_model_at(&engine->world, engine->world.pairs.items[i].b);
-        const gz_pair_order order = method->order(method, a, b);
-        if (order != GZ_NO_TEST) {
-            test_every_element(method, order == GZ_SWAPPED ? b : a, order == GZ_SWAPPED ? a : b,
-                               &contacts);
-        }
-    }
-    return contacts;
 }
 
 static void check_method(const char *method) {

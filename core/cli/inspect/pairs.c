@@ -43,7 +43,7 @@ static bool keep_nearest(void *context, const gz_element_pair *pairs, size_t cou
                         b = gz_model_element(self->b, pair->b);
         const double least =
             gz_length(gz_sub(a.center, b.center)) - gz_convex_radius(&a) - gz_convex_radius(&b);
-        if (least > best->distance || (self->a->source->node == self->b->source->node &&
+        if (least > best->distance || (self->a->object == self->b->object &&
                                        gz_share_a_vertex(self->a, pair->a, self->b, pair->b))) {
             continue;
         }

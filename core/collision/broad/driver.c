@@ -17,7 +17,7 @@ struct gz_broad_driver {
     gz_pair_list *lists; /* One a thread. The first holds the kept pairs, and in the end all. */
     graze_pair_sink **sinks;
     size_t sorted; /* How many at the start of the first list are final and in order. */
-    bool complete;  /* The first list is the whole answer for the boxes in `history`. */
+    bool complete; /* The first list is the whole answer for the boxes in `history`. */
 };
 
 static graze_broad_phase interface_of(const gz_class *class) {
@@ -52,13 +52,14 @@ static gz_report *report_of(const gz_broad_driver *self) {
     return &self->services.runtime->report;
 }
 
-static graze_status report_failure(const gz_broad_driver *self, const char *call, graze_status status) {
+static graze_status report_failure(const gz_broad_driver *self, const char *call,
+                                   graze_status status) {
     if (status == GRAZE_OK || status == GRAZE_OUT_OF_MEMORY) {
         return status;
     }
     gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
-           "the broad phase %s failed in its \"%s\", with status %d", self->class->about.name,
-           call, status);
+           "the broad phase %s failed in its \"%s\", with status %d", self->class->about.name, call,
+           status);
     return GRAZE_PLUGIN_FAILED;
 }
 

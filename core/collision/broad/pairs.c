@@ -60,7 +60,8 @@ size_t gz_drop_stale_pairs(const graze_host *host, graze_pair *pairs, size_t cou
                            const uint64_t *stale) {
     size_t tasks = count / PAIRS_PER_TASK + 1;
     tasks = tasks < host->threads ? tasks : host->threads;
-    pair_filter job = {pairs, count, tasks < MOST_TASKS ? tasks : MOST_TASKS, stale, host->simd, {0}};
+    pair_filter job = {pairs, count,      tasks < MOST_TASKS ? tasks : MOST_TASKS,
+                       stale, host->simd, {0}};
     host->parallel_for(host, job.tasks, filter_some, &job);
     size_t total = job.kept[0];
     for (size_t task = 1; task < job.tasks; task++) {

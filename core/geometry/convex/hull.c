@@ -268,12 +268,14 @@ static graze_status connect(builder *self) {
             face_of[self->faces[face].first + k] = face;
         }
     }
-    GZ_TRY(gz_bucket_by_key(self->arena, self->corners, self->corner_count, 1, hull->vertex_count, &hull->faces_at));
+    GZ_TRY(gz_bucket_by_key(self->arena, self->corners, self->corner_count, 1, hull->vertex_count,
+                            &hull->faces_at));
     uint32_t *faces = (uint32_t *)hull->faces_at.items;
     for (uint32_t i = 0; i < self->corner_count; i++) {
         faces[i] = face_of[faces[i]];
     }
-    return gz_list_neighbours(self->arena, self->links, self->link_count, hull->vertex_count, &hull->neighbours);
+    return gz_list_neighbours(self->arena, self->links, self->link_count, hull->vertex_count,
+                              &hull->neighbours);
 }
 
 static uint32_t scan(const gz_hull *hull, gz_vec3 direction) {

@@ -16,7 +16,8 @@ static graze_status weld(gz_arena *scratch, const gz_surface_source *source, uin
     for (int axis = 0; axis < 3; axis++) {
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t vertex = axis ? order[i].index : i;
-            order[i] = (gz_keyed){gz_key_of_number(gz_axis(vertex_of(source, vertex), axis)), vertex};
+            order[i] =
+                (gz_keyed){gz_key_of_number(gz_axis(vertex_of(source, vertex), axis)), vertex};
         }
         gz_sort_by_key(order, order + count, count);
     }

@@ -259,9 +259,10 @@ static bool leads(const facet *self, gz_vec3 direction) {
 /* The normal with which this face would push the other, and the gap along it. */
 static double face_gap(const facet *self, const facet *other, gz_vec3 *normal) {
     const double facing = gz_dot(self->normal, other->normal);
-    *normal = self->solid                             ? self->normal
-              : other->solid && fabs(facing) > smooth_bend ? gz_scale(self->normal, -copysign(1, facing))
-                                                      : side_of(self, &other->shape);
+    *normal = self->solid ? self->normal
+              : other->solid && fabs(facing) > smooth_bend
+                  ? gz_scale(self->normal, -copysign(1, facing))
+                  : side_of(self, &other->shape);
     const bool fit = gz_length_squared(*normal) > 0 && leads(other, gz_neg(*normal));
     return fit ? gz_gap_along(&self->shape, &other->shape, *normal) : -INFINITY;
 }

@@ -23,7 +23,7 @@ static inline uint32_t gz_live_lanes(const gz_tree_level *level, uint32_t pack) 
 }
 
 static inline uint32_t gz_vertex_at_corner(const gz_elements *elements, uint32_t element,
-                                         uint32_t corner) {
+                                           uint32_t corner) {
     return elements->corners ? elements->corners[(size_t)element * elements->arity + corner]
                              : element;
 }

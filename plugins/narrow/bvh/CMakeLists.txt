@@ -1,2 +1,1 @@
-file(GLOB continuous CONFIGURE_DEPENDS continuous/*.c)
-graze_plugin(bvh SOURCES ${continuous})
+graze_plugin(bvh)

@@ -65,7 +65,7 @@ static void choose_models(element_pass *self, const gz_engine *engine, const gra
         const gz_model *a = gz_model_at(&engine->world, pairs[i].a);
         const gz_model *b = gz_model_at(&engine->world, pairs[i].b);
         if (element_pass_covers(self, a, b) && method->order(method, a, b) != GZ_NO_TEST) {
-            const uint8_t part = a->node == b->node ? TAKES_PART | MEETS_OWN_NODE : TAKES_PART;
+            const uint8_t part = a->object == b->object ? TAKES_PART | MEETS_OWN_NODE : TAKES_PART;
             self->parts.items[pairs[i].a] |= part;
             self->parts.items[pairs[i].b] |= part;
         }
@@ -102,7 +102,8 @@ static graze_status gather_boxes(element_pass *self, const gz_engine *engine) {
         }
         const gz_model *model = gz_model_at(&engine->world, i);
         const gz_indexed_mesh *mesh = gz_index_mesh(engine->index, i);
-        first_of_node = first_of_node && first_of_node->node == model->node ? first_of_node : model;
+        first_of_node =
+            first_of_node && first_of_node->object == model->object ? first_of_node : model;
         const uint32_t set = first_of_node->index + 1;
         uint32_t flags = model->flags & GZ_MODEL_SIMULATED ? 0 : GRAZE_BOX_STATIC;
         if (!(self->parts.items[i] & MEETS_OWN_NODE) && set < MOST_SETS) {

@@ -13,7 +13,9 @@ typedef struct ordered_pair {
 static inline ordered_pair order_pair(const pass_input *input, graze_pair pair) {
     const gz_model *a = gz_model_at(input->world, pair.a), *b = gz_model_at(input->world, pair.b);
     const gz_pair_order order = input->method->order(input->method, a, b);
-    return order == GZ_NO_TEST ? (ordered_pair){0} : order == GZ_SWAPPED ? (ordered_pair){b, a} : (ordered_pair){a, b};
+    return order == GZ_NO_TEST   ? (ordered_pair){0}
+           : order == GZ_SWAPPED ? (ordered_pair){b, a}
+                                 : (ordered_pair){a, b};
 }
 
 typedef struct testing {
@@ -53,7 +55,8 @@ static inline bool add_touch(gz_contact_set *found, ordered_pair pair, size_t fi
     const size_t end = found->contacts.count;
     return end == first ||
            (end <= UINT32_MAX &&
-            gz_array_push(&found->touches, (gz_touch){pair.a->index, pair.b->index, (uint32_t)first, (uint32_t)(end - first)}));
+            gz_array_push(&found->touches, (gz_touch){pair.a->index, pair.b->index, (uint32_t)first,
+                                                      (uint32_t)(end - first)}));
 }
 
 /* Appends the unsorted contacts by element_a, then element_b; ties keep their order. */
@@ -77,7 +80,8 @@ static bool append_in_order(gz_contacts *sorted, uint32_t elements_b, workspace 
 
 bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
                    gz_contact_set *found) {
-    const ordered_pair pair = scratch->unsorted.count ? order_pair(input, input->pairs[index]) : (ordered_pair){0};
+    const ordered_pair pair =
+        scratch->unsorted.count ? order_pair(input, input->pairs[index]) : (ordered_pair){0};
     if (!pair.a) {
         return true;
     }
@@ -88,18 +92,20 @@ bool conclude_pair(const pass_input *input, size_t index, workspace *scratch,
         return false;
     }
     if (method->thin) {
-        contacts->count =
-            first + method->thin(method, pair.a, pair.b, contacts->items + first, contacts->count - first);
+        contacts->count = first + method->thin(method, pair.a, pair.b, contacts->items + first,
+                                               contacts->count - first);
     }
     return add_touch(found, pair, first);
 }
 
-static bool collide_lone_elements(const pass_input *input, graze_pair slots, gz_contact_set *found) {
+static bool collide_lone_elements(const pass_input *input, graze_pair slots,
+                                  gz_contact_set *found) {
     static const gz_element_pair only = {0, 0};
     const ordered_pair pair = order_pair(input, slots);
     const size_t first = found->contacts.count;
-    return pair.a == pair.b || (input->method->test(input->method, pair.a, pair.b, &only, 1, &found->contacts) &&
-           add_touch(found, pair, first));
+    return pair.a == pair.b ||
+           (input->method->test(input->method, pair.a, pair.b, &only, 1, &found->contacts) &&
+            add_touch(found, pair, first));
 }
 
 static void fetch_ahead(const pass_input *input, size_t index) {

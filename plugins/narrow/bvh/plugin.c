@@ -1,14 +1,10 @@
 /* BVHNarrowPhase: tree against tree, then the intersection method on the elements. */
-#include "continuous/continuous.h"
 #include "schedule.h"
-#include "step/stages.h"
 
 typedef struct bvh_narrow_phase {
     gz_narrow_phase stage;
     element_pass elements;
     schedule work;
-    continuous_pass *continuous;
-    gz_cloth_solver cloth;
 } bvh_narrow_phase;
 
 static graze_status queue_trees(const gz_engine *engine, const graze_pair *pairs, size_t count) {
@@ -43,17 +39,6 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     return schedule_run(&self->work, engine->runtime.pool, &input, count, found);
 }
 
-static graze_status begin_motion(gz_cloth_solver *stage, gz_engine *engine) {
-    (void)stage;
-    continuous_begin(((bvh_narrow_phase *)engine->narrow_phase)->continuous);
-    return GRAZE_OK;
-}
-
-static graze_status end_motion(gz_cloth_solver *stage, gz_engine *engine) {
-    (void)stage;
-    return continuous_end(((bvh_narrow_phase *)engine->narrow_phase)->continuous);
-}
-
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     bvh_narrow_phase *self = instance;
@@ -69,23 +54,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         return GRAZE_OK;
     }
     element_pass_prepare(&self->elements, engine);
-    if (self->work.threads) {
-        return GRAZE_OK;
-    }
-    const gz_pipeline_settings *settings = engine->pipeline->product;
-    if (settings->continuous) {
-        GZ_TRY(continuous_create(engine, &self->continuous));
-    }
-    if (self->continuous) {
-        self->cloth = (gz_cloth_solver){begin_motion, end_motion};
-        engine->cloth_solver = &self->cloth;
-    }
-    return schedule_create(&self->work, engine->runtime.pool);
+    return self->work.threads ? GRAZE_OK : schedule_create(&self->work, engine->runtime.pool);
 }
 
 static void release(void *instance) {
     bvh_narrow_phase *self = instance;
-    continuous_free(self->continuous);
     schedule_free(&self->work);
     element_pass_free(&self->elements);
 }

@@ -23,7 +23,8 @@ static bool append(gz_contacts *contacts, gz_element_pair pair, const gz_manifol
     if (!gz_array_reserve(contacts, contacts->count + manifold->count)) {
         return false;
     }
-    /* Responses tell the contacts of two models apart by id alone. The factors are MurmurHash3's. */
+    /* Responses tell the contacts of two models apart by id alone. The factors are MurmurHash3's.
+     */
     const uint32_t of_pair = pair.a * 0x85EBCA6BU + pair.b * 0xC2B2AE35U;
     for (uint32_t k = 0; k < manifold->count; k++) {
         const gz_manifold_point *point = &manifold->points[k];
@@ -108,7 +109,8 @@ static const double same_place = 1e-4, same_normal = 1 - 1e-6, same_depth = 1e-3
 /* Whether b adds nothing to a. */
 static bool coincide(const gz_contact *a, const gz_contact *b, double tolerance) {
     return gz_length_squared(gz_sub(a->on_a, b->on_a)) <= tolerance * tolerance &&
-           gz_dot(a->normal, b->normal) > same_normal && a->distance - b->distance <= same_depth * tolerance;
+           gz_dot(a->normal, b->normal) > same_normal &&
+           a->distance - b->distance <= same_depth * tolerance;
 }
 
 /* Triangles that share an edge or a corner each report a contact on it. They are near each other in

@@ -50,7 +50,7 @@ static bool are_adjacent(const gz_adjacency *adjacency, gz_shape_kind first, gz_
 
 static size_t drop_adjacent(const batch *self, probe *probes) {
     const gz_model *a = self->a, *b = self->b;
-    if (a->node != b->node || a->state != b->state || !(a->flags & GZ_MODEL_SELF_COLLISION) ||
+    if (a->object != b->object || a->state != b->state || !(a->flags & GZ_MODEL_SELF_COLLISION) ||
         a->kind == GZ_SPHERE || b->kind == GZ_SPHERE) {
         return self->count;
     }

@@ -10,7 +10,7 @@ typedef struct finder_worker {
 } finder_worker;
 
 typedef struct impact_finder {
-    sweep *paths;
+    path_set *paths;
     gz_pool *pool;
     finder_worker *workers;
     uint32_t threads;
@@ -19,7 +19,7 @@ typedef struct impact_finder {
     GZ_ARRAY(gz_keyed) keys;
 } impact_finder;
 
-graze_status finder_create(impact_finder *self, gz_engine *engine, sweep *paths);
+graze_status finder_create(impact_finder *self, gz_engine *engine, path_set *paths);
 void finder_free(impact_finder *self);
 /* Fills `found` from the pairs with a suspect vertex. Afterwards only theirs are suspect. */
 graze_status finder_run(impact_finder *self, double closeness);

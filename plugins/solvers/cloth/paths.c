@@ -1,8 +1,8 @@
 /* Reads the ends of every path from the world, and keeps the trees around them. */
-#include "sweep.h"
+#include "paths.h"
 
 /* A model with no state is read once. */
-static bool needs_reading(const sweep *self, const swept_model *entry) {
+static bool needs_reading(const path_set *self, const swept_model *entry) {
     return entry->model->state || !self->fitted;
 }
 
@@ -16,7 +16,7 @@ static gz_vec3 read_vertex(const gz_model *model, uint32_t index, gz_quat *turn)
     return pose.position;
 }
 
-void sweep_read_starts(sweep *self) {
+void paths_read_starts(path_set *self) {
     for (size_t i = 0; i < self->models.count; i++) {
         const swept_model *entry = &self->models.items[i];
         const uint32_t count = needs_reading(self, entry) ? gz_vertex_count(entry->model) : 0;
@@ -40,7 +40,7 @@ static gz_aabb solid_extent(const swept_model *entry, uint32_t element) {
 }
 
 /* Tells whether the box around any of the model's paths has changed. */
-static bool read_model_ends(sweep *self, const swept_model *entry, bool suspect_all) {
+static bool read_model_ends(path_set *self, const swept_model *entry, bool suspect_all) {
     const gz_model *model = entry->model;
     bool changed = false;
     for (uint32_t k = 0; k < gz_vertex_count(model); k++) {
@@ -62,7 +62,7 @@ static bool read_model_ends(sweep *self, const swept_model *entry, bool suspect_
     return changed;
 }
 
-void sweep_read_ends(sweep *self, bool suspect_all) {
+void paths_read_ends(path_set *self, bool suspect_all) {
     bool changed[PARTIES] = {!self->fitted, !self->fitted};
     for (size_t i = 0; i < self->models.count; i++) {
         const swept_model *entry = &self->models.items[i];

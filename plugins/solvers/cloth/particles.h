@@ -1,14 +1,14 @@
 /* What a correction may move: the points of unmapped states, and frames without turning them. */
 #pragma once
 
-#include "sweep.h"
+#include "paths.h"
 
 typedef struct particle {
     gz_state *state;
     uint32_t index;
-    gz_vec3 give;        /* 1 / mass along each axis, or 0 where it is held. */
-    gz_vec3 start, free; /* Before and after the step, uncorrected. */
-    gz_vec3 shift;       /* The correction. */
+    gz_vec3 inverse_mass; /* 1 / mass along each axis, or 0 where it is held. */
+    gz_vec3 start, free;  /* Before and after the step, uncorrected. */
+    gz_vec3 shift;        /* The correction. */
 } particle;
 
 typedef struct influence {
@@ -26,10 +26,10 @@ typedef struct particle_set {
     double *ones, *inverse_masses, *projected; /* Vectors. */
 } particle_set;
 
-graze_status particles_create(particle_set *self, gz_engine *engine, const sweep *paths);
+graze_status particles_create(particle_set *self, const gz_world *world, path_set *paths);
 void particles_free(particle_set *self);
 void particles_read_starts(particle_set *self);
-/* Reads `free` and `give`, and clears the shifts. */
+/* Reads `free` and `inverse_mass`, and clears the shifts. */
 void particles_read_ends(particle_set *self, gz_engine *engine);
 /* Puts each at `free` + `shift`, and tells whether that has moved any. */
 bool particles_move(particle_set *self);

@@ -1,4 +1,4 @@
-/* Ties each swept vertex to the unknowns that it follows, and writes corrections back. */
+/* Binds each swept vertex to the unknowns that it follows, and writes corrections back. */
 #include "particles.h"
 
 #include "dynamics/mapping.h"
@@ -7,17 +7,13 @@
 
 #include <string.h>
 
-typedef struct tying {
+typedef struct binding {
     particle_set *set;
     uint32_t *particle_of_slot;
     gz_terms terms;
-} tying;
+} binding;
 
-static size_t slot_of(const gz_state *state, size_t index) {
-    return (state->offset + index * gz_velocity_width(state)) / 3;
-}
-
-static bool add_influence(tying *self, gz_state *master, gz_term term) {
+static bool add_influence(binding *self, gz_state *master, gz_term term) {
     const size_t number = 3 * (size_t)term.slot - master->offset, width = gz_velocity_width(master);
     if (number >= master->size * width || number % width || term.value.x == 0) {
         return true; /* A frame's turning. */
@@ -34,26 +30,25 @@ static bool add_influence(tying *self, gz_state *master, gz_term term) {
     return gz_array_push(&set->influences, (influence){*known, term.value.x});
 }
 
-static bool tie_vertex(tying *self, const gz_model *model, uint32_t vertex) {
+static bool bind_vertex(binding *self, const gz_model *model, uint32_t vertex) {
     gz_state *state = model->state;
     const bool on_edges = !gz_is_mesh(model) && model->mesh;
     if (!state || on_edges) {
         return true;
     }
-    const size_t slot = slot_of(state, model->flags & GZ_MODEL_PLACED ? 0 : vertex);
+    const uint32_t slot = gz_slot(state, model->flags & GZ_MODEL_PLACED ? 0 : vertex);
     self->terms.count = 0;
-    bool done =
-        gz_pull_term(state, (gz_term){{1, 0, 0}, (uint32_t)slot}, GZ_FORCE_ROW, &self->terms, 0);
+    bool done = gz_pull_term(state, (gz_term){{1, 0, 0}, slot}, GZ_FORCE_ROW, &self->terms, 0);
     for (size_t i = 0; done && i < self->terms.count; i++) {
         done = add_influence(self, gz_master_state(state), self->terms.items[i]);
     }
     return done;
 }
 
-static bool tie_vertices(tying *self, const sweep *paths) {
+static bool bind_vertices(binding *self, const path_set *paths) {
     for (uint32_t vertex = 0; vertex < paths->vertex_count; vertex++) {
-        const swept_model *entry = sweep_owner(paths, vertex);
-        if (!tie_vertex(self, entry->model, vertex - entry->first_vertex)) {
+        const swept_model *entry = owner_of_vertex(paths, vertex);
+        if (!bind_vertex(self, entry->model, vertex - entry->first_vertex)) {
             return false;
         }
         self->set->first[vertex + 1] = self->set->influences.count;
@@ -61,21 +56,21 @@ static bool tie_vertices(tying *self, const sweep *paths) {
     return true;
 }
 
-graze_status particles_create(particle_set *self, gz_engine *engine, const sweep *paths) {
-    const size_t numbers = engine->world.velocity_count;
-    GZ_NEED(self->first = GZ_NEW(&engine->arena, size_t, (size_t)paths->vertex_count + 1));
-    GZ_NEED(self->ones = GZ_NEW(&engine->arena, double, numbers + 1));
-    GZ_NEED(self->inverse_masses = GZ_NEW(&engine->arena, double, numbers + 1));
-    GZ_NEED(self->projected = GZ_NEW(&engine->arena, double, numbers + 1));
+graze_status particles_create(particle_set *self, const gz_world *world, path_set *paths) {
+    const size_t numbers = world->deformable_velocities, slots = world->velocity_count / 3;
+    GZ_NEED(self->first = GZ_NEW(&paths->arena, size_t, (size_t)paths->vertex_count + 1));
+    GZ_NEED(self->ones = GZ_NEW(&paths->arena, double, numbers + 1));
+    GZ_NEED(self->inverse_masses = GZ_NEW(&paths->arena, double, numbers + 1));
+    GZ_NEED(self->projected = GZ_NEW(&paths->arena, double, numbers + 1));
     for (size_t i = 0; i < numbers; i++) {
         self->ones[i] = self->inverse_masses[i] = 1;
     }
-    tying ties = {self, gz_alloc(numbers / 3, sizeof *ties.particle_of_slot), {0}};
-    GZ_NEED(ties.particle_of_slot);
-    memset(ties.particle_of_slot, 0xFF, numbers / 3 * sizeof *ties.particle_of_slot);
-    const bool done = tie_vertices(&ties, paths);
-    gz_array_free(&ties.terms);
-    gz_free(ties.particle_of_slot);
+    binding bound = {self, gz_alloc(slots, sizeof *bound.particle_of_slot), {0}};
+    GZ_NEED(bound.particle_of_slot);
+    memset(bound.particle_of_slot, 0xFF, slots * sizeof *bound.particle_of_slot);
+    const bool done = bind_vertices(&bound, paths);
+    gz_array_free(&bound.terms);
+    gz_free(bound.particle_of_slot);
     return done ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
@@ -91,26 +86,26 @@ void particles_read_starts(particle_set *self) {
     }
 }
 
-static gz_vec3 give_of(const particle_set *self, const particle *it) {
+static gz_vec3 inverse_mass_of(const particle_set *self, const particle *it) {
     const gz_state *state = it->state;
     if (state->body && state->body->motion == GZ_DYNAMIC && !state->asleep) {
         return gz_scale(gz_v3(1, 1, 1), 1 / state->body->mass);
     }
-    double give[3] = {0, 0, 0};
+    double inverse_mass[3] = {0, 0, 0};
     for (size_t axis = 0; axis < 3 && state->group; axis++) {
-        const size_t number = 3 * slot_of(state, it->index) + axis;
+        const size_t number = 3 * (size_t)gz_slot(state, it->index) + axis;
         const double inverse = self->inverse_masses[number];
         if (self->projected[number] == 1) {
-            give[axis] = inverse > 0 && inverse < INFINITY ? inverse : 1;
+            inverse_mass[axis] = inverse > 0 && inverse < INFINITY ? inverse : 1;
         }
     }
-    return gz_load3(give);
+    return gz_load3(inverse_mass);
 }
 
 void particles_read_ends(particle_set *self, gz_engine *engine) {
     uint32_t group_count;
     gz_group *groups = gz_groups(engine, &group_count);
-    memcpy(self->projected, self->ones, engine->world.velocity_count * sizeof *self->ones);
+    memcpy(self->projected, self->ones, engine->world.deformable_velocities * sizeof *self->ones);
     for (uint32_t i = 0; i < group_count; i++) {
         /* Where a mass couples its points, they keep a mass of 1. */
         (void)gz_divide_by_mass(&groups[i], self->ones, self->inverse_masses);
@@ -120,7 +115,7 @@ void particles_read_ends(particle_set *self, gz_engine *engine) {
         particle *it = &self->all.items[i];
         it->free = gz_state_point(it->state, it->index);
         it->shift = gz_v3(0, 0, 0);
-        it->give = give_of(self, it);
+        it->inverse_mass = inverse_mass_of(self, it);
     }
 }
 

@@ -15,11 +15,7 @@ typedef struct zone {
     mean_travel held; /* Of its held particles and the obstacles that it has met. It prevails. */
 } zone;
 
-typedef struct zone_set {
-    zone *of_particle;
-} zone_set;
-
-graze_status zones_create(zone_set *self, gz_arena *arena, const particle_set *particles);
-void zones_reset(zone_set *self, const particle_set *particles);
+/* `zones` has one for each particle. */
+void zones_reset(zone *zones, const particle_set *particles);
 /* Joins the particles of each impact, and sets the shifts of all that are in a zone. */
-void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts);
+void zones_merge(zone *zones, particle_set *particles, const impact_list *impacts);

@@ -9,9 +9,9 @@ typedef struct impulse_row {
     size_t first, end; /* In the solver's `terms`. */
     gz_vec3 normal, slip;
     double needed; /* The least that the shifts must add along the normal. */
-    double normal_give, sliding_give, friction;
-    double push;
-    gz_vec3 drag;
+    double normal_compliance, tangent_compliance, friction;
+    double normal_impulse;
+    gz_vec3 friction_impulse;
 } impulse_row;
 
 typedef struct impulse_solver {

@@ -1,6 +1,6 @@
 /* Lists the vertices, edges, faces and solids of the models that take part. */
 #include "dynamics/mapping.h"
-#include "sweep.h"
+#include "paths.h"
 #include "world/mesh_parts.h"
 
 /* The clearance, as a share of the mean edge. */
@@ -30,10 +30,10 @@ bool has_cloth(const gz_world *world) {
 /* Points and lines add nothing to the triangles of their own node. */
 static bool is_covered(const gz_world *world, const gz_model *model) {
     uint32_t i = model->index;
-    while (i > 0 && gz_model_at(world, i - 1)->node == model->node) {
+    while (i > 0 && gz_model_at(world, i - 1)->object == model->object) {
         i--;
     }
-    for (; i < world->models.count && gz_model_at(world, i)->node == model->node; i++) {
+    for (; i < world->models.count && gz_model_at(world, i)->object == model->object; i++) {
         const gz_model *other = gz_model_at(world, i);
         if (gz_is_mesh(other) && other->kind > model->kind && takes_part(other)) {
             return true;
@@ -94,31 +94,36 @@ static bool add_features(feature_set *sets, const swept_model *entry) {
                                    (model->kind == GZ_POINT || add_parts(&sets[EDGES], entry, 2))));
 }
 
-/* It stays below the response's own gap, so that the response still acts. */
-static double clearance_of(const gz_model *cloth, const gz_engine *engine) {
+double sum_of_perimeters(const gz_model *model) {
     double total = 0;
-    for (uint32_t i = 0; i < cloth->element_count; i++) {
+    for (uint32_t i = 0; i < model->element_count; i++) {
+        gz_vec3 corners[3];
+        gz_element_corners(model, i, corners);
         for (uint32_t k = 0; k < 3; k++) {
-            total +=
-                gz_length(gz_sub(gz_model_vertex(cloth, gz_element_vertex(cloth, i, k)),
-                                 gz_model_vertex(cloth, gz_element_vertex(cloth, i, (k + 1) % 3))));
+            total += gz_length(gz_sub(corners[k], corners[(k + 1) % 3]));
         }
     }
-    const double clearance = CLEARANCE_SHARE * total / (3.0 * cloth->element_count);
+    return total;
+}
+
+/* It stays below the response's own gap, so that the response still acts. */
+static double clearance_of(const gz_model *cloth, const gz_engine *engine, double perimeters) {
+    const double clearance = CLEARANCE_SHARE * perimeters / (3.0 * cloth->element_count);
     const double rest = engine->intersection->contact_distance + cloth->contact_distance;
     return engine->response && rest > 0 ? gz_min(clearance, rest / 2) : clearance;
 }
 
-static graze_status add_model(sweep *self, gz_engine *engine, const gz_model *model) {
+static graze_status add_model(path_set *self, gz_engine *engine, const gz_model *model,
+                              const double *perimeters) {
     swept_model entry = {model, self->vertex_count, OTHERS, INFINITY, NULL};
     if (is_cloth(model)) {
         entry.side = CLOTH;
         self->cloth_meets_cloth |=
             self->features[CLOTH][FACES].count || model->flags & GZ_MODEL_SELF_COLLISION;
-        entry.clearance = clearance_of(model, engine);
+        entry.clearance = clearance_of(model, engine, perimeters[model->index]);
         self->widest_clearance = gz_max(self->widest_clearance, entry.clearance);
     } else if (!gz_is_mesh(model)) {
-        GZ_NEED(entry.turns = GZ_NEW(&engine->arena, gz_quat, 2 * (size_t)model->element_count));
+        GZ_NEED(entry.turns = GZ_NEW(&self->arena, gz_quat, 2 * (size_t)model->element_count));
     }
     GZ_NEED(gz_vertex_count(model) < UINT32_MAX - self->vertex_count);
     self->vertex_count += gz_vertex_count(model);
@@ -127,7 +132,7 @@ static graze_status add_model(sweep *self, gz_engine *engine, const gz_model *mo
     return GRAZE_OK;
 }
 
-static graze_status make_room(sweep *self, gz_arena *arena) {
+static graze_status make_room(path_set *self, gz_arena *arena) {
     const size_t count = self->vertex_count;
     GZ_NEED(self->owner = GZ_NEW(arena, uint32_t, count));
     GZ_NEED(self->start = GZ_NEW(arena, gz_vec3, count));
@@ -150,19 +155,19 @@ static graze_status make_room(sweep *self, gz_arena *arena) {
     return GRAZE_OK;
 }
 
-graze_status sweep_create(sweep *self, gz_engine *engine) {
+graze_status paths_create(path_set *self, gz_engine *engine, const double *perimeters) {
     const gz_world *world = &engine->world;
     self->simd = engine->runtime.simd;
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *model = gz_model_at(world, i);
         if (takes_part(model) && (model->kind >= GZ_TRIANGLE || !is_covered(world, model))) {
-            GZ_TRY(add_model(self, engine, model));
+            GZ_TRY(add_model(self, engine, model, perimeters));
         }
     }
-    return make_room(self, &engine->arena);
+    return make_room(self, &self->arena);
 }
 
-void sweep_free(sweep *self) {
+void paths_free(path_set *self) {
     for (int side = 0; side < PARTIES; side++) {
         for (int kind = 0; kind < FEATURE_KINDS; kind++) {
             gz_array_free(&self->features[side][kind].vertices);
@@ -170,4 +175,5 @@ void sweep_free(sweep *self) {
         }
     }
     gz_array_free(&self->models);
+    gz_arena_free(&self->arena);
 }

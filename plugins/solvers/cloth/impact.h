@@ -1,7 +1,7 @@
 /* Two features that meet within a step, or end it too near, and the tests that find that out. */
 #pragma once
 
-#include "sweep.h"
+#include "paths.h"
 
 typedef struct impact {
     uint64_t key; /* The two features' numbers. */
@@ -17,7 +17,7 @@ typedef struct impact {
 typedef GZ_ARRAY(impact) impact_list;
 
 typedef struct impact_terms {
-    const sweep *paths;
+    const path_set *paths;
     double clearance;
     double closeness; /* Features that end within this share of their clearance count too. */
 } impact_terms;

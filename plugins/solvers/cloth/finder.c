@@ -33,7 +33,7 @@ enum {
     FEATURE_BITS = 30
 };
 
-typedef struct hunt {
+typedef struct pair_search {
     const pairing *kinds;
     const feature_set *a, *b;
     impact_terms terms;
@@ -43,15 +43,15 @@ typedef struct hunt {
     const swept_model *model_a, *model_b;
     bool may_collide;
     double friction;
-} hunt;
+} pair_search;
 
-static bool may_collide(hunt *self, uint32_t vertex_a, uint32_t vertex_b) {
-    const swept_model *a = sweep_owner(self->terms.paths, vertex_a);
-    const swept_model *b = sweep_owner(self->terms.paths, vertex_b);
+static bool may_collide(pair_search *self, uint32_t vertex_a, uint32_t vertex_b) {
+    const swept_model *a = owner_of_vertex(self->terms.paths, vertex_a);
+    const swept_model *b = owner_of_vertex(self->terms.paths, vertex_b);
     if (a != self->model_a || b != self->model_b) {
         self->model_a = a;
         self->model_b = b;
-        self->may_collide = (a == b || a->model->node != b->model->node) &&
+        self->may_collide = (a == b || a->model->object != b->model->object) &&
                             gz_judge_pair(a->model, b->model) == GZ_PAIR_KEPT;
         self->terms.clearance = gz_min(a->clearance, b->clearance);
         self->friction = sqrt(gz_max(a->model->friction * b->model->friction, 0));
@@ -66,8 +66,8 @@ typedef struct candidate {
 
 /* Keeps the pairs that have a suspect vertex and share none. Constant widths unroll it. */
 static inline __attribute__((always_inline)) size_t
-sift_by_width(const hunt *self, const gz_element_pair *pairs, size_t count, candidate *kept,
-              uint32_t width_a, uint32_t width_b) {
+filter_by_width(const pair_search *self, const gz_element_pair *pairs, size_t count,
+                candidate *kept, uint32_t width_a, uint32_t width_b) {
     const bool *suspects = self->terms.paths->suspect;
     const uint32_t *of_a = self->a->vertices.items, *of_b = self->b->vertices.items;
     const uint32_t first_of_b = 4 - width_b, plane = self->plane;
@@ -89,23 +89,24 @@ sift_by_width(const hunt *self, const gz_element_pair *pairs, size_t count, cand
     return (size_t)(next - kept);
 }
 
-static size_t sift(const hunt *self, const gz_element_pair *pairs, size_t count, candidate *kept) {
+static size_t filter_pairs(const pair_search *self, const gz_element_pair *pairs, size_t count,
+                           candidate *kept) {
     switch (self->kinds->kind_b) {
     case EDGES:
-        return sift_by_width(self, pairs, count, kept, 2, 2);
+        return filter_by_width(self, pairs, count, kept, 2, 2);
     case FACES:
-        return sift_by_width(self, pairs, count, kept, 1, 3);
+        return filter_by_width(self, pairs, count, kept, 1, 3);
     case SOLIDS:
-        return sift_by_width(self, pairs, count, kept, 3, 1);
+        return filter_by_width(self, pairs, count, kept, 3, 1);
     default:
-        return sift_by_width(self, pairs, count, kept, 1, 1);
+        return filter_by_width(self, pairs, count, kept, 1, 1);
     }
 }
 
 static bool test_pairs(void *context, const gz_element_pair *pairs, size_t count) {
-    hunt *self = context;
+    pair_search *self = context;
     candidate kept[GZ_MOST_VISITED];
-    count = sift(self, pairs, count, kept);
+    count = filter_pairs(self, pairs, count, kept);
     for (const candidate *next = kept; next < kept + count; next++) {
         impact found;
         memcpy(found.vertex, next->vertex, sizeof found.vertex);
@@ -123,13 +124,13 @@ static bool test_pairs(void *context, const gz_element_pair *pairs, size_t count
     return true;
 }
 
-static bool search_planes(hunt *self, gz_tree_search search) {
-    const sweep *paths = self->terms.paths;
+static bool search_planes(pair_search *self, gz_tree_search search) {
+    const path_set *paths = self->terms.paths;
     search.b = &self->a->tree;
     search.swapped = true;
     for (self->plane = search.slice; self->plane < self->b->count; self->plane += search.slices) {
         const uint32_t origin = self->b->vertices.items[self->plane];
-        const gz_pose pose = {paths->end[origin], sweep_owner(paths, origin)->turns[1]};
+        const gz_pose pose = {paths->end[origin], owner_of_vertex(paths, origin)->turns[1]};
         search.a_in_b = &pose;
         if (!gz_tree_find_below(&search)) {
             return false;
@@ -140,12 +141,12 @@ static bool search_planes(hunt *self, gz_tree_search search) {
 
 static bool search_pairing(const impact_finder *self, const pairing *kinds, uint32_t slice,
                            impact_list *found) {
-    const sweep *paths = self->paths;
-    hunt state = {kinds,
-                  &paths->features[kinds->side_a][kinds->kind_a],
-                  &paths->features[kinds->side_b][kinds->kind_b],
-                  {.paths = paths, .closeness = self->closeness},
-                  .found = found};
+    const path_set *paths = self->paths;
+    pair_search state = {kinds,
+                         &paths->features[kinds->side_a][kinds->kind_a],
+                         &paths->features[kinds->side_b][kinds->kind_b],
+                         {.paths = paths, .closeness = self->closeness},
+                         .found = found};
     const bool among_cloth = kinds->side_a == kinds->side_b;
     if (!state.a->count || !state.b->count || (among_cloth && !paths->cloth_meets_cloth)) {
         return true;
@@ -173,7 +174,7 @@ static void search_slice(void *context, size_t task, uint32_t worker) {
     }
 }
 
-graze_status finder_create(impact_finder *self, gz_engine *engine, sweep *paths) {
+graze_status finder_create(impact_finder *self, gz_engine *engine, path_set *paths) {
     const uint32_t threads = paths->features[CLOTH][FACES].count >= FACES_WORTH_THREADS
                                  ? gz_pool_threads(engine->runtime.pool)
                                  : 1;
@@ -221,11 +222,11 @@ graze_status finder_run(impact_finder *self, double closeness) {
     self->closeness = closeness;
     gz_parallel_for(self->pool, self->threads, search_slice, self);
     GZ_TRY(join_in_order(self));
-    sweep *paths = self->paths;
+    path_set *paths = self->paths;
     memset(paths->suspect, 0, paths->vertex_count * sizeof *paths->suspect);
     for (size_t i = 0; i < self->found.count; i++) {
         const uint32_t *vertex = self->found.items[i].vertex;
-        paths->suspect[vertex[sweep_owner(paths, vertex[0])->side == CLOTH ? 0 : 3]] = true;
+        paths->suspect[vertex[owner_of_vertex(paths, vertex[0])->side == CLOTH ? 0 : 3]] = true;
     }
     return GRAZE_OK;
 }

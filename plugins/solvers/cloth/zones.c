@@ -2,22 +2,12 @@
  * Design Garments". These do not turn, since straight paths would then shrink them. */
 #include "zones.h"
 
-graze_status zones_create(zone_set *self, gz_arena *arena, const particle_set *particles) {
-    GZ_NEED(self->of_particle = GZ_NEW(arena, zone, particles->all.count));
-    return GRAZE_OK;
-}
+#include "base/union_find.h"
 
-void zones_reset(zone_set *self, const particle_set *particles) {
+void zones_reset(zone *zones, const particle_set *particles) {
     for (size_t i = 0; i < particles->all.count; i++) {
-        self->of_particle[i].parent = GZ_NONE;
+        zones[i].parent = GZ_NONE;
     }
-}
-
-static uint32_t root_of(zone *zones, uint32_t member) {
-    while (zones[member].parent != member) {
-        member = zones[member].parent = zones[zones[member].parent].parent;
-    }
-    return member;
 }
 
 static void add_travel(mean_travel *mean, int axis, double travel, double weight) {
@@ -39,8 +29,10 @@ static gz_vec3 travel_of(const particle *it) {
 static zone lone_zone(const particle *it, uint32_t index) {
     zone made = {.parent = index};
     for (int axis = 0; axis < 3; axis++) {
-        const double give = gz_axis(it->give, axis), travel = gz_axis(travel_of(it), axis);
-        add_travel(give > 0 ? &made.own : &made.held, axis, travel, give > 0 ? 1 / give : 1);
+        const double inverse_mass = gz_axis(it->inverse_mass, axis),
+                     travel = gz_axis(travel_of(it), axis);
+        add_travel(inverse_mass > 0 ? &made.own : &made.held, axis, travel,
+                   inverse_mass > 0 ? 1 / inverse_mass : 1);
     }
     return made;
 }
@@ -50,7 +42,7 @@ static uint32_t join(zone *zones, const particle *all, uint32_t root, uint32_t m
     if (zones[member].parent == GZ_NONE) {
         zones[member] = lone_zone(&all[member], member);
     }
-    const uint32_t other = root_of(zones, member);
+    const uint32_t other = gz_find_root(&zones->parent, sizeof *zones, member);
     if (root == GZ_NONE || root == other) {
         return other;
     }
@@ -96,20 +88,21 @@ static void follow_zone(particle *it, const zone *leader) {
     for (int axis = 0; axis < 3; axis++) {
         const mean_travel *mean = leader->held.weight[axis] > 0 ? &leader->held : &leader->own;
         const double free_travel = gz_axis(gz_sub(it->free, it->start), axis);
-        shift[axis] =
-            gz_axis(it->give, axis) > 0 ? mean->sum[axis] / mean->weight[axis] - free_travel : 0;
+        shift[axis] = gz_axis(it->inverse_mass, axis) > 0
+                          ? mean->sum[axis] / mean->weight[axis] - free_travel
+                          : 0;
     }
     it->shift = gz_load3(shift);
 }
 
-void zones_merge(zone_set *self, particle_set *particles, const impact_list *impacts) {
-    zone *zones = self->of_particle;
+void zones_merge(zone *zones, particle_set *particles, const impact_list *impacts) {
     for (size_t i = 0; i < impacts->count; i++) {
         merge_impact(zones, particles, &impacts->items[i]);
     }
     for (uint32_t i = 0; i < particles->all.count; i++) {
         if (zones[i].parent != GZ_NONE) {
-            follow_zone(&particles->all.items[i], &zones[root_of(zones, i)]);
+            follow_zone(&particles->all.items[i],
+                        &zones[gz_find_root(&zones->parent, sizeof *zones, i)]);
         }
     }
 }

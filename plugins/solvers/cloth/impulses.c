@@ -2,7 +2,7 @@
 #include "impulses.h"
 
 enum {
-    SWEEPS = 8
+    ITERATIONS = 8
 };
 
 /* An impact whose weights on movable particles square to less than this would fling them away. */
@@ -42,11 +42,11 @@ static bool weigh_row(const impulse_solver *self, const particle *all, impulse_r
     double leverage = 0;
     for (size_t i = row->first; i < row->end; i++) {
         const influence term = self->terms.items[i];
-        const gz_vec3 give = all[term.particle].give;
-        const double most = gz_max(give.x, gz_max(give.y, give.z));
-        const double along = gz_dot(row->normal, gz_mul_each(give, row->normal));
-        row->normal_give += term.weight * term.weight * along;
-        row->sliding_give += term.weight * term.weight * most;
+        const gz_vec3 inverse_mass = all[term.particle].inverse_mass;
+        const double most = gz_max(inverse_mass.x, gz_max(inverse_mass.y, inverse_mass.z));
+        const double along = gz_dot(row->normal, gz_mul_each(inverse_mass, row->normal));
+        row->normal_compliance += term.weight * term.weight * along;
+        row->tangent_compliance += term.weight * term.weight * most;
         leverage += most > 0 ? term.weight * term.weight * along / most : 0;
     }
     return leverage > LEAST_LEVERAGE;
@@ -72,32 +72,35 @@ static graze_status add_row(impulse_solver *self, const particle_set *particles,
     return GRAZE_OK;
 }
 
-/* The friction that would stop the sliding, cut down to what the push allows. */
-static gz_vec3 next_drag(const impulse_row *row, gz_vec3 shift) {
+/* The friction that would stop the sliding, cut down to Coulomb's limit. */
+static gz_vec3 next_friction(const impulse_row *row, gz_vec3 shift) {
     const gz_vec3 slip = gz_add(row->slip, shift);
     const gz_vec3 sliding = gz_add_scaled(slip, row->normal, -gz_dot(slip, row->normal));
-    const gz_vec3 drag = gz_add_scaled(row->drag, sliding, -1 / row->sliding_give);
-    const double size = gz_length(drag), limit = row->friction * row->push;
-    return size > limit ? gz_scale(drag, limit / size) : drag;
+    const gz_vec3 friction_impulse =
+        gz_add_scaled(row->friction_impulse, sliding, -1 / row->tangent_compliance);
+    const double size = gz_length(friction_impulse), limit = row->friction * row->normal_impulse;
+    return size > limit ? gz_scale(friction_impulse, limit / size) : friction_impulse;
 }
 
 static void relax(const impulse_solver *self, particle *all, impulse_row *row) {
     const gz_vec3 shift = shift_of(self, all, row);
-    const double before = row->push;
-    row->push = gz_max(0, before + (row->needed - gz_dot(shift, row->normal)) / row->normal_give);
-    if (before == 0 && row->push == 0) {
+    const double before = row->normal_impulse;
+    row->normal_impulse =
+        gz_max(0, before + (row->needed - gz_dot(shift, row->normal)) / row->normal_compliance);
+    if (before == 0 && row->normal_impulse == 0) {
         return;
     }
-    gz_vec3 change = gz_scale(row->normal, row->push - before);
+    gz_vec3 change = gz_scale(row->normal, row->normal_impulse - before);
     if (row->friction > 0) {
-        const gz_vec3 drag = next_drag(row, shift);
-        change = gz_add(change, gz_sub(drag, row->drag));
-        row->drag = drag;
+        const gz_vec3 friction_impulse = next_friction(row, shift);
+        change = gz_add(change, gz_sub(friction_impulse, row->friction_impulse));
+        row->friction_impulse = friction_impulse;
     }
     for (size_t i = row->first; i < row->end; i++) {
         const influence term = self->terms.items[i];
         particle *moved = &all[term.particle];
-        moved->shift = gz_add_scaled(moved->shift, gz_mul_each(moved->give, change), term.weight);
+        moved->shift =
+            gz_add_scaled(moved->shift, gz_mul_each(moved->inverse_mass, change), term.weight);
     }
 }
 
@@ -106,7 +109,7 @@ graze_status impulses_solve(impulse_solver *self, particle_set *particles,
     for (size_t i = 0; i < impacts->count; i++) {
         GZ_TRY(add_row(self, particles, &impacts->items[i]));
     }
-    for (int pass = 0; pass < SWEEPS; pass++) {
+    for (int pass = 0; pass < ITERATIONS; pass++) {
         for (size_t i = 0; i < self->rows.count; i++) {
             relax(self, particles->all.items, &self->rows.items[i]);
         }

@@ -18,9 +18,9 @@ typedef struct encounter {
     double turn_speed; /* The most that turning adds to the speed of a point that matters. */
 } encounter;
 
-static encounter read_encounter(const sweep *paths, const impact *found) {
+static encounter read_encounter(const path_set *paths, const impact *found) {
     const uint32_t solid = found->vertex[3];
-    const swept_model *entry = sweep_owner(paths, solid);
+    const swept_model *entry = owner_of_vertex(paths, solid);
     const size_t element = solid - entry->first_vertex;
     encounter it = {
         .corners =

@@ -36,7 +36,7 @@ typedef struct swept_model {
     gz_quat *turns;   /* Of each solid: at the start, then at the end. */
 } swept_model;
 
-typedef struct sweep {
+typedef struct path_set {
     GZ_ARRAY(swept_model) models;
     feature_set features[PARTIES][FEATURE_KINDS];
     uint32_t vertex_count;
@@ -48,23 +48,23 @@ typedef struct sweep {
     bool cloth_meets_cloth; /* There are several, or one with self collision. */
     bool fitted;
     graze_simd simd;
-} sweep;
+    gz_arena arena; /* Also of the tables that follow from these. */
+} path_set;
 
 bool has_cloth(const gz_world *world);
-graze_status sweep_create(sweep *self, gz_engine *engine);
-void sweep_free(sweep *self);
-void sweep_read_starts(sweep *self);
+/* Of a triangle model's elements, as they now are. */
+double sum_of_perimeters(const gz_model *model);
+/* `perimeters` has that sum for each cloth, by slot. Free it even if this fails. */
+graze_status paths_create(path_set *self, gz_engine *engine, const double *perimeters);
+void paths_free(path_set *self);
+void paths_read_starts(path_set *self);
 /* Also refits the trees, and suspects the vertices that have moved since the last call, or all. */
-void sweep_read_ends(sweep *self, bool suspect_all);
+void paths_read_ends(path_set *self, bool suspect_all);
 
 static inline uint32_t feature_width(feature_kind kind) {
     return kind <= FACES ? (uint32_t)kind + 1 : 1;
 }
 
-static inline const swept_model *sweep_owner(const sweep *self, uint32_t vertex) {
+static inline const swept_model *owner_of_vertex(const path_set *self, uint32_t vertex) {
     return &self->models.items[self->owner[vertex]];
-}
-
-static inline const gz_model *sweep_model(const sweep *self, uint32_t vertex) {
-    return sweep_owner(self, vertex)->model;
 }
