@@ -8,27 +8,31 @@ static inline bool is_active(const solver *self, uint32_t body) {
     return self->islands[self->islands[body].parent].active;
 }
 
-static inline void activate(solver *self, uint32_t body) {
-    self->islands[self->islands[body].parent].active |= is_dynamic(self, body);
-}
-
-static inline touch_link link_of(const solver *self, gz_touch touch, uint32_t cached) {
+static inline touch_link link_of(const solver *self, gz_touch touch) {
     const collider *colliders = self->colliders.items;
-    return (touch_link){touch, colliders[touch.a].body, colliders[touch.b].body, .cached = cached};
+    return (touch_link){touch, colliders[touch.a].body, colliders[touch.b].body, .cached = GZ_NONE};
 }
 
-static void notice(solver *self, touch_link link, bool wakes) {
+/* True if the body is dynamic and its island was not active before. */
+static inline bool activate(solver *self, uint32_t body, bool wakes) {
     if (wakes) {
-        wake(self, link.a);
-        wake(self, link.b);
+        wake(self, body);
     }
-    activate(self, link.a);
-    activate(self, link.b);
+    bool *active = &self->islands[self->islands[body].parent].active;
+    const bool newly = !*active && is_dynamic(self, body);
+    *active |= newly;
+    return newly;
+}
+
+static inline bool activate_both(solver *self, const touch_link *link, bool wakes) {
+    const bool a = activate(self, link->a, wakes);
+    return activate(self, link->b, wakes) || a;
 }
 
 /* Whatever leant on the other is now without support. */
-static void notice_loss(solver *self, gz_touch lost) {
-    notice(self, link_of(self, lost, GZ_NONE), bore_force(self, lost));
+static bool notice_loss(solver *self, gz_touch lost) {
+    const touch_link link = link_of(self, lost);
+    return activate_both(self, &link, bore_force(self, lost));
 }
 
 /* Whether a new touch comes from a fixed shape that was added inside a sleeping body. */
@@ -45,30 +49,6 @@ static bool intrudes(const solver *self, const touch_link *link) {
     return overlaps;
 }
 
-/* Both lists rise by key, so one walk matches them. */
-static void match_touches(solver *self) {
-    const gz_contact_set *found = &self->world->found;
-    const gz_touch *cached = self->cache.touches.items;
-    const size_t count = self->cache.touches.count;
-    uint32_t next = 0;
-    for (size_t i = 0; i < found->touches.count; i++) {
-        const gz_touch touch = found->touches.items[i];
-        while (next < count && gz_touch_key(cached[next]) < gz_touch_key(touch)) {
-            notice_loss(self, cached[next++]);
-        }
-        const bool known = next < count && gz_touch_key(cached[next]) == gz_touch_key(touch);
-        const touch_link link = link_of(self, touch, known ? next++ : GZ_NONE);
-        self->matches.items[i] = link.cached;
-        if (!known || cached[link.cached].count != touch.count ||
-            is_active(self, link.a) != is_active(self, link.b)) {
-            notice(self, link, !known && intrudes(self, &link));
-        }
-    }
-    while (next < count) {
-        notice_loss(self, cached[next++]);
-    }
-}
-
 static void plan_move(solver *self, cache_move move) {
     cache_move *last = self->moves.count ? &self->moves.items[self->moves.count - 1] : NULL;
     if (last && last->from + last->count == move.from && last->to + last->count == move.to) {
@@ -78,23 +58,43 @@ static void plan_move(solver *self, cache_move move) {
     }
 }
 
-graze_status list_links(solver *self) {
-    const gz_contact_set *found = &self->world->found;
-    const size_t count = found->touches.count;
-    GZ_NEED(gz_array_resize(&self->matches, count) && gz_array_reserve(&self->links, count) &&
-            gz_array_reserve(&self->moves, count));
-    match_touches(self);
+/* The touches and the cache both rise by key, so one walk matches them. True if it has activated an
+ * island, whose earlier touches it may have passed over. */
+static bool walk_touches(solver *self, bool spreads) {
+    const gz_touches found = self->world->found.touches, cache = self->cache.touches;
+    bool activated = false;
+    uint32_t next = 0;
     self->links.count = self->moves.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const touch_link link = link_of(self, found->touches.items[i], self->matches.items[i]);
-        const gz_touch *was =
-            link.cached == GZ_NONE ? NULL : &self->cache.touches.items[link.cached];
-        if (is_active(self, link.a) || is_active(self, link.b) || !was ||
-            was->count != link.touch.count) {
-            self->links.items[self->links.count++] = link;
-        } else if (was->first != link.touch.first) {
-            plan_move(self, (cache_move){was->first, link.touch.first, was->count});
+    for (size_t i = 0; i < found.count; i++) {
+        const uint64_t key = gz_touch_key(found.items[i]);
+        while (next < cache.count && gz_touch_key(cache.items[next]) < key) {
+            activated |= notice_loss(self, cache.items[next++]);
         }
+        const bool known = next < cache.count && gz_touch_key(cache.items[next]) == key;
+        const gz_touch was = known ? cache.items[next] : (gz_touch){0};
+        touch_link link = link_of(self, found.items[i]);
+        link.cached = known ? next++ : GZ_NONE;
+        const bool a = is_active(self, link.a), b = is_active(self, link.b);
+        if (a || b || !known || was.count != link.touch.count) {
+            const bool wakes = !known && intrudes(self, &link);
+            activated |= spreads && (wakes || !a || !b) && activate_both(self, &link, wakes);
+            self->links.items[self->links.count++] = link;
+        } else if (was.first != link.touch.first) {
+            plan_move(self, (cache_move){was.first, link.touch.first, was.count});
+        }
+    }
+    while (next < cache.count) {
+        activated |= notice_loss(self, cache.items[next++]);
+    }
+    return activated;
+}
+
+/* Two dormant islands share no constraint, so activity need not spread in the second walk. */
+graze_status list_links(solver *self) {
+    const size_t count = self->world->found.touches.count;
+    GZ_NEED(gz_array_reserve(&self->links, count) && gz_array_reserve(&self->moves, count));
+    if (walk_touches(self, true)) {
+        walk_touches(self, false);
     }
     return GRAZE_OK;
 }

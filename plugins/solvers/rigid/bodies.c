@@ -7,6 +7,8 @@ static const double resting_speed = 0.03, small_radius = 0.1;
 static const double slight_turn = 0.05;
 /* However far it turns, no point moves by more than twice its radius. */
 static const double longest_chord = 2;
+/* Of a body's thickness: if its spin moves a point by less, its path counts as straight. */
+static const double straight_enough = 0.5;
 
 void set_speculative(solver *self, uint32_t body, double distance) {
     const gz_state *state = state_of(self, body);
@@ -47,6 +49,16 @@ static bool is_pushed(const gz_world *world, const gz_state *state) {
     return pushed;
 }
 
+void predict_path(solver *self, uint32_t body) {
+    const double *v = state_of(self, body)->v, dt = self->world->dt;
+    body_notes *notes = &self->notes[body];
+    const double turning = notes->spin_radius * dt, limit = straight_enough * notes->thickness;
+    const bool moves = notes->motion != GZ_STATIC;
+    self->travels[body] = moves ? gz_scale(gz_load3(v), dt) : gz_v3(0, 0, 0);
+    notes->tumbles =
+        moves && !(gz_length_squared(gz_load3(v + 3)) * turning * turning <= limit * limit);
+}
+
 static void predict_body(solver *self, uint32_t body, const gz_state *state) {
     body_notes *notes = &self->notes[body];
     const bool awake = !state->asleep, dynamic = is_dynamic(self, body);
@@ -60,6 +72,7 @@ static void predict_body(solver *self, uint32_t body, const gz_state *state) {
         distance = gz_max(foreseen_travel(self, body) - covered, 0);
     }
     set_speculative(self, body, distance);
+    predict_path(self, body);
 }
 
 static void predict_range(solver *self, const void *context, size_t first, size_t end) {

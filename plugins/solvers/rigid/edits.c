@@ -15,7 +15,7 @@ static void clear_body(solver *self, uint32_t body) {
     self->notes[body] = (body_notes){
         .thickness = INFINITY, .motion = GZ_STATIC, .slept = true, .steps_asleep = DORMANT};
     self->bodies[body] = (solver_body){0};
-    self->gravities[body] = self->centers[body] = gz_v3(0, 0, 0);
+    self->gravities[body] = self->travels[body] = self->centers[body] = gz_v3(0, 0, 0);
     self->islands[body].parent = body;
 }
 
@@ -31,6 +31,7 @@ static graze_status reserve_bodies(solver *self, size_t capacity) {
     GROW(notes);
     GROW(gravities);
     GROW(centers);
+    GROW(travels);
     GROW(bodies);
     GROW(drives);
     GROW(islands);
@@ -228,7 +229,7 @@ static void measure_body(solver *self, uint32_t body, measured_mesh *last) {
     notes->unmeasured = false;
     /* It may have been dynamic, and a static body is never loaded. */
     self->bodies[body] = (solver_body){0};
-    self->centers[body] = gz_v3(0, 0, 0);
+    self->travels[body] = self->centers[body] = gz_v3(0, 0, 0);
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
         gz_model *model = gz_model_at(self->world, i);
         if (model->state == state) {

@@ -70,6 +70,7 @@ static void set_asleep(solver *self, uint32_t body, bool asleep) {
     self->notes[body].steps_asleep = 0;
     if (asleep) {
         memset(state->v, 0, 6 * sizeof *state->v);
+        predict_path(self, body);
     }
 }
 

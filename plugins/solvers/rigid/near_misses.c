@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Parts of the thinner body's thickness. */
-static const double touching = 0.005, worth_a_sweep = 0.02, straight_enough = 0.5;
+static const double touching = 0.005, worth_a_sweep = 0.02;
 /* A cosine: a contact whose normal is within a degree of that at the impact stays as it is. */
 static const double same_normal = 0.9999;
 
@@ -23,19 +23,6 @@ typedef struct swept_pair {
     gz_vec3 travel; /* Of the mover, as seen from the target. */
     double rest_gap, thickness;
 } swept_pair;
-
-/* False if it spins too fast for a straight path to describe its step. */
-static bool straight_travel(const solver *self, uint32_t body, gz_vec3 *travel) {
-    const body_notes *notes = &self->notes[body];
-    *travel = gz_v3(0, 0, 0);
-    if (notes->motion == GZ_STATIC) {
-        return true;
-    }
-    const double *velocity = state_of(self, body)->v, dt = self->world->dt;
-    const double turning = notes->spin_radius * dt, limit = straight_enough * notes->thickness;
-    *travel = gz_scale(gz_load3(velocity), dt);
-    return gz_length_squared(gz_load3(velocity + 3)) * turning * turning <= limit * limit;
-}
 
 /* The solver's own copy of a contact, made for the whole link at the first call. */
 static gz_contact *swept_contact(solver *self, touch_link *link, uint32_t index) {
@@ -120,8 +107,8 @@ static uint32_t sweep_contacts(swept_pair *touch, uint32_t first, uint32_t count
 
 bool dismiss_near_misses(solver *self, touch_link *link) {
     const gz_touch touch = link->touch;
-    gz_vec3 of_a, of_b;
-    if (!straight_travel(self, link->a, &of_a) || !straight_travel(self, link->b, &of_b)) {
+    const gz_vec3 of_a = self->travels[link->a], of_b = self->travels[link->b];
+    if (self->notes[link->a].tumbles || self->notes[link->b].tumbles) {
         return false;
     }
     const bool swap = self->colliders.items[touch.b].mesh;

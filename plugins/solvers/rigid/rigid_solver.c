@@ -39,7 +39,7 @@ static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, int attempt
     if (is_idle(self, engine)) {
         return GRAZE_OK;
     }
-    self->any_active = true;
+    self->any_active = true; /* Also for the next attempt, and for `integrate`. */
     if (!self->impulses) {
         list_active_bodies(self);
         solve_pushes(self);
@@ -93,6 +93,7 @@ static void release(void *instance) {
                             self->notes,
                             self->gravities,
                             self->centers,
+                            self->travels,
                             self->bodies,
                             self->drives,
                             self->islands,
@@ -101,7 +102,6 @@ static void release(void *instance) {
                             self->members,
                             self->cache.touches.items,
                             self->cache.contacts.items,
-                            self->matches.items,
                             self->moves.items,
                             self->warm_forces.items,
                             self->manifold_of.items,

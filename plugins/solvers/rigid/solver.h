@@ -38,6 +38,7 @@ typedef struct body_notes {
     /* For one step. */
     bool disturbed; /* It wakes what it touches. */
     bool pressed;   /* A contact of it bore a force in the last step. */
+    bool tumbles;   /* It spins too fast for its travel to describe its step. */
     bool solved;    /* It is awake and constrained, so one of `members`. */
     uint8_t level;  /* Of its substeps, if it is solved. */
 } body_notes;
@@ -160,6 +161,7 @@ typedef struct solver {
     size_t body_count, body_capacity;
     body_notes *notes;
     gz_vec3 *gravities, *centers;
+    gz_vec3 *travels; /* Over the step, at the velocity that it starts with. */
     solver_body *bodies;
     body_drive *drives;
     island_node *islands;
@@ -171,7 +173,6 @@ typedef struct solver {
 
     /* The last step's contacts, for warm starting. Forming links lays them out like the world's. */
     GZ_WARM_START(cached_contact) cache;
-    GZ_ARRAY(uint32_t) matches; /* For each of the world's touches, its `cached`. */
     GZ_ARRAY(cache_move) moves;
 
     /* Like the world's contacts, but set only for those of a link. */
@@ -205,6 +206,7 @@ void finish_edits(solver *self);
 
 /* bodies.c: sets how far each body's models look ahead, and notices the caller's changes. */
 void predict_bodies(solver *self);
+void predict_path(solver *self, uint32_t body);
 void set_speculative(solver *self, uint32_t body, double distance);
 
 /* active_set.c: fills `links`; then `active` and `kinematic`. */
