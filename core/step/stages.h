@@ -45,6 +45,7 @@ static inline graze_status gz_add_correction(gz_engine *engine, const gz_compone
 
 /* Moves every RigidBody, once the loop has moved the rest. */
 struct gz_rigid_solver {
+    bool continuous; /* It lets no body tunnel. */
     /* Before detection: sets each model's `speculative` distance. */
     graze_status (*predict)(gz_rigid_solver *self, gz_engine *engine);
     /* Moves nothing yet. If a body would go further than predicted, it raises that distance and

@@ -6,18 +6,11 @@
 #include "dynamics/solver.h"
 #include "world/pair_filter.h"
 
-static bool attribute_is_true(const gz_component *component, const char *name) {
-    const graze_attribute *row = gz_find_attribute(&component->class->about, name);
-    return row && row->type == GRAZE_BOOL && component->instance &&
-           *((const bool *)component->instance + row->offset);
-}
-
 static bool is_continuous(const gz_engine *engine, const gz_model *model) {
     if (!model->state->body) {
         return ((const gz_pipeline_settings *)engine->pipeline->product)->continuous;
     }
-    const gz_component *solver = gz_peek(engine->root, GZ_ROLE_RIGID_SOLVER, GZ_AT_OR_BELOW);
-    return solver && attribute_is_true(solver, "continuous");
+    return engine->rigid_solver && engine->rigid_solver->continuous;
 }
 
 /* Of the lightest point or frame that carries the model; infinite if nothing moves it. */

@@ -66,7 +66,7 @@ static void predict_body(solver *self, uint32_t body, const gz_state *state) {
     notes->slept = !awake || (notes->slept && dynamic);
     notes->steps_asleep = awake ? 0 : notes->steps_asleep + 1;
     double distance = 0;
-    if (self->impulses && self->continuous && awake && notes->motion != GZ_STATIC) {
+    if (self->impulses && self->stage.continuous && awake && notes->motion != GZ_STATIC) {
         /* The alarm distance covers a slow body, whose box then need not change. */
         const double covered = self->engine->intersection->alarm_distance / 4;
         distance = gz_max(foreseen_travel(self, body) - covered, 0);

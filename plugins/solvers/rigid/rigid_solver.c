@@ -50,7 +50,7 @@ static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, int attempt
     GZ_TRY(bounce(self));
     fill_lanes(self);
     run_substeps(self);
-    *detect_again = self->continuous && attempt < MOST_TRIES && outran_contacts(self);
+    *detect_again = stage->continuous && attempt < MOST_TRIES && outran_contacts(self);
     return GRAZE_OK;
 }
 
@@ -60,7 +60,7 @@ static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
         return GRAZE_OK;
     }
     if (self->impulses) {
-        if (self->continuous) {
+        if (stage->continuous) {
             stop_tunnelling(self);
         }
         store_forces(self);
@@ -71,7 +71,9 @@ static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     solver *self = component->product = instance;
-    self->stage = (gz_rigid_solver){.predict = predict, .solve = solve, .integrate = integrate};
+    self->stage.predict = predict;
+    self->stage.solve = solve;
+    self->stage.integrate = integrate;
     self->engine = engine;
     self->world = &engine->world;
     return GRAZE_OK;
@@ -158,7 +160,7 @@ static const graze_attribute attributes[] = {
                     .min = 1, .max = 10000),
     GRAZE_ATTRIBUTE(solver, sleep, "sleep", GRAZE_BOOL, "true",
                     "Whether a pile that has come to rest is left alone until it is disturbed."),
-    GRAZE_ATTRIBUTE(solver, continuous, "continuous", GRAZE_BOOL, "true",
+    GRAZE_ATTRIBUTE(solver, stage.continuous, "continuous", GRAZE_BOOL, "true",
                     "Whether contacts are sought along the whole step, so that nothing tunnels."),
     GRAZE_ATTRIBUTE(solver, restitution_threshold, "restitutionThreshold", GRAZE_REAL, "0.5",
                     "Slower impacts do not bounce.", .unit = "m/s", .flags = GRAZE_NOT_NEGATIVE),

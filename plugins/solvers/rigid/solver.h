@@ -144,7 +144,7 @@ typedef struct bounce_impulse {
 typedef struct solver {
     gz_rigid_solver stage;
     int32_t substeps;
-    bool sleep, continuous;
+    bool sleep;
     double restitution_threshold;
 
     gz_engine *engine;
