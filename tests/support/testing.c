@@ -147,7 +147,8 @@ void step_scene(trial *self, uint64_t steps) {
 gz_state *state_in(trial *self, const char *node) {
     uint32_t index = 0;
     while (index < self->world->states.count &&
-           strcmp(gz_node_path(gz_state_at(self->world, index)->source->node), node) != 0) {
+           (!gz_state_at(self->world, index)->source ||
+            strcmp(gz_node_path(gz_state_at(self->world, index)->source->node), node) != 0)) {
         index++;
     }
     assert_true(index < self->world->states.count);

@@ -12,11 +12,7 @@ static const double straight_enough = 0.5;
 
 void set_speculative(solver *self, uint32_t body, double distance) {
     const gz_state *state = state_of(self, body);
-    const float rounded = (float)distance;
-    if (self->notes[body].speculative == rounded) {
-        return;
-    }
-    self->notes[body].speculative = rounded;
+    const float rounded = self->notes[body].speculative = (float)distance;
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
         if (self->colliders.items[i].body == body) {
             gz_model_at(self->world, i)->speculative = rounded;

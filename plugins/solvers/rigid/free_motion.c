@@ -58,10 +58,9 @@ static gz_quat tumble(gz_vec3 moments, gz_vec3 *spin, double dt) {
 
 gz_vec3 acceleration_of(const solver *self, const gz_state *state) {
     const gz_world *world = self->world;
-    const gz_vec3 gravity = self->gravities[body_of(state)];
-    return world->applied ? gz_add_scaled(gravity, gz_load3(world->applied + state->offset),
+    return world->applied ? gz_add_scaled(*state->gravity, gz_load3(world->applied + state->offset),
                                           1 / state->body->mass)
-                          : gravity;
+                          : *state->gravity;
 }
 
 static double decay(double rate, double dt) {

@@ -18,14 +18,10 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
     return GRAZE_OK;
 }
 
-bool takes_no_response(const gz_model *model) {
-    return model->response && strcmp(model->response, "nullptr") == 0;
-}
-
 static graze_status check_deformable(const gz_world *world, const gz_model *model) {
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *other = gz_model_at(world, i);
-        if (gz_judge_pair(model, other) == GZ_PAIR_KEPT && !takes_no_response(other)) {
+        if (gz_judge_pair(model, other) == GZ_PAIR_KEPT && !(other->flags & GZ_MODEL_NO_RESPONSE)) {
             const char *path = gz_node_path(other->node);
             GZ_NEED(path);
             return gz_refuse(model->source,
@@ -40,7 +36,7 @@ static graze_status check_deformable(const gz_world *world, const gz_model *mode
 }
 
 static graze_status check_model(response *self, const gz_world *world, const gz_model *model) {
-    if (takes_no_response(model) || !(model->flags & GZ_MODEL_ACTIVE)) {
+    if ((model->flags & GZ_MODEL_NO_RESPONSE) || !(model->flags & GZ_MODEL_ACTIVE)) {
         return GRAZE_OK;
     }
     if (model->response && strcmp(model->response, impulse_response.name) != 0) {

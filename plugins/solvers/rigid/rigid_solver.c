@@ -81,9 +81,6 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     solver *self = instance;
-    if (engine->rigid_solver != &self->stage) {
-        return GRAZE_OK;
-    }
     self->adapts = !gz_given(component, "substeps");
     self->impulses = engine->response && engine->response->rigid_contacts && engine->intersection;
     return note_edits(self);
@@ -93,7 +90,6 @@ static void release(void *instance) {
     solver *self = instance;
     void *const blocks[] = {self->colliders.items,
                             self->notes,
-                            self->gravities,
                             self->centers,
                             self->travels,
                             self->bodies,

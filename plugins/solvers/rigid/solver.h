@@ -33,7 +33,8 @@ typedef struct body_notes {
     uint8_t motion;  /* A gz_motion. Any state but a RigidBody is static here. */
     bool slept;      /* The solver put it to sleep, so a cleared `asleep` is the caller's doing. */
     uint8_t steps_asleep; /* Up to DORMANT. */
-    bool unmeasured;      /* Edited since its mass and sizes were taken. */
+    bool edited;          /* Since the last step: its mass and sizes must be taken again. */
+    int32_t changes;      /* Of its attributes, since the last step, that were not undone. */
 
     /* For one step. */
     bool disturbed; /* It wakes what it touches. */
@@ -47,10 +48,11 @@ typedef struct body_notes {
 typedef struct collider {
     uint32_t body;
     float friction_root, restitution, rest_gap;
-    uint32_t ground_link;  /* In seams.c, its first link with the ground; else GZ_NONE. */
-    bool sensor;           /* It takes no response. */
-    bool mesh;             /* A rigid triangle mesh, which can be swept. */
-    bool removed, changed; /* By an edit since the last step. The slot may be in use again. */
+    uint32_t ground_link; /* In seams.c, its first link with the ground; else GZ_NONE. */
+    bool sensor;          /* It takes no response. */
+    bool mesh;            /* A rigid triangle mesh, which can be swept. */
+    bool removed;         /* Since the last step. The slot may be in use again. */
+    int32_t changes;      /* As of a body. */
 } collider;
 
 /* Five groups of four floats, as the kernels load them. The inverse inertia is in world axes. */
@@ -149,18 +151,19 @@ typedef struct solver {
 
     gz_engine *engine;
     gz_world *world;
-    double contact_distance;         /* The intersection method's. */
-    bool impulses;                   /* The scene's response leaves the contacts to this solver. */
-    bool adapts;                     /* The scene leaves `substeps` to the solver. */
-    bool any_bounce;                 /* Some model has, or had, a restitution. */
-    bool unmeasured, cache_outdated; /* What edits have left to finish_edits. */
+    bool impulses;               /* The scene's response leaves the contacts to this solver. */
+    bool adapts;                 /* The scene leaves `substeps` to the solver. */
+    bool any_bounce;             /* Some model has, or had, a restitution. */
+    uint64_t epoch;              /* The last that it was told of. */
+    int32_t changes;             /* Of the settings, as of a body. */
+    bool edited, cache_outdated; /* What is left to finish_edits. */
     atomic_bool any_active;
     GZ_ARRAY(collider) colliders; /* By model. */
 
     /* By body. */
     size_t body_count, body_capacity;
     body_notes *notes;
-    gz_vec3 *gravities, *centers;
+    gz_vec3 *centers;
     gz_vec3 *travels; /* Over the step, at the velocity that it starts with. */
     solver_body *bodies;
     body_drive *drives;
@@ -198,7 +201,6 @@ void for_ranges(solver *self, size_t first, size_t end, size_t grain, range_job 
 
 /* impulse_response.c */
 extern const graze_component impulse_response;
-bool takes_no_response(const gz_model *model);
 
 /* edits.c: in each epoch; then before the next step or checkpoint, when the masses are known. */
 graze_status note_edits(solver *self);
@@ -278,7 +280,8 @@ static inline uint32_t substeps_of(const solver *self, uint32_t level) {
 }
 
 static inline double rest_gap_of(const solver *self, const touch_link *link) {
-    return self->contact_distance + self->colliders.items[link->touch.a].rest_gap +
+    return self->engine->intersection->contact_distance +
+           self->colliders.items[link->touch.a].rest_gap +
            self->colliders.items[link->touch.b].rest_gap;
 }
 

@@ -74,6 +74,9 @@ static uint32_t list_members(solver *self) {
     for (uint32_t i = 0; i < self->active_count; i++) {
         const uint32_t body = self->active[i];
         self->notes[body].solved = is_dynamic(self, body) && self->engine->response;
+        if (is_dynamic(self, body)) {
+            state_of(self, body)->asleep = false; /* An edit may have made it dynamic. */
+        }
         if (self->notes[body].solved) {
             self->members[self->member_count++] = body;
         }
