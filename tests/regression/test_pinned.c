@@ -18,9 +18,9 @@ static const pin pins[] = {
     {"ball-pit.scn", "90361d99db025c30"},        {"balls-on-mattress.scn", "778da65b70bce2db"},
     {"bullet-and-wall.scn", "e7a33a6efb6eb8b1"}, {"cloth-on-sphere.scn", "da89edc084ff9084"},
     {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "71ea6d2408109855"},
-    {"jellies.scn", "f26b2a9ce80ae846"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
-    {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "10dd212e1d579ade"},
-    {"pyramid.scn", "f88b709dc4812924"},
+    {"hopper.scn", "cfdf7d9f87b33e12"},          {"jellies.scn", "f26b2a9ce80ae846"},
+    {"jelly-on-slope.scn", "76a47eee8255500f"},  {"many-spheres.scn", "c9e715909a8cd4ab"},
+    {"newtons-cradle.scn", "10dd212e1d579ade"},  {"pyramid.scn", "f88b709dc4812924"},
 };
 
 static const pin method_pins[] = {
