@@ -1,19 +1,19 @@
-/* Checkpoints: a header, the world, a versioned chunk for each cache, and a checksum. */
+/* Checkpoints: a header, the journal of edits, the run state and a checksum. */
 #include "output/checkpoint.h"
 
-#include "base/file.h"
-#include "dynamics/mechanics.h"
+#include "base/cpu.h"
 #include "output/output.h"
+#include "output/run_state.h"
+#include "scene/journal.h"
 
 #include <string.h>
 #include <xxhash.h>
 
 #define MAGIC "GRAZECKP"
-#define CONTACTS_NAME "contacts"
 
 enum {
-    FORMAT_VERSION = 1,
-    CONTACTS_VERSION = 1,
+    FORMAT_WITHOUT_JOURNAL = 1,
+    FORMAT_VERSION = 2,
     CHECKSUM_SIZE = sizeof(uint64_t)
 };
 
@@ -22,112 +22,10 @@ typedef struct file_header {
     uint64_t version, fingerprint;
 } file_header;
 
-/* Followed by the name, and then by the content. */
-typedef struct chunk_header {
-    uint32_t node, version;
-    uint64_t name_size, content_size;
-} chunk_header;
-
-/* Something that saves itself as one chunk. */
-typedef struct chunk_owner {
-    const char *name;
-    uint32_t node, version;
-    void (*archive)(void *self, gz_archive *archive);
-    void *self;
-} chunk_owner;
-
-typedef GZ_ARRAY(chunk_owner) chunk_owners;
-
-static void archive_reals(gz_archive *archive, double *values, size_t count) {
-    gz_archive_bytes(archive, values, count * sizeof *values);
-    for (size_t i = 0; i < count && archive->restoring; i++) {
-        gz_archive_require(archive, isfinite(values[i]));
-    }
-}
-
-/* State by state, as the layout of the world's arrays may change between releases. */
-static void archive_world(gz_world *world, gz_archive *archive) {
-    gz_archive_field(archive, world->step);
-    archive_reals(archive, &world->time, 1);
-    for (uint32_t i = 0; i < world->states.count; i++) {
-        gz_state *state = gz_state_at(world, i);
-        uint32_t size = state->size, asleep = state->asleep;
-        gz_archive_field(archive, size);
-        gz_archive_require(archive, size == state->size);
-        gz_archive_field(archive, asleep);
-        state->asleep = asleep;
-        archive_reals(archive, state->x, state->size * gz_position_width(state));
-        archive_reals(archive, state->v, state->size * gz_velocity_width(state));
-    }
-}
-
-static bool touch_is_sound(const gz_world *world, gz_touch touch) {
-    if (touch.a >= world->models.count || touch.b >= world->models.count ||
-        (size_t)touch.first + touch.count > world->found.contacts.count) {
-        return false;
-    }
-    for (uint32_t i = 0; i < touch.count; i++) {
-        const gz_contact *contact = &world->found.contacts.items[(size_t)touch.first + i];
-        if (contact->element_a >= gz_model_at(world, touch.a)->element_count ||
-            contact->element_b >= gz_model_at(world, touch.b)->element_count) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void archive_contacts(void *self, gz_archive *archive) {
-    gz_contact_set *found = self;
-    gz_archive_array(archive, &found->touches);
-    gz_archive_array(archive, &found->contacts);
-    gz_archive_array(archive, &found->forces);
-}
-
-/* Another release may cut the models into other elements. */
-static bool contacts_fit(const gz_world *world) {
-    const gz_contact_set *found = &world->found;
-    size_t next = 0;
-    for (size_t i = 0; i < found->touches.count; i++) {
-        const gz_touch touch = found->touches.items[i];
-        const bool in_order =
-            i == 0 || gz_touch_key(found->touches.items[i - 1]) <= gz_touch_key(touch);
-        if (!in_order || touch.first != next || !touch_is_sound(world, touch)) {
-            return false;
-        }
-        next += touch.count;
-    }
-    return found->contacts.count == next && found->forces.count == next;
-}
-
-/* In document order. */
-static graze_status list_owners(gz_engine *engine, chunk_owners *owners) {
-    GZ_NEED(gz_array_push(owners, (chunk_owner){CONTACTS_NAME, 0, CONTACTS_VERSION,
-                                                archive_contacts, &engine->world.found}));
-    for (gz_node *node = engine->root; node; node = gz_next_node(node, engine->root)) {
-        for (gz_component *each = node->components; each; each = each->next) {
-            const gz_builder *builder = each->builder;
-            if (builder && builder->archive && each->instance) {
-                GZ_NEED(gz_array_push(owners, (chunk_owner){each->class->about.name, node->order,
-                                                            builder->archive_version,
-                                                            builder->archive, each->instance}));
-            }
-        }
-    }
-    return GRAZE_OK;
-}
-
-static void save_chunk(gz_archive *archive, const chunk_owner *owner) {
-    const size_t start = archive->saved.count;
-    chunk_header header = {owner->node, owner->version, strlen(owner->name), 0};
-    gz_archive_field(archive, header);
-    gz_archive_bytes(archive, (char *)owner->name, header.name_size);
-    const size_t content = archive->saved.count;
-    owner->archive(owner->self, archive);
-    if (archive->status == GRAZE_OK) {
-        header.content_size = archive->saved.count - content;
-        memcpy(archive->saved.items + start, &header, sizeof header);
-    }
-}
+typedef struct checkpoint_parts {
+    const char *journal; /* Null in format 1. It ends where the run state starts. */
+    gz_run_state state;
+} checkpoint_parts;
 
 static uint64_t checksum_of(const void *bytes, size_t size) {
     return XXH3_64bits(bytes, size - CHECKSUM_SIZE);
@@ -138,102 +36,62 @@ void gz_checkpoint_seal(void *bytes, size_t size) {
     memcpy((char *)bytes + size - CHECKSUM_SIZE, &checksum, CHECKSUM_SIZE);
 }
 
-static graze_status save_all(graze_simulation *simulation, gz_archive *archive) {
-    chunk_owners owners = {0};
-    archive->status = list_owners(&simulation->engine, &owners);
+/* All but the checksum, for which it leaves room. */
+static graze_status write_parts(graze_simulation *simulation, gz_archive *archive) {
     file_header header = {MAGIC, FORMAT_VERSION, simulation->fingerprint};
+    uint64_t journal_size = 0;
     gz_archive_field(archive, header);
-    archive_world(&simulation->engine.world, archive);
-    for (size_t i = 0; i < owners.count; i++) {
-        save_chunk(archive, &owners.items[i]);
-    }
-    gz_array_free(&owners);
-    gz_archive_bytes(archive, (char[CHECKSUM_SIZE]){0}, CHECKSUM_SIZE);
+    gz_archive_field(archive, journal_size);
+    const size_t start = archive->saved.count;
+    gz_journal_save(simulation, archive);
     GZ_TRY(archive->status);
-    gz_checkpoint_seal(archive->saved.items, archive->saved.count);
+    journal_size = archive->saved.count - start;
+    memcpy(archive->saved.items + sizeof header, &journal_size, sizeof journal_size);
+    gz_run_state_save(&simulation->engine, archive);
+    gz_archive_bytes(archive, (char[CHECKSUM_SIZE]){0}, CHECKSUM_SIZE);
+    return archive->status;
+}
+
+/* Of a checkpoint with a sound header. False if the journal does not fit in it. */
+static bool find_parts(const char *bytes, size_t size, checkpoint_parts *parts) {
+    gz_archive archive = {.restoring = true, .unread = bytes, .end = bytes + size - CHECKSUM_SIZE};
+    file_header header = {0};
+    gz_archive_field(&archive, header);
+    const bool has_journal = header.version != FORMAT_WITHOUT_JOURNAL;
+    const size_t journal_size = has_journal ? gz_archive_count(&archive, 0, 1) : 0;
+    *parts = (checkpoint_parts){
+        has_journal ? archive.unread : NULL,
+        {archive.unread + journal_size, archive.end, .lacks_forces = !has_journal}};
+    return archive.status == GRAZE_OK;
+}
+
+graze_status gz_checkpoint_make(graze_simulation *simulation, gz_bytes *bytes) {
+    *bytes = (gz_bytes){0};
+    if (simulation->failure != GRAZE_OK) {
+        return gz_error(&simulation->engine.runtime.report, GZ_NOWHERE,
+                        "the simulation cannot be saved after a failed step");
+    }
+    gz_archive archive = {0};
+    if (write_parts(simulation, &archive) != GRAZE_OK) {
+        gz_array_free(&archive.saved);
+        return archive.status;
+    }
+    gz_checkpoint_seal(archive.saved.items, archive.saved.count);
+    *bytes = (gz_bytes){archive.saved.items, archive.saved.count};
     return GRAZE_OK;
 }
 
 graze_status gz_checkpoint_save(graze_simulation *simulation, const char *path) {
-    gz_archive archive = {0};
-    gz_output output = {0};
-    graze_status status = save_all(simulation, &archive);
+    gz_bytes bytes;
+    GZ_TRY(gz_checkpoint_make(simulation, &bytes));
+    gz_output output;
+    graze_status status = gz_output_open(&output, &simulation->engine.runtime.report, path);
     if (status == GRAZE_OK) {
-        status = gz_output_open(&output, &simulation->engine.runtime.report, path);
-    }
-    if (status == GRAZE_OK) {
-        gz_output_bytes(&output, archive.saved.items, archive.saved.count);
+        gz_output_bytes(&output, bytes.data, bytes.size);
         status = gz_output_sync(&output);
     }
-    gz_array_free(&archive.saved);
+    gz_free(bytes.data);
     return gz_output_close(&output, status);
-}
-
-typedef struct restorer {
-    gz_world *world;
-    gz_archive archive;
-    chunk_owners owners;
-    size_t next;     /* The first owner that a chunk may still be for. */
-    size_t restored; /* Owners. */
-    size_t dropped;  /* Chunks. */
-} restorer;
-
-/* Null if this release has no such owner. */
-static const chunk_owner *find_owner(restorer *self, chunk_header header, const char *name) {
-    const chunk_owner *owners = self->owners.items;
-    while (self->next < self->owners.count && owners[self->next].node < header.node) {
-        self->next++;
-    }
-    for (size_t i = self->next; i < self->owners.count && owners[i].node == header.node; i++) {
-        if (strlen(owners[i].name) == header.name_size &&
-            memcmp(owners[i].name, name, header.name_size) == 0) {
-            self->next = i + 1;
-            return &owners[i];
-        }
-    }
-    return NULL;
-}
-
-static graze_status restore_chunk(restorer *self) {
-    gz_archive *archive = &self->archive;
-    chunk_header header = {0};
-    gz_archive_field(archive, header);
-    const size_t left = (size_t)(archive->end - archive->unread);
-    gz_archive_require(archive,
-                       header.name_size <= left && header.content_size <= left - header.name_size);
-    GZ_TRY(archive->status);
-    const chunk_owner *owner = find_owner(self, header, archive->unread);
-    gz_archive content = {.restoring = true, .unread = archive->unread + header.name_size};
-    archive->unread = content.end = content.unread + header.content_size;
-    if (!owner || owner->version != header.version) {
-        self->dropped++;
-        return GRAZE_OK;
-    }
-    owner->archive(owner->self, &content);
-    gz_archive_require(&content, content.unread == content.end);
-    GZ_TRY(content.status);
-    if (owner->archive == archive_contacts && !contacts_fit(self->world)) {
-        gz_contact_set *found = &self->world->found;
-        found->touches.count = found->contacts.count = found->forces.count = 0;
-        self->dropped++;
-    }
-    self->restored++;
-    return GRAZE_OK;
-}
-
-static graze_status restore_all(restorer *self, gz_engine *engine) {
-    GZ_TRY(list_owners(engine, &self->owners));
-    archive_world(&engine->world, &self->archive);
-    GZ_TRY(self->archive.status);
-    /* Forces that the scene applies at loading are for its first step only. */
-    if (engine->world.applied && engine->world.step > 0) {
-        memset(engine->world.applied, 0, engine->world.velocity_count * sizeof(double));
-    }
-    gz_mechanics_update_mapped(engine);
-    while (self->archive.unread < self->archive.end) {
-        GZ_TRY(restore_chunk(self));
-    }
-    return GRAZE_OK;
 }
 
 static graze_status check_header(graze_simulation *simulation, gz_place place, const char *bytes,
@@ -244,7 +102,7 @@ static graze_status check_header(graze_simulation *simulation, gz_place place, c
     if (size < sizeof header.magic || memcmp(bytes, MAGIC, sizeof header.magic) != 0) {
         return gz_error(report, place,
                         "this is not a checkpoint, or its start is damaged" GZ_HINT
-                        "`graze run --checkpoint FILE` writes one");
+                        "`graze run --checkpoint FILE` and graze_save write one");
     }
     if (size < sizeof header + CHECKSUM_SIZE) {
         return gz_error(report, place, "the checkpoint is damaged: it is cut short");
@@ -254,10 +112,10 @@ static graze_status check_header(graze_simulation *simulation, gz_place place, c
     if (checksum != checksum_of(bytes, size)) {
         return gz_error(report, place, "the checkpoint is damaged: its checksum does not match");
     }
-    if (header.version != FORMAT_VERSION) {
+    if (header.version < FORMAT_WITHOUT_JOURNAL || header.version > FORMAT_VERSION) {
         return gz_error(report, place,
                         "the checkpoint has format version %llu, and this release reads "
-                        "version %d" GZ_HINT "resume it with the release that wrote it",
+                        "up to version %d" GZ_HINT "resume it with the release that wrote it",
                         (unsigned long long)header.version, FORMAT_VERSION);
     }
     if (header.fingerprint != simulation->fingerprint) {
@@ -268,26 +126,81 @@ static graze_status check_header(graze_simulation *simulation, gz_place place, c
     return GRAZE_OK;
 }
 
+/* Format 1 holds neither edits nor forces, so it needs the scene just as it was loaded. */
+static bool has_structure_of(const gz_world *world, const checkpoint_parts *own,
+                             const checkpoint_parts *wanted) {
+    if (!wanted->journal) {
+        return world->epoch == 1 && world->step == 0 && world->restores == 0;
+    }
+    const size_t size = (size_t)(own->state.start - own->journal);
+    return wanted->state.start == wanted->journal + size &&
+           memcmp(own->journal, wanted->journal, size) == 0;
+}
+
+/* Going back to the backup allocates nothing, as no array has shrunk. */
+static graze_status restore_in_place(graze_simulation *simulation, gz_run_state *wanted,
+                                     gz_run_state *backup) {
+    const graze_status status = gz_run_state_restore(&simulation->engine, wanted);
+    backup->is_backup = true;
+    if (status == GRAZE_OK) {
+        simulation->failure = GRAZE_OK;
+    } else if (gz_run_state_restore(&simulation->engine, backup) != GRAZE_OK) {
+        simulation->failure = status;
+    }
+    return status;
+}
+
+static graze_status replay_and_restore(graze_simulation *fresh, void *checkpoint) {
+    checkpoint_parts *parts = checkpoint;
+    if (parts->journal) {
+        gz_archive journal = {
+            .restoring = true, .unread = parts->journal, .end = parts->state.start};
+        GZ_TRY(gz_journal_replay(fresh, &journal));
+        gz_archive_require(&journal, journal.unread == journal.end);
+        GZ_TRY(journal.status);
+    }
+    return gz_run_state_restore(&fresh->engine, &parts->state);
+}
+
+static graze_status restore(graze_simulation *simulation, checkpoint_parts *wanted) {
+    /* Any other failure may have stopped a stage halfway through its tables. */
+    if (simulation->failure != GRAZE_OK && simulation->failure != GRAZE_DIVERGED) {
+        return gz_simulation_reload(simulation, replay_and_restore, wanted);
+    }
+    gz_archive backup = {0};
+    checkpoint_parts own;
+    graze_status status = write_parts(simulation, &backup);
+    if (status == GRAZE_OK) {
+        find_parts(backup.saved.items, backup.saved.count, &own);
+        status = has_structure_of(&simulation->engine.world, &own, wanted)
+                     ? restore_in_place(simulation, &wanted->state, &own.state)
+                     : gz_simulation_reload(simulation, replay_and_restore, wanted);
+    }
+    gz_array_free(&backup.saved);
+    return status;
+}
+
 graze_status gz_checkpoint_restore(graze_simulation *simulation, const char *name,
                                    const void *bytes, size_t size) {
     gz_report *report = &simulation->engine.runtime.report;
     const gz_place place = {name, 0};
     GZ_TRY(check_header(simulation, place, bytes, size));
-    restorer self = {.world = &simulation->engine.world,
-                     .archive = {.restoring = true,
-                                 .unread = (const char *)bytes + sizeof(file_header),
-                                 .end = (const char *)bytes + size - CHECKSUM_SIZE}};
-    simulation->failure = restore_all(&self, &simulation->engine);
-    if (simulation->failure == GRAZE_BAD_INPUT) {
-        gz_say(report, GRAZE_ERROR, place, "the checkpoint is damaged: it does not fit the scene");
-    } else if (simulation->failure == GRAZE_OK &&
-               (self.dropped > 0 || self.restored < self.owners.count)) {
+    checkpoint_parts parts;
+    const size_t errors = report->errors;
+    const uint64_t mode = gz_enter_float_mode();
+    const graze_status status =
+        find_parts(bytes, size, &parts) ? restore(simulation, &parts) : GRAZE_BAD_INPUT;
+    gz_restore_float_mode(mode);
+    if (status == GRAZE_BAD_INPUT) {
+        gz_say(report, GRAZE_ERROR, place,
+               report->errors > errors ? "the checkpoint's scene cannot be built again"
+                                       : "the checkpoint is damaged: it does not fit the scene");
+    } else if (status == GRAZE_OK && parts.state.incomplete) {
         gz_warning(report, place,
                    "the checkpoint is from another release, so some solver caches are dropped: "
                    "the run goes on, but not with the bits of an unbroken one");
     }
-    gz_array_free(&self.owners);
-    return simulation->failure;
+    return status;
 }
 
 graze_status gz_checkpoint_resume(graze_simulation *simulation, const char *path) {

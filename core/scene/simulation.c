@@ -39,10 +39,11 @@ static const char *locate_scene(gz_arena *arena, const char *path, bool is_text)
 }
 
 static graze_status load(graze_simulation *simulation, const graze_context *context,
-                         const char *path, const char *xml) {
+                         const char *path, const char *xml, bool errors_only) {
     gz_engine *engine = &simulation->engine;
     GZ_TRY(gz_runtime_open(&engine->runtime, context));
     GZ_NEED(path = locate_scene(&engine->arena, path, xml));
+    GZ_NEED(!xml || (simulation->xml = gz_arena_text(&engine->arena, xml, strlen(xml))));
     gz_graph *graph = simulation->graph = GZ_NEW(&engine->arena, gz_graph, 1);
     GZ_NEED(graph);
     *graph = (gz_graph){.engine = engine,
@@ -55,6 +56,7 @@ static graze_status load(graze_simulation *simulation, const graze_context *cont
     GZ_NEED(graph->overrides_used = GZ_NEW(&engine->arena, bool, context->overrides.count));
     gz_message_filter filter;
     gz_start_filtering(&filter, &engine->runtime.report);
+    filter.errors_only = errors_only;
     const graze_status status = compile(simulation);
     graph->load.xml = NULL;
     gz_stop_filtering(&filter);
@@ -67,7 +69,7 @@ graze_status gz_simulation_load(const graze_context *context, const char *path, 
     const uint64_t mode = gz_enter_float_mode();
     *simulation = gz_alloc(1, sizeof **simulation);
     const graze_status status =
-        *simulation ? load(*simulation, context, path, xml) : GRAZE_OUT_OF_MEMORY;
+        *simulation ? load(*simulation, context, path, xml, false) : GRAZE_OUT_OF_MEMORY;
     if (status == GRAZE_OK) {
         (*simulation)->load_seconds = gz_seconds() - start;
     } else {
@@ -85,10 +87,7 @@ static void free_lists(gz_slot_changes *changes) {
     gz_array_free(&changes->changed);
 }
 
-void gz_simulation_free(graze_simulation *simulation) {
-    if (!simulation) {
-        return;
-    }
+static void release(graze_simulation *simulation) {
     gz_engine *engine = &simulation->engine;
     gz_collision_pass_free(simulation->pass);
     if (simulation->graph) {
@@ -101,7 +100,38 @@ void gz_simulation_free(graze_simulation *simulation) {
     free_lists(&engine->world.changes.models);
     gz_runtime_close(&engine->runtime);
     gz_arena_free(&engine->arena);
-    gz_free(simulation);
+}
+
+void gz_simulation_free(graze_simulation *simulation) {
+    if (simulation) {
+        release(simulation);
+        gz_free(simulation);
+    }
+}
+
+/* Components point into the struct, so each of the two stands at its address while it is used. */
+graze_status gz_simulation_reload(graze_simulation *simulation,
+                                  graze_status (*finish)(graze_simulation *fresh, void *user),
+                                  void *user) {
+    graze_simulation kept = *simulation;
+    const char *path = kept.graph->scene_path;
+    *simulation = (graze_simulation){.load_seconds = kept.load_seconds};
+    graze_status status = load(simulation, kept.engine.runtime.context, path, kept.xml, true);
+    if (status == GRAZE_OK && simulation->fingerprint != kept.fingerprint) {
+        status = gz_error(&simulation->engine.runtime.report, ((gz_place){path, 0}),
+                          "the scene, its files or its overrides have changed since it was loaded");
+    }
+    status = status == GRAZE_OK ? finish(simulation, user) : status;
+    if (status == GRAZE_OK) {
+        const graze_simulation fresh = *simulation;
+        *simulation = kept;
+        kept = fresh;
+    } else {
+        kept.engine.runtime.report.errors += simulation->engine.runtime.report.errors;
+    }
+    release(simulation);
+    *simulation = kept;
+    return status;
 }
 
 static graze_status conclude(graze_simulation *simulation, graze_status status) {
@@ -118,7 +148,7 @@ graze_status gz_simulation_detect(graze_simulation *simulation) {
 }
 
 static graze_status edit_and_step(graze_simulation *simulation) {
-    GZ_TRY(gz_spawn_copies(simulation));
+    GZ_TRY(gz_spawn_copies(simulation, 0));
     GZ_TRY(gz_step(&simulation->engine, simulation->pass));
     return gz_despawn_bodies(simulation);
 }

@@ -7,6 +7,7 @@ struct graze_simulation {
     gz_engine engine;
     gz_graph *graph;
     gz_collision_pass *pass;
+    const char *xml;      /* The scene's text, if it did not come from a file. */
     uint64_t fingerprint; /* Of the scene's components and attributes, after overrides. */
     graze_status failure; /* Of an earlier step. */
     double load_seconds, step_seconds;
@@ -15,6 +16,11 @@ struct graze_simulation {
 /* Reads the file at `path`, or if `xml` is not null that text in its place. */
 graze_status gz_simulation_load(const graze_context *context, const char *path, const char *xml,
                                 graze_simulation **simulation);
+/* Loads the scene again at the same address, and lets `finish` work on it. If either fails, the
+ * simulation is as it was. */
+graze_status gz_simulation_reload(graze_simulation *simulation,
+                                  graze_status (*finish)(graze_simulation *fresh, void *user),
+                                  void *user);
 void gz_simulation_free(graze_simulation *simulation);
 /* One collision pass with no response, and no motion. */
 graze_status gz_simulation_detect(graze_simulation *simulation);

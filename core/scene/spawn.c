@@ -139,12 +139,13 @@ graze_status gz_add_fragment(graze_simulation *simulation, gz_node *parent, cons
     return status;
 }
 
-static graze_status add_due_copies(graze_simulation *simulation) {
+static graze_status add_due_copies(graze_simulation *simulation, uint32_t least) {
     gz_graph *graph = simulation->graph;
     const gz_world *world = &graph->engine->world;
     for (size_t i = 0; i < graph->spawners.count; i++) {
         gz_spawn *spawn = spawn_at(graph, i);
-        const double due = spawn ? copies_due(world, spawn, world->time) : 0;
+        const double due =
+            spawn ? gz_max(copies_due(world, spawn, world->time), gz_min(least, spawn->count)) : 0;
         for (; spawn && (double)spawn->next < due; spawn->next++) {
             GZ_TRY(queue_copy(graph, graph->spawners.items[i], spawn->next,
                               due - (double)spawn->next));
@@ -155,11 +156,11 @@ static graze_status add_due_copies(graze_simulation *simulation) {
     return graph->last_edit->pending ? gz_commit(simulation) : GRAZE_OK;
 }
 
-graze_status gz_spawn_copies(graze_simulation *simulation) {
+graze_status gz_spawn_copies(graze_simulation *simulation, uint32_t least) {
     gz_message_filter filter;
     gz_start_filtering(&filter, &simulation->engine.runtime.report);
     filter.errors_only = true;
-    const graze_status status = add_due_copies(simulation);
+    const graze_status status = add_due_copies(simulation, least);
     if (status != GRAZE_OK) {
         gz_roll_back(simulation);
     }

@@ -52,7 +52,7 @@ graze_status graze_load_string(graze_context *context, const char *xml, const ch
                                graze_simulation **simulation);
 void graze_simulation_free(graze_simulation *simulation);
 
-/* After a failed step the simulation can be read and freed, but not stepped. */
+/* After a failed step the simulation can be read, restored and freed, but not stepped. */
 graze_status graze_step(graze_simulation *simulation, uint64_t steps);
 double graze_time(const graze_simulation *simulation);
 /* Over every position and velocity. */
@@ -62,6 +62,15 @@ uint64_t graze_hash(const graze_simulation *simulation);
 graze_status graze_add(graze_simulation *simulation, const char *parent, const char *xml);
 /* Removes a node, what is below it, and the joints that hold it. */
 graze_status graze_remove(graze_simulation *simulation, const char *node);
+
+/* A checkpoint in memory, with the bytes of one in a file. Release it with graze_checkpoint_free.
+ */
+graze_status graze_save(graze_simulation *simulation, void **checkpoint, size_t *size);
+/* Goes on from a checkpoint of the same scene with the same bits, also after a failed step. If the
+ * two differ only by steps that added and removed nothing, this is quick and keeps every pointer;
+ * else it loads the scene's files again, and counts as removing and adding everything. */
+graze_status graze_restore(graze_simulation *simulation, const void *checkpoint, size_t size);
+void graze_checkpoint_free(void *checkpoint);
 
 /* A MechanicalObject or RigidBody. The pointers last until anything is added or removed, by a call
  * or by a Spawn or Despawn; if nothing is, as long as the simulation. */

@@ -83,18 +83,18 @@ static void constraints_resume_exactly(void **state) {
         "<SparseLDLSolver/><LinearSolverConstraintCorrection/>"));
 }
 
-static void a_force_for_the_first_step_does_not_act_on_a_later_one(void **state) {
+static void a_checkpoint_holds_the_forces_for_its_next_step_and_no_others(void **state) {
     (void)state;
     const char *xml = "<Node dt='0.5' gravity='0 0 0'><EulerExplicitSolver/>"
-                      "<MechanicalObject position='0 0 0'/>"
+                      "<MechanicalObject position='0 0 0' externalForce='8 0 0'/>"
                       "<UniformMass totalMass='2'/></Node>";
     for (uint64_t saved_at = 0; saved_at < 2; saved_at++) {
         gz_free(checkpoint_after(xml, saved_at).data);
         trial *run = load_scene(xml);
-        assert_ok(graze_apply_force(run->simulation, 0, 0, (double[]){8, 0, 0}));
+        assert_ok(graze_apply_force(run->simulation, 0, 0, (double[]){100, 0, 0}));
         assert_ok(gz_checkpoint_resume(run->simulation, scratch_path("saved")));
         step_scene(run, 3);
-        assert_near(gz_state_at(run->world, 0)->v[0], saved_at == 0 ? 8 * 0.5 / 2 : 0, 1e-12);
+        assert_near(gz_state_at(run->world, 0)->v[0], 8 * 0.5 / 2, 1e-12);
         close_trial(run);
     }
 }
@@ -171,7 +171,7 @@ int main(void) {
         cmocka_unit_test(impulses_resume_exactly),
         cmocka_unit_test(penalties_resume_exactly),
         cmocka_unit_test(constraints_resume_exactly),
-        cmocka_unit_test(a_force_for_the_first_step_does_not_act_on_a_later_one),
+        cmocka_unit_test(a_checkpoint_holds_the_forces_for_its_next_step_and_no_others),
         cmocka_unit_test(any_changed_or_missing_byte_is_refused),
         cmocka_unit_test(a_checkpoint_of_another_scene_is_refused),
         cmocka_unit_test(a_later_format_is_named),

@@ -1,0 +1,25 @@
+/* graze.h: checkpoints in memory. */
+#include "output/checkpoint.h"
+
+graze_status graze_save(graze_simulation *simulation, void **checkpoint, size_t *size) {
+    gz_report *report = &simulation->engine.runtime.report;
+    if (!checkpoint || !size) {
+        return gz_error(report, GZ_NOWHERE,
+                        "graze_save needs a place for the checkpoint and for its size");
+    }
+    gz_bytes bytes;
+    const graze_status status = gz_checkpoint_make(simulation, &bytes);
+    *checkpoint = bytes.data;
+    *size = bytes.size;
+    return gz_conclude(report, GZ_NOWHERE, status);
+}
+
+graze_status graze_restore(graze_simulation *simulation, const void *checkpoint, size_t size) {
+    const graze_status status =
+        gz_checkpoint_restore(simulation, NULL, checkpoint, checkpoint ? size : 0);
+    return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE, status);
+}
+
+void graze_checkpoint_free(void *checkpoint) {
+    gz_free(checkpoint);
+}
