@@ -107,6 +107,27 @@ class Player(Workshop):
         drawn = self.browser.evaluate("player.view.renderer.info.render")
         self.assertEqual((drawn["calls"], drawn["triangles"]), (2, 12 * 2000 + 4 * 100 + 100))
 
+    def test_a_body_is_drawn_only_while_it_lives(self):
+        """Each rises at 1 m/s and leaves after 0.5 s. The third takes the slot of the first."""
+        self.open("#step=0", """<Node dt="0.01" gravity="0 0 0"><Despawn box="-1 -1 -1  9 0.5 1"/>
+            <Spawn index="i" count="3" every="0.3"><Node name="b{i}">
+            <RigidBody position="{i} 0 0" velocity="0 1 0"/>
+            <OBBCollisionModel extents="0.1 0.1 0.1"/>
+            <ConvexHullCollisionModel points="0 0 0  0.2 0 0  0 0.2 0  0 0 0.2"/>
+            </Node></Spawn></Node>""", ("--steps", 120, "--every", 20))
+        # A place counts frames. Between two, a body that only the nearer one holds stands still.
+        for place, heights in ((0, {}), (1, {"/b0": 0.2}), (1.25, {"/b0": 0.25}),
+                               (1.75, {"/b0": 0.35, "/b1": 0.1}), (3, {"/b1": 0.3}),
+                               (5, {"/b2": 0.4}), (6, {})):
+            self.browser.evaluate(f"(player.place = {place}, player.redraw())")
+            drawn = self.browser.evaluate("""Object.fromEntries(player.view.batches[0].parts.map(
+                ({piece}, i) => [piece.node, Math.round(
+                    100 * player.view.batches[0].object.instanceMatrix.array[16 * i + 13]) / 100]))
+                """)
+            self.assertEqual(drawn, heights, place)
+            self.assertEqual(self.browser.evaluate("player.view.renderer.info.render.triangles"),
+                             (12 + 4) * len(heights))
+
     def test_a_scene_with_nothing_to_draw_still_opens(self):
         self.open("", "<Node/>", ("--steps", 0))
         self.assertIn("step 0", self.text_of("#clock"))

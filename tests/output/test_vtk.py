@@ -67,6 +67,19 @@ class Series(Workshop):
         self.assertEqual(states["types"], [VTK_HEXAHEDRON] * 2)
         self.assertEqual(states["corners"][1][6], [2, 1, 1])
 
+    def test_a_frame_holds_what_exists_at_its_step(self):
+        """Each ball leaves after 0.5 s, and the third takes the number of the first."""
+        frames = self.record("""<Node dt="0.01" gravity="0 0 0"><Despawn box="-1 -1 -1  9 0.5 1"/>
+            <Spawn index="i" count="3" every="0.3"><Node><SphereCollisionModel radius="0.1"/>
+            <RigidBody position="{i} 0 0" velocity="0 1 0"/></Node></Spawn></Node>""",
+                             "--sample", "0,40,55,70")
+        self.assertIsNone(frames[0]["states"])
+        for frame, places in zip(frames[1:], ({0: 0, 1: 1}, {1: 1}, {0: 2, 1: 1})):
+            states = frame["states"]
+            self.assertEqual({owner: corners[0][0] for owner, corners
+                              in zip(states["owners"], states["corners"])}, places)
+            self.assertEqual(set(frame["models"]["owners"]), set(places))
+
     def test_a_new_series_replaces_the_old_one_whole(self):
         self.assertEqual(len(self.record(CRATE, "--steps", 5)), 6)
         self.graze("run", "scene.scn", "--record", "run.pvd", "--states", "/dev/full", code=2)

@@ -2,6 +2,7 @@
 #include "cli/batch/job.h"
 
 #include "cli/run/summary.h"
+#include "graph/graph.h"
 #include "output/measures.h"
 #include "scene/simulation.h"
 
@@ -64,9 +65,9 @@ static graze_status put_centroids(const child_run *self, json_t *result) {
     GZ_TRY(put(result, "centroids", json_array()));
     json_t *centroids = json_object_get(result, "centroids");
     for (size_t i = 0; i < self->plan->node_count; i++) {
-        size_t state;
-        GZ_TRY(gz_find_state(engine, self->plan->nodes[i], &state));
-        const gz_vec3 centroid = gz_summarise_state(gz_state_at(&engine->world, state)).centroid;
+        const gz_state *state;
+        GZ_TRY(gz_state_in_node(&engine->world, self->plan->nodes[i], &state));
+        const gz_vec3 centroid = state ? gz_summarise_state(state).centroid : gz_v3(NAN, NAN, NAN);
         for (int axis = 0; axis < 3; axis++) {
             GZ_NEED(json_array_append_new(centroids, gz_json_real(gz_axis(centroid, axis))) == 0);
         }
@@ -79,7 +80,8 @@ static graze_status simulate(child_run *self, json_t *result) {
     graze_simulation *simulation = self->simulation;
     const gz_world *world = &simulation->engine.world;
     GZ_TRY(put(result, "fingerprint", gz_json_hash(simulation->fingerprint)));
-    for (size_t i = 0, state; i < self->plan->node_count; i++) {
+    const bool more_may_come = simulation->graph->load.has_spawn;
+    for (size_t i = 0, state; i < self->plan->node_count && !more_may_come; i++) {
         GZ_TRY(gz_find_state(&simulation->engine, self->plan->nodes[i], &state));
     }
     const graze_status stepped =

@@ -8,7 +8,8 @@
 
 /* A result is a JSON object. It always has "run" and "status", and then what is known of
  * "message", "fingerprint", "hash", "steps", "time", "load_seconds", "step_seconds" and
- * "centroids", which has 3 numbers for each chosen node. */
+ * "centroids", which has 3 numbers for each chosen node, or 3 nulls if it is not there at the end.
+ */
 
 typedef struct gz_job {
     size_t run;

@@ -60,6 +60,8 @@ static const char *message_of(const json_t *result) {
 
 static graze_status write_rows(gz_output *output, const gz_ledger *ledger) {
     const gz_plan *plan = ledger->plan;
+    bool *was_there = GZ_NEW(&plan->call->arena, bool, plan->node_count);
+    GZ_NEED(was_there);
     GZ_TRY(write_heading(output, plan));
     for (size_t run = 0, shown = 0; run < plan->run_count; run++) {
         json_t *result = json_loads(ledger->results[run], 0, NULL);
@@ -69,7 +71,17 @@ static graze_status write_rows(gz_output *output, const gz_ledger *ledger) {
             gz_warning(output->report, GZ_NOWHERE, "run %zu failed: %s", run + 1,
                        message_of(result));
         }
+        for (size_t i = 0; i < plan->node_count; i++) {
+            was_there[i] |=
+                json_is_number(json_array_get(json_object_get(result, "centroids"), 3 * i));
+        }
         json_decref(result);
+    }
+    for (size_t i = 0; i < plan->node_count && ledger->failed < plan->run_count; i++) {
+        if (!was_there[i]) {
+            gz_warning(output->report, GZ_NOWHERE, "no run ends with a state in the node \"%s\"",
+                       plan->nodes[i]);
+        }
     }
     return GRAZE_OK;
 }

@@ -4,8 +4,10 @@
 #include "graph/graph.h"
 #include "output/json.h"
 #include "scene/message_filter.h"
+#include "scene/spawn.h"
 
 enum {
+    COPIES_CHECKED = 2,          /* Of each Spawn: enough for one to meet another. */
     ALL_ARE_CHECKED_UP_TO = 2000 /* Models: the check of partners takes the square of that. */
 };
 
@@ -64,18 +66,28 @@ static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag) {
     return GRAZE_OK;
 }
 
+/* Overlaps are those of the first step, as later copies enter when the earlier have moved on. */
+static graze_status check_world(graze_simulation *simulation, gz_name_map *first_of_tag) {
+    gz_engine *engine = &simulation->engine;
+    GZ_TRY(gz_spawn_copies(simulation, 0));
+    GZ_TRY(gz_simulation_detect(simulation));
+    check_stages(engine);
+    GZ_TRY(gz_check_overlaps(engine));
+    const uint64_t epoch = engine->world.epoch;
+    GZ_TRY(gz_spawn_copies(simulation, COPIES_CHECKED));
+    GZ_TRY(engine->world.epoch == epoch ? GRAZE_OK : gz_simulation_detect(simulation));
+    return check_models(engine, first_of_tag);
+}
+
 static graze_status check_simulation(graze_simulation *simulation, scene_check *check) {
     gz_engine *engine = &simulation->engine;
     for (const gz_component *at = NULL; (at = gz_next_component(simulation->graph, at));) {
         GZ_NEED(!at->implied || !json_array_append_new(check->implied, json_string(at->tag)));
     }
-    GZ_TRY(gz_simulation_detect(simulation));
-    check_stages(engine);
     gz_message_filter filter;
     gz_name_map first_of_tag = {0};
     gz_start_filtering(&filter, &engine->runtime.report);
-    graze_status status = gz_check_overlaps(engine);
-    status = status == GRAZE_OK ? check_models(engine, &first_of_tag) : status;
+    const graze_status status = check_world(simulation, &first_of_tag);
     gz_stop_filtering(&filter);
     gz_name_map_free(&first_of_tag);
     return status;

@@ -34,4 +34,4 @@ void gz_check_partners(gz_engine *engine, const gz_model *model);
 
 /* Prints what became of each pair of models at or below the two nodes: as items of the open
  * array of `json`, or if that is null as text. */
-graze_status gz_explain(gz_engine *engine, gz_node *a, gz_node *b, gz_json *json);
+graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_json *json);
