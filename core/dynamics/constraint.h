@@ -38,12 +38,13 @@ typedef struct gz_constraint_set {
     gz_terms rows[3]; /* Of the block being made. */
 } gz_constraint_set;
 
+/* The `product` of a component of GZ_ROLE_CONSTRAINT. */
 typedef struct gz_constraint gz_constraint;
 struct gz_constraint {
     graze_status (*add)(gz_constraint *self, gz_constraint_set *set);
     /* After the solve and before the bodies move, with the blocks that it added. May be null. */
     graze_status (*keep)(gz_constraint *self, const gz_constraint_block *blocks);
-    gz_constraint *next;
+    gz_constraint *next; /* The loop's, as is the next. */
     size_t first_block;
 };
 
@@ -86,22 +87,22 @@ struct gz_inverse {
     graze_status (*select)(gz_inverse *self, const uint32_t *slots, size_t count);
     /* In place: three rows of GZ_PANEL_LANES for each selected slot. For parallel tasks. */
     void (*solve_panel)(gz_inverse *self, double *panel, uint32_t worker);
-    bool claimed; /* The loop's: a correction has brought it already. */
+    bool ready; /* The loop's: it has been prepared in this step. */
 };
 
 /* What C is multiplied by: in W, and in the changes of position and of velocity. */
-typedef struct gz_yield {
+typedef struct gz_correction_factors {
     double compliance, position, velocity;
-} gz_yield;
+} gz_correction_factors;
 
-/* How some slots yield to constraints. */
+/* How some slots give way to constraints: the `product` of a prepared GZ_ROLE_CORRECTION. */
 typedef struct gz_correction {
     gz_state *state; /* Null for every unmapped state of `group`. */
     gz_group *group;
     /* C is one of these two. */
     const gz_mat3 *slot_compliance;
     gz_inverse *inverse;
-    gz_yield on_positions, on_velocities;
+    gz_correction_factors on_positions, on_velocities;
     const double *slot_mass; /* With `slot_compliance`, if known: 0 on a frame's turning. */
     double regularization;
 } gz_correction;

@@ -1,5 +1,5 @@
 /* What the step asks of its stages after detection; step.c shows when. Each struct is a component's
- * `product`. A stage returns to the step and never calls it, or another stage. */
+ * `product`. A stage returns to the step and never calls it, or another stage's function. */
 #pragma once
 
 #include "collision/stages.h"
@@ -14,33 +14,15 @@ struct gz_loop {
     graze_status (*solve)(gz_loop *self, gz_engine *engine);
     /* Moves the states by the solution. Null if `solve` has done that. */
     graze_status (*integrate)(gz_loop *self, gz_engine *engine);
-
-    /* Both are null unless it solves Lagrangian constraints. They are called in `prepare`. */
-    graze_status (*add_constraint)(gz_loop *self, gz_constraint *constraint);
-    graze_status (*add_correction)(gz_loop *self, const gz_component *source,
-                                   const gz_correction *correction);
 };
 
+/* In the `prepare` of whatever makes constraints. */
 static inline graze_status gz_require_constraint_loop(const gz_engine *engine,
                                                       const gz_component *asker) {
     return engine->loop->solves_constraints
                ? GRAZE_OK
                : gz_refuse(asker, "the scene's animation loop solves no constraints" GZ_HINT
                                   "put <FreeMotionAnimationLoop/> in the root node");
-}
-
-/* In `prepare`. An error if the scene's loop solves no constraints. */
-static inline graze_status gz_add_constraint(gz_engine *engine, const gz_component *source,
-                                             gz_constraint *constraint) {
-    GZ_TRY(gz_require_constraint_loop(engine, source));
-    return engine->loop->add_constraint(engine->loop, constraint);
-}
-
-/* In `prepare`. Under such a loop a correction has nothing to do. */
-static inline graze_status gz_add_correction(gz_engine *engine, const gz_component *source,
-                                             const gz_correction *correction) {
-    gz_loop *loop = engine->loop;
-    return loop->add_correction ? loop->add_correction(loop, source, correction) : GRAZE_OK;
 }
 
 /* Moves every RigidBody, once the loop has moved the rest. */

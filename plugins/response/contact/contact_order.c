@@ -5,6 +5,8 @@
  * from every element's place in its tree, however the contacts were found. */
 #include "manager.h"
 
+#include "world/element.h"
+
 enum {
     USUAL_DEPTH = 6,  /* SOFA's default. */
     MOST_SPLITS = 28, /* The digits of two paths must fit one key. */
@@ -12,16 +14,11 @@ enum {
 };
 
 static gz_aabb element_box(const gz_model *model, uint32_t element) {
-    gz_aabb box = GZ_EMPTY_AABB;
-    if (model->kind > GZ_TRIANGLE) {
-        const gz_shape shape = gz_model_shape(model, element);
-        box = gz_shape_bounds(&shape, gz_model_pose(model, element));
-    }
-    const size_t corners = model->kind > GZ_TRIANGLE ? 0 : 1 + (size_t)model->kind - GZ_POINT;
-    for (size_t i = 0; i < corners; i++) {
-        const uint32_t vertex =
-            corners == 1 ? element : model->mesh->corners[corners * element + i];
-        box = gz_aabb_with(box, gz_model_vertex(model, vertex));
+    gz_vec3 corners[3];
+    const uint32_t count = gz_is_mesh(model) ? gz_element_corners(model, element, corners) : 0;
+    gz_aabb box = count ? GZ_EMPTY_AABB : gz_solid_bounds(model, element);
+    for (uint32_t i = 0; i < count; i++) {
+        box = gz_aabb_with(box, corners[i]);
     }
     const gz_vec3 margin = gz_scale(gz_v3(1, 1, 1), model->contact_distance);
     return (gz_aabb){gz_sub(box.min, margin), gz_add(box.max, margin)};

@@ -8,9 +8,7 @@ typedef struct bilateral {
     bool active, keep_difference;
     double load;
 
-    size_t count;
     gz_pose *differences; /* Of frames, at the start. */
-    gz_vec3 *impulses;    /* Of points, in the last step. */
 } bilateral;
 
 /* The linear or the angular part of a pair's rest vector. */
@@ -42,29 +40,14 @@ static bool tie_rotations(const bilateral *self, gz_constraint_set *set, size_t 
 static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     const bilateral *self = (bilateral *)constraint;
     const bool frames = self->joint.first->kind == GZ_RIGID3;
-    for (size_t pair = 0; pair < self->count; pair++) {
-        const gz_anchor a = anchor_on(self->joint.first, self->first_points.values[pair]);
-        const gz_anchor b = anchor_on(self->joint.second, self->second_points.values[pair]);
+    for (size_t pair = 0; pair < self->joint.impulse_count; pair++) {
+        const gz_anchor a = gz_anchor_on(self->joint.first, self->first_points.values[pair]);
+        const gz_anchor b = gz_anchor_on(self->joint.second, self->second_points.values[pair]);
         const gz_vec3 rest =
             self->differences ? self->differences[pair].position : rest_part(self, pair, 0);
-        const gz_vec3 apart =
-            gz_sub(gz_anchor_position(set->world, &b), gz_anchor_position(set->world, &a));
-        const gz_constraint_block block = {
-            .law = GZ_BILATERAL,
-            .rows = 3,
-            .violation = gz_violation(set, gz_sub(apart, rest), gz_free_approach(set, &a, &b)),
-            .impulse = self->impulses[pair],
-            .gain = frames ? 1 : self->load};
-        GZ_NEED(gz_constrain_pair(set, &a, &b, GZ_MAT3_IDENTITY, block));
+        GZ_NEED(gz_constrain_offset(set, &a, &b, rest, self->joint.impulses[pair],
+                                    frames ? 1 : self->load));
         GZ_NEED(!frames || tie_rotations(self, set, pair));
-    }
-    return GRAZE_OK;
-}
-
-static graze_status keep(gz_constraint *constraint, const gz_constraint_block *blocks) {
-    bilateral *self = (bilateral *)constraint;
-    for (size_t pair = 0; pair < self->count && self->joint.first->kind == GZ_VEC3; pair++) {
-        self->impulses[pair] = blocks[pair].impulse;
     }
     return GRAZE_OK;
 }
@@ -87,19 +70,21 @@ static graze_status check_pairs(const bilateral *self, const gz_component *compo
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     bilateral *self = instance;
-    self->joint.constraint = (gz_constraint){.add = add, .keep = keep};
     const size_t first = self->first_points.count, second = self->second_points.count;
-    self->count = !self->active ? 0 : first < second ? first : second;
-    GZ_NEED(self->impulses = GZ_NEW(&engine->arena, gz_vec3, self->count));
-    return link_joint(&self->joint, component);
+    self->joint.impulse_count = !self->active ? 0 : first < second ? first : second;
+    GZ_NEED(self->joint.impulses = GZ_NEW(&engine->arena, gz_vec3, self->joint.impulse_count));
+    GZ_TRY(link_joint(&self->joint, component));
+    const bool points = self->joint.first->kind == GZ_VEC3; /* Frames start from no impulse. */
+    self->joint.constraint = (gz_constraint){.add = add, .keep = points ? keep_impulses : NULL};
+    return GRAZE_OK;
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     bilateral *self = instance;
     GZ_TRY(check_pairs(self, component));
-    if (self->keep_difference && self->joint.first->kind == GZ_RIGID3) {
-        GZ_NEED(self->differences = GZ_NEW(&engine->arena, gz_pose, self->count));
-        for (size_t pair = 0; pair < self->count; pair++) {
+    if (self->keep_difference && !self->differences && self->joint.first->kind == GZ_RIGID3) {
+        GZ_NEED(self->differences = GZ_NEW(&engine->arena, gz_pose, self->joint.impulse_count));
+        for (size_t pair = 0; pair < self->joint.impulse_count; pair++) {
             const gz_pose a =
                 gz_load_pose(self->joint.first->x + 7 * (size_t)self->first_points.values[pair]);
             const gz_pose b =
@@ -108,12 +93,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
                                                 gz_quat_unit(gz_pose_relative(a, b).rotation)};
         }
     }
-    return prepare_joint(instance, component, engine);
-}
-
-static void archive(void *instance, gz_archive *chunk) {
-    bilateral *self = instance;
-    gz_archive_bytes(chunk, self->impulses, self->count * sizeof *self->impulses);
+    return gz_require_constraint_loop(engine, component);
 }
 
 static const graze_attribute attributes[] = {
@@ -140,4 +120,4 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(bilateral_constraint, bilateral, "BilateralLagrangianConstraint",
              "BilateralInteractionConstraint", "Ties pairs of points, or of frames, together.",
              attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .prepare = prepare,
-             .archive = archive, .archive_version = 1);
+             .archive = archive_impulses, .archive_version = 1);

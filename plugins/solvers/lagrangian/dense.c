@@ -1,44 +1,48 @@
 /* The few uses of the whole matrix W, which they get a column at a time. */
-#include "cell.h"
+#include "block.h"
 #include "solver.h"
 
 #include "base/singular_values.h"
 
-#include <string.h>
-
-graze_status learn_cells(problem *self) {
-    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
-        if (!at->known && !learn_cell(self, at)) {
+graze_status assemble_blocks(problem *self) {
+    for (solver_block *at = self->blocks; at < self->blocks + self->block_count; at++) {
+        if (!at->assembled && !assemble_block(self, at)) {
             break;
         }
     }
     return self->status;
 }
 
+void save_impulses(const problem *self, gz_four *saved) {
+    for (uint32_t i = 0; i < self->block_count; i++) {
+        saved[i] = self->blocks[i].impulse;
+    }
+}
+
 void clear_impulses(problem *self) {
-    for (uint32_t i = 0; i < self->cell_count; i++) {
-        self->cells[i].impulse = (quad){0};
+    for (uint32_t i = 0; i < self->block_count; i++) {
+        self->blocks[i].impulse = (gz_four){0};
     }
     memset(self->motion, 0, self->motion_count * sizeof(double));
 }
 
-void find_column(problem *self, cell *at, int row, quad *column) {
-    quad unit = {0};
+void find_column(problem *self, solver_block *at, int row, gz_four *column) {
+    gz_four unit = {0};
     unit[row] = 1;
     clear_impulses(self);
     set_impulse(self, at, unit);
-    for (size_t i = 0; i < self->cell_count; i++) {
-        column[i] = add_displacement(self, &self->cells[i], (quad){0});
+    for (size_t i = 0; i < self->block_count; i++) {
+        column[i] = add_displacement(self, &self->blocks[i], (gz_four){0});
     }
 }
 
-static void find_matrix(problem *self, quad *column, double *entry) {
-    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+static void find_matrix(problem *self, gz_four *column, double *entry) {
+    for (solver_block *at = self->blocks; at < self->blocks + self->block_count; at++) {
         for (int row = 0; row < at->rows; row++) {
             find_column(self, at, row, column);
-            for (size_t i = 0; i < self->cell_count; i++) {
-                memcpy(entry, &column[i], self->cells[i].rows * sizeof *entry);
-                entry += self->cells[i].rows;
+            for (size_t i = 0; i < self->block_count; i++) {
+                memcpy(entry, &column[i], self->blocks[i].rows * sizeof *entry);
+                entry += self->blocks[i].rows;
             }
         }
     }
@@ -47,11 +51,11 @@ static void find_matrix(problem *self, quad *column, double *entry) {
 
 graze_status regularise_redundant_rows(const constraint_solver *solver, problem *self) {
     const size_t n = self->row_count;
-    quad *column = reserve_scratch(&self->vectors, self->cell_count * sizeof(quad) +
-                                                       (2 * n + 1) * n * sizeof(double));
+    gz_four *column = reserve_scratch(&self->vectors, self->block_count * sizeof(gz_four) +
+                                                          (2 * n + 1) * n * sizeof(double));
     GZ_NEED(column);
-    GZ_TRY(learn_cells(self));
-    double *rows = (double *)(column + self->cell_count), *basis = rows + n * n,
+    GZ_TRY(assemble_blocks(self));
+    double *rows = (double *)(column + self->block_count), *basis = rows + n * n,
            *values = basis + n * n;
     find_matrix(self, column, rows);
     gz_orthogonalise_rows(rows, basis, n);
@@ -61,8 +65,8 @@ graze_status regularise_redundant_rows(const constraint_solver *solver, problem 
         largest = gz_max(largest, values[i]);
     }
     size_t j = 0;
-    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
-        at->known = false;
+    for (solver_block *at = self->blocks; at < self->blocks + self->block_count; at++) {
+        at->assembled = false;
         for (int row = 0; row < at->rows; row++, j++) {
             bool redundant = false;
             for (size_t i = 0; i < n; i++) {

@@ -1,28 +1,27 @@
 /* Constraints that hold points or frames in place. */
 #include "joint.h"
 
+enum {
+    LISTED_POINTS,
+    EVERY_POINT
+};
+
 typedef struct fixed {
     joint joint;
     graze_indices indices;
     bool all, at_rest;
-    size_t count;
-    gz_vec3 *impulses; /* Of the last step, for each slot. */
 } fixed;
-
-static uint32_t held_point(const fixed *self, size_t i) {
-    return self->all ? (uint32_t)i : self->indices.values[i];
-}
 
 static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     const fixed *self = (fixed *)constraint;
     const gz_state *state = self->joint.first;
     const uint32_t slots = gz_slots_per_point(state);
-    for (size_t i = 0; i < self->count * slots; i++) {
-        const uint32_t point = held_point(self, i / slots),
-                       slot = gz_slot(state, point) + (uint32_t)(i % slots);
+    for (size_t i = 0; i < self->joint.impulse_count; i++) {
+        const uint32_t point = self->all ? (uint32_t)(i / slots) : self->indices.values[i / slots];
+        const uint32_t slot = gz_slot(state, point) + (uint32_t)(i % slots);
         const gz_vec3 rate = gz_load3(set->free_velocity + 3 * (size_t)slot);
         gz_constraint_block block = {
-            .law = GZ_BILATERAL, .rows = 3, .impulse = self->impulses[i], .gain = 1};
+            .law = GZ_BILATERAL, .rows = 3, .impulse = self->joint.impulses[i], .gain = 1};
         if (i % slots) {
             const gz_quat target =
                 self->at_rest ? frame_rotation(state->rest, point) : GZ_QUAT_IDENTITY;
@@ -40,45 +39,25 @@ static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     return GRAZE_OK;
 }
 
-static graze_status keep(gz_constraint *constraint, const gz_constraint_block *blocks) {
-    fixed *self = (fixed *)constraint;
-    for (size_t i = 0; i < self->count * gz_slots_per_point(self->joint.first); i++) {
-        self->impulses[i] = blocks[i].impulse;
-    }
-    return GRAZE_OK;
-}
-
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
-    fixed *self = instance;
-    self->joint.constraint = (gz_constraint){.add = add, .keep = keep};
+    fixed *self = component->product = instance;
+    self->joint.constraint = (gz_constraint){.add = add, .keep = keep_impulses};
+    self->at_rest |= component->builder->variant == LISTED_POINTS;
+    self->all |= component->builder->variant == EVERY_POINT;
     return gz_require_state(component, self->joint.first_link, &self->joint.first);
-}
-
-static graze_status build_fixed(void *instance, gz_component *component, gz_engine *engine) {
-    ((fixed *)instance)->at_rest = true;
-    return build(instance, component, engine);
-}
-
-static graze_status build_uniform(void *instance, gz_component *component, gz_engine *engine) {
-    ((fixed *)instance)->all = true;
-    return build(instance, component, engine);
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     fixed *self = instance;
-    const gz_state *state = self->joint.first;
-    GZ_TRY(gz_check_points(component, "indices", self->indices, state));
-    self->count = self->all ? state->size : self->indices.count;
-    GZ_NEED(self->impulses =
-                GZ_NEW(&engine->arena, gz_vec3, self->count * gz_slots_per_point(state)));
-    return prepare_joint(instance, component, engine);
-}
-
-static void archive(void *instance, gz_archive *chunk) {
-    fixed *self = instance;
-    const size_t slots = self->count * gz_slots_per_point(self->joint.first);
-    gz_archive_bytes(chunk, self->impulses, slots * sizeof *self->impulses);
+    joint *held = &self->joint;
+    GZ_TRY(gz_check_points(component, "indices", self->indices, held->first));
+    if (!held->impulses) {
+        const size_t points = self->all ? held->first->size : self->indices.count;
+        held->impulse_count = points * gz_slots_per_point(held->first);
+        GZ_NEED(held->impulses = GZ_NEW(&engine->arena, gz_vec3, held->impulse_count));
+    }
+    return gz_require_constraint_loop(engine, component);
 }
 
 #define STATE_ATTRIBUTE                                                                            \
@@ -102,10 +81,10 @@ static const graze_attribute uniform_attributes[] = {
 
 GZ_COMPONENT(fixed_constraint, fixed, "FixedLagrangianConstraint", NULL,
              "Holds points or frames, mapped ones too, at their rest positions.", fixed_attributes,
-             .role = GZ_ROLE_CONSTRAINT, .build = build_fixed, .prepare = prepare,
-             .archive = archive, .archive_version = 1);
+             .role = GZ_ROLE_CONSTRAINT, .build = build, .variant = LISTED_POINTS,
+             .prepare = prepare, .archive = archive_impulses, .archive_version = 1);
 
 GZ_COMPONENT(uniform_constraint, fixed, "UniformLagrangianConstraint", "UniformConstraint",
              "Holds every point of a state at the origin or at rest.", uniform_attributes,
-             .role = GZ_ROLE_CONSTRAINT, .build = build_uniform, .prepare = prepare,
-             .archive = archive, .archive_version = 1);
+             .role = GZ_ROLE_CONSTRAINT, .build = build, .variant = EVERY_POINT, .prepare = prepare,
+             .archive = archive_impulses, .archive_version = 1);

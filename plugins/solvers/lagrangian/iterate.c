@@ -1,8 +1,6 @@
 /* The iterations that are made of Gauss-Seidel sweeps, with SOFA's stop rules. */
-#include "cell.h"
+#include "block.h"
 #include "solver.h"
-
-#include <string.h>
 
 static double run_sweep(problem *posed) {
     return GZ_KERNEL_FOR(posed->engine->runtime.simd, sweep)(posed);
@@ -13,30 +11,25 @@ static bool is_done(const constraint_solver *solver, const problem *posed, doubl
            (solver->all_verified ? posed->verified : error < posed->tolerance);
 }
 
-static void move_impulse(problem *posed, cell *at, quad impulse) {
-    if (!is_zero(impulse - at->impulse) && (at->known || learn_cell(posed, at))) {
+static void move_impulse(problem *posed, solver_block *at, gz_four impulse) {
+    if (!is_zero(impulse - at->impulse) && (at->assembled || assemble_block(posed, at))) {
         set_impulse(posed, at, impulse);
         at->open = at->law != GZ_BILATERAL && is_zero(impulse);
     }
 }
 
-static void save_impulses(const problem *posed, quad *saved) {
-    for (uint32_t i = 0; i < posed->cell_count; i++) {
-        saved[i] = posed->cells[i].impulse;
-    }
-}
-
 static graze_status iterate_gauss_seidel(const constraint_solver *solver, problem *posed) {
     const bool relaxed = solver->relaxation != 1;
-    quad *before = reserve_scratch(&posed->vectors, relaxed ? posed->cell_count * sizeof(quad) : 0);
+    gz_four *before =
+        reserve_scratch(&posed->vectors, relaxed ? posed->block_count * sizeof(gz_four) : 0);
     GZ_NEED(before);
     for (int32_t iteration = 0; iteration < solver->iterations; iteration++) {
         if (relaxed) {
             save_impulses(posed, before);
         }
         const double error = run_sweep(posed);
-        for (uint32_t i = 0; relaxed && i < posed->cell_count; i++) {
-            cell *at = &posed->cells[i];
+        for (uint32_t i = 0; relaxed && i < posed->block_count; i++) {
+            solver_block *at = &posed->blocks[i];
             move_impulse(posed, at, before[i] + (at->impulse - before[i]) * solver->relaxation);
         }
         if (is_done(solver, posed, error)) {
@@ -46,12 +39,13 @@ static graze_status iterate_gauss_seidel(const constraint_solver *solver, proble
     return GRAZE_OK;
 }
 
-/* Silcowitz-Hansen, Niebe and Erleben 2010: a sweep's change serves as the gradient. */
+/* The nonsmooth nonlinear conjugate gradient (Silcowitz-Hansen, Niebe and Erleben 2010): a sweep's
+ * change serves as the gradient. */
 static graze_status iterate_conjugate(const constraint_solver *solver, problem *posed) {
-    const size_t count = posed->cell_count;
-    quad *before = reserve_scratch(&posed->vectors, 2 * count * sizeof(quad));
+    const size_t count = posed->block_count;
+    gz_four *before = reserve_scratch(&posed->vectors, 2 * count * sizeof(gz_four));
     GZ_NEED(before);
-    quad *direction = memset(before + count, 0, count * sizeof(quad));
+    gz_four *direction = memset(before + count, 0, count * sizeof(gz_four));
     double last_squared = 0;
     for (int32_t iteration = 0; iteration < solver->iterations; iteration++) {
         save_impulses(posed, before);
@@ -60,14 +54,14 @@ static graze_status iterate_conjugate(const constraint_solver *solver, problem *
         }
         double squared = 0;
         for (size_t i = 0; i < count; i++) {
-            before[i] = posed->cells[i].impulse - before[i];
-            squared += quad_dot(before[i], before[i]);
+            before[i] = posed->blocks[i].impulse - before[i];
+            squared += four_dot(before[i], before[i]);
         }
         const bool restart = iteration > 0 && !(squared <= last_squared && last_squared > 0);
         const double beta = iteration > 0 && !restart ? squared / last_squared : 0;
         for (size_t i = 0; i < count; i++) {
-            const quad onwards = direction[i] * beta;
-            move_impulse(posed, &posed->cells[i], posed->cells[i].impulse + onwards);
+            const gz_four onwards = direction[i] * beta;
+            move_impulse(posed, &posed->blocks[i], posed->blocks[i].impulse + onwards);
             direction[i] = (onwards + before[i]) * (restart ? 0.0 : 1.0);
         }
         last_squared = squared;
@@ -81,7 +75,7 @@ static graze_status iterate_conjugate(const constraint_solver *solver, problem *
 static double total_tolerance(const constraint_solver *solver, const problem *posed) {
     if (solver->method == LCP) {
         const bool scaled = solver->friction > 0 || !solver->built;
-        return solver->tolerance * (scaled ? posed->cell_count + 1 : 1);
+        return solver->tolerance * (scaled ? posed->block_count + 1 : 1);
     }
     const bool scaled = solver->scale_tolerance && !solver->all_verified;
     return solver->tolerance * (scaled ? posed->row_count : 1);
@@ -89,22 +83,22 @@ static double total_tolerance(const constraint_solver *solver, const problem *po
 
 graze_status solve_constraints(const constraint_solver *solver, problem *posed) {
     posed->tolerance = total_tolerance(solver, posed);
-    posed->measure = solver->method == LCP ? BY_CELLS : BY_ROWS;
+    posed->measure = solver->method == LCP ? BY_BLOCKS : BY_ROWS;
     posed->least_compliance = solver->built ? solver->least_compliance : 0;
     if (solver->selective && solver->regularization > 0) {
         GZ_TRY(regularise_redundant_rows(solver, posed));
     }
-    for (uint32_t i = 0; i < posed->cell_count && solver->method != UNBUILT_GAUSS_SEIDEL; i++) {
-        move_impulse(posed, &posed->cells[i], to_quad(posed->cells[i].block->impulse));
+    for (uint32_t i = 0; i < posed->block_count && solver->method != UNBUILT_GAUSS_SEIDEL; i++) {
+        move_impulse(posed, &posed->blocks[i], to_four(posed->blocks[i].source->impulse));
     }
     GZ_TRY(solver->method == JACOBI                         ? iterate_jacobi(solver, posed)
            : solver->method == NONSMOOTH_CONJUGATE_GRADIENT ? iterate_conjugate(solver, posed)
                                                             : iterate_gauss_seidel(solver, posed));
     const double limit =
         solver->built && solver->greatest_impulse > 0 ? solver->greatest_impulse : INFINITY;
-    for (uint32_t i = 0; i < posed->cell_count; i++) {
-        const quad impulse = posed->cells[i].impulse;
-        posed->cells[i].block->impulse =
+    for (uint32_t i = 0; i < posed->block_count; i++) {
+        const gz_four impulse = posed->blocks[i].impulse;
+        posed->blocks[i].source->impulse =
             fabs(impulse[0]) >= limit && limit < INFINITY ? gz_v3(0, 0, 0) : to_vec3(impulse);
     }
     return posed->status;

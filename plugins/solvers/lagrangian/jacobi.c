@@ -1,8 +1,6 @@
-/* The projected Jacobi iteration, in which every cell sees the last iteration's impulses. */
-#include "cell.h"
+/* The projected Jacobi iteration, in which every block sees the last iteration's impulses. */
+#include "block.h"
 #include "solver.h"
-
-#include <string.h>
 
 enum {
     POWER_ITERATIONS = 50
@@ -11,20 +9,20 @@ enum {
 typedef struct jacobi {
     problem *posed;
     size_t count;
-    quad *violations, *changes, *saved;
-    quad *
-        weights; /* For two cells: the squares in their block of W, summed over the first's rows. */
+    gz_four *violations, *changes, *saved;
+    /* For two blocks: the squares in their part of W, summed over the first's rows. */
+    gz_four *weights;
 } jacobi;
 
 static void find_weights(const jacobi *self) {
     problem *posed = self->posed;
-    memset(self->weights, 0, self->count * self->count * sizeof(quad));
+    memset(self->weights, 0, self->count * self->count * sizeof(gz_four));
     for (size_t column = 0; column < self->count; column++) {
-        for (int row = 0; row < posed->cells[column].rows; row++) {
-            find_column(posed, &posed->cells[column], row, self->violations);
+        for (int row = 0; row < posed->blocks[column].rows; row++) {
+            find_column(posed, &posed->blocks[column], row, self->violations);
             for (size_t i = 0; i < self->count; i++) {
-                const quad entries = self->violations[i];
-                self->weights[i * self->count + column][row] = quad_dot(entries, entries);
+                const gz_four entries = self->violations[i];
+                self->weights[i * self->count + column][row] = four_dot(entries, entries);
             }
         }
     }
@@ -33,21 +31,21 @@ static void find_weights(const jacobi *self) {
 /* The square of W's largest eigenvalue, by power iteration. */
 static double squared_radius(const jacobi *self) {
     problem *posed = self->posed;
-    quad *vector = self->violations;
+    gz_four *vector = self->violations;
     for (size_t i = 0; i < self->count; i++) {
-        vector[i] = (quad){1 + (double)(i % 7) / 7, 0.5, -0.25} *
-                    (posed->cells[i].rows == 3 ? (quad){1, 1, 1} : (quad){1});
+        vector[i] = (gz_four){1 + (double)(i % 7) / 7, 0.5, -0.25} *
+                    (posed->blocks[i].rows == 3 ? (gz_four){1, 1, 1} : (gz_four){1});
     }
     double squared = 1;
     for (int iteration = 0; iteration < POWER_ITERATIONS && squared > 0; iteration++) {
         clear_impulses(posed);
         for (size_t i = 0; i < self->count; i++) {
-            set_impulse(posed, &posed->cells[i], vector[i] / sqrt(squared));
+            set_impulse(posed, &posed->blocks[i], vector[i] / sqrt(squared));
         }
         squared = 0;
         for (size_t i = 0; i < self->count; i++) {
-            vector[i] = add_displacement(posed, &posed->cells[i], (quad){0});
-            squared += quad_dot(vector[i], vector[i]);
+            vector[i] = add_displacement(posed, &posed->blocks[i], (gz_four){0});
+            squared += four_dot(vector[i], vector[i]);
         }
     }
     return squared;
@@ -68,18 +66,19 @@ static double power(double base, double exponent) {
     return result;
 }
 
-static double update_cells(const jacobi *self, double damping, double momentum) {
+static double update_blocks(const jacobi *self, double damping, double momentum) {
     problem *posed = self->posed;
     for (size_t i = 0; i < self->count; i++) {
-        self->violations[i] = violation_of(posed, &posed->cells[i]) * damping;
+        self->violations[i] = violation_of(posed, &posed->blocks[i]) * damping;
     }
     double error = 0;
     posed->verified = true;
     for (size_t i = 0; i < self->count; i++) {
-        cell *at = &posed->cells[i];
-        const quad impulse = wanted_impulse(at, self->violations[i]) + self->changes[i] * momentum;
+        solver_block *at = &posed->blocks[i];
+        const gz_four impulse =
+            wanted_impulse(at, self->violations[i]) + self->changes[i] * momentum;
         self->changes[i] = set_impulse(posed, at, impulse);
-        quad squares = {0};
+        gz_four squares = {0};
         for (size_t k = 0; k < self->count; k++) {
             squares += self->weights[i * self->count + k] * self->changes[k] * self->changes[k];
         }
@@ -91,27 +90,27 @@ static double update_cells(const jacobi *self, double damping, double momentum) 
 }
 
 graze_status iterate_jacobi(const constraint_solver *solver, problem *posed) {
-    const size_t count = posed->cell_count;
-    quad *vectors = reserve_scratch(&posed->vectors, (3 + count) * count * sizeof(quad));
+    const size_t count = posed->block_count;
+    gz_four *vectors = reserve_scratch(&posed->vectors, (3 + count) * count * sizeof(gz_four));
     GZ_NEED(vectors);
     const jacobi self = {
         posed, count, vectors, vectors + count, vectors + 2 * count, vectors + 3 * count};
-    GZ_TRY(learn_cells(posed));
-    for (size_t i = 0; i < count; i++) {
-        self.saved[i] = posed->cells[i].impulse;
-        self.changes[i] = (quad){0};
-    }
+    GZ_TRY(assemble_blocks(posed));
+    save_impulses(posed, self.saved);
+    memset(self.changes, 0, count * sizeof(gz_four));
     find_weights(&self);
+    /* Jacobi's method converges for steps below 2 over W's largest eigenvalue. SOFA takes 0.9 of
+     * that bound, but with the eigenvalue's square. */
     const double damping =
         solver->spectral ? solver->spectral_factor * gz_min(1.8 / squared_radius(&self), 1) : 1;
     clear_impulses(posed);
     for (size_t i = 0; i < count; i++) {
-        set_impulse(posed, &posed->cells[i], self.saved[i]);
+        set_impulse(posed, &posed->blocks[i], self.saved[i]);
     }
     for (int32_t i = 0; i < solver->iterations; i++) {
         const double progress = (double)i / solver->iterations;
         const double momentum = solver->conjugate ? power(progress, solver->conjugate_delay) : 0;
-        const double error = update_cells(&self, damping, momentum);
+        const double error = update_blocks(&self, damping, momentum);
         if (solver->all_verified ? posed->verified : error < posed->tolerance && i > 0) {
             break;
         }

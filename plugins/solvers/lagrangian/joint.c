@@ -1,17 +1,23 @@
 /* The states and frames of the constraints that a scene writes. */
 #include "joint.h"
 
-graze_status link_joint(joint *self, const gz_component *component) {
+graze_status link_joint(joint *self, gz_component *component) {
+    component->product = &self->constraint;
     GZ_TRY(gz_require_state(component, self->first_link, &self->first));
     return gz_require_state_of(component, self->second_link, self->first->kind, &self->second);
 }
 
-graze_status prepare_joint(void *instance, gz_component *component, gz_engine *engine) {
-    return gz_add_constraint(engine, component, &((joint *)instance)->constraint);
+graze_status keep_impulses(gz_constraint *constraint, const gz_constraint_block *blocks) {
+    joint *self = (joint *)constraint;
+    for (size_t i = 0; i < self->impulse_count; i++) {
+        self->impulses[i] = blocks[i].impulse;
+    }
+    return GRAZE_OK;
 }
 
-gz_anchor anchor_on(const gz_state *state, uint32_t point) {
-    return (gz_anchor){state->index, 1, {point}, .weights = {state->kind == GZ_VEC3}};
+void archive_impulses(void *instance, gz_archive *chunk) {
+    joint *self = instance;
+    gz_archive_bytes(chunk, self->impulses, self->impulse_count * sizeof *self->impulses);
 }
 
 static gz_quat turned(gz_quat rotation, gz_vec3 spin, double time) {

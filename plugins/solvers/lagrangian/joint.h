@@ -8,15 +8,16 @@ typedef struct joint {
     gz_constraint constraint;
     gz_component *first_link, *second_link;
     gz_state *first, *second;
+    gz_vec3 *impulses; /* Of its first blocks in the last step, as the next guess. */
+    size_t impulse_count;
 } joint;
 
 /* Finds both states, which must be of one kind. */
-graze_status link_joint(joint *self, const gz_component *component);
-/* As a component's `prepare`. */
-graze_status prepare_joint(void *instance, gz_component *component, gz_engine *engine);
+graze_status link_joint(joint *self, gz_component *component);
+/* For `impulses`: as the constraint's `keep`, and as the component's `archive`. */
+graze_status keep_impulses(gz_constraint *constraint, const gz_constraint_block *blocks);
+void archive_impulses(void *instance, gz_archive *chunk);
 
-/* A point, or the centre of a frame. */
-gz_anchor anchor_on(const gz_state *state, uint32_t point);
 /* The violation of a frame's `rotation` that should be `target`, after the free turning of each. */
 gz_vec3 turning_violation(const gz_constraint_set *set, gz_quat rotation, gz_vec3 spin,
                           gz_quat target, gz_vec3 target_spin);

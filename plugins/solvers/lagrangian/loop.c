@@ -1,17 +1,13 @@
 /* FreeMotionAnimationLoop: move freely, detect, solve the constraints, correct. */
-#include "domains.h"
 #include "solver.h"
-
-#include <string.h>
 
 typedef struct free_motion {
     gz_loop loop;
     bool on_velocities;
     gz_component *solver_link;
 
-    gz_engine *engine;
     const constraint_solver *solver;
-    gz_constraint *constraints, **tail;
+    gz_constraint *constraints; /* The components' in document order, then the response's. */
     gz_constraint_set set;
     problem problem;
     double *free_positions, *free_velocity, *change, *spare;
@@ -24,45 +20,22 @@ static graze_status move_freely(gz_loop *loop, gz_engine *engine) {
     GZ_TRY(gz_solve_groups(engine, self->free_positions, self->free_velocity, false));
     gz_project_everywhere(engine, self->free_velocity);
     gz_push_to_mapped(engine, self->free_velocity);
-    return prepare_domains(&self->problem);
-}
-
-static graze_status gather_constraints(free_motion *self) {
-    gz_constraint_set *set = &self->set;
-    set->blocks.count = set->terms.count = 0;
-    GZ_NEED(gz_array_reserve(&set->blocks, 1) && gz_array_reserve(&set->terms, 1));
-    *self->tail = self->engine->response ? self->engine->response->constraint : NULL;
-    for (gz_constraint *each = self->constraints; each; each = each->next) {
-        each->first_block = set->blocks.count;
-        GZ_TRY(each->add(each, set));
-    }
-    return GRAZE_OK;
-}
-
-static graze_status report_impulses(const free_motion *self) {
-    const gz_constraint_set *set = &self->set;
-    for (gz_constraint *each = self->constraints; each; each = each->next) {
-        if (each->keep) {
-            GZ_TRY(each->keep(each, set->blocks.items + each->first_block));
-        }
-    }
-    return GRAZE_OK;
+    return prepare_inverses(&self->problem);
 }
 
 static void correct_state(const free_motion *self, gz_state *state, double dt) {
-    const uint32_t index = self->problem.domain_of[gz_slot(state, 0)];
-    const domain *owner = index == GZ_NONE ? NULL : &self->problem.domains.items[index];
+    const compliance_block *owner = self->problem.compliance_of[gz_slot(state, 0)];
     const double *free_velocity = self->free_velocity + state->offset;
     const double *change = self->change + state->offset;
     for (size_t i = 0; owner && i < state->size * gz_velocity_width(state); i++) {
-        state->v[i] = free_velocity[i] + (owner->pushed ? change[i] * owner->yield.velocity : 0);
+        state->v[i] = free_velocity[i] + (owner->pushed ? change[i] * owner->factors.velocity : 0);
     }
     if (self->on_velocities) {
         gz_move_state(state, state->x, state->v, dt, state->x);
     } else if (owner) {
         gz_move_state(state, state->x, free_velocity, dt, state->x);
         if (owner->pushed) {
-            gz_move_state(state, state->x, change, owner->yield.position, state->x);
+            gz_move_state(state, state->x, change, owner->factors.position, state->x);
         }
     }
 }
@@ -70,15 +43,24 @@ static void correct_state(const free_motion *self, gz_state *state, double dt) {
 static graze_status solve(gz_loop *loop, gz_engine *engine) {
     (void)engine;
     free_motion *self = (free_motion *)loop;
-    GZ_TRY(gather_constraints(self));
-    if (self->set.blocks.count) {
+    gz_constraint_set *set = &self->set;
+    set->blocks.count = set->terms.count = 0;
+    GZ_NEED(gz_array_reserve(&set->blocks, 1) && gz_array_reserve(&set->terms, 1));
+    for (gz_constraint *each = self->constraints; each; each = each->next) {
+        each->first_block = set->blocks.count;
+        GZ_TRY(each->add(each, set));
+    }
+    if (set->blocks.count) {
         read_projections(&self->problem, self->spare);
-        GZ_TRY(pose_problem(&self->problem, &self->set,
+        GZ_TRY(pose_problem(&self->problem, set,
                             self->solver->selective ? 0 : self->solver->regularization));
         GZ_TRY(solve_constraints(self->solver, &self->problem));
-        spread_impulses(&self->problem, &self->set, self->change, self->spare);
+        spread_impulses(&self->problem, set, self->change, self->spare);
     }
-    return report_impulses(self);
+    for (gz_constraint *each = self->constraints; each; each = each->next) {
+        GZ_TRY(each->keep ? each->keep(each, set->blocks.items + each->first_block) : GRAZE_OK);
+    }
+    return GRAZE_OK;
 }
 
 static graze_status correct_motion(gz_loop *loop, gz_engine *engine) {
@@ -94,31 +76,15 @@ static graze_status correct_motion(gz_loop *loop, gz_engine *engine) {
     return GRAZE_OK;
 }
 
-static graze_status add_constraint(gz_loop *loop, gz_constraint *constraint) {
-    free_motion *self = (free_motion *)loop;
-    *self->tail = constraint;
-    self->tail = &constraint->next;
-    return GRAZE_OK;
-}
-
-static graze_status add_correction(gz_loop *loop, const gz_component *source,
-                                   const gz_correction *correction) {
-    free_motion *self = (free_motion *)loop;
-    gz_yield yield = self->on_velocities ? correction->on_velocities : correction->on_positions;
-    if (!self->solver->built && !correction->inverse) {
-        yield.compliance = 1;
-    }
-    GZ_TRY(start_domains(&self->problem, self->engine));
-    return add_domain(&self->problem, source, correction, yield);
-}
-
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    free_motion *self = instance;
-    self->loop =
-        (gz_loop){1, 1, true, move_freely, solve, correct_motion, add_constraint, add_correction};
-    self->tail = &self->constraints;
-    self->engine = engine;
-    component->product = &self->loop;
+    free_motion *self = component->product = instance;
+    self->loop = (gz_loop){.passes = 1,
+                           .solves = 1,
+                           .solves_constraints = true,
+                           .predict = move_freely,
+                           .solve = solve,
+                           .integrate = correct_motion};
+    self->problem.engine = engine;
     gz_component *solver = self->solver_link;
     if (!solver) {
         solver = gz_peek(component->node, GZ_ROLE_CONSTRAINT_SOLVER, GZ_AT_OR_BELOW);
@@ -128,13 +94,16 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
+/* Once for each group: when its first state is added. */
 static void warn_of_uncorrected_groups(gz_engine *engine) {
-    uint32_t group_count;
-    const gz_group *groups = gz_groups(engine, &group_count);
-    for (uint32_t i = 0; i < group_count; i++) {
-        if (groups[i].count && !gz_peek(groups[i].node, GZ_ROLE_CORRECTION, GZ_AT_OR_BELOW)) {
+    const gz_slots *added = &engine->world.changes.states.added;
+    for (size_t i = 0; i < added->count; i++) {
+        const gz_state *state = gz_state_at(&engine->world, added->items[i]);
+        const gz_group *group = state->group;
+        if (group && state->size && !state->mapped && state->offset == group->first &&
+            !gz_peek(group->node, GZ_ROLE_CORRECTION, GZ_AT_OR_BELOW)) {
             gz_warning(
-                &engine->runtime.report, groups[i].node->place,
+                &engine->runtime.report, group->node->place,
                 "this node has a solver but no constraint correction, so under "
                 "FreeMotionAnimationLoop it never moves" GZ_HINT
                 "add an UncoupledConstraintCorrection or a LinearSolverConstraintCorrection");
@@ -142,22 +111,32 @@ static void warn_of_uncorrected_groups(gz_engine *engine) {
     }
 }
 
+/* When an epoch is undone, the mechanics put back what this made before. */
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     free_motion *self = instance;
-    GZ_TRY(start_domains(&self->problem, engine));
-    GZ_NEED(self->free_positions = GZ_NEW(&engine->arena, double, engine->world.position_count));
-    GZ_NEED((self->free_velocity = gz_new_vector(engine)) &&
+    const gz_changes *changes = &engine->world.changes;
+    if (engine->loop != &self->loop || !changes->mechanics || changes->undo) {
+        return GRAZE_OK;
+    }
+    GZ_TRY(gz_remember(engine, self, sizeof *self));
+    GZ_NEED((self->free_positions = gz_new_vector(engine)) &&
+            (self->free_velocity = gz_new_vector(engine)) &&
             (self->change = gz_new_vector(engine)) && (self->spare = gz_new_vector(engine)));
+    gz_constraint **tail = &self->constraints;
+    for (gz_component *at = NULL; (at = next_product(engine, at, GZ_ROLE_CONSTRAINT));) {
+        *tail = at->product;
+        tail = &(*tail)->next;
+    }
+    *tail = engine->response ? engine->response->constraint : NULL;
     const constraint_solver *solver = self->solver;
-    self->set = (gz_constraint_set){
-        .world = &engine->world,
-        .free_velocity = self->free_velocity,
-        .on_velocities = self->on_velocities,
-        .guess_contacts = solver->guess_contacts && (solver->friction > 0 || !solver->built),
-        .contact_friction = solver->method == LCP ? solver->friction : -1};
+    self->set.world = &engine->world;
+    self->set.free_velocity = self->free_velocity;
+    self->set.on_velocities = self->on_velocities;
+    self->set.guess_contacts = solver->guess_contacts && (solver->friction > 0 || !solver->built);
+    self->set.contact_friction = solver->method == LCP ? solver->friction : -1;
     warn_of_uncorrected_groups(engine);
-    return GRAZE_OK;
+    return find_compliances(&self->problem, self->on_velocities, solver->built);
 }
 
 static void release(void *instance) {

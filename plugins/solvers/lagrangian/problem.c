@@ -1,7 +1,5 @@
-/* From a set of constraints to cells, links and reaches. */
-#include "cell.h"
-
-#include <string.h>
+/* Laying out a set of constraints as blocks, with their links and response columns. */
+#include "block.h"
 
 void *reserve_scratch(scratch *self, size_t size) {
     if (size > self->size || !self->memory) {
@@ -13,7 +11,6 @@ void *reserve_scratch(scratch *self, size_t size) {
 }
 
 void free_problem(problem *self) {
-    gz_array_free(&self->domains);
     gz_free(self->fixed.memory);
     gz_free(self->schedule.memory);
     gz_free(self->responses.memory);
@@ -22,56 +19,52 @@ void free_problem(problem *self) {
 }
 
 static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) {
-    const size_t cells = set->blocks.count, links = set->terms.count;
-    const size_t motion = 4 * links + RESPONSE_GROUP * (self->domains.count + 1);
-    GZ_NEED(motion < UINT32_MAX && cells < UINT32_MAX / 3);
-    const size_t per_link = sizeof(cell_link) + sizeof(quad) + sizeof(link_weights) +
-                            sizeof(reach) + 2 * sizeof(gz_keyed) + 3 * sizeof(uint32_t);
-    self->motion = reserve_scratch(&self->fixed, motion * sizeof(double) + cells * sizeof(cell) +
-                                                     links * per_link);
+    const size_t blocks = set->blocks.count, links = set->terms.count;
+    const size_t motion =
+        4 * links + RESPONSE_GROUP * (size_t)(self->compliances_end - self->compliances + 1);
+    GZ_NEED(motion < UINT32_MAX && blocks < UINT32_MAX / 3);
+    const size_t per_link = sizeof(block_link) + sizeof(gz_four) + sizeof(link_weights) +
+                            sizeof(response_column) + 2 * sizeof(gz_keyed) + 3 * sizeof(uint32_t);
+    self->motion = reserve_scratch(
+        &self->fixed, motion * sizeof(double) + blocks * sizeof(solver_block) + links * per_link);
     GZ_NEED(self->motion);
-    self->cells = (cell *)(self->motion + motion);
-    self->links = (cell_link *)(self->cells + cells);
-    self->normals = (quad *)(self->links + links);
+    self->blocks = (solver_block *)(self->motion + motion);
+    self->links = (block_link *)(self->blocks + blocks);
+    self->normals = (gz_four *)(self->links + links);
     self->weights = (link_weights *)(self->normals + links);
-    self->reaches = (reach *)(self->weights + links);
-    self->urgencies = (gz_keyed *)(self->reaches + links);
-    self->places = (uint32_t *)(self->urgencies + 2 * links);
+    self->columns = (response_column *)(self->weights + links);
+    self->chosen = (gz_keyed *)(self->columns + links);
+    self->places = (uint32_t *)(self->chosen + 2 * links);
     self->link_terms = self->places + links;
     self->touched = self->link_terms + links;
     self->terms = set->terms.items;
-    self->cell_count = (uint32_t)cells;
-    self->link_count = self->reach_count = self->row_count = self->motion_count = 0;
+    self->block_count = (uint32_t)blocks;
+    self->link_count = self->column_count = self->row_count = self->motion_count = 0;
     return GRAZE_OK;
 }
 
-static domain *domain_at(const problem *self, uint32_t slot) {
-    return self->domain_of[slot] == GZ_NONE ? NULL : &self->domains.items[self->domain_of[slot]];
-}
-
-/* Gives each touched slot its place in `motion`: first those of each coupled domain side by side,
- * then the uncoupled ones, a quad each. */
+/* Gives each touched slot its place in `motion`: first those of each coupled compliance side by
+ * side, then the uncoupled ones, four numbers each. */
 static void place_slots(problem *self, const gz_constraint_set *set) {
     const gz_block_term *terms = set->terms.items, *end = terms + set->terms.count;
     for (const gz_block_term *term = terms; term < end; term++) {
         self->place_of[term->slot] = GZ_NONE;
     }
     for (const gz_block_term *term = terms; term < end; term++) {
-        domain *owner = domain_at(self, term->slot);
+        compliance_block *owner = self->compliance_of[term->slot];
         if (owner && owner->correction->inverse && self->place_of[term->slot] == GZ_NONE) {
             self->place_of[term->slot] = owner->touched_count++;
         }
     }
     uint32_t touched = 0;
-    for (domain *owner = self->domains.items; owner < self->domains.items + self->domains.count;
-         owner++) {
+    for (compliance_block *owner = self->compliances; owner < self->compliances_end; owner++) {
         owner->first_touched = touched;
         owner->place = self->motion_count;
         touched += owner->touched_count;
         self->motion_count += response_length(owner);
     }
     for (const gz_block_term *term = terms; term < end; term++) {
-        const domain *owner = domain_at(self, term->slot);
+        const compliance_block *owner = self->compliance_of[term->slot];
         uint32_t *place = &self->place_of[term->slot];
         if (owner && owner->correction->inverse) {
             self->touched[owner->first_touched + *place] =
@@ -84,53 +77,53 @@ static void place_slots(problem *self, const gz_constraint_set *set) {
     memset(self->motion, 0, (self->motion_count + 1) * sizeof(double));
 }
 
-/* What two cells share if one can disturb the other: an uncoupled slot, or a whole domain. */
-static uint32_t region_of(const problem *self, const domain *owner, uint32_t slot) {
+/* What two blocks share if one can disturb the other: an uncoupled slot, or a whole coupled
+ * compliance. */
+static uint32_t region_of(const problem *self, const compliance_block *owner, uint32_t slot) {
     return (owner->correction->inverse ? owner->place : self->place_of[slot]) / 4;
 }
 
-static void add_link(problem *self, cell *at, const gz_block_term *term, uint32_t place) {
-    self->normals[self->link_count] = to_quad(term->rows.row[0]);
+static void add_link(problem *self, solver_block *at, const gz_block_term *term, uint32_t place) {
+    self->normals[self->link_count] = to_four(term->rows.row[0]);
     self->link_terms[self->link_count] = (uint32_t)(term - self->terms);
     self->places[self->link_count++] = place;
     at->link_count++;
 }
 
-static bool has_reach(const problem *self, const cell *at, uint32_t index) {
-    for (uint32_t i = 0; i < at->reach_count; i++) {
-        if (self->reaches[at->first_reach + i].domain == index) {
+static bool has_column(const problem *self, const solver_block *at, const compliance_block *owner) {
+    for (uint32_t i = 0; i < at->column_count; i++) {
+        if (self->columns[at->first_column + i].owner == owner) {
             return true;
         }
     }
     return false;
 }
 
-/* With the links of all the terms from `term` on that lie in its domain. */
-static void add_reach(problem *self, cell *at, const gz_block_term *term,
-                      const gz_block_term *end) {
-    const uint32_t index = self->domain_of[term->slot];
-    const domain *owner = &self->domains.items[index];
-    reach *part = &self->reaches[self->reach_count++];
-    *part = (reach){.cell = (uint32_t)(at - self->cells),
-                    .domain = index,
-                    .first_link = self->link_count,
-                    .place = owner->place,
-                    .length = response_length(owner)};
+/* With the links of all the terms from `term` on that lie in its compliance. */
+static void add_column(problem *self, solver_block *at, const gz_block_term *term,
+                       const gz_block_term *end) {
+    const compliance_block *owner = self->compliance_of[term->slot];
+    response_column *part = &self->columns[self->column_count++];
+    *part = (response_column){.block = (uint32_t)(at - self->blocks),
+                              .owner = owner,
+                              .first_link = self->link_count,
+                              .place = owner->place,
+                              .length = response_length(owner)};
     for (; term < end; term++) {
-        if (self->domain_of[term->slot] == index) {
+        if (self->compliance_of[term->slot] == owner) {
             add_link(self, at, term, owner->place + 3 * self->place_of[term->slot]);
             part->link_count++;
         }
     }
-    at->reach_count++;
+    at->column_count++;
     at->regularization += owner->correction->regularization;
 }
 
-static void add_cell(problem *self, cell *at, const gz_constraint_block *block,
-                     gz_block_term *terms) {
+static void add_block(problem *self, solver_block *at, const gz_constraint_block *block,
+                      gz_block_term *terms) {
     const gz_block_term *end = terms + block->term_count;
     for (gz_block_term *term = terms; term < end; term++) {
-        const domain *owner = domain_at(self, term->slot);
+        const compliance_block *owner = self->compliance_of[term->slot];
         if (owner && self->projections) {
             term->rows = gz_mat3_mul(term->rows, self->projections[term->slot]);
         }
@@ -141,18 +134,17 @@ static void add_cell(problem *self, cell *at, const gz_constraint_block *block,
     at->uncoupled_count = at->link_count;
     for (const gz_block_term *term = terms; term < end && at->link_count < block->term_count;
          term++) {
-        const domain *owner = domain_at(self, term->slot);
-        if (owner && owner->correction->inverse &&
-            !has_reach(self, at, self->domain_of[term->slot])) {
-            add_reach(self, at, term, end);
+        const compliance_block *owner = self->compliance_of[term->slot];
+        if (owner && owner->correction->inverse && !has_column(self, at, owner)) {
+            add_column(self, at, term, end);
         }
     }
 }
 
-/* Returns each block's cell, or null if memory runs out. Cells that disturb each other keep their
- * order, so a sweep gives the same result; but independent ones come side by side, where the
- * processor overlaps them. */
-static const uint32_t *schedule_cells(problem *self, const gz_constraint_set *set) {
+/* Level scheduling: returns each block's place, or null if memory runs out. Blocks that disturb
+ * each other keep their order, so a sweep gives the same result; but independent ones come side by
+ * side, where the processor overlaps them. */
+static const uint32_t *schedule_blocks(problem *self, const gz_constraint_set *set) {
     const size_t count = set->blocks.count, regions = self->motion_count / 4;
     const size_t size = (2 * count + 1 + regions) * sizeof(uint32_t);
     uint32_t *levels = reserve_scratch(&self->schedule, size);
@@ -165,7 +157,7 @@ static const uint32_t *schedule_cells(problem *self, const gz_constraint_set *se
         const gz_block_term *terms = self->terms + set->blocks.items[i].first_term;
         for (int pass = 0; pass < 2; pass++) {
             for (size_t k = 0; k < set->blocks.items[i].term_count; k++) {
-                const domain *owner = domain_at(self, terms[k].slot);
+                const compliance_block *owner = self->compliance_of[terms[k].slot];
                 uint32_t *level = owner ? &next_level[region_of(self, owner, terms[k].slot)] : NULL;
                 if (level && pass) {
                     *level = levels[i] + 1;
@@ -185,38 +177,38 @@ static const uint32_t *schedule_cells(problem *self, const gz_constraint_set *se
     return levels;
 }
 
-static void start_cell(problem *self, cell *at, double regularization) {
-    at->free = to_quad(at->block->violation);
-    at->impulse = (quad){0};
+static void start_block(problem *self, solver_block *at, double regularization) {
+    at->free = to_four(at->source->violation);
+    at->impulse = (gz_four){0};
     at->first_link = self->link_count;
-    at->first_reach = self->reach_count;
-    at->link_count = at->reach_count = 0;
-    at->law = (uint8_t)at->block->law;
-    at->rows = (uint8_t)at->block->rows;
+    at->first_column = self->column_count;
+    at->link_count = at->column_count = 0;
+    at->law = (uint8_t)at->source->law;
+    at->rows = (uint8_t)at->source->rows;
     at->open = at->law != GZ_BILATERAL;
-    at->known = false;
-    at->regularization = (quad){0} + regularization;
+    at->assembled = false;
+    at->regularization = (gz_four){0} + regularization;
     self->row_count += at->rows;
 }
 
 graze_status pose_problem(problem *self, gz_constraint_set *set, double regularization) {
     GZ_TRY(reserve_arrays(self, set));
-    for (uint32_t i = 0; i < self->domains.count; i++) {
-        self->domains.items[i].touched_count = 0;
+    for (compliance_block *owner = self->compliances; owner < self->compliances_end; owner++) {
+        owner->touched_count = 0;
     }
     place_slots(self, set);
-    const uint32_t *cell_of = schedule_cells(self, set);
-    GZ_NEED(cell_of);
+    const uint32_t *position_of = schedule_blocks(self, set);
+    GZ_NEED(position_of);
     for (size_t i = 0; i < set->blocks.count; i++) {
-        self->cells[cell_of[i]].block = &set->blocks.items[i];
+        self->blocks[position_of[i]].source = &set->blocks.items[i];
     }
-    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
-        start_cell(self, at, regularization);
-        add_cell(self, at, at->block, set->terms.items + at->block->first_term);
+    for (solver_block *at = self->blocks; at < self->blocks + self->block_count; at++) {
+        start_block(self, at, regularization);
+        add_block(self, at, at->source, set->terms.items + at->source->first_term);
     }
     size_t numbers = 0;
-    for (uint32_t i = 0; i < self->reach_count; i++) {
-        numbers += 3 * (size_t)self->reaches[i].length;
+    for (uint32_t i = 0; i < self->column_count; i++) {
+        numbers += 3 * (size_t)self->columns[i].length;
     }
     self->responses_used = 0;
     self->status = GRAZE_OK;

@@ -15,42 +15,39 @@ typedef struct sliding_row {
 typedef struct sliding {
     joint joint;
     int32_t point, ends[2];
-    sliding_row rows[MOST_ROWS];
-    size_t row_count;
 } sliding;
 
-static void choose_rows(sliding *self) {
+/* Returns their number. */
+static size_t choose_rows(const sliding *self, sliding_row rows[MOST_ROWS]) {
     const gz_vec3 start = gz_state_point(self->joint.second, (size_t)self->ends[0]);
     const gz_vec3 span = gz_sub(gz_state_point(self->joint.second, (size_t)self->ends[1]), start);
     const gz_vec3 offset = gz_sub(gz_state_point(self->joint.first, (size_t)self->point), start);
     const double length = gz_length(span);
     if (length < 1e-15) {
-        for (self->row_count = 0; self->row_count < 3; self->row_count++) {
-            self->rows[self->row_count] =
-                (sliding_row){GZ_MAT3_IDENTITY.row[self->row_count], 0, GZ_BILATERAL};
+        for (int axis = 0; axis < 3; axis++) {
+            rows[axis] = (sliding_row){GZ_MAT3_IDENTITY.row[axis], 0, GZ_BILATERAL};
         }
-        return;
+        return 3;
     }
     const gz_vec3 axis = gz_scale(span, 1 / length), round = gz_cross(offset, axis);
     const gz_vec3 on_axis = gz_cross(gz_cross(gz_v3(1, fabs(axis.x) > 0.999, 0), axis), axis);
     const gz_vec3 side = gz_unit_or(gz_length(round) > 1e-12 * length ? round : on_axis, on_axis);
     const double along = gz_clamp(gz_dot(offset, axis) / length, 0, 1);
-    self->rows[0] = (sliding_row){gz_cross(axis, side), along, GZ_BILATERAL};
-    self->rows[1] = (sliding_row){side, along, GZ_BILATERAL};
-    self->rows[2] = (sliding_row){axis, 0, GZ_UNILATERAL};
-    self->rows[3] = (sliding_row){gz_neg(axis), 1, GZ_UNILATERAL};
-    self->row_count = MOST_ROWS;
+    rows[0] = (sliding_row){gz_cross(axis, side), along, GZ_BILATERAL};
+    rows[1] = (sliding_row){side, along, GZ_BILATERAL};
+    rows[2] = (sliding_row){axis, 0, GZ_UNILATERAL};
+    rows[3] = (sliding_row){gz_neg(axis), 1, GZ_UNILATERAL};
+    return MOST_ROWS;
 }
 
 static bool add_row(const sliding *self, gz_constraint_set *set, const sliding_row *row) {
     const gz_world *world = set->world;
-    const gz_anchor point = anchor_on(self->joint.first, (uint32_t)self->point);
+    const gz_anchor point = gz_anchor_on(self->joint.first, (uint32_t)self->point);
     double violation = 0;
     for (int end = 0; end < 2; end++) {
-        const gz_anchor base = anchor_on(self->joint.second, (uint32_t)self->ends[end]);
+        const gz_anchor base = gz_anchor_on(self->joint.second, (uint32_t)self->ends[end]);
         const gz_vec3 share = gz_scale(row->direction, end ? row->along : 1 - row->along);
-        const gz_vec3 apart =
-            gz_sub(gz_anchor_position(world, &point), gz_anchor_position(world, &base));
+        const gz_vec3 apart = gz_anchor_offset(world, &base, &point);
         violation += gz_dot(share, gz_violation(set, apart, gz_free_approach(set, &base, &point)));
         if (!gz_constrain_anchor(set, &base, (gz_mat3){{gz_neg(share)}}, 1)) {
             return false;
@@ -62,10 +59,10 @@ static bool add_row(const sliding *self, gz_constraint_set *set, const sliding_r
 }
 
 static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
-    sliding *self = (sliding *)constraint;
-    choose_rows(self);
-    for (size_t i = 0; i < self->row_count; i++) {
-        GZ_NEED(add_row(self, set, &self->rows[i]));
+    const sliding *self = (sliding *)constraint;
+    sliding_row rows[MOST_ROWS];
+    for (size_t i = 0, count = choose_rows(self, rows); i < count; i++) {
+        GZ_NEED(add_row(self, set, &rows[i]));
     }
     return GRAZE_OK;
 }
@@ -87,7 +84,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         gz_check_points(component, "axis_1", (graze_indices){points + 1, 1}, self->joint.second));
     GZ_TRY(
         gz_check_points(component, "axis_2", (graze_indices){points + 2, 1}, self->joint.second));
-    return prepare_joint(instance, component, engine);
+    return gz_require_constraint_loop(engine, component);
 }
 
 static const graze_attribute attributes[] = {

@@ -9,6 +9,7 @@ typedef enum solver_method {
     NONSMOOTH_CONJUGATE_GRADIENT,
     JACOBI,
     LCP,
+    BY_ATTRIBUTE, /* Only until GenericConstraintSolver is built. */
 } solver_method;
 
 /* The `product` of a component of GZ_ROLE_CONSTRAINT_SOLVER. */

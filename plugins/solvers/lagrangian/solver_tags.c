@@ -8,34 +8,19 @@ const constraint_solver default_solver = {.method = GAUSS_SEIDEL,
                                           .scale_tolerance = true,
                                           .built = true};
 
-static graze_status start(constraint_solver *self, gz_component *component, solver_method method) {
-    self->method = method;
-    self->built = method == LCP ? self->built : method != UNBUILT_GAUSS_SEIDEL;
-    self->relaxation = method == LCP ? 1 : self->relaxation;
-    component->product = self;
-    return GRAZE_OK;
-}
-
-#define BUILD_AS(function, method)                                                                 \
-    static graze_status function(void *self, gz_component *component, gz_engine *engine) {         \
-        (void)engine;                                                                              \
-        return start(self, component, method);                                                     \
-    }
-
-BUILD_AS(build_lcp, LCP)
-BUILD_AS(build_gauss_seidel, GAUSS_SEIDEL)
-BUILD_AS(build_unbuilt, UNBUILT_GAUSS_SEIDEL)
-BUILD_AS(build_nncg, NONSMOOTH_CONJUGATE_GRADIENT)
-BUILD_AS(build_jacobi, JACOBI)
-
-static graze_status build_generic(void *instance, gz_component *component, gz_engine *engine) {
+/* The variant is the method. */
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
-    constraint_solver *self = instance;
-    if (self->method == NONSMOOTH_CONJUGATE_GRADIENT) {
+    constraint_solver *self = component->product = instance;
+    if (component->builder->variant != BY_ATTRIBUTE) {
+        self->method = component->builder->variant;
+    } else if (self->method == NONSMOOTH_CONJUGATE_GRADIENT) {
         self->iterations = self->old_iterations;
     }
-    return start(self, component,
-                 self->old_unbuilt ? UNBUILT_GAUSS_SEIDEL : (solver_method)self->method);
+    self->method = self->old_unbuilt ? UNBUILT_GAUSS_SEIDEL : self->method;
+    self->built = self->method == LCP ? self->built : self->method != UNBUILT_GAUSS_SEIDEL;
+    self->relaxation = self->method == LCP ? 1 : self->relaxation;
+    return GRAZE_OK;
 }
 
 #define COMMON_ATTRIBUTES(iterations_name, iterations_alias)                                       \
@@ -122,25 +107,27 @@ static const graze_attribute old_attributes[] = {
 
 GZ_COMPONENT(lcp_solver, constraint_solver, "LCPConstraintSolver", NULL,
              "Solves contacts by Gauss-Seidel sweeps, with one friction for all.", lcp_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build_lcp);
+             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = LCP);
 
 GZ_COMPONENT(gauss_seidel_solver, constraint_solver, "BlockGaussSeidelConstraintSolver",
              "ProjectedGaussSeidelConstraintSolver",
              "Solves constraints by projected Gauss-Seidel sweeps.", generic_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build_gauss_seidel);
+             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = GAUSS_SEIDEL);
 
 GZ_COMPONENT(unbuilt_solver, constraint_solver, "UnbuiltGaussSeidelConstraintSolver", NULL,
              "Solves constraints by projected Gauss-Seidel sweeps that start from no impulse.",
-             generic_attributes, .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build_unbuilt);
+             generic_attributes, .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build,
+             .variant = UNBUILT_GAUSS_SEIDEL);
 
 GZ_COMPONENT(nncg_solver, constraint_solver, "NNCGConstraintSolver", NULL,
              "Solves constraints by the nonsmooth nonlinear conjugate gradient.",
-             generic_attributes, .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build_nncg);
+             generic_attributes, .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build,
+             .variant = NONSMOOTH_CONJUGATE_GRADIENT);
 
 GZ_COMPONENT(jacobi_solver, constraint_solver, "ImprovedJacobiConstraintSolver", NULL,
              "Solves constraints by projected Jacobi iterations.", jacobi_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build_jacobi);
+             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = JACOBI);
 
 GZ_COMPONENT(generic_solver, constraint_solver, "GenericConstraintSolver", NULL,
              "The constraint solver of older scenes, which an attribute chooses.", old_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build_generic);
+             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = BY_ATTRIBUTE);

@@ -54,13 +54,13 @@ static graze_status frame_compliance(const uncoupled *self, const gz_component *
     return GRAZE_OK;
 }
 
-static graze_status find_compliances(uncoupled *self, const gz_component *component,
+static graze_status fill_compliances(uncoupled *self, const gz_component *component,
                                      gz_engine *engine, double scale) {
     const gz_state *state = self->correction.state;
     const gz_mass *mass = mass_of(state);
     const size_t width = gz_slots_per_point(state);
-    gz_mat3 *slots = GZ_NEW(&engine->arena, gz_mat3, width * state->size);
-    double *masses = GZ_NEW(&engine->arena, double, width * state->size);
+    gz_mat3 *slots = GZ_NEW(gz_derived_arena(engine), gz_mat3, width * state->size);
+    double *masses = GZ_NEW(gz_derived_arena(engine), double, width * state->size);
     GZ_NEED(slots && masses);
     for (size_t i = 0; i < state->size; i++) {
         if (state->kind == GZ_RIGID3) {
@@ -88,15 +88,17 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     const gz_ode_solver *solver = nearest ? nearest->product : NULL;
     if (solver && self->use_solver_factors) {
         const double position = solver->position_factor, velocity = solver->velocity_factor;
-        correction->on_positions = (gz_yield){position, position, velocity};
-        correction->on_velocities = (gz_yield){velocity, 0, velocity};
+        correction->on_positions = (gz_correction_factors){position, position, velocity};
+        correction->on_velocities = (gz_correction_factors){velocity, 0, velocity};
     } else {
-        correction->on_positions = (gz_yield){1, self->position_factor, self->velocity_factor / dt};
-        correction->on_velocities = (gz_yield){1, 0, self->velocity_factor};
+        correction->on_positions =
+            (gz_correction_factors){1, self->position_factor, self->velocity_factor / dt};
+        correction->on_velocities = (gz_correction_factors){1, 0, self->velocity_factor};
     }
     const bool per_force = solver && !self->use_solver_factors;
-    GZ_TRY(find_compliances(self, component, engine, per_force ? dt * dt : 1));
-    return gz_add_correction(engine, component, correction);
+    GZ_TRY(fill_compliances(self, component, engine, per_force ? dt * dt : 1));
+    component->product = correction;
+    return GRAZE_OK;
 }
 
 static const graze_attribute attributes[] = {

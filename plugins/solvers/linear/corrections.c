@@ -48,9 +48,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     correction->inverse = &solver->inverse;
     const double position = group->ode_solver->position_factor * self->compliance_factor;
     const double velocity = group->ode_solver->velocity_factor * self->compliance_factor;
-    correction->on_positions = (gz_yield){position, position, velocity};
-    correction->on_velocities = (gz_yield){velocity, 0, group->ode_solver->velocity_factor};
-    return gz_add_correction(engine, component, correction);
+    correction->on_positions = (gz_correction_factors){position, position, velocity};
+    correction->on_velocities =
+        (gz_correction_factors){velocity, 0, group->ode_solver->velocity_factor};
+    component->product = correction;
+    return GRAZE_OK;
 }
 
 #define REGULARIZATION_ATTRIBUTE                                                                   \
