@@ -1,6 +1,8 @@
 /* Bodies that come, go and change: what wakes, and what leaves no trace. */
 #include "rigid_scenes.h"
 
+#include "output/checkpoint.h"
+
 #define STACK(name, x)                                                                             \
     "<Repeat index='i' count='3'>" BODY(name "{i}", "position='" x " {0.5 + i} 0' mass='1'",       \
                                         CUBE) "</Repeat>"
@@ -119,6 +121,36 @@ static void edits_elsewhere_do_not_change_how_a_stack_wakes(void **state) {
     close_trial(scenes[1]);
 }
 
+/* A resumed run works on every island, and an unbroken one passes over the dormant. */
+static void a_run_resumed_after_each_edit_has_the_bits_of_an_unbroken_one(void **state) {
+    (void)state;
+    trial *scenes[2] = {sleeping_yard(), sleeping_yard()};
+    const char *path = scratch_path("yard.checkpoint");
+    bool present[8] = {false};
+    uint64_t seed = 1;
+    for (int round = 0; round < 60; round++) {
+        const int n = (int)random_between(&seed, 0, GZ_COUNT(present));
+        const double x = 9 * (n % 3) + random_between(&seed, -0.4, 0.4);
+        const uint64_t steps = (uint64_t)random_between(&seed, 0, 150);
+        const char *body =
+            format_text(BODY("n%d", "position='%g %d 0' mass='1'", CUBE), n, x, 4 + n);
+        for (int i = 0; i < 2; i++) {
+            graze_simulation *simulation = scenes[i]->simulation;
+            assert_ok(present[n] ? graze_remove(simulation, format_text("/n%d", n))
+                                 : graze_add(simulation, "/", body));
+            if (i == 1) {
+                assert_ok(gz_checkpoint_save(simulation, path));
+                assert_ok(gz_checkpoint_resume(simulation, path));
+            }
+            step_scene(scenes[i], steps);
+        }
+        present[n] = !present[n];
+        assert_int_equal(graze_hash(scenes[0]->simulation), graze_hash(scenes[1]->simulation));
+    }
+    close_trial(scenes[0]);
+    close_trial(scenes[1]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(removing_a_support_wakes_what_rested_on_it_and_no_more),
@@ -126,6 +158,7 @@ int main(void) {
         cmocka_unit_test(a_reused_slot_inherits_nothing),
         cmocka_unit_test(a_static_body_does_not_move_like_the_last_in_its_slot),
         cmocka_unit_test(edits_elsewhere_do_not_change_how_a_stack_wakes),
+        cmocka_unit_test(a_run_resumed_after_each_edit_has_the_bits_of_an_unbroken_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
