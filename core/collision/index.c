@@ -52,7 +52,8 @@ static graze_status acquire_mesh(gz_index *self, const gz_model *model) {
 
 static void clear_slot(gz_index *self, uint32_t slot) {
     self->engine->world.boxes[slot] = (graze_box){{1, 1, 1}, slot, {-1, -1, -1}, GRAZE_BOX_STATIC};
-    self->slots.items[slot] = (gz_index_slot){.rested = true};
+    self->slots.items[slot] =
+        (gz_index_slot){.place = self->slots.items[slot].place, .rested = true};
 }
 
 graze_status gz_index_cover(gz_index *self) {
@@ -67,6 +68,7 @@ graze_status gz_index_cover(gz_index *self) {
             gz_array_resize(&self->slots, count));
     for (uint32_t i = (uint32_t)known; i < count; i++) {
         self->meshes.items[i] = NULL;
+        self->slots.items[i].place = 0;
         clear_slot(self, i);
     }
     return GRAZE_OK;

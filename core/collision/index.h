@@ -21,6 +21,7 @@ typedef struct gz_index_slot {
     /* Equal for two models on one state or on none, and GZ_NONE for one with groups or layers. Only
      * such pairs need the whole of gz_judge_pair. */
     uint32_t owner;
+    uint32_t place; /* Of its box in `packed`, from 1; or 0. */
     uint8_t bounds_method;
     bool rested;   /* Its state was asleep, or it had none, in the last pass. */
     bool seen;     /* A pass has run since it was added, so it may be in pairs and touches. */
@@ -39,8 +40,7 @@ struct gz_index {
     void *shared_meshes; /* A tsearch tree, by `shared`. */
     GZ_ARRAY(const gz_model *) queue;
 
-    /* Made again by the first update after an edit. */
-    bool edited;
+    bool edited;      /* The lists below are made again when something next moves. */
     graze_box *given; /* The boxes that are not empty: part of the world's, or else `packed`. */
     size_t given_count;
     GZ_ARRAY(graze_box) packed;
@@ -68,7 +68,7 @@ static inline gz_indexed_mesh *gz_index_compound(const gz_index *self, uint32_t 
 
 /* Chooses how to bound a new or changed model, and bounds it. */
 graze_status gz_index_plan_box(gz_index *self, const gz_model *model);
-/* Refits the boxes of all that may have moved. `moved` is false if nothing has changed at all. */
+/* Refits the boxes of all that may have moved. `moved` is false if every model is still. */
 graze_status gz_index_update_boxes(gz_index *self, bool *moved);
 
 /* How far a model's box extends beyond its elements. */

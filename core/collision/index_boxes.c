@@ -109,7 +109,7 @@ static void update_models(void *context, size_t task, uint32_t worker) {
 
 static graze_status list_models(gz_index *self) {
     uint32_t first = 0, end = 0;
-    self->given_count = self->unpaired.count = self->packed.count = 0;
+    self->given_count = self->unpaired.count = 0;
     for (uint32_t i = 0; i < self->slots.count; i++) {
         GZ_NEED(!self->slots.items[i].unpaired || gz_array_push(&self->unpaired, i));
         if (self->slots.items[i].bounds_method != NO_BOX) {
@@ -118,9 +118,30 @@ static graze_status list_models(gz_index *self) {
         }
     }
     const bool has_gaps = self->given_count < end - first;
-    GZ_NEED(!has_gaps || gz_array_resize(&self->packed, self->given_count));
-    self->given = has_gaps ? self->packed.items : self->engine->world.boxes + first;
+    GZ_NEED(!has_gaps || gz_array_reserve(&self->packed, self->given_count));
+    self->given = self->engine->world.boxes + first;
     self->edited = false;
+    return GRAZE_OK;
+}
+
+/* Boxes keep their places, as the broad phase's driver is quickest then: the last fills a gap. */
+static graze_status pack_boxes(gz_index *self) {
+    const graze_box *boxes = self->engine->world.boxes;
+    for (uint32_t i = 0; i < self->slots.count; i++) {
+        gz_index_slot *slot = &self->slots.items[i];
+        if (slot->bounds_method == NO_BOX && slot->place) {
+            const graze_box last = self->packed.items[--self->packed.count];
+            self->packed.items[slot->place - 1] = last;
+            self->slots.items[last.id].place = slot->place;
+            slot->place = 0;
+        } else if (slot->bounds_method != NO_BOX && !slot->place) {
+            GZ_NEED(gz_array_push(&self->packed, boxes[i]));
+            slot->place = (uint32_t)self->packed.count;
+        } else if (slot->place && !self->still.items[i]) {
+            self->packed.items[slot->place - 1] = boxes[i];
+        }
+    }
+    self->given = self->packed.items;
     return GRAZE_OK;
 }
 
@@ -130,15 +151,11 @@ graze_status gz_index_update_boxes(gz_index *self, bool *moved) {
     gz_parallel_for(self->engine->runtime.pool,
                     (world->models.count + MODELS_PER_TASK - 1) / MODELS_PER_TASK, update_models,
                     &job);
-    *moved |= job.moved;
+    *moved = job.moved;
     if (*moved && self->edited) {
         GZ_TRY(list_models(self));
     }
-    for (size_t i = 0, next = 0; *moved && next < self->packed.count; i++) {
-        self->packed.items[next] = world->boxes[i];
-        next += self->slots.items[i].bounds_method != NO_BOX;
-    }
-    return GRAZE_OK;
+    return *moved && self->packed.items ? pack_boxes(self) : GRAZE_OK;
 }
 
 static graze_status choose_for_deforming(const gz_model *model, bounds_method *method) {
@@ -172,14 +189,18 @@ graze_status gz_index_plan_box(gz_index *self, const gz_model *model) {
         refit(self, model, method);
         method = model->flags & GZ_MODEL_MOVING ? method : FROZEN;
     }
-    const bool filtered =
-        model->groups.count || model->layers != UINT32_MAX || model->collides_with != UINT32_MAX;
+    /* A plane has no state even in a node that has one, so its owner says too little there. */
+    const bool filtered = (model->kind == GZ_PLANE && !model->state &&
+                           gz_peek(model->source->node, GZ_ROLE_STATE, GZ_AT_OR_ABOVE)) ||
+                          model->groups.count || model->layers != UINT32_MAX ||
+                          model->collides_with != UINT32_MAX;
     const uint32_t no_state = GZ_NONE - 1, owner = model->state ? model->state->index : no_state;
     gz_index_slot *slot = &self->slots.items[model->index];
     *slot = (gz_index_slot){.owner = filtered ? GZ_NONE : owner,
                             .bounds_method = (uint8_t)method,
+                            .place = slot->place,
                             .seen = slot->seen,
-                            .unpaired = model->kind == GZ_PLANE ||
+                            .unpaired = (takes_part && model->kind == GZ_PLANE) ||
                                         gz_judge_pair(model, model) == GZ_PAIR_KEPT};
     self->edited = true;
     return GRAZE_OK;

@@ -62,7 +62,10 @@ static graze_status add_plane_pairs(gz_engine *engine, const gz_model *plane) {
                                 normal.z > 0 ? box->min[2] : box->max[2]};
         if (gz_dot(normal, lowest) <= height && !gz_box_is_empty(box)) {
             const graze_pair pair = i < own ? (graze_pair){i, own} : (graze_pair){own, i};
-            GZ_NEED(!passes_filters(world, pair) || gz_array_push(&world->pairs, pair));
+            const bool both_static = box->flags & world->boxes[own].flags & GRAZE_BOX_STATIC;
+            const bool kept = !both_static &&
+                              (have_two_owners(engine->index, pair) || passes_filters(world, pair));
+            GZ_NEED(!kept || gz_array_push(&world->pairs, pair));
         }
     }
     return GRAZE_OK;

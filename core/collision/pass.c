@@ -15,7 +15,6 @@ struct gz_collision_pass {
     gz_object_kinds kinds;
     GZ_ARRAY(graze_pair) moving; /* The pairs in which a model has moved. */
     gz_contact_set aside;
-    bool edited;              /* A model that the last pass saw has gone. */
     const double *prepared_x; /* The world's `x` when the method last prepared every model. */
     double alarm_distance;    /* That the boxes were made for. */
     uint64_t restores;
@@ -42,7 +41,7 @@ static void drop_removed(gz_collision_pass *pass) {
         if (slot < pass->index.slots.count && (restored || pass->index.slots.items[slot].seen)) {
             memset(stays, true, any_seen ? 0 : pass->index.slots.count);
             stays[slot] = false;
-            pass->edited = any_seen = true;
+            any_seen = true;
         }
     }
     if (any_seen) {
@@ -184,8 +183,7 @@ graze_status gz_collision_pass_run(gz_collision_pass *pass) {
     }
     double start = gz_seconds();
     GZ_TRY(catch_up(pass));
-    bool moved = pass->edited;
-    pass->edited = false;
+    bool moved;
     GZ_TRY(gz_index_update_boxes(&pass->index, &moved));
     world->unchanged = !moved;
     end_phase(engine, GZ_PHASE_BOUNDS, &start);

@@ -32,7 +32,8 @@ static const char *random_object(uint64_t *seed) {
     }
     return choice < 7
                ? format_text("<RigidBody mass='1' position%s/>%s", pose, on_bodies[choice - 3])
-               : format_text("<PlaneCollisionModel normal='1 2 0' d='%g'/>", at.x);
+               : format_text("<PlaneCollisionModel normal='1 2 0' d='%g' active='%d'/>", at.x,
+                             at.y > 0);
 }
 
 static void assert_no_vacant_slot_is_named(const gz_world *world) {

@@ -66,8 +66,18 @@ static graze_status check_boxes(gz_report *report, const graze_box *boxes, size_
     return GRAZE_OK;
 }
 
-static bool is_displaced(const comparison *job, size_t place) {
-    return place >= job->shared || job->history->boxes[place].id != job->boxes[place].id;
+/* The first place from this one on that holds another id than before, or is in one pass alone. */
+static size_t next_displaced(const comparison *job, size_t place) {
+    const gz_box_history *self = job->history;
+    while (place < job->shared) {
+        const uint64_t changed = self->changed.items[place / 64] >> place % 64;
+        if (changed & 1 && self->boxes[place].id != job->boxes[place].id) {
+            break;
+        }
+        const size_t next = changed ? place + 1 : (place / 64 + 1) * 64;
+        place = next < job->shared ? next : job->shared;
+    }
+    return place;
 }
 
 /* Makes the tables by id large enough, and `stale` empty. */
@@ -75,7 +85,7 @@ static graze_status cover_ids(const comparison *job, gz_report *report, size_t f
     gz_box_history *self = job->history;
     const size_t old_limit = self->place_of.count;
     size_t limit = old_limit;
-    for (size_t i = first; i < job->count; i++) {
+    for (size_t i = first; i < job->count; i = next_displaced(job, i + 1)) {
         limit = job->boxes[i].id < limit ? limit : (size_t)job->boxes[i].id + 1;
     }
     if (limit > GZ_BOX_ID_LIMIT) {
@@ -92,35 +102,27 @@ static graze_status cover_ids(const comparison *job, gz_report *report, size_t f
 /* Gives each displaced box its flags, while the old boxes are still there to compare. */
 static void judge_displaced(comparison *job, size_t first) {
     gz_box_history *self = job->history;
-    for (size_t i = first; i < job->count; i++) {
-        if (is_displaced(job, i)) {
-            const graze_box *old = gz_box_history_find(self, job->boxes[i].id);
-            self->verdicts.items[i] = !old                               ? GRAZE_BOX_NEW
-                                      : gz_same_box(old, &job->boxes[i]) ? GRAZE_BOX_UNCHANGED
-                                                                         : 0;
-        }
+    for (size_t i = first; i < job->count; i = next_displaced(job, i + 1)) {
+        const graze_box *old = gz_box_history_find(self, job->boxes[i].id);
+        self->verdicts.items[i] = !old                               ? GRAZE_BOX_NEW
+                                  : gz_same_box(old, &job->boxes[i]) ? GRAZE_BOX_UNCHANGED
+                                                                     : 0;
     }
 }
 
 static void vacate_places(comparison *job, size_t first) {
     gz_box_history *self = job->history;
-    for (size_t i = first; i < self->count; i++) {
-        if (is_displaced(job, i)) {
-            self->place_of.items[self->boxes[i].id] = GZ_NONE;
-            set_bit(self->stale.items, self->boxes[i].id);
-        }
+    for (size_t i = first; i < self->count; i = next_displaced(job, i + 1)) {
+        self->place_of.items[self->boxes[i].id] = GZ_NONE;
+        set_bit(self->stale.items, self->boxes[i].id);
     }
 }
 
 static graze_status fill_places(comparison *job, gz_report *report, size_t first) {
     gz_box_history *self = job->history;
-    uint32_t any_flags = 0, ids_differ_from_places = first && !self->ids_are_places;
-    for (size_t i = first; i < job->count; i++) {
+    uint32_t any_flags = 0;
+    for (size_t i = first; i < job->count; i = next_displaced(job, i + 1)) {
         const graze_box *box = &job->boxes[i];
-        ids_differ_from_places |= box->id ^ (uint32_t)i;
-        if (!is_displaced(job, i)) {
-            continue;
-        }
         if (self->place_of.items[box->id] != GZ_NONE) {
             return gz_error(report, GZ_NOWHERE, "two boxes have the id %u", box->id);
         }
@@ -136,13 +138,17 @@ static graze_status fill_places(comparison *job, gz_report *report, size_t first
         }
     }
     job->any_flags |= any_flags;
-    self->ids_are_places = !ids_differ_from_places;
+    self->ids_are_places = true;
+    for (size_t i = 0; i < job->count && self->ids_are_places; i++) {
+        self->ids_are_places = job->boxes[i].id == i;
+    }
     return GRAZE_OK;
 }
 
 static graze_status move_displaced(comparison *job, gz_report *report) {
     gz_box_history *self = job->history;
-    const size_t first = job->displaced ? 0 : job->shared, added = job->count - job->shared;
+    const size_t first = job->displaced ? next_displaced(job, 0) : job->shared,
+                 added = job->count - job->shared;
     GZ_TRY(check_boxes(report, job->boxes, job->shared, job->count));
     GZ_TRY(cover_ids(job, report, first));
     GZ_NEED(gz_array_resize(&self->verdicts, job->count));
