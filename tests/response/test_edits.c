@@ -104,6 +104,63 @@ static void a_removed_floor_holds_nothing_from_the_next_step_on(void **state) {
     }
 }
 
+static uint64_t edit_and_go_on(trial *self) {
+    assert_ok(graze_add(self->simulation, "/", BYSTANDER("<PointCollisionModel/>")));
+    step_scene(self, 10);
+    return gz_simulation_hash(self->simulation);
+}
+
+static void a_run_saved_just_after_an_edit_goes_on_with_the_same_bits(void **state) {
+    (void)state;
+    for (size_t i = 0; i < GZ_COUNT(pipelines); i++) {
+        trial *self =
+            scene_of(pipelines[i], BYSTANDER("<PointCollisionModel/>") FLOOR("") SLAB(EXACT));
+        step_scene(self, 10);
+        assert_ok(graze_remove(self->simulation, "/bystander"));
+        void *saved;
+        size_t size;
+        assert_ok(graze_save(self->simulation, &saved, &size));
+        const uint64_t unbroken = edit_and_go_on(self);
+        assert_ok(graze_restore(self->simulation, saved, size)); /* By loading again. */
+        step_scene(self, 3);
+        assert_ok(graze_restore(self->simulation, saved, size)); /* In place. */
+        assert_int_equal(edit_and_go_on(self), unbroken);
+        graze_checkpoint_free(saved);
+        close_trial(self);
+    }
+}
+
+static int allocations_left;
+
+static bool count_down(void) {
+    return allocations_left-- != 0;
+}
+
+static void an_addition_that_runs_out_of_memory_changes_no_bit(void **state) {
+    (void)state;
+    const char *added = BYSTANDER("<PointCollisionModel contactResponse='nullptr'/>");
+    for (size_t i = 0; i < GZ_COUNT(pipelines); i++) {
+        trial *edited = scene_of(pipelines[i], FLOOR("") SLAB(EXACT));
+        trial *plain = scene_of(pipelines[i], FLOOR("") SLAB(EXACT));
+        graze_status status = GRAZE_OUT_OF_MEMORY;
+        int failing = 0;
+        for (; status == GRAZE_OUT_OF_MEMORY; failing++) {
+            step_scene(edited, 1);
+            step_scene(plain, 1);
+            assert_int_equal(gz_simulation_hash(edited->simulation),
+                             gz_simulation_hash(plain->simulation));
+            allocations_left = failing;
+            gz_set_allocation_gate(count_down);
+            status = graze_add(edited->simulation, "/", added);
+            gz_set_allocation_gate(NULL);
+        }
+        assert_ok(status);
+        assert_true(failing > 10);
+        close_trial(edited);
+        close_trial(plain);
+    }
+}
+
 static void a_constraint_acts_from_its_addition_to_its_removal(void **state) {
     (void)state;
     trial *self = scene_of("<FreeMotionAnimationLoop/>", BYSTANDER(""));
@@ -139,6 +196,8 @@ int main(void) {
         cmocka_unit_test(a_refused_addition_changes_no_bit),
         cmocka_unit_test(an_object_in_a_reused_slot_moves_as_in_a_fresh_scene),
         cmocka_unit_test(a_removed_floor_holds_nothing_from_the_next_step_on),
+        cmocka_unit_test(a_run_saved_just_after_an_edit_goes_on_with_the_same_bits),
+        cmocka_unit_test(an_addition_that_runs_out_of_memory_changes_no_bit),
         cmocka_unit_test(a_constraint_acts_from_its_addition_to_its_removal),
         cmocka_unit_test(a_kinematic_body_carries_what_rests_on_it_by_friction),
     };
