@@ -62,6 +62,9 @@ static graze_status expand_node(gz_expansion *walk, const gz_element *element, c
     gz_open_node open = {0};
     if (!walk->counting) {
         const char *own_name = gz_element_value(element, "name");
+        if (!name) {
+            loader->keeps_name = !own_name || !strchr(own_name, '{');
+        }
         if (!name && own_name && parent) {
             GZ_TRY(gz_expand_value(walk, element, (gz_setting){"name", own_name}, &name));
         }
@@ -69,7 +72,6 @@ static graze_status expand_node(gz_expansion *walk, const gz_element *element, c
             walk->merging && name
                 ? gz_name_map_get(&loader->graph->children, parent->node, name, strlen(name))
                 : NULL;
-        loader->keeps_name = !own_name || !strchr(own_name, '{');
         if (namesake && namesake->edit == loader->graph->edit) {
             open = gz_reopen_node(namesake);
         } else {

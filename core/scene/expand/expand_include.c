@@ -117,6 +117,8 @@ graze_status gz_expand_include(gz_expansion *walk, gz_element *element, gz_open_
         GZ_NEED(inclusion.used =
                     GZ_NEW(&walk->loader->graph->loading, bool, element->setting_count));
     }
+    const char *written_name = gz_element_value(element, "name");
+    walk->loader->keeps_name = !written_name || !strchr(written_name, '{');
     walk->inclusion = &inclusion;
     const graze_status status =
         insert_root(walk, root, gz_element_value(&expanded, "name"), parent);
