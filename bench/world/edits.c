@@ -16,6 +16,7 @@ static const char fountain[] =
 
 enum {
     ROUNDS = 20,
+    STRIDE = 4999, /* Spreads the edits over the whole field. */
     STEPS_TO_SLEEP = 60,
     SPAWNED_IN_A_STEP = 100
 };
@@ -60,22 +61,22 @@ static void time_edits(graze_context *context) {
     printf("step, all asleep           %8.2f ms\n", lap() / ROUNDS);
     check(graze_add(simulation, "/", "<Node/>"));
     printf("the first edit, once       %8.2f ms\n", lap());
-    double removing = 0, adding = 0;
-    for (int i = 0; i < ROUNDS; i++) {
-        char text[256];
-        const int box = i * 4999;
+    char text[256];
+    for (int box = 0; box < ROUNDS * STRIDE; box += STRIDE) {
         snprintf(text, sizeof text, "/b%d", box);
         check(graze_remove(simulation, text));
         check(graze_step(simulation, 1));
-        removing += lap() / ROUNDS;
+    }
+    const double removing = lap() / ROUNDS;
+    for (int box = 0; box < ROUNDS * STRIDE; box += STRIDE) {
         snprintf(
             text, sizeof text,
             "<Node><RigidBody position='%d 0.5 %d'/><OBBCollisionModel extents='0.5 0.5 0.5'/></Node>",
             2 * (box % 316), 2 * (box / 316));
         check(graze_add(simulation, "/", text));
         check(graze_step(simulation, 1));
-        adding += lap() / ROUNDS;
     }
+    const double adding = lap() / ROUNDS;
     printf("remove one, and a step     %8.2f ms, %.3f of an awake step\n", removing,
            removing / awake);
     printf("add one, and a step        %8.2f ms, %.3f of an awake step\n", adding, adding / awake);

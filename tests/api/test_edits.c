@@ -190,6 +190,22 @@ static void what_a_survivor_needs_stays(void **state) {
     close_trial(self);
 }
 
+static void a_mapping_follows_an_older_state_but_cannot_move_one(void **state) {
+    (void)state;
+    trial *self =
+        load_scene(format_text("<Node>" SOLVER "%s%s</Node>", point("a", 0), point("b", 2)));
+    assert_refused(self,
+                   graze_add(self->simulation, "/a",
+                             "<Node><IdentityMapping input='@/a/dofs' output='@/b/dofs'/></Node>"),
+                   "its output was there before it");
+    step_scene(self, 10);
+    add(self, "/a", "<Node name='skin'><MechanicalObject/><IdentityMapping/></Node>");
+    step_scene(self, 10);
+    assert_true(state_in(self, "/a")->x[1] < -0.1);
+    assert_near(state_in(self, "/a/skin")->x[1], state_in(self, "/a")->x[1], 0);
+    close_trial(self);
+}
+
 static void a_mesh_outlives_the_edit_that_read_it(void **state) {
     (void)state;
     write_scratch("tetrahedron.obj", TETRAHEDRON);
@@ -272,6 +288,7 @@ int main(void) {
         cmocka_unit_test(a_refused_call_changes_nothing),
         cmocka_unit_test(a_spring_goes_with_a_point_that_it_holds),
         cmocka_unit_test(what_a_survivor_needs_stays),
+        cmocka_unit_test(a_mapping_follows_an_older_state_but_cannot_move_one),
         cmocka_unit_test(a_mesh_outlives_the_edit_that_read_it),
         cmocka_unit_test(churn_leaves_memory_flat),
         cmocka_unit_test(the_journal_makes_the_same_slots_and_paths),

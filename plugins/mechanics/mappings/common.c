@@ -14,6 +14,10 @@ graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_
     self->simd = engine->runtime.simd;
     GZ_TRY(gz_require_state(component, input, &mapping->input));
     GZ_TRY(gz_require_state(component, self->output, &mapping->output));
+    if (mapping->output->source->edit != component->edit) {
+        return gz_refuse(component, "its output was there before it" GZ_HINT
+                                    "add a mapping together with its output");
+    }
     if (mapping->input->kind == GZ_VEC3 && mapping->output->kind == GZ_RIGID3) {
         return gz_refuse(component, "a mapping from Vec3 to Rigid3 is not supported");
     }
