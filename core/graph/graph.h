@@ -67,7 +67,7 @@ struct gz_graph {
     gz_engine *engine;
     gz_runtime *runtime;
     gz_arena *arena;  /* The engine's. */
-    gz_arena loading; /* Freed when the epoch ends. */
+    gz_arena loading; /* Freed before the stages are prepared. */
     const char *scene_path;
     gz_node *root;
     gz_edit load, *edit, *last_edit; /* The first, the current and the latest. */
@@ -148,6 +148,8 @@ void gz_release_component(gz_component *component);
 /* The rest never allocates. These two take a subtree, or one component, out of the graph. */
 void gz_detach_node(gz_node *top);
 void gz_detach_component(gz_component *component);
-/* Ends an epoch: frees what is detached, each edit that has nothing left, and `loading`. */
+/* Frees what only the added components' `build` and `prepare` need. */
+void gz_graph_end_building(gz_graph *graph);
+/* The same, and also what is detached, and each edit that has nothing left. */
 void gz_graph_end_epoch(gz_graph *graph);
 void gz_graph_release(gz_graph *graph);

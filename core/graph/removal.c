@@ -119,8 +119,7 @@ static bool release_list(gz_graph *graph, gz_component *first, gz_edit **spent) 
     return linked;
 }
 
-/* Frees what only building needs, of the edits that were pending. */
-static void end_loading(gz_graph *graph, gz_edit **spent) {
+void gz_graph_end_building(gz_graph *graph) {
     for (size_t i = 0; i < graph->added.count; i++) {
         gz_component *at = graph->added.items[i];
         if (at->builder->flags & GZ_BUILD_ONLY) {
@@ -132,6 +131,16 @@ static void end_loading(gz_graph *graph, gz_edit **spent) {
         }
     }
     gz_array_free(&graph->added);
+    if (!graph->indexed) {
+        gz_name_map_free(&graph->children);
+    }
+    gz_name_map_free(&graph->components);
+    gz_arena_free(&graph->loading);
+}
+
+void gz_graph_end_epoch(gz_graph *graph) {
+    gz_edit *spent = NULL;
+    gz_graph_end_building(graph);
     for (gz_edit *edit = graph->last_edit, *previous; edit && edit->pending; edit = previous) {
         previous = edit->previous;
         edit->pending = false;
@@ -139,18 +148,9 @@ static void end_loading(gz_graph *graph, gz_edit **spent) {
             gz_arena_free(&edit->documents);
         }
         if (previous) {
-            lose_part(graph, edit, spent);
+            lose_part(graph, edit, &spent);
         }
     }
-    if (!graph->indexed) {
-        gz_name_map_free(&graph->children);
-    }
-    gz_name_map_free(&graph->components);
-}
-
-void gz_graph_end_epoch(gz_graph *graph) {
-    gz_edit *spent = NULL;
-    end_loading(graph, &spent);
     bool linked = release_list(graph, graph->leaving_components, &spent);
     for (gz_node *top = graph->leaving_nodes; top; top = top->next) {
         for (gz_node *node = top; node; node = gz_next_node(node, top)) {
@@ -171,7 +171,6 @@ void gz_graph_end_epoch(gz_graph *graph) {
         spent = edit->next;
         free_edit(graph, edit);
     }
-    gz_arena_free(&graph->loading);
 }
 
 void gz_graph_release(gz_graph *graph) {

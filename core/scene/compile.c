@@ -8,37 +8,31 @@ static graze_status refuse_replay(gz_graph *graph) {
                     "the checkpoint holds an addition that this scene cannot make again");
 }
 
-/* Gives the edit's components of one role a run of slots: the lowest, or the one at `*first`. */
-static graze_status take_slots(gz_graph *graph, size_t start, gz_role role, const gz_replay *replay,
-                               uint32_t *first) {
-    gz_world *world = &graph->engine->world;
-    const bool states = role == GZ_ROLE_STATE;
-    gz_table *table = states ? &world->states : &world->models;
-    gz_slots *added = states ? &world->changes.states.added : &world->changes.models.added;
-    const size_t size = states ? sizeof(gz_state) : sizeof(gz_model);
-    uint32_t count = 0;
-    for (size_t i = start; i < graph->added.count; i++) {
-        count += gz_role_of(graph->added.items[i]) == role;
-    }
-    const uint32_t wanted = !replay ? 0 : states ? replay->first_state : replay->first_model;
-    uint32_t slot = *first = count ? gz_table_find_run(table, wanted, count) : 0;
-    if (replay && (slot != wanted || (uint64_t)slot + count > table->count)) {
+/* The run of slots that an edit takes in one of the world's tables. */
+typedef struct slot_run {
+    gz_table *table;
+    size_t item_size;
+    gz_slots *added;
+    uint32_t count, next;
+} slot_run;
+
+/* The lowest, or in a replay the one at `wanted`. */
+static graze_status take_run(gz_graph *graph, slot_run *run, const uint32_t *wanted) {
+    run->next = run->count ? gz_table_find_run(run->table, wanted ? *wanted : 0, run->count) : 0;
+    if (wanted && (run->next != *wanted || (uint64_t)run->next + run->count > run->table->count)) {
         return refuse_replay(graph);
     }
-    GZ_NEED(gz_array_reserve(added, added->count + count) &&
-            gz_table_take(table, slot, count, size));
-    for (size_t i = start; i < graph->added.count; i++) {
-        gz_component *at = graph->added.items[i];
-        if (gz_role_of(at) != role) {
-            continue;
-        }
-        if (at->removed) {
-            gz_table_give_back(table, slot++, size);
-        } else {
-            added->items[added->count++] = at->ordinal = slot++;
-        }
-    }
+    GZ_NEED(gz_array_reserve(run->added, run->added->count + run->count) &&
+            gz_table_take(run->table, run->next, run->count, run->item_size));
     return GRAZE_OK;
+}
+
+static void give_slot(slot_run *run, gz_component *component) {
+    if (component->removed) {
+        gz_table_give_back(run->table, run->next++, run->item_size);
+    } else {
+        run->added->items[run->added->count++] = component->ordinal = run->next++;
+    }
 }
 
 /* What had been removed when the journal was saved is not built again. */
@@ -63,16 +57,34 @@ static void prune(gz_graph *graph, size_t start, const uint8_t *gone) {
 static graze_status list_parts(gz_graph *graph, const gz_replay *replay) {
     gz_edit *edit = graph->edit;
     const size_t start = graph->added.count, gone_size = edit->parts / 8 + 1;
+    gz_world *world = &graph->engine->world;
+    slot_run states = {&world->states, sizeof(gz_state), &world->changes.states.added, 0, 0};
+    slot_run models = {&world->models, sizeof(gz_model), &world->changes.models.added, 0, 0};
     GZ_NEED(edit->gone = GZ_NEW(graph->arena, uint8_t, gone_size));
     for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
         GZ_NEED(gz_array_push(&graph->added, at));
+        states.count += gz_role_of(at) == GZ_ROLE_STATE;
+        models.count += gz_role_of(at) == GZ_ROLE_MODEL;
     }
     if (replay && replay->gone_size) {
         GZ_TRY(replay->gone_size == gone_size ? GRAZE_OK : refuse_replay(graph));
         prune(graph, start, replay->gone);
     }
-    GZ_TRY(take_slots(graph, start, GZ_ROLE_STATE, replay, &edit->first_state));
-    return take_slots(graph, start, GZ_ROLE_MODEL, replay, &edit->first_model);
+    GZ_TRY(take_run(graph, &states, replay ? &replay->first_state : NULL));
+    const graze_status status = take_run(graph, &models, replay ? &replay->first_model : NULL);
+    edit->first_state = states.next;
+    edit->first_model = models.next;
+    /* The states are listed even if there is no room for the models, so that a rollback finds them.
+     */
+    for (size_t i = start; i < graph->added.count; i++) {
+        gz_component *at = graph->added.items[i];
+        if (gz_role_of(at) == GZ_ROLE_STATE) {
+            give_slot(&states, at);
+        } else if (gz_role_of(at) == GZ_ROLE_MODEL && status == GRAZE_OK) {
+            give_slot(&models, at);
+        }
+    }
+    return status;
 }
 
 static graze_status enrol(gz_graph *graph, gz_component *component) {
@@ -94,20 +106,23 @@ static graze_status enrol(gz_graph *graph, gz_component *component) {
     return GRAZE_OK;
 }
 
-static graze_status build_all(gz_graph *graph) {
+/* The components from `start` on, of those that the epoch adds. */
+static graze_status build_all(gz_graph *graph, size_t start) {
+    gz_component **first = graph->added.items + start,
+                 **end = graph->added.items + graph->added.count;
     graze_status outcome = GRAZE_OK;
-    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
-        if (at->builder->flags & GZ_BUILD_FIRST) {
-            GZ_TRY(gz_go_on(&outcome, gz_build(at)));
+    for (gz_component **at = first; at < end; at++) {
+        if (((*at)->builder->flags & GZ_BUILD_FIRST) && !(*at)->removed) {
+            GZ_TRY(gz_go_on(&outcome, gz_build(*at)));
         }
     }
-    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
-        if (gz_role_of(at) != GZ_ROLE_LOADER) {
-            GZ_TRY(gz_go_on(&outcome, gz_build(at)));
+    for (gz_component **at = first; at < end; at++) {
+        if (gz_role_of(*at) != GZ_ROLE_LOADER && !(*at)->removed) {
+            GZ_TRY(gz_go_on(&outcome, gz_build(*at)));
         }
     }
-    for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
-        GZ_TRY(enrol(graph, at));
+    for (gz_component **at = first; at < end; at++) {
+        GZ_TRY((*at)->removed ? GRAZE_OK : enrol(graph, *at));
     }
     return outcome;
 }
@@ -155,9 +170,10 @@ static void choose_stages(const gz_graph *graph) {
 }
 
 graze_status gz_build_edit(gz_graph *graph, const gz_replay *replay) {
-    const size_t stages = graph->stages.count;
+    const size_t stages = graph->stages.count, start = graph->added.count;
+    GZ_NEED(gz_array_reserve(&graph->added, start));
     GZ_TRY(list_parts(graph, replay));
-    GZ_TRY(build_all(graph));
+    GZ_TRY(build_all(graph, start));
     if (!graph->edit->parent) {
         choose_stages(graph);
     } else if (graph->stages.count > stages) {

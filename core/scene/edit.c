@@ -132,6 +132,7 @@ static graze_status prepare_late_stage(gz_graph *graph, gz_component *stage) {
 
 static graze_status prepare_stages(graze_simulation *simulation, graze_status outcome) {
     gz_graph *graph = simulation->graph;
+    gz_graph_end_building(graph); /* First, so that the stages' tables take its place. */
     graph->stages_prepared = true;
     for (size_t i = 0; i < graph->stages.count; i++) {
         gz_component *stage = graph->stages.items[i];
@@ -146,8 +147,7 @@ static graze_status prepare_stages(graze_simulation *simulation, graze_status ou
 
 static void raise_epoch(gz_graph *graph) {
     gz_world *world = &graph->engine->world;
-    world->epoch++;
-    if (world->changes.mechanics || graph->has_mechanics) {
+    if (world->epoch++ && (world->changes.mechanics || graph->has_mechanics)) {
         gz_number_nodes(graph->root);
     }
 }

@@ -25,5 +25,5 @@ graze_status gz_read_edit(gz_graph *graph);
 graze_status gz_build_edit(gz_graph *graph, const gz_replay *replay);
 void gz_refuse_unused_overrides(gz_graph *graph);
 /* Adds to the fingerprint the current edit's components, their attributes and their files, but not
- * the broad phase. Before the epoch ends. */
+ * the broad phase. Before they are prepared. */
 graze_status gz_fingerprint_edit(const gz_graph *graph, uint64_t *fingerprint);

@@ -17,9 +17,10 @@ static graze_status compile(graze_simulation *simulation) {
     GZ_TRY(gz_mechanics_create(engine));
     engine->world.changes.mechanics = engine->world.changes.settings = true;
     GZ_TRY(gz_queue_edit(graph, NULL));
+    gz_number_nodes(graph->root);
+    GZ_TRY(gz_fingerprint_edit(graph, &simulation->fingerprint));
     GZ_TRY(gz_prepare_epoch(simulation));
     GZ_TRY(gz_collision_pass_create(engine, &simulation->pass));
-    GZ_TRY(gz_fingerprint_edit(graph, &simulation->fingerprint));
     gz_end_epoch(simulation);
     GZ_TRY(gz_check_spawns(simulation));
     return engine->runtime.report.errors ? GRAZE_BAD_INPUT : GRAZE_OK;

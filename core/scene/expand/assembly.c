@@ -51,7 +51,9 @@ graze_status gz_add_node(gz_loader *loader, gz_open_node *parent, const char *na
                          gz_open_node *added) {
     gz_graph *graph = loader->graph;
     gz_edit *edit = graph->edit;
-    gz_node *node = GZ_NEW(graph->arena, gz_node, 1), *above = parent ? parent->node : NULL;
+    /* Asked for as bytes, or the arena would pad it to a cache line. */
+    gz_node *node = gz_arena_alloc(graph->arena, sizeof *node, 1);
+    gz_node *above = parent ? parent->node : NULL;
     name = name && *name ? gz_arena_text(graph->arena, name, strlen(name)) : "Node";
     GZ_NEED(node && name);
     *node = (gz_node){.graph = graph,
