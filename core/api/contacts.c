@@ -32,8 +32,8 @@ graze_status graze_read_contact(graze_simulation *simulation, size_t index,
     }
     const gz_contact_view view = gz_view_contact(found, touch, (uint32_t)index - touch->first);
     graze_contact full = {.elements = {view.elements[0], view.elements[1]},
-                          .nodes = {gz_node_path(gz_model_at(world, view.models[0])->node),
-                                    gz_node_path(gz_model_at(world, view.models[1])->node)},
+                          .nodes = {gz_node_path(gz_model_at(world, view.models[0])->source->node),
+                                    gz_node_path(gz_model_at(world, view.models[1])->source->node)},
                           .distance = view.distance};
     if (!full.nodes[0] || !full.nodes[1]) {
         return gz_conclude(report, GZ_NOWHERE, GRAZE_OUT_OF_MEMORY);

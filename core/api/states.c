@@ -74,7 +74,7 @@ graze_status graze_read_state(graze_simulation *simulation, size_t index, graze_
 /* The box of a model that is not `moving` is never refitted, so it would miss its collisions. */
 static graze_status require_moving_models(const gz_state *state) {
     const gz_node *top = state->source->node;
-    for (const gz_node *node = state->body ? NULL : top; node; node = gz_next_node(node, top)) {
+    for (const gz_node *node = state->frozen ? top : NULL; node; node = gz_next_node(node, top)) {
         for (const gz_component *each = node->components; each; each = each->next) {
             const bool is_model = each->builder && each->builder->role == GZ_ROLE_MODEL;
             const gz_model *model = is_model ? each->product : NULL;

@@ -56,8 +56,8 @@ const gz_format gz_states_format = {
 static graze_status write_contact(gz_recorder *recorder, gz_contact_view contact) {
     gz_output *output = &recorder->output;
     const gz_world *world = &recorder->engine->world;
-    GZ_TRY(start_row(recorder, gz_model_at(world, contact.models[0])->node));
-    GZ_TRY(put_node(output, gz_model_at(world, contact.models[1])->node));
+    GZ_TRY(start_row(recorder, gz_model_at(world, contact.models[0])->source->node));
+    GZ_TRY(put_node(output, gz_model_at(world, contact.models[1])->source->node));
     gz_output_format(output, ",%u,%u", contact.elements[0], contact.elements[1]);
     put_vec3(output, contact.position);
     put_vec3(output, contact.normal);

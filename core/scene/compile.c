@@ -1,4 +1,5 @@
 /* Building the graph's components into the engine. */
+#include "dynamics/mapping.h"
 #include "dynamics/mechanics.h"
 #include "graph/settings.h"
 #include "scene/load.h"
@@ -92,6 +93,11 @@ static graze_status enrol(gz_graph *graph, gz_component *component) {
     graph->engine->world.changes.mechanics |= gz_is_mechanics(component);
     if (role == GZ_ROLE_STATE) {
         gz_state_at(&graph->engine->world, component->ordinal)->gravity = component->node->gravity;
+    } else if (role == GZ_ROLE_MODEL && component->progress == GZ_BUILT) {
+        const gz_model *model = component->product;
+        if (model->state && !(model->flags & GZ_MODEL_MOVING)) {
+            gz_master_state(model->state)->frozen = true;
+        }
     } else if (gz_is_stage(component)) {
         GZ_NEED(gz_array_push(&graph->stages, component));
     } else if (role == GZ_ROLE_SPAWN || role == GZ_ROLE_DESPAWN) {

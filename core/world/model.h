@@ -43,7 +43,6 @@ typedef struct gz_model {
     float friction, restitution;
     double stiffness;
     gz_component *source; /* For messages. */
-    gz_node *node;
     uint32_t object;      /* The same for all the models of one node: the slot of the first. */
     const char *response; /* Its `contactResponse`, or null. */
     graze_indices groups; /* Sorted. */

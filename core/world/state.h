@@ -29,7 +29,6 @@ typedef struct gz_body gz_body;
 typedef struct gz_component gz_component;
 typedef struct gz_group gz_group;
 typedef struct gz_mapping gz_mapping;
-typedef struct gz_node gz_node;
 
 typedef struct gz_state {
     gz_component *source; /* For messages. */
@@ -44,6 +43,7 @@ typedef struct gz_state {
     uint32_t size;   /* Zero in a vacant slot. */
     uint32_t index;  /* Its slot in the world. */
     gz_state_kind kind;
+    bool frozen; /* A model that it carries, or once did, is not `moving`. */
     bool mapped; /* It follows another state, and adds no unknowns. */
     bool asleep; /* It has not moved since the last collision pass. */
 } gz_state;

@@ -60,7 +60,8 @@ uint64_t graze_hash(const graze_simulation *simulation);
 
 /* Adds a fragment of scene, of one or more elements, under the node with this path. */
 graze_status graze_add(graze_simulation *simulation, const char *parent, const char *xml);
-/* Removes a node, what is below it, and the joints that hold it. */
+/* Removes a node, what is below it, and the joints that hold it. If memory runs out while a
+ * deformable object is removed, the simulation is left as after a failed step. */
 graze_status graze_remove(graze_simulation *simulation, const char *node);
 
 /* A checkpoint in memory, with the bytes of one in a file. Release it with graze_checkpoint_free.

@@ -17,7 +17,7 @@ static json_t *model_json(const gz_world *world, uint32_t index) {
     const graze_box *box = world->boxes && model->kind != GZ_PLANE ? &world->boxes[index] : NULL;
     const bool bounded = box && gz_is_bounded(box);
     return json_pack(
-        "{so ss so so so}", "node", gz_json_path(model->node), "type",
+        "{so ss so so so}", "node", gz_json_path(model->source->node), "type",
         model->source->class->about.name, "elements", gz_json_count(model->element_count), "min",
         corner_json(bounded ? box->min : NULL), "max", corner_json(bounded ? box->max : NULL));
 }
@@ -77,10 +77,10 @@ static graze_status print_text(const gz_world *world, bool points) {
         const gz_touch *touch = &found->touches.items[i];
         const graze_pair models = gz_touch_models(touch);
         const gz_model *a = gz_model_at(world, models.a), *b = gz_model_at(world, models.b);
-        GZ_NEED(gz_node_path(a->node) && gz_node_path(b->node));
-        printf("%s %s and %s %s: %u, the nearest at %.6g\n", gz_node_path(a->node),
-               a->source->class->about.name, gz_node_path(b->node), b->source->class->about.name,
-               touch->count, gz_least_distance(found, touch));
+        GZ_NEED(gz_node_path(a->source->node) && gz_node_path(b->source->node));
+        printf("%s %s and %s %s: %u, the nearest at %.6g\n", gz_node_path(a->source->node),
+               a->source->class->about.name, gz_node_path(b->source->node),
+               b->source->class->about.name, touch->count, gz_least_distance(found, touch));
         for (uint32_t k = 0; points && k < touch->count; k++) {
             const gz_contact_view contact = gz_view_contact(found, touch, k);
             printf("  elements %u and %u at (%.6g %.6g %.6g), normal (%.4g %.4g %.4g), gap %.6g\n",

@@ -19,28 +19,29 @@ static graze_status check_depth(const gz_world *world, const gz_touch *touch) {
     if (depth > rounding_share * gz_min(narrowest_side(&world->boxes[models.a]),
                                         narrowest_side(&world->boxes[models.b]))) {
         const gz_model *other = gz_model_at(world, models.a);
-        GZ_NEED(gz_node_path(other->node));
+        GZ_NEED(gz_node_path(other->source->node));
         gz_warn(gz_model_at(world, models.b)->source,
                 "it overlaps %s (line %llu) by %.4g at the start" GZ_HINT
                 "move them apart, or the response will push them",
-                gz_node_path(other->node), (unsigned long long)other->source->place.line, depth);
+                gz_node_path(other->source->node), (unsigned long long)other->source->place.line,
+                depth);
     }
     return GRAZE_OK;
 }
 
 /* A mesh has no inside, so no contact between two of them is ever deep. */
 static graze_status check_crossing(const gz_engine *engine, const gz_model *a, const gz_model *b) {
-    if (a->kind != GZ_TRIANGLE || b->kind != GZ_TRIANGLE || a->node == b->node) {
+    if (a->kind != GZ_TRIANGLE || b->kind != GZ_TRIANGLE || a->object == b->object) {
         return GRAZE_OK;
     }
     uint64_t crossings;
     GZ_TRY(gz_count_model_crossings(engine, a, b, &crossings));
-    GZ_NEED(gz_node_path(a->node));
+    GZ_NEED(gz_node_path(a->source->node));
     if (crossings) {
         gz_warn(b->source,
                 "it overlaps %s (line %llu) at the start: %llu pairs of triangles cross" GZ_HINT
                 "move them apart; meshes that cross stay tangled",
-                gz_node_path(a->node), (unsigned long long)a->source->place.line,
+                gz_node_path(a->source->node), (unsigned long long)a->source->place.line,
                 (unsigned long long)crossings);
     }
     return GRAZE_OK;

@@ -18,8 +18,9 @@ static double lightest_mass(gz_engine *engine, const gz_model *model) {
     if (model->state && model->state->body) {
         return model->state->body->motion == GZ_DYNAMIC ? model->state->body->mass : INFINITY;
     }
-    const gz_component *source = gz_peek(model->node, GZ_ROLE_MASS, GZ_AT_OR_ABOVE);
-    const gz_mass *mass = source && gz_group_at(engine, model->node) ? source->product : NULL;
+    const gz_component *source = gz_peek(model->source->node, GZ_ROLE_MASS, GZ_AT_OR_ABOVE);
+    const gz_mass *mass =
+        source && gz_group_at(engine, model->source->node) ? source->product : NULL;
     double lightest = INFINITY;
     for (uint32_t i = 0; mass && i < mass->state->size; i++) {
         lightest = mass->lumped[i] > 0 ? gz_min(lightest, mass->lumped[i]) : lightest;
@@ -57,7 +58,7 @@ static double gain_from_fall(const gz_world *world, const gz_model *model, const
     const graze_box *a = &world->boxes[model->index], *b = &world->boxes[below->index];
     double gain = 0;
     for (int axis = 0; axis < 3 && !(below->flags & GZ_MODEL_SIMULATED); axis++) {
-        const double pull = gz_axis(*model->node->gravity, axis);
+        const double pull = gz_axis(*model->source->node->gravity, axis);
         const double ahead = b->min[axis] - a->max[axis], behind = a->min[axis] - b->max[axis];
         if ((ahead > 0 && pull <= 0) || (behind > 0 && pull >= 0)) {
             return 0;
@@ -86,7 +87,7 @@ static void warn_if_lonely(const gz_engine *engine, const gz_model *model) {
             return;
         }
         const gz_pair_verdict verdict = gz_judge_pair(model, other);
-        if (other->node != model->node) {
+        if (other->object != model->object) {
             cause = verdict == GZ_PAIR_KEPT
                         ? "the intersection method has no test for the two shapes"
                         : gz_verdict_cause(verdict);
@@ -112,7 +113,7 @@ void gz_check_partners(gz_engine *engine, const gz_model *model) {
     worst tunnel = {.ratio = 1}, unstable = {.ratio = 1};
     for (uint32_t i = 0; (may_tunnel || may_ring) && i < world->models.count; i++) {
         const gz_model *other = gz_model_at(world, i);
-        if (other->node == model->node || !gz_can_meet(engine, model, other)) {
+        if (other->object == model->object || !gz_can_meet(engine, model, other)) {
             continue;
         }
         if (may_tunnel && other->kind != GZ_PLANE) {

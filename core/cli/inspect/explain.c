@@ -41,8 +41,8 @@ static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a
         [GZ_PAIR_ONE_BODY] = "one body",       [GZ_PAIR_BOTH_STATIC] = "both static",
         [GZ_PAIR_BOTH_PLANES] = "both planes", [GZ_PAIR_NO_SELF_COLLISION] = "self collision",
         [GZ_PAIR_SHARED_GROUP] = "group",      [GZ_PAIR_LAYERS_APART] = "layers"};
-    if (!engine->pipeline || !gz_node_within(a->node, engine->pipeline->node) ||
-        !gz_node_within(b->node, engine->pipeline->node)) {
+    if (!engine->pipeline || !gz_node_within(a->source->node, engine->pipeline->node) ||
+        !gz_node_within(b->source->node, engine->pipeline->node)) {
         return CONCLUDE(outcome, "no pipeline", "add <CollisionPipeline/> to the root",
                         "no CollisionPipeline stands above both");
     }
@@ -132,7 +132,7 @@ static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_
 
 static graze_status print_outcome(gz_json *json, const gz_model *a, const gz_model *b,
                                   const pair_outcome *outcome) {
-    GZ_NEED(!a || (gz_node_path(a->node) && gz_node_path(b->node)));
+    GZ_NEED(!a || (gz_node_path(a->source->node) && gz_node_path(b->source->node)));
     if (json) {
         gz_json_put(json, NULL,
                     json_pack("{so ss so so so sI}", "models",
@@ -145,8 +145,9 @@ static graze_status print_outcome(gz_json *json, const gz_model *a, const gz_mod
         return GRAZE_OK;
     }
     if (a) {
-        printf("%s %s (line %llu) and %s %s (line %llu)\n", gz_node_path(a->node), a->source->tag,
-               (unsigned long long)a->source->place.line, gz_node_path(b->node), b->source->tag,
+        printf("%s %s (line %llu) and %s %s (line %llu)\n", gz_node_path(a->source->node),
+               a->source->tag, (unsigned long long)a->source->place.line,
+               gz_node_path(b->source->node), b->source->tag,
                (unsigned long long)b->source->place.line);
     }
     printf("  %s: %s\n", outcome->stage, outcome->cause);
@@ -169,7 +170,7 @@ static bool lacks_models(gz_node *node, pair_outcome *outcome) {
 }
 
 static bool is_within(const gz_model *model, const gz_node *top) {
-    return model->source && gz_node_within(model->node, top);
+    return model->source && gz_node_within(model->source->node, top);
 }
 
 graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_json *json) {

@@ -82,7 +82,7 @@ static int group_of(gz_state *state) {
 /* As [node, group, kind, shape, its pose or points if it is fixed]. Releases the last two. */
 static graze_status describe(collector *self, gz_drawable drawable, const char *kind, json_t *shape,
                              json_t *place) {
-    gz_node *node = drawable.model ? drawable.model->node : drawable.state->source->node;
+    gz_node *node = drawable.model ? drawable.model->source->node : drawable.state->source->node;
     json_t *row =
         json_pack("[o,i,s,o,o]", gz_json_path(node), group_of(drawable.state), kind, shape, place);
     GZ_NEED(json_array_append_new(self->added, row) == 0);

@@ -135,7 +135,6 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
     *model = (gz_model){
         .source = component,
         .index = component->ordinal,
-        .node = component->node,
         .object = gz_peek(component->node, GZ_ROLE_MODEL, GZ_IN_NODE)->ordinal,
         .state = carrier ? carrier->product : NULL,
         .kind = kind,

@@ -22,7 +22,7 @@ static graze_status check_deformable(const gz_world *world, const gz_model *mode
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *other = gz_model_at(world, i);
         if (gz_judge_pair(model, other) == GZ_PAIR_KEPT && !(other->flags & GZ_MODEL_NO_RESPONSE)) {
-            const char *path = gz_node_path(other->node);
+            const char *path = gz_node_path(other->source->node);
             GZ_NEED(path);
             return gz_refuse(model->source,
                              "it can meet the %s in %s, but ImpulseResponse cannot move a "
