@@ -46,7 +46,8 @@ struct gz_force {
     void (*add_damping)(gz_force *self, gz_mat3 *blocks, double factor);
 };
 
-/* While building. The force lies within its component's instance. Its corners are checked here. */
+/* While building: makes it its component's product. It lies within the instance, and `derive` may
+ * fill it in. */
 graze_status gz_add_force(gz_engine *engine, gz_force *force);
 
 /* The rows of an attribute table that every force field has. `force` names its gz_force. */

@@ -17,5 +17,6 @@ typedef struct gz_mass {
     bool separate_gravity; /* Gravity is added to the velocity after the solve. */
 } gz_mass;
 
-/* While building. The mass lies within its component's instance. */
+/* While building: makes it its component's product. It lies within the instance, and `derive` may
+ * fill it in. */
 graze_status gz_add_mass(gz_engine *engine, gz_mass *mass);

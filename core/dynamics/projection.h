@@ -18,7 +18,8 @@ struct gz_projection {
     void (*project_position)(const gz_projection *self, double *x);
 };
 
-/* While building. The projection lies within its component's instance. */
+/* While building: makes it its component's product. It lies within the instance, and `derive` may
+ * fill it in. */
 graze_status gz_add_projection(gz_engine *engine, gz_projection *projection);
 
 /* Where a state's slice starts, in an array laid out like the world's `x`. */

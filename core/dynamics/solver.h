@@ -35,6 +35,8 @@ struct gz_group {
 struct gz_ode_solver {
     /* One step from the world's state into `x` and `v`, which may be the world's own. */
     graze_status (*advance)(gz_ode_solver *self, gz_group *group, double *x, double *v);
+    /* Sets the next three for a step of this length, before any `prepare`. May be null. */
+    void (*set_factors)(gz_ode_solver *self, double h);
     /* What a unit of the linear system's solution adds to the velocity and to the position. */
     double velocity_factor, position_factor;
     double force_lead; /* The forces that act are f + force_lead * K v, at the new velocity. */

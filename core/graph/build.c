@@ -71,6 +71,9 @@ graze_status gz_build(gz_component *component) {
         if (component->builder->build) {
             status = component->builder->build(component->instance, component, graph->engine);
         }
+        if (status == GRAZE_OK && component->builder->derive) {
+            status = component->builder->derive(component->instance, component, graph->engine);
+        }
         component->progress = status == GRAZE_OK ? GZ_BUILT : GZ_BUILD_FAILED;
     }
     if (status != GRAZE_OK && !component->edit->pending) {

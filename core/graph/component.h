@@ -65,6 +65,9 @@ typedef struct gz_builder {
     int variant; /* Tells apart the tags that share their functions. */
     /* Reads other components, and adds to the engine. A state's arrays may still move. */
     graze_status (*build)(void *self, gz_component *component, gz_engine *engine);
+    /* Makes the tables that follow from its own attributes, in the engine's arena: after `build`,
+     * and again after a change of one, when the arena is a new one and the last is about to go. */
+    graze_status (*derive)(void *self, gz_component *component, gz_engine *engine);
     /* Derives tables from the world's `changes`, after every build, with the states laid out and
      * mapped; in document order, with the stages last. It runs in the epoch that adds the
      * component; for a stage in every epoch; and for a part of the mechanics again whenever they

@@ -31,11 +31,25 @@ static bool moves_in_other_group(gz_state *state, const gz_group *group) {
     return other && other != group;
 }
 
+static graze_status check_corners(const gz_force *force) {
+    const gz_stencil *stencil = &force->stencil;
+    const uint32_t points = force->state->size + (force->second ? force->second->size : 0);
+    const size_t corners = stencil->corners ? (size_t)stencil->count * stencil->width : 0;
+    for (size_t i = 0; i < corners; i++) {
+        if (stencil->corners[i] >= points) {
+            return gz_refuse(force->source, "an element has point %u, but the state has %u points",
+                             stencil->corners[i], points);
+        }
+    }
+    return GRAZE_OK;
+}
+
 /* A force belongs to the solver above it. With none, only one between two states has any effect. */
 static graze_status assign_forces(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_force *force;
     for (size_t at = 0; (force = gz_next_part(engine, GZ_ROLE_FORCE, &at));) {
+        GZ_TRY(check_corners(force));
         force->stencil.places = NULL;
         gz_group *group = gz_group_at(engine, force->source->node);
         if (group) {

@@ -25,12 +25,12 @@ gz_group *gz_groups(gz_engine *engine, uint32_t *count) {
     return engine->mechanics->groups;
 }
 
-/* The first ODE solver of the next group, or with a null `after` of the first. */
-static gz_component *next_leading_solver(const gz_node *root, const gz_component *after) {
+/* The first ODE solver of the next node that has one, from the root if `after` is null. */
+static gz_component *next_solver(const gz_node *root, const gz_component *after) {
     for (const gz_node *node = after ? gz_next_node(after->node, root) : root; node;
          node = gz_next_node(node, root)) {
         gz_component *solver = gz_peek(node, GZ_ROLE_ODE_SOLVER, GZ_IN_NODE);
-        if (solver && solver == outermost_solver(node)) {
+        if (solver) {
             return solver;
         }
     }
@@ -66,15 +66,23 @@ static graze_status find_solvers(gz_group *group) {
 
 static graze_status list_groups(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
-    gz_component *first = next_leading_solver(engine->root, NULL);
+    gz_component *first = next_solver(engine->root, NULL);
     uint32_t count = 0;
-    for (gz_component *at = first; at; at = next_leading_solver(engine->root, at)) {
-        count++;
+    /* A correction may ask one that never runs. */
+    for (gz_component *at = first; at; at = next_solver(engine->root, at)) {
+        gz_ode_solver *solver = at->product;
+        if (solver->set_factors) {
+            solver->set_factors(solver, engine->world.dt);
+        }
+        count += at == outermost_solver(at->node);
     }
     gz_group_data *data = GZ_NEW(&mechanics->arena, gz_group_data, count + 1);
     GZ_NEED(data && (mechanics->groups = GZ_NEW(&mechanics->arena, gz_group, count + 1)));
     graze_status status = GRAZE_OK;
-    for (gz_component *at = first; at; at = next_leading_solver(engine->root, at)) {
+    for (gz_component *at = first; at; at = next_solver(engine->root, at)) {
+        if (at != outermost_solver(at->node)) {
+            continue;
+        }
         const uint32_t index = mechanics->group_count++;
         gz_group *group = data[index].leader = &mechanics->groups[index];
         *group = (gz_group){

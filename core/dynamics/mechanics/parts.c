@@ -71,24 +71,17 @@ void *gz_next_part(const gz_engine *engine, gz_role role, size_t *at) {
 }
 
 graze_status gz_add_force(gz_engine *engine, gz_force *force) {
-    const gz_stencil *stencil = &force->stencil;
-    const uint32_t points = force->state->size + (force->second ? force->second->size : 0);
-    const size_t corners = stencil->corners ? (size_t)stencil->count * stencil->width : 0;
-    for (size_t i = 0; i < corners; i++) {
-        if (stencil->corners[i] >= points) {
-            return gz_refuse(force->source, "an element has point %u, but the state has %u points",
-                             stencil->corners[i], points);
-        }
-    }
+    force->source->product = force;
     return add_part(engine, (gz_part){GZ_ROLE_FORCE, force->source, force});
 }
 
 graze_status gz_add_mass(gz_engine *engine, gz_mass *mass) {
+    mass->source->product = mass;
     return add_part(engine, (gz_part){GZ_ROLE_MASS, mass->source, mass});
 }
 
 graze_status gz_add_projection(gz_engine *engine, gz_projection *projection) {
-    GZ_TRY(gz_check_points(projection->source, "indices", projection->fixed, projection->state));
+    projection->source->product = projection;
     return add_part(engine, (gz_part){GZ_ROLE_PROJECTION, projection->source, projection});
 }
 

@@ -15,6 +15,7 @@ typedef struct beam {
 typedef struct beams {
     gz_force force;
     material material;
+    const gz_topology *topology;
     double radius, inner_radius;
     graze_indices chosen;
     beam *each;
@@ -102,8 +103,16 @@ static graze_status make_beam(const beams *self, const uint32_t *ends, uint32_t 
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     beams *self = instance;
-    const gz_topology *topology;
-    GZ_TRY(find_body(&self->material, component, GZ_RIGID3, &self->force, &topology));
+    GZ_TRY(find_body(&self->material, component, GZ_RIGID3, &self->force, &self->topology));
+    self->force.add_force = add_force;
+    self->force.add_stiffness = add_stiffness;
+    return gz_add_force(engine, &self->force);
+}
+
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    beams *self = instance;
+    const gz_topology *topology = self->topology;
+    GZ_TRY(check_material(&self->material, component));
     GZ_TRY(gz_check_points(component, "edges", topology->mesh.edges, self->force.state));
     const size_t edges = gz_cell_count(&topology->mesh, GZ_EDGES);
     const size_t count = self->chosen.count ? self->chosen.count : edges;
@@ -124,9 +133,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
         GZ_TRY(make_beam(self, ends + 2 * i, edge, &self->each[i]));
     }
     self->force.stencil = (gz_stencil){ends, (uint32_t)count, .width = 2};
-    self->force.add_force = add_force;
-    self->force.add_stiffness = add_stiffness;
-    return gz_add_force(engine, &self->force);
+    return GRAZE_OK;
 }
 
 static const graze_attribute attributes[] = {
@@ -143,4 +150,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(beam_fem, beams, "BeamFEMForceField", NULL,
              "Elastic beams along the edges between rigid frames.", attributes,
-             .role = GZ_ROLE_FORCE, .build = build);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive);

@@ -19,10 +19,26 @@ static bool all_congruent(const elements *mesh) {
     return true;
 }
 
-/* `factors`, if not null, has one for each of the `given` elements. */
-static graze_status set_materials(continuum *self, size_t given, const double *factors,
-                                  gz_arena *arena) {
+/* Lasting strains go with the tables into their new memory. */
+static graze_status keep_strains(elements *mesh, gz_arena *arena) {
+    const double *old = mesh->plastic.strains;
+    const size_t count = 6 * (size_t)mesh->count;
+    mesh->plastic.strains = NULL;
+    GZ_NEED(mesh->plastic.most <= 0 ||
+            (mesh->plastic.strains = old ? gz_arena_copy(arena, old, count, sizeof *old)
+                                         : GZ_NEW(arena, double, count)));
+    return GRAZE_OK;
+}
+
+graze_status derive_continuum(void *instance, gz_component *component, gz_engine *engine) {
+    continuum *self = instance;
     elements *mesh = &self->mesh;
+    gz_arena *arena = &engine->arena;
+    const gz_grid *grid = mesh->width == 8 ? self->topology->grid : NULL;
+    const double *factors = grid ? grid->stiffness_factors : NULL;
+    const size_t given = self->element_count;
+    GZ_TRY(check_material(&self->material, component));
+    GZ_TRY(keep_strains(mesh, arena));
     GZ_NEED(mesh->shear = GZ_NEW(arena, double, mesh->count));
     GZ_NEED(mesh->ratio = GZ_NEW(arena, double, mesh->count));
     const graze_reals local = self->local_factors;
@@ -35,7 +51,7 @@ static graze_status set_materials(continuum *self, size_t given, const double *f
         mesh->shear[i] = i < given ? factor * shear_modulus_of(&self->material, origin) : 0;
     }
     mesh->shares_stiffness = !mesh->gradients_follow_shape && all_congruent(mesh);
-    return GRAZE_OK;
+    return measure_elements(mesh, arena);
 }
 
 /* Where the topology has none of this kind, its hexahedra or quads are split. */
@@ -68,11 +84,6 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
     mesh->rest_scale = gz_given(component, "restScale") ? mesh->rest_scale : 1;
     mesh->width = gz_corner_count(kind);
     GZ_TRY(lay_out_elements(mesh, corners, &engine->arena));
-    const bool weighted = kind == GZ_HEXAHEDRA && topology->grid;
-    GZ_TRY(set_materials(self, corners.count / mesh->width,
-                         weighted ? topology->grid->stiffness_factors : NULL, &engine->arena));
-    if (mesh->plastic.most > 0) {
-        GZ_NEED(mesh->plastic.strains = GZ_NEW(&engine->arena, double, 6 * (size_t)mesh->count));
-    }
+    self->element_count = corners.count / mesh->width;
     return start_elements(mesh, engine);
 }

@@ -8,6 +8,7 @@ typedef struct continuum {
     elements mesh;
     material material;
     const gz_topology *topology;
+    size_t element_count; /* Without the padding. */
     const char *method;
     graze_reals local_factors;
     double thickness;
@@ -17,6 +18,7 @@ typedef struct continuum {
 /* The caller has chosen the kernels. */
 graze_status build_continuum(continuum *self, gz_component *component, gz_engine *engine,
                              gz_cell_kind kind);
+graze_status derive_continuum(void *instance, gz_component *component, gz_engine *engine);
 /* The `build` of linear elements: of hexahedra, unless the tag has a variant. */
 graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine);
 
@@ -39,4 +41,4 @@ graze_status build_corotational(void *instance, gz_component *component, gz_engi
 
 #define CONTINUUM(symbol, name, aliases, summary, table, ...)                                      \
     GZ_COMPONENT(symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,          \
-                 .build = build_corotational, .variant = __VA_ARGS__)
+                 .build = build_corotational, .derive = derive_continuum, .variant = __VA_ARGS__)

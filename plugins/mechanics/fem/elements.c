@@ -208,11 +208,11 @@ static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
     memset(sums.ninths, 0, self->point_count * sizeof *sums.ninths);
 }
 
-graze_status start_elements(elements *self, gz_engine *engine) {
+graze_status measure_elements(elements *self, gz_arena *arena) {
     const size_t matrices = self->shares_stiffness ? WIDEST_LANES : self->count;
     const size_t bytes =
         self->count * self->kernels->shape_bytes + matrices * self->kernels->stiffness_bytes;
-    GZ_NEED(self->shapes = gz_arena_alloc(&engine->arena, bytes, 1));
+    GZ_NEED(self->shapes = gz_arena_alloc(arena, bytes, 1));
     const uint32_t flat = self->kernels->prepare(self, self->force.state->rest);
     if (flat != GZ_NONE) {
         return gz_refuse(self->force.source,
@@ -220,6 +220,10 @@ graze_status start_elements(elements *self, gz_engine *engine) {
                          "remove it from the mesh, or move its corners apart",
                          self->origins[flat], self->width == 3 ? "area" : "volume");
     }
+    return GRAZE_OK;
+}
+
+graze_status start_elements(elements *self, gz_engine *engine) {
     self->pool = engine->runtime.pool;
     self->force.add_force = add_force;
     self->force.add_stiffness = add_stiffness;

@@ -88,5 +88,7 @@ static inline uint32_t pairs_of(uint32_t width) {
 /* Fills in `count`, the lists up to `edges_of_pair`, the slabs and the stencil. A padding element
  * repeats the one before it. */
 graze_status lay_out_elements(elements *self, graze_indices corners, gz_arena *arena);
-/* Once the materials are set: takes the rest shapes, and adds the force to the engine. */
+/* Once the materials are set: takes the rest shapes. */
+graze_status measure_elements(elements *self, gz_arena *arena);
+/* Adds the force to the engine. */
 graze_status start_elements(elements *self, gz_engine *engine);

@@ -2,6 +2,12 @@
 
 graze_status find_body(material *self, gz_component *component, gz_state_kind kind, gz_force *force,
                        const gz_topology **topology) {
+    force->source = component;
+    GZ_TRY(gz_require_state_of(component, self->state, kind, &force->state));
+    return gz_require_topology(component, self->topology, NULL, topology);
+}
+
+graze_status check_material(const material *self, const gz_component *component) {
     if (!self->young.count || !self->poisson.count) {
         return gz_refuse(component, "\"%s\" is empty",
                          self->young.count ? "poissonRatio" : "youngModulus");
@@ -13,7 +19,5 @@ graze_status find_body(material *self, gz_component *component, gz_state_kind ki
             break;
         }
     }
-    force->source = component;
-    GZ_TRY(gz_require_state_of(component, self->state, kind, &force->state));
-    return gz_require_topology(component, self->topology, NULL, topology);
+    return GRAZE_OK;
 }

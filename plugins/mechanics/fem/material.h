@@ -20,7 +20,8 @@ typedef struct material {
                         "One value, or one for each element; from 0 to just below 0.5."),          \
         BODY_ATTRIBUTES(instance)
 
-/* Checks the material, and sets the force's source and state. */
+graze_status check_material(const material *self, const gz_component *component);
+/* Sets the force's source and state. */
 graze_status find_body(material *self, gz_component *component, gz_state_kind kind, gz_force *force,
                        const gz_topology **topology);
 

@@ -8,35 +8,40 @@ typedef struct nonlinear {
     edge_law membrane;
 } nonlinear;
 
-static graze_status build_with(nonlinear *self, const void *law, gz_component *component,
-                               gz_engine *engine, gz_cell_kind kind) {
+/* The variant of a membrane is its edge_measure. */
+enum {
+    SOLID = -1
+};
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     /* A shear modulus of 1, which gives each element that weight. */
     static const double young = 2, poisson = 0;
+    nonlinear *self = instance;
+    elements *mesh = &self->continuum.mesh;
     self->continuum.material.young = (graze_reals){&young, 1};
     self->continuum.material.poisson = (graze_reals){&poisson, 1};
-    self->continuum.mesh.law = law;
-    return build_continuum(&self->continuum, component, engine, kind);
+    if (component->builder->variant == SOLID) {
+        mesh->law = &self->solid;
+        mesh->kernels = GZ_KERNEL_FOR(engine->runtime.simd, hyperelastic_kernels)();
+        return build_continuum(&self->continuum, component, engine, GZ_TETRAHEDRA);
+    }
+    self->membrane.measure = (edge_measure)component->builder->variant;
+    mesh->law = &self->membrane;
+    mesh->kernels = GZ_KERNEL_FOR(engine->runtime.simd, edge_law_kernels)();
+    return build_continuum(&self->continuum, component, engine, GZ_TRIANGLES);
 }
 
-static graze_status build_solid(void *instance, gz_component *component, gz_engine *engine) {
-    nonlinear *self = instance;
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    const nonlinear *self = instance;
     const size_t needed = self->solid.kind >= MOONEY_RIVLIN ? 3 : 2;
-    if (self->solid.parameters.count < needed) {
+    if (component->builder->variant == SOLID && self->solid.parameters.count < needed) {
         return gz_refuse(component, "\"ParameterSet\" has %zu numbers, but this material takes %zu",
                          self->solid.parameters.count, needed);
     }
-    self->continuum.mesh.kernels = GZ_KERNEL_FOR(engine->runtime.simd, hyperelastic_kernels)();
-    return build_with(self, &self->solid, component, engine, GZ_TETRAHEDRA);
-}
-
-static graze_status build_membrane(void *instance, gz_component *component, gz_engine *engine) {
-    nonlinear *self = instance;
     if (fabs(self->membrane.poisson) >= 1) {
         return gz_refuse(component, "\"poissonRatio\" must be between -1 and 1");
     }
-    self->membrane.measure = (edge_measure)component->builder->variant;
-    self->continuum.mesh.kernels = GZ_KERNEL_FOR(engine->runtime.simd, edge_law_kernels)();
-    return build_with(self, &self->membrane, component, engine, GZ_TRIANGLES);
+    return derive_continuum(instance, component, engine);
 }
 
 #define NONLINEAR_ATTRIBUTES                                                                       \
@@ -81,13 +86,14 @@ static const graze_attribute biquadratic_attributes[] = {
 
 GZ_COMPONENT(hyperelastic_fem, nonlinear, "TetrahedronHyperelasticityFEMForceField",
              "StandardTetrahedralFEMForceField", "A hyperelastic solid of tetrahedra.",
-             solid_attributes, .role = GZ_ROLE_FORCE, .build = build_solid);
+             solid_attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive,
+             .variant = SOLID);
 GZ_COMPONENT(linear_membrane, nonlinear, "TriangularTensorMassForceField", NULL,
              "A membrane of linear triangles, for small motions.", linear_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_membrane, .variant = DISPLACEMENTS);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = DISPLACEMENTS);
 GZ_COMPONENT(quadratic_membrane, nonlinear, "TriangularQuadraticSpringsForceField", NULL,
              "A membrane of coupled springs on the lengths of edges.", quadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_membrane, .variant = LENGTHS);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = LENGTHS);
 GZ_COMPONENT(biquadratic_membrane, nonlinear, "TriangularBiquadraticSpringsForceField", NULL,
              "A Saint Venant-Kirchhoff membrane of triangles.", biquadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_membrane, .variant = SQUARED_LENGTHS);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = SQUARED_LENGTHS);

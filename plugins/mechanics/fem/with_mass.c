@@ -53,6 +53,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_TRY(build_corotational(instance, component, engine));
     self->mass.source = component;
     self->mass.state = self->continuum.mesh.force.state;
+    return gz_add_mass(engine, &self->mass);
+}
+
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    solid_with_mass *self = instance;
+    GZ_TRY(derive_continuum(instance, component, engine));
     double *lumped = GZ_NEW(&engine->arena, double, self->mass.state->size);
     GZ_NEED(self->mass.lumped = lumped);
     const graze_indices corners = self->continuum.topology->mesh.hexahedra;
@@ -62,11 +68,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
             lumped[corners.values[i]] += share;
         }
     }
-    if (!self->lumped) {
-        GZ_TRY(couple_corners(self, &engine->arena));
-    }
-    component->product = &self->mass;
-    return gz_add_mass(engine, &self->mass);
+    return self->lumped ? GRAZE_OK : couple_corners(self, &engine->arena);
 }
 
 static const graze_attribute attributes[] = {
@@ -85,4 +87,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(massive_hexahedra, solid_with_mass, "HexahedronFEMForceFieldAndMass",
              "HexahedralFEMForceFieldAndMass", "An elastic solid of hexahedra, and its mass.",
-             attributes, .role = GZ_ROLE_MASS, .build = build);
+             attributes, .role = GZ_ROLE_MASS, .build = build, .derive = derive);

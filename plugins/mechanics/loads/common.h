@@ -16,7 +16,7 @@ typedef struct load_base {
 /* Finds the state and adds the force, whose stencil is each point alone until it is changed. */
 static inline graze_status start_load(load_base *self, gz_component *component, gz_engine *engine,
                                       void (*add_force)(gz_force *, double *)) {
-    gz_force *force = component->product = &self->force;
+    gz_force *force = &self->force;
     self->world = &engine->world;
     force->source = component;
     force->add_force = add_force;

@@ -37,8 +37,12 @@ static void add_damping(gz_force *force, gz_mat3 *blocks, double factor) {
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    return start_load(instance, component, engine, add_force);
+}
+
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
     drag *self = instance;
-    GZ_TRY(start_load(&self->base, component, engine, add_force));
     const size_t width = gz_velocity_width(self->base.force.state);
     if (self->coefficients.count % width) {
         return gz_refuse(component, "\"dampingCoefficient\" needs %zu numbers for each point",
@@ -64,7 +68,7 @@ static const graze_attribute diagonal_attributes[] = {
 
 GZ_COMPONENT(uniform_damping, drag, "UniformVelocityDampingForceField", NULL,
              "The same drag on every point.", uniform_attributes, .role = GZ_ROLE_FORCE,
-             .build = build);
+             .build = build, .derive = derive);
 GZ_COMPONENT(diagonal_damping, drag, "DiagonalVelocityDampingForceField", NULL,
              "Implicit drag, by point and axis.", diagonal_attributes, .role = GZ_ROLE_FORCE,
-             .build = build);
+             .build = build, .derive = derive);

@@ -2,6 +2,11 @@
 #include "common.h"
 #include "dynamics/keys.h"
 
+enum {
+    CONSTANT,
+    KEYED
+};
+
 typedef struct external_force {
     load_base base;
     graze_indices points;
@@ -27,9 +32,9 @@ static void add_constant(gz_force *force, double *f) {
     }
 }
 
-static graze_status build_constant(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status check_constant(void *instance, gz_component *component, gz_engine *engine) {
     external_force *self = instance;
-    GZ_TRY(start_load(&self->base, component, engine, add_constant));
+    (void)engine;
     const gz_state *state = self->base.force.state;
     const size_t width = gz_velocity_width(state);
     const size_t count = self->points.count ? self->points.count : state->size;
@@ -60,12 +65,17 @@ static void add_keyed(gz_force *force, double *f) {
     }
 }
 
-static graze_status build_keyed(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status check_keyed(void *instance, gz_component *component, gz_engine *engine) {
     external_force *self = instance;
-    GZ_TRY(start_load(&self->base, component, engine, add_keyed));
+    (void)engine;
     const gz_state *state = self->base.force.state;
     GZ_TRY(gz_check_keys(component, self->times, "forces", self->forces, gz_velocity_width(state)));
     return gz_check_points(component, "points", self->points, state);
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    return start_load(instance, component, engine,
+                      component->builder->variant == KEYED ? add_keyed : add_constant);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(external_force, __VA_ARGS__)
@@ -91,7 +101,7 @@ static const graze_attribute keyed_attributes[] = {
 
 GZ_COMPONENT(constant_force, external_force, "ConstantForceField", NULL,
              "A constant force on some points.", constant_attributes, .role = GZ_ROLE_FORCE,
-             .build = build_constant);
+             .build = build, .derive = check_constant);
 GZ_COMPONENT(keyed_force, external_force, "LinearForceField", NULL,
              "A force on some points that changes linearly between key times.", keyed_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_keyed);
+             .role = GZ_ROLE_FORCE, .variant = KEYED, .build = build, .derive = check_keyed);

@@ -54,6 +54,9 @@ static double next_pulse(pressure_field *self) {
     const double top = self->pressure > 0 ? self->pressure : self->floor;
     const double bottom = self->pressure > 0 ? self->floor : self->pressure;
     pulse *now = &self->pulse;
+    if (now->direction == 0) {
+        now->direction = self->pressure < 0 ? -1 : 1;
+    }
     now->pressure += now->direction * self->speed * self->base.world->dt;
     if (now->direction > 0 ? now->pressure >= top : now->pressure <= bottom) {
         now->pressure = now->direction > 0 ? top : bottom;
@@ -176,7 +179,6 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->triangle_count = gz_cell_count(&mesh, GZ_TRIANGLES);
     GZ_TRY(gz_triangulate(&engine->arena, &mesh));
     self->faces = mesh.triangles;
-    self->pulse.direction = self->pressure < 0 ? -1 : 1;
     self->volume =
         self->volume == -1 ? enclosed_volume(self, force->state->x, (gz_vec3){0}) : self->volume;
     force->stencil = (gz_stencil){self->faces.values, (uint32_t)self->triangle_count, .width = 3,

@@ -76,15 +76,21 @@ static bool lies_in_slab(const traction *self, const uint32_t *corners, uint32_t
     return true;
 }
 
-/* The variant is the kind of element. */
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     traction *self = instance;
-    const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
-    const bool by_stress = kind == GZ_TRIANGLES && !self->constant;
-    GZ_TRY(start_load(&self->base, component, engine, by_stress ? add_from_stress : add_constant));
     const gz_topology *topology;
+    GZ_TRY(start_load(&self->base, component, engine, add_constant));
     GZ_TRY(gz_require_topology(component, self->base.topology, self->base.force.state, &topology));
     self->mesh = &topology->mesh;
+    return GRAZE_OK;
+}
+
+/* The variant is the kind of element. */
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    traction *self = instance;
+    const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
+    self->base.force.add_force =
+        kind == GZ_TRIANGLES && !self->constant ? add_from_stress : add_constant;
     GZ_TRY(check_elements(&self->base, self->mesh, kind, self->elements));
     GZ_TRY(gz_check_points(component, "edges", self->edges, self->base.force.state));
     GZ_NEED(self->forces = GZ_NEW(&engine->arena, gz_vec3, self->base.force.state->size));
@@ -146,10 +152,10 @@ static const graze_attribute quad_attributes[] = {TRACTION_ATTRIBUTES("quadList"
 
 GZ_COMPONENT(edge_pressure, traction, "EdgePressureForceField", NULL,
              "A constant force along some edges.", edge_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .variant = GZ_EDGES);
+             .build = build, .derive = derive, .variant = GZ_EDGES);
 GZ_COMPONENT(triangle_pressure, traction, "TrianglePressureForceField", NULL,
              "A constant force over some triangles.", triangle_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .variant = GZ_TRIANGLES);
+             .build = build, .derive = derive, .variant = GZ_TRIANGLES);
 GZ_COMPONENT(quad_pressure, traction, "QuadPressureForceField", NULL,
              "A constant force over some quads.", quad_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .variant = GZ_QUADS);
+             .build = build, .derive = derive, .variant = GZ_QUADS);

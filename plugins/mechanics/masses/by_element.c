@@ -3,6 +3,11 @@
 #include "world/element_size.h"
 #include "world/mesh_parts.h"
 
+enum {
+    DIAGONAL,
+    CONSISTENT
+};
+
 typedef struct element_mass {
     mass_settings settings;
     gz_component *topology, *geometry;
@@ -90,25 +95,6 @@ static graze_status take_vertex_masses(const element_mass *self, double *lumped)
     return GRAZE_OK;
 }
 
-/* Leaves the body without elements if the scene gave each point's mass. */
-static graze_status lump(element_mass *self, gz_component *component, gz_engine *engine,
-                         weighed_elements *body) {
-    double *lumped;
-    GZ_TRY(start_mass(&self->settings, component, engine, &lumped));
-    if (self->settings.vertex_mass.count && !self->density.count &&
-        !gz_given(component, "totalMass")) {
-        return take_vertex_masses(self, lumped);
-    }
-    GZ_TRY(find_body(self, body));
-    GZ_TRY(weigh_elements(self, engine, body));
-    share_among_corners(body, lumped);
-    return GRAZE_OK;
-}
-
-static graze_status build_diagonal(void *self, gz_component *component, gz_engine *engine) {
-    return lump(self, component, engine, &(weighed_elements){0});
-}
-
 /* Of an element's mass, the share of each of its edges in the matrix. */
 static const struct {
     const char *edges;
@@ -147,17 +133,30 @@ static graze_status couple_edges(const weighed_elements *body, gz_arena *arena, 
     return GRAZE_OK;
 }
 
-static graze_status build_consistent(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     element_mass *self = instance;
-    gz_state *state;
-    weighed_elements body = {0};
-    GZ_TRY(gz_require_state_of(component, self->settings.state, GZ_VEC3, &state));
-    GZ_TRY(lump(self, component, engine, &body));
-    if (self->lumping || !body.count) {
+    gz_mass *mass = &self->settings.mass;
+    const bool is_consistent = component->builder->variant == CONSISTENT;
+    if (is_consistent) {
+        GZ_TRY(gz_require_state_of(component, self->settings.state, GZ_VEC3, &mass->state));
+    }
+    double *lumped = GZ_NEW(&engine->arena, double, mass->state->size);
+    GZ_NEED(mass->lumped = lumped);
+    mass->diagonal = NULL;
+    mass->edges.count = 0;
+    if (self->settings.vertex_mass.count && !self->density.count &&
+        !gz_given(component, "totalMass")) {
+        return take_vertex_masses(self, lumped);
+    }
+    weighed_elements body;
+    GZ_TRY(find_body(self, &body));
+    GZ_TRY(weigh_elements(self, engine, &body));
+    share_among_corners(&body, lumped);
+    if (!is_consistent || self->lumping) {
         return GRAZE_OK;
     }
     gz_cell_set edges = {.width = 2};
-    const graze_status status = couple_edges(&body, &engine->arena, &edges, &self->settings.mass);
+    const graze_status status = couple_edges(&body, &engine->arena, &edges, mass);
     gz_cell_set_free(&edges);
     return status;
 }
@@ -188,7 +187,8 @@ static const graze_attribute consistent_attributes[] = {
 
 GZ_COMPONENT(diagonal_mass, element_mass, "DiagonalMass", NULL,
              "Each element shares its mass equally among its corners.", diagonal_attributes,
-             .role = GZ_ROLE_MASS, .build = build_diagonal);
+             .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive);
 GZ_COMPONENT(mesh_matrix_mass, element_mass, "MeshMatrixMass", NULL,
              "The consistent mass of the elements, which couples the ends of each edge.",
-             consistent_attributes, .role = GZ_ROLE_MASS, .build = build_consistent);
+             consistent_attributes, .role = GZ_ROLE_MASS, .variant = CONSISTENT,
+             .build = build_mass, .derive = derive);

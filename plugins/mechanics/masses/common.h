@@ -23,15 +23,12 @@ typedef struct mass_settings {
                  "Add gravity to the velocity, outside the solve."),                               \
         GZ_STATE_LINK(instance, settings.state), GZ_INERT("rayleighStiffness isCompliance")
 
-/* Finds the state, and returns a zero for each of its points as the `lumped` mass. */
-static inline graze_status start_mass(mass_settings *settings, gz_component *component,
-                                      gz_engine *engine, double **lumped) {
-    gz_mass *mass = &settings->mass;
-    mass->source = component;
-    GZ_TRY(gz_require_state(component, settings->state, &mass->state));
-    GZ_NEED(mass->lumped = *lumped = GZ_NEW(&engine->arena, double, mass->state->size));
-    component->product = mass;
-    return gz_add_mass(engine, mass);
+/* The `build` of every mass. */
+static inline graze_status build_mass(void *instance, gz_component *component, gz_engine *engine) {
+    mass_settings *settings = instance;
+    settings->mass.source = component;
+    GZ_TRY(gz_require_state(component, settings->state, &settings->mass.state));
+    return gz_add_mass(engine, &settings->mass);
 }
 
 typedef struct rigid_mass {

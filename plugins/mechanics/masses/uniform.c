@@ -53,12 +53,12 @@ static graze_status choose_mass(const uniform *self, gz_engine *engine, rigid_ma
     return GRAZE_OK;
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     uniform *self = instance;
-    double *lumped;
-    rigid_mass each;
-    GZ_TRY(start_mass(&self->settings, component, engine, &lumped));
     gz_mass *mass = &self->settings.mass;
+    double *lumped = GZ_NEW(&engine->arena, double, mass->state->size);
+    rigid_mass each;
+    GZ_NEED(mass->lumped = lumped);
     GZ_TRY(choose_mass(self, engine, &each));
     GZ_TRY(gz_check_points(component, "indices", self->indices, mass->state));
     const bool by_range = self->range[0] >= 0 && self->range[1] > 0 &&
@@ -91,4 +91,4 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(uniform_mass, uniform, "UniformMass", NULL, "The same mass on each point or frame.",
-             attributes, .role = GZ_ROLE_MASS, .build = build);
+             attributes, .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive);

@@ -30,7 +30,6 @@ static inline graze_status start_holding(held_points *held, gz_component *compon
     held->world = &engine->world;
     GZ_TRY(gz_require_state(component, held->state, &held->projection.state));
     GZ_TRY(gz_check_points(component, "indices", held->indices, held->projection.state));
-    component->product = &held->projection;
     return gz_add_projection(engine, &held->projection);
 }
 

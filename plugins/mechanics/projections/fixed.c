@@ -3,16 +3,23 @@
 
 typedef struct fixed {
     held_points held;
+    graze_indices listed;
     graze_reals directions;
     bool all, stops, locked[3];
     const double *start;
 } fixed;
 
-/* The variant is the axes that it can hold. */
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    return start_holding(instance, component, engine);
+}
+
+/* The variant is the axes that it can hold. */
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     fixed *self = instance;
     uint32_t axes = (uint32_t)component->builder->variant;
-    GZ_TRY(start_holding(&self->held, component, engine));
+    GZ_TRY(gz_check_points(component, "indices", self->listed, self->held.projection.state));
+    self->held.indices = self->listed;
+    self->held.projection.started = false;
     if (self->all) {
         GZ_TRY(hold_all(&self->held, engine));
     }
@@ -69,7 +76,8 @@ static graze_status build_rotation(void *instance, gz_component *component, gz_e
 
 #define ROW(...) GRAZE_ATTRIBUTE(fixed, __VA_ARGS__)
 #define FIXED_ATTRIBUTES                                                                           \
-    HELD_ATTRIBUTES(fixed, "0"), ROW(all, "fixAll", GRAZE_BOOL, "0", "Hold every point."),         \
+    ROW(listed, "indices", GRAZE_INDICES, "0", "The points that it holds."), HELD_STATE(fixed),    \
+        ROW(all, "fixAll", GRAZE_BOOL, "0", "Hold every point."),                                  \
         ROW(stops, "activate_projectVelocity", GRAZE_BOOL, "0",                                    \
             "Zero the velocity too; otherwise a first velocity lasts.",                            \
             .aliases = "projectVelocity")
@@ -90,13 +98,13 @@ static const graze_attribute rotation_attributes[] = {
 };
 
 PROJECTION(fixed_points, fixed, "Fixed", "Keeps points from accelerating.", fixed_attributes,
-           .build = build, .variant = ALL_AXES);
+           .build = build, .derive = derive, .variant = ALL_AXES);
 PROJECTION(partly_fixed_points, fixed, "PartialFixed",
            "Keeps points from accelerating along some axes.", partial_attributes, .build = build,
-           .variant = ALL_AXES);
+           .derive = derive, .variant = ALL_AXES);
 PROJECTION(fixed_translation, fixed, "FixedTranslation",
            "Keeps the centres of frames from accelerating.", fixed_attributes, .build = build,
-           .variant = LINEAR_AXES);
+           .derive = derive, .variant = LINEAR_AXES);
 PROJECTION(fixed_rotation, fixed, "FixedRotation",
            "Keeps frames from turning about some axes; without indices, all of them.",
            rotation_attributes, .build = build_rotation);

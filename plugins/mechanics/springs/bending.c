@@ -1,6 +1,15 @@
 /* Force fields that resist folding across the edges that two faces share. */
 #include "springs.h"
 
+/* The tags' variants. The first three use only the edges with exactly two faces. */
+enum {
+    TRIANGULAR,
+    QUADULAR,
+    LINEAR,
+    TRIANGLE,
+    QUAD
+};
+
 /* An edge as one face has it, with the face's corners that are next to each end. */
 typedef struct side {
     uint32_t ends[2], beside[2];
@@ -18,25 +27,18 @@ typedef struct bending {
     spring_set set;
     double stiffness, damping;
     hinge_law *laws;
-    /* While building. */
+} bending;
+
+/* The hinges of a mesh, while building. */
+typedef struct hinge_list {
     gz_cell_set edges;
     GZ_ARRAY(side) first_sides;
     GZ_ARRAY(uint32_t) face_counts;
     GZ_ARRAY(hinge) hinges;
-} bending;
-
-static void release(void *instance) {
-    bending *self = instance;
-    release_springs(&self->set);
-    gz_cell_set_free(&self->edges);
-    gz_array_free(&self->first_sides);
-    gz_array_free(&self->face_counts);
-    gz_array_free(&self->hinges);
-}
+} hinge_list;
 
 /* Each later face on an edge makes a hinge with the first. */
-static graze_status add_faces(bending *self, graze_indices faces, uint32_t width) {
-    self->edges.width = 2;
+static graze_status add_faces(hinge_list *self, graze_indices faces, uint32_t width) {
     for (size_t i = 0; i < faces.count; i++) {
         const uint32_t *face = faces.values + i / width * width, k = (uint32_t)(i % width);
         const side each = {{face[k], face[(k + 1) % width]},
@@ -54,16 +56,17 @@ static graze_status add_faces(bending *self, graze_indices faces, uint32_t width
     return GRAZE_OK;
 }
 
-/* Keeps the hinges of the edges that have exactly two faces. */
-static graze_status find_manifold_hinges(bending *self, gz_component *component,
-                                         gz_cell_kind kind) {
-    const gz_topology *topology;
-    GZ_TRY(start_mesh_springs(&self->set, component, &topology));
-    GZ_TRY(add_faces(self, topology->mesh.cells[kind], gz_corner_count(kind)));
+static graze_status find_hinges(hinge_list *self, gz_mesh mesh, int variant, gz_arena *arena) {
+    const gz_cell_kind kind = variant == QUADULAR || variant == QUAD ? GZ_QUADS : GZ_TRIANGLES;
+    if (variant == TRIANGLE) {
+        GZ_TRY(gz_triangulate(arena, &mesh));
+    }
+    GZ_TRY(add_faces(self, mesh.cells[kind], gz_corner_count(kind)));
     size_t kept = 0;
     for (size_t i = 0; i < self->hinges.count; i++) {
         const hinge each = self->hinges.items[i];
-        if (self->face_counts.items[gz_cell_set_find(&self->edges, each.first.ends)] == 2) {
+        if (variant > LINEAR ||
+            self->face_counts.items[gz_cell_set_find(&self->edges, each.first.ends)] == 2) {
             self->hinges.items[kept++] = each;
         }
     }
@@ -71,58 +74,45 @@ static graze_status find_manifold_hinges(bending *self, gz_component *component,
     return GRAZE_OK;
 }
 
-static bool add_spring(bending *self, uint32_t a, uint32_t b, bool from_rest) {
-    const gz_state *state = self->set.force.state;
+/* Its stiffness and damping are left to derive_springs. */
+static graze_status add_spring(spring_set *set, uint32_t a, uint32_t b, int variant) {
+    const gz_state *state = set->force.state;
     const double length =
-        from_rest ? rest_distance(&self->set, a, b)
-                  : gz_length(gz_sub(gz_state_point(state, a), gz_state_point(state, b)));
-    return gz_array_push(&self->set.springs, (spring){a, b, self->stiffness, self->damping, length,
-                                                      .tension_only = false});
+        variant < LINEAR ? rest_distance(set, a, b)
+                         : gz_length(gz_sub(gz_state_point(state, a), gz_state_point(state, b)));
+    bool is_new = true;
+    if (variant == QUAD) {
+        GZ_TRY(is_new_pair(set, a, b, &is_new));
+    }
+    GZ_NEED(!is_new || gz_array_push(&set->springs, (spring){a, b, .length = length}));
+    return GRAZE_OK;
 }
 
-/* The variant is the kind of face. */
-static graze_status build_manifold(void *instance, gz_component *component, gz_engine *engine) {
-    bending *self = instance;
-    const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
-    GZ_TRY(find_manifold_hinges(self, component, kind));
-    self->set.shortest = 1e-4;
-    for (size_t i = 0; i < self->hinges.count; i++) {
-        const hinge *each = &self->hinges.items[i];
-        for (int end = 0; end < (kind == GZ_QUADS ? 2 : 1); end++) {
-            GZ_NEED(add_spring(self, each->first.beside[end], each->other.beside[!end], true));
+static graze_status span_hinges(spring_set *set, const hinge_list *list, int variant) {
+    set->shortest = variant < LINEAR ? 1e-4 : set->shortest;
+    for (size_t i = 0; i < list->hinges.count; i++) {
+        const side *first = &list->hinges.items[i].first, *other = &list->hinges.items[i].other;
+        /* But for QUAD, the two faces are taken to run against each other along the edge. */
+        const bool opposed = variant != QUAD || first->ends[0] != other->ends[0];
+        for (int end = 0; end < (variant == QUADULAR || variant == QUAD ? 2 : 1); end++) {
+            const int own = variant == QUAD && opposed ? !end : end;
+            GZ_TRY(
+                add_spring(set, first->beside[own], other->beside[opposed ? !own : own], variant));
         }
     }
-    return finish_springs(&self->set, engine);
+    return GRAZE_OK;
 }
 
-static graze_status build_triangle(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive_springs(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
     bending *self = instance;
-    const gz_topology *topology;
-    GZ_TRY(start_mesh_springs(&self->set, component, &topology));
-    gz_mesh mesh = topology->mesh;
-    GZ_TRY(gz_triangulate(&engine->arena, &mesh));
-    GZ_TRY(add_faces(self, mesh.triangles, 3));
-    for (size_t i = 0; i < self->hinges.count; i++) {
-        const hinge *each = &self->hinges.items[i];
-        GZ_NEED(add_spring(self, each->other.beside[0], each->first.beside[0], false));
+    const size_t count = self->set.force.stencil.count;
+    GZ_TRY(gz_remember(engine, self->set.batches, (count + 3) / 4 * sizeof(spring_batch)));
+    for (size_t i = 0; i < count; i++) {
+        self->set.batches[i / 4].stiffness[i % 4] = self->stiffness;
+        self->set.batches[i / 4].damping[i % 4] = self->damping;
     }
-    return finish_springs(&self->set, engine);
-}
-
-static graze_status build_quad(void *instance, gz_component *component, gz_engine *engine) {
-    bending *self = instance;
-    const gz_topology *topology;
-    GZ_TRY(start_mesh_springs(&self->set, component, &topology));
-    GZ_TRY(add_faces(self, topology->mesh.quads, 4));
-    for (size_t i = 0; i < 2 * self->hinges.count; i++) {
-        const hinge *each = &self->hinges.items[i / 2];
-        const size_t opposed = each->first.ends[0] != each->other.ends[0];
-        const uint32_t a = each->other.beside[i % 2], b = each->first.beside[(i + opposed) % 2];
-        bool is_new;
-        GZ_TRY(is_new_pair(&self->set, a, b, &is_new));
-        GZ_NEED(!is_new || add_spring(self, a, b, false));
-    }
-    return finish_springs(&self->set, engine);
+    return GRAZE_OK;
 }
 
 /* Volino and Magnenat-Thalmann, "Simple linear bending stiffness in particle systems" (2006). The
@@ -168,30 +158,57 @@ static void add_linear_stiffness(gz_force *force, gz_mat3 *blocks, double factor
     }
 }
 
-static graze_status build_linear(void *instance, gz_component *component, gz_engine *engine) {
-    bending *self = instance;
-    gz_force *force = &self->set.force;
-    GZ_TRY(gz_require_state_of(component, self->set.first, GZ_VEC3, &force->state));
-    GZ_TRY(find_manifold_hinges(self, component, GZ_TRIANGLES));
-    uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 4 * self->hinges.count);
-    GZ_NEED(corners && (self->laws = GZ_NEW(&engine->arena, hinge_law, self->hinges.count)));
-    force->stencil = (gz_stencil){corners, (uint32_t)self->hinges.count, .width = 4};
-    for (size_t i = 0; i < self->hinges.count; i++, corners += 4) {
-        const hinge *each = &self->hinges.items[i];
+static graze_status couple_hinges(gz_force *force, const hinge_list *list, gz_arena *arena) {
+    uint32_t *corners = GZ_NEW(arena, uint32_t, 4 * list->hinges.count);
+    GZ_NEED(corners);
+    force->stencil = (gz_stencil){corners, (uint32_t)list->hinges.count, .width = 4};
+    for (size_t i = 0; i < list->hinges.count; i++, corners += 4) {
+        const hinge *each = &list->hinges.items[i];
         corners[0] = each->first.beside[0];
         corners[1] = each->other.beside[0];
         corners[2] = each->first.ends[0];
         corners[3] = each->first.ends[1];
-        self->laws[i] = make_law(force->state->rest, corners, self->stiffness);
     }
     force->add_force = add_linear_forces;
     force->add_stiffness = add_linear_stiffness;
-    return gz_add_force(engine, force);
+    return GRAZE_OK;
+}
+
+static graze_status derive_linear(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
+    bending *self = instance;
+    const gz_force *force = &self->set.force;
+    GZ_NEED(self->laws = GZ_NEW(&engine->arena, hinge_law, force->stencil.count));
+    for (size_t i = 0; i < force->stencil.count; i++) {
+        self->laws[i] =
+            make_law(force->state->rest, force->stencil.corners + 4 * i, self->stiffness);
+    }
+    return GRAZE_OK;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    spring_set *set = instance;
+    const int variant = component->builder->variant;
+    if (variant == LINEAR) {
+        GZ_TRY(gz_require_state_of(component, set->first, GZ_VEC3, &set->force.state));
+    }
+    GZ_TRY(build_mesh_springs(set, component, engine));
+    hinge_list list = {.edges.width = 2};
+    graze_status status = find_hinges(&list, set->topology->mesh, variant, &engine->arena);
+    if (status == GRAZE_OK) {
+        status = variant == LINEAR ? couple_hinges(&set->force, &list, &engine->arena)
+                                   : finish_springs(set, engine, span_hinges(set, &list, variant));
+    }
+    gz_cell_set_free(&list.edges);
+    gz_array_free(&list.first_sides);
+    gz_array_free(&list.face_counts);
+    gz_array_free(&list.hinges);
+    return status;
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(bending, __VA_ARGS__)
 #define BENDING_ATTRIBUTES(stiffness_default, damping_default)                                     \
-    SPRING_ATTRIBUTES(bending), GZ_TOPOLOGY_LINK(bending, set.topology),                           \
+    SPRING_ATTRIBUTES(bending), GZ_TOPOLOGY_LINK(bending, set.topology_link),                      \
         ROW(stiffness, "stiffness", GRAZE_REAL, stiffness_default, "Of each spring.",              \
             .unit = "N/m"),                                                                        \
         ROW(damping, "damping", GRAZE_REAL, damping_default, "Of each spring.", .unit = "N s/m")
@@ -202,24 +219,25 @@ static const graze_attribute from_start[] = {BENDING_ATTRIBUTES("100", "5"),
                                              GZ_LACKING("localRange", "-1 -1")};
 static const graze_attribute linear[] = {
     SPRING_ATTRIBUTES(bending),
-    GZ_TOPOLOGY_LINK(bending, set.topology),
+    GZ_TOPOLOGY_LINK(bending, set.topology_link),
     ROW(stiffness, "bendingStiffness", GRAZE_REAL, "1", "Of the material.", .unit = "N m"),
     GZ_INERT("minDistValidity edgeInfo"),
 };
 
-#define BENDING(symbol, name, summary, table, ...)                                                 \
+#define BENDING(symbol, name, summary, table, kind)                                                \
     GZ_COMPONENT(symbol, bending, name, NULL, summary, table, .role = GZ_ROLE_FORCE,               \
-                 .release = release, .build = __VA_ARGS__)
+                 .variant = (kind), .build = build,                                                \
+                 .derive = (kind) == LINEAR ? derive_linear : derive_springs)
 BENDING(triangular_bending, "TriangularBendingSprings",
         "A spring across each edge with two triangles, slack in the rest shape.", from_rest,
-        build_manifold, .variant = GZ_TRIANGLES);
+        TRIANGULAR);
 BENDING(quadular_bending, "QuadularBendingSprings",
         "Two springs across each edge with two quads, slack in the rest shape.", from_rest,
-        build_manifold, .variant = GZ_QUADS);
+        QUADULAR);
 BENDING(triangle_bending, "TriangleBendingSprings",
         "A spring across each inner edge of triangles and split quads, slack at the start.",
-        from_start, build_triangle);
+        from_start, TRIANGLE);
 BENDING(quad_bending, "QuadBendingSprings",
-        "Two springs across each inner edge of quads, slack at the start.", from_start, build_quad);
+        "Two springs across each inner edge of quads, slack at the start.", from_start, QUAD);
 BENDING(linear_bending, "FastTriangularBendingSprings",
-        "A linear bending force that flattens each pair of triangles.", linear, build_linear);
+        "A linear bending force that flattens each pair of triangles.", linear, LINEAR);

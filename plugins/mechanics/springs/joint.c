@@ -181,7 +181,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     joint_set *self = instance;
     gz_force *force = &self->set.force;
     GZ_TRY(gz_require_state_of(component, self->set.first, GZ_RIGID3, &force->state));
-    GZ_TRY(start_springs(&self->set, component));
+    GZ_TRY(build_springs(instance, component, engine));
     GZ_NEED(gz_array_reserve(&self->joints, 1));
     GZ_TRY(read_joints(self));
     uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 2 * self->joints.count);
@@ -193,7 +193,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     force->stencil = (gz_stencil){corners, (uint32_t)self->joints.count, .width = 2};
     force->add_force = add_force;
     force->add_stiffness = add_stiffness;
-    return gz_add_force(engine, force);
+    return GRAZE_OK;
 }
 
 static void release(void *instance) {

@@ -41,10 +41,11 @@ static graze_status add_lists(listed *self) {
         return gz_refuse(self->set.force.source, "\"indices1\" has %zu points and \"indices2\" %zu",
                          self->first_ends.count, self->second_ends.count);
     }
+    const char *tension_flags = self->tension_only, *enabled_flags = self->enabled;
     bool tension_only = false, enabled = true;
     for (size_t i = 0; i < self->first_ends.count; i++) {
-        next_flag(&self->tension_only, &tension_only);
-        next_flag(&self->enabled, &enabled);
+        next_flag(&tension_flags, &tension_only);
+        next_flag(&enabled_flags, &enabled);
         const spring each = {self->first_ends.values[i],    self->second_ends.values[i],
                              value_for(self->stiffness, i), value_for(self->damping, i),
                              value_for(self->lengths, i),   .tension_only = tension_only};
@@ -53,11 +54,11 @@ static graze_status add_lists(listed *self) {
     return GRAZE_OK;
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
     listed *self = instance;
-    GZ_TRY(start_springs(&self->set, component));
-    GZ_TRY(self->records.count ? add_records(self) : add_lists(self));
-    return finish_springs(&self->set, engine);
+    return finish_springs(&self->set, engine,
+                          self->records.count ? add_records(self) : add_lists(self));
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(listed, __VA_ARGS__)
@@ -83,4 +84,4 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(listed_springs, listed, "SpringForceField",
              "StiffSpringForceField ParallelSpringForceField ParallelStiffSpringForceField",
              "Damped springs between listed points.", attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .release = release_springs);
+             .build = build_springs, .derive = derive);

@@ -61,10 +61,8 @@ static graze_status join_corners(meshed *self, const uint32_t *corners, uint32_t
     return GRAZE_OK;
 }
 
-static graze_status build_on_mesh(void *instance, gz_component *component, gz_engine *engine) {
-    meshed *self = instance;
-    const gz_topology *topology;
-    GZ_TRY(start_mesh_springs(&self->set, component, &topology));
+static graze_status list_on_mesh(meshed *self) {
+    const gz_topology *topology = self->set.topology;
     for (gz_cell_kind kind = GZ_EDGES; kind < GZ_CELL_KINDS; kind++) {
         const law unit = law_for(self, kind);
         const graze_indices cells = topology->mesh.cells[kind];
@@ -74,7 +72,7 @@ static graze_status build_on_mesh(void *instance, gz_component *component, gz_en
             GZ_TRY(join_corners(self, cells.values + i, width, unit));
         }
     }
-    return finish_springs(&self->set, engine);
+    return GRAZE_OK;
 }
 
 /* Joins every point to its neighbour one `step` away, if it has one. */
@@ -93,12 +91,9 @@ static bool join_neighbours(meshed *self, const gz_grid *grid, const int64_t ste
     return true;
 }
 
-static graze_status build_on_grid(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status list_on_grid(meshed *self, const gz_component *component) {
     static const gz_cell_kind by_axes[] = {GZ_EDGES, GZ_QUADS, GZ_HEXAHEDRA};
-    meshed *self = instance;
-    const gz_topology *topology;
-    self->set.topology = gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
-    GZ_TRY(start_mesh_springs(&self->set, component, &topology));
+    const gz_topology *topology = self->set.topology;
     if (!topology->grid || topology->grid->hexahedron_in_cell) {
         return gz_refuse(component,
                          "it needs a RegularGridTopology" GZ_HINT "use a MeshSpringForceField");
@@ -111,7 +106,22 @@ static graze_status build_on_grid(void *instance, gz_component *component, gz_en
             GZ_NEED(join_neighbours(self, topology->grid, step, unit));
         }
     }
-    return finish_springs(&self->set, engine);
+    return GRAZE_OK;
+}
+
+static graze_status derive_on_mesh(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
+    return finish_springs(instance, engine, list_on_mesh(instance));
+}
+
+static graze_status build_on_grid(void *instance, gz_component *component, gz_engine *engine) {
+    ((spring_set *)instance)->topology_link =
+        gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
+    return build_mesh_springs(instance, component, engine);
+}
+
+static graze_status derive_on_grid(void *instance, gz_component *component, gz_engine *engine) {
+    return finish_springs(instance, engine, list_on_grid(instance, component));
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(meshed, __VA_ARGS__)
@@ -127,7 +137,7 @@ static graze_status build_on_grid(void *instance, gz_component *component, gz_en
 
 static const graze_attribute mesh_attributes[] = {
     SPRING_ATTRIBUTES(meshed),
-    GZ_TOPOLOGY_LINK(meshed, set.topology),
+    GZ_TOPOLOGY_LINK(meshed, set.topology_link),
     LAW(all, "stiffness", "damping", "0", "0", "for every kind of element"),
     KIND(GZ_EDGES, "lines"),
     KIND(GZ_TRIANGLES, "triangles"),
@@ -154,7 +164,7 @@ static const graze_attribute grid_attributes[] = {
 
 GZ_COMPONENT(mesh_springs, meshed, "MeshSpringForceField", "ParallelMeshSpringForceField",
              "A spring between every two corners of each element.", mesh_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_on_mesh, .release = release_springs);
+             .role = GZ_ROLE_FORCE, .build = build_mesh_springs, .derive = derive_on_mesh);
 GZ_COMPONENT(grid_springs, meshed, "RegularGridSpringForceField", NULL,
              "Springs along the edges and diagonals of a regular grid.", grid_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_on_grid, .release = release_springs);
+             .role = GZ_ROLE_FORCE, .build = build_on_grid, .derive = derive_on_grid);

@@ -74,6 +74,15 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     gz_force *force = &self->force;
     force->source = component;
     GZ_TRY(gz_require_state(component, self->state, &force->state));
+    force->add_force = add_force;
+    force->add_stiffness = add_stiffness;
+    return gz_add_force(engine, force);
+}
+
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    rest_shape *self = instance;
+    gz_force *force = &self->force;
     GZ_TRY(gz_check_points(component, "points", self->points, force->state));
     const size_t count = self->points.count ? self->points.count : force->state->size;
     if (self->target) {
@@ -81,9 +90,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     force->stencil =
         (gz_stencil){self->points.count ? self->points.values : NULL, (uint32_t)count, .width = 1};
-    force->add_force = add_force;
-    force->add_stiffness = add_stiffness;
-    return gz_add_force(engine, force);
+    return GRAZE_OK;
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(rest_shape, __VA_ARGS__)
@@ -106,4 +113,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(rest_shape_springs, rest_shape, "RestShapeSpringsForceField", NULL,
              "Pulls points or frames towards their rest positions, or towards another state.",
-             attributes, .role = GZ_ROLE_FORCE, .build = build);
+             attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive);

@@ -8,27 +8,27 @@ enum {
     MOST_RUNS = 32
 };
 
-graze_status start_springs(spring_set *set, gz_component *component) {
+graze_status build_springs(void *instance, gz_component *component, gz_engine *engine) {
+    spring_set *set = instance;
     gz_force *force = &set->force;
     gz_state *second;
     force->source = component;
     set->shortest = 1e-9;
-    set->pairs.width = 2;
     GZ_TRY(gz_require_state(component, set->first, &force->state));
     const bool alone = !set->second && gz_written(component, "mstate");
     GZ_TRY(gz_require_state_of(component, alone ? set->first : set->second, force->state->kind,
                                &second));
     force->second = second != force->state ? second : NULL;
-    return GRAZE_OK;
+    return gz_add_force(engine, force);
 }
 
-graze_status start_mesh_springs(spring_set *set, gz_component *component,
-                                const gz_topology **topology) {
-    GZ_TRY(start_springs(set, component));
+graze_status build_mesh_springs(void *instance, gz_component *component, gz_engine *engine) {
+    spring_set *set = instance;
+    GZ_TRY(build_springs(set, component, engine));
     if (set->force.second) {
         return gz_refuse(component, "its two objects must be the same state");
     }
-    return gz_require_topology(component, set->topology, set->force.state, topology);
+    return gz_require_topology(component, set->topology_link, set->force.state, &set->topology);
 }
 
 double rest_distance(const spring_set *set, uint32_t a, uint32_t b) {
@@ -40,6 +40,7 @@ double rest_distance(const spring_set *set, uint32_t a, uint32_t b) {
 graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new) {
     const size_t known = set->pairs.corners.count;
     uint32_t number;
+    set->pairs.width = 2;
     GZ_NEED(gz_cell_set_add(&set->pairs, (uint32_t[]){a, b}, &number));
     *is_new = set->pairs.corners.count > known;
     return GRAZE_OK;
@@ -136,7 +137,7 @@ static graze_status sort_springs(const spring_set *set, uint32_t *corners) {
     return GRAZE_OK;
 }
 
-graze_status finish_springs(spring_set *set, gz_engine *engine) {
+static graze_status make_batches(spring_set *set, gz_engine *engine) {
     gz_force *force = &set->force;
     const size_t count = set->springs.count;
     uint32_t *corners = GZ_NEW(&engine->arena, uint32_t, 2 * count);
@@ -152,17 +153,16 @@ graze_status finish_springs(spring_set *set, gz_engine *engine) {
     force->stencil = (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2};
     set->runtime = &engine->runtime;
     set->runs = count_runs(set);
-    release_springs(set);
     force->add_force = add_force;
     force->add_stiffness = add_stiffness;
     force->add_both = add_both;
-    force->source->product = force;
-    return gz_add_force(engine, force);
+    return GRAZE_OK;
 }
 
-void release_springs(void *instance) {
-    spring_set *set = instance;
+graze_status finish_springs(spring_set *set, gz_engine *engine, graze_status listing) {
+    const graze_status status = listing == GRAZE_OK ? make_batches(set, engine) : listing;
     gz_array_free(&set->springs);
     gz_cell_set_free(&set->pairs);
     set->pairs = (gz_cell_set){0};
+    return status;
 }

@@ -20,12 +20,13 @@ typedef struct spring_batch {
 
 typedef struct spring_set {
     gz_force force;
-    gz_component *first, *second, *topology;
+    gz_component *first, *second, *topology_link;
+    const gz_topology *topology;
     double shortest; /* A spring this short has no direction, and does nothing. */
     spring_batch *batches;
     const gz_runtime *runtime;
     uint32_t runs; /* Of batches. No two even runs share a point, nor do two odd ones. */
-    /* While building. */
+    /* Until finish_springs. */
     GZ_ARRAY(spring) springs;
     gz_cell_set pairs;
 } spring_set;
@@ -43,15 +44,14 @@ static inline const gz_state *far_state(const spring_set *set) {
     return set->force.second ? set->force.second : set->force.state;
 }
 
-graze_status start_springs(spring_set *set, gz_component *component);
-/* For springs within one state: start_springs, and the topology that they follow. */
-graze_status start_mesh_springs(spring_set *set, gz_component *component,
-                                const gz_topology **topology);
+/* The `build` of springs between any points, and of those along a topology within one state. */
+graze_status build_springs(void *instance, gz_component *component, gz_engine *engine);
+graze_status build_mesh_springs(void *instance, gz_component *component, gz_engine *engine);
 double rest_distance(const spring_set *set, uint32_t a, uint32_t b);
 /* Whether this is the first time that the two points are asked about. */
 graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new);
-graze_status finish_springs(spring_set *set, gz_engine *engine);
-void release_springs(void *instance);
+/* Makes the batches, unless `listing` the springs has failed. Frees the lists either way. */
+graze_status finish_springs(spring_set *set, gz_engine *engine, graze_status listing);
 
 typedef struct spring_job {
     const spring_set *set;

@@ -16,7 +16,7 @@ typedef struct tableau {
     double node[4], weight[4];
 } tableau;
 
-/* By the number of stages, which is the tag's variant. */
+/* By the number of stages, which is the tag's variant. Euler's single stage needs none. */
 static const tableau tableaus[] = {
     [2] = {2, {0, 0.5}, {0, 1}},
     [4] = {4, {0, 0.5, 0.5, 1}, {1. / 6, 1. / 3, 1. / 3, 1. / 6}},
@@ -91,14 +91,18 @@ static graze_status advance_in_stages(gz_ode_solver *solver, gz_group *group, do
     return GRAZE_OK;
 }
 
+static void set_factors(gz_ode_solver *solver, double h) {
+    const explicit_solver *self = (explicit_solver *)solver;
+    solver->velocity_factor = h;
+    solver->position_factor = self->tableau->stages ? h * h / 2 : self->symplectic ? h * h : 0;
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
     explicit_solver *self = component->product = instance;
-    const double h = engine->world.dt;
     self->tableau = &tableaus[component->builder->variant];
-    const bool staged = self->tableau->stages > 1;
-    self->solver.advance = staged ? advance_in_stages : advance_euler;
-    self->solver.velocity_factor = h;
-    self->solver.position_factor = staged ? h * h / 2 : self->symplectic ? h * h : 0;
+    self->solver.advance = self->tableau->stages ? advance_in_stages : advance_euler;
+    self->solver.set_factors = set_factors;
     return GRAZE_OK;
 }
 

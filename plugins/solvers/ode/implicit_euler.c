@@ -56,15 +56,20 @@ static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, d
     return GRAZE_OK;
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    implicit_solver *self = component->product = instance;
-    const double h = engine->world.dt;
-    self->solver.advance = advance;
-    self->solver.implicit = true;
-    self->solver.velocity_factor = 1;
-    self->solver.position_factor = h;
-    self->solver.force_lead =
+static void set_factors(gz_ode_solver *solver, double h) {
+    const implicit_solver *self = (implicit_solver *)solver;
+    solver->velocity_factor = 1;
+    solver->position_factor = h;
+    solver->force_lead =
         (self->trapezoidal ? h / 2 : h) + (self->first_order ? 0 : self->damping.stiffness);
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    implicit_solver *self = component->product = instance;
+    self->solver.advance = advance;
+    self->solver.set_factors = set_factors;
+    self->solver.implicit = true;
     return GRAZE_OK;
 }
 

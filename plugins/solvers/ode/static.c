@@ -16,6 +16,7 @@ typedef struct newton {
 typedef struct static_solver {
     gz_ode_solver solver;
     newton newton;
+    const newton *rule; /* That, or its settings'. */
     gz_component *settings;
 } static_solver;
 
@@ -40,15 +41,15 @@ static graze_status search_line(const static_solver *self, gz_group *group, doub
     const double before = *size;
     double taken = 1;
     GZ_TRY(move_by(group, 1, size));
-    for (int32_t i = 1; i < self->newton.searches && !(*size < before); i++) {
-        GZ_TRY(move_by(group, taken * (self->newton.shrink - 1), size));
-        taken *= self->newton.shrink;
+    for (int32_t i = 1; i < self->rule->searches && !(*size < before); i++) {
+        GZ_TRY(move_by(group, taken * (self->rule->shrink - 1), size));
+        taken *= self->rule->shrink;
     }
     return *size < before || taken == 1 ? GRAZE_OK : move_by(group, 1 - taken, size);
 }
 
 static graze_status iterate(const static_solver *self, gz_group *group) {
-    const newton *rule = &self->newton;
+    const newton *rule = self->rule;
     double size;
     GZ_TRY(measure(group, &size));
     const double first = size;
@@ -99,8 +100,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     if (self->settings) {
         GZ_TRY(gz_build(self->settings));
-        self->newton = ((static_solver *)self->settings->instance)->newton;
     }
+    self->rule = &(self->settings ? (static_solver *)self->settings->instance : self)->newton;
     self->solver.advance = advance;
     self->solver.implicit = true;
     self->solver.position_factor = 1;
