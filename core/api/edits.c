@@ -1,7 +1,17 @@
-/* The public calls that add to a simulation and remove from it. */
+/* The public calls that add to a simulation, remove from it and set its attributes. */
 #include "base/cpu.h"
+#include "scene/change.h"
 #include "scene/edit.h"
 #include "scene/spawn.h"
+
+static graze_status require_running(graze_simulation *simulation) {
+    if (simulation->failure != GRAZE_OK) {
+        gz_say(&simulation->engine.runtime.report, GRAZE_ERROR,
+               (gz_place){simulation->graph->scene_path, 0},
+               "the simulation cannot be changed after a failed step");
+    }
+    return simulation->failure;
+}
 
 /* With a null `xml` it removes the node. */
 static graze_status edit(graze_simulation *simulation, const char *path, const char *xml) {
@@ -9,10 +19,7 @@ static graze_status edit(graze_simulation *simulation, const char *path, const c
     gz_report *report = &graph->runtime->report;
     const gz_place scene = {graph->scene_path, 0};
     gz_node *node;
-    if (simulation->failure != GRAZE_OK) {
-        gz_say(report, GRAZE_ERROR, scene, "the simulation cannot be changed after a failed step");
-        return simulation->failure;
-    }
+    GZ_TRY(require_running(simulation));
     if (!path || !*path) {
         return gz_error(report, scene,
                         "no node is given" GZ_HINT
@@ -39,4 +46,16 @@ graze_status graze_add(graze_simulation *simulation, const char *parent, const c
 graze_status graze_remove(graze_simulation *simulation, const char *node) {
     return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
                        edit(simulation, node, NULL));
+}
+
+graze_status graze_set_attribute(graze_simulation *simulation, const char *key, const char *value) {
+    gz_report *report = &simulation->engine.runtime.report;
+    GZ_TRY(require_running(simulation));
+    if (!key || !value) {
+        return gz_error(report, GZ_NOWHERE, "the %s given is null", key ? "value" : "key");
+    }
+    const uint64_t mode = gz_enter_float_mode();
+    const graze_status status = gz_set_attribute(simulation, key, value);
+    gz_restore_float_mode(mode);
+    return gz_conclude(report, GZ_NOWHERE, status);
 }

@@ -73,6 +73,12 @@ typedef struct gz_builder {
      * component; for a stage in every epoch; and for a part of the mechanics again whenever they
      * change. */
     graze_status (*prepare)(void *self, gz_component *component, gz_engine *engine);
+    /* The attributes that may be set in a run, by their first names. A new value is read into the
+     * instance, or with GZ_BUILD_ONLY into one of defaults. Then `change` takes it over, and
+     * `derive` and `prepare` run. What `change` writes elsewhere, it gives to gz_remember first. */
+    const char *changeable;
+    graze_status (*change)(void *self, gz_component *component, gz_engine *engine,
+                           const graze_attribute *attribute);
     /* Frees what is not in the engine's arena. Called if `build` was, even if that failed. */
     void (*release)(void *self);
     /* All that it carries from step to step, as a chunk of a checkpoint. */
@@ -123,6 +129,7 @@ struct gz_component {
     void *product;
     gz_setting *settings;      /* While loading. */
     struct gz_change *changes; /* The attributes that were set in the run. */
+    gz_arena *tables;          /* What it has derived from those, or null. */
     uint64_t given[2];         /* A bit for each row of its table that the scene set or linked. */
     uint32_t setting_count;
     uint32_t ordinal; /* The slot of a state or model. */

@@ -95,6 +95,10 @@ static void free_changes(gz_change **list) {
 static void release(gz_component *component) {
     gz_release_component(component);
     free_changes(&component->changes);
+    if (component->tables) {
+        gz_arena_free(component->tables);
+        gz_free(component->tables);
+    }
 }
 
 static void free_edit(gz_graph *graph, gz_edit *edit) {

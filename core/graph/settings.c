@@ -104,10 +104,12 @@ static graze_status copy_linked(gz_component *component, const graze_attribute *
                                 const gz_component *target, const graze_attribute *source) {
     gz_parsing parsing = {.arena = component->node->graph->arena};
     mark_given(component, attribute);
-    return report_parsing(
+    GZ_TRY(report_parsing(
         component, attribute->name,
         gz_copy_attribute(attribute, component->instance, source, target->instance, &parsing),
-        &parsing);
+        &parsing));
+    /* A list is shared, unless the next change of its source may free it. */
+    return target->tables ? gz_own_value(attribute, component->instance, parsing.arena) : GRAZE_OK;
 }
 
 static graze_status build_source(const gz_component *component, gz_component *target,
@@ -182,6 +184,15 @@ static graze_status apply(gz_component *component, const gz_setting *setting) {
                           gz_parse_attribute(attribute, text, component->instance, &parsing),
                           &parsing));
     return attribute->type == GRAZE_FILE ? find_file(component, attribute) : GRAZE_OK;
+}
+
+graze_status gz_apply_again(gz_component *component, const graze_attribute *attribute,
+                            const char *value) {
+    const size_t row = row_of(component, attribute);
+    component->given[row / 64] &= ~((uint64_t)1 << row % 64);
+    memcpy(field_of(component, attribute),
+           (const char *)component->class->defaults + attribute->offset, gz_field_size(attribute));
+    return apply(component, &(gz_setting){attribute->name, value});
 }
 
 static const graze_attribute *namesake(const graze_attribute *attribute, const gz_component *in) {

@@ -5,6 +5,9 @@
 
 /* Reports every fault that it can. Builds the components that values are linked to. */
 graze_status gz_apply_settings(gz_component *component);
+/* Reads one value as if the scene had written it in place of the old one. */
+graze_status gz_apply_again(gz_component *component, const graze_attribute *attribute,
+                            const char *value);
 /* For a component that is never built: warns of each file that it names and that is missing. */
 graze_status gz_warn_of_missing_files(const gz_component *component);
 

@@ -364,6 +364,22 @@ graze_status gz_copy_attribute(const graze_attribute *attribute, void *instance,
                    gz_describe_type(source, theirs));
 }
 
+graze_status gz_own_value(const graze_attribute *attribute, void *instance, gz_arena *arena) {
+    void *field = (char *)instance + attribute->offset;
+    graze_reals *reals = field;
+    graze_indices *indices = field;
+    const char **text = field;
+    if (attribute->type == GRAZE_REALS && reals->count) {
+        GZ_NEED(reals->values = gz_arena_copy(arena, reals->values, reals->count, sizeof(double)));
+    } else if (attribute->type == GRAZE_INDICES && indices->count) {
+        GZ_NEED(indices->values =
+                    gz_arena_copy(arena, indices->values, indices->count, sizeof(uint32_t)));
+    } else if (attribute->type == GRAZE_TEXT && *text) {
+        GZ_NEED(*text = gz_arena_text(arena, *text, strlen(*text)));
+    }
+    return GRAZE_OK;
+}
+
 const char *gz_describe_type(const graze_attribute *attribute, char text[GZ_PROBLEM_SIZE]) {
     static const char *const names[] = {[GRAZE_IGNORED] = "ignored",
                                         [GRAZE_BOOL] = "true or false",

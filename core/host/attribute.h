@@ -20,6 +20,7 @@ enum {
     GZ_AS_WRITTEN = 1 << 12,    /* A text that is no link even if it starts with @. */
     /* Newer than the first release, so a near miss of its name stays a warning. */
     GZ_ADDED_LATER = 1 << 13,
+    GZ_IN_STATE = 1 << 14, /* A position or velocity: checkpoints need no record of its change. */
 };
 /* In the flags of a GZ_LINK: the role that its target must have. */
 #define GZ_LINK_TO(role) ((uint32_t)(role) << 24)
@@ -52,5 +53,7 @@ graze_status gz_parse_attribute(const graze_attribute *attribute, const char *te
 graze_status gz_copy_attribute(const graze_attribute *attribute, void *instance,
                                const graze_attribute *source, const void *source_instance,
                                gz_parsing *parsing);
+/* Points a list or a text at a copy in this arena. */
+graze_status gz_own_value(const graze_attribute *attribute, void *instance, gz_arena *arena);
 /* Such as "number", "3 numbers" or "list of indices". Returns `text`. */
 const char *gz_describe_type(const graze_attribute *attribute, char text[GZ_PROBLEM_SIZE]);

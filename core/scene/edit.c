@@ -181,6 +181,7 @@ void gz_end_epoch(graze_simulation *simulation) {
     clear(&world->changes.states);
     clear(&world->changes.models);
     world->changes.mechanics = world->changes.settings = world->changes.undo = false;
+    world->changes.attributes_only = false;
     graph->stages_prepared = false;
     graph->state_slots = world->states.count;
     graph->model_slots = world->models.count;

@@ -92,11 +92,14 @@ static void save_edit(gz_archive *archive, const gz_world *world, const gz_edit 
 }
 
 static void save_changes(gz_archive *archive, gz_node *node, const gz_change *change) {
-    for (; change; change = change->next) {
+    if (change) {
         save_number(archive, 1);
         save_address(archive, node, change->component);
+    }
+    for (; change; change = change->next) {
         save_text(archive, change->setting.name);
         save_text(archive, change->setting.value);
+        save_number(archive, change->next != NULL);
     }
 }
 

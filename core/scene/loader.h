@@ -1,6 +1,7 @@
 /* What the steps of one load share. */
 #pragma once
 
+#include "base/words.h"
 #include "graph/graph.h"
 #include "graph/spawn.h"
 #include "scene/expand/expression.h"
@@ -35,6 +36,13 @@ graze_status gz_expand(gz_loader *loader, gz_element *root, const gz_spawn *spaw
 
 /* The value that the caller gave this Param, or null. */
 const char *gz_param_override(gz_loader *loader, const char *name);
+/* What the part of a key before its last dot names: a node, if that has this attribute, or null; */
+gz_node *gz_node_of_key(gz_graph *graph, gz_word target, const char *attribute);
+/* components of a class; or, within a node, one of this name or class. */
+bool gz_is_of_class(const gz_component *component, const char *name);
+bool gz_is_called(const gz_component *component, const char *name);
+/* An error, with a suggestion, unless a key may name this attribute. */
+graze_status gz_require_attribute(const gz_component *component, const char *name);
 graze_status gz_override_nodes(gz_loader *loader);
 graze_status gz_override_components(gz_loader *loader);
 

@@ -31,17 +31,21 @@ static bool address_of(const gz_override *override, address *found) {
     return dot;
 }
 
+gz_node *gz_node_of_key(gz_graph *graph, gz_word target, const char *attribute) {
+    if (!gz_find_attribute(&gz_language[GZ_TAG_NODE].about, attribute)) {
+        return NULL;
+    }
+    return gz_word_is(target, "Node") ? graph->root
+           : *target.text == '/'      ? gz_node_at(graph->root, target.text, target.length)
+                                      : NULL;
+}
+
 graze_status gz_override_nodes(gz_loader *loader) {
     gz_graph *graph = loader->graph;
     for (size_t i = 0; i < loader->override_count; i++) {
         address to;
-        if (!address_of(&loader->context->overrides.items[i], &to) ||
-            !gz_find_attribute(&gz_language[GZ_TAG_NODE].about, to.setting.name)) {
-            continue;
-        }
-        gz_node *node = gz_word_is(to.target, "Node") ? graph->root
-                        : *to.target.text == '/'
-                            ? gz_node_at(graph->root, to.target.text, to.target.length)
+        gz_node *node = address_of(&loader->context->overrides.items[i], &to)
+                            ? gz_node_of_key(graph, to.target, to.setting.name)
                             : NULL;
         if (node && node->edit == graph->edit) {
             gz_setting *setting = gz_arena_copy(&graph->loading, &to.setting, 1, sizeof *setting);
@@ -53,26 +57,35 @@ graze_status gz_override_nodes(gz_loader *loader) {
     return GRAZE_OK;
 }
 
-static bool is_of_class(const gz_component *component, const char *name) {
+bool gz_is_of_class(const gz_component *component, const char *name) {
     const graze_component *about = &component->class->about;
     return strcmp(about->name, name) == 0 || gz_word_index(about->aliases, name) >= 0;
 }
 
-static graze_status set_attribute(gz_loader *loader, size_t index, gz_component *component,
-                                  gz_setting setting) {
+bool gz_is_called(const gz_component *component, const char *name) {
+    return (component->name && strcmp(component->name, name) == 0) ||
+           gz_is_of_class(component, name);
+}
+
+graze_status gz_require_attribute(const gz_component *component, const char *name) {
     const graze_component *about = &component->class->about;
-    loader->override_used[index] = true;
-    if (gz_find_attribute(about, setting.name) ||
-        gz_word_index("template src", setting.name) >= 0) {
-        return gz_replace_setting(loader->graph, component, setting);
+    if (gz_find_attribute(about, name) || gz_word_index("template src", name) >= 0) {
+        return GRAZE_OK;
     }
-    gz_suggestion suggestion = {.wanted = setting.name};
+    gz_suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < about->attribute_count; i++) {
         gz_suggest(&suggestion, about->attributes[i].name);
     }
     char hint[GZ_HINT_SIZE];
-    return gz_refuse(component, "there is no attribute \"%s\" to set" GZ_HINT "%s", setting.name,
+    return gz_refuse(component, "there is no attribute \"%s\" to set" GZ_HINT "%s", name,
                      gz_suggestion_hint(&suggestion, hint));
+}
+
+static graze_status set_attribute(gz_loader *loader, size_t index, gz_component *component,
+                                  gz_setting setting) {
+    loader->override_used[index] = true;
+    GZ_TRY(gz_require_attribute(component, setting.name));
+    return gz_replace_setting(loader->graph, component, setting);
 }
 
 static graze_status apply(gz_loader *loader, size_t index, address to) {
@@ -81,7 +94,7 @@ static graze_status apply(gz_loader *loader, size_t index, address to) {
     GZ_NEED(target);
     if (*target != '/') {
         for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
-            if (is_of_class(at, target)) {
+            if (gz_is_of_class(at, target)) {
                 GZ_TRY(set_attribute(loader, index, at, to.setting));
             }
         }
@@ -90,8 +103,7 @@ static graze_status apply(gz_loader *loader, size_t index, address to) {
     const char *name = strrchr(target, '/') + 1;
     const gz_node *node = gz_node_at(graph->root, target, (size_t)(name - target));
     for (gz_component *at = node ? node->components : NULL; at; at = at->next) {
-        if (at->edit == graph->edit &&
-            ((at->name && strcmp(at->name, name) == 0) || is_of_class(at, name))) {
+        if (at->edit == graph->edit && gz_is_called(at, name)) {
             return set_attribute(loader, index, at, to.setting);
         }
     }

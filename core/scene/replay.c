@@ -1,6 +1,7 @@
 /* Making the journal's edits again. journal.c writes it. */
 #include "base/cpu.h"
 #include "graph/spawn.h"
+#include "scene/change.h"
 #include "scene/edit.h"
 #include "scene/journal.h"
 #include "scene/message_filter.h"
@@ -116,14 +117,22 @@ static graze_status replay_edit(graze_simulation *simulation, gz_archive *archiv
     return graph->engine->world.changes.mechanics ? gz_commit(simulation) : GRAZE_OK;
 }
 
-static graze_status replay_change(graze_simulation *simulation, gz_archive *archive) {
+static graze_status replay_changes(graze_simulation *simulation, gz_archive *archive) {
     gz_node *node;
     gz_component *component;
     GZ_TRY(read_address(simulation->graph, archive, &node, &component));
-    const char *name = read_text(archive), *value = read_text(archive);
-    GZ_TRY(archive->status);
-    return gz_error(&simulation->engine.runtime.report, node->place,
-                    "\"%s\" cannot be set to \"%s\" in a run", name, value);
+    GZ_ARRAY(gz_setting) settings = {0};
+    bool enough = true;
+    do {
+        const char *name = read_text(archive);
+        enough = gz_array_push(&settings, (gz_setting){name, read_text(archive)});
+    } while (enough && read_number(archive));
+    graze_status status = enough ? archive->status : GRAZE_OUT_OF_MEMORY;
+    if (status == GRAZE_OK) {
+        status = gz_change_attributes(simulation, component, settings.items, settings.count);
+    }
+    gz_array_free(&settings);
+    return status;
 }
 
 static graze_status replay(graze_simulation *simulation, gz_archive *archive) {
@@ -145,7 +154,7 @@ static graze_status replay(graze_simulation *simulation, gz_archive *archive) {
         }
     }
     while (read_number(archive)) {
-        GZ_TRY(replay_change(simulation, archive));
+        GZ_TRY(replay_changes(simulation, archive));
     }
     return archive->status;
 }

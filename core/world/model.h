@@ -14,6 +14,7 @@ enum {
     /* Under a RigidBody or with no state: one shape or one rigid mesh, at `local`. */
     GZ_MODEL_PLACED = 32,
     GZ_MODEL_NO_RESPONSE = 64, /* Its contacts are found, and push nothing. */
+    GZ_MODEL_OBSTACLE = 128,   /* Its own tag says simulated="0", whatever its body's motion. */
 };
 
 /* The elements of a point, line or triangle model, or the edges under Vec3 capsules. */

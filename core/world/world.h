@@ -27,7 +27,8 @@ typedef struct gz_changes {
     bool
         mechanics; /* A MechanicalObject, or a component that acts on one, came, went or changed. */
     bool settings; /* Gravity, dt or an attribute of a stage changed. */
-    bool undo;     /* It takes back the epoch before, which failed. No `prepare` may fail now. */
+    bool attributes_only; /* Nothing came or went, so the states stay where they lie. */
+    bool undo; /* It takes back the epoch before, which failed. No `prepare` may fail now. */
 } gz_changes;
 
 typedef struct gz_world {

@@ -63,6 +63,9 @@ graze_status graze_add(graze_simulation *simulation, const char *parent, const c
 /* Removes a node, what is below it, and the joints that hold it. If memory runs out while a
  * deformable object is removed, the simulation is left as after a failed step. */
 graze_status graze_remove(graze_simulation *simulation, const char *node);
+/* Sets an attribute by a key of graze_context_override, on all its matches or on none. `graze
+ * describe` marks those that can change in a run. A state's pointers stay good. */
+graze_status graze_set_attribute(graze_simulation *simulation, const char *key, const char *value);
 
 /* A checkpoint in memory, with the bytes of one in a file. Release it with graze_checkpoint_free.
  */

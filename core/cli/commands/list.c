@@ -7,7 +7,8 @@ static void print_kind(const char *kind) {
     printf("%s:\n", kind);
 }
 
-static void print_line(const graze_component *about) {
+static void print_line(const gz_class *class) {
+    const graze_component *about = &class->about;
     printf("  %-38s %s\n", about->name, about->summary);
 }
 

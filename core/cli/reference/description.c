@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "graph/graph.h"
 #include "output/json.h"
+#include "scene/change.h"
 #include "scene/language.h"
 
 #include <ctype.h>
@@ -89,6 +90,7 @@ void gz_print_class(const gz_class *class) {
                    row->unit ? "; in " : "", or_empty(row->unit), row->fallback ? "; default " : "",
                    or_empty(row->fallback));
             print_words("; also called ", row->aliases, "", &aliases);
+            fputs(gz_is_changeable(class, row) ? "; can change in a run" : "", stdout);
             printf("\n      %s\n", or_empty(row->help));
         }
     }
@@ -102,7 +104,8 @@ static void print_cell(const char *text) {
     fputs(" | ", stdout);
 }
 
-static void print_section(const graze_component *about) {
+static void print_section(const gz_class *class) {
+    const graze_component *about = &class->about;
     printf("\n### %s\n\n%s\n", about->name, about->summary);
     const char *heading =
         "\n| Attribute | Takes | Default | Unit | Meaning |\n|---|---|---|---|---|\n";
@@ -121,11 +124,18 @@ static void print_section(const graze_component *about) {
             printf("%s |\n", or_empty(row->help));
         }
     }
+    size_t printed = 0;
+    for (size_t i = 0; i < about->attribute_count; i++) {
+        if (gz_is_changeable(class, &about->attributes[i])) {
+            print_words("\nCan change in a run: ", about->attributes[i].name, "`", &printed);
+        }
+    }
+    fputs(printed ? ".\n" : "", stdout);
     print_other_names(about, "`");
 }
 
 void gz_print_by_kind(const gz_classes *classes, void (*heading)(const char *kind),
-                      void (*entry)(const graze_component *about)) {
+                      void (*entry)(const gz_class *class)) {
     for (gz_role role = GZ_ROLES - 1; role > GZ_ROLE_ANY; role--) {
         const char *kind = gz_role_name(role);
         bool headed = false;
@@ -137,7 +147,7 @@ void gz_print_by_kind(const gz_classes *classes, void (*heading)(const char *kin
                 heading(kind);
             }
             headed = true;
-            entry(&classes->items[i]->about);
+            entry(classes->items[i]);
         }
     }
 }
@@ -152,7 +162,7 @@ void gz_print_reference(const gz_classes *classes) {
         "Written by `scripts/generate-docs` from the attribute tables. `graze describe NAME` shows "
         "one entry.\n\n## Structure");
     for (size_t i = 0; i < GZ_LANGUAGE_TAGS; i++) {
-        print_section(&gz_language[i].about);
+        print_section(&gz_language[i]);
     }
     gz_print_by_kind(classes, print_chapter, print_section);
 }
@@ -173,11 +183,12 @@ json_t *gz_class_json(const gz_class *class) {
         char values[GZ_PROBLEM_SIZE];
         if (*row->name) {
             attributes = gz_json_append(
-                attributes, json_pack("{so so so so so so}", "name", gz_json_text(row->name),
-                                      "aliases", words_json(row->aliases), "type",
-                                      gz_json_text(describe_values(row, values)), "default",
-                                      gz_json_text(row->fallback), "unit", gz_json_text(row->unit),
-                                      "help", gz_json_text(row->help)));
+                attributes,
+                json_pack("{so so so so so so sb}", "name", gz_json_text(row->name), "aliases",
+                          words_json(row->aliases), "type",
+                          gz_json_text(describe_values(row, values)), "default",
+                          gz_json_text(row->fallback), "unit", gz_json_text(row->unit), "help",
+                          gz_json_text(row->help), "changeable", gz_is_changeable(class, row)));
         }
     }
     return json_pack("{so ss so so so}", "name", gz_json_text(about->name), "kind", kind_of(class),

@@ -13,7 +13,7 @@ graze_status gz_require_tag(gz_registry *registry, gz_report *report, const char
 void gz_print_class(const gz_class *class);
 /* Calls `heading` for each kind that has classes, and then `entry` for each of those. */
 void gz_print_by_kind(const gz_classes *classes, void (*heading)(const char *kind),
-                      void (*entry)(const graze_component *about));
+                      void (*entry)(const gz_class *class));
 /* Every tag, by kind, as docs/components.md has it. */
 void gz_print_reference(const gz_classes *classes);
 /* Null if memory runs out. */

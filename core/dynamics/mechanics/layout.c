@@ -200,6 +200,13 @@ graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier) {
         const gz_state *output = mechanics->mappings.items[i]->output;
         end = after_gap(advanced(end, output->kind, output->size));
     }
+    if (engine->world.changes.attributes_only) {
+        const size_t length = engine->world.deformable_positions + SPARE_NUMBERS;
+        GZ_NEED(mechanics->work.warm_start = gz_arena_copy(
+                    &mechanics->arena, earlier->work.warm_start, length, sizeof(double)));
+        /* A projection may stop its points. */
+        return gz_remember(engine, engine->world.v, end.velocity * sizeof(double));
+    }
     relocation move = {engine, engine->world, earlier->work.warm_start, NULL};
     GZ_TRY(allocate_arrays(engine, end, body_slots_needed(engine)));
     GZ_NEED(move.warm_start = mechanics->work.warm_start = gz_new_vector(engine));

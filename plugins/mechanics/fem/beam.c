@@ -150,4 +150,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(beam_fem, beams, "BeamFEMForceField", NULL,
              "Elastic beams along the edges between rigid frames.", attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive,
+             .changeable = "youngModulus poissonRatio radius radiusInner rayleighStiffness");

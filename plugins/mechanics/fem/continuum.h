@@ -39,6 +39,10 @@ graze_status build_corotational(void *instance, gz_component *component, gz_engi
         GZ_LACKING("stiffnessMatrices", ""),                                                       \
         GZ_INERT("initialPoints gatherPt gatherBsize hexahedronInfo assembling")
 
-#define CONTINUUM(symbol, name, aliases, summary, table, ...)                                      \
-    GZ_COMPONENT(symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,          \
-                 .build = build_corotational, .derive = derive_continuum, .variant = __VA_ARGS__)
+#define CONTINUUM(symbol, name, aliases, summary, table, ...)                                                                                    \
+    GZ_COMPONENT(                                                                                                                                \
+        symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,                                                                 \
+        .build = build_corotational, .derive = derive_continuum,                                                                                 \
+        .changeable =                                                                                                                            \
+            "youngModulus poissonRatio thickness localStiffnessFactor plasticMaxThreshold plasticYieldThreshold plasticCreep rayleighStiffness", \
+        .variant = __VA_ARGS__)

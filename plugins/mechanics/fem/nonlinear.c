@@ -87,13 +87,16 @@ static const graze_attribute biquadratic_attributes[] = {
 GZ_COMPONENT(hyperelastic_fem, nonlinear, "TetrahedronHyperelasticityFEMForceField",
              "StandardTetrahedralFEMForceField", "A hyperelastic solid of tetrahedra.",
              solid_attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive,
-             .variant = SOLID);
+             .variant = SOLID, .changeable = "ParameterSet rayleighStiffness");
 GZ_COMPONENT(linear_membrane, nonlinear, "TriangularTensorMassForceField", NULL,
              "A membrane of linear triangles, for small motions.", linear_attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = DISPLACEMENTS);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = DISPLACEMENTS,
+             .changeable = "youngModulus poissonRatio rayleighStiffness");
 GZ_COMPONENT(quadratic_membrane, nonlinear, "TriangularQuadraticSpringsForceField", NULL,
              "A membrane of coupled springs on the lengths of edges.", quadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = LENGTHS);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = LENGTHS,
+             .changeable = "youngModulus poissonRatio rayleighStiffness");
 GZ_COMPONENT(biquadratic_membrane, nonlinear, "TriangularBiquadraticSpringsForceField", NULL,
              "A Saint Venant-Kirchhoff membrane of triangles.", biquadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = SQUARED_LENGTHS);
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = SQUARED_LENGTHS,
+             .changeable = "youngModulus poissonRatio rayleighStiffness");

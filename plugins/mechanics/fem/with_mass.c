@@ -87,4 +87,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(massive_hexahedra, solid_with_mass, "HexahedronFEMForceFieldAndMass",
              "HexahedralFEMForceFieldAndMass", "An elastic solid of hexahedra, and its mass.",
-             attributes, .role = GZ_ROLE_MASS, .build = build, .derive = derive);
+             attributes, .role = GZ_ROLE_MASS, .build = build, .derive = derive,
+             .changeable = "youngModulus poissonRatio density rayleighMass rayleighStiffness");

@@ -68,7 +68,9 @@ static const graze_attribute diagonal_attributes[] = {
 
 GZ_COMPONENT(uniform_damping, drag, "UniformVelocityDampingForceField", NULL,
              "The same drag on every point.", uniform_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive);
+             .build = build, .derive = derive,
+             .changeable = "dampingCoefficient implicit rayleighStiffness");
 GZ_COMPONENT(diagonal_damping, drag, "DiagonalVelocityDampingForceField", NULL,
              "Implicit drag, by point and axis.", diagonal_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive);
+             .build = build, .derive = derive,
+             .changeable = "dampingCoefficient rayleighStiffness");

@@ -101,7 +101,9 @@ static const graze_attribute keyed_attributes[] = {
 
 GZ_COMPONENT(constant_force, external_force, "ConstantForceField", NULL,
              "A constant force on some points.", constant_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = check_constant);
+             .build = build, .derive = check_constant,
+             .changeable = "indices indexFromEnd forces totalForce");
 GZ_COMPONENT(keyed_force, external_force, "LinearForceField", NULL,
              "A force on some points that changes linearly between key times.", keyed_attributes,
-             .role = GZ_ROLE_FORCE, .variant = KEYED, .build = build, .derive = check_keyed);
+             .role = GZ_ROLE_FORCE, .variant = KEYED, .build = build, .derive = check_keyed,
+             .changeable = "points times forces force");

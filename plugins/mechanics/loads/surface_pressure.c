@@ -225,9 +225,12 @@ static const graze_attribute attributes[] = {
         "If not zero, weigh each triangle by how it faces this way.", .width = 3),
 };
 
-GZ_COMPONENT(surface_pressure, pressure_field, "SurfacePressureForceField", NULL,
-             "A pressure along the present normals of a surface.", attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .archive = archive, .archive_version = 1);
+GZ_COMPONENT(
+    surface_pressure, pressure_field, "SurfacePressureForceField", NULL,
+    "A pressure along the present normals of a surface.", attributes, .role = GZ_ROLE_FORCE,
+    .build = build, .archive = archive, .archive_version = 1,
+    .changeable =
+        "pressure min max pulseMode pressureLowerBound pressureSpeed volumeConservationMode mainDirection rayleighStiffness");
 
 static const graze_attribute fluid_attributes[] = {
     LOAD_ATTRIBUTES(pressure_field),
@@ -246,4 +249,5 @@ static const graze_attribute fluid_attributes[] = {
 
 GZ_COMPONENT(fluid_pressure, pressure_field, "TaitSurfacePressureForceField", NULL,
              "The pressure of a fluid that a surface encloses.", fluid_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_fluid);
+             .role = GZ_ROLE_FORCE, .build = build_fluid,
+             .changeable = "p0 B gamma injectedVolume maxInjectionRate rayleighStiffness");

@@ -152,10 +152,13 @@ static const graze_attribute quad_attributes[] = {TRACTION_ATTRIBUTES("quadList"
 
 GZ_COMPONENT(edge_pressure, traction, "EdgePressureForceField", NULL,
              "A constant force along some edges.", edge_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .variant = GZ_EDGES);
+             .build = build, .derive = derive, .variant = GZ_EDGES,
+             .changeable = "pressure edgeIndices normal dmin dmax edges p_intensity binormal");
 GZ_COMPONENT(triangle_pressure, traction, "TrianglePressureForceField", NULL,
              "A constant force over some triangles.", triangle_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .variant = GZ_TRIANGLES);
+             .build = build, .derive = derive, .variant = GZ_TRIANGLES,
+             .changeable = "pressure triangleList normal dmin dmax useConstantForce cauchyStress");
 GZ_COMPONENT(quad_pressure, traction, "QuadPressureForceField", NULL,
              "A constant force over some quads.", quad_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .variant = GZ_QUADS);
+             .build = build, .derive = derive, .variant = GZ_QUADS,
+             .changeable = "pressure quadList normal dmin dmax");

@@ -187,8 +187,10 @@ static const graze_attribute consistent_attributes[] = {
 
 GZ_COMPONENT(diagonal_mass, element_mass, "DiagonalMass", NULL,
              "Each element shares its mass equally among its corners.", diagonal_attributes,
-             .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive);
+             .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive,
+             .changeable = MASS_CHANGEABLE "massDensity");
 GZ_COMPONENT(mesh_matrix_mass, element_mass, "MeshMatrixMass", NULL,
              "The consistent mass of the elements, which couples the ends of each edge.",
              consistent_attributes, .role = GZ_ROLE_MASS, .variant = CONSISTENT,
-             .build = build_mass, .derive = derive);
+             .build = build_mass, .derive = derive,
+             .changeable = MASS_CHANGEABLE "massDensity lumping");

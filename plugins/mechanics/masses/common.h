@@ -23,6 +23,8 @@ typedef struct mass_settings {
                  "Add gravity to the velocity, outside the solve."),                               \
         GZ_STATE_LINK(instance, settings.state), GZ_INERT("rayleighStiffness isCompliance")
 
+#define MASS_CHANGEABLE "totalMass vertexMass rayleighMass separateGravity "
+
 /* The `build` of every mass. */
 static inline graze_status build_mass(void *instance, gz_component *component, gz_engine *engine) {
     mass_settings *settings = instance;

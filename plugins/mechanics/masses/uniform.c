@@ -91,4 +91,5 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(uniform_mass, uniform, "UniformMass", NULL, "The same mass on each point or frame.",
-             attributes, .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive);
+             attributes, .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive,
+             .changeable = MASS_CHANGEABLE "indices");

@@ -97,14 +97,17 @@ static const graze_attribute rotation_attributes[] = {
     ROW(locked[2], "FixedZRotation", GRAZE_BOOL, "0", "Keep the first twist about z."),
 };
 
+#define FIXED_CHANGEABLE "indices fixAll activate_projectVelocity"
+
 PROJECTION(fixed_points, fixed, "Fixed", "Keeps points from accelerating.", fixed_attributes,
-           .build = build, .derive = derive, .variant = ALL_AXES);
+           .build = build, .derive = derive, .variant = ALL_AXES, .changeable = FIXED_CHANGEABLE);
 PROJECTION(partly_fixed_points, fixed, "PartialFixed",
            "Keeps points from accelerating along some axes.", partial_attributes, .build = build,
-           .derive = derive, .variant = ALL_AXES);
+           .derive = derive, .variant = ALL_AXES,
+           .changeable = FIXED_CHANGEABLE " fixedDirections");
 PROJECTION(fixed_translation, fixed, "FixedTranslation",
            "Keeps the centres of frames from accelerating.", fixed_attributes, .build = build,
-           .derive = derive, .variant = LINEAR_AXES);
+           .derive = derive, .variant = LINEAR_AXES, .changeable = FIXED_CHANGEABLE);
 PROJECTION(fixed_rotation, fixed, "FixedRotation",
            "Keeps frames from turning about some axes; without indices, all of them.",
            rotation_attributes, .build = build_rotation);

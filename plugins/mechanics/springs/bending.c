@@ -226,6 +226,7 @@ static const graze_attribute linear[] = {
 
 #define BENDING(symbol, name, summary, table, kind)                                                \
     GZ_COMPONENT(symbol, bending, name, NULL, summary, table, .role = GZ_ROLE_FORCE,               \
+                 .changeable = "stiffness damping bendingStiffness rayleighStiffness",             \
                  .variant = (kind), .build = build,                                                \
                  .derive = (kind) == LINEAR ? derive_linear : derive_springs)
 BENDING(triangular_bending, "TriangularBendingSprings",

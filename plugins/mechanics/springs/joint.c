@@ -212,4 +212,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(joint_springs, joint_set, "JointSpringForceField", NULL,
              "Joints between rigid frames, held by stiff springs.", attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .release = release);
+             .role = GZ_ROLE_FORCE, .build = build, .release = release,
+             .changeable = "rayleighStiffness");

@@ -81,7 +81,9 @@ static const graze_attribute attributes[] = {
     GZ_LACKING("fileSprings", ""),
 };
 
-GZ_COMPONENT(listed_springs, listed, "SpringForceField",
-             "StiffSpringForceField ParallelSpringForceField ParallelStiffSpringForceField",
-             "Damped springs between listed points.", attributes, .role = GZ_ROLE_FORCE,
-             .build = build_springs, .derive = derive);
+GZ_COMPONENT(
+    listed_springs, listed, "SpringForceField",
+    "StiffSpringForceField ParallelSpringForceField ParallelStiffSpringForceField",
+    "Damped springs between listed points.", attributes, .role = GZ_ROLE_FORCE,
+    .build = build_springs, .derive = derive,
+    .changeable = "spring lengths stiffness damping elongationOnly enabled rayleighStiffness");

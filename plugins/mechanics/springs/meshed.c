@@ -162,9 +162,14 @@ static const graze_attribute grid_attributes[] = {
     GZ_LACKING("spring", ""),
 };
 
+#define MESHED_CHANGEABLE                                                                          \
+    "stiffness damping linesStiffness linesDamping trianglesStiffness trianglesDamping quadsStiffness quadsDamping tetrahedraStiffness tetrahedraDamping cubesStiffness cubesDamping noCompression rayleighStiffness"
+
 GZ_COMPONENT(mesh_springs, meshed, "MeshSpringForceField", "ParallelMeshSpringForceField",
              "A spring between every two corners of each element.", mesh_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_mesh_springs, .derive = derive_on_mesh);
+             .role = GZ_ROLE_FORCE, .build = build_mesh_springs, .derive = derive_on_mesh,
+             .changeable = MESHED_CHANGEABLE);
 GZ_COMPONENT(grid_springs, meshed, "RegularGridSpringForceField", NULL,
              "Springs along the edges and diagonals of a regular grid.", grid_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_on_grid, .derive = derive_on_grid);
+             .role = GZ_ROLE_FORCE, .build = build_on_grid, .derive = derive_on_grid,
+             .changeable = MESHED_CHANGEABLE);

@@ -113,4 +113,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(rest_shape_springs, rest_shape, "RestShapeSpringsForceField", NULL,
              "Pulls points or frames towards their rest positions, or towards another state.",
-             attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive);
+             attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive,
+             .changeable = "points stiffness angularStiffness activeDirections rayleighStiffness");

@@ -48,7 +48,7 @@ static graze_status prepare_model(gz_intersection *base, gz_index *index, const 
     return GRAZE_OK;
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     gz_intersection *method = instance;
     if (strcmp(component->tag, "BulletIntersection") == 0 &&
@@ -56,8 +56,15 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
         method->contact_distance = 0.2;
     }
     if (!gz_given(component, "alarmDistance")) {
-        method->alarm_distance = gz_max(method->alarm_distance, method->contact_distance);
+        const gz_intersection *usual = component->class->defaults;
+        method->alarm_distance = gz_max(usual->alarm_distance, method->contact_distance);
     }
+    return GRAZE_OK;
+}
+
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    gz_intersection *method = instance;
     method->prepare_model = prepare_model;
     method->order = order;
     method->test = convex_test;
@@ -83,6 +90,6 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(convex_intersection, convex_method, "ConvexIntersection", "BulletIntersection",
              "Exact signed distances and contact manifolds between all shapes and meshes.",
              attributes, .role = GZ_ROLE_INTERSECTION, .flags = GZ_OWN_TAG, .build = build,
-             .release = release);
+             .release = release, .derive = derive, .changeable = "alarmDistance contactDistance");
 
 GRAZE_PLUGIN(&convex_intersection);

@@ -165,13 +165,16 @@ GZ_COMPONENT(discrete, method, "DiscreteIntersection", NULL,
              .release = release);
 GZ_COMPONENT(min_proximity, method, "MinProximityIntersection", NULL,
              "Contacts between nearby points, lines, triangles and spheres.", min_attributes,
-             .role = GZ_ROLE_INTERSECTION, .build = build_min, .release = release);
+             .role = GZ_ROLE_INTERSECTION, .build = build_min, .release = release,
+             .changeable = "alarmDistance contactDistance useSurfaceNormals");
 GZ_COMPONENT(new_proximity, method, "NewProximityIntersection", NULL,
              "Contacts between nearby elements, for meshes that have triangles alone.",
-             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .release = release);
+             new_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_new, .release = release,
+             .changeable = "alarmDistance contactDistance");
 GZ_COMPONENT(local_min_distance, method, "LocalMinDistance", NULL,
              "Contacts where the distance is locally least: few enough for a constraint solver.",
              local_attributes, .role = GZ_ROLE_INTERSECTION, .build = build_local,
-             .release = release);
+             .release = release,
+             .changeable = "alarmDistance contactDistance angleCone coneFactor");
 
 GRAZE_PLUGIN(&discrete, &min_proximity, &new_proximity, &local_min_distance);

@@ -117,5 +117,5 @@ static const graze_attribute hull_attributes[] = {
 
 GZ_COMPONENT(hull_model, hull_tag, "ConvexHullCollisionModel",
              "ConvexHull" BULLET_NAMES("ConvexHull"), "The convex hull of some points.",
-             hull_attributes, .role = GZ_ROLE_MODEL, .flags = GZ_BUILD_ONLY | GZ_OWN_TAG,
+             hull_attributes, MODEL_BUILDER, .flags = GZ_BUILD_ONLY | GZ_OWN_TAG,
              .build = build_hull);

@@ -2,6 +2,7 @@
 #include "model_tag.h"
 
 #include "base/words.h"
+#include "dynamics/mechanics.h"
 #include "graph/placement.h"
 
 #include <stdlib.h>
@@ -96,14 +97,20 @@ static void join_body(const draft *self) {
     }
 }
 
-static graze_status place(const draft *self) {
+static graze_status check_bounce(const draft *self) {
     const model_tag *tag = self->tag;
-    gz_model *model = self->model;
     if (tag->restitution > 1) {
         return gz_refuse(self->component,
                          "\"contactRestitution\" is %g, but a bounce cannot be above 1",
                          tag->restitution);
     }
+    return GRAZE_OK;
+}
+
+static graze_status place(const draft *self) {
+    const model_tag *tag = self->tag;
+    gz_model *model = self->model;
+    GZ_TRY(check_bounce(self));
     model->flags |= GZ_MODEL_PLACED | GZ_MODEL_BOTH_SIDES;
     if (model->state) {
         join_body(self);
@@ -139,7 +146,7 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
         .state = carrier ? carrier->product : NULL,
         .kind = kind,
         .flags = (tag->active ? GZ_MODEL_ACTIVE : 0U) | (tag->moving ? GZ_MODEL_MOVING : 0U) |
-                 (tag->simulated ? GZ_MODEL_SIMULATED : 0U) |
+                 (tag->simulated ? GZ_MODEL_SIMULATED : GZ_MODEL_OBSTACLE) |
                  (tag->self_collision ? GZ_MODEL_SELF_COLLISION : 0U) |
                  (tag->both_sides ? GZ_MODEL_BOTH_SIDES : 0U) |
                  (no_response ? GZ_MODEL_NO_RESPONSE : 0U),
@@ -157,4 +164,36 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
         model->collides_with = 0; /* An empty list, not a missing one. */
     }
     return started->placed ? place(started) : check_carrier(started, carriers);
+}
+
+#define IS(field) (attribute->offset == offsetof(model_tag, field))
+
+graze_status change_model(void *instance, gz_component *component, gz_engine *engine,
+                          const graze_attribute *attribute) {
+    const model_tag *tag = instance;
+    gz_model *model = component->product;
+    const draft self = {tag, component, engine, model, model->flags & GZ_MODEL_PLACED};
+    GZ_TRY(gz_remember(engine, model, sizeof *model));
+    if (IS(active)) {
+        model->flags =
+            (model->flags & ~(uint32_t)GZ_MODEL_ACTIVE) | (tag->active ? GZ_MODEL_ACTIVE : 0U);
+    } else if (IS(stiffness)) {
+        model->stiffness = tag->stiffness;
+    } else if (IS(friction)) {
+        model->friction = (float)gz_min(tag->friction, roughest);
+    } else if (IS(restitution)) {
+        model->restitution = (float)gz_min(tag->restitution, 1);
+        return self.placed ? check_bounce(&self) : GRAZE_OK;
+    } else if (IS(layer)) {
+        return layer_bits(&self, tag->layer, &model->layers);
+    } else if (IS(collides_with)) {
+        return layer_bits(&self, tag->collides_with ? tag->collides_with : "",
+                          &model->collides_with);
+    } else if (gz_given(component, "margin")) {
+        return gz_refuse(component,
+                         "beside a \"margin\", \"contactDistance\" cannot change in a run");
+    } else {
+        model->contact_distance = tag->contact_distance;
+    }
+    return GRAZE_OK;
 }

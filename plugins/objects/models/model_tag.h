@@ -74,8 +74,12 @@ typedef struct model_tag {
 #define BULLET_NAMES(shape)                                                                        \
     " Bullet" shape " Bullet" shape "Model TBullet" shape "Model Bt" shape " Bt" shape "Model"
 
+#define MODEL_BUILDER                                                                              \
+    .role = GZ_ROLE_MODEL, .change = change_model,                                                 \
+    .changeable =                                                                                  \
+        "active contactDistance contactStiffness contactFriction contactRestitution layer collidesWith"
 #define MODEL_COMPONENT(symbol, instance, name, aliases, summary, table, build_)                   \
-    GZ_COMPONENT(symbol, instance, name, aliases, summary, table, .role = GZ_ROLE_MODEL,           \
+    GZ_COMPONENT(symbol, instance, name, aliases, summary, table, MODEL_BUILDER,                   \
                  .flags = GZ_BUILD_ONLY, .build = (build_))
 
 /* The kinds of MechanicalObject that may carry a model. */
@@ -96,6 +100,8 @@ typedef struct draft {
 /* Fills in all but the elements, and makes the model its component's product. */
 graze_status begin_model(draft *started, const model_tag *tag, gz_component *component,
                          gz_engine *engine, gz_shape_kind kind, unsigned carriers);
+graze_status change_model(void *instance, gz_component *component, gz_engine *engine,
+                          const graze_attribute *attribute);
 /* Puts the shape at `inner` within the place that the tag gives it. */
 graze_status place_within(const draft *self, gz_pose inner);
 

@@ -34,5 +34,5 @@ static const graze_attribute plane_attributes[] = {
 };
 
 GZ_COMPONENT(plane_model, plane_tag, "PlaneCollisionModel", NULL, "A solid half of space.",
-             plane_attributes, .role = GZ_ROLE_MODEL, .flags = GZ_BUILD_ONLY | GZ_OWN_TAG,
+             plane_attributes, MODEL_BUILDER, .flags = GZ_BUILD_ONLY | GZ_OWN_TAG,
              .build = build_plane);

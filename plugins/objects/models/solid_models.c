@@ -191,5 +191,5 @@ MODEL_COMPONENT(cylinder_model, solid_tag, "CylinderCollisionModel",
                 FORMER_NAMES("Cylinder") BULLET_NAMES("Cylinder"),
                 "A cylinder, or one at each frame.", cylinder_attributes, build_cylinder);
 GZ_COMPONENT(ellipsoid_model, solid_tag, "EllipsoidCollisionModel", NULL,
-             "An ellipsoid, or one at each frame.", ellipsoid_attributes, .role = GZ_ROLE_MODEL,
+             "An ellipsoid, or one at each frame.", ellipsoid_attributes, MODEL_BUILDER,
              .flags = GZ_BUILD_ONLY | GZ_OWN_TAG, .build = build_ellipsoid);

@@ -21,7 +21,7 @@ static graze_status build_gravity(void *self, gz_component *component, gz_engine
 
 GZ_COMPONENT(gravity_component, gravity, "Gravity", NULL, "Sets gravity for a subtree.",
              gravity_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_FIRST,
-             .build = build_gravity);
+             .build = build_gravity, .changeable = "gravity");
 
 typedef struct named {
     const char *text;

@@ -39,7 +39,7 @@ GZ_COMPONENT(spawn_component, gz_spawn, "Spawn", NULL,
              "Adds its content to its node again and again, as the run goes on.", spawn_attributes,
              .role = GZ_ROLE_SPAWN, .flags = GZ_OWN_TAG, .build = build_spawn);
 
-static graze_status build_despawn(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive_despawn(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     const gz_aabb *box = component->product = instance;
     return gz_given(component, "box") && box->min.x <= box->max.x && box->min.y <= box->max.y &&
@@ -57,4 +57,5 @@ static const graze_attribute despawn_attributes[] = {
 GZ_COMPONENT(
     despawn_component, gz_aabb, "Despawn", NULL,
     "After each step, removes the node of every dynamic RigidBody whose centre is outside a box.",
-    despawn_attributes, .role = GZ_ROLE_DESPAWN, .flags = GZ_OWN_TAG, .build = build_despawn);
+    despawn_attributes, .role = GZ_ROLE_DESPAWN, .flags = GZ_OWN_TAG, .derive = derive_despawn,
+    .changeable = "box");

@@ -159,12 +159,25 @@ static bool next_rule(const char **rules, gz_word rule[3]) {
            gz_next_word(rules, &rule[2]);
 }
 
-graze_status read_manager_laws(contact_manager *self, const gz_component *manager) {
-    char text[LONGEST_LAW + 1];
-    snprintf(text, sizeof text, "%s%c%s", self->response_name,
+static gz_word usual_law(const contact_manager *self, char text[LONGEST_LAW + 1]) {
+    snprintf(text, LONGEST_LAW + 1, "%s%c%s", self->response_name,
              strchr(self->response_name, '?') ? '&' : '?',
              self->parameters ? self->parameters : "");
-    GZ_TRY(add_law(self, manager, (gz_word){text, strlen(text)}));
+    return (gz_word){text, strlen(text)};
+}
+
+graze_status change_parameters(void *instance, gz_component *component, gz_engine *engine,
+                               const graze_attribute *attribute) {
+    (void)attribute;
+    contact_manager *self = instance;
+    char text[LONGEST_LAW + 1];
+    GZ_TRY(gz_remember(engine, self->laws.items, sizeof *self->laws.items));
+    return read_law(component, usual_law(self, text), self->laws.items);
+}
+
+graze_status read_manager_laws(contact_manager *self, const gz_component *manager) {
+    char text[LONGEST_LAW + 1];
+    GZ_TRY(add_law(self, manager, usual_law(self, text)));
     const char *rules = self->rules, *unread = rules;
     for (gz_word rule[3]; next_rule(&rules, rule); unread = rules) {
         GZ_TRY(add_law(self, manager, rule[2]));

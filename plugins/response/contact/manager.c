@@ -129,12 +129,13 @@ static const graze_attribute rule_attributes[] = {
 GZ_COMPONENT(collision_response, contact_manager, "CollisionResponse", "DefaultContactManager",
              "Answers contacts with penalty forces or with constraints.", plain_attributes,
              .role = GZ_ROLE_RESPONSE, .build = build, .prepare = prepare, .release = release,
-             .archive = archive_manager, .archive_version = 1);
+             .archive = archive_manager, .archive_version = 1, .change = change_parameters,
+             .changeable = "responseParams");
 
 GZ_COMPONENT(rule_based_manager, contact_manager, "RuleBasedContactManager",
              "RuleBasedCollisionResponse", "Chooses each pair's response by a list of rules.",
              rule_attributes, .role = GZ_ROLE_RESPONSE, .build = build_with_rules,
              .prepare = prepare, .release = release, .archive = archive_manager,
-             .archive_version = 1);
+             .archive_version = 1, .change = change_parameters, .changeable = "responseParams");
 
 GRAZE_PLUGIN(&collision_response, &rule_based_manager);

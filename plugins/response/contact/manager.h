@@ -127,6 +127,8 @@ static inline bool is_on_body(const gz_model *model) {
 /* laws.c */
 const char *law_name(law_kind kind);
 graze_status read_manager_laws(contact_manager *self, const gz_component *manager);
+graze_status change_parameters(void *instance, gz_component *component, gz_engine *engine,
+                               const graze_attribute *attribute);
 graze_status read_own_law(contact_manager *self, const gz_model *model);
 void match_rules(contact_manager *self, const gz_model *model);
 const contact_law *law_between(const contact_manager *self, uint32_t a, uint32_t b);

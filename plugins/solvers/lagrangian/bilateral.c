@@ -1,12 +1,15 @@
 /* BilateralLagrangianConstraint: pairs of points, or of frames, that move as one. */
 #include "joint.h"
 
+#include <string.h>
+
 typedef struct bilateral {
     joint joint;
     graze_indices first_points, second_points;
     graze_reals rest;
     bool active, keep_difference;
     double load;
+    size_t pairs;
 
     gz_pose *differences; /* Of frames, at the start. */
 } bilateral;
@@ -71,11 +74,23 @@ static graze_status check_pairs(const bilateral *self, const gz_component *compo
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     bilateral *self = instance;
     const size_t first = self->first_points.count, second = self->second_points.count;
-    self->joint.impulse_count = !self->active ? 0 : first < second ? first : second;
-    GZ_NEED(self->joint.impulses = GZ_NEW(&engine->arena, gz_vec3, self->joint.impulse_count));
+    self->pairs = first < second ? first : second;
+    GZ_NEED(self->joint.impulses = GZ_NEW(&engine->arena, gz_vec3, self->pairs));
     GZ_TRY(link_joint(&self->joint, component));
     const bool points = self->joint.first->kind == GZ_VEC3; /* Frames start from no impulse. */
     self->joint.constraint = (gz_constraint){.add = add, .keep = points ? keep_impulses : NULL};
+    return GRAZE_OK;
+}
+
+/* One that acts again starts from no impulse. */
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
+    bilateral *self = instance;
+    self->joint.impulse_count = self->active ? self->pairs : 0;
+    if (!self->active) {
+        GZ_TRY(gz_remember(engine, self->joint.impulses, self->pairs * sizeof(gz_vec3)));
+        memset(self->joint.impulses, 0, self->pairs * sizeof(gz_vec3));
+    }
     return GRAZE_OK;
 }
 
@@ -83,8 +98,8 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     bilateral *self = instance;
     GZ_TRY(check_pairs(self, component));
     if (self->keep_difference && !self->differences && self->joint.first->kind == GZ_RIGID3) {
-        GZ_NEED(self->differences = GZ_NEW(&engine->arena, gz_pose, self->joint.impulse_count));
-        for (size_t pair = 0; pair < self->joint.impulse_count; pair++) {
+        GZ_NEED(self->differences = GZ_NEW(&engine->arena, gz_pose, self->pairs));
+        for (size_t pair = 0; pair < self->pairs; pair++) {
             const gz_pose a =
                 gz_load_pose(self->joint.first->x + 7 * (size_t)self->first_points.values[pair]);
             const gz_pose b =
@@ -119,5 +134,6 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(bilateral_constraint, bilateral, "BilateralLagrangianConstraint",
              "BilateralInteractionConstraint", "Ties pairs of points, or of frames, together.",
-             attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .prepare = prepare,
-             .archive = archive_impulses, .archive_version = 1);
+             attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .derive = derive,
+             .prepare = prepare, .archive = archive_impulses, .archive_version = 1,
+             .changeable = "activate load");

@@ -9,7 +9,7 @@ const constraint_solver default_solver = {.method = GAUSS_SEIDEL,
                                           .built = true};
 
 /* The variant is the method. */
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     constraint_solver *self = component->product = instance;
     if (component->builder->variant != BY_ATTRIBUTE) {
@@ -105,29 +105,32 @@ static const graze_attribute old_attributes[] = {
     GZ_LACKING("schemeCorrection", "0"),
 };
 
+#define SOLVER_BUILDER                                                                             \
+    .role = GZ_ROLE_CONSTRAINT_SOLVER, .derive = derive,                                           \
+    .changeable =                                                                                  \
+        "maxIt maxIterations tolerance regularizationTerm sor scaleTolerance allVerified mu"
+
 GZ_COMPONENT(lcp_solver, constraint_solver, "LCPConstraintSolver", NULL,
              "Solves contacts by Gauss-Seidel sweeps, with one friction for all.", lcp_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = LCP);
+             SOLVER_BUILDER, .variant = LCP);
 
 GZ_COMPONENT(gauss_seidel_solver, constraint_solver, "BlockGaussSeidelConstraintSolver",
              "ProjectedGaussSeidelConstraintSolver",
              "Solves constraints by projected Gauss-Seidel sweeps.", generic_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = GAUSS_SEIDEL);
+             SOLVER_BUILDER, .variant = GAUSS_SEIDEL);
 
 GZ_COMPONENT(unbuilt_solver, constraint_solver, "UnbuiltGaussSeidelConstraintSolver", NULL,
              "Solves constraints by projected Gauss-Seidel sweeps that start from no impulse.",
-             generic_attributes, .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build,
-             .variant = UNBUILT_GAUSS_SEIDEL);
+             generic_attributes, SOLVER_BUILDER, .variant = UNBUILT_GAUSS_SEIDEL);
 
 GZ_COMPONENT(nncg_solver, constraint_solver, "NNCGConstraintSolver", NULL,
              "Solves constraints by the nonsmooth nonlinear conjugate gradient.",
-             generic_attributes, .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build,
-             .variant = NONSMOOTH_CONJUGATE_GRADIENT);
+             generic_attributes, SOLVER_BUILDER, .variant = NONSMOOTH_CONJUGATE_GRADIENT);
 
 GZ_COMPONENT(jacobi_solver, constraint_solver, "ImprovedJacobiConstraintSolver", NULL,
              "Solves constraints by projected Jacobi iterations.", jacobi_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = JACOBI);
+             SOLVER_BUILDER, .variant = JACOBI);
 
 GZ_COMPONENT(generic_solver, constraint_solver, "GenericConstraintSolver", NULL,
              "The constraint solver of older scenes, which an attribute chooses.", old_attributes,
-             .role = GZ_ROLE_CONSTRAINT_SOLVER, .build = build, .variant = BY_ATTRIBUTE);
+             SOLVER_BUILDER, .variant = BY_ATTRIBUTE);

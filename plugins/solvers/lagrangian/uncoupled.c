@@ -117,6 +117,8 @@ static const graze_attribute attributes[] = {
     GZ_INERT("verbose topology handleTopologyChange constraintSolvers mstate"),
 };
 
-GZ_COMPONENT(uncoupled_correction, uncoupled, "UncoupledConstraintCorrection", NULL,
-             "Lets constraints move each point or frame of its node's state on its own.",
-             attributes, .role = GZ_ROLE_CORRECTION, .build = build, .prepare = prepare);
+GZ_COMPONENT(
+    uncoupled_correction, uncoupled, "UncoupledConstraintCorrection", NULL,
+    "Lets constraints move each point or frame of its node's state on its own.", attributes,
+    .role = GZ_ROLE_CORRECTION, .build = build, .prepare = prepare,
+    .changeable = "compliance defaultCompliance correctionVelocityFactor correctionPositionFactor");

@@ -186,8 +186,9 @@ static const graze_attribute minres_attributes[] = {
 GZ_COMPONENT(pcg_solver, krylov_solver, "PCGLinearSolver", "ShewchukPCGLinearSolver",
              "The preconditioned conjugate gradient, from the last solution.", pcg_attributes,
              .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .release = release, .archive = archive,
-             .archive_version = 1);
+             .archive_version = 1, .changeable = "iterations tolerance");
 
 GZ_COMPONENT(minres_solver, krylov_solver, "MinResLinearSolver", "MINRESSolver MinResSolver",
              "The minimal residual method, which also solves indefinite systems.",
-             minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = MINRES);
+             minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = MINRES,
+             .changeable = "iterations tolerance");

@@ -114,4 +114,5 @@ GZ_COMPONENT(block_jacobi_preconditioner, preconditioner, "BlockJacobiPreconditi
 
 GZ_COMPONENT(ssor_preconditioner, preconditioner, "SSORPreconditioner", "SSORSolver",
              "One pass of symmetric successive over-relaxation.", ssor_attributes,
-             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = SSOR, .release = release);
+             .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = SSOR, .release = release,
+             .changeable = "omega");

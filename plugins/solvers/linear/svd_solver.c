@@ -80,4 +80,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(svd_solver, svd, "SVDLinearSolver", "SVDLinear",
              "Solves a small system, even a singular one, by singular value decomposition.",
-             attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .prepare = prepare);
+             attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .prepare = prepare,
+             .changeable = "minSingularValue");

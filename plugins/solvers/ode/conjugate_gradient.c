@@ -120,4 +120,4 @@ GZ_COMPONENT(conjugate_gradient, cg_solver, "CGLinearSolver",
              "CGSolver ConjugateGradient ParallelCGLinearSolver",
              "Solves the ODE solver's system by conjugate gradients.", attributes,
              .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .prepare = prepare, .archive = archive,
-             .archive_version = 1);
+             .archive_version = 1, .changeable = "iterations tolerance threshold");

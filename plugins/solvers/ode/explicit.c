@@ -130,7 +130,8 @@ static const graze_attribute no_attributes[] = {GZ_INERT("verbose")};
 GZ_COMPONENT(explicit_euler, explicit_solver, "EulerExplicitSolver",
              "Euler EulerSolver EulerExplicit ExplicitEuler ExplicitEulerSolver",
              "Integrates its subtree with a forward Euler step.", euler_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build, .variant = 1, .prepare = prepare);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .variant = 1, .prepare = prepare,
+             .changeable = "symplectic");
 GZ_COMPONENT(runge_kutta_2, explicit_solver, "RungeKutta2Solver", "RungeKutta2",
              "Integrates its subtree by the explicit midpoint rule.", no_attributes,
              .role = GZ_ROLE_ODE_SOLVER, .build = build, .variant = 2, .prepare = prepare);

@@ -92,4 +92,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(implicit_euler, implicit_solver, "EulerImplicitSolver",
              "EulerImplicit ImplicitEuler ImplicitEulerSolver",
              "Integrates its subtree with one linearised backward Euler step.", attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build,
+             .changeable = "rayleighStiffness rayleighMass vdamping firstOrder trapezoidalScheme");

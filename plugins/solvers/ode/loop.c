@@ -38,7 +38,8 @@ static const graze_attribute multi_step_attributes[] = {
 
 GZ_COMPONENT(multi_step_loop, gz_loop, "MultiStepAnimationLoop", "MultiStepMasterSolver",
              "Cuts each step into several collision passes and solves.", multi_step_attributes,
-             .role = GZ_ROLE_LOOP, .build = build_multi_step, .prepare = refuse_bodies);
+             .role = GZ_ROLE_LOOP, .build = build_multi_step, .prepare = refuse_bodies,
+             .changeable = "collisionSteps integrationSteps");
 
 static const graze_attribute loop_attributes[] = {
     GZ_INERT("parallelODESolving computeBoundingBox targetNode"),

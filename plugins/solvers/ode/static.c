@@ -143,8 +143,12 @@ static const graze_attribute static_attributes[] = {
                     .flags = GZ_LINK_TO(GZ_ROLE_LINEAR_SOLVER)),
 };
 
+#define NEWTON_CHANGEABLE                                                                          \
+    "maxNbIterationsNewton absoluteResidualStoppingThreshold relativeInitialStoppingThreshold relativeSuccessiveStoppingThreshold absoluteEstimateDifferenceThreshold maxNbIterationsLineSearch lineSearchCoefficient"
+
 GZ_COMPONENT(static_equilibrium, static_solver, "StaticSolver", NULL,
              "Moves its subtree to where the forces balance, with no inertia.", static_attributes,
-             .role = GZ_ROLE_ODE_SOLVER, .build = build);
+             .role = GZ_ROLE_ODE_SOLVER, .build = build, .changeable = NEWTON_CHANGEABLE);
 GZ_COMPONENT(newton_settings, static_solver, "NewtonRaphsonSolver", NULL,
-             "When a StaticSolver stops iterating.", newton_attributes, .role = GZ_ROLE_OTHER);
+             "When a StaticSolver stops iterating.", newton_attributes, .role = GZ_ROLE_OTHER,
+             .changeable = NEWTON_CHANGEABLE);

@@ -164,6 +164,7 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(rigid_solver, solver, "RigidSolver", NULL, "Moves every RigidBody.", attributes,
              .role = GZ_ROLE_RIGID_SOLVER, .flags = GZ_OWN_TAG, .build = build, .prepare = prepare,
-             .release = release, .archive = archive, .archive_version = 1);
+             .release = release, .archive = archive, .archive_version = 1,
+             .changeable = "substeps sleep continuous restitutionThreshold");
 
 GRAZE_PLUGIN(&impulse_response, &rigid_solver);
