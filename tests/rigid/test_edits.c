@@ -129,7 +129,7 @@ static void a_run_resumed_after_each_edit_has_the_bits_of_an_unbroken_one(void *
     bool present[8] = {false};
     uint64_t seed = 1;
     for (int round = 0; round < 60; round++) {
-        const int n = (int)random_between(&seed, 0, GZ_COUNT(present));
+        const int n = (int)random_between(&seed, 0, 8);
         const double x = 9 * (n % 3) + random_between(&seed, -0.4, 0.4);
         const uint64_t steps = (uint64_t)random_between(&seed, 0, 150);
         const char *body =
