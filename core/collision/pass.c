@@ -70,7 +70,8 @@ graze_status gz_collision_pass_prepare(gz_collision_pass *pass) {
     for (size_t i = 0; i < models->changed.count; i++) {
         GZ_TRY(prepare_model(pass, models->changed.items[i]));
     }
-    if (world->changes.mechanics) {
+    /* Noted now, as a later epoch may move `x` back to the same address. */
+    if (world->changes.mechanics || pass->prepared_x != world->x) {
         pass->prepared_x = NULL;
     }
     /* Every box and every kept contact depends on the alarm distance. */
