@@ -8,11 +8,24 @@ const char *graze_version(void) {
 }
 
 graze_status graze_context_create(graze_context **context) {
-    return gz_context_create(context);
+    GZ_NEED(*context = gz_alloc(1, sizeof **context));
+    (*context)->registry = gz_registry_create();
+    if (!(*context)->registry) {
+        gz_free(*context);
+        *context = NULL;
+    }
+    return *context ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
 void graze_context_free(graze_context *context) {
-    gz_context_free(context);
+    if (!context) {
+        return;
+    }
+    gz_registry_free(context->registry);
+    gz_array_free(&context->paths);
+    gz_array_free(&context->overrides);
+    gz_arena_free(&context->texts);
+    gz_free(context);
 }
 
 void graze_context_on_message(graze_context *context, graze_message_callback *callback,

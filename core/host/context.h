@@ -23,9 +23,6 @@ struct graze_context {
     gz_registry *registry;
 };
 
-graze_status gz_context_create(graze_context **context);
-void gz_context_free(graze_context *context);
-
 static inline gz_report gz_context_report(const graze_context *context) {
     return (gz_report){.callback = context->callback, .user = context->user};
 }

@@ -134,6 +134,9 @@ static graze_status read_entry(gz_library *library, gz_arena *arena, gz_report *
 
 graze_status gz_library_open(gz_library *library, gz_arena *arena, gz_report *report,
                              gz_place place) {
+    if (library->handle) {
+        return GRAZE_OK;
+    }
     /* Loading a library built with -ffast-math turns on flush-to-zero. */
     const uint64_t mode = gz_enter_float_mode();
     graze_status status = open_handle(library, report, place);

@@ -11,7 +11,7 @@ typedef struct gz_library {
     size_t class_count;
 } gz_library;
 
-/* Leaves the library closed if it fails. The classes are put in `arena`. */
+/* Does nothing if it is open, and leaves it closed if it fails. The classes are put in `arena`. */
 graze_status gz_library_open(gz_library *library, gz_arena *arena, gz_report *report,
                              gz_place place);
 void gz_library_close(gz_library *library);

@@ -126,11 +126,6 @@ static graze_status read_manifest(gz_registry *registry, gz_report *report) {
     return status;
 }
 
-static graze_status ensure_open(gz_registry *registry, gz_library *library, gz_report *report) {
-    return library->handle ? GRAZE_OK
-                           : gz_library_open(library, &registry->arena, report, GZ_NOWHERE);
-}
-
 static graze_status find_class(gz_registry *registry, gz_report *report, const char *name,
                                const gz_class **found) {
     GZ_TRY(read_manifest(registry, report));
@@ -138,7 +133,7 @@ static graze_status find_class(gz_registry *registry, gz_report *report, const c
     if (!library) {
         return GRAZE_OK;
     }
-    GZ_TRY(ensure_open(registry, library, report));
+    GZ_TRY(gz_library_open(library, &registry->arena, report, GZ_NOWHERE));
     for (size_t i = 0; i < library->class_count && !*found; i++) {
         const graze_component *about = &library->classes[i].about;
         if (strcmp(about->name, name) == 0 || gz_word_index(about->aliases, name) >= 0 ||
@@ -191,9 +186,7 @@ static graze_status load_library(gz_registry *registry, gz_report *report, gz_pl
         const char *kept = gz_arena_text(&registry->arena, path, strlen(path));
         GZ_NEED(library = add_library(registry, kept, false));
     }
-    if (!library->handle) {
-        GZ_TRY(gz_library_open(library, &registry->arena, report, place));
-    }
+    GZ_TRY(gz_library_open(library, &registry->arena, report, place));
     for (size_t i = 0; i < library->class_count; i++) {
         const gz_class *class = &library->classes[i];
         GZ_TRY(claim_names(registry, library, class->about.name, report, place));
@@ -220,7 +213,7 @@ static graze_status all_classes(gz_registry *registry, gz_report *report, gz_cla
     for (size_t i = 0; i < registry->libraries.count; i++) {
         gz_library *library = registry->libraries.items[i];
         if (library->bundled) {
-            GZ_TRY(ensure_open(registry, library, report));
+            GZ_TRY(gz_library_open(library, &registry->arena, report, GZ_NOWHERE));
         }
         for (size_t k = 0; k < library->class_count; k++) {
             const char *name = library->classes[k].about.name;

@@ -113,7 +113,7 @@ static gz_fault run_child(const gz_subject *subject, const gz_case *trial, gz_fi
     graze_context *context;
     gz_runtime runtime;
     const gz_class *class = NULL;
-    if (gz_context_create(&context) == GRAZE_OK) {
+    if (graze_context_create(&context) == GRAZE_OK) {
         context->threads = trial->threads;
         class = load_subject(context, subject, finding);
     }
