@@ -47,6 +47,16 @@ graze_status gz_expand_settings(gz_expansion *walk, const gz_element *element,
     return GRAZE_OK;
 }
 
+graze_status gz_expand_node_settings(gz_expansion *walk, const gz_element *element, gz_node *node) {
+    if (element->setting_count == 1 && gz_element_value(element, "name")) {
+        return GRAZE_OK;
+    }
+    gz_setting *settings;
+    GZ_TRY(gz_expand_settings(walk, element, &settings));
+    return gz_add_node_settings(walk->loader, node, element->place, settings,
+                                element->setting_count);
+}
+
 static graze_status check_limit(gz_expansion *walk, const gz_element *element) {
     if (walk->components <= MOST_COMPONENTS && walk->others <= MOST_OTHERS) {
         return GRAZE_OK;
@@ -81,14 +91,8 @@ static graze_status expand_node(gz_expansion *walk, const gz_element *element, c
     const gz_param *mark = loader->params.latest;
     graze_status status = gz_expand_children(walk, element, &open);
     /* Last, so that the root's dt can be one of the Params inside it. */
-    const bool only_named = element->setting_count == 1 && gz_element_value(element, "name");
-    if (status == GRAZE_OK && !walk->counting && !only_named) {
-        gz_setting *settings;
-        status = gz_expand_settings(walk, element, &settings);
-        if (status == GRAZE_OK) {
-            status = gz_add_node_settings(loader, open.node, element->place, settings,
-                                          element->setting_count);
-        }
+    if (status == GRAZE_OK && !walk->counting) {
+        status = gz_expand_node_settings(walk, element, open.node);
     }
     gz_forget_params(&loader->params, mark);
     return status;
@@ -140,11 +144,9 @@ static graze_status expand_param(gz_expansion *walk, const gz_element *element) 
                               : gz_evaluate(&loader->params, (gz_word){text, strlen(text)}, &number,
                                             problem) == GRAZE_OK;
     GZ_NEED(numeric || (text = gz_arena_text(&loader->graph->loading, text, strlen(text))));
-    gz_param *param = gz_declare_param(&loader->params, &loader->graph->loading, name);
-    GZ_NEED(param);
-    param->number = numeric ? number : 0;
-    param->text = numeric ? NULL : text;
-    return GRAZE_OK;
+    const gz_param param = {
+        .name = name, .text = numeric ? NULL : text, .number = numeric ? number : 0};
+    return gz_declare_param(&loader->params, &loader->graph->loading, param);
 }
 
 static graze_status read_count(gz_expansion *walk, const gz_element *element, uint64_t *count) {
@@ -169,9 +171,8 @@ graze_status gz_expand_round(gz_expansion *walk, const gz_element *element, uint
         return refuse_name(walk->loader->report, element, "index");
     }
     if (name) {
-        gz_param *index = gz_declare_param(params, &walk->loader->graph->loading, name);
-        GZ_NEED(index);
-        index->number = (double)round;
+        const gz_param index = {.name = name, .number = (double)round};
+        GZ_TRY(gz_declare_param(params, &walk->loader->graph->loading, index));
     }
     const graze_status status = gz_expand_children(walk, element, parent);
     gz_forget_params(params, mark);

@@ -88,12 +88,7 @@ static graze_status insert_root(gz_expansion *walk, gz_element *root, const char
     walk->merging = kind == 2;
     graze_status status = gz_expand_children(walk, root, parent);
     if (status == GRAZE_OK && walk->merging && !walk->counting) {
-        gz_setting *settings;
-        status = gz_expand_settings(walk, root, &settings);
-        if (status == GRAZE_OK) {
-            status = gz_add_node_settings(walk->loader, parent->node, root->place, settings,
-                                          root->setting_count);
-        }
+        status = gz_expand_node_settings(walk, root, parent->node);
     }
     walk->merging = was_merging;
     return status;

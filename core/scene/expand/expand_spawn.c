@@ -41,11 +41,7 @@ graze_status gz_keep_spawn_content(gz_expansion *walk, const gz_element *element
 
 graze_status gz_enter_spawn_scope(gz_loader *loader, const gz_spawn_content *content) {
     for (size_t i = 0; i < content->param_count; i++) {
-        gz_param *param =
-            gz_declare_param(&loader->params, &loader->graph->loading, content->params[i].name);
-        GZ_NEED(param);
-        param->number = content->params[i].number;
-        param->text = content->params[i].text;
+        GZ_TRY(gz_declare_param(&loader->params, &loader->graph->loading, content->params[i]));
     }
     return GRAZE_OK;
 }

@@ -59,5 +59,7 @@ graze_status gz_expand_value(gz_expansion *walk, const gz_element *element, gz_s
 /* All of the element's settings likewise, to keep. They may be the element's own array. */
 graze_status gz_expand_settings(gz_expansion *walk, const gz_element *element,
                                 gz_setting **settings);
+/* Keeps those of a Node, unless it has only a name. Later ones for the same node override them. */
+graze_status gz_expand_node_settings(gz_expansion *walk, const gz_element *element, gz_node *node);
 /* Applies the attributes of the includes under way to a component. */
 graze_status gz_apply_inclusions(gz_expansion *walk, gz_component *draft);

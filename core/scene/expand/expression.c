@@ -27,7 +27,7 @@ typedef struct evaluation {
 
 static size_t identifier_length(const char *text) {
     size_t length = 0;
-    while (text[length] == '_' || ((text[length] | 0x20) >= 'a' && (text[length] | 0x20) <= 'z') ||
+    while (text[length] == '_' || gz_is_letter(text[length]) ||
            (length && gz_is_digit(text[length]))) {
         length++;
     }

@@ -2,16 +2,15 @@
 
 #include <string.h>
 
-gz_param *gz_declare_param(gz_params *params, gz_arena *arena, const char *name) {
-    const size_t length = strlen(name);
-    gz_param *hidden = gz_name_map_get(&params->by_name, NULL, name, length);
+graze_status gz_declare_param(gz_params *params, gz_arena *arena, gz_param given) {
+    const size_t length = strlen(given.name);
+    gz_param *hidden = gz_name_map_get(&params->by_name, NULL, given.name, length);
     gz_param *param = params->unused ? params->unused : GZ_NEW(arena, gz_param, 1);
-    if (!param || !gz_name_map_put(&params->by_name, NULL, name, length, param)) {
-        return NULL;
-    }
+    GZ_NEED(param && gz_name_map_put(&params->by_name, NULL, given.name, length, param));
     params->unused = param->earlier;
-    *param = (gz_param){.name = name, .hidden = hidden, .earlier = params->latest};
-    return params->latest = param;
+    *param = (gz_param){given.name, given.text, given.number, hidden, params->latest};
+    params->latest = param;
+    return GRAZE_OK;
 }
 
 const gz_param *gz_find_param(const gz_params *params, gz_word name) {

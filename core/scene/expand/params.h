@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/name_map.h"
+#include "base/status.h"
 #include "base/words.h"
 
 typedef struct gz_param gz_param;
@@ -18,8 +19,8 @@ typedef struct gz_params {
     gz_param *latest, *unused;
 } gz_params;
 
-/* The new param hides any of its name, and keeps `name` without a copy. Null if memory runs out. */
-gz_param *gz_declare_param(gz_params *params, gz_arena *arena, const char *name);
+/* The new param hides any of its name, and keeps its name and text without a copy. */
+graze_status gz_declare_param(gz_params *params, gz_arena *arena, gz_param given);
 const gz_param *gz_find_param(const gz_params *params, gz_word name);
 /* Ends the scope of all that were declared since `latest` was `mark`. */
 void gz_forget_params(gz_params *params, const gz_param *mark);

@@ -77,23 +77,21 @@ static graze_status scan_value(scanner *scan) {
     const gz_place opened = scan->place;
     const char stops[] = {*scan->at, '<', '&', '\0'};
     GZ_NEED(keep(scan, 1));
-    for (;;) {
-        GZ_NEED(keep(scan, strcspn(scan->at, stops)));
-        const char found = *scan->at;
-        if (!found) {
+    while (*scan->at != stops[0]) {
+        if (!*scan->at) {
             return gz_error(scan->report, opened, "this attribute's value has no closing quote");
         }
-        if (found == stops[0] || (found == '&' && starts_reference(scan->at))) {
-            GZ_NEED(keep(scan, 1));
-            if (found == stops[0]) {
-                return GRAZE_OK;
-            }
-            continue;
+        const char found = *scan->at;
+        if (found == '<' || (found == '&' && !starts_reference(scan->at))) {
+            mended(scan, found == '<' ? "a value holds < for &lt;" : "a value holds & for &amp;");
+            GZ_NEED(found == '<' ? emit(scan, "&lt;", 4) : emit(scan, "&amp;", 5));
+            scan->at++;
+        } else {
+            GZ_NEED(keep(scan, 1 + strcspn(scan->at + 1, stops)));
         }
-        mended(scan, found == '<' ? "a value holds < for &lt;" : "a value holds & for &amp;");
-        GZ_NEED(found == '<' ? emit(scan, "&lt;", 4) : emit(scan, "&amp;", 5));
-        scan->at++;
     }
+    GZ_NEED(keep(scan, 1));
+    return GRAZE_OK;
 }
 
 /* More elements after the root has closed: that closing tag was the surplus one. */
