@@ -2,7 +2,6 @@
 #include "cli/batch/dispatch.h"
 
 #include "base/clock.h"
-#include "cli/batch/table.h"
 #include "cli/run/interrupt.h"
 #include "cli/run/progress.h"
 #include "output/json.h"

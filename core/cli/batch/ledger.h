@@ -23,3 +23,7 @@ bool gz_ledger_take(gz_ledger *ledger, size_t *run);
 graze_status gz_ledger_add(gz_ledger *ledger, json_t *result);
 /* The journal is removed if it is of no further use. */
 void gz_ledger_close(gz_ledger *ledger, bool concluded);
+
+/* As CSV. Warns of the first few failed runs. If every run was refused, that is an error, and no
+ * table is written. */
+graze_status gz_write_batch_table(const gz_ledger *ledger);

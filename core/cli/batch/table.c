@@ -1,5 +1,5 @@
 /* A row for each run of a batch, in the order of the plan. */
-#include "cli/batch/table.h"
+#include "cli/batch/ledger.h"
 
 #include "output/csv.h"
 

@@ -1,5 +1,5 @@
 /* Zeller's delta debugging, over frames and then over ids. */
-#include "cli/kit/shrink.h"
+#include "cli/kit/trial.h"
 
 #include "base/clock.h"
 

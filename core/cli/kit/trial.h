@@ -33,3 +33,9 @@ typedef struct gz_subject {
 
 graze_status gz_try_case(gz_report *report, const gz_subject *subject, const gz_case *trial,
                          gz_finding *finding);
+
+/* Cuts `failing` down to the few boxes and frames that still show its fault, and renews `finding`.
+ * `plain` tells whether the result needs no ids, flags, batches or threads, so that a box trace
+ * holds all of it. */
+graze_status gz_shrink_case(gz_report *report, const gz_subject *subject, gz_case *failing,
+                            gz_finding *finding, bool *plain);

@@ -1,7 +1,7 @@
 /* graze plugin verify: runs the cases, and tells of the first fault of each broad phase. */
 #include "base/cpu.h"
 #include "cli/kit/kit.h"
-#include "cli/kit/shrink.h"
+#include "cli/kit/trial.h"
 #include "output/json.h"
 #include "output/trace.h"
 
