@@ -32,3 +32,11 @@ graze_status gz_list_neighbours(gz_arena *arena, const uint32_t *ends, size_t co
     }
     return GRAZE_OK;
 }
+
+uint32_t *gz_index_range(gz_arena *arena, uint32_t first, uint32_t end) {
+    uint32_t *indices = GZ_NEW(arena, uint32_t, end - first);
+    for (uint32_t i = first; indices && i < end; i++) {
+        indices[i - first] = i;
+    }
+    return indices;
+}

@@ -15,3 +15,5 @@ graze_status gz_bucket_by_key(gz_arena *arena, const uint32_t *keys, size_t coun
 /* Lists under each vertex those at the other ends of its edges. `ends` has two to an edge. */
 graze_status gz_list_neighbours(gz_arena *arena, const uint32_t *ends, size_t count,
                                 uint32_t vertex_count, gz_buckets *neighbours);
+/* The indices from `first` up to `end`. Null if memory runs out. */
+uint32_t *gz_index_range(gz_arena *arena, uint32_t first, uint32_t end);

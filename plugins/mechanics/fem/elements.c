@@ -1,6 +1,7 @@
 #include "elements.h"
 
 #include "base/sort.h"
+#include "geometry/shape.h"
 #include "world/mesh_parts.h"
 
 #include <string.h>
@@ -11,12 +12,8 @@ enum {
 };
 
 static int longest_axis(const gz_state *state) {
-    gz_vec3 low = gz_load3(state->rest), high = low;
-    for (size_t i = 0; i < state->size; i++) {
-        low = gz_min_each(low, gz_load3(state->rest + 3 * i));
-        high = gz_max_each(high, gz_load3(state->rest + 3 * i));
-    }
-    const gz_vec3 size = gz_sub(high, low);
+    const gz_aabb box = gz_points_bounds(state->rest, state->size);
+    const gz_vec3 size = gz_sub(box.max, box.min);
     return size.x > gz_max(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
 }
 

@@ -18,7 +18,6 @@ static graze_status find_topology(const barycentric *self, embedding *how) {
     void *product;
     GZ_TRY(gz_require(mapping->source, found, GZ_ROLE_TOPOLOGY, GZ_IN_NODE, &product));
     how->topology = product;
-    how->container = how->topology->dynamic;
     if (how->topology->point_count > mapping->input->size) {
         return gz_refuse(mapping->source,
                          "the input's topology has %u points, but its state has %u",

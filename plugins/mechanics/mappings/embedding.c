@@ -29,7 +29,7 @@ static bool is_used(const embedding *how, gz_cell_kind kind) {
     const gz_mesh *mesh = &how->topology->mesh;
     for (int higher = (int)kind + 1; higher < GZ_CELL_KINDS; higher++) {
         const bool same_dimension = (higher + 1) / 2 == ((int)kind + 1) / 2;
-        if (mesh->cells[higher].count && (how->container || !same_dimension)) {
+        if (mesh->cells[higher].count && (how->topology->dynamic || !same_dimension)) {
             return false;
         }
     }
@@ -100,7 +100,7 @@ static cell make_cell(const embedding *how, gz_cell_kind kind, const uint32_t *c
         made.low = gz_min_each(made.low, vertex(how, corners[k]));
         made.high = gz_max_each(made.high, vertex(how, corners[k]));
     }
-    if (!how->container) {
+    if (!how->topology->dynamic) {
         /* Room for the thickness of a face, and for a box that is no parallelepiped. */
         const gz_vec3 margin =
             gz_add_scaled(gz_scale(gz_sub(made.high, made.low), boxy ? 0.5 : 1e-9),
@@ -185,7 +185,7 @@ static bool index_cells(const embedding *how, cell_finder *finder) {
                               &finder->sorted)) {
         return false;
     }
-    finder->spacing = how->container ? mean_edge_length(how) : 0;
+    finder->spacing = how->topology->dynamic ? mean_edge_length(how) : 0;
     for (cell *each = finder->cells; each < next; each++) {
         const double size = gz_axis(gz_sub(each->high, each->low), finder->sorted.axis);
         finder->window = gz_max(finder->window, size + 2 * finder->spacing);

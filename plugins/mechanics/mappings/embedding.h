@@ -7,8 +7,6 @@
 typedef struct embedding {
     const gz_topology *topology;
     const double *vertices;
-    /* A *SetTopologyContainer uses one kind of element, and looks only nearby for the nearest. */
-    bool container;
     uint32_t width;
     uint32_t *parents; /* `width` for each point, zeroed. */
     double *weights;

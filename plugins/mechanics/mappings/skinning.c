@@ -14,16 +14,12 @@ typedef struct skin {
     influence *influences; /* `width` for each point. */
 } skin;
 
-static const influence *influences_of(const gz_mapping *mapping, size_t point, size_t *count) {
-    const skin *self = (const skin *)mapping;
-    *count = (size_t)self->width;
-    return self->influences + point * *count;
-}
-
 static void push(const gz_mapping *mapping, const double *in, double *out) {
-    for (size_t i = 0, count; i < mapping->output->size; i++) {
+    const skin *self = (const skin *)mapping;
+    const influence *each = self->influences;
+    for (size_t i = 0; i < mapping->output->size; i++) {
         gz_vec3 sum = {0};
-        for (const influence *each = influences_of(mapping, i, &count); count--; each++) {
+        for (int32_t k = 0; k < self->width; k++, each++) {
             const double *motion = in + 6 * (size_t)each->frame;
             sum = gz_add_scaled(gz_add(sum, gz_cross(gz_load3(motion + 3), each->arm)),
                                 gz_load3(motion), each->weight);
@@ -48,8 +44,9 @@ static void apply(gz_mapping *mapping) {
 }
 
 static uint32_t pull_term(const gz_mapping *mapping, gz_term term, gz_term *parents) {
-    size_t count;
-    const influence *influences = influences_of(mapping, term.slot, &count);
+    const skin *self = (const skin *)mapping;
+    const size_t count = (size_t)self->width;
+    const influence *influences = self->influences + term.slot * count;
     for (size_t k = 0; k < count; k++) {
         parents[2 * k] =
             (gz_term){gz_scale(term.value, influences[k].weight), 2 * influences[k].frame};

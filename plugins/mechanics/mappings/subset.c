@@ -1,4 +1,5 @@
 /* IdentityMapping and SubsetMapping: copies of all of the input's points, or of some. */
+#include "base/buckets.h"
 #include "common.h"
 #include "sorted_points.h"
 
@@ -27,11 +28,8 @@ static graze_status add_copies(mapping_base *base, gz_engine *engine, graze_indi
 }
 
 static graze_status add_range(mapping_base *base, gz_engine *engine, uint32_t first, uint32_t end) {
-    uint32_t *parents = GZ_NEW(&engine->arena, uint32_t, end - first);
+    const uint32_t *parents = gz_index_range(&engine->arena, first, end);
     GZ_NEED(parents);
-    for (uint32_t i = first; i < end; i++) {
-        parents[i - first] = i;
-    }
     return add_copies(base, engine, (graze_indices){parents, end - first});
 }
 

@@ -1,6 +1,7 @@
 /* What the projective constraints share: a state, and the points of it that they hold. */
 #pragma once
 
+#include "base/buckets.h"
 #include "dynamics/projection.h"
 
 enum {
@@ -35,12 +36,8 @@ static inline graze_status start_holding(held_points *held, gz_component *compon
 
 static inline graze_status hold_all(held_points *held, gz_engine *engine) {
     const uint32_t size = held->projection.state->size;
-    uint32_t *all = GZ_NEW(&engine->arena, uint32_t, size);
-    GZ_NEED(all);
-    for (uint32_t i = 0; i < size; i++) {
-        all[i] = i;
-    }
-    held->indices = (graze_indices){all, size};
+    held->indices = (graze_indices){gz_index_range(&engine->arena, 0, size), size};
+    GZ_NEED(held->indices.values);
     return GRAZE_OK;
 }
 

@@ -23,12 +23,10 @@ static graze_status place_points(creator *self, gz_component *component, gz_aren
     }
     double *points = GZ_NEW(arena, double, 3 * columns * rows);
     GZ_NEED(points);
-    for (size_t y = 0; y < rows; y++) {
-        for (size_t x = 0; x < columns; x++) {
-            gz_store3(points + 3 * (x + columns * y),
-                      gz_v3((double)x / (double)(columns - 1),
-                            y ? (double)y / (double)(rows - 1) : 0, 0));
-        }
+    for (size_t i = 0; i < columns * rows; i++) {
+        const size_t x = i % columns, y = i / columns;
+        points[3 * i] = (double)x / (double)(columns - 1);
+        points[3 * i + 1] = y ? (double)y / (double)(rows - 1) : 0;
     }
     self->loader.mesh.points = (graze_reals){points, 3 * columns * rows};
     return GRAZE_OK;

@@ -6,15 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
-static bool move_reals(gz_arena *arena, const real_list *from, graze_reals *to) {
-    *to =
-        (graze_reals){gz_arena_copy(arena, from->items, from->count, sizeof(double)), from->count};
-    return to->values != NULL;
-}
-
 static graze_status move_mesh(const parser *in, gz_arena *arena, gz_mesh *mesh) {
-    GZ_NEED(move_reals(arena, &in->points, &mesh->points));
-    GZ_NEED(move_reals(arena, &in->radii, &mesh->radii));
+    const double *points = gz_arena_copy(arena, in->points.items, in->points.count, sizeof *points);
+    const double *radii = gz_arena_copy(arena, in->radii.items, in->radii.count, sizeof *radii);
+    GZ_NEED(points && radii);
+    *mesh = (gz_mesh){.points = {points, in->points.count}, .radii = {radii, in->radii.count}};
     for (int kind = 0; kind < GZ_CELL_KINDS; kind++) {
         const index_list *from = &in->cells[kind];
         const uint32_t *copy = gz_arena_copy(arena, from->items, from->count, sizeof *copy);

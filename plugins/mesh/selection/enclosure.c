@@ -1,11 +1,12 @@
 /* MeshROI: the points and elements inside a closed surface. */
 #include "base/elementary.h"
+#include "geometry/shape.h"
 #include "region.h"
 
 typedef struct enclosure {
     region region;
     gz_mesh surface;
-    gz_vec3 low, high;
+    gz_aabb bounds;
 } enclosure;
 
 /* Van Oosterom and Strackee, "The solid angle of a plane triangle", 1983. */
@@ -23,7 +24,7 @@ static double solid_angle(gz_mat3 corners) {
 /* By the generalized winding number (Jacobson et al., 2013), which small holes do not upset. */
 static bool holds(const region *base, gz_vec3 point) {
     const enclosure *self = (const enclosure *)base;
-    const gz_vec3 nearest = gz_min_each(gz_max_each(point, self->low), self->high);
+    const gz_vec3 nearest = gz_min_each(gz_max_each(point, self->bounds.min), self->bounds.max);
     if (gz_length_squared(gz_sub(point, nearest)) > 0) {
         return false;
     }
@@ -45,15 +46,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     if (!corners.count) {
         return gz_refuse(component, "it needs a surface: \"ROIposition\" and \"ROItriangles\"");
     }
+    const graze_reals points = self->surface.points;
+    GZ_TRY(check_corners(component, "ROItriangles", corners, points.count / 3));
+    self->bounds = GZ_EMPTY_AABB;
     for (size_t i = 0; i < corners.count; i++) {
-        if (corners.values[i] >= self->surface.points.count / 3) {
-            return gz_refuse(component,
-                             "\"ROItriangles\" holds the index %u, but there are %zu points",
-                             corners.values[i], self->surface.points.count / 3);
-        }
-        const gz_vec3 point = gz_load3(self->surface.points.values + 3 * (size_t)corners.values[i]);
-        self->low = i ? gz_min_each(self->low, point) : point;
-        self->high = i ? gz_max_each(self->high, point) : point;
+        self->bounds =
+            gz_aabb_with(self->bounds, gz_load3(points.values + 3 * (size_t)corners.values[i]));
     }
     self->region.holds = holds;
     GZ_TRY(find_region_input(&self->region, component));

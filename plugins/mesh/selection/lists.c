@@ -1,4 +1,5 @@
 /* Components that join lists or pick from them, once. */
+#include "base/buckets.h"
 #include "graph/engine.h"
 #include "world/mesh.h"
 
@@ -63,11 +64,8 @@ static graze_status merge_points(void *instance, gz_component *component, gz_eng
     self->part_count = 2;
     GZ_TRY(merge_meshes(instance, component, engine));
     const size_t count = (size_t)self->point_count, first = self->parts[0].points.count / 3;
-    uint32_t *numbers = GZ_NEW(&engine->arena, uint32_t, count);
+    const uint32_t *numbers = gz_index_range(&engine->arena, 0, (uint32_t)count);
     GZ_NEED(numbers);
-    for (uint32_t i = 0; i < count; i++) {
-        numbers[i] = i;
-    }
     self->ranges[0] = (graze_indices){numbers, first};
     self->ranges[1] = (graze_indices){numbers + first, count - first};
     return GRAZE_OK;

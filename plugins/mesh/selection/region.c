@@ -40,12 +40,15 @@ static graze_status choose_stride(region *self, gz_component *component) {
     return GRAZE_OK;
 }
 
-static uint32_t highest_index(graze_indices list) {
-    uint32_t highest = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        highest = list.values[i] > highest ? list.values[i] : highest;
+graze_status check_corners(const gz_component *component, const char *attribute,
+                           graze_indices corners, size_t points) {
+    for (size_t i = 0; i < corners.count; i++) {
+        if (corners.values[i] >= points) {
+            return gz_refuse(component, "\"%s\" holds the index %u, but there are %zu points",
+                             attribute, corners.values[i], points);
+        }
     }
-    return highest;
+    return GRAZE_OK;
 }
 
 graze_status find_region_input(region *self, gz_component *component) {
@@ -59,13 +62,10 @@ graze_status find_region_input(region *self, gz_component *component) {
         graze_indices *cells = &self->input.cells[kind];
         if (!self->wanted[kind]) {
             *cells = (graze_indices){0};
-        } else if (!gz_given(component, gz_cells_name(kind))) {
-            if (topology && topology->point_count <= points) {
-                *cells = topology->mesh.cells[kind];
-            }
-        } else if (cells->count && highest_index(*cells) >= points) {
-            return gz_refuse(component, "\"%s\" holds the index %u, but there are %zu points",
-                             gz_cells_name(kind), highest_index(*cells), points);
+        } else if (gz_given(component, gz_cells_name(kind))) {
+            GZ_TRY(check_corners(component, gz_cells_name(kind), *cells, points));
+        } else if (topology && topology->point_count <= points) {
+            *cells = topology->mesh.cells[kind];
         }
     }
     return GRAZE_OK;

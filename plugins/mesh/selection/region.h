@@ -26,6 +26,8 @@ static inline gz_vec3 region_point(const region *self, size_t index) {
     return gz_load3(self->input.points.values + index * self->stride);
 }
 
+graze_status check_corners(const gz_component *component, const char *attribute,
+                           graze_indices corners, size_t points);
 /* Takes the points and elements that the scene did not give from the component's node. */
 graze_status find_region_input(region *self, gz_component *component);
 graze_status apply_region(region *self, gz_engine *engine);

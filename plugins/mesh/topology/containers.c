@@ -8,6 +8,16 @@ typedef struct container {
     int32_t point_count;
 } container;
 
+/* The variants: the kinds of element that a tag holds. */
+enum {
+    EDGES = 1 << GZ_EDGES,
+    TRIANGLES = 1 << GZ_TRIANGLES | EDGES,
+    QUADS = 1 << GZ_QUADS | EDGES,
+    TETRAHEDRA = 1 << GZ_TETRAHEDRA | TRIANGLES,
+    HEXAHEDRA = 1 << GZ_HEXAHEDRA | QUADS,
+    ANY_KIND = TETRAHEDRA | HEXAHEDRA,
+};
+
 graze_status complete_container(gz_component *component, gz_engine *engine) {
     gz_topology *topology = component->instance;
     for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
@@ -32,7 +42,10 @@ static graze_status run_mappings_beside(const gz_component *component) {
     return GRAZE_OK;
 }
 
-static graze_status build(container *self, gz_component *component, gz_engine *engine) {
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    container *self = instance;
+    self->topology.held_kinds = (uint32_t)component->builder->variant;
+    self->topology.dynamic = self->topology.held_kinds != ANY_KIND;
     if (self->filename) {
         const gz_mesh *mesh;
         GZ_TRY(gz_shared_mesh(engine, component, self->filename, &mesh));
@@ -52,24 +65,9 @@ static const graze_attribute attributes[] = {
                     "The least number of points.", .max = 20e6),
 };
 
-enum {
-    EDGES = 1 << GZ_EDGES,
-    TRIANGLES = 1 << GZ_TRIANGLES | EDGES,
-    QUADS = 1 << GZ_QUADS | EDGES,
-    TETRAHEDRA = 1 << GZ_TETRAHEDRA | TRIANGLES,
-    HEXAHEDRA = 1 << GZ_HEXAHEDRA | QUADS,
-    ANY_KIND = TETRAHEDRA | HEXAHEDRA,
-};
-
 #define CONTAINER(symbol, name, aliases, kinds, summary)                                           \
-    static graze_status symbol##_build(void *self, gz_component *component, gz_engine *engine) {   \
-        gz_topology *topology = self;                                                              \
-        topology->held_kinds = (kinds);                                                            \
-        topology->dynamic = topology->held_kinds != ANY_KIND;                                      \
-        return build(self, component, engine);                                                     \
-    }                                                                                              \
     GZ_COMPONENT(symbol, container, name, aliases, summary, attributes, .role = GZ_ROLE_TOPOLOGY,  \
-                 .build = symbol##_build)
+                 .build = build, .variant = (kinds))
 
 CONTAINER(mesh_topology, "MeshTopology", "Mesh", ANY_KIND, "Points and elements of any kind.");
 CONTAINER(point_container, "PointSetTopologyContainer", NULL, 0, "Points alone.");

@@ -1,18 +1,11 @@
 #include "grid_levels.h"
 
+#include "base/buckets.h"
 #include "base/union_find.h"
 #include "voxels.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static uint32_t *singletons(gz_arena *scratch, uint32_t count) {
-    uint32_t *forest = GZ_NEW(scratch, uint32_t, count);
-    for (uint32_t i = 0; forest && i < count; i++) {
-        forest[i] = i;
-    }
-    return forest;
-}
 
 static void merge_into(uint32_t *forest, uint32_t item, uint32_t other) {
     const uint32_t kept = gz_find_root(forest, sizeof *forest, other);
@@ -116,7 +109,7 @@ graze_status make_coarser_level(gz_arena *scratch, level *fine, level_rules rule
         made->grid.points[axis] = fine->grid.points[axis] / 2 + 1;
     }
     GZ_TRY(open_level(scratch, made, fine->piece_count, fine->adjacency_count));
-    uint32_t *parts = singletons(scratch, fine->piece_count);
+    uint32_t *parts = gz_index_range(scratch, 0, fine->piece_count);
     GZ_NEED(parts);
     for (const adjacency *j = fine->adjacencies; j < fine->adjacencies + fine->adjacency_count;
          j++) {
@@ -158,7 +151,7 @@ static int compare_adjacencies(const void *left, const void *right) {
 static graze_status key_by_adjacency(gz_arena *scratch, level *from, uint32_t *keys) {
     static const uint8_t lower_face[3][4] = {{0, 4, 7, 3}, {0, 4, 5, 1}, {0, 1, 2, 3}};
     static const uint8_t across[3] = {1, 3, 4};
-    uint32_t *forest = singletons(scratch, 8 * from->piece_count);
+    uint32_t *forest = gz_index_range(scratch, 0, 8 * from->piece_count);
     GZ_NEED(forest);
     qsort(from->adjacencies, from->adjacency_count, sizeof(adjacency), compare_adjacencies);
     for (const adjacency *j = from->adjacencies; j < from->adjacencies + from->adjacency_count;

@@ -1,6 +1,14 @@
 /* Full grids: a box, or that box bent into a cylinder or a ball. */
 #include "lattice.h"
 
+/* The variants. A bare grid's points stay as they were given. */
+enum {
+    BARE,
+    BOX,
+    CYLINDER,
+    BALL
+};
+
 typedef struct full_grid {
     gz_topology topology;
     gz_grid grid;
@@ -56,36 +64,6 @@ static graze_status list_elements(full_grid *self, gz_arena *arena) {
     return self->with_edges ? list_cells(self, arena, GZ_EDGES, "x y z") : GRAZE_OK;
 }
 
-typedef gz_vec3 point_placer(const full_grid *self, lattice_index at);
-
-/* Without `place`, the points stay as they were given. */
-static graze_status build_grid(full_grid *self, gz_component *component, gz_engine *engine,
-                               point_placer *place) {
-    apply_shorthands(&self->lattice, component);
-    GZ_TRY(lay_out_lattice(&self->lattice, component, 0, &self->grid));
-    if (gz_written(component, "p0")) {
-        self->grid.origin = gz_load3(self->origin);
-    }
-    const lattice_index counts = points_of(&self->grid), cells = cells_of(&self->grid);
-    if (place) {
-        double *points = GZ_NEW(&engine->arena, double, 3 * (size_t)volume_of(counts));
-        GZ_NEED(points);
-        for (uint32_t i = 0; i < volume_of(counts); i++) {
-            gz_store3(points + 3 * (size_t)i, place(self, unflatten(counts, i)));
-        }
-        self->topology.mesh.points = (graze_reals){points, 3 * (size_t)volume_of(counts)};
-    }
-    GZ_TRY(list_elements(self, &engine->arena));
-    self->topology.point_count = volume_of(counts);
-    self->topology.rows = cells.along[1] ? cells.along[1] : 1;
-    self->topology.columns = cells.along[0] ? cells.along[0] : self->topology.rows;
-    return complete_topology(&self->topology, component, engine, WHERE_NONE_IS_GIVEN);
-}
-
-static gz_vec3 place_in_box(const full_grid *self, lattice_index at) {
-    return lattice_point(&self->grid, at);
-}
-
 /* From -radius to radius along the first `round_axes`, with each square shell made round. */
 static gz_vec3 place_round(const full_grid *self, lattice_index at, int round_axes) {
     double p[3] = {0}, shell = 0;
@@ -105,30 +83,32 @@ static gz_vec3 place_round(const full_grid *self, lattice_index at, int round_ax
                   gz_mat3_apply_transposed((gz_mat3){{gz_cross(y, z), y, z}}, local));
 }
 
-static gz_vec3 place_in_cylinder(const full_grid *self, lattice_index at) {
-    return place_round(self, at, 2);
-}
-
-static gz_vec3 place_in_ball(const full_grid *self, lattice_index at) {
-    return place_round(self, at, 3);
-}
-
-static graze_status build_bare(void *self, gz_component *component, gz_engine *engine) {
-    return build_grid(self, component, engine, NULL);
-}
-
-static graze_status build_box(void *instance, gz_component *component, gz_engine *engine) {
+static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     full_grid *self = instance;
-    self->topology.grid = &self->grid;
-    return build_grid(self, component, engine, place_in_box);
-}
-
-static graze_status build_cylinder(void *self, gz_component *component, gz_engine *engine) {
-    return build_grid(self, component, engine, place_in_cylinder);
-}
-
-static graze_status build_ball(void *self, gz_component *component, gz_engine *engine) {
-    return build_grid(self, component, engine, place_in_ball);
+    const int form = component->builder->variant;
+    apply_shorthands(&self->lattice, component);
+    GZ_TRY(lay_out_lattice(&self->lattice, component, 0, &self->grid));
+    if (gz_written(component, "p0")) {
+        self->grid.origin = gz_load3(self->origin);
+    }
+    const lattice_index counts = points_of(&self->grid), cells = cells_of(&self->grid);
+    if (form != BARE) {
+        double *points = GZ_NEW(&engine->arena, double, 3 * (size_t)volume_of(counts));
+        GZ_NEED(points);
+        for (uint32_t i = 0; i < volume_of(counts); i++) {
+            const lattice_index at = unflatten(counts, i);
+            gz_store3(points + 3 * (size_t)i, form == BOX
+                                                  ? lattice_point(&self->grid, at)
+                                                  : place_round(self, at, form == BALL ? 3 : 2));
+        }
+        self->topology.mesh.points = (graze_reals){points, 3 * (size_t)volume_of(counts)};
+    }
+    GZ_TRY(list_elements(self, &engine->arena));
+    self->topology.grid = form == BOX ? &self->grid : NULL;
+    self->topology.point_count = volume_of(counts);
+    self->topology.rows = cells.along[1] ? cells.along[1] : 1;
+    self->topology.columns = cells.along[0] ? cells.along[0] : self->topology.rows;
+    return complete_topology(&self->topology, component, engine, WHERE_NONE_IS_GIVEN);
 }
 
 #define GRID_ATTRIBUTES(flags)                                                                     \
@@ -169,13 +149,13 @@ static const graze_attribute ball_attributes[] = {ROUND_ATTRIBUTES("The centre."
 
 GZ_COMPONENT(bare_grid, full_grid, "GridTopology", "Grid",
              "The elements of a grid, between points that are given.", bare_attributes,
-             .role = GZ_ROLE_TOPOLOGY, .build = build_bare);
+             .role = GZ_ROLE_TOPOLOGY, .build = build, .variant = BARE);
 GZ_COMPONENT(regular_grid, full_grid, "RegularGridTopology", "RegularGrid",
              "A box, a sheet or a line of equal cells.", box_attributes, .role = GZ_ROLE_TOPOLOGY,
-             .build = build_box);
+             .build = build, .variant = BOX);
 GZ_COMPONENT(cylinder_grid, full_grid, "CylinderGridTopology", "CylinderGrid",
              "A grid in the shape of a cylinder.", cylinder_attributes, .role = GZ_ROLE_TOPOLOGY,
-             .build = build_cylinder);
+             .build = build, .variant = CYLINDER);
 GZ_COMPONENT(sphere_grid, full_grid, "SphereGridTopology", "SphereGrid",
              "A grid in the shape of a ball.", ball_attributes, .role = GZ_ROLE_TOPOLOGY,
-             .build = build_ball);
+             .build = build, .variant = BALL);

@@ -5,6 +5,7 @@
 
 typedef struct mapping {
     gz_component *input, *output;
+    gz_cell_kind made_kind;
     bool flip_normals, swapping, empty;
     /* For a tube, which alone has points of its own. */
     gz_state *frames;
@@ -77,6 +78,7 @@ static graze_status fill(mapping *self, gz_component *component, gz_engine *engi
     if (from_kind == GZ_EDGES) {
         GZ_TRY(place_rings(self, component, input, &engine->arena, to));
     }
+    self->made_kind = to_kind;
     if (!self->empty) {
         GZ_TRY(derive(self, from, &engine->arena, &to->mesh.cells[to_kind]));
     }
@@ -108,39 +110,25 @@ static graze_status keep_outer_parts(const gz_mesh *mesh, gz_parts parts, gz_cel
     return outer->values ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
-/* `reorder`, if not null, is then applied to the corners of each. */
-static graze_status boundary(const gz_topology *from, gz_parts parts, const char *reorder,
-                             gz_arena *arena, graze_indices *made) {
+static graze_status boundary(const mapping *self, const gz_topology *from, gz_arena *arena,
+                             graze_indices *made) {
+    static const gz_parts parts_by_kind[] = {
+        [GZ_EDGES] = {GZ_TRIANGLES, GZ_EDGES, GZ_TRIANGLE_EDGES, false},
+        [GZ_TRIANGLES] = {GZ_TETRAHEDRA, GZ_TRIANGLES, GZ_TETRAHEDRON_FACES, false},
+        [GZ_QUADS] = {GZ_HEXAHEDRA, GZ_QUADS, GZ_HEXAHEDRON_FACES, false}};
+    const gz_parts parts = parts_by_kind[self->made_kind];
     gz_cell_set set = {.width = gz_corner_count(parts.part)};
     gz_arena scratch = {0};
     const graze_status status = keep_outer_parts(&from->mesh, parts, &set, &scratch, arena, made);
     gz_cell_set_free(&set);
     gz_arena_free(&scratch);
-    if (status != GRAZE_OK || !reorder) {
+    if (status != GRAZE_OK || !self->flip_normals) {
         return status;
     }
+    const char *reorder = parts.part == GZ_QUADS ? "3210" : "021";
     gz_mesh outer = {0};
     outer.cells[parts.part] = *made;
     return gz_list_parts(arena, &outer, (gz_parts){parts.part, parts.part, reorder, false}, made);
-}
-
-static graze_status outer_triangles(const mapping *self, const gz_topology *from, gz_arena *arena,
-                                    graze_indices *made) {
-    return boundary(from, (gz_parts){GZ_TETRAHEDRA, GZ_TRIANGLES, GZ_TETRAHEDRON_FACES, false},
-                    self->flip_normals ? "021" : NULL, arena, made);
-}
-
-static graze_status outer_quads(const mapping *self, const gz_topology *from, gz_arena *arena,
-                                graze_indices *made) {
-    return boundary(from, (gz_parts){GZ_HEXAHEDRA, GZ_QUADS, GZ_HEXAHEDRON_FACES, false},
-                    self->flip_normals ? "3210" : NULL, arena, made);
-}
-
-static graze_status outer_edges(const mapping *self, const gz_topology *from, gz_arena *arena,
-                                graze_indices *made) {
-    (void)self;
-    return boundary(from, (gz_parts){GZ_TRIANGLES, GZ_EDGES, GZ_TRIANGLE_EDGES, false}, NULL, arena,
-                    made);
 }
 
 static graze_status sixths(const mapping *self, const gz_topology *from, gz_arena *arena,
@@ -239,11 +227,11 @@ GZ_COMPONENT(change_tracker, char, "SubsetTopologicalMapping", "IdentityTopologi
                  .build = symbol##_build)
 
 MAPPING(tetrahedra_to_triangles, "Tetra2TriangleTopologicalMapping", "The surface of tetrahedra.",
-        surface_attributes, GZ_TETRAHEDRA, GZ_TRIANGLES, outer_triangles);
+        surface_attributes, GZ_TETRAHEDRA, GZ_TRIANGLES, boundary);
 MAPPING(hexahedra_to_quads, "Hexa2QuadTopologicalMapping", "The surface of hexahedra.",
-        surface_attributes, GZ_HEXAHEDRA, GZ_QUADS, outer_quads);
+        surface_attributes, GZ_HEXAHEDRA, GZ_QUADS, boundary);
 MAPPING(triangles_to_edges, "Triangle2EdgeTopologicalMapping", "The border of triangles.",
-        plain_attributes, GZ_TRIANGLES, GZ_EDGES, outer_edges);
+        plain_attributes, GZ_TRIANGLES, GZ_EDGES, boundary);
 MAPPING(hexahedra_to_tetrahedra, "Hexa2TetraTopologicalMapping",
         "Six tetrahedra for each hexahedron.", volume_attributes, GZ_HEXAHEDRA, GZ_TETRAHEDRA,
         sixths);

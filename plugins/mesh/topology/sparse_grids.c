@@ -1,9 +1,11 @@
 /* Sparse grids: the cells of a lattice that a surface touches or encloses. */
+#include "geometry/shape.h"
 #include "graph/mesh_reader.h"
 #include "grid_levels.h"
 
 enum {
-    MOST_FINER_LEVELS = 8
+    MOST_FINER_LEVELS = 8,
+    BRANCHING = 1 /* A variant. */
 };
 
 typedef struct sparse_grid {
@@ -29,16 +31,13 @@ static graze_status find_surface(sparse_grid *self, gz_component *component, gz_
 
 static graze_status choose_bounds(lattice_settings *lattice, const gz_component *component,
                                   graze_reals points) {
-    gz_vec3 low = gz_load3(lattice->min), high = gz_load3(lattice->max);
-    if (gz_length_squared(low) == 0 && gz_length_squared(high) == 0) {
-        low = high = gz_load3(points.values);
-        for (size_t i = 0; i < points.count; i += 3) {
-            low = gz_min_each(low, gz_load3(points.values + i));
-            high = gz_max_each(high, gz_load3(points.values + i));
-        }
-        const gz_vec3 size = gz_sub(high, low), margin = {size.x / 100, size.y / 100, size.z / 100};
-        gz_store3(lattice->min, gz_sub(low, margin));
-        gz_store3(lattice->max, gz_add(high, margin));
+    if (gz_length_squared(gz_load3(lattice->min)) == 0 &&
+        gz_length_squared(gz_load3(lattice->max)) == 0) {
+        const gz_aabb box = gz_points_bounds(points.values, points.count / 3);
+        const gz_vec3 size = gz_sub(box.max, box.min);
+        const gz_vec3 margin = {size.x / 100, size.y / 100, size.z / 100};
+        gz_store3(lattice->min, gz_sub(box.min, margin));
+        gz_store3(lattice->max, gz_add(box.max, margin));
     }
     for (int axis = 0; axis < 3; axis++) {
         lattice->n[axis] = lattice->n[axis] < 2 ? 2 : lattice->n[axis];
@@ -106,6 +105,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     sparse_grid *self = instance;
     const gz_mesh *surface;
     level levels[MOST_FINER_LEVELS + 1] = {0};
+    self->rules.branching = component->builder->variant == BRANCHING;
     GZ_TRY(find_surface(self, component, engine, &surface));
     apply_shorthands(&self->lattice, component);
     GZ_TRY(choose_bounds(&self->lattice, component, surface->points));
@@ -123,11 +123,6 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
                                    .columns = 2, .rows = 1};
     component->product = &self->topology;
     return GRAZE_OK;
-}
-
-static graze_status build_branching(void *instance, gz_component *component, gz_engine *engine) {
-    ((sparse_grid *)instance)->rules.branching = true;
-    return build(instance, component, engine);
 }
 
 #define SPARSE_ATTRIBUTES                                                                          \
@@ -158,4 +153,4 @@ GZ_COMPONENT(plain_sparse_grid, sparse_grid, "SparseGridTopology", "SparseGrid",
 GZ_COMPONENT(branching_sparse_grid, sparse_grid, "SparseGridRamificationTopology",
              "SparseGridRamification",
              "A sparse grid in which separate parts of one cell move apart.", branching_attributes,
-             .role = GZ_ROLE_TOPOLOGY, .build = build_branching);
+             .role = GZ_ROLE_TOPOLOGY, .build = build, .variant = BRANCHING);

@@ -50,8 +50,3 @@ direct_solver *as_direct_solver(const gz_component *component);
 
 #define LINEAR_SYSTEM_ATTRIBUTES                                                                   \
     GZ_INERT("linearSystem parallelInverseProduct factorizationInvalidation verbose graph")
-
-extern const graze_component sparse_ldl_solver, precomputed_solver, svd_solver, pcg_solver,
-    minres_solver, jacobi_preconditioner, block_jacobi_preconditioner, ssor_preconditioner,
-    linear_solver_correction, generic_correction, precomputed_correction, linear_system,
-    ordering_method;

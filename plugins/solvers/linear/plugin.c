@@ -1,10 +1,6 @@
 /* The family's components, and the tags that only say how SOFA stores and orders a matrix. */
 #include "linear.h"
 
-typedef struct no_fields {
-    char unused;
-} no_fields;
-
 static const graze_attribute system_attributes[] = {
     GZ_LACKING("assembleStiffness", "1"),
     GZ_LACKING("assembleMass", "1"),
@@ -18,7 +14,7 @@ static const graze_attribute system_attributes[] = {
              "mechanicalStates parallelProduct"),
 };
 
-GZ_COMPONENT(linear_system, no_fields, "MatrixLinearSystem",
+GZ_COMPONENT(linear_system, char, "MatrixLinearSystem",
              "ConstantSparsityPatternSystem CompositeLinearSystem MatrixFreeSystem "
              "PreconditionedMatrixFreeSystem PrecomputedMatrixSystem RotationMatrixSystem "
              "MatrixProjectionMethod ConstantSparsityProjectionMethod",
@@ -27,10 +23,14 @@ GZ_COMPONENT(linear_system, no_fields, "MatrixLinearSystem",
 
 static const graze_attribute ordering_attributes[] = {GZ_INERT("verbose")};
 
-GZ_COMPONENT(ordering_method, no_fields, "AMDOrderingMethod",
+GZ_COMPONENT(ordering_method, char, "AMDOrderingMethod",
              "COLAMDOrderingMethod NaturalOrderingMethod MetisOrderingMethod",
              "Accepted, and of no effect: direct solvers always order by minimum degree.",
              ordering_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
+
+extern const graze_component sparse_ldl_solver, precomputed_solver, svd_solver, pcg_solver,
+    minres_solver, jacobi_preconditioner, block_jacobi_preconditioner, ssor_preconditioner,
+    linear_solver_correction, generic_correction, precomputed_correction;
 
 GRAZE_PLUGIN(&sparse_ldl_solver, &precomputed_solver, &svd_solver, &pcg_solver, &minres_solver,
              &jacobi_preconditioner, &block_jacobi_preconditioner, &ssor_preconditioner,
