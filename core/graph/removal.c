@@ -1,5 +1,6 @@
 /* Taking parts out of the graph, and freeing them. Nothing here allocates. */
 #include "graph/engine.h"
+#include "graph/settings.h"
 #include "graph/shared.h"
 
 #include <string.h>
@@ -129,7 +130,7 @@ void gz_graph_end_building(gz_graph *graph) {
         if (at->builder->flags & GZ_BUILD_ONLY) {
             gz_release_component(at);
         }
-        if (gz_role_of(at) != GZ_ROLE_LOADER || at->progress != GZ_UNBUILT) {
+        if (at->removed || !gz_keeps_settings(at)) {
             at->settings = NULL;
             at->setting_count = 0;
         }

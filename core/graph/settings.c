@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "graph/data_path.h"
 #include "graph/link.h"
+#include "world/model.h"
 
 #include <string.h>
 
@@ -285,4 +286,11 @@ gz_setting *gz_copy_settings(gz_arena *arena, const gz_setting *settings, uint32
         copy = copy[i].name && copy[i].value ? copy : NULL;
     }
     return copy;
+}
+
+bool gz_keeps_settings(const gz_component *component) {
+    const gz_role role = gz_role_of(component);
+    const gz_model *model = role == GZ_ROLE_MODEL ? component->product : NULL;
+    return model ? model->response && strchr(model->response, '$')
+                 : role == GZ_ROLE_LOADER && component->progress == GZ_UNBUILT;
 }

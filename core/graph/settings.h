@@ -16,3 +16,6 @@ graze_status gz_warn_of_missing_files(const gz_component *component);
 
 /* With their texts. Null if memory runs out. */
 gz_setting *gz_copy_settings(gz_arena *arena, const gz_setting *settings, uint32_t count);
+/* Whether its settings are read after it is loaded: a loader that a later edit may yet need, or a
+ * model whose response names them as $variables$. */
+bool gz_keeps_settings(const gz_component *component);

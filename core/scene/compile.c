@@ -91,6 +91,10 @@ static graze_status list_parts(gz_graph *graph, const gz_replay *replay) {
 static graze_status enrol(gz_graph *graph, gz_component *component) {
     const gz_role role = gz_role_of(component);
     graph->engine->world.changes.mechanics |= gz_is_mechanics(component);
+    if (gz_keeps_settings(component)) {
+        GZ_NEED(component->settings =
+                    gz_copy_settings(graph->arena, component->settings, component->setting_count));
+    }
     if (role == GZ_ROLE_STATE) {
         gz_state_at(&graph->engine->world, component->ordinal)->gravity = component->node->gravity;
     } else if (role == GZ_ROLE_MODEL && component->progress == GZ_BUILT) {
@@ -103,10 +107,6 @@ static graze_status enrol(gz_graph *graph, gz_component *component) {
     } else if (role == GZ_ROLE_SPAWN || role == GZ_ROLE_DESPAWN) {
         GZ_NEED(gz_array_push(&graph->spawners, component));
     } else if (component->progress == GZ_UNBUILT) {
-        /* A later edit may yet need a loader. */
-        GZ_NEED(role != GZ_ROLE_LOADER ||
-                (component->settings = gz_copy_settings(graph->arena, component->settings,
-                                                        component->setting_count)));
         GZ_TRY(gz_warn_of_missing_files(component));
     }
     return GRAZE_OK;

@@ -111,6 +111,8 @@ static void the_first_rule_that_fits_chooses_the_response(void **state) {
     const char *manager = "<RuleBasedContactManager response='nullptr' variables='r' r='default' "
                           "rules='7 skin nullptr  skin ground $r$'/>";
     assert_true(force_under(manager, "", "") > 1);
+    assert_true(force_under(manager, "own='nullptr' contactResponse='$own$'",
+                            "own='nullptr' contactResponse='$own$'") == 0);
     assert_true(force_under(manager, "group='7'", "") == 0);
     assert_true(force_under(manager, "", "group='7'") > 1);
     assert_true(force_under("<RuleBasedContactManager response='nullptr' rules='* 3 default'/>", "",
