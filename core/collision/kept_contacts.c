@@ -37,12 +37,28 @@ static inline void move_touch(gz_contact_set *set, size_t slot, size_t first,
     set->touches.items[slot] = touch;
 }
 
-void gz_keep_still_contacts(gz_contact_set *set, const bool *still) {
-    size_t touches = 0, contacts = 0;
+/* Overwrites `touch` with its like in `fresh`, if that has as many contacts, and marks that one. */
+static bool refresh(gz_contact_set *set, gz_touch touch, gz_contact_set *fresh, size_t *next) {
+    while (*next < fresh->touches.count &&
+           gz_touch_key(fresh->touches.items[*next]) < gz_touch_key(touch)) {
+        ++*next;
+    }
+    gz_touch *like = *next < fresh->touches.count ? &fresh->touches.items[*next] : NULL;
+    if (!like || like->a != touch.a || like->b != touch.b || like->count != touch.count) {
+        return false;
+    }
+    move_run(set, (run){fresh, like->first, touch.first, touch.count});
+    fresh->contacts.count -= like->count;
+    like->first = GZ_NONE;
+    return true;
+}
+
+void gz_keep_still_contacts(gz_contact_set *set, const bool *still, gz_contact_set *fresh) {
+    size_t touches = 0, contacts = 0, next = 0;
     run pending = {0};
     for (size_t i = 0; i < set->touches.count; i++) {
         const gz_touch touch = set->touches.items[i];
-        if (still[touch.a] && still[touch.b]) {
+        if ((still[touch.a] && still[touch.b]) || (fresh && refresh(set, touch, fresh, &next))) {
             move_touch(set, touches++, contacts, set, touch, &pending);
             contacts += touch.count;
         }
@@ -50,6 +66,14 @@ void gz_keep_still_contacts(gz_contact_set *set, const bool *still) {
     move_run(set, pending);
     set->touches.count = touches;
     set->contacts.count = set->forces.count = contacts;
+    if (fresh) {
+        size_t left = 0;
+        for (size_t i = 0; i < fresh->touches.count; i++) {
+            fresh->touches.items[left] = fresh->touches.items[i];
+            left += fresh->touches.items[i].first != GZ_NONE;
+        }
+        fresh->touches.count = left;
+    }
 }
 
 graze_status gz_merge_contacts(gz_contact_set *set, gz_contact_set *from) {

@@ -45,7 +45,7 @@ static void drop_removed(gz_collision_pass *pass) {
         }
     }
     if (any_seen) {
-        gz_keep_still_contacts(&world->found, stays);
+        gz_keep_still_contacts(&world->found, stays, NULL);
         world->pairs.count = select_pairs(world, stays, true, world->pairs.items);
     }
 }
@@ -137,20 +137,21 @@ static graze_status collide(gz_engine *engine, const graze_pair *pairs, size_t c
 static graze_status find_contacts(gz_collision_pass *pass) {
     gz_world *world = &pass->engine->world;
     gz_contact_set *found = &world->found;
-    const size_t touches_before = found->touches.count;
-    gz_keep_still_contacts(found, pass->index.still.items);
-    if (!found->touches.count) {
-        return collide(pass->engine, world->pairs.items, world->pairs.count, found);
-    }
+    const bool *still = pass->index.still.items;
     GZ_NEED(gz_array_reserve(&pass->moving, world->pairs.count));
-    pass->moving.count = select_pairs(world, pass->index.still.items, false, pass->moving.items);
+    pass->moving.count = select_pairs(world, still, false, pass->moving.items);
     /* Of the kept contacts and the fresh ones, the fewer go into `aside`, to keep it small. */
-    gz_contact_set *fresh = &pass->aside;
-    if (2 * found->touches.count < touches_before) {
+    if (2 * pass->moving.count < world->pairs.count && found->touches.count) {
+        GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, &pass->aside));
+        gz_keep_still_contacts(found, still, &pass->aside);
+    } else {
+        gz_keep_still_contacts(found, still, NULL);
+        if (!found->touches.count) {
+            return collide(pass->engine, world->pairs.items, world->pairs.count, found);
+        }
         GZ_TRY(gz_merge_contacts(&pass->aside, found));
-        fresh = found;
+        GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, found));
     }
-    GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, fresh));
     return gz_merge_contacts(found, &pass->aside);
 }
 
