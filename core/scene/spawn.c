@@ -172,7 +172,7 @@ graze_status gz_spawn_copies(graze_simulation *simulation, uint32_t least) {
 static bool common_box(const gz_graph *graph, gz_aabb *common) {
     bool found = false;
     for (size_t i = 0; i < graph->spawners.count; i++) {
-        if (!spawn_at(graph, i)) {
+        if (gz_role_of(graph->spawners.items[i]) == GZ_ROLE_DESPAWN) {
             const gz_aabb *box = graph->spawners.items[i]->product;
             *common = found ? (gz_aabb){gz_max_each(common->min, box->min),
                                         gz_min_each(common->max, box->max)}
