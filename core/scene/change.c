@@ -149,6 +149,8 @@ static graze_status change_component(revision *self, gz_component *component,
     gz_engine *engine = graph->engine;
     const bool is_force = gz_role_of(component) == GZ_ROLE_FORCE;
     const gz_force before = is_force ? *(const gz_force *)component->product : (gz_force){0};
+    /* A message would else make the path in the new arena, which may be freed. */
+    GZ_NEED(gz_node_path(component->node));
     GZ_TRY(gz_remember(engine, component->given, sizeof component->given));
     GZ_NEED(gz_array_reserve(&self->tables, self->tables.count + 1));
     gz_arena *arena = gz_alloc(1, sizeof *arena);
