@@ -11,6 +11,10 @@
     "triangles='0 1 2  0 2 3  0 3 1  1 3 2'/>"
 #define BALL(place) "<RigidBody position='" place "'/><SphereCollisionModel radius='0.5'/>"
 
+enum {
+    NAMES = 8
+};
+
 static void add(trial *self, const char *name, const char *content) {
     assert_ok(
         graze_add(self->simulation, "/", format_text("<Node name='%s'>%s</Node>", name, content)));
@@ -51,11 +55,11 @@ static void check_edits(const char *stages, uint64_t seed) {
     trial *self = load_scene(format_text(
         "<Node><CollisionPipeline/><RigidSolver/>%s<Node><MechanicalObject/></Node></Node>",
         stages));
-    bool present[8] = {false};
+    bool present[NAMES] = {false};
     size_t contacts = 0;
     for (int round = 0; round < 60; round++) {
         for (int edits = 1 + round % 3; edits > 0; edits--) {
-            const size_t i = (size_t)random_between(&seed, 0, GZ_COUNT(present));
+            const size_t i = (size_t)random_between(&seed, 0, NAMES);
             if (present[i]) {
                 assert_ok(graze_remove(self->simulation, format_text("/n%zu", i)));
             } else {
