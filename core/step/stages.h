@@ -25,20 +25,28 @@ static inline graze_status gz_require_constraint_loop(const gz_engine *engine,
                                   "put <FreeMotionAnimationLoop/> in the root node");
 }
 
+/* The detection that a rigid solver needs before it can go on. */
+typedef enum gz_detection {
+    GZ_DETECT_NOTHING, /* It has solved the step. */
+    GZ_DETECT_ALL,     /* A body outran its look-ahead. All are back where the step began. */
+    GZ_DETECT_PAIRS,   /* The narrow phase on its `pairs`, whose bodies are part of the way. */
+} gz_detection;
+
 /* Moves every RigidBody, once the loop has moved the rest. */
 struct gz_rigid_solver {
     bool continuous; /* It lets no body tunnel. */
     /* Before detection: sets each model's `speculative` distance. */
     graze_status (*predict)(gz_rigid_solver *self, gz_engine *engine);
-    /* Moves nothing yet. If a body would go further than predicted, it raises that distance and
-     * sets `detect_again`, and is called with the new contacts. `attempt` counts those from 1. */
-    graze_status (*solve)(gz_rigid_solver *self, gz_engine *engine, int attempt,
-                          bool *detect_again);
+    /* Is called again after each detection that it asks for. */
+    graze_status (*solve)(gz_rigid_solver *self, gz_engine *engine, gz_detection *needed);
     graze_status (*integrate)(gz_rigid_solver *self, gz_engine *engine);
-    /* A result of `solve`: touches whose forces act where a sweep found the impact. `swept` has
-     * their contacts, under the world's indices, for the step to report. */
-    gz_touches swept_touches;
-    gz_contacts swept;
+
+    GZ_ARRAY(graze_pair) pairs; /* Some of the world's, in their order. */
+    gz_contact_set fresh;       /* Their touches and contacts. */
+    /* Touches that first bore a force within the step. `met` has their contacts as they were then,
+     * under the world's indices, for the step to report. */
+    gz_touches met_touches;
+    gz_contacts met;
 };
 
 /* Continuous collision between deforming meshes. */

@@ -43,6 +43,16 @@ static graze_status detect_and_respond(gz_engine *engine, gz_collision_pass *pas
     return GRAZE_OK;
 }
 
+static graze_status detect_pairs(gz_engine *engine) {
+    gz_rigid_solver *solver = engine->rigid_solver;
+    const double start = gz_seconds();
+    solver->fresh.touches.count = solver->fresh.contacts.count = 0;
+    GZ_TRY(engine->narrow_phase->collide(engine->narrow_phase, engine, solver->pairs.items,
+                                         solver->pairs.count, &solver->fresh));
+    engine->seconds[GZ_PHASE_NARROW] += gz_seconds() - start;
+    return GRAZE_OK;
+}
+
 static graze_status untangle(gz_engine *engine) {
     const double start = gz_seconds();
     GZ_TRY(engine->cloth_solver->untangle(engine->cloth_solver, engine));
@@ -50,10 +60,10 @@ static graze_status untangle(gz_engine *engine) {
     return GRAZE_OK;
 }
 
-static void report_swept_contacts(gz_rigid_solver *solver, gz_contacts *found) {
-    while (solver && solver->swept_touches.count) {
-        const gz_touch touch = solver->swept_touches.items[--solver->swept_touches.count];
-        memcpy(found->items + touch.first, solver->swept.items + touch.first,
+static void report_met_contacts(gz_rigid_solver *solver, gz_contacts *found) {
+    while (solver && solver->met_touches.count) {
+        const gz_touch touch = solver->met_touches.items[--solver->met_touches.count];
+        memcpy(found->items + touch.first, solver->met.items + touch.first,
                touch.count * sizeof *found->items);
     }
 }
@@ -83,16 +93,15 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
     world->time = time;
     world->dt = dt;
 
-    for (int attempt = 1;; attempt++) {
-        bool detect_again = false;
-        RUN(engine->rigid_solver, solve, attempt, &detect_again);
-        if (!detect_again) {
+    for (gz_detection needed = GZ_DETECT_NOTHING;;) {
+        RUN(engine->rigid_solver, solve, &needed);
+        if (needed == GZ_DETECT_NOTHING) {
             break;
         }
-        GZ_TRY(detect_and_respond(engine, pass));
+        GZ_TRY(needed == GZ_DETECT_ALL ? detect_and_respond(engine, pass) : detect_pairs(engine));
     }
     RUN(engine->rigid_solver, integrate);
-    report_swept_contacts(engine->rigid_solver, &world->found.contacts);
+    report_met_contacts(engine->rigid_solver, &world->found.contacts);
 
     GZ_TRY(engine->cloth_solver ? untangle(engine) : GRAZE_OK);
     RUN(engine->response, measure);

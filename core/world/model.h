@@ -26,6 +26,17 @@ typedef struct gz_model_mesh {
     uint32_t vertex_count;
 } gz_model_mesh;
 
+/* What a placed model's surface does beyond sliding friction. */
+typedef struct gz_traction {
+    double rolling, spinning; /* The greatest torques, over the normal force. */
+    gz_vec3 velocity;         /* Of the surface, in `axes`. */
+    gz_quat axes;             /* Those of the model's tag, in its body or the world. */
+} gz_traction;
+
+static inline bool gz_has_traction(const gz_traction *own) {
+    return own && (own->rolling > 0 || own->spinning > 0 || gz_length_squared(own->velocity) > 0);
+}
+
 /* Two cache lines. The first holds all that a collision pass reads of a lone solid. */
 typedef struct gz_model {
     gz_state *state;           /* Null if it is fixed in the world. */
@@ -45,8 +56,10 @@ typedef struct gz_model {
     double stiffness;
     gz_component *source; /* For messages. */
     uint32_t object;      /* The same for all the models of one node: the slot of the first. */
-    const char *response; /* Its `contactResponse`, or null. */
-    graze_indices groups; /* Sorted. */
+    uint32_t group_count;
+    const uint32_t *groups; /* Sorted. */
+    const char *response;   /* Its `contactResponse`, or null. */
+    gz_traction *traction;  /* Null for most. */
 } gz_model;
 
 /* The shortest turn that takes the y axis, along which shapes lie, to this direction. */

@@ -17,12 +17,12 @@ static const struct {
                               "add the \"layer\" of each to the other's \"collidesWith\""},
 };
 
-static bool share_a_group(graze_indices a, graze_indices b) {
-    for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
-        if (a.values[i] == b.values[j]) {
+static bool share_a_group(const gz_model *a, const gz_model *b) {
+    for (size_t i = 0, j = 0; i < a->group_count && j < b->group_count;) {
+        if (a->groups[i] == b->groups[j]) {
             return true;
         }
-        if (a.values[i] < b.values[j]) {
+        if (a->groups[i] < b->groups[j]) {
             i++;
         } else {
             j++;
@@ -51,7 +51,7 @@ gz_pair_verdict gz_judge_pair(const gz_model *a, const gz_model *b) {
     if (a->object == b->object && !(both & GZ_MODEL_SELF_COLLISION)) {
         return GZ_PAIR_NO_SELF_COLLISION;
     }
-    if (a->object != b->object && share_a_group(a->groups, b->groups)) {
+    if (a->object != b->object && share_a_group(a, b)) {
         return GZ_PAIR_SHARED_GROUP;
     }
     const bool layers_meet = (a->layers & b->collides_with) && (b->layers & a->collides_with);

@@ -15,12 +15,12 @@ typedef struct pin {
 } pin;
 
 static const pin pins[] = {
-    {"ball-pit.scn", "90361d99db025c30"},        {"balls-on-mattress.scn", "778da65b70bce2db"},
-    {"bullet-and-wall.scn", "e7a33a6efb6eb8b1"}, {"cloth-on-sphere.scn", "da89edc084ff9084"},
-    {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "71ea6d2408109855"},
-    {"hopper.scn", "cfdf7d9f87b33e12"},          {"jellies.scn", "f26b2a9ce80ae846"},
+    {"ball-pit.scn", "a03b80fc51d7131a"},        {"balls-on-mattress.scn", "93a6cce88e93b507"},
+    {"bullet-and-wall.scn", "9374483e2b2db150"}, {"cloth-on-sphere.scn", "da89edc084ff9084"},
+    {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "a51ebfd98b065936"},
+    {"hopper.scn", "8e45d5b324a46a7b"},          {"jellies.scn", "f26b2a9ce80ae846"},
     {"jelly-on-slope.scn", "76a47eee8255500f"},  {"many-spheres.scn", "c9e715909a8cd4ab"},
-    {"newtons-cradle.scn", "10dd212e1d579ade"},  {"pyramid.scn", "f88b709dc4812924"},
+    {"newtons-cradle.scn", "244b30b3e886c239"},  {"pyramid.scn", "2a7d860593f72c73"},
 };
 
 static const pin method_pins[] = {

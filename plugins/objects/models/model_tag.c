@@ -22,7 +22,8 @@ static graze_status sort_groups(const draft *self) {
             gz_arena_copy(&self->engine->arena, given.values, given.count, sizeof *sorted);
         GZ_NEED(sorted);
         qsort(sorted, given.count, sizeof *sorted, by_value);
-        self->model->groups = (graze_indices){sorted, given.count};
+        self->model->groups = sorted;
+        self->model->group_count = (uint32_t)given.count;
     }
     return GRAZE_OK;
 }
@@ -51,8 +52,9 @@ static graze_status layer_bits(const draft *self, const char *list, uint32_t *bi
 }
 
 static graze_status check_carrier(const draft *self, unsigned carriers) {
-    static const char *const placed_only[] = {"center", "orientation", "rotation", "filename",
-                                              "scale"};
+    static const char *const placed_only[] = {
+        "center", "orientation",     "rotation",         "filename",
+        "scale",  "rollingFriction", "spinningFriction", "surfaceVelocity"};
     const gz_state_kind kind = self->model->state->kind;
     if (!(carriers & (1U << kind))) {
         return gz_refuse(self->component,
@@ -73,7 +75,16 @@ static graze_status check_carrier(const draft *self, unsigned carriers) {
     return GRAZE_OK;
 }
 
-graze_status place_within(const draft *self, gz_pose inner) {
+static graze_status require_traction(const draft *self) {
+    gz_model *model = self->model;
+    if (!model->traction) {
+        GZ_NEED(model->traction = GZ_NEW(&self->engine->arena, gz_traction, 1));
+        model->traction->axes = model->local ? model->local->rotation : GZ_QUAT_IDENTITY;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status move_by(const draft *self, gz_pose inner) {
     const gz_pose *outer = self->model->local;
     const gz_pose pose = outer ? gz_pose_mul(*outer, inner) : inner;
     const gz_quat turn = pose.rotation;
@@ -81,6 +92,13 @@ graze_status place_within(const draft *self, gz_pose inner) {
     self->model->local = plain ? NULL : gz_arena_copy(&self->engine->arena, &pose, 1, sizeof pose);
     GZ_NEED(plain || self->model->local);
     return GRAZE_OK;
+}
+
+graze_status place_within(const draft *self, gz_pose inner) {
+    const gz_quat turn = inner.rotation;
+    GZ_TRY(turn.x || turn.y || turn.z ? require_traction(self)
+                                      : GRAZE_OK); /* For the tag's axes. */
+    return move_by(self, inner);
 }
 
 static void join_body(const draft *self) {
@@ -119,7 +137,12 @@ static graze_status place(const draft *self) {
     }
     gz_pose pose = {.position = gz_load3(tag->center)};
     GZ_TRY(gz_given_turn(self->component, tag->orientation, tag->rotation, &pose.rotation));
-    return place_within(self, pose);
+    GZ_TRY(move_by(self, pose));
+    const gz_traction given = {tag->rolling, tag->spinning, gz_load3(tag->surface_velocity),
+                               pose.rotation};
+    GZ_NEED(!gz_has_traction(&given) ||
+            (model->traction = gz_arena_copy(&self->engine->arena, &given, 1, sizeof given)));
+    return GRAZE_OK;
 }
 
 graze_status begin_model(draft *started, const model_tag *tag, gz_component *component,
@@ -168,6 +191,20 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
 
 #define IS(field) (attribute->offset == offsetof(model_tag, field))
 
+static graze_status change_traction(const draft *self, const graze_attribute *attribute) {
+    if (!self->placed) {
+        return gz_refuse(self->component, "\"%s\" serves only under a RigidBody or with no state",
+                         attribute->name);
+    }
+    GZ_TRY(require_traction(self));
+    gz_traction *own = self->model->traction;
+    GZ_TRY(gz_remember(self->engine, own, sizeof *own));
+    own->rolling = IS(rolling) ? self->tag->rolling : own->rolling;
+    own->spinning = IS(spinning) ? self->tag->spinning : own->spinning;
+    own->velocity = IS(surface_velocity) ? gz_load3(self->tag->surface_velocity) : own->velocity;
+    return GRAZE_OK;
+}
+
 graze_status change_model(void *instance, gz_component *component, gz_engine *engine,
                           const graze_attribute *attribute) {
     const model_tag *tag = instance;
@@ -184,6 +221,8 @@ graze_status change_model(void *instance, gz_component *component, gz_engine *en
     } else if (IS(restitution)) {
         model->restitution = (float)gz_min(tag->restitution, 1);
         return self.placed ? check_bounce(&self) : GRAZE_OK;
+    } else if (IS(rolling) || IS(spinning) || IS(surface_velocity)) {
+        return change_traction(&self, attribute);
     } else if (IS(layer)) {
         return layer_bits(&self, tag->layer, &model->layers);
     } else if (IS(collides_with)) {

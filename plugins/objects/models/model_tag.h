@@ -8,6 +8,7 @@
 typedef struct model_tag {
     bool active, moving, simulated, self_collision, both_sides;
     double contact_distance, stiffness, friction, restitution, margin;
+    double rolling, spinning, surface_velocity[3];
     const char *response, *layer, *collides_with, *filename;
     graze_indices groups;
     gz_component *topology;
@@ -36,6 +37,16 @@ typedef struct model_tag {
         MODEL_ROW(restitution, "contactRestitution", GRAZE_REAL, "0",                              \
                   "Bounce under ImpulseResponse, up to 1. A pair uses the larger.",                \
                   .flags = GRAZE_NOT_NEGATIVE),                                                    \
+        MODEL_ROW(                                                                                 \
+            rolling, "rollingFriction", GRAZE_REAL, "0",                                           \
+            "The greatest torque against rolling, over the normal force. A pair uses the larger.", \
+            .unit = "m", .flags = GRAZE_NOT_NEGATIVE | GZ_ADDED_LATER),                            \
+        MODEL_ROW(spinning, "spinningFriction", GRAZE_REAL, "0",                                   \
+                  "The same, against spin about the normal.", .unit = "m",                         \
+                  .flags = GRAZE_NOT_NEGATIVE | GZ_ADDED_LATER),                                   \
+        MODEL_ROW(surface_velocity, "surfaceVelocity", GRAZE_REAL, "0 0 0",                        \
+                  "In its own axes: friction acts as if its surface slid so, as a belt does.",     \
+                  .width = 3, .unit = "m/s", .flags = GZ_ADDED_LATER),                             \
         MODEL_ROW(response, "contactResponse", GRAZE_TEXT, NULL,                                   \
                   "Its own response, as Name or Name?a=1&b=2; nullptr for none."),                 \
         MODEL_ROW(groups, "group", GRAZE_INDICES, NULL,                                            \
@@ -76,8 +87,8 @@ typedef struct model_tag {
 
 #define MODEL_BUILDER                                                                              \
     .role = GZ_ROLE_MODEL, .change = change_model,                                                 \
-    .changeable =                                                                                  \
-        "active contactDistance contactStiffness contactFriction contactRestitution layer collidesWith"
+    .changeable = "active contactDistance contactStiffness contactFriction contactRestitution "    \
+                  "rollingFriction spinningFriction surfaceVelocity layer collidesWith"
 #define MODEL_COMPONENT(symbol, instance, name, aliases, summary, table, build_)                   \
     GZ_COMPONENT(symbol, instance, name, aliases, summary, table, MODEL_BUILDER,                   \
                  .flags = GZ_BUILD_ONLY, .build = (build_))

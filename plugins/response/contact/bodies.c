@@ -79,7 +79,7 @@ static bool models_are_alike(const contact_manager *self, const gz_model *a, con
     const contact_law *own_b = self->models.items[b->index].own_law;
     return (own_a ? own_a->text_hash : 0) == (own_b ? own_b->text_hash : 0) &&
            a->flags == b->flags && a->layers == b->layers && a->collides_with == b->collides_with &&
-           !a->groups.count && !b->groups.count &&
+           !a->group_count && !b->group_count &&
            memcmp(self->matches.items + a->index * rules, self->matches.items + b->index * rules,
                   rules * sizeof(rule_match)) == 0;
 }

@@ -198,8 +198,8 @@ static bool fits(const gz_model *model, gz_word word) {
         return gz_word_is(word, "*") ||
                (model->source->name && gz_word_is(word, model->source->name));
     }
-    for (size_t i = 0; i < model->groups.count; i++) {
-        if (model->groups.values[i] == (uint32_t)group) {
+    for (size_t i = 0; i < model->group_count; i++) {
+        if (model->groups[i] == (uint32_t)group) {
             return true;
         }
     }

@@ -41,7 +41,7 @@ static bool intrudes(const solver *self, const touch_link *link) {
     bool overlaps = false;
     if (self->notes[link->a].slept && self->notes[link->b].slept &&
         !colliders[link->touch.a].sensor && !colliders[link->touch.b].sensor) {
-        const gz_contact *contacts = contacts_of(self, link) + link->touch.first;
+        const gz_contact *contacts = self->whole.contacts + link->touch.first;
         for (uint32_t i = 0; i < link->touch.count; i++) {
             overlaps |= contacts[i].distance < rest_gap_of(self, link);
         }
@@ -64,7 +64,7 @@ static bool walk_touches(solver *self, bool spreads) {
     const gz_touches found = self->world->found.touches, cache = self->cache.touches;
     bool activated = false;
     uint32_t next = 0;
-    self->links.count = self->moves.count = 0;
+    self->whole.links.count = self->moves.count = 0;
     for (size_t i = 0; i < found.count; i++) {
         const uint64_t key = gz_touch_key(found.items[i]);
         while (next < cache.count && gz_touch_key(cache.items[next]) < key) {
@@ -78,7 +78,7 @@ static bool walk_touches(solver *self, bool spreads) {
         if (a || b || !known || was.count != link.touch.count) {
             const bool wakes = !known && intrudes(self, &link);
             activated |= spreads && (wakes || !a || !b) && activate_both(self, &link, wakes);
-            self->links.items[self->links.count++] = link;
+            self->whole.links.items[self->whole.links.count++] = link;
         } else if (was.first != link.touch.first) {
             plan_move(self, (cache_move){was.first, link.touch.first, was.count});
         }
@@ -92,7 +92,9 @@ static bool walk_touches(solver *self, bool spreads) {
 /* Two dormant islands share no constraint, so activity need not spread in the second walk. */
 graze_status list_links(solver *self) {
     const size_t count = self->world->found.touches.count;
-    GZ_NEED(gz_array_reserve(&self->links, count) && gz_array_reserve(&self->moves, count));
+    self->whole.contacts = self->world->found.contacts.items;
+    self->whole.contact_count = self->world->found.contacts.count;
+    GZ_NEED(gz_array_reserve(&self->whole.links, count) && gz_array_reserve(&self->moves, count));
     if (walk_touches(self, true)) {
         walk_touches(self, false);
     }
@@ -100,15 +102,16 @@ graze_status list_links(solver *self) {
 }
 
 /* Each is marked itself, as any of them may become a root. store_bodies clears the marks. */
-void list_active_bodies(solver *self) {
-    self->active_count = self->kinematic_count = 0;
+graze_status list_active_bodies(solver *self) {
+    self->whole.kinematic.count = self->active_count = 0;
     for (uint32_t body = 0; body < self->body_count; body++) {
         if (is_active(self, body)) {
             self->islands[body].active = true;
             self->active[self->active_count++] = body;
             if (self->notes[body].motion == GZ_KINEMATIC) {
-                self->kinematic[self->kinematic_count++] = body;
+                GZ_NEED(gz_array_push(&self->whole.kinematic, body));
             }
         }
     }
+    return GRAZE_OK;
 }

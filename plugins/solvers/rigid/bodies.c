@@ -1,102 +1,8 @@
 /* Between the world's states and the solver's bodies. */
 #include "free_motion.h"
 
-/* A body this slow counts as resting; less for one with a radius under `small_radius`. */
-static const double resting_speed = 0.03, small_radius = 0.1;
-/* Below this turn in a step, the path of the spin within the step does not matter. */
+/* Below this turn in an interval, the path of the spin within it does not matter. */
 static const double slight_turn = 0.05;
-/* However far it turns, no point moves by more than twice its radius. */
-static const double longest_chord = 2;
-/* Of a body's thickness: if its spin moves a point by less, its path counts as straight. */
-static const double straight_enough = 0.5;
-
-void set_speculative(solver *self, uint32_t body, double distance) {
-    const gz_state *state = state_of(self, body);
-    const float rounded = self->notes[body].speculative = (float)distance;
-    for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
-        if (self->colliders.items[i].body == body) {
-            gz_model_at(self->world, i)->speculative = rounded;
-        }
-    }
-}
-
-static double foreseen_travel(const solver *self, uint32_t body) {
-    const gz_world *world = self->world;
-    const gz_state *state = state_of(self, body);
-    gz_vec3 velocity = gz_load3(state->v);
-    double speed_squared = gz_length_squared(velocity);
-    if (is_dynamic(self, body)) {
-        velocity = gz_add_scaled(velocity, acceleration_of(self, state), world->dt);
-        speed_squared = gz_max(speed_squared, gz_length_squared(velocity));
-    }
-    const double angle = gz_min(gz_length(gz_load3(state->v + 3)) * world->dt, longest_chord);
-    return sqrt(speed_squared) * world->dt + angle * self->notes[body].spin_radius;
-}
-
-static bool has_velocity(const gz_state *state) {
-    return gz_length_squared(gz_load3(state->v)) + gz_length_squared(gz_load3(state->v + 3)) > 0;
-}
-
-static bool is_pushed(const gz_world *world, const gz_state *state) {
-    bool pushed = false;
-    for (size_t i = 0; i < 6 && world->applied; i++) {
-        pushed |= world->applied[state->offset + i] != 0;
-    }
-    return pushed;
-}
-
-void predict_path(solver *self, uint32_t body) {
-    const double *v = state_of(self, body)->v, dt = self->world->dt;
-    body_notes *notes = &self->notes[body];
-    const double turning = notes->spin_radius * dt, limit = straight_enough * notes->thickness;
-    const bool moves = notes->motion != GZ_STATIC;
-    self->travels[body] = moves ? gz_scale(gz_load3(v), dt) : gz_v3(0, 0, 0);
-    notes->tumbles =
-        moves && !(gz_length_squared(gz_load3(v + 3)) * turning * turning <= limit * limit);
-}
-
-static void predict_body(solver *self, uint32_t body, const gz_state *state) {
-    body_notes *notes = &self->notes[body];
-    const bool awake = !state->asleep, dynamic = is_dynamic(self, body);
-    notes->disturbed = awake && (notes->slept || !dynamic || is_pushed(self->world, state));
-    notes->slept = !awake || (notes->slept && dynamic);
-    notes->steps_asleep = awake ? 0 : notes->steps_asleep + 1;
-    double distance = 0;
-    if (self->impulses && self->stage.continuous && awake && notes->motion != GZ_STATIC) {
-        /* The alarm distance covers a slow body, whose box then need not change. */
-        const double covered = self->engine->intersection->alarm_distance / 4;
-        distance = gz_max(foreseen_travel(self, body) - covered, 0);
-    }
-    set_speculative(self, body, distance);
-    predict_path(self, body);
-}
-
-static void predict_range(solver *self, const void *context, size_t first, size_t end) {
-    (void)context;
-    bool any_active = false;
-    for (uint32_t body = (uint32_t)first; body < end; body++) {
-        const gz_state *state = state_of(self, body);
-        const body_notes *notes = &self->notes[body];
-        if (state->body && (!state->asleep || notes->steps_asleep < DORMANT)) {
-            predict_body(self, body, state);
-        }
-        if (notes->steps_asleep < DORMANT) {
-            bool *active = &self->islands[self->islands[body].parent].active;
-            if (!__atomic_load_n(active, __ATOMIC_RELAXED)) {
-                __atomic_store_n(active, true, __ATOMIC_RELAXED);
-            }
-            any_active = true;
-        }
-    }
-    if (any_active) {
-        atomic_store_explicit(&self->any_active, true, memory_order_relaxed);
-    }
-}
-
-void predict_bodies(solver *self) {
-    self->any_active = false;
-    for_ranges(self, GROUND + 1, self->body_count, BODY_GRAIN, predict_range, NULL);
-}
 
 static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
     const gz_mat3 turn = gz_quat_matrix(axes);
@@ -112,21 +18,30 @@ static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
 
 static void load_body(solver *self, uint32_t index) {
     const gz_state *state = state_of(self, index);
+    const body_notes *notes = &self->notes[index];
     const gz_pose pose = gz_body_pose(state);
     const gz_vec3 velocity = gz_load3(state->v), spin = gz_load3(state->v + 3);
     solver_body *body = &self->bodies[index];
+    body_outlook *outlook = &self->outlooks[index];
     *body = (solver_body){0};
+    *outlook = (body_outlook){.spin = notes->spin_radius > 0 ? (float)gz_length(spin) : 0};
+    outlook->rim = outlook->spin * notes->spin_radius;
+    to_floats(outlook->velocity, velocity);
     to_floats(body->velocity, velocity);
     to_floats(body->spin, spin);
     self->centers[index] = pose.position;
     if (is_dynamic(self, index)) {
-        const free_motion end = move_freely(self, state, pose.rotation);
-        const double rate = 1 / self->world->dt;
-        to_floats(self->drives[index].acceleration, gz_scale(gz_sub(end.velocity, velocity), rate));
-        to_floats(self->drives[index].acceleration + 3, gz_scale(gz_sub(end.spin, spin), rate));
+        const gz_vec3 pull = acceleration_of(self, state);
+        to_floats(outlook->pull, notes->pressed ? gz_sub(pull, *state->gravity) : pull);
+        if (self->world->applied) {
+            const double gain = gz_length(applied_turning(self, state)) * self->world->dt;
+            outlook->spin += notes->spin_radius > 0 && !notes->pressed ? (float)gain : 0;
+            outlook->rim = outlook->spin * notes->spin_radius;
+        }
         body->dynamic = true;
-        body->inverse_mass = 1 / self->notes[index].mass;
+        body->inverse_mass = 1 / notes->mass;
         load_inertia(body, state->body->moments, pose.rotation);
+        self->islands[index].colours = self->islands[index].bounce_round = 0;
     }
 }
 
@@ -138,8 +53,27 @@ static void load_range(solver *self, const void *context, size_t first, size_t e
 }
 
 void load_bodies(solver *self) {
-    for_ranges(self, 0, self->member_count, BODY_GRAIN, load_range, self->members);
-    for_ranges(self, 0, self->kinematic_count, BODY_GRAIN, load_range, self->kinematic);
+    const interval *now = self->now;
+    for_ranges(self, 0, now->moving.count, BODY_GRAIN, load_range, now->moving.items);
+    for_ranges(self, 0, now->kinematic.count, BODY_GRAIN, load_range, now->kinematic.items);
+}
+
+static void drive_range(solver *self, const void *context, size_t first, size_t end) {
+    (void)context;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t body = self->now->members.items[i];
+        const gz_state *state = state_of(self, body);
+        const double substeps = substeps_of(self, self->notes[body].level), share = 1 / substeps;
+        const double span = self->impulses ? pace_of(self, body)->span : self->world->dt;
+        const free_motion free = move_freely(self, state, span);
+        float *gain = self->drives[body].gain;
+        to_floats(gain, gz_scale(gz_sub(free.velocity, gz_load3(state->v)), share));
+        to_floats(gain + 3, gz_scale(gz_sub(free.spin, gz_load3(state->v + 3)), share));
+    }
+}
+
+void load_drives(solver *self) {
+    for_ranges(self, 0, self->now->members.count, BODY_GRAIN, drive_range, NULL);
 }
 
 /* Moves the centre of mass, and turns the body about it. */
@@ -155,68 +89,62 @@ static void displace(const gz_state *state, gz_vec3 moved, gz_quat turn) {
     gz_store_pose(state->x, frame);
 }
 
-static void store_free(const solver *self, const gz_state *state) {
-    const free_motion end = move_freely(self, state, gz_body_pose(state).rotation);
-    const gz_vec3 mean = gz_lerp(gz_load3(state->v), end.velocity, 0.5);
-    displace(state, gz_scale(mean, self->world->dt), end.turn);
+static void move_free(const solver *self, const gz_state *state, double seconds) {
+    const free_motion end = move_freely(self, state, seconds);
+    displace(state, gz_scale(gz_lerp(gz_load3(state->v), end.velocity, 0.5), seconds), end.turn);
     gz_store3(state->v, end.velocity);
     gz_store3(state->v + 3, end.spin);
 }
 
 /* The substeps sum the spin as if it kept its axis. For a fast tumble, that sum gives only what
  * the contacts changed, and the free turn gives the rest. */
-static gz_quat solved_turn(const solver *self, uint32_t index) {
+static gz_quat solved_turn(const solver *self, uint32_t index, double seconds) {
     const gz_state *state = state_of(self, index);
-    const gz_vec3 spin = gz_load3(state->v + 3), turned = from_floats(self->bodies[index].turned);
-    const gz_vec3 moments = state->body->moments;
-    const double dt = self->world->dt;
+    const double substeps = substeps_of(self, self->notes[index].level);
+    const gz_vec3 turned = gz_scale(from_floats(self->bodies[index].turned), seconds / substeps);
+    const gz_vec3 spin = gz_load3(state->v + 3), moments = state->body->moments;
     if ((moments.x == moments.y && moments.y == moments.z) ||
-        gz_length_squared(spin) * dt * dt < slight_turn * slight_turn) {
+        gz_length_squared(spin) * seconds * seconds < slight_turn * slight_turn) {
         return turn_by(turned);
     }
-    const free_motion end = move_freely(self, state, gz_body_pose(state).rotation);
-    const double substeps = substeps_of(self, self->notes[index].level);
-    const gz_vec3 summed = gz_scale(gz_lerp(spin, end.spin, (substeps + 1) / (2 * substeps)), dt);
-    return gz_quat_mul(turn_by(gz_sub(turned, summed)), end.turn);
+    const free_motion end = move_freely(self, state, seconds);
+    const gz_vec3 mean = gz_lerp(spin, end.spin, (substeps + 1) / (2 * substeps));
+    return gz_quat_mul(turn_by(gz_add_scaled(turned, mean, -seconds)), end.turn);
 }
 
-static void store_solved(const solver *self, uint32_t index) {
-    const gz_state *state = state_of(self, index);
-    const solver_body *body = &self->bodies[index];
-    displace(state, from_floats(body->moved), solved_turn(self, index));
-    gz_store3(state->v, from_floats(body->velocity));
-    gz_store3(state->v + 3, from_floats(body->spin));
-}
-
-/* A body that no contact holds rests only at zero speed: a slow drift must go on. */
-static bool is_resting(const body_notes *notes, const gz_state *state) {
-    const double speed =
-        gz_length(gz_load3(state->v)) + gz_length(gz_load3(state->v + 3)) * notes->radius;
-    return notes->pressed ? speed < resting_speed * gz_min(notes->radius / small_radius, 1)
-                          : !has_velocity(state);
+void move_body(const solver *self, uint32_t body, double seconds) {
+    const gz_state *state = state_of(self, body);
+    const solver_body *solved = &self->bodies[body];
+    if (!is_dynamic(self, body)) {
+        displace(state, gz_scale(gz_load3(state->v), seconds),
+                 turn_by(gz_scale(gz_load3(state->v + 3), seconds)));
+    } else if (self->notes[body].solved) {
+        const double substep = seconds / substeps_of(self, self->notes[body].level);
+        displace(state, gz_scale(from_floats(solved->moved), substep),
+                 solved_turn(self, body, seconds));
+        gz_store3(state->v, from_floats(solved->velocity));
+        gz_store3(state->v + 3, from_floats(solved->spin));
+    } else {
+        move_free(self, state, seconds);
+    }
 }
 
 static void store_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
-    const double dt = self->world->dt;
     for (size_t i = first; i < end; i++) {
         const uint32_t body = self->active[i];
         gz_state *state = state_of(self, body);
-        body_notes *notes = &self->notes[body];
+        const body_notes *notes = &self->notes[body];
         self->islands[body].active = false;
-        if (!state->body || state->asleep) {
+        if (!state->body || state->asleep || notes->divided) {
             continue;
         }
         if (notes->motion == GZ_DYNAMIC) {
-            if (notes->solved) {
-                store_solved(self, body);
-            } else {
-                store_free(self, state);
-            }
-            notes->rest_time = is_resting(notes, state) ? notes->rest_time + (float)dt : 0;
+            const gz_pose before = gz_load_pose(state->x);
+            move_body(self, body, self->world->dt);
+            track_rest(self, body, before);
         } else if (notes->motion == GZ_KINEMATIC && has_velocity(state)) {
-            displace(state, gz_scale(gz_load3(state->v), dt),
-                     turn_by(gz_scale(gz_load3(state->v + 3), dt)));
+            move_body(self, body, self->world->dt);
         } else {
             state->asleep = true;
         }

@@ -31,7 +31,7 @@ static inline double point_compliance(body_point at, gz_vec3 direction) {
     return at.body->inverse_mass + gz_dot(gz_cross(at.arm, direction), point_spin(at, direction));
 }
 
-/* An impulse that comes `late` into the step: the body's path is shifted back by what the new
+/* An impulse that comes `late` substeps in: the body's path is shifted back by what the new
  * velocity would cover until then. */
 static inline void apply_impulse(body_point at, gz_vec3 impulse, double late) {
     solver_body *body = at.body;

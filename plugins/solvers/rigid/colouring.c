@@ -13,72 +13,88 @@ static inline uint32_t take_colour(solver *self, uint32_t a, uint32_t b) {
     return vacant ? (uint32_t)__builtin_ctzll(vacant) : COLOURS;
 }
 
+static void clear_buckets(interval *now) {
+    for (size_t level = 0; level < LEVELS; level++) {
+        memset(now->bucket_starts + level * BUCKETS_PER_LEVEL, 0,
+               sizeof *now->bucket_starts * BUCKETS_PER_COLOUR * now->levels[level].colours);
+        now->levels[level].colours = 0;
+    }
+}
+
 /* Within a colour those with the most points come first, so that a block is seldom mixed. */
 static graze_status list_manifolds(solver *self) {
-    uint32_t *sizes = memset(self->bucket_starts, 0, sizeof self->bucket_starts);
-    gz_touches *swept = &self->stage.swept_touches;
-    GZ_NEED(gz_array_reserve(swept, self->links.count));
-    self->manifolds.count = swept->count = 0;
-    for (uint32_t i = 0; i < self->links.count; i++) {
-        touch_link *link = &self->links.items[i];
-        if (link->flags & LINK_SWEPT) {
-            swept->items[swept->count++] = link->touch;
-        }
-        const body_notes *notes = &self->notes[is_dynamic(self, link->a) ? link->a : link->b];
+    interval *now = self->now;
+    clear_buckets(now);
+    now->manifolds.count = 0;
+    for (uint32_t i = 0; i < now->links.count; i++) {
+        touch_link *link = &now->links.items[i];
+        const body_notes *notes = &self->notes[dynamic_end(self, link)];
         for (uint8_t number = 0; number < link->manifolds && notes->solved; number++) {
             manifold_ref next = {.link = i, .number = number};
             uint32_t contacts[MANIFOLD_POINTS];
             const uint32_t points =
                 link->manifolds == 1 ? link->points : manifold_contacts(self, next, contacts);
+            if (!points) {
+                continue;
+            }
             const uint32_t colour = take_colour(self, link->a, link->b);
+            uint32_t *colours = &now->levels[notes->level].colours;
+            *colours = colour < *colours ? *colours : colour + 1;
             link->flags |= LINK_SOLVED;
-            next.bucket = (uint16_t)(notes->level * BUCKETS_PER_LEVEL +
-                                     (colour + 1) * MANIFOLD_POINTS - points);
-            next.rank = sizes[next.bucket]++;
-            GZ_NEED(gz_array_push(&self->manifolds, next));
+            next.bucket =
+                (uint16_t)((uint32_t)notes->level * BUCKETS_PER_LEVEL +
+                           colour * BUCKETS_PER_COLOUR +
+                           (link->flags & LINK_EXTRA ? 2U : 1U) * MANIFOLD_POINTS - points);
+            next.rank = now->bucket_starts[next.bucket]++;
+            GZ_NEED(gz_array_push(&now->manifolds, next));
         }
     }
     return GRAZE_OK;
 }
 
-/* Turns the sizes of a colour's buckets into their starts. */
-static graze_status cut_blocks(solver *self, uint32_t *buckets, uint32_t width, size_t *rows) {
-    const uint32_t total = buckets[0] + buckets[1] + buckets[2] + buckets[3];
-    for (uint32_t i = 0, end = 0, covered = 0; i < MANIFOLD_POINTS && total; i++) {
+/* Turns the sizes of four buckets into their starts, from `lanes` on, which it moves past them. */
+static graze_status cut_blocks(interval *now, uint32_t *buckets, bool extra, uint32_t width,
+                               uint32_t *lanes, size_t *rows) {
+    const uint32_t last = *lanes + buckets[0] + buckets[1] + buckets[2] + buckets[3];
+    for (uint32_t i = 0, end = *lanes; i < MANIFOLD_POINTS; i++) {
         const uint32_t start = end, points = MANIFOLD_POINTS - i;
         end += buckets[i];
         buckets[i] = start;
-        for (; covered < end; covered += width) {
-            const uint32_t count = total - covered < width ? total - covered : width;
-            GZ_NEED(gz_array_push(&self->blocks,
-                                  (block){(uint32_t)*rows, (uint8_t)count, (uint8_t)points}));
-            *rows += block_rows(points);
+        for (; *lanes < end; *lanes += width) {
+            const uint32_t count = last - *lanes < width ? last - *lanes : width;
+            GZ_NEED(gz_array_push(
+                &now->blocks, (block){(uint32_t)*rows, (uint8_t)count, (uint8_t)points, extra}));
+            *rows += block_rows(points, extra);
         }
     }
     return GRAZE_OK;
 }
 
-static graze_status reserve_rows(solver *self, size_t rows) {
-    if (rows > self->row_capacity) {
-        gz_free(self->rows);
-        self->row_capacity = 0;
-        GZ_NEED(self->rows = gz_alloc_aligned(rows + rows / 2, sizeof *self->rows));
-        self->row_capacity = rows + rows / 2;
+static graze_status reserve_rows(interval *now, size_t rows) {
+    if (rows > now->row_capacity) {
+        gz_free(now->rows);
+        now->row_capacity = 0;
+        GZ_NEED(now->rows = gz_alloc_aligned(rows + rows / 2, sizeof *now->rows));
+        now->row_capacity = rows + rows / 2;
     }
     return GRAZE_OK;
 }
 
 graze_status colour_manifolds(solver *self) {
+    interval *now = self->now;
     GZ_TRY(list_manifolds(self));
-    size_t rows = self->blocks.count = 0;
-    uint32_t *buckets = self->bucket_starts;
-    for (uint32_t level = 0; level < LEVELS; level++) {
-        uint32_t *first_block = self->levels[level].first_block;
-        for (uint32_t colour = 0; colour <= COLOURS; colour++, buckets += MANIFOLD_POINTS) {
-            first_block[colour] = (uint32_t)self->blocks.count;
-            GZ_TRY(cut_blocks(self, buckets, colour < COLOURS ? LANES : 1, &rows));
+    size_t rows = now->blocks.count = 0;
+    for (size_t level = 0; level < LEVELS; level++) {
+        substep_level *own = &now->levels[level];
+        uint32_t *buckets = now->bucket_starts + level * BUCKETS_PER_LEVEL;
+        for (uint32_t colour = 0; colour < own->colours; colour++, buckets += BUCKETS_PER_COLOUR) {
+            const uint32_t width = colour < COLOURS ? LANES : 1;
+            uint32_t lanes = 0;
+            own->first_block[colour] = (uint32_t)now->blocks.count;
+            GZ_TRY(cut_blocks(now, buckets, false, width, &lanes, &rows));
+            GZ_TRY(cut_blocks(now, buckets + MANIFOLD_POINTS, true, width, &lanes, &rows));
         }
-        first_block[COLOURS + 1] = (uint32_t)self->blocks.count;
+        own->first_block[own->colours] = (uint32_t)now->blocks.count;
     }
-    return reserve_rows(self, rows);
+    return reserve_rows(now, rows);
 }

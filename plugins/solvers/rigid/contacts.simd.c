@@ -3,7 +3,6 @@
 #include "kernels.h"
 #include "transpose.h"
 
-static const float fastest_push_out = 3; /* m/s */
 /* Its square is the least normal float. It keeps a friction of zero from dividing by zero. */
 static const float least_impulse = 1e-19F;
 
@@ -21,6 +20,7 @@ typedef struct slice {
     block_data *data;
     size_t at;
     uint32_t points;
+    extra_rows *extra; /* Or null. */
     gz_lanes3 normal;
     body_lanes a, b;
 } slice;
@@ -78,10 +78,39 @@ GZ_INLINE gz_lanes coupling(const slice *s, gz_lanes3 arm_a, gz_lanes3 arm_b, gz
            gz_dot3(gz_cross3(arm_b, u), spin_from(&s->b, gz_cross3(arm_b, v)));
 }
 
+GZ_INLINE void apply_torque(slice *s, gz_lanes3 impulse) {
+    s->a.spin = gz_sub3(s->a.spin, spin_from(&s->a, impulse));
+    s->b.spin = gz_add3(s->b.spin, spin_from(&s->b, impulse));
+}
+
+GZ_INLINE gz_lanes turning(const slice *s, gz_lanes3 u, gz_lanes3 v) {
+    return gz_dot3(u, gz_add3(spin_from(&s->a, v), spin_from(&s->b, v)));
+}
+
+/* The larger eigenvalue of a symmetric matrix of two rows. */
+GZ_INLINE gz_lanes most_compliance(gz_lanes uu, gz_lanes vv, gz_lanes uv) {
+    const gz_lanes mean = (uu + vv) * 0.5F, skew_a = (uu - vv) * 0.5F / mean, skew_b = uv / mean;
+    return mean + mean * gz_lanes_sqrt(skew_a * skew_a + skew_b * skew_b);
+}
+
+GZ_INLINE gz_lanes3 friction_arm(const slice *s, const lane_row arm[3], uint32_t point) {
+    return s->extra ? gz_add3(get3(arm, s->at), get3(s->extra->inward[point], s->at))
+                    : get3(arm, s->at);
+}
+
+GZ_INLINE void start_torque(slice *s, gz_lanes3 u, gz_lanes3 v) {
+    const gz_mask used = s->a.inverse_mass + s->b.inverse_mass > 0;
+    const gz_lanes across = most_compliance(turning(s, u, u), turning(s, v, v), turning(s, u, v));
+    put(&s->extra->rolling_mass, s->at, gz_select(used, 1 / across, gz_splat(0)));
+    put(&s->extra->spinning_mass, s->at,
+        gz_select(used, 1 / turning(s, s->normal, s->normal), gz_splat(0)));
+    apply_torque(s, get3(s->extra->torque, s->at));
+}
+
 /* Friction takes one mass for the whole tangent plane, the least: with a mass for each direction,
  * a sliding contact would not drag straight against its motion. The tangents are those of
  * Duff et al., "Building an orthonormal basis, revisited" (2017). */
-GZ_INLINE void start_points(slice *s, float h) {
+GZ_INLINE void start_points(slice *s) {
     const gz_lanes3 n = s->normal;
     const gz_lanes sign = gz_select(n.z < 0, gz_splat(-1), gz_splat(1));
     const gz_lanes p = -1 / (sign + n.z), q = n.x * n.y * p;
@@ -91,38 +120,43 @@ GZ_INLINE void start_points(slice *s, float h) {
     for (uint32_t i = 0; i < s->points; i++) {
         point_rows *point = &s->data->points[i];
         const gz_lanes3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
-        const gz_lanes uu = coupling(s, arm_a, arm_b, u, u), vv = coupling(s, arm_a, arm_b, v, v);
-        const gz_lanes uv = coupling(s, arm_a, arm_b, u, v), half = (uu - vv) * 0.5F;
-        const gz_lanes mean = linear + (uu + vv) * 0.5F;
-        const gz_lanes skew_a = half / mean, skew_b = uv / mean;
+        const gz_lanes3 rub_a = friction_arm(s, point->arm_a, i),
+                        rub_b = friction_arm(s, point->arm_b, i);
+        const gz_lanes across = most_compliance(linear + coupling(s, rub_a, rub_b, u, u),
+                                                linear + coupling(s, rub_a, rub_b, v, v),
+                                                coupling(s, rub_a, rub_b, u, v));
         const gz_mask used = get(&point->normal_mass, s->at) > 0;
         put(&point->normal_mass, s->at,
             gz_select(used, 1 / (linear + coupling(s, arm_a, arm_b, n, n)), gz_splat(0)));
-        put(&point->friction_mass, s->at,
-            gz_select(used, 1 / (mean + mean * gz_lanes_sqrt(skew_a * skew_a + skew_b * skew_b)),
-                      gz_splat(0)));
+        put(&point->friction_mass, s->at, gz_select(used, 1 / across, gz_splat(0)));
 
         put3(point->total, s->at, (gz_lanes3){gz_splat(0), gz_splat(0), gz_splat(0)});
-        const gz_lanes3 last = gz_scale3(get3(point->friction, s->at), gz_splat(h));
+        const gz_lanes3 last = get3(point->friction, s->at);
         const gz_lanes along = gz_dot3(last, n), impulse = gz_lanes_max(along, gz_splat(0));
         const gz_lanes3 tangential = gz_sub3(last, gz_scale3(n, along));
         put(&point->impulse, s->at, impulse);
         put3(point->friction, s->at, tangential);
         apply(s, arm_a, arm_b, gz_add3(tangential, gz_scale3(n, impulse)));
+        if (s->extra) {
+            apply_torque(s, gz_cross3(get3(s->extra->inward[i], s->at), tangential));
+        }
+    }
+    if (s->extra) {
+        start_torque(s, u, v);
     }
 }
 
 /* A gap may close within the substep, but no more. Overlap is pushed out by a spring, whose speed
- * the relaxing pass takes away again. That pass looks a substep further ahead, so it starts no new
- * contact: this would slow a body that is to bounce in the next step. */
-GZ_INLINE void solve_normals(slice *s, const substep *step, bool relaxing) {
+ * the relaxing pass takes away again. It gives way as its stiffness says, but comes back no faster
+ * than at the longest substep: when an island turns stiffer, its load would be thrown off. The
+ * relaxing pass looks a substep further ahead, so it starts no new contact: this would slow a body
+ * that is to bounce in the next interval. */
+GZ_INLINE void solve_normals(slice *s, bool relaxing) {
     const gz_lanes3 n = s->normal;
     const gz_mask grounded = (s->a.inverse_mass == 0) | (s->b.inverse_mass == 0);
-#define SOFT(field)                                                                                \
-    gz_select(grounded, gz_splat(step->soft_on_ground.field), gz_splat(step->soft.field))
+#define SOFT(field) gz_select(grounded, gz_splat(on_ground.field), gz_splat(between_bodies.field))
     const gz_lanes shift = gz_dot3(n, gz_sub3(s->b.moved, s->a.moved));
     const gz_lanes linear = s->a.inverse_mass + s->b.inverse_mass;
-    const float rate = 1 / step->h;
     gz_lanes parting = gz_dot3(n, gz_sub3(s->b.velocity, s->a.velocity)), added = gz_splat(0);
     for (uint32_t i = 0; i < s->points; i++) {
         point_rows *point = &s->data->points[i];
@@ -136,13 +170,16 @@ GZ_INLINE void solve_normals(slice *s, const substep *step, bool relaxing) {
         const gz_mask open = gap > 0;
         gz_lanes impulse;
         if (relaxing) {
-            impulse = before - mass * (speed + gz_lanes_max(gap, gz_splat(0)) * rate);
+            impulse = before - mass * (speed + gz_lanes_max(gap, gz_splat(0)));
             impulse = gz_select(open & (before == 0), gz_splat(0), impulse);
         } else {
-            const gz_lanes bias = gz_select(
-                open, gap * rate, gz_lanes_max(gap * SOFT(bias_rate), gz_splat(-fastest_push_out)));
-            impulse = before * gz_select(open, gz_splat(1), 1 - SOFT(impulse_scale)) -
-                      mass * gz_select(open, gz_splat(1), SOFT(mass_scale)) * (speed + bias);
+            const gz_lanes soft_mass = mass * SOFT(mass_scale);
+            const gz_lanes spring =
+                -soft_mass * gap * SOFT(push_rate) - before * SOFT(impulse_scale);
+            const gz_lanes push = gz_lanes_min(spring * get(&s->data->recovery, s->at),
+                                               soft_mass * get(&s->data->fastest_push, s->at));
+            impulse = before + gz_select(open, -mass * (speed + gap),
+                                         gz_lanes_min(spring, push) - soft_mass * speed);
         }
         impulse = gz_lanes_max(impulse, gz_splat(0));
         put(&point->impulse, s->at, impulse);
@@ -156,26 +193,60 @@ GZ_INLINE void solve_normals(slice *s, const substep *step, bool relaxing) {
     s->b.velocity = gz_add3(s->b.velocity, gz_scale3(n, added * s->b.inverse_mass));
 }
 
-GZ_INLINE void solve_friction(slice *s) {
+GZ_INLINE gz_lanes3 at_most(gz_lanes3 wanted, gz_lanes limit) {
+    const gz_lanes size =
+        gz_lanes_max(gz_lanes_sqrt(gz_dot3(wanted, wanted)), gz_splat(least_impulse));
+    return gz_scale3(wanted, limit / gz_lanes_max(size, limit));
+}
+
+/* Rolling and spinning friction, under the whole manifold's normal impulse. */
+GZ_INLINE void solve_torque(slice *s) {
+    const gz_lanes3 n = s->normal, spin = gz_sub3(s->b.spin, s->a.spin);
+    const gz_lanes3 before = get3(s->extra->torque, s->at);
+    gz_lanes load = gz_splat(0);
+    for (uint32_t i = 0; i < s->points; i++) {
+        load += get(&s->data->points[i].impulse, s->at);
+    }
+    const gz_lanes twist = gz_dot3(spin, n), about = gz_dot3(before, n);
+    const gz_lanes3 roll = gz_sub3(spin, gz_scale3(n, twist));
+    const gz_lanes3 across = at_most(gz_sub3(gz_sub3(before, gz_scale3(n, about)),
+                                             gz_scale3(roll, get(&s->extra->rolling_mass, s->at))),
+                                     get(&s->extra->rolling, s->at) * load);
+    const gz_lanes limit = get(&s->extra->spinning, s->at) * load;
+    const gz_lanes wanted = about - twist * get(&s->extra->spinning_mass, s->at);
+    const gz_lanes3 torque =
+        gz_add3(across, gz_scale3(n, gz_lanes_max(gz_lanes_min(wanted, limit), -limit)));
+    put3(s->extra->torque, s->at, torque);
+    apply_torque(s, gz_sub3(torque, before));
+}
+
+GZ_INLINE void solve_friction(slice *s, bool settled) {
     const gz_lanes3 n = s->normal;
     const gz_lanes friction = get(&s->data->friction, s->at);
+    if (s->extra) {
+        solve_torque(s);
+    }
     for (uint32_t i = 0; i < s->points; i++) {
         point_rows *point = &s->data->points[i];
-        const gz_lanes3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
-        const gz_lanes3 relative = gz_sub3(gz_add3(s->b.velocity, gz_cross3(s->b.spin, arm_b)),
-                                           gz_add3(s->a.velocity, gz_cross3(s->a.spin, arm_a)));
+        const gz_lanes3 arm_a = friction_arm(s, point->arm_a, i),
+                        arm_b = friction_arm(s, point->arm_b, i);
+        gz_lanes3 relative = gz_sub3(gz_add3(s->b.velocity, gz_cross3(s->b.spin, arm_b)),
+                                     gz_add3(s->a.velocity, gz_cross3(s->a.spin, arm_a)));
+        if (s->extra) {
+            relative = gz_add3(relative, get3(s->extra->surface, s->at));
+        }
         const gz_lanes3 slip = gz_sub3(relative, gz_scale3(n, gz_dot3(relative, n)));
         const gz_lanes3 before = get3(point->friction, s->at);
-        const gz_lanes3 wanted =
-            gz_sub3(before, gz_scale3(slip, get(&point->friction_mass, s->at)));
-        const gz_lanes impulse = get(&point->impulse, s->at), limit = friction * impulse;
-        const gz_lanes size =
-            gz_lanes_max(gz_lanes_sqrt(gz_dot3(wanted, wanted)), gz_splat(least_impulse));
-        const gz_lanes3 tangential = gz_scale3(wanted, limit / gz_lanes_max(size, limit));
+        const gz_lanes impulse = get(&point->impulse, s->at);
+        const gz_lanes3 tangential =
+            at_most(gz_sub3(before, gz_scale3(slip, get(&point->friction_mass, s->at))),
+                    friction * impulse);
         put3(point->friction, s->at, tangential);
         apply(s, arm_a, arm_b, gz_sub3(tangential, before));
-        put3(point->total, s->at,
-             gz_add3(get3(point->total, s->at), gz_add3(tangential, gz_scale3(n, impulse))));
+        if (settled) {
+            put3(point->total, s->at,
+                 gz_add3(get3(point->total, s->at), gz_add3(tangential, gz_scale3(n, impulse))));
+        }
     }
 }
 
@@ -196,29 +267,41 @@ typedef enum pass {
     RELAX
 } pass;
 
+/* With extra rows, friction is also solved before the bodies move: a rider that followed its
+ * platform a substep late would drift outwards. */
+GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pass kind,
+                         bool extra) {
+    block_data *data = data_of(self, own);
+    for (size_t at = 0; at < own->count; at += GZ_LANES) {
+        slice s = {data,
+                   at,
+                   own->points,
+                   extra ? extra_of(data, own->points) : NULL,
+                   get3(data->normal, at),
+                   load_body(self->bodies, data->a + at),
+                   load_body(self->bodies, data->b + at)};
+        if (kind == START) {
+            start_points(&s);
+        } else {
+            solve_normals(&s, kind == RELAX);
+        }
+        if (kind == RELAX || (kind == SOLVE && extra)) {
+            solve_friction(&s, kind == RELAX && step->settled);
+        }
+        store_body(self->bodies, data->a + at, &s.a);
+        store_body(self->bodies, data->b + at, &s.b);
+    }
+}
+
 GZ_INLINE void run(solver *self, const substep *step, size_t first, size_t end, pass kind) {
-    for (const block *next = self->blocks.items + first; first < end; first++, next++) {
-        block_data *data = data_of(self, next);
+    for (const block *next = self->now->blocks.items + first; first < end; first++, next++) {
         if (self->body_count > BODIES_IN_CACHE && first + 1 < end) {
             prefetch_bodies(self, next + 1);
         }
-        for (size_t at = 0; at < next->count; at += GZ_LANES) {
-            slice s = {data,
-                       at,
-                       next->points,
-                       get3(data->normal, at),
-                       load_body(self->bodies, data->a + at),
-                       load_body(self->bodies, data->b + at)};
-            if (kind == START) {
-                start_points(&s, step->h);
-            } else {
-                solve_normals(&s, step, kind == RELAX);
-            }
-            if (kind == RELAX) {
-                solve_friction(&s);
-            }
-            store_body(self->bodies, data->a + at, &s.a);
-            store_body(self->bodies, data->b + at, &s.b);
+        if (next->extra) {
+            run_block(self, step, next, kind, true);
+        } else {
+            run_block(self, step, next, kind, false);
         }
     }
 }

@@ -1,17 +1,13 @@
 /* Keeping the tables of bodies and models true to the world, through its edits. An epoch only marks
  * what it touched, as a later one may undo it. The marks take effect before the next step or
  * checkpoint. An addition wakes nothing, so one that is undone leaves no trace either. */
-#include "solver.h"
-
-#include "geometry/convex/hull.h"
-
-/* Parts of a shape's radius. A mesh, or a shape no wider than `flat`, counts as `thinnest`. */
-static const double flat = 1e-3, thinnest = 0.05;
+#include "sizes.h"
 
 /* A vacant slot, and the ground: static and dormant. */
 static void clear_body(solver *self, uint32_t body) {
     self->notes[body] =
         (body_notes){.motion = GZ_STATIC, .slept = true, .steps_asleep = DORMANT, .edited = true};
+    self->drifts[body] = (body_drift){0};
     self->islands[body] = (island_node){.parent = body};
 }
 
@@ -29,13 +25,12 @@ static graze_status grow_tables(solver *self) {
     if (count > self->body_capacity) {
         GROW(notes);
         GROW(centers);
-        GROW(travels);
+        GROW(drifts);
+        GROW(outlooks);
         GROW(bodies);
         GROW(drives);
         GROW(islands);
         GROW(active);
-        GROW(kinematic);
-        GROW(members);
         self->body_capacity = capacity;
     }
     while (self->body_count < count) {
@@ -56,7 +51,11 @@ static void read_model(solver *self, uint32_t slot) {
     own->restitution = model->restitution;
     own->rest_gap = (float)model->contact_distance;
     own->sensor = model->flags & GZ_MODEL_NO_RESPONSE;
-    own->mesh = model->kind == GZ_TRIANGLE && (model->flags & GZ_MODEL_PLACED);
+    own->kind = (uint8_t)model->kind;
+    own->convex = model->shapes && (model->flags & GZ_MODEL_PLACED);
+    own->curvature = own->convex ? (float)curvature_of(model->shapes) : 0;
+    own->traction = gz_has_traction(model->traction);
+    self->any_traction |= own->traction;
     self->any_bounce |= model->restitution > 0;
     self->notes[own->body].edited = true;
     /* An obstacle that the animation loop may move lets nothing sleep on it. */
@@ -112,74 +111,19 @@ graze_status note_edits(solver *self) {
     return GRAZE_OK;
 }
 
-/* Bodies in a row often share a mesh, which is then measured once. */
-typedef struct measured_mesh {
-    const gz_model_mesh *mesh;
-    double radius;
-} measured_mesh;
-
-static double mesh_radius(const gz_model_mesh *mesh, measured_mesh *last) {
-    if (mesh != last->mesh) {
-        double squared = 0;
-        for (size_t i = 0; i < mesh->vertex_count; i++) {
-            squared = gz_max(squared, gz_length_squared(gz_load3(mesh->vertices + 3 * i)));
-        }
-        *last = (measured_mesh){mesh, sqrt(squared)};
-    }
-    return last->radius;
-}
-
-static double half_width(const gz_shape *shape) {
-    if (shape->kind == GZ_CAPSULE) {
-        return shape->size.x;
-    }
-    if (shape->kind != GZ_HULL) {
-        return gz_min(shape->size.x, gz_min(shape->size.y, shape->size.z));
-    }
-    double least = shape->hull->face_count ? INFINITY : 0;
-    for (uint32_t i = 0; i < shape->hull->face_count; i++) {
-        const gz_hull_face *face = &shape->hull->faces[i];
-        least = gz_min(least, face->offset - gz_dot(face->normal, shape->hull->middle));
-    }
-    return least;
-}
-
-static void measure_model(body_notes *notes, const gz_model *model, measured_mesh *last) {
-    const gz_body *body = model->state->body;
-    const gz_vec3 none = {0, 0, 0};
-    const double radius =
-        model->shapes ? gz_shape_radius(model->shapes) : mesh_radius(model->mesh, last);
-    const double offset = gz_length(gz_sub(model->local ? model->local->position : none,
-                                           body->principal ? body->principal->position : none));
-    const double width = model->shapes ? half_width(model->shapes) : 0;
-    const double turning = offset + (model->kind == GZ_SPHERE ? 0 : radius);
-    notes->radius = (float)gz_max(notes->radius, offset + radius);
-    notes->spin_radius = (float)gz_max(notes->spin_radius, turning);
-    notes->thickness =
-        (float)gz_min(notes->thickness, width > flat * radius ? width : thinnest * radius);
-}
-
 static void read_body(solver *self, uint32_t body, measured_mesh *last) {
     const gz_state *state = body == GROUND ? NULL : state_of(self, body);
     body_notes *notes = &self->notes[body];
-    notes->radius = notes->spin_radius = 0;
-    notes->thickness = INFINITY;
     /* A static body is never loaded, so it must not find what a dynamic one has left. */
     self->bodies[body] = (solver_body){0};
-    self->travels[body] = self->centers[body] = gz_v3(0, 0, 0);
+    self->outlooks[body] = (body_outlook){0};
+    self->centers[body] = gz_v3(0, 0, 0);
     notes->steps_asleep = state && state->source ? 0 : DORMANT;
-    if (!state || !state->body) {
-        return;
+    if (state && state->body) {
+        notes->motion = (uint8_t)state->body->motion;
+        notes->mass = (float)state->body->mass;
     }
-    notes->motion = (uint8_t)state->body->motion;
-    notes->mass = (float)state->body->mass;
-    for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
-        const gz_model *model = gz_model_at(self->world, i);
-        if (model->state == state && model->element_count && model->kind != GZ_PLANE &&
-            notes->motion != GZ_STATIC) {
-            measure_model(notes, model, last);
-        }
-    }
+    measure_body(self, body, last);
 }
 
 /* Wakes what rested on a removed model or touches a changed one, and forgets the removed. */
@@ -197,6 +141,12 @@ static void update_cache(solver *self) {
         kept += !gone;
     }
     self->cache.touches.count = kept;
+    kept = 0;
+    for (size_t i = 0; i < self->cached_torques.count; i++) {
+        const cached_torque own = self->cached_torques.items[kept] = self->cached_torques.items[i];
+        kept += !colliders[own.a].removed && !colliders[own.b].removed;
+    }
+    self->cached_torques.count = kept;
     for (size_t i = 0; i < self->colliders.count; i++) {
         colliders[i].removed = false;
         colliders[i].changes = 0;

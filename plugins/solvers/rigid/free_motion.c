@@ -63,23 +63,26 @@ gz_vec3 acceleration_of(const solver *self, const gz_state *state) {
                           : *state->gravity;
 }
 
+gz_vec3 applied_turning(const solver *self, const gz_state *state) {
+    const gz_quat axes = gz_body_pose(state).rotation;
+    const gz_vec3 torque = gz_unrotate(axes, gz_load3(self->world->applied + state->offset + 3));
+    return gz_rotate(axes, divide_each(torque, state->body->moments));
+}
+
 static double decay(double rate, double dt) {
     return rate > 0 ? gz_exp(-rate * dt) : 1;
 }
 
-free_motion move_freely(const solver *self, const gz_state *state, gz_quat axes) {
-    const gz_world *world = self->world;
+free_motion move_freely(const solver *self, const gz_state *state, double dt) {
     const gz_body *body = state->body;
     const gz_vec3 moments = body->moments, spin = gz_load3(state->v + 3);
-    const double dt = world->dt;
     free_motion end = {
         .velocity = gz_add_scaled(gz_scale(gz_load3(state->v), decay(body->linear_damping, dt)),
                                   acceleration_of(self, state), dt),
         .spin = gz_scale(spin, decay(body->angular_damping, dt)),
     };
-    if (world->applied) {
-        const gz_vec3 torque = gz_unrotate(axes, gz_load3(world->applied + state->offset + 3));
-        end.spin = gz_add_scaled(end.spin, gz_rotate(axes, divide_each(torque, moments)), dt);
+    if (self->world->applied) {
+        end.spin = gz_add_scaled(end.spin, applied_turning(self, state), dt);
     }
     const gz_vec3 mean = gz_lerp(spin, end.spin, 0.5);
     if (moments.x == moments.y && moments.y == moments.z) {
@@ -87,6 +90,7 @@ free_motion move_freely(const solver *self, const gz_state *state, gz_quat axes)
         return end;
     }
     /* Half of the change from torque and damping comes before the tumble, and half after. */
+    const gz_quat axes = gz_body_pose(state).rotation;
     gz_vec3 own = gz_unrotate(axes, mean);
     const gz_quat after = gz_quat_mul(axes, tumble(moments, &own, dt));
     end.turn = gz_quat_mul(after, gz_quat_inverse(axes));

@@ -1,4 +1,4 @@
-/* How a body moves over one step if it touches nothing. */
+/* How a body moves over some time if it touches nothing. */
 #pragma once
 
 #include "solver.h"
@@ -10,8 +10,10 @@ typedef struct free_motion {
 
 /* From gravity and the caller's force. */
 gz_vec3 acceleration_of(const solver *self, const gz_state *state);
-/* For a dynamic body. `axes` are its principal axes in the world. */
-free_motion move_freely(const solver *self, const gz_state *state, gz_quat axes);
+/* The angular acceleration from the caller's torque, if the world has `applied`. */
+gz_vec3 applied_turning(const solver *self, const gz_state *state);
+/* For a dynamic body. */
+free_motion move_freely(const solver *self, const gz_state *state, double dt);
 
 /* The quaternion of a rotation vector, not normalised. */
 static inline gz_quat turn_by(gz_vec3 angle) {

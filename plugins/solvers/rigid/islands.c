@@ -1,25 +1,27 @@
-/* Islands: dynamic bodies joined by constraints. An island sleeps and wakes as one, and takes one
- * number of substeps. The active ones are found afresh in each step, by union-find. */
+/* Islands: dynamic bodies joined by constraints. An island sleeps and wakes as one, and keeps one
+ * pace. The active ones are found afresh in each step, by union-find. */
 #include "solver.h"
 
 #include "base/union_find.h"
 
 #include <string.h>
 
-static const float time_to_sleep = 0.5F; /* Seconds. */
 /* A heavy body on a light one converges slowly, and sinks in by their ratio over the square of the
  * substeps. So each fourfold of the ratio beyond this doubles them. */
 static const float easy_mass_ratio = 4;
 
-static inline void constrain(solver *self, uint32_t body, uint32_t other, bool pressed, bool on_top,
-                             bool below) {
+static inline void constrain(solver *self, uint32_t body, uint32_t other, uint32_t flags,
+                             bool on_top, bool below) {
     body_notes *notes = &self->notes[body];
     island_node *node = &self->islands[body];
     if (!is_dynamic(self, body)) {
         return;
     }
     notes->solved = true;
-    notes->pressed |= pressed;
+    notes->pressed |= flags & LINK_PRESSED;
+    if ((flags & LINK_DRIVEN) && (flags & LINK_PRESSED)) {
+        notes->rest_time = 0;
+    }
     if (is_dynamic(self, other)) {
         node->heaviest = below ? node->heaviest : notes->mass;
         node->lightest = on_top ? node->lightest : notes->mass;
@@ -30,8 +32,8 @@ static inline void constrain(solver *self, uint32_t body, uint32_t other, bool p
 
 /* Any constraint between two bodies, a contact or a joint. `flags` are those of a link. */
 static inline void join(solver *self, uint32_t a, uint32_t b, uint32_t flags) {
-    constrain(self, a, b, flags & LINK_PRESSED, flags & LINK_A_ON_TOP, flags & LINK_B_ON_TOP);
-    constrain(self, b, a, flags & LINK_PRESSED, flags & LINK_B_ON_TOP, flags & LINK_A_ON_TOP);
+    constrain(self, a, b, flags, flags & LINK_A_ON_TOP, flags & LINK_B_ON_TOP);
+    constrain(self, b, a, flags, flags & LINK_B_ON_TOP, flags & LINK_A_ON_TOP);
     if (is_dynamic(self, a) && is_dynamic(self, b)) {
         const uint32_t one = gz_find_root(&self->islands->parent, sizeof *self->islands, a);
         const uint32_t other = gz_find_root(&self->islands->parent, sizeof *self->islands, b);
@@ -49,16 +51,16 @@ static void gather_at_roots(solver *self) {
         }
         node->parent = self->islands[node->parent].parent;
         island_node *root = &self->islands[node->parent];
-        root->restless |= !self->sleep || notes->rest_time < time_to_sleep;
+        root->restless |= !self->sleep || notes->rest_time < (float)self->sleep_time;
         root->heaviest = node->heaviest > root->heaviest ? node->heaviest : root->heaviest;
         root->lightest = node->lightest < root->lightest ? node->lightest : root->lightest;
     }
 }
 
-static uint8_t level_for(const solver *self, const island_node *root) {
+static uint8_t firmness_for(const solver *self, const island_node *root) {
     uint8_t level = 0;
     for (float easy = easy_mass_ratio * root->lightest;
-         self->adapts && level < LEVELS - 1 && root->heaviest > easy; easy *= 4) {
+         self->adapts && level < FINEST_LEVEL && root->heaviest > easy; easy *= 4) {
         level++;
     }
     return level;
@@ -70,49 +72,53 @@ static void set_asleep(solver *self, uint32_t body, bool asleep) {
     self->notes[body].steps_asleep = 0;
     if (asleep) {
         memset(state->v, 0, 6 * sizeof *state->v);
-        predict_path(self, body);
     }
 }
 
-static void list_members(solver *self, const uint32_t counts[LEVELS]) {
-    self->member_count = 0;
-    for (uint32_t level = 0; level < LEVELS; self->member_count += counts[level++]) {
-        self->levels[level].first_member = self->levels[level].member_end = self->member_count;
+/* A root comes before the rest of its island. */
+static graze_status add_to_pace(solver *self, uint32_t body, uint32_t root) {
+    body_notes *notes = &self->notes[body];
+    if (body == root) {
+        const double dt = self->world->dt;
+        notes->pace = (uint32_t)self->paces.count;
+        GZ_NEED(gz_array_push(
+            &self->paces,
+            (island_pace){dt, dt, .least_firmness = firmness_for(self, &self->islands[root])}));
     }
-    for (uint32_t i = 0; i < self->active_count; i++) {
-        const body_notes *notes = &self->notes[self->active[i]];
-        if (notes->solved) {
-            self->members[self->levels[notes->level].member_end++] = self->active[i];
-        }
-    }
+    notes->pace = self->notes[root].pace;
+    island_pace *pace = pace_of(self, body);
+    pace->bodies++;
+    pace->last_firmness += notes->firmness;
+    self->whole.moving.items[self->whole.moving.count++] = body;
+    return GRAZE_OK;
 }
 
-void form_islands(solver *self) {
+graze_status form_islands(solver *self) {
     for (uint32_t i = 0; i < self->active_count; i++) {
         const uint32_t body = self->active[i];
         self->islands[body] = (island_node){.parent = body, .lightest = INFINITY, .active = true};
-        self->notes[body].solved = self->notes[body].pressed = false;
+        self->notes[body].solved = self->notes[body].pressed = self->notes[body].divided = false;
     }
-    for (size_t i = 0; i < self->links.count; i++) {
-        const touch_link *link = &self->links.items[i];
-        if (link->manifolds || (link->flags & LINK_DISMISSED)) {
+    for (size_t i = 0; i < self->whole.links.count; i++) {
+        const touch_link *link = &self->whole.links.items[i];
+        if (link->flags & LINK_NEAR) {
             join(self, link->a, link->b, link->flags);
         }
     }
     gather_at_roots(self);
-    uint32_t counts[LEVELS] = {0};
+    GZ_NEED(gz_array_reserve(&self->whole.moving, self->active_count));
+    self->whole.moving.count = self->paces.count = 0;
     for (uint32_t i = 0; i < self->active_count; i++) {
-        const uint32_t body = self->active[i];
+        const uint32_t body = self->active[i], root = self->islands[body].parent;
         body_notes *notes = &self->notes[body];
-        const island_node *root = &self->islands[self->islands[body].parent];
         if (notes->motion == GZ_DYNAMIC) {
-            if (notes->slept == root->restless) {
-                set_asleep(self, body, !root->restless);
+            const bool restless = self->islands[root].restless;
+            if (notes->slept == restless) {
+                set_asleep(self, body, !restless);
             }
-            notes->solved &= root->restless;
-            notes->level = level_for(self, root);
-            counts[notes->level] += notes->solved;
+            notes->solved &= restless;
+            GZ_TRY(notes->solved ? add_to_pace(self, body, root) : GRAZE_OK);
         }
     }
-    list_members(self, counts);
+    return GRAZE_OK;
 }

@@ -7,7 +7,7 @@
 
 typedef struct point_rows {
     lane_row arm_a[3], arm_b[3]; /* From the centres of mass. */
-    lane_row gap;                /* When the step began. */
+    lane_row gap;                /* When the interval began, over the substep. */
     lane_row normal_mass, friction_mass;
     lane_row impulse, friction[3]; /* Of this substep, on b: along the normal, and across. */
     lane_row total[3];             /* Of every substep. */
@@ -17,25 +17,51 @@ typedef struct block_data {
     _Alignas(64) uint32_t a[LANES], b[LANES];
     lane_row normal[3];
     lane_row friction; /* The coefficient. */
+    /* What the spring adds to its load is taken times the first, and pushes no faster than the
+     * second. */
+    lane_row recovery, fastest_push;
     point_rows points[];
 } block_data;
 
-static inline size_t block_rows(uint32_t points) {
-    return (sizeof(block_data) + points * sizeof(point_rows)) / sizeof(lane_row);
+/* What few manifolds need. It follows the points. */
+typedef struct extra_rows {
+    lane_row surface[3];        /* The velocity of b's surface, less that of a's. */
+    lane_row rolling, spinning; /* The coefficients. */
+    lane_row rolling_mass, spinning_mass;
+    lane_row torque[3];   /* The angular impulse of this substep, on b. */
+    lane_row inward[][3]; /* From each point to where its friction acts. */
+} extra_rows;
+
+static inline extra_rows *extra_of(block_data *data, uint32_t points) {
+    return (extra_rows *)(data->points + points);
+}
+
+static inline size_t block_rows(uint32_t points, bool extra) {
+    return (sizeof(block_data) + points * sizeof(point_rows)) / sizeof(lane_row) +
+           (extra ? sizeof(extra_rows) / sizeof(lane_row) + 3 * (size_t)points : 0);
 }
 
 static inline block_data *data_of(const solver *self, const block *which) {
-    return (block_data *)(self->rows + which->row);
+    return (block_data *)(self->now->rows + which->row);
 }
 
 /* A spring and damper, as the coefficients of one implicit substep. */
 typedef struct softness {
-    float bias_rate, mass_scale, impulse_scale;
+    float push_rate, mass_scale, impulse_scale;
 } softness;
 
+/* From its frequency in radians to a substep. Much stiffer than these two, and tall stacks begin to
+ * shake. Both are damped five times over the critical. */
+#define DAMPED(omega) (2 * 5 + (omega))
+#define SOFTNESS(omega)                                                                            \
+    {                                                                                              \
+        (float)((omega) / DAMPED(omega)), (float)(1 - 1 / (1 + (omega)*DAMPED(omega))),            \
+            (float)(1 / (1 + (omega)*DAMPED(omega)))                                               \
+    }
+static const softness between_bodies = SOFTNESS(1.0), on_ground = SOFTNESS(1.57);
+
 typedef struct substep {
-    float h;
-    softness soft, soft_on_ground;
+    bool settled; /* No more passes follow in this substep. */
 } substep;
 
 /* Each is a range_job over blocks, whose context is a substep. */

@@ -3,7 +3,7 @@
 #include "solver.h"
 
 enum {
-    MOST_MANIFOLDS = 48, /* Of one touch. Tnearest numbers stay below the marks that follow. */
+    MOST_MANIFOLDS = 48, /* Of one touch. Their numbers stay below the marks that follow. */
     UNSORTED = UNUSED - 1,
     CANDIDATE = UNUSED - 2
 };
@@ -143,33 +143,28 @@ static bool is_one_manifold(const contact_list *list) {
     return one;
 }
 
-static bool may_close_a_gap(const solver *self, const touch_link *link, const contact_list *list) {
-    const double travel = self->notes[link->a].speculative + self->notes[link->b].speculative;
-    bool may = false;
-    for (uint32_t i = 0; i < list->count && travel > 0; i++) {
-        may |= list->contacts[i].distance > 0 && list->contacts[i].distance < 2 * travel;
-    }
-    return may;
-}
-
-static void sort_contacts(solver *self, touch_link *link, contact_list *list) {
+/* Contacts that the bodies cannot reach are left out, so the alarm distance changes no result. */
+static void sort_contacts(solver *self, touch_link *link, const contact_list *list) {
+    const double rest_gap = rest_gap_of(self, link);
+    const double reach =
+        rest_gap + self->notes[link->a].look_ahead + self->notes[link->b].look_ahead;
+    const uint8_t mark = is_one_manifold(list) ? 0 : UNSORTED;
+    uint32_t near = 0;
     for (uint32_t i = 0; i < list->count; i++) {
-        list->marks[i] = UNSORTED;
-    }
-    if (may_close_a_gap(self, link, list)) {
-        const bool dismissed = dismiss_near_misses(self, link);
-        link->flags |= dismissed ? LINK_DISMISSED : 0;
-        list->contacts = contacts_of(self, link) + link->touch.first;
-    }
-    if (!(link->flags & LINK_DISMISSED) && is_one_manifold(list)) {
-        for (uint32_t i = 0; i < list->count; i++) {
-            list->marks[i] = 0;
+        list->marks[i] = mark;
+        if (list->contacts[i].distance <= reach) {
+            near++;
+        } else {
+            drop_contact(self, link->touch.first + i);
         }
-        link->manifolds = 1;
-        link->points = (uint8_t)list->count;
+    }
+    link->flags |= near ? LINK_NEAR : 0;
+    if (mark == 0) {
+        link->manifolds = near > 0;
+        link->points = (uint8_t)near;
         return;
     }
-    cluster(list, same_gap * thickness_of(self, link), rest_gap_of(self, link), link);
+    cluster(list, same_gap * thickness_of(self, link), rest_gap, link);
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->marks[i] == UNSORTED) {
             drop_contact(self, link->touch.first + i);
@@ -177,41 +172,54 @@ static void sort_contacts(solver *self, touch_link *link, contact_list *list) {
     }
 }
 
-static uint16_t flags_of(const solver *self, const collider *a, const collider *b,
-                         const contact_list *list) {
-    uint16_t flags = (a->restitution > 0 || b->restitution > 0 ? LINK_BOUNCY : 0) |
-                     (a->mesh || b->mesh ? LINK_MESH : 0);
-    for (uint32_t i = 0; i < list->count && !(flags & LINK_PRESSED); i++) {
-        flags |= gz_length_squared(list->forces[i]) > 0 ? LINK_PRESSED : 0;
+static void describe(const solver *self, touch_link *link, const contact_list *list) {
+    const collider *a = &self->colliders.items[link->touch.a];
+    const collider *b = &self->colliders.items[link->touch.b];
+    gz_vec3 sum = {0, 0, 0};
+    double sizes = 0; /* Forces with different normals may cancel. */
+    for (uint32_t i = 0; i < list->count; i++) {
+        sum = gz_add(sum, list->forces[i]);
+        sizes += link->manifolds > 1 ? gz_length(list->forces[i]) : 0;
+    }
+    link->force = (float)gz_max(gz_length(sum), sizes);
+    link->flags |= (a->restitution > 0 || b->restitution > 0 ? LINK_BOUNCY : 0) |
+                   (link->force > 0 ? LINK_PRESSED : 0);
+    if (a->traction || b->traction) {
+        link->flags |=
+            LINK_EXTRA | (is_driven(self, link, list->contacts->normal) ? LINK_DRIVEN : 0);
     }
     /* One is on top if the normal is within 60 degrees of the vertical. */
     const double along = gz_dot(list->contacts->normal, self->world->gravity);
     if (4 * along * along > gz_length_squared(self->world->gravity)) {
-        flags |= along > 0 ? LINK_A_ON_TOP : LINK_B_ON_TOP;
+        link->flags |= along > 0 ? LINK_A_ON_TOP : LINK_B_ON_TOP;
     }
-    return flags;
 }
 
 /* A sleeping link is cached before its forces are moved about, so that forming it again, as a
  * resumed run does, gives the same. */
 static inline void form_link(solver *self, touch_link *link) {
+    const interval *now = self->now;
     const gz_touch touch = link->touch;
     const collider *a = &self->colliders.items[touch.a], *b = &self->colliders.items[touch.b];
-    contact_list list = {contacts_of(self, link) + touch.first,
-                         self->warm_forces.items + touch.first,
-                         self->manifold_of.items + touch.first, touch.count};
-    if (self->notes[link->a].slept && self->notes[link->b].slept) {
+    const contact_list list = {now->contacts + touch.first, now->warm_forces.items + touch.first,
+                               now->manifold_of.items + touch.first, touch.count};
+    const bool whole = now == &self->whole;
+    if (whole && self->notes[link->a].slept && self->notes[link->b].slept) {
         link->flags = LINK_ASLEEP;
         cache_forces(self, link);
     }
     if (list.count && !a->sensor && !b->sensor &&
         (is_dynamic(self, link->a) || is_dynamic(self, link->b))) {
-        link->flags |= flags_of(self, a, b, &list);
         sort_contacts(self, link, &list);
     } else {
-        drop_link(self, link);
+        for (uint32_t i = 0; i < touch.count; i++) {
+            drop_contact(self, touch.first + i);
+        }
     }
-    if (!(link->flags & LINK_ASLEEP)) {
+    if (link->manifolds) {
+        describe(self, link, &list);
+    }
+    if (whole && !(link->flags & LINK_ASLEEP)) {
         cache_forces(self, link);
     }
 }
@@ -219,21 +227,12 @@ static inline void form_link(solver *self, touch_link *link) {
 static void form_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     for (size_t i = first; i < end; i++) {
-        form_link(self, &self->links.items[i]);
-    }
-}
-
-void drop_link(solver *self, touch_link *link) {
-    link->manifolds = 0;
-    for (uint32_t i = 0; i < link->touch.count; i++) {
-        drop_contact(self, link->touch.first + i);
+        form_link(self, &self->now->links.items[i]);
     }
 }
 
 graze_status form_manifolds(solver *self) {
-    const size_t count = self->world->found.contacts.count;
-    GZ_NEED(gz_array_resize(&self->manifold_of, count) &&
-            gz_array_resize(&self->stage.swept, count));
-    for_ranges(self, 0, self->links.count, LINK_GRAIN, form_range, NULL);
+    GZ_NEED(gz_array_resize(&self->now->manifold_of, self->now->contact_count));
+    for_ranges(self, 0, self->now->links.count, LINK_GRAIN, form_range, NULL);
     return GRAZE_OK;
 }

@@ -18,6 +18,10 @@ static void run_range(void *context, size_t task, uint32_t worker) {
 
 void for_ranges(solver *self, size_t first, size_t end, size_t grain, range_job *job,
                 const void *context) {
+    if (end - first <= grain) {
+        job(self, context, first, end);
+        return;
+    }
     ranges all = {self, first, end, grain, job, context};
     gz_parallel_for(self->engine->runtime.pool, (end - first + grain - 1) / grain, run_range, &all);
 }

@@ -2,30 +2,49 @@
 #include "solver.h"
 
 #include "base/clock.h"
-
-enum {
-    /* A blow may throw a body further than it looked ahead. The step is then detected and solved
-     * again, and each time the blow can pass through one more gap. */
-    MOST_TRIES = 6
-};
+#include "collision/kept_contacts.h"
 
 static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
     (void)engine;
-    finish_edits((solver *)stage);
-    predict_bodies((solver *)stage);
+    solver *self = (solver *)stage;
+    finish_edits(self);
+    predict_bodies(self);
+    self->now = &self->whole;
+    self->attempts = 0;
     return GRAZE_OK;
 }
 
-static graze_status form_constraints(solver *self) {
-    const double start = gz_seconds();
+static graze_status form_whole_step(solver *self) {
+    self->attempts++;
+    self->saved.count = self->stage.met_touches.count = 0;
     GZ_TRY(list_links(self));
-    list_active_bodies(self);
+    GZ_TRY(list_active_bodies(self));
     GZ_TRY(recall_forces(self));
+    GZ_TRY(recall_torques(self));
     GZ_TRY(form_manifolds(self));
     GZ_TRY(smooth_seams(self));
-    form_islands(self);
-    GZ_TRY(colour_manifolds(self));
+    return form_islands(self);
+}
+
+static graze_status form_part(solver *self) {
+    GZ_TRY(list_fresh_links(self));
+    GZ_TRY(form_manifolds(self));
+    GZ_TRY(smooth_seams(self));
+    mark_constrained(self);
+    return GRAZE_OK;
+}
+
+static graze_status solve_interval(solver *self) {
+    const double start = gz_seconds();
+    GZ_TRY(self->now == &self->whole ? form_whole_step(self) : form_part(self));
     self->engine->seconds[GZ_PHASE_RESPONSE] += gz_seconds() - start;
+    load_bodies(self);
+    GZ_TRY(choose_paces(self));
+    GZ_TRY(colour_manifolds(self));
+    load_drives(self);
+    GZ_TRY(bounce(self));
+    fill_lanes(self);
+    run_substeps(self);
     return GRAZE_OK;
 }
 
@@ -33,25 +52,27 @@ static bool is_idle(const solver *self, const gz_engine *engine) {
     return !self->any_active && engine->world.unchanged;
 }
 
-static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, int attempt,
-                          bool *detect_again) {
+static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, gz_detection *needed) {
     solver *self = (solver *)stage;
+    *needed = GZ_DETECT_NOTHING;
     if (is_idle(self, engine)) {
         return GRAZE_OK;
     }
     self->any_active = true; /* Also for the next attempt, and for `integrate`. */
     if (!self->impulses) {
-        list_active_bodies(self);
-        solve_pushes(self);
+        GZ_TRY(list_active_bodies(self));
+        return solve_pushes(self);
+    }
+    GZ_TRY(solve_interval(self));
+    if (self->now == &self->part) {
+        return end_interval(self, needed);
+    }
+    const uint32_t outrunner = find_outrunner(self);
+    if (outrunner != GROUND && may_try_again(self, outrunner)) {
+        *needed = GZ_DETECT_ALL;
         return GRAZE_OK;
     }
-    GZ_TRY(form_constraints(self));
-    load_bodies(self);
-    GZ_TRY(bounce(self));
-    fill_lanes(self);
-    run_substeps(self);
-    *detect_again = stage->continuous && attempt < MOST_TRIES && outran_contacts(self);
-    return GRAZE_OK;
+    return begin_division(self, needed);
 }
 
 static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
@@ -60,10 +81,8 @@ static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
         return GRAZE_OK;
     }
     if (self->impulses) {
-        if (stage->continuous) {
-            stop_tunnelling(self);
-        }
         store_forces(self);
+        GZ_TRY(cache_torques(self));
     }
     store_bodies(self);
     return GRAZE_OK;
@@ -79,92 +98,112 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
+/* Under another response these attributes would do nothing. */
+static graze_status refuse_traction(const solver *self, gz_slots models) {
+    for (size_t i = 0; i < models.count && self->engine->response && !self->impulses; i++) {
+        const gz_model *model = gz_model_at(self->world, models.items[i]);
+        if (gz_has_traction(model->traction)) {
+            return gz_refuse(model->source,
+                             "\"rollingFriction\", \"spinningFriction\" and \"surfaceVelocity\" "
+                             "need the response ImpulseResponse");
+        }
+    }
+    return GRAZE_OK;
+}
+
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     solver *self = instance;
     self->adapts = !gz_given(component, "substeps");
+    self->threshold_given = gz_given(component, "restitutionThreshold");
     self->impulses = engine->response && engine->response->rigid_contacts && engine->intersection;
-    return note_edits(self);
+    GZ_TRY(note_edits(self));
+    GZ_TRY(refuse_traction(self, engine->world.changes.models.added));
+    return refuse_traction(self, engine->world.changes.models.changed);
 }
 
-static void release(void *instance) {
-    solver *self = instance;
-    void *const blocks[] = {self->colliders.items,
-                            self->notes,
-                            self->centers,
-                            self->travels,
-                            self->bodies,
-                            self->drives,
-                            self->islands,
-                            self->active,
-                            self->kinematic,
-                            self->members,
-                            self->cache.touches.items,
-                            self->cache.contacts.items,
-                            self->moves.items,
-                            self->warm_forces.items,
-                            self->manifold_of.items,
-                            self->stage.swept.items,
-                            self->stage.swept_touches.items,
-                            self->links.items,
-                            self->next_ground_link.items,
-                            self->grounded.items,
-                            self->manifolds.items,
-                            self->blocks.items,
-                            self->impacts.items,
-                            self->rows};
-    for (size_t i = 0; i < GZ_COUNT(blocks); i++) {
+static void free_each(void *const *blocks, size_t count) {
+    for (size_t i = 0; i < count; i++) {
         gz_free(blocks[i]);
     }
 }
 
-static void archive_body(solver *self, uint32_t body, gz_archive *chunk) {
-    body_notes *notes = &self->notes[body];
-    uint8_t slept = notes->slept;
-    gz_archive_field(chunk, notes->rest_time);
-    gz_archive_field(chunk, slept);
-    if (chunk->restoring) {
-        notes->slept = slept;
-        notes->steps_asleep = 0; /* So its island is active, and found again. */
-    }
+static void release_interval(interval *own) {
+    void *const blocks[] = {own->warm_forces.items,
+                            own->manifold_of.items,
+                            own->links.items,
+                            own->torques.items,
+                            own->moving.items,
+                            own->members.items,
+                            own->kinematic.items,
+                            own->manifolds.items,
+                            own->blocks.items,
+                            own->impacts.items,
+                            own->rows};
+    free_each(blocks, GZ_COUNT(blocks));
 }
 
-static void archive(void *instance, gz_archive *chunk) {
+static void release(void *instance) {
     solver *self = instance;
-    finish_edits(self);
-    for (uint32_t body = GROUND + 1; body < self->body_count; body++) {
-        if (state_of(self, body)->source) {
-            archive_body(self, body, chunk);
-        }
-    }
-    gz_archive_array(chunk, &self->cache.touches);
-    gz_archive_array(chunk, &self->cache.contacts);
-    for (size_t i = 0; i < self->cache.touches.count && chunk->status == GRAZE_OK; i++) {
-        const gz_touch touch = self->cache.touches.items[i];
-        gz_archive_require(chunk,
-                           touch.a < self->colliders.count && touch.b < self->colliders.count &&
-                               (size_t)touch.first + touch.count <= self->cache.contacts.count);
-    }
-    if (chunk->restoring && chunk->status != GRAZE_OK) {
-        self->cache.touches.count = 0;
-    }
+    void *const blocks[] = {self->stage.pairs.items,
+                            self->stage.met.items,
+                            self->stage.met_touches.items,
+                            self->colliders.items,
+                            self->notes,
+                            self->drifts,
+                            self->centers,
+                            self->outlooks,
+                            self->bodies,
+                            self->drives,
+                            self->islands,
+                            self->active,
+                            self->paces.items,
+                            self->moves.items,
+                            self->cached_torques.items,
+                            self->saved.items,
+                            self->candidates.items,
+                            self->unfinished.items,
+                            self->summed_forces.items,
+                            self->demands.items,
+                            self->next_ground_link.items,
+                            self->grounded.items,
+                            self->bouncy.items};
+    free_each(blocks, GZ_COUNT(blocks));
+    gz_warm_start_free(&self->cache);
+    gz_contact_set_free(&self->stage.fresh);
+    release_interval(&self->whole);
+    release_interval(&self->part);
 }
 
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(solver, substeps, "substeps", GRAZE_INT, "4",
-                    "More make contacts stiffer. If it is not given, a pile with heavy bodies on "
-                    "light ones takes up to 16 times as many.",
+                    "Of each interval; more make contacts stiffer. If it is not given, an island "
+                    "takes as many more as its sizes and loads need.",
                     .min = 1, .max = 10000),
+    GRAZE_ATTRIBUTE(solver, most_substeps, "maxSubsteps", GRAZE_INT, "16384",
+                    "About the most that an island takes in a step. A run that needs more says so.",
+                    .min = 1, .max = 1 << 24),
     GRAZE_ATTRIBUTE(solver, sleep, "sleep", GRAZE_BOOL, "true",
                     "Whether a pile that has come to rest is left alone until it is disturbed."),
+    GRAZE_ATTRIBUTE(solver, sleep_speed, "sleepSpeed", GRAZE_REAL, "0.002",
+                    "A body is at rest while it drifts by less than this many of its own radii a "
+                    "second, and gathers no speed.",
+                    .unit = "1/s", .flags = GRAZE_NOT_NEGATIVE),
+    GRAZE_ATTRIBUTE(solver, sleep_time, "sleepTime", GRAZE_REAL, "0.5",
+                    "An island sleeps when all its bodies have been at rest for this long.",
+                    .unit = "s", .flags = GRAZE_POSITIVE),
     GRAZE_ATTRIBUTE(solver, stage.continuous, "continuous", GRAZE_BOOL, "true",
                     "Whether contacts are sought along the whole step, so that nothing tunnels."),
-    GRAZE_ATTRIBUTE(solver, restitution_threshold, "restitutionThreshold", GRAZE_REAL, "0.5",
-                    "Slower impacts do not bounce.", .unit = "m/s", .flags = GRAZE_NOT_NEGATIVE),
+    GRAZE_ATTRIBUTE(
+        solver, restitution_threshold, "restitutionThreshold", GRAZE_REAL, "0.5",
+        "Slower impacts do not bounce. If it is not given, that is its value for a body "
+        "of radius 1 m, and it follows each body's size and the gravity.",
+        .unit = "m/s", .flags = GRAZE_NOT_NEGATIVE),
 };
 
 GZ_COMPONENT(rigid_solver, solver, "RigidSolver", NULL, "Moves every RigidBody.", attributes,
              .role = GZ_ROLE_RIGID_SOLVER, .flags = GZ_OWN_TAG, .build = build, .prepare = prepare,
-             .release = release, .archive = archive, .archive_version = 1,
-             .changeable = "substeps sleep continuous restitutionThreshold");
+             .release = release, .archive = archive_solver, .archive_version = 1,
+             .changeable =
+                 "substeps maxSubsteps sleep sleepSpeed sleepTime continuous restitutionThreshold");
 
 GRAZE_PLUGIN(&impulse_response, &rigid_solver);

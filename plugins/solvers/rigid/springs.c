@@ -69,37 +69,37 @@ static void settle_pushes(solver *self) {
 }
 
 /* Without a response, bodies fly freely. */
-static uint32_t list_members(solver *self) {
-    self->member_count = 0;
+static graze_status list_members(solver *self) {
+    interval *now = self->now;
+    now->moving.count = now->members.count = 0;
     for (uint32_t i = 0; i < self->active_count; i++) {
         const uint32_t body = self->active[i];
         self->notes[body].solved = is_dynamic(self, body) && self->engine->response;
         if (is_dynamic(self, body)) {
             state_of(self, body)->asleep = false; /* An edit may have made it dynamic. */
         }
-        if (self->notes[body].solved) {
-            self->members[self->member_count++] = body;
-        }
+        GZ_NEED(!self->notes[body].solved ||
+                (gz_array_push(&now->moving, body) && gz_array_push(&now->members, body)));
     }
-    return self->member_count;
+    return GRAZE_OK;
 }
 
-void solve_pushes(solver *self) {
-    const uint32_t count = list_members(self);
-    const double dt = self->world->dt;
+graze_status solve_pushes(solver *self) {
+    const index_list *members = &self->now->members;
+    GZ_TRY(list_members(self));
     load_bodies(self);
-    for (uint32_t i = 0; i < count; i++) {
-        solver_body *body = &self->bodies[self->members[i]];
-        const float *acceleration = self->drives[self->members[i]].acceleration;
-        to_floats(body->velocity,
-                  gz_add_scaled(from_floats(body->velocity), from_floats(acceleration), dt));
-        to_floats(body->spin,
-                  gz_add_scaled(from_floats(body->spin), from_floats(acceleration + 3), dt));
+    load_drives(self);
+    for (size_t i = 0; i < members->count; i++) {
+        solver_body *body = &self->bodies[members->items[i]];
+        const float *gain = self->drives[members->items[i]].gain;
+        to_floats(body->velocity, gz_add(from_floats(body->velocity), from_floats(gain)));
+        to_floats(body->spin, gz_add(from_floats(body->spin), from_floats(gain + 3)));
     }
     settle_pushes(self);
-    for (uint32_t i = 0; i < count; i++) {
-        solver_body *body = &self->bodies[self->members[i]];
-        to_floats(body->moved, gz_scale(from_floats(body->velocity), dt));
-        to_floats(body->turned, gz_scale(from_floats(body->spin), dt));
+    for (size_t i = 0; i < members->count; i++) {
+        solver_body *body = &self->bodies[members->items[i]];
+        memcpy(body->moved, body->velocity, sizeof body->moved);
+        memcpy(body->turned, body->spin, sizeof body->turned);
     }
+    return GRAZE_OK;
 }

@@ -1,115 +1,100 @@
 /* The substeps of each level, as passes over its bodies and its colours. */
 #include "kernels.h"
 
-#include "base/elementary.h"
-
-/* A contact's spring, in cycles to a substep, and its damping against the critical. Much stiffer
- * than this, and tall stacks begin to shake. */
-static const double cycles_between_bodies = 0.16, cycles_on_ground = 0.25, damping_ratio = 5;
-
 enum {
-    BLOCK_GRAIN = 16
+    BLOCK_GRAIN = 16,
+    /* Of each pass at ITERATED_LEVEL. After one alone, a blow leaves its points out of balance,
+     * and the next substep's warm start repeats it: a bounce that nobody asked for. */
+    ITERATIONS = 8,
 };
 
-static softness soften(double cycles, double h) {
-    const double omega = 2 * GZ_PI * cycles / h;
-    const double damped = 2 * damping_ratio + h * omega, stiff = h * omega * damped;
-    return (softness){(float)(omega / damped), (float)(stiff / (1 + stiff)),
-                      (float)(1 / (1 + stiff))};
-}
-
-static substep substep_of(const solver *self, uint32_t level) {
-    const double h = self->world->dt / substeps_of(self, level);
-    return (substep){(float)h, soften(cycles_between_bodies, h), soften(cycles_on_ground, h)};
-}
-
-static void for_colours(solver *self, const substep_level *own, range_job *job,
-                        const substep *step) {
-    for (uint32_t colour = 0; colour < COLOURS; colour++) {
-        const uint32_t first = own->first_block[colour], end = own->first_block[colour + 1];
-        if (first == end) {
-            return; /* A colour is used only if every lower one is. */
-        }
-        for_ranges(self, first, end, BLOCK_GRAIN, job, step);
+static void for_colours(solver *self, const substep_level *own, range_job *job, substep step) {
+    for (uint32_t colour = 0; colour < own->colours; colour++) {
+        for_ranges(self, own->first_block[colour], own->first_block[colour + 1],
+                   colour < COLOURS ? BLOCK_GRAIN : SIZE_MAX, job, &step);
     }
-    job(self, step, own->first_block[COLOURS], own->first_block[COLOURS + 1]);
 }
 
 static void accelerate_first(solver *self, const void *context, size_t first, size_t end) {
-    const float h = ((const substep *)context)->h;
+    const uint32_t *members = context;
     for (size_t i = first; i < end; i++) {
-        solver_body *body = &self->bodies[self->members[i]];
-        body_drive *drive = &self->drives[self->members[i]];
+        solver_body *body = &self->bodies[members[i]];
+        body_drive *drive = &self->drives[members[i]];
         for (int k = 0; k < 3; k++) {
-            drive->unconstrained[k] = body->velocity[k] += h * drive->acceleration[k];
-            drive->unconstrained[3 + k] = body->spin[k] += h * drive->acceleration[3 + k];
+            drive->unconstrained[k] = body->velocity[k] += drive->gain[k];
+            drive->unconstrained[3 + k] = body->spin[k] += drive->gain[3 + k];
         }
     }
 }
 
-/* Arms and normals stay fixed over a step, so applying the last substep's impulses again changes a
- * body exactly as they did then. That warm start needs no pass over the contacts. */
+/* Arms and normals stay fixed over an interval, so applying the last substep's impulses again
+ * changes a body exactly as they did then. That warm start needs no pass over the contacts. */
 static inline void restart(float *restrict velocity, float *restrict unconstrained,
-                           const float *restrict acceleration, float h) {
+                           const float *restrict gain) {
     for (int k = 0; k < 3; k++) {
         const float by_contacts = velocity[k] - unconstrained[k];
-        unconstrained[k] = velocity[k] + h * acceleration[k];
+        unconstrained[k] = velocity[k] + gain[k];
         velocity[k] = unconstrained[k] + by_contacts;
     }
 }
 
 static void accelerate_again(solver *self, const void *context, size_t first, size_t end) {
-    const float h = ((const substep *)context)->h;
+    const uint32_t *members = context;
     for (size_t i = first; i < end; i++) {
-        solver_body *body = &self->bodies[self->members[i]];
-        body_drive *drive = &self->drives[self->members[i]];
-        restart(body->velocity, drive->unconstrained, drive->acceleration, h);
-        restart(body->spin, drive->unconstrained + 3, drive->acceleration + 3, h);
+        solver_body *body = &self->bodies[members[i]];
+        body_drive *drive = &self->drives[members[i]];
+        restart(body->velocity, drive->unconstrained, drive->gain);
+        restart(body->spin, drive->unconstrained + 3, drive->gain + 3);
     }
 }
 
 static void move_members(solver *self, const void *context, size_t first, size_t end) {
-    const float h = ((const substep *)context)->h;
+    const uint32_t *members = context;
     for (size_t i = first; i < end; i++) {
-        solver_body *body = &self->bodies[self->members[i]];
+        solver_body *body = &self->bodies[members[i]];
         for (int k = 0; k < 3; k++) {
-            body->moved[k] += h * body->velocity[k];
-            body->turned[k] += h * body->spin[k];
+            body->moved[k] += body->velocity[k];
+            body->turned[k] += body->spin[k];
         }
     }
 }
 
-static void place_kinematic(solver *self, float time) {
-    for (size_t i = 0; i < self->kinematic_count; i++) {
-        solver_body *body = &self->bodies[self->kinematic[i]];
+static void place_kinematic(solver *self, float substeps) {
+    for (size_t i = 0; i < self->now->kinematic.count; i++) {
+        solver_body *body = &self->bodies[self->now->kinematic.items[i]];
         for (int k = 0; k < 3; k++) {
-            body->moved[k] = time * body->velocity[k];
-            body->turned[k] = time * body->spin[k];
+            body->moved[k] = substeps * body->velocity[k];
+            body->turned[k] = substeps * body->spin[k];
         }
     }
 }
 
 static void run_level(solver *self, uint32_t level) {
-    const substep_level *own = &self->levels[level];
-    const substep step = substep_of(self, level);
+    const substep_level *own = &self->now->levels[level];
+    const uint32_t *members = self->now->members.items;
     const graze_simd simd = self->engine->runtime.simd;
     const size_t first = own->first_member, end = own->member_end, grain = 4 * BODY_GRAIN;
+    const int iterations = level == ITERATED_LEVEL ? ITERATIONS : 1;
     place_kinematic(self, 0);
     for (uint32_t i = 0; i < substeps_of(self, level); i++) {
-        for_ranges(self, first, end, grain, i ? accelerate_again : accelerate_first, &step);
+        for_ranges(self, first, end, grain, i ? accelerate_again : accelerate_first, members);
         if (i == 0) {
-            for_colours(self, own, GZ_KERNEL_FOR(simd, start_blocks), &step);
+            for_colours(self, own, GZ_KERNEL_FOR(simd, start_blocks), (substep){false});
         }
-        for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), &step);
-        for_ranges(self, first, end, grain, move_members, &step);
-        place_kinematic(self, (float)(i + 1) * step.h);
-        for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks), &step);
+        for (int k = 1; k <= iterations; k++) {
+            for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), (substep){false});
+        }
+        for_ranges(self, first, end, grain, move_members, members);
+        place_kinematic(self, (float)(i + 1));
+        for (int k = 1; k <= iterations; k++) {
+            for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks), (substep){k == iterations});
+        }
     }
 }
 
 void run_substeps(solver *self) {
     for (uint32_t level = 0; level < LEVELS; level++) {
-        if (self->levels[level].first_member < self->levels[level].member_end) {
+        if (self->now->levels[level].first_member < self->now->levels[level].member_end) {
             run_level(self, level);
         }
     }

@@ -8,11 +8,6 @@ enum {
     LONGEST_SEARCH = 64 /* Or a touch of two meshes would cost the square of its contacts. */
 };
 
-/* The factors are large odd numbers, which spread the elements over all the bits. */
-static inline uint32_t feature_of(const gz_contact *contact) {
-    return contact->id ^ contact->element_a * 0x9e3779b1U ^ contact->element_b * 0x85ebca6bU;
-}
-
 bool bore_force(const solver *self, gz_touch cached) {
     bool bore = false;
     for (uint32_t i = cached.first; i < cached.first + cached.count && !bore; i++) {
@@ -35,10 +30,10 @@ static uint32_t find_feature(const cached_contact *old, uint32_t count, uint32_t
 
 /* Where features have changed, the force of those that are gone goes to the new ones that touch:
  * flush boxes change features all the time, and must not lose their load. */
-static void recall_link(solver *self, const touch_link *link, gz_touch was) {
-    const gz_contact *contacts = contacts_of(self, link) + link->touch.first;
+void recall_link(solver *self, const touch_link *link, gz_touch was) {
+    const gz_contact *contacts = self->now->contacts + link->touch.first;
     const cached_contact *old = self->cache.contacts.items + was.first;
-    gz_vec3 *forces = self->warm_forces.items + link->touch.first, spare = {0, 0, 0};
+    gz_vec3 *forces = self->now->warm_forces.items + link->touch.first, spare = {0, 0, 0};
     uint32_t unmatched[MANIFOLD_POINTS], count = 0;
     for (uint32_t i = 0, next = 0; i < link->touch.count; i++) {
         const uint32_t match = find_feature(old, was.count, next, feature_of(&contacts[i]));
@@ -60,7 +55,7 @@ static void recall_link(solver *self, const touch_link *link, gz_touch was) {
 
 static void recall_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
-    for (const touch_link *link = self->links.items + first; first < end; first++, link++) {
+    for (const touch_link *link = self->now->links.items + first; first < end; first++, link++) {
         const bool known = link->cached != GZ_NONE;
         recall_link(self, link, known ? self->cache.touches.items[link->cached] : (gz_touch){0});
     }
@@ -84,10 +79,10 @@ static void move_cached_contacts(solver *self) {
 graze_status recall_forces(solver *self) {
     const gz_contact_set *found = &self->world->found;
     const size_t touches = found->touches.count, contacts = found->contacts.count;
-    GZ_NEED(gz_array_resize(&self->warm_forces, contacts) &&
+    GZ_NEED(gz_array_resize(&self->now->warm_forces, contacts) &&
             gz_array_resize(&self->cache.touches, touches) &&
             gz_array_resize(&self->cache.contacts, contacts));
-    for_ranges(self, 0, self->links.count, LINK_GRAIN, recall_range, NULL);
+    for_ranges(self, 0, self->now->links.count, LINK_GRAIN, recall_range, NULL);
     move_cached_contacts(self);
     if (touches) {
         memcpy(self->cache.touches.items, found->touches.items, touches * sizeof(gz_touch));
@@ -96,9 +91,9 @@ graze_status recall_forces(solver *self) {
 }
 
 void cache_forces(solver *self, const touch_link *link) {
-    const gz_contact *contacts = contacts_of(self, link);
+    const gz_contact *contacts = self->now->contacts;
     for (uint32_t i = link->touch.first; i < link->touch.first + link->touch.count; i++) {
         self->cache.contacts.items[i].feature = feature_of(&contacts[i]);
-        to_floats(self->cache.contacts.items[i].force, self->warm_forces.items[i]);
+        to_floats(self->cache.contacts.items[i].force, self->now->warm_forces.items[i]);
     }
 }

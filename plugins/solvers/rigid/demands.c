@@ -1,0 +1,215 @@
+/* How long an interval each link allows. Within one, a contact is a plane with fixed arms. That
+ * serves for as long as the two cannot touch (conservative advancement: Mirtich, 1996), or else for
+ * as long as they turn and slide little. A blow gets a short interval of its own, so it falls where
+ * the shapes really meet, and a plane never stops a body that would pass by.
+ *
+ * Every tolerance is a part of the bodies' own sizes. They widen with the island's `leniency`: in a
+ * pile the errors cancel, and one body's haste would be paid for by all. */
+#include "body_point.h"
+
+/* The way that the two may make in the interval of a blow: a part of the smaller radius, and at
+ * most of the thickness, so that no middle gets through. */
+static const double blow_way = 0.02, longest_blow_way = 0.8;
+/* Between two dynamic bodies, both of which are at least that thick, the limits are this wider. */
+static const double two_bodies = 2;
+/* Of that way: a smaller gap is closed. */
+static const double closed = 0.05;
+/* Turns in an interval, in radians. A thin body turns by no more than its thickness over its
+ * length, times up to `most_dip`, as an end could dip that far before it has a contact. */
+static const double usual_turn = 0.1, least_turn = 0.03, most_turn = 0.6, most_dip = 3;
+/* Radians of its swing that a rocking body may take in an interval. From 2 it would be unstable. */
+static const double usual_swing = 0.6, most_swing = 1.4;
+/* A contact with the ground gives way by this part of what one between bodies does. */
+static const double ground_give = 0.4;
+/* Parts of the thickness: an approach by less in a step is no blow; a deeper overlap is one. */
+static const double least_blow = 1e-4, deep = 0.05;
+/* A turn in a step, in radians, below which a patch does not twist, nor a platform turn. */
+static const double least_twist = 1e-3;
+
+typedef struct meeting {
+    const solver *self;
+    const touch_link *link;
+    const island_pace *pace;
+    const collider *a, *b;
+    gz_vec3 velocity, pull; /* Of b's centre, as seen from a's. */
+    double rims;            /* What their spins add to the speed of any two points, at most. */
+    double speed;           /* Of any two points, at most. */
+    double thickness, radius, way;
+    double width; /* Of the limits. */
+} meeting;
+
+/* When a gap closes that does so at this speed and acceleration; infinite if never. */
+static double time_to_close(double gap, double speed, double acceleration) {
+    if (gap <= 0) {
+        return speed > 0 || (speed == 0 && acceleration > 0) ? 0 : INFINITY;
+    }
+    const double squared = speed * speed + 2 * acceleration * gap;
+    const double sum = squared > 0 ? speed + sqrt(squared) : 0;
+    return sum > 0 ? 2 * gap / sum : INFINITY;
+}
+
+static inline double turning_time(const meeting *m, uint32_t body, double lenient) {
+    const double spin = m->self->outlooks[body].spin;
+    if (!(spin * m->pace->left > least_turn)) {
+        return INFINITY;
+    }
+    const double slim = gz_max(m->thickness / m->self->notes[body].spin_radius, least_turn);
+    return gz_min(gz_min(usual_turn * lenient, most_turn * m->width),
+                  slim * gz_min(lenient, most_dip)) /
+           spin;
+}
+
+/* A flat body rocks on a round one, and a round one whose weight is off its centre on anything. */
+static double rocking_time(const meeting *m, uint32_t body, const collider *own,
+                           const collider *other) {
+    const solver_body *solved = &m->self->bodies[body];
+    const double lever = own->curvature > 0 ? own->rocking : other->curvature;
+    if (!solved->dynamic || lever == 0) {
+        return INFINITY;
+    }
+    const double ease = (solved->xx + solved->yy + solved->zz) / (2.0 * solved->inverse_mass);
+    const double rate = sqrt(gz_length(m->self->world->gravity) * lever * ease);
+    return gz_min(usual_swing * m->pace->leniency, most_swing) / rate;
+}
+
+/* For how long the contacts stay what they are. */
+static double steady_time(const meeting *m, gz_vec3 normal, double turning) {
+    const touch_link *link = m->link;
+    double time = turning;
+    if (m->a->kind != GZ_PLANE && m->b->kind != GZ_PLANE) {
+        const gz_vec3 slide = gz_add_scaled(m->velocity, normal, -gz_dot(m->velocity, normal));
+        time = gz_min(
+            time, time_to_close(m->radius, gz_length(slide), gz_length(gz_cross(m->pull, normal))));
+    }
+    if ((link->flags & LINK_PRESSED) && link->points <= 2) {
+        time = gz_min(time, gz_min(rocking_time(m, link->a, m->a, m->b),
+                                   rocking_time(m, link->b, m->b, m->a)));
+    }
+    return time;
+}
+
+/* Between convex shapes the plane of the nearest points parts them, however they slide. */
+static double clear_time(const meeting *m, gz_vec3 normal, double gap) {
+    if (gap <= 0) {
+        return 0;
+    }
+    return m->a->convex && m->b->convex ? time_to_close(gap, m->rims - gz_dot(normal, m->velocity),
+                                                        gz_max(-gz_dot(normal, m->pull), 0))
+                                        : time_to_close(gap, m->speed, gz_length(m->pull));
+}
+
+/* The interval ends shortly before a blow, and the next has the blow in its middle. */
+static void foresee_blow(const meeting *m, const gz_contact *contact, double gap,
+                         link_demand *demand, double *load) {
+    const solver *self = m->self;
+    const gz_vec3 relative = gz_sub(point_velocity(point_of(self, m->link->b, contact->on_b)),
+                                    point_velocity(point_of(self, m->link->a, contact->on_a)));
+    const double closing = -gz_dot(contact->normal, relative);
+    const double pull = -gz_dot(contact->normal, m->pull);
+    const double time = time_to_close(gap, closing, pull), dt = self->world->dt;
+    if (gap <= 0 || time < m->pace->left) {
+        *load = gz_max(*load, pull);
+    }
+    if (time < INFINITY) {
+        const double blow = closing + pull * time;
+        const double speed = gap > closed * m->way ? m->speed + gz_length(m->pull) * time : blow;
+        const double brief = m->way / gz_max(speed, 0);
+        demand->span = (float)gz_min(demand->span, gz_max(time - brief / 2, brief));
+        /* What its weight gives a body in a substep is the stir of a pile at rest. */
+        const double stir = gz_length(self->world->gravity) * dt / self->substeps;
+        if (blow > stir + least_blow * m->thickness / dt) {
+            demand->arrival = (float)gz_min(demand->arrival, time);
+        }
+    }
+}
+
+static void judge_closely(const meeting *m, double turning, link_demand *demand, double *load) {
+    const interval *now = m->self->now;
+    const gz_touch touch = m->link->touch;
+    const double rest_gap = rest_gap_of(m->self, m->link);
+    const gz_contact *nearest = NULL;
+    for (uint32_t i = touch.first; i < touch.first + touch.count; i++) {
+        const gz_contact *contact = &now->contacts[i];
+        if (now->manifold_of.items[i] != UNUSED) {
+            nearest = !nearest || contact->distance < nearest->distance ? contact : nearest;
+            foresee_blow(m, contact, contact->distance - rest_gap, demand, load);
+        }
+    }
+    if (nearest) {
+        const double gap = nearest->distance - rest_gap;
+        const double valid =
+            gz_max(clear_time(m, nearest->normal, gap), steady_time(m, nearest->normal, turning));
+        demand->span = (float)gz_min(demand->span, valid);
+        demand->arrival = gap < -deep * m->thickness ? 0 : demand->arrival;
+    }
+}
+
+/* What only a small island pays for, and a large one where it meets the ground. */
+static uint16_t refinements(const meeting *m) {
+    const solver *self = m->self;
+    const touch_link *link = m->link;
+    const gz_vec3 spin_a = from_floats(self->bodies[link->a].spin);
+    const gz_vec3 spin_b = from_floats(self->bodies[link->b].spin);
+    const double least = least_twist / self->world->dt;
+    const double radius_a = self->notes[link->a].radius, radius_b = self->notes[link->b].radius;
+    const bool carried = (radius_a > 2 * radius_b && gz_length_squared(spin_a) > least * least) ||
+                         (radius_b > 2 * radius_a && gz_length_squared(spin_b) > least * least);
+    const gz_vec3 normal = self->now->contacts[link->touch.first].normal;
+    const bool pushed = self->notes[dynamic_end(self, link)].disturbed && self->world->applied;
+    const bool twists = m->a->convex && m->b->convex && link->points > 1 &&
+                        (pushed || fabs(gz_dot(gz_sub(spin_b, spin_a), normal)) > least);
+    return LINK_MIDWAY | (carried ? LINK_EXTRA : 0) | (twists ? LINK_EXTRA | LINK_TWISTS : 0);
+}
+
+static link_demand judge_link(const solver *self, touch_link *link) {
+    const body_notes *own = &self->notes[dynamic_end(self, link)];
+    if (!link->manifolds || !own->solved) {
+        return (link_demand){.pace = GZ_NONE};
+    }
+    const body_outlook *a = &self->outlooks[link->a], *b = &self->outlooks[link->b];
+    meeting m = {self,
+                 link,
+                 &self->paces.items[own->pace],
+                 &self->colliders.items[link->touch.a],
+                 &self->colliders.items[link->touch.b],
+                 gz_sub(from_floats(b->velocity), from_floats(a->velocity)),
+                 gz_sub(from_floats(b->pull), from_floats(a->pull)),
+                 .rims = a->rim + b->rim,
+                 .thickness = thickness_of(self, link),
+                 .radius = radius_of(self, link)};
+    const double lenient = m.pace->leniency, left = m.pace->left;
+    m.speed = gz_length(m.velocity) + m.rims;
+    const bool small = m.pace->bodies <= SMALL_ISLAND;
+    const bool grounded = !is_dynamic(self, link->a) || !is_dynamic(self, link->b);
+    m.width = grounded ? 1 : two_bodies;
+    m.way =
+        gz_min(blow_way * lenient * lenient * m.radius, longest_blow_way * m.width * m.thickness);
+    const double ease = self->bodies[link->a].inverse_mass + self->bodies[link->b].inverse_mass;
+    const double turning =
+        gz_min(turning_time(&m, link->a, lenient), turning_time(&m, link->b, lenient));
+    link_demand demand = {own->pace, INFINITY, INFINITY, 0};
+    double load = link->force * ease;
+    const double room = m.way - m.speed * left;
+    if (small || turning < left || room < 0 ||
+        gz_length_squared(m.pull) * left * left * left * left > room * room) {
+        judge_closely(&m, turning, &demand, &load);
+    }
+    demand.strain = (float)(load * (grounded ? ground_give : 1) / m.thickness);
+    if ((link->flags & LINK_PRESSED) && (small || grounded)) {
+        link->flags |= refinements(&m);
+    }
+    return demand;
+}
+
+static void judge_range(solver *self, const void *context, size_t first, size_t end) {
+    (void)context;
+    for (size_t i = first; i < end; i++) {
+        self->demands.items[i] = judge_link(self, &self->now->links.items[i]);
+    }
+}
+
+graze_status judge_links(solver *self) {
+    GZ_NEED(gz_array_resize(&self->demands, self->now->links.count));
+    for_ranges(self, 0, self->now->links.count, LINK_GRAIN, judge_range, NULL);
+    return GRAZE_OK;
+}

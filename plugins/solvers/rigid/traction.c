@@ -1,0 +1,133 @@
+/* Friction beyond that of points: against rolling and spinning, over a whole patch, and from
+ * surfaces that move. */
+#include "lanes.h"
+
+/* A manifold's points are the corners of a patch. Under uniform pressure, its friction against a
+ * twist has a lever of this part of theirs. */
+static const double lever_of_line = 0.5, lever_of_square = 0.541, lever_of_disc = 2.0 / 3;
+
+static gz_traction traction_of(const solver *self, uint32_t slot) {
+    if (!self->colliders.items[slot].traction) {
+        return (gz_traction){0};
+    }
+    const gz_model *model = gz_model_at(self->world, slot);
+    gz_traction own = *model->traction;
+    own.velocity = gz_rotate(own.axes, own.velocity);
+    if (model->state) {
+        own.velocity = gz_rotate(gz_load_pose(model->state->x).rotation, own.velocity);
+    }
+    return own;
+}
+
+bool is_driven(const solver *self, const touch_link *link, gz_vec3 normal) {
+    const gz_vec3 velocity = gz_sub(traction_of(self, link->touch.b).velocity,
+                                    traction_of(self, link->touch.a).velocity);
+    return gz_length_squared(gz_cross(velocity, normal)) > 1e-12 * gz_length_squared(velocity);
+}
+
+static double lever_of(const solver *self, const filled_lane *own) {
+    const touch_link *link = own->link;
+    const bool b_is_smaller = self->notes[link->b].radius <= self->notes[link->a].radius;
+    const uint8_t kind = self->colliders.items[b_is_smaller ? link->touch.b : link->touch.a].kind;
+    return own->count == 2 ? lever_of_line : kind == GZ_BOX ? lever_of_square : lever_of_disc;
+}
+
+/* Friction acts nearer to the centre of pressure than the corners are. */
+static void draw_inwards(const solver *self, const filled_lane *own, double load) {
+    const interval *now = self->now;
+    gz_vec3 center = {0, 0, 0};
+    const bool twists = (own->link->flags & LINK_TWISTS) && load > 0;
+    for (uint32_t i = 0; i < own->count && twists; i++) {
+        const gz_contact *contact = &now->contacts[own->contacts[i]];
+        const double share =
+            gz_max(gz_dot(now->warm_forces.items[own->contacts[i]], contact->normal), 0) / load;
+        center = gz_add_scaled(center, contact->on_a, share);
+    }
+    const double part = twists ? 1 - lever_of(self, own) : 0;
+    for (uint32_t i = 0; i < own->count; i++) {
+        set_lane(own->at.extra->inward[i], own->at.lane,
+                 gz_scale(gz_sub(center, now->contacts[own->contacts[i]].on_a), part));
+    }
+}
+
+void fill_extra(const solver *self, const filled_lane *own) {
+    const interval *now = self->now;
+    const touch_link *link = own->link;
+    const gz_traction a = traction_of(self, link->touch.a), b = traction_of(self, link->touch.b);
+    /* No torque with a longer lever than this is ever reached, and it fits single precision. */
+    const double longest = 1e6 * radius_of(self, link);
+    const double rolling = gz_min(gz_max(a.rolling, b.rolling), longest);
+    const double spinning = gz_min(gz_max(a.spinning, b.spinning), longest);
+    double load = 0;
+    for (uint32_t i = 0; i < own->count; i++) {
+        load += gz_max(gz_dot(now->warm_forces.items[own->contacts[i]],
+                              now->contacts[own->contacts[i]].normal),
+                       0);
+    }
+    gz_vec3 torque = {0, 0, 0};
+    if (rolling + spinning > 0 && load > 0) {
+        torque = gz_scale(now->torques.items[own->which.link],
+                          link->manifolds > 1 ? load / link->force : 1);
+        torque = gz_scale(torque, gz_min((rolling + spinning) * load / gz_length(torque), 1));
+    }
+    const lane_place at = own->at;
+    set_lane(at.extra->surface, at.lane, gz_sub(b.velocity, a.velocity));
+    set_lane(at.extra->torque, at.lane,
+             gz_scale(torque, self->notes[dynamic_end(self, link)].substep));
+    at.extra->rolling.lane[at.lane] = (float)rolling;
+    at.extra->spinning.lane[at.lane] = (float)spinning;
+    draw_inwards(self, own, load);
+}
+
+void gather_torques(solver *self) {
+    interval *now = self->now;
+    for (size_t i = 0; i < now->manifolds.count && self->any_traction; i++) {
+        const manifold_ref which = now->manifolds.items[i];
+        gz_vec3 *sum = &now->torques.items[which.link];
+        if (i == 0 || now->manifolds.items[i - 1].link != which.link) {
+            *sum = gz_v3(0, 0, 0);
+        }
+        const touch_link *link = &now->links.items[which.link];
+        if (link->flags & LINK_EXTRA) {
+            const lane_place at = place_of(self, which);
+            *sum = gz_add_scaled(*sum, lane_of(at.extra->torque, at.lane),
+                                 1 / self->notes[dynamic_end(self, link)].substep);
+        }
+    }
+}
+
+static uint64_t key_of(const cached_torque *own) {
+    return gz_touch_key((gz_touch){.a = own->a, .b = own->b});
+}
+
+graze_status recall_torques(solver *self) {
+    interval *whole = &self->whole;
+    GZ_NEED(gz_array_resize(&whole->torques, self->any_traction ? whole->links.count : 0));
+    const cached_torque *cached = self->cached_torques.items;
+    for (size_t i = 0, next = 0; i < whole->torques.count; i++) {
+        const uint64_t key = gz_touch_key(whole->links.items[i].touch);
+        while (next < self->cached_torques.count && key_of(&cached[next]) < key) {
+            next++;
+        }
+        const bool known = next < self->cached_torques.count && key_of(&cached[next]) == key;
+        whole->torques.items[i] = known ? from_floats(cached[next].torque) : gz_v3(0, 0, 0);
+    }
+    return GRAZE_OK;
+}
+
+/* Only those of islands that are awake. */
+graze_status cache_torques(solver *self) {
+    const interval *whole = &self->whole;
+    GZ_NEED(gz_array_reserve(&self->cached_torques, whole->torques.count));
+    self->cached_torques.count = 0;
+    for (size_t i = 0; i < whole->torques.count; i++) {
+        const touch_link *link = &whole->links.items[i];
+        if ((link->flags & (LINK_SOLVED | LINK_DIVIDED)) &&
+            gz_length_squared(whole->torques.items[i]) > 0) {
+            cached_torque *own = &self->cached_torques.items[self->cached_torques.count++];
+            *own = (cached_torque){.a = link->touch.a, .b = link->touch.b};
+            to_floats(own->torque, whole->torques.items[i]);
+        }
+    }
+    return GRAZE_OK;
+}
