@@ -16,25 +16,17 @@ static int compare_to_touch(const void *key, const void *item) {
     return index < touch->first ? -1 : index - touch->first >= touch->count;
 }
 
-graze_status graze_read_contact(graze_simulation *simulation, size_t index,
-                                graze_contact *contact) {
+/* `index` counts within the touch. */
+static graze_status give_contact(graze_simulation *simulation, const gz_touch *touch,
+                                 uint32_t index, void *contact) {
     gz_report *report = &simulation->engine.runtime.report;
     const gz_world *world = &simulation->engine.world;
-    const gz_contact_set *found = &world->found;
-    const gz_touch *touch = found->touches.count == 0
-                                ? NULL
-                                : bsearch(&index, found->touches.items, found->touches.count,
-                                          sizeof *touch, compare_to_touch);
-    if (!touch) {
-        return gz_error(report, GZ_NOWHERE,
-                        "there is no contact %zu: the last step had %zu, counted from 0", index,
-                        gz_count_contacts(world));
-    }
-    const gz_contact_view view = gz_view_contact(found, touch, (uint32_t)index - touch->first);
+    const gz_contact_view view = gz_view_contact(&world->found, touch, index);
     graze_contact full = {.elements = {view.elements[0], view.elements[1]},
                           .nodes = {gz_node_path(gz_model_at(world, view.models[0])->source->node),
                                     gz_node_path(gz_model_at(world, view.models[1])->source->node)},
-                          .distance = view.distance};
+                          .distance = view.distance,
+                          .models = {view.models[0], view.models[1]}};
     if (!full.nodes[0] || !full.nodes[1]) {
         return gz_conclude(report, GZ_NOWHERE, GRAZE_OUT_OF_MEMORY);
     }
@@ -42,4 +34,38 @@ graze_status graze_read_contact(graze_simulation *simulation, size_t index,
     gz_store3(full.normal, view.normal);
     gz_store3(full.force, view.force);
     return gz_give_sized(report, "graze_contact", contact, &full, sizeof full);
+}
+
+static graze_status refuse_index(graze_simulation *simulation, size_t index) {
+    return gz_error(&simulation->engine.runtime.report, GZ_NOWHERE,
+                    "there is no contact %zu: the last step had %zu, counted from 0", index,
+                    graze_contact_count(simulation));
+}
+
+graze_status graze_read_contact(graze_simulation *simulation, size_t index,
+                                graze_contact *contact) {
+    const gz_contact_set *found = &simulation->engine.world.found;
+    const gz_touch *touch = found->touches.count == 0
+                                ? NULL
+                                : bsearch(&index, found->touches.items, found->touches.count,
+                                          sizeof *touch, compare_to_touch);
+    return touch ? give_contact(simulation, touch, (uint32_t)index - touch->first, contact)
+                 : refuse_index(simulation, index);
+}
+
+graze_status graze_read_contacts(graze_simulation *simulation, graze_contact *contacts,
+                                 size_t count) {
+    if (count > graze_contact_count(simulation)) {
+        return refuse_index(simulation, count - 1);
+    }
+    const gz_touch *touch = simulation->engine.world.found.touches.items;
+    for (size_t i = 0; i < count; i++) {
+        while (i - touch->first >= touch->count) {
+            touch++;
+        }
+        uint32_t *size = (uint32_t *)((char *)contacts + i * contacts->size);
+        *size = contacts->size;
+        GZ_TRY(give_contact(simulation, touch, (uint32_t)i - touch->first, size));
+    }
+    return GRAZE_OK;
 }

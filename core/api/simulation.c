@@ -29,3 +29,7 @@ double graze_time(const graze_simulation *simulation) {
 uint64_t graze_hash(const graze_simulation *simulation) {
     return gz_simulation_hash(simulation);
 }
+
+uint64_t graze_revision(const graze_simulation *simulation) {
+    return simulation->past_epochs + simulation->engine.world.epoch;
+}

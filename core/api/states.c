@@ -1,6 +1,8 @@
 /* The public calls that read, move and push states. */
 #include "api/sized.h"
+#include "collision/query/query.h"
 #include "dynamics/mapping.h"
+#include "graph/graph.h"
 #include "output/measures.h"
 #include "scene/simulation.h"
 
@@ -50,9 +52,46 @@ int graze_state_exists(const graze_simulation *simulation, size_t index) {
     return gz_table_holds(&simulation->engine.world.states, index);
 }
 
+static graze_status find_state(graze_simulation *simulation, const char *path, size_t *index) {
+    GZ_TRY(gz_index_nodes(simulation->graph));
+    const gz_node *node =
+        *path == '/' ? gz_node_at(simulation->graph->root, path, strlen(path)) : NULL;
+    const gz_component *state = node ? gz_peek(node, GZ_ROLE_STATE, GZ_IN_NODE) : NULL;
+    if (!state) {
+        return gz_find_state(&simulation->engine, path, index); /* It words the error. */
+    }
+    *index = state->ordinal;
+    return GRAZE_OK;
+}
+
 graze_status graze_find_state(graze_simulation *simulation, const char *node, size_t *index) {
-    gz_engine *engine = &simulation->engine;
-    return gz_conclude(&engine->runtime.report, GZ_NOWHERE, gz_find_state(engine, node, index));
+    return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
+                       find_state(simulation, node, index));
+}
+
+graze_status graze_list_bodies(graze_simulation *simulation, const char *node, size_t *indices,
+                               size_t room, size_t *count) {
+    gz_node *top;
+    GZ_TRY(gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
+                       gz_index_nodes(simulation->graph)));
+    GZ_TRY(gz_require_node(simulation->graph->root, node ? node : "/", &top));
+    *count = 0;
+    for (const gz_node *at = top; at; at = gz_next_node(at, top)) {
+        const gz_component *state = gz_peek(at, GZ_ROLE_STATE, GZ_IN_NODE);
+        if (state && gz_state_at(&simulation->engine.world, state->ordinal)->body &&
+            (*count)++ < room) {
+            indices[*count - 1] = state->ordinal;
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_hold *graze_hold_states(graze_simulation *simulation) {
+    return gz_hold_memory(simulation->engine.world.x);
+}
+
+void graze_release_states(graze_hold *hold) {
+    gz_drop_memory(hold);
 }
 
 graze_status graze_read_state(graze_simulation *simulation, size_t index, graze_state *state) {
@@ -88,60 +127,146 @@ static graze_status require_moving_models(const gz_state *state) {
     return GRAZE_OK;
 }
 
-static graze_status set_position(gz_state *state, size_t point, const double *position) {
-    GZ_TRY(require_moving_models(state));
-    double *x = state->x + point * gz_position_width(state);
-    if (state->kind == GZ_VEC3) {
-        gz_store3(x, gz_load3(position));
-        return GRAZE_OK;
-    }
-    const gz_pose pose = gz_load_pose(position);
-    const gz_quat q = pose.rotation;
-    if (!isnormal(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w)) {
-        return gz_refuse(state->source, "the orientation given is zero, or cannot be normalised");
-    }
-    gz_store_pose(x, (gz_pose){pose.position, gz_quat_unit(q)});
-    return GRAZE_OK;
-}
-
-graze_status graze_set_state(graze_simulation *simulation, size_t index, size_t point,
-                             const double *position, const double *velocity) {
+/* Some points of a state, with new values for them. Either array may be null. */
+typedef struct setting {
     gz_state *state;
-    GZ_TRY(require_point(simulation, index, point, &state));
+    size_t first, count;
+    const double *positions, *velocities;
+} setting;
+
+static graze_status check_setting(setting given) {
+    const gz_state *state = given.state;
     if (state->mapped) {
         return gz_refuse(state->source, "it follows a mapping, so it cannot be moved" GZ_HINT
                                         "move the state that it is mapped from");
     }
-    const size_t width = gz_velocity_width(state);
-    GZ_TRY(require_finite(state, "position", position, gz_position_width(state)));
-    GZ_TRY(require_finite(state, "velocity", velocity, width));
-    if (position) {
-        GZ_TRY(set_position(state, point, position));
+    GZ_TRY(
+        require_finite(state, "position", given.positions, given.count * gz_position_width(state)));
+    GZ_TRY(require_finite(state, "velocity", given.velocities,
+                          given.count * gz_velocity_width(state)));
+    GZ_TRY(given.positions ? require_moving_models(state) : GRAZE_OK);
+    for (size_t i = 0; given.positions && state->kind == GZ_RIGID3 && i < given.count; i++) {
+        const gz_quat q = gz_load_pose(given.positions + 7 * i).rotation;
+        if (!isnormal(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w)) {
+            return gz_refuse(state->source,
+                             "the orientation given is zero, or cannot be normalised");
+        }
     }
-    if (velocity) {
-        memmove(state->v + point * width, velocity, width * sizeof *velocity);
+    return GRAZE_OK;
+}
+
+static void apply_setting(graze_simulation *simulation, setting given) {
+    gz_state *state = given.state;
+    if (given.positions) {
+        const size_t width = gz_position_width(state);
+        double *x = memmove(state->x + given.first * width, given.positions,
+                            given.count * width * sizeof *x);
+        for (size_t i = 0; state->kind == GZ_RIGID3 && i < given.count; i++, x += width) {
+            gz_store_pose(x, (gz_pose){gz_load3(x), gz_quat_unit(gz_load_pose(x).rotation)});
+        }
+        gz_query_index_note_move(simulation->queries, state);
+    }
+    if (given.velocities) {
+        const size_t width = gz_velocity_width(state);
+        memmove(state->v + given.first * width, given.velocities,
+                given.count * width * sizeof(double));
     }
     state->asleep = false;
+}
+
+graze_status graze_set_state(graze_simulation *simulation, size_t index, size_t point,
+                             const double *position, const double *velocity) {
+    setting given = {NULL, point, 1, position, velocity};
+    GZ_TRY(require_point(simulation, index, point, &given.state));
+    GZ_TRY(check_setting(given));
+    apply_setting(simulation, given);
     gz_mechanics_update_mapped(&simulation->engine);
     return GRAZE_OK;
 }
 
+/* Makes it the setting of this whole state, whose values follow those of the last. */
+static graze_status take_next(graze_simulation *simulation, size_t index, setting *given) {
+    if (given->state && given->positions) {
+        given->positions += given->count * gz_position_width(given->state);
+    }
+    if (given->state && given->velocities) {
+        given->velocities += given->count * gz_velocity_width(given->state);
+    }
+    GZ_TRY(require_state(simulation, index, &given->state));
+    given->count = given->state->size;
+    return GRAZE_OK;
+}
+
+graze_status graze_set_states(graze_simulation *simulation, const size_t *indices, size_t count,
+                              const double *positions, const double *velocities) {
+    setting checked = {.positions = positions, .velocities = velocities}, given = checked;
+    for (size_t i = 0; i < count; i++) {
+        GZ_TRY(take_next(simulation, indices[i], &checked));
+        GZ_TRY(check_setting(checked));
+    }
+    for (size_t i = 0; i < count; i++) {
+        GZ_TRY(take_next(simulation, indices[i], &given));
+        apply_setting(simulation, given);
+    }
+    gz_mechanics_update_mapped(&simulation->engine);
+    return GRAZE_OK;
+}
+
+/* Returns the place after the copy, or null for a null `to`. */
+static double *copy_out(double *to, const double *from, size_t count) {
+    return to && count ? mempcpy(to, from, count * sizeof *to) : to;
+}
+
+graze_status graze_get_states(graze_simulation *simulation, const size_t *indices, size_t count,
+                              double *positions, double *velocities) {
+    for (size_t i = 0; i < count; i++) {
+        gz_state *state;
+        GZ_TRY(require_state(simulation, indices[i], &state));
+        positions = copy_out(positions, state->x, state->size * gz_position_width(state));
+        velocities = copy_out(velocities, state->v, state->size * gz_velocity_width(state));
+    }
+    return GRAZE_OK;
+}
+
+/* The forces stand in the place of the velocities, which they are laid out like. */
+static graze_status check_forces(gz_engine *engine, setting given) {
+    if (!given.velocities) {
+        return gz_refuse(given.state->source, "the force given is null");
+    }
+    GZ_TRY(require_finite(given.state, "force", given.velocities,
+                          given.count * gz_velocity_width(given.state)));
+    return gz_conclude(&engine->runtime.report, GZ_NOWHERE,
+                       gz_applied_forces(engine) ? GRAZE_OK : GRAZE_OUT_OF_MEMORY);
+}
+
+static void add_forces(gz_engine *engine, setting given) {
+    const size_t width = gz_velocity_width(given.state);
+    double *applied = engine->world.applied + given.state->offset + given.first * width;
+    for (size_t i = 0; i < given.count * width; i++) {
+        applied[i] += given.velocities[i];
+    }
+    given.state->asleep = false;
+}
+
 graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_t point,
                                const double *force) {
-    gz_engine *engine = &simulation->engine;
-    gz_state *state;
-    GZ_TRY(require_point(simulation, index, point, &state));
-    if (!force) {
-        return gz_refuse(state->source, "the force given is null");
+    setting given = {.first = point, .count = 1, .velocities = force};
+    GZ_TRY(require_point(simulation, index, point, &given.state));
+    GZ_TRY(check_forces(&simulation->engine, given));
+    add_forces(&simulation->engine, given);
+    return GRAZE_OK;
+}
+
+graze_status graze_apply_forces(graze_simulation *simulation, const size_t *indices, size_t count,
+                                const double *forces) {
+    setting checked = {.velocities = forces}, given = checked;
+    for (size_t i = 0; i < count; i++) {
+        GZ_TRY(take_next(simulation, indices[i], &checked));
+        GZ_TRY(check_forces(&simulation->engine, checked));
     }
-    const size_t width = gz_velocity_width(state);
-    GZ_TRY(require_finite(state, "force", force, width));
-    if (!gz_applied_forces(engine)) {
-        return gz_conclude(&engine->runtime.report, GZ_NOWHERE, GRAZE_OUT_OF_MEMORY);
+    for (size_t i = 0; i < count; i++) {
+        GZ_TRY(take_next(simulation, indices[i], &given));
+        add_forces(&simulation->engine, given);
     }
-    for (size_t i = 0; i < width; i++) {
-        engine->world.applied[state->offset + point * width + i] += force[i];
-    }
-    state->asleep = false;
     return GRAZE_OK;
 }

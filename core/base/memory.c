@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,4 +48,34 @@ char *gz_copy_text(const char *text) {
 
 void gz_free(void *memory) {
     free(memory);
+}
+
+/* It lies just before the memory. */
+typedef struct holders {
+    _Alignas(64) atomic_size_t count;
+} holders;
+
+void *gz_alloc_held(size_t count, size_t size) {
+    size_t bytes;
+    holders *head = __builtin_mul_overflow(count, size, &bytes)
+                        ? NULL
+                        : gz_alloc_aligned(bytes / sizeof *head + 2, sizeof *head);
+    if (!head) {
+        return NULL;
+    }
+    atomic_init(&head->count, 1);
+    return head + 1;
+}
+
+void *gz_hold_memory(void *memory) {
+    if (memory) {
+        ((holders *)memory)[-1].count++;
+    }
+    return memory;
+}
+
+void gz_drop_memory(void *memory) {
+    if (memory && --((holders *)memory)[-1].count == 0) {
+        gz_free((holders *)memory - 1);
+    }
 }

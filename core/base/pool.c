@@ -32,12 +32,40 @@ struct gz_pool {
     atomic_bool stopping;
     bool started;
     uint32_t threads, running;
+    uint32_t forks; /* Of the process, when its threads started. */
     pthread_mutex_t lock;
     pthread_cond_t wake;
     worker workers[];
 };
 
 static _Thread_local const worker *current_worker __attribute__((tls_model("initial-exec")));
+
+/* Raised in the child of each fork, which has none of its parent's other threads. */
+static uint32_t forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+/* Makes it a pool whose threads have yet to start. */
+static void reset(gz_pool *pool) {
+    pool->started = false;
+    pool->sleepers = 0;
+    pool->running = 1;
+    pool->forks = forks;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->wake, NULL);
+}
+
+static void notice_fork(gz_pool *pool) {
+    if (pool->forks != forks) {
+        reset(pool);
+    }
+}
 
 static void relax(unsigned round) {
     if (round >= POLLS) {
@@ -120,16 +148,16 @@ static void start_workers(gz_pool *pool) {
 }
 
 gz_pool *gz_pool_create(uint32_t threads) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
     threads = threads ? threads : gz_core_count();
     const size_t size = sizeof(gz_pool) + threads * sizeof(worker);
     gz_pool *pool = gz_alloc_aligned(1, size);
     if (pool) {
         memset(pool, 0, size);
         pool->threads = threads;
-        pool->running = 1;
         pool->workers[0].pool = pool;
-        pthread_mutex_init(&pool->lock, NULL);
-        pthread_cond_init(&pool->wake, NULL);
+        reset(pool);
     }
     return pool;
 }
@@ -138,6 +166,7 @@ void gz_pool_free(gz_pool *pool) {
     if (!pool) {
         return;
     }
+    notice_fork(pool);
     pool->stopping = true;
     wake_sleepers(pool);
     for (uint32_t i = 1; i < pool->running; i++) {
@@ -161,6 +190,7 @@ void gz_parallel_for(gz_pool *pool, size_t count, graze_task *task, void *contex
         }
         return;
     }
+    notice_fork(pool);
     if (!pool->started) {
         start_workers(pool);
     }

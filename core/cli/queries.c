@@ -172,7 +172,58 @@ static graze_status load_mesh(parser *self) {
     return GRAZE_OK;
 }
 
+static graze_status take_vector(parser *self, const char *what, double vector[3]) {
+    GZ_TRY(take_numbers(self, what, 3));
+    memcpy(vector, self->numbers.items, 3 * sizeof *vector);
+    return GRAZE_OK;
+}
+
+static graze_status take_probe(parser *self, graze_probe *probe) {
+    gz_shape shape;
+    gz_pose pose;
+    GZ_TRY(take_shape(self, &shape));
+    GZ_TRY(take_pose(self, &pose));
+    *probe = (graze_probe){.kind = shape.kind - GZ_SPHERE,
+                           .point_count = shape.hull ? shape.hull->vertex_count : 0,
+                           .points = shape.hull ? &shape.hull->vertices->x : NULL};
+    gz_store3(probe->sizes, shape.size);
+    gz_store_pose(probe->pose, pose);
+    return GRAZE_OK;
+}
+
+/* A path may have spaces in it, if the next starts with a slash. */
+static graze_status take_nodes(parser *self, const char *nodes[2]) {
+    for (int side = 0; side < 2; side++) {
+        gz_word path, more;
+        GZ_TRY(take_word(self, side ? "the second node" : "the first node", &path));
+        while ((side || strstr(self->rest, " /")) && *gz_skip_space(self->rest) != '/' &&
+               gz_next_word(&self->rest, &more)) {
+            path.length = (size_t)(more.text - path.text) + more.length;
+        }
+        GZ_NEED(nodes[side] = gz_arena_text(&self->queries->arena, path.text, path.length));
+    }
+    return GRAZE_OK;
+}
+
+static graze_status take_scene_operands(parser *self, gz_query *query) {
+    if (!self->queries->has_scene) {
+        return refuse(self, "this query asks a scene" GZ_HINT "give one with --scene FILE");
+    }
+    query->line = self->place.line;
+    if (query->kind == GZ_QUERY_BETWEEN) {
+        return take_nodes(self, query->nodes);
+    }
+    GZ_TRY(query->kind == GZ_QUERY_RAY
+               ? take_vector(self, "the ray's start (X Y Z)", query->probe.pose)
+               : take_probe(self, &query->probe));
+    return query->kind <= GZ_QUERY_SWEEP ? take_vector(self, "the vector (DX DY DZ)", query->vector)
+                                         : GRAZE_OK;
+}
+
 static graze_status take_operands(parser *self, gz_query *query) {
+    if (query->kind >= GZ_QUERY_RAY) {
+        return take_scene_operands(self, query);
+    }
     if (query->kind == GZ_QUERY_MESH) {
         return load_mesh(self);
     }
@@ -202,7 +253,8 @@ static graze_status parse_line(parser *self, const char *text, size_t length) {
         return GRAZE_OK;
     }
     int kind = 0;
-    GZ_TRY(take_choice(self, "a query", "vf ee distance mesh meshes", &kind));
+    GZ_TRY(take_choice(self, "a query",
+                       "vf ee distance mesh meshes ray sweep overlap nearest between", &kind));
     gz_query query = {.kind = (gz_query_kind)kind};
     GZ_TRY(take_operands(self, &query));
     gz_word extra;

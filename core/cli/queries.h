@@ -12,6 +12,11 @@ typedef enum gz_query_kind {
     GZ_QUERY_DISTANCE,
     GZ_QUERY_MESH, /* Only loads one. */
     GZ_QUERY_MESHES,
+    GZ_QUERY_RAY, /* This and the rest ask a scene. */
+    GZ_QUERY_SWEEP,
+    GZ_QUERY_OVERLAP,
+    GZ_QUERY_NEAREST,
+    GZ_QUERY_BETWEEN,
 } gz_query_kind;
 
 typedef struct gz_query {
@@ -23,6 +28,12 @@ typedef struct gz_query {
             gz_shape shapes[2];
             const gz_rigid_mesh *meshes[2];
         };
+        struct {
+            graze_probe probe; /* A ray starts at its position. */
+            double vector[3];
+            const char *nodes[2];
+            uint64_t line;
+        };
     };
 } gz_query;
 
@@ -33,12 +44,19 @@ typedef union gz_answer {
     };
     gz_separation nearest;
     uint64_t pairs;
+    graze_hit first;
+    graze_distance distance;
+    struct {
+        const graze_pair *overlaps;
+        size_t overlap_count;
+    };
 } gz_answer;
 
 /* A zeroed one is empty. */
 typedef struct gz_queries {
     GZ_ARRAY(gz_query) list; /* One for each line that is neither blank nor a comment. */
     GZ_ARRAY(gz_rigid_mesh *) meshes;
+    bool has_scene; /* Set by the caller. */
     gz_name_map names;
     gz_arena arena;
 } gz_queries;

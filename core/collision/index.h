@@ -15,6 +15,7 @@ typedef struct gz_indexed_mesh {
     double radius; /* If not 0, the elements are spheres of this size, and the tree has centres. */
     bool queued;
     gz_adjacency adjacency;
+    const struct gz_enclosure *enclosure; /* Null until a query needs it. */
 } gz_indexed_mesh;
 
 typedef struct gz_index_slot {

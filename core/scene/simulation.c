@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "base/file.h"
+#include "collision/query/query.h"
 #include "dynamics/mechanics.h"
 #include "scene/edit.h"
 #include "scene/message_filter.h"
@@ -90,6 +91,7 @@ static void free_lists(gz_slot_changes *changes) {
 
 static void release(graze_simulation *simulation) {
     gz_engine *engine = &simulation->engine;
+    gz_query_index_free(simulation->queries);
     gz_collision_pass_free(simulation->pass);
     if (simulation->graph) {
         gz_graph_release(simulation->graph);
@@ -116,7 +118,8 @@ graze_status gz_simulation_reload(graze_simulation *simulation,
                                   void *user) {
     graze_simulation kept = *simulation;
     const char *path = kept.graph->scene_path;
-    *simulation = (graze_simulation){.load_seconds = kept.load_seconds};
+    *simulation = (graze_simulation){.load_seconds = kept.load_seconds,
+                                     .past_epochs = kept.past_epochs + kept.engine.world.epoch};
     graze_status status = load(simulation, kept.engine.runtime.context, path, kept.xml, true);
     if (status == GRAZE_OK && simulation->fingerprint != kept.fingerprint) {
         status = gz_error(&simulation->engine.runtime.report, ((gz_place){path, 0}),

@@ -7,9 +7,11 @@ struct graze_simulation {
     gz_engine engine;
     gz_graph *graph;
     gz_collision_pass *pass;
-    const char *xml;      /* The scene's text, if it did not come from a file. */
-    uint64_t fingerprint; /* Of the scene's components and attributes, after overrides. */
-    graze_status failure; /* Of an earlier step. */
+    struct gz_query_index *queries; /* Null until the first query. */
+    uint64_t past_epochs;           /* Before the last reload. */
+    const char *xml;                /* The scene's text, if it did not come from a file. */
+    uint64_t fingerprint;           /* Of the scene's components and attributes, after overrides. */
+    graze_status failure;           /* Of an earlier step. */
     double load_seconds, step_seconds;
 };
 

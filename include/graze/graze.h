@@ -57,6 +57,8 @@ graze_status graze_step(graze_simulation *simulation, uint64_t steps);
 double graze_time(const graze_simulation *simulation);
 /* Over every position and velocity. */
 uint64_t graze_hash(const graze_simulation *simulation);
+/* Rises when the scene is edited in any way. While it stays, so do all numbers and pointers. */
+uint64_t graze_revision(const graze_simulation *simulation);
 
 /* Adds a fragment of scene, of one or more elements, under the node with this path. */
 graze_status graze_add(graze_simulation *simulation, const char *parent, const char *xml);
@@ -103,6 +105,24 @@ graze_status graze_set_state(graze_simulation *simulation, size_t index, size_t 
 graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_t point,
                                const double *force);
 
+/* Counts the RigidBodies at or below a node, and gives the state numbers of the first `room`. */
+graze_status graze_list_bodies(graze_simulation *simulation, const char *node, size_t *indices,
+                               size_t room, size_t *count);
+/* For whole states at once: each array has all the points of one after those of the one before.
+ * Positions or velocities may be null. */
+graze_status graze_get_states(graze_simulation *simulation, const size_t *indices, size_t count,
+                              double *positions, double *velocities);
+graze_status graze_set_states(graze_simulation *simulation, const size_t *indices, size_t count,
+                              const double *positions, const double *velocities);
+graze_status graze_apply_forces(graze_simulation *simulation, const size_t *indices, size_t count,
+                                const double *forces);
+
+/* For bindings that hand out views: keeps the memory behind the states' present pointers readable,
+ * even after an edit or after the simulation is freed. Any thread may release it. */
+typedef struct graze_hold graze_hold;
+graze_hold *graze_hold_states(graze_simulation *simulation);
+void graze_release_states(graze_hold *hold);
+
 typedef struct graze_contact {
     uint32_t size; /* Set by the caller, to sizeof(graze_contact). */
     uint32_t elements[2];
@@ -111,11 +131,103 @@ typedef struct graze_contact {
     double normal[3];     /* From the first model to the second. */
     double distance;      /* Negative where they overlap. */
     double force[3];      /* On the second model: the mean over the last step, in newtons. */
+    uint32_t models[2];
 } graze_contact;
 
 /* The contacts of the last step. */
 size_t graze_contact_count(const graze_simulation *simulation);
 graze_status graze_read_contact(graze_simulation *simulation, size_t index, graze_contact *contact);
+/* The first `count`. Only the first one's `size` need be set. */
+graze_status graze_read_contacts(graze_simulation *simulation, graze_contact *contacts,
+                                 size_t count);
+
+/* Queries. They see the scene as it stands, also directly after graze_set_state or an edit, and
+ * change no result of a step. Static models count like any other, inactive ones not at all. Each
+ * call takes arrays of `count`, and spreads them over the context's threads. All structs but the
+ * filter are plain values, and will not change. */
+
+/* Models are numbered like states: in document order, and each for as long as it lives. */
+#define GRAZE_NO_MODEL UINT32_MAX
+
+size_t graze_model_count(const graze_simulation *simulation);
+/* The path of each model's node, which lasts as long as the node; null for a number not in use. */
+graze_status graze_model_nodes(graze_simulation *simulation, const uint32_t *models, size_t count,
+                               const char **nodes);
+
+/* Which models a query sees. A null filter, or a zero field, leaves nothing out. */
+typedef struct graze_filter {
+    uint32_t size;      /* Set by the caller, to sizeof(graze_filter). */
+    uint32_t hollow;    /* If not 0, a closed mesh is only its surface, as for a room. */
+    const char *layers; /* Names, with spaces between. A model without a `layer` is in all. */
+    /* Paths of nodes, each with all that is below it. */
+    const char *const *only;
+    size_t only_count;
+    const char *const *ignored;
+    size_t ignored_count;
+} graze_filter;
+
+typedef uint32_t graze_probe_kind;
+enum {
+    GRAZE_PROBE_SPHERE = 0,    /* radius, which may be 0 */
+    GRAZE_PROBE_BOX = 1,       /* half extents */
+    GRAZE_PROBE_CAPSULE = 2,   /* radius, half length along y */
+    GRAZE_PROBE_CYLINDER = 3,  /* likewise */
+    GRAZE_PROBE_ELLIPSOID = 4, /* radii */
+    GRAZE_PROBE_HULL = 5, /* of `points`. Neighbours in an array share it if theirs are equal. */
+};
+
+/* A convex shape that is not in the scene. */
+typedef struct graze_probe {
+    graze_probe_kind kind;
+    uint32_t point_count;
+    const double *points;
+    double sizes[3];
+    double pose[7]; /* x y z qx qy qz qw */
+} graze_probe;
+
+typedef struct graze_hit {
+    double fraction;    /* Of the vector, from 0 to 1. Infinite, with GRAZE_NO_MODEL, for a miss. */
+    double position[3]; /* On the model. */
+    double normal[3];   /* Unit, from the model to what was cast. */
+    uint32_t model, element;
+} graze_hit;
+
+/* The first hit of each segment from an origin along a vector (x y z each). A ray that starts in a
+ * convex solid hits at 0. A mesh is hit from either side, and no ray slips between its triangles.
+ */
+graze_status graze_cast_rays(graze_simulation *simulation, const double *origins,
+                             const double *vectors, size_t count, const graze_filter *filter,
+                             graze_hit *hits);
+/* The first touch of each probe as it moves along a vector; at 0 if it starts in overlap. */
+graze_status graze_sweep(graze_simulation *simulation, const graze_probe *probes,
+                         const double *vectors, size_t count, const graze_filter *filter,
+                         graze_hit *hits);
+
+/* Each probe's index as `a`, with each model that it overlaps as `b`; sorted. A closed mesh is a
+ * solid. The pairs last until the next search for overlaps, restore or free. */
+graze_status graze_overlap(graze_simulation *simulation, const graze_probe *probes, size_t count,
+                           const graze_filter *filter, const graze_pair **pairs,
+                           size_t *pair_count);
+/* The same for the models at or below each node, against all the others. */
+graze_status graze_overlap_nodes(graze_simulation *simulation, const char *const *nodes,
+                                 size_t count, const graze_filter *filter, const graze_pair **pairs,
+                                 size_t *pair_count);
+
+typedef struct graze_distance {
+    double distance;   /* Negative in overlap. Infinite if nothing is within reach. */
+    double a[3], b[3]; /* On the first and on the second: b = a + distance * normal. */
+    double normal[3];
+    uint32_t models[2], elements[2]; /* A probe is GRAZE_NO_MODEL. */
+} graze_distance;
+
+/* The nearest model to each probe, no farther than `reach`, which may be INFINITY. */
+graze_status graze_nearest(graze_simulation *simulation, const graze_probe *probes, size_t count,
+                           double reach, const graze_filter *filter, graze_distance *distances);
+/* The nearest models of each two nodes, with all that is below them. If one node is below the
+ * other, the upper stands for the rest: "/robot" and "/" give the robot's clearance. */
+graze_status graze_between(graze_simulation *simulation, const char *const *firsts,
+                           const char *const *seconds, size_t count, double reach,
+                           const graze_filter *filter, graze_distance *distances);
 
 /* A broad phase on the caller's own boxes. A null `name` takes the default. */
 graze_status graze_broad_create(graze_context *context, const char *name, graze_broad **broad);

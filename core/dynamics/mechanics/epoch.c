@@ -87,7 +87,7 @@ static void end_epoch(gz_undo *undo) {
     if (undo->mechanics) {
         free_derivation(undo->mechanics);
     }
-    gz_free(undo->arrays);
+    gz_drop_memory(undo->arrays);
     gz_free(undo->applied);
     gz_array_free(&undo->saved);
     gz_arena_free(&undo->copies);
@@ -138,7 +138,7 @@ void gz_mechanics_free(gz_engine *engine) {
         end_epoch(&lasting->undo);
         gz_array_free(&lasting->parts);
         gz_array_free(&lasting->penalties);
-        gz_free(engine->world.x);
+        gz_drop_memory(engine->world.x);
         gz_free(engine->world.applied);
         free_derivation(engine->mechanics);
         engine->mechanics = NULL;

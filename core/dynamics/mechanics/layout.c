@@ -84,7 +84,7 @@ static graze_status allocate_arrays(gz_engine *engine, cursor deformable, size_t
     const size_t positions =
         (end.position + 2 * (size_t)SPARE_NUMBERS) / SPARE_NUMBERS * SPARE_NUMBERS;
     const size_t numbers = positions + end.velocity + SPARE_NUMBERS;
-    double *arrays = gz_alloc_aligned(numbers, sizeof *arrays);
+    double *arrays = gz_alloc_held(numbers, sizeof *arrays); /* A caller's view may outlive them. */
     GZ_NEED(arrays);
     lasting->undo.arrays = world->x;
     lasting->undo.applied = world->applied;

@@ -118,3 +118,25 @@ gz_separation gz_distance(const gz_convex *a, const gz_convex *b) {
     gz_distance_within(a, b, INFINITY, &found);
     return found;
 }
+
+bool gz_convexes_overlap(const gz_convex *a, const gz_convex *b) {
+    const gz_convex *first = rank(a) < rank(b) ? b : a, *second = first == a ? b : a;
+    const double rounding = a->rounding + b->rounding;
+    const gz_vec3 between = gz_sub(second->center, first->center);
+    gz_separation cores;
+    if (first->kind == GZ_PLANE) {
+        return plane_to_core(first, second).distance <= rounding;
+    }
+    if (first->kind == GZ_BOX && second->kind == GZ_BOX) {
+        return gz_boxes_overlap(first, second);
+    }
+    if ((rank(second) == 0 && gz_core_to_point(first, between, &cores)) ||
+        (rank(second) == 1 && gz_core_to_segment(first, second, rounding, &cores))) {
+        return cores.distance <= rounding;
+    }
+    const gz_difference pair = difference_of(first, second);
+    gz_simplex simplex;
+    simplex.normal = gz_unit_or(between, gz_v3(0, 1, 0));
+    const gz_search_result result = gz_gjk(&pair, rounding + pair.noise, &simplex);
+    return result == GZ_TOUCHING || (result == GZ_FOUND && simplex.distance <= rounding);
+}

@@ -14,6 +14,8 @@ typedef struct gz_separation {
 gz_separation gz_distance(const gz_convex *a, const gz_convex *b);
 /* The same, but gives up, and is false, once the distance is known to be above `reach`. */
 bool gz_distance_within(const gz_convex *a, const gz_convex *b, double reach, gz_separation *found);
+/* Whether the distance is 0 or less. It spares the search for a depth. */
+bool gz_convexes_overlap(const gz_convex *a, const gz_convex *b);
 
 static inline gz_separation gz_separation_swapped(gz_separation found) {
     return (gz_separation){found.distance, gz_neg(found.normal), found.on_b, found.on_a};
