@@ -228,13 +228,56 @@ static void a_binary_fault_names_its_byte(void **state) {
 }
 
 static void obj_keeps_quads_fans_polygons_and_chains_lines(void **state) {
-    const char *text = "f 5 4 3 2\n" TRIANGLE "v 1 1 0\nv 2 2 0\nf 1 2 3 4 5\nl 3 2 5\n";
+    const char *text = "f 5 4 3 2\n" TRIANGLE "v -1 1 0\nv -2 0.5 0\nf 1 2 3 4 5\nl 3 2 5\n";
     const gz_mesh *mesh = mesh_of(*state, "A.OBJ", text, 0);
     assert_list(mesh->quads, 4, 3, 2, 1);
     assert_list(mesh->triangles, 0, 1, 2, 0, 2, 3, 0, 3, 4);
     assert_list(mesh->edges, 1, 2, 1, 4);
     mesh = mesh_of(*state, "a.obj", text, GZ_SPLIT_QUADS);
     assert_list(mesh->triangles, 4, 3, 2, 4, 2, 1, 0, 1, 2, 0, 2, 3, 0, 3, 4);
+}
+
+/* The triangles all face up, and add up to `area`: so they cover the outline once. */
+static void assert_cut_properly(reading *self, const double *outline, size_t count, double area) {
+    const char *points = "";
+    for (size_t k = 0; k < count; k++) {
+        points = format_text("%sv %g %g 0\n", points, outline[2 * k], outline[2 * k + 1]);
+    }
+    for (size_t start = 0; start < 2 * count; start++) {
+        const char *face = "f";
+        for (size_t k = 0; k < count; k++) {
+            face = format_text("%s %zu", face, (start + k) % count + 1);
+        }
+        const gz_mesh *mesh = mesh_of(self, "a.obj", format_text("%s\n%s", face, points),
+                                      start < count ? 0 : GZ_SPLIT_QUADS);
+        double sum = 0;
+        for (size_t t = 0; t < count - 2; t++) {
+            const uint32_t *quad = mesh->quads.values;
+            const uint32_t *at =
+                mesh->quads.count ? (uint32_t[]){quad[0], quad[t + 1], quad[t + 2]} : NULL;
+            at = at ? at : mesh->triangles.values + 3 * t;
+            const gz_vec3 first = point(mesh, at[0]);
+            const double twice =
+                gz_cross(gz_sub(point(mesh, at[1]), first), gz_sub(point(mesh, at[2]), first)).z;
+            assert_true(twice >= 0);
+            sum += twice / 2;
+        }
+        assert_near(sum, area, 1e-12);
+    }
+    assert_string_equal(self->trial->messages, "");
+}
+
+static void concave_faces_cover_their_outline_from_any_first_corner(void **state) {
+    reading *self = *state;
+    assert_cut_properly(self, (double[]){-2, 0, 0, 2, 2, 0, 0, 3}, 4, 2);
+    assert_cut_properly(self, (double[]){0, 0, 3, 0, 3, 3, 2, 3, 2, 1, 1, 1, 1, 3, 0, 3}, 8, 7);
+    /* With corners on straight sides; and a frame, whose outline is bridged to its hole. */
+    assert_cut_properly(self, (double[]){0, 0, 1, 0, 2, 0, 2, 1, 1, 1, 1, 2, 0, 2, 0, 1}, 8, 3);
+    assert_cut_properly(
+        self, (double[]){0, 0, 3, 0, 3, 3, 0, 3, 0, 0, 1, 1, 1, 2, 2, 2, 2, 1, 1, 1}, 10, 8);
+
+    mesh_of(self, "a.obj", "v 0 0 0\nv 4 0 0\nv 4 4 0\nv 1 -1 0\nf 1 2 3 4\n\n", 0);
+    assert_contains(self->trial->messages, "a.obj:5: warning: a face seems to cross itself");
 }
 
 static void seams_split_a_vertex_by_texture_and_drop_unused_ones(void **state) {
@@ -272,6 +315,7 @@ int main(void) {
         cmocka_unit_test(a_damaged_file_is_named_or_has_sound_indices),
         cmocka_unit_test(a_fault_names_its_line_and_cause),
         cmocka_unit_test(a_binary_fault_names_its_byte),
+        cmocka_unit_test(concave_faces_cover_their_outline_from_any_first_corner),
         cmocka_unit_test(obj_keeps_quads_fans_polygons_and_chains_lines),
         cmocka_unit_test(seams_split_a_vertex_by_texture_and_drop_unused_ones),
         cmocka_unit_test(gmsh_takes_the_corners_of_higher_orders_and_warns_of_prisms),

@@ -43,7 +43,14 @@ void add_polygon(parser *in) {
     const size_t count = in->corners.count;
     if (count <= 3) {
         add_cell(in, count == 2 ? GZ_EDGES : GZ_TRIANGLES);
-    } else if (count == 4 && !(in->source->options & GZ_SPLIT_QUADS)) {
+        return;
+    }
+    const bool quad = count == 4 && !(in->source->options & GZ_SPLIT_QUADS);
+    const gz_cell_kind kind = quad ? GZ_QUADS : GZ_TRIANGLES;
+    const polygon added = {kind, (uint32_t)count, in->cells[kind].count,
+                           (size_t)(in->at - in->start)};
+    allocated(in, gz_array_push(&in->polygons, added));
+    if (quad) {
         add_cell(in, GZ_QUADS);
     }
     for (size_t i = 2; i < in->corners.count; i++) {

@@ -29,11 +29,13 @@ graze_status run_parser(const gz_mesh_source *source, void (*read)(parser *), gz
         in.at = in.start;
         reject(&in, "the mesh has no points");
     }
+    cut_concave_polygons(&in);
     const graze_status status = parse_ok(&in) ? move_mesh(&in, arena, mesh) : in.status;
     gz_free(in.text.owned);
     gz_array_free(&in.points);
     gz_array_free(&in.radii);
     gz_array_free(&in.corners);
+    gz_array_free(&in.polygons);
     for (int kind = 0; kind < GZ_CELL_KINDS; kind++) {
         gz_array_free(&in.cells[kind]);
     }

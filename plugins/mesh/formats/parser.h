@@ -27,6 +27,14 @@ typedef struct number_type {
 #define FLOAT32_TYPE ((number_type){'f', 4})
 #define FLOAT64_TYPE ((number_type){'f', 8})
 
+/* A face of four corners or more, as a quad or as a fan of triangles. */
+typedef struct polygon {
+    gz_cell_kind kind;
+    uint32_t count;
+    size_t first;  /* In the cells of that kind. */
+    size_t offset; /* Of its end, in the file. */
+} polygon;
+
 typedef struct parser {
     const gz_mesh_source *source;
     const char *start, *at, *end;
@@ -39,6 +47,7 @@ typedef struct parser {
     real_list points, radii;
     index_list cells[GZ_CELL_KINDS];
     index_list corners; /* Of the element being read. */
+    GZ_ARRAY(polygon) polygons;
 } parser;
 
 /* Runs `read` on the source, and moves the mesh that it gathered into the arena. */
@@ -101,5 +110,7 @@ void add_corner(parser *in, double index, uint32_t first, size_t count);
 void add_cell(parser *in, gz_cell_kind kind);
 /* An edge, a triangle, a quad or a fan of triangles. */
 void add_polygon(parser *in);
+/* Once all is read, cuts again each polygon whose triangles would fold over. */
+void cut_concave_polygons(parser *in);
 void add_polyline(parser *in);
 void add_triangle_strip(parser *in);

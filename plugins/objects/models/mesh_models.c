@@ -6,8 +6,28 @@ typedef struct triangle_tag {
     gz_mesh written;
 } triangle_tag;
 
-static graze_status cut_quads(gz_arena *arena, const gz_mesh *mesh, const uint32_t **corners) {
-    static const int halves[6] = {1, 2, 0, 3, 0, 2};
+/* Whether the halves on either side of the diagonal from corner k face opposite ways. */
+static bool folds_at(const double *points, const uint32_t *quad, size_t k) {
+    gz_vec3 sides[3];
+    for (size_t i = 0; i < 3; i++) {
+        sides[i] = gz_sub(gz_load3(points + 3 * (size_t)quad[(k + i + 1) % 4]),
+                          gz_load3(points + 3 * (size_t)quad[k]));
+    }
+    return gz_dot(gz_cross(sides[0], sides[1]), gz_cross(sides[1], sides[2])) < 0;
+}
+
+/* A rigid quad that is shaped like a dart is cut along its axis. */
+static size_t diagonal_of(const gz_model_mesh *elements, const uint32_t *quad) {
+    bool known = elements->vertices;
+    for (size_t k = 0; k < 4; k++) {
+        known = known && quad[k] < elements->vertex_count;
+    }
+    return known && folds_at(elements->vertices, quad, 0) && !folds_at(elements->vertices, quad, 1);
+}
+
+static graze_status cut_quads(gz_arena *arena, const gz_mesh *mesh, gz_model_mesh *elements) {
+    const uint32_t **corners = &elements->corners;
+    static const size_t halves[6] = {1, 2, 0, 3, 0, 2};
     *corners = mesh->triangles.values;
     if (!mesh->quads.count) {
         return GRAZE_OK;
@@ -18,8 +38,9 @@ static graze_status cut_quads(gz_arena *arena, const gz_mesh *mesh, const uint32
         *next++ = mesh->triangles.values[i];
     }
     for (size_t quad = 0; quad < mesh->quads.count; quad += 4) {
+        const size_t diagonal = diagonal_of(elements, mesh->quads.values + quad);
         for (size_t i = 0; i < GZ_COUNT(halves); i++) {
-            *next++ = (mesh->quads.values + quad)[halves[i]];
+            *next++ = mesh->quads.values[quad + (halves[i] + diagonal) % 4];
         }
     }
     return GRAZE_OK;
@@ -38,7 +59,7 @@ static graze_status list_corners(const draft *self, gz_arena *arena, const gz_me
     }
     elements->corners = mesh->edges.values;
     if (element == GZ_TRIANGLE) {
-        GZ_TRY(cut_quads(arena, mesh, &elements->corners));
+        GZ_TRY(cut_quads(arena, mesh, elements));
     }
     const size_t count = (size_t)count_elements(mesh, element, 0) * (element == GZ_LINE ? 2 : 3);
     for (size_t i = 0; i < count; i++) {
