@@ -1,6 +1,7 @@
 /* How the elements of a point, line or triangle model join each other. */
 #pragma once
 
+#include "geometry/concave/rigid_mesh.h"
 #include "geometry/mesh/surface.h"
 #include "world/model.h"
 
@@ -22,6 +23,7 @@ enum {
 /* A zeroed one has no parts. */
 typedef struct gz_adjacency {
     gz_surface surface;
+    const gz_concave_mesh *rigid; /* Null until gz_index_require_rigid. */
     const uint8_t *owned;      /* For each triangle: GZ_OWNS_CORNER << k and GZ_OWNS_EDGE << k. */
     const uint32_t *triangles; /* Those that `fans` and `wings` number. */
     gz_buckets neighbours;     /* Of each vertex: those one edge away. */

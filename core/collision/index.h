@@ -88,6 +88,9 @@ graze_status gz_index_queue_tree(gz_index *self, const gz_model *model);
 /* Fits the queued trees to their models' present shapes. Call it even if queueing failed. */
 void gz_index_fit_trees(gz_index *self);
 
+/* Makes a placed triangle mesh ready for whole tests, once for all its instances. */
+graze_status gz_index_require_rigid(gz_index *self, const gz_model *model);
+
 /* Searches. They only read, so parallel tasks may call them. */
 
 /* Completes and runs `search`, which holds the reach, the slice and the visitor: on the elements of

@@ -85,3 +85,11 @@ void gz_index_fit_trees(gz_index *self) {
                     self->queue.count, fit_tree, self);
     self->queue.count = 0;
 }
+
+graze_status gz_index_require_rigid(gz_index *self, const gz_model *model) {
+    gz_indexed_mesh *mesh = gz_index_mesh(self, model->index);
+    const gz_triangles source = gz_triangles_of(model);
+    return mesh->adjacency.rigid ? GRAZE_OK
+                                 : gz_concave_mesh_build(&mesh->adjacency.arena, &source,
+                                                         &mesh->tree, &mesh->adjacency.rigid);
+}

@@ -31,6 +31,9 @@ struct gz_intersection {
      * memory runs out. */
     bool (*test)(const gz_intersection *self, const gz_model *a, const gz_model *b,
                  const gz_element_pair *candidates, size_t count, gz_contacts *contacts);
+    /* May be null. True for two models, in either order, that it searches by itself: `test` is then
+     * called once, with the candidate (0, 0), and gives all their contacts in order. */
+    bool (*takes_whole)(const gz_intersection *self, const gz_model *a, const gz_model *b);
     /* May be null. Given all the contacts of two models of which one has several elements, sorted
      * by element, it merges or drops some and returns how many are left. Inside parallel tasks. */
     size_t (*thin)(const gz_intersection *self, const gz_model *a, const gz_model *b,

@@ -1,6 +1,7 @@
 /* A model's elements: the vertices that they stand on, and each as a convex shape in the world. */
 #pragma once
 
+#include "geometry/concave/shells.h"
 #include "geometry/convex/convex.h"
 #include "world/model.h"
 
@@ -23,6 +24,16 @@ static inline uint32_t gz_element_vertex(const gz_model *model, uint32_t element
 /* Of a mesh; for solids, their number. */
 static inline uint32_t gz_vertex_count(const gz_model *model) {
     return gz_is_mesh(model) ? model->mesh->vertex_count : model->element_count;
+}
+
+static inline bool gz_is_rigid_mesh(const gz_model *model) {
+    return model->kind == GZ_TRIANGLE && model->flags & GZ_MODEL_PLACED && model->element_count;
+}
+
+/* Of a rigid mesh. */
+static inline gz_triangles gz_triangles_of(const gz_model *model) {
+    return (gz_triangles){model->mesh->vertices, model->mesh->corners, model->mesh->vertex_count,
+                          model->element_count};
 }
 
 /* For two models on one state. */

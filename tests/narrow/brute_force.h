@@ -8,6 +8,10 @@
 static inline void test_every_element(const gz_intersection *method, const gz_model *a,
                                       const gz_model *b, gz_contacts *contacts) {
     const size_t first = contacts->count;
+    if (method->takes_whole && method->takes_whole(method, a, b)) {
+        assert_true(method->test(method, a, b, &(gz_element_pair){0, 0}, 1, contacts));
+        return;
+    }
     for (uint32_t i = 0; i < a->element_count; i++) {
         for (uint32_t j = a == b ? i + 1 : 0; j < b->element_count; j++) {
             assert_true(method->test(method, a, b, &(gz_element_pair){i, j}, 1, contacts));

@@ -18,7 +18,7 @@ static const pin pins[] = {
     {"ball-pit.scn", "a03b80fc51d7131a"},        {"balls-on-mattress.scn", "93a6cce88e93b507"},
     {"bullet-and-wall.scn", "9374483e2b2db150"}, {"cloth-on-sphere.scn", "da89edc084ff9084"},
     {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "a51ebfd98b065936"},
-    {"hopper.scn", "8e45d5b324a46a7b"},          {"jellies.scn", "f26b2a9ce80ae846"},
+    {"hopper.scn", "5d4f47bb7e98fce6"},          {"jellies.scn", "f26b2a9ce80ae846"},
     {"jelly-on-slope.scn", "76a47eee8255500f"},  {"many-spheres.scn", "c9e715909a8cd4ab"},
     {"newtons-cradle.scn", "244b30b3e886c239"},  {"pyramid.scn", "2a7d860593f72c73"},
 };

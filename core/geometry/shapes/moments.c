@@ -6,8 +6,6 @@
 
 /* An open mesh counts as a sheet, this thick for the square root of its area. */
 static const double sheet_thickness = 0.01;
-/* A mesh is closed if the area vectors of its triangles cancel, up to this part of its area. */
-static const double largest_opening = 1e-3;
 
 /* Sums about `origin`, which is kept near the shape for accuracy. */
 typedef struct sums {
@@ -66,22 +64,26 @@ gz_moments gz_hull_moments(const gz_shape *shape) {
     return centred(&solid, 1);
 }
 
-gz_moments gz_mesh_moments(const double *vertices, const uint32_t *corners, uint32_t triangles) {
-    sums solid = {.origin = gz_load3(vertices + 3 * corners[0])}, sheet = solid;
-    gz_vec3 opening = {0, 0, 0};
-    for (size_t t = 0; t < triangles; t++) {
-        gz_vec3 triangle[3];
-        for (size_t i = 0; i < 3; i++) {
-            triangle[i] = gz_load3(vertices + 3 * corners[3 * t + i]);
+static sums sum_faces(const gz_shells *mesh, gz_face_role role) {
+    sums total = {.origin = gz_lerp(mesh->box.min, mesh->box.max, 0.5)};
+    for (uint32_t t = 0; t < mesh->count; t++) {
+        const gz_vec3 triangle[3] = {gz_side_start(mesh, 3 * t), gz_side_start(mesh, 3 * t + 1),
+                                     gz_side_start(mesh, 3 * t + 2)};
+        if (mesh->roles[t] == role && role == GZ_FACE_OF_SOLID) {
+            add_cone(&total, triangle);
+        } else if (mesh->roles[t] == role) {
+            add_simplex(&total, triangle, gz_length(area_vector(triangle)), 3);
         }
-        const gz_vec3 area = area_vector(triangle);
-        opening = gz_add(opening, area);
-        add_cone(&solid, triangle);
-        add_simplex(&sheet, triangle, gz_length(area), 3);
     }
-    const double width = sqrt(sheet.size);
-    const bool closed = gz_length(opening) <= largest_opening * sheet.size &&
-                        fabs(solid.size) > 1e-9 * sheet.size * width;
-    return closed ? centred(&solid, solid.size < 0 ? -1 : 1)
-                  : centred(&sheet, sheet_thickness * width);
+    return total;
+}
+
+gz_moments gz_solid_moments(const gz_shells *mesh) {
+    const sums solid = sum_faces(mesh, GZ_FACE_OF_SOLID);
+    return centred(&solid, 1);
+}
+
+gz_moments gz_sheet_moments(const gz_shells *mesh) {
+    const sums sheet = sum_faces(mesh, GZ_FACE_OF_SHEET);
+    return centred(&sheet, sheet_thickness * sqrt(sheet.size));
 }

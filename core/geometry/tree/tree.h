@@ -54,6 +54,12 @@ typedef struct gz_volume_pack {
     float axis[3][3][GZ_TREE_WIDTH];
 } gz_volume_pack;
 
+/* Cones of directions, each under a right angle wide. One with no axis holds every direction. */
+typedef struct gz_cone_pack {
+    _Alignas(32) float axis[3][GZ_TREE_WIDTH];
+    float cosine[GZ_TREE_WIDTH], sine[GZ_TREE_WIDTH];
+} gz_cone_pack;
+
 typedef struct gz_tree_level {
     uint32_t first; /* Its first pack. */
     uint32_t lanes;
@@ -101,9 +107,14 @@ typedef struct gz_tree_search {
     uint32_t slice, slices;
     gz_pair_visitor *visit;
     void *context;
+    /* Both or neither; for aligned boxes in two frames. The normals under each box: elements that
+     * are apart are then reported only if they may face each other across the gap. */
+    const gz_cone_pack *cones_a, *cones_b;
+    bool two_sided; /* Each cone stands for its opposite too. */
 } gz_tree_search;
 
 /* Reports every pair of elements within `reach` once, with some that are not, in any order. */
 bool gz_tree_find_pairs(const gz_tree_search *search, graze_simd simd);
-/* Likewise for b's elements and the solid y <= 0, as element 0, which stands at `a_in_b`. */
+/* Likewise for b's elements and the solid y <= 0, as element 0, which stands at `a_in_b`. With
+ * `cones_b`, only those that may face it. */
 bool gz_tree_find_below(const gz_tree_search *search);

@@ -8,6 +8,7 @@
 
 typedef struct gz_overlap_terms {
     gz_lanes reach, reach_squared; /* With room for rounding. */
+    gz_lanes rounding;
     /* From the first tree's frame to the second's, each number in every lane. */
     gz_lanes3 turn[3], turn_back[3], width[3], width_back[3], shift;
 } gz_overlap_terms;
@@ -72,6 +73,45 @@ GZ_INLINE uint64_t gz_turned_boxes_table(const gz_overlap_terms *terms, const gz
         const gz_lanes3 in_b = gz_sub3(gz_abs3(gz_sub3(centre_b, gz_splat_lane(of_a[2], row))),
                                        gz_add3(half_b, gz_splat_lane(of_a[3], row)));
         table |= gz_table_row(gz_too_far(terms, in_a) | gz_too_far(terms, in_b), row);
+    }
+    return table;
+}
+
+/* The lanes where no line along the cone passes within `radius` of the end of `offset`. */
+GZ_INLINE uint32_t gz_beside_cone(gz_lanes3 offset, gz_lanes radius, gz_lanes3 axis,
+                                  gz_lanes cosine, gz_lanes sine) {
+    const gz_lanes3 across = gz_cross3(offset, axis);
+    const gz_lanes room = radius + gz_lanes_abs(gz_dot3(offset, axis)) * sine;
+    return gz_bits_above(gz_dot3(across, across) * cosine * cosine, room * room);
+}
+
+/* Which boxes, in two frames, have normals that may point at each other. */
+GZ_INLINE uint64_t gz_facing_table(const gz_overlap_terms *terms, const gz_box_pack *a,
+                                   const gz_cone_pack *cones_a, uint32_t rows, const gz_box_pack *b,
+                                   const gz_cone_pack *cones_b, bool two_sided) {
+    const gz_lanes3 half_a = gz_box_halves(a), half_b = gz_box_halves(b);
+    const gz_lanes3 centre_b = gz_sub3(gz_box_centres(b), terms->shift);
+    const gz_lanes3 axis_b = gz_load_rows(cones_b->axis);
+    const gz_lanes cosine_b = gz_load_aligned(cones_b->cosine),
+                   sine_b = gz_load_aligned(cones_b->sine);
+    const gz_lanes radius_a = gz_lanes_sqrt(gz_dot3(half_a, half_a)) + terms->rounding;
+    const gz_lanes radius_b = gz_lanes_sqrt(gz_dot3(half_b, half_b));
+    _Alignas(32) float of_a[2][3][GZ_TREE_WIDTH];
+    gz_store_rows(of_a[0], gz_apply3(terms->turn, gz_box_centres(a)));
+    gz_store_rows(of_a[1], gz_apply3(terms->turn, gz_load_rows(cones_a->axis)));
+
+    uint64_t table = 0;
+    GZ_EACH_ROW(row, rows) {
+        const gz_lanes3 offset = gz_sub3(centre_b, gz_splat_lane(of_a[0], row));
+        const gz_lanes3 axis_a = gz_splat_lane(of_a[1], row);
+        const gz_lanes cosine_a = gz_splat(cones_a->cosine[row]),
+                       sine_a = gz_splat(cones_a->sine[row]);
+        const gz_lanes agreement = gz_dot3(axis_a, axis_b), radius = radius_b + radius_a[row];
+        const uint32_t averted = gz_bits_above(cosine_a * cosine_b - sine_a * sine_b,
+                                               two_sided ? gz_lanes_abs(agreement) : -agreement);
+        table |= gz_table_row(averted | gz_beside_cone(offset, radius, axis_a, cosine_a, sine_a) |
+                                  gz_beside_cone(offset, radius, axis_b, cosine_b, sine_b),
+                              row);
     }
     return table;
 }

@@ -20,6 +20,16 @@ static bool dips(const descent *self, const gz_box_pack *pack, uint32_t lane) {
     return lowest <= self->height;
 }
 
+static bool looks_down(const descent *self, uint32_t pack, uint32_t lane) {
+    if (!self->search->cones_b) {
+        return true;
+    }
+    const gz_cone_pack *cones = &self->search->cones_b[pack];
+    const double down = -gz_dot(
+        self->normal, gz_v3(cones->axis[0][lane], cones->axis[1][lane], cones->axis[2][lane]));
+    return (self->search->two_sided ? fabs(down) : down) >= cones->cosine[lane];
+}
+
 static bool flush(descent *self) {
     const size_t count = self->count;
     self->count = 0;
@@ -38,6 +48,7 @@ static bool descend(descent *self, uint32_t depth, uint32_t pack) {
     for (uint32_t live = gz_live_lanes(level, pack); live; live &= live - 1) {
         const uint32_t lane = (uint32_t)__builtin_ctz(live), child = pack * GZ_TREE_WIDTH + lane;
         if (dips(self, &tree->boxes[level->first + pack], lane) &&
+            looks_down(self, level->first + pack, lane) &&
             !(depth ? descend(self, depth - 1, child) : report(self, tree->order[child]))) {
             return false;
         }

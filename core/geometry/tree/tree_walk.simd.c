@@ -30,6 +30,7 @@ typedef struct stage {
 
 typedef struct walk {
     gz_overlap_terms terms;
+    gz_overlap_terms touching; /* The same with no reach. Set only if there are cones. */
     const gz_tree_search *search;
     const gz_tree *a, *b;
     uint32_t dealt;
@@ -64,6 +65,31 @@ static void set_terms(walk *self) {
     }
     terms->reach = gz_splat((float)(search->reach + FLT_EPSILON * rounding));
     terms->reach_squared = terms->reach * terms->reach + FLT_MIN;
+    terms->rounding = gz_splat((float)(FLT_EPSILON * rounding));
+    if (search->cones_a) {
+        self->touching = *terms;
+        self->touching.reach_squared = terms->rounding * terms->rounding + FLT_MIN;
+    }
+}
+
+static uint32_t rows_of(uint64_t table) {
+    table |= table >> 4;
+    table |= table >> 2;
+    table |= table >> 1;
+    /* The product gathers a column's bits in the top byte. */
+    return (uint32_t)(((table & FIRST_COLUMN) * 0x0102040810204080U) >> 56);
+}
+
+/* Keeps the boxes that face each other or overlap. */
+static uint64_t cull_by_cones(const walk *self, uint32_t a, uint32_t b, uint64_t table) {
+    const gz_tree_search *search = self->search;
+    const gz_box_pack *of_a = &self->a->boxes[a], *of_b = &self->b->boxes[b];
+    const uint64_t facing = gz_facing_table(&self->terms, of_a, &search->cones_a[a], rows_of(table),
+                                            of_b, &search->cones_b[b], search->two_sided);
+    const uint32_t doubtful = rows_of(table & ~facing);
+    return doubtful
+               ? table & (facing | gz_turned_boxes_table(&self->touching, of_a, doubtful, of_b))
+               : table;
 }
 
 static uint64_t volumes_table(const walk *self, uint32_t a, uint32_t rows, uint32_t b) {
@@ -96,6 +122,7 @@ static size_t test_meetings(const walk *self, stage at, meeting *meetings, size_
                              : volumes_table(self, a, rows, b);
         table &= FIRST_COLUMN * (met.columns & gz_live_lanes(level_b, met.b));
         table &= alone && a == b ? own_pairs : UINT64_MAX;
+        table = table && self->search->cones_a ? cull_by_cones(self, a, b, table) : table;
         meetings[kept] = met;
         tables[kept] = table;
         kept += table != 0;
@@ -153,8 +180,7 @@ static meeting *descend(meeting *next, meeting met, uint64_t table, stage at, st
         }
     } else if (below.level_a == at.level_a) {
         for (uint32_t column = 0; column < GZ_TREE_WIDTH; column++, table >>= 1) {
-            /* The product gathers a column's bits in the top byte. */
-            const uint8_t rows = (uint8_t)(((table & FIRST_COLUMN) * 0x0102040810204080U) >> 56);
+            const uint8_t rows = (uint8_t)rows_of(table & FIRST_COLUMN);
             *next = (meeting){met.a, first_b + column, rows, 0xFF};
             next += rows != 0;
         }

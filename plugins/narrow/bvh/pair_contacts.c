@@ -1,9 +1,9 @@
 /* Streams the candidates of each pair of models through the intersection method. */
 #include "pair_contacts.h"
 
-/* Pairs ahead whose models are fetched into the cache. */
 enum {
-    LOOK_AHEAD = 8
+    LOOK_AHEAD = 8,         /* Pairs ahead whose models are fetched into the cache. */
+    WHOLE_CANDIDATES = 120, /* About what a test of whole models costs. */
 };
 
 typedef struct ordered_pair {
@@ -126,6 +126,9 @@ bool collide_pairs(const pass_input *input, size_t first, size_t count, workspac
             fetch_ahead(input, i);
         }
         if (!gz_index_compound(input->index, pair.a) && !gz_index_compound(input->index, pair.b)) {
+            done = collide_lone_elements(input, pair, found);
+        } else if (is_taken_whole(input, pair)) {
+            scratch->candidates += WHOLE_CANDIDATES;
             done = collide_lone_elements(input, pair, found);
         } else {
             scratch->unsorted.count = 0;

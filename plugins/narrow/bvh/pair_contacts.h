@@ -20,6 +20,12 @@ typedef struct workspace {
     size_t candidates; /* Tested so far. */
 } workspace;
 
+static inline bool is_taken_whole(const pass_input *input, graze_pair pair) {
+    const gz_intersection *method = input->method;
+    return method->takes_whole && method->takes_whole(method, gz_model_at(input->world, pair.a),
+                                                      gz_model_at(input->world, pair.b));
+}
+
 /* Each is false if memory runs out. */
 
 /* Appends the touches and contacts of `count` pairs, from number `first`. */

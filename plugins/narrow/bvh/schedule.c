@@ -41,7 +41,7 @@ static size_t work_of(const pass_input *input, size_t index) {
     const graze_pair pair = input->pairs[index];
     const gz_indexed_mesh *a = gz_index_compound(input->index, pair.a);
     const gz_indexed_mesh *b = gz_index_compound(input->index, pair.b);
-    if (!a || !b) {
+    if (!a || !b || is_taken_whole(input, pair)) {
         return a || b ? SEARCH_WORK : 1;
     }
     if (input->method->order(input->method, gz_model_at(input->world, pair.a),

@@ -85,7 +85,8 @@ bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model 
                  const gz_element_pair *candidates, size_t count, gz_contacts *contacts) {
     const convex_method *self = (const convex_method *)base;
     if (a->kind == GZ_TRIANGLE) {
-        return test_mesh(self, a, b, candidates, count, contacts);
+        return convex_takes_whole(base, a, b) ? test_rigid_mesh(self, a, b, contacts)
+                                              : test_mesh(self, a, b, candidates, count, contacts);
     }
     const double reach = gz_reach(base, a, b);
     for (size_t i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 /* The ConvexIntersection tag. */
 #include "collision/broad/services.h"
 #include "method.h"
+#include "world/element.h"
 
 #include <string.h>
 
@@ -39,6 +40,8 @@ static graze_status prepare_model(gz_intersection *base, gz_index *index, const 
     if (model->kind == GZ_TRIANGLE && model->element_count) {
         gz_adjacency *adjacency = &gz_index_mesh(index, model->index)->adjacency;
         cached->surface = &adjacency->surface;
+        GZ_TRY(gz_is_rigid_mesh(model) ? gz_index_require_rigid(index, model) : GRAZE_OK);
+        cached->rigid = adjacency->rigid;
         return gz_adjacency_require(adjacency, model, GZ_SURFACE);
     }
     if (model->flags & GZ_MODEL_PLACED && model->shapes) {
@@ -63,11 +66,12 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    (void)engine;
     gz_intersection *method = instance;
+    ((convex_method *)instance)->simd = engine->runtime.simd;
     method->prepare_model = prepare_model;
     method->order = order;
     method->test = convex_test;
+    method->takes_whole = convex_takes_whole;
     method->thin = convex_thin;
     method->expect = expect;
     component->product = method;

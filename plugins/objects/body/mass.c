@@ -3,26 +3,7 @@
 
 #include "geometry/shapes/moments.h"
 #include "graph/shared.h"
-
-static gz_moments measure_shape(const gz_model *model) {
-    if (model->kind == GZ_TRIANGLE && model->mesh) {
-        return gz_mesh_moments(model->mesh->vertices, model->mesh->corners, model->element_count);
-    }
-    const gz_shape_type *type = gz_shape_types[model->kind];
-    return model->shapes && type->moments ? type->moments(model->shapes) : (gz_moments){0};
-}
-
-/* A mesh or hull that many bodies share is measured once. */
-static graze_status measure_once(gz_engine *engine, const gz_model *model, gz_moments *own) {
-    static const char name[] = "moments";
-    const void *shared = model->shapes ? (const void *)model->shapes->hull : model->mesh;
-    gz_shared *known = NULL;
-    GZ_TRY(shared ? gz_share(engine, shared, name, sizeof name, &known) : GRAZE_OK);
-    *own = known && known->made ? *(gz_moments *)known->made : measure_shape(model);
-    GZ_NEED(!known || known->made ||
-            (known->made = gz_arena_copy(known->arena, own, 1, sizeof *own)));
-    return GRAZE_OK;
-}
+#include "world/element.h"
 
 static gz_moments placed_at(gz_moments own, gz_pose pose) {
     const gz_mat3 turn = gz_quat_matrix(pose.rotation);
@@ -39,6 +20,38 @@ static gz_moments combined(gz_moments a, gz_moments b) {
     const gz_mat3 apart = gz_mat3_scale(gz_outer(between, between), a.volume * b.volume / volume);
     return (gz_moments){volume, gz_add_scaled(a.center, between, b.volume / volume),
                         gz_mat3_add(gz_mat3_add(a.spread, b.spread), apart)};
+}
+
+static graze_status measure_shape(const gz_model *model, gz_moments *own) {
+    if (!gz_is_rigid_mesh(model)) {
+        const gz_shape_type *type = gz_shape_types[model->kind];
+        *own = model->shapes && type->moments ? type->moments(model->shapes) : (gz_moments){0};
+        return GRAZE_OK;
+    }
+    const gz_triangles source = gz_triangles_of(model);
+    gz_arena scratch = {0};
+    gz_shells shells;
+    const graze_status status = gz_find_shells(&scratch, &source, &shells);
+    if (status == GRAZE_OK) {
+        *own = combined(gz_solid_moments(&shells), gz_sheet_moments(&shells));
+    }
+    gz_arena_free(&scratch);
+    return status;
+}
+
+/* A mesh or hull that many bodies share is measured once. */
+static graze_status measure_once(gz_engine *engine, const gz_model *model, gz_moments *own) {
+    static const char name[] = "moments";
+    const void *shared = model->shapes ? (const void *)model->shapes->hull : model->mesh;
+    gz_shared *known = NULL;
+    GZ_TRY(shared ? gz_share(engine, shared, name, sizeof name, &known) : GRAZE_OK);
+    if (known && known->made) {
+        *own = *(gz_moments *)known->made;
+        return GRAZE_OK;
+    }
+    GZ_TRY(measure_shape(model, own));
+    GZ_NEED(!known || (known->made = gz_arena_copy(known->arena, own, 1, sizeof *own)));
+    return GRAZE_OK;
 }
 
 graze_status measure_body(gz_engine *engine, const gz_state *state, gz_moments *total) {

@@ -1,0 +1,258 @@
+/* Features give the contacts of a gap or a slight overlap. Where triangles cut each other and no
+ * contact says why, the search looks deeper, up to half the bodies' thickness; beyond that the
+ * features of the far sides would face each other too, and exit.c takes over. */
+#include "base/hash.h"
+#include "base/sort.h"
+#include "geometry/concave/probe.h"
+
+#include <float.h>
+
+/* Shares of the smaller body's radius: how far contacts are sought round a body at rest, how deep
+ * they are sought at first, and what is too small to matter. */
+static const double resting_gap = 0.02, first_depth = 0.01, slack = 1e-3;
+/* Each search goes this many times further than the last. */
+static const double widening = 4;
+/* The cosine between two normals that work against each other. */
+static const double barring = -0.3;
+
+void gz_place_guest(gz_meeting *self, gz_vec3 shift) {
+    self->pose = self->pair->pose;
+    self->pose.position = gz_add(self->pose.position, shift);
+    self->convex.center = self->pose.position;
+}
+
+gz_vec3 gz_inside_guest(const gz_meeting *self) {
+    const gz_concave_mesh *guest = self->meshes[GZ_GUEST];
+    const gz_hull *hull = self->convex.hull;
+    return gz_to_world(self->pose, guest ? guest->inner : hull ? hull->middle : gz_v3(0, 0, 0));
+}
+
+void gz_search_meeting(const gz_meeting *self, double reach, gz_pair_visitor *visit,
+                       void *context) {
+    const gz_concave_mesh *host = self->meshes[GZ_HOST], *guest = self->meshes[GZ_GUEST];
+    gz_tree_search search = {.b = &host->tree,
+                             .a_in_b = &self->pose,
+                             .reach = reach,
+                             .visit = visit,
+                             .context = context};
+    gz_lone_tree lone;
+    if (guest) {
+        search.a = &guest->tree;
+    } else if (self->convex.kind == GZ_PLANE) {
+        search.cones_b = host->cones;
+        search.two_sided = host->sheet_faces;
+        gz_tree_find_below(&search);
+        return;
+    } else if (self->convex.kind == GZ_SPHERE) {
+        gz_lone_tree_fit(&lone, gz_ball_bounds(self->pose.position, 0), GZ_VOLUME_AABB);
+        search.a = &lone.tree;
+        search.a_in_b = NULL;
+        search.reach += self->convex.rounding;
+    } else {
+        gz_lone_tree_fit(&lone, gz_shape_bounds(self->pair->shape, GZ_POSE_IDENTITY),
+                         GZ_VOLUME_AABB);
+        search.a = &lone.tree;
+    }
+    gz_tree_find_pairs(&search, self->pair->simd);
+}
+
+static void pass_edges(gz_meeting *self, int base) {
+    const gz_concave_mesh *faces = self->meshes[base], *edges = self->meshes[!base];
+    const bool room = self->facings[!base] == GZ_INWARDS;
+    const gz_pose pose =
+        base == GZ_HOST ? self->pose : gz_pose_relative(self->pose, GZ_POSE_IDENTITY);
+    const double reach = gz_max(self->gap + self->margin, self->depth);
+    const double extent = faces->tree.magnitude + edges->tree.magnitude + gz_length(pose.position);
+    gz_probing pass = {self,  base,
+                       pose,  gz_quat_matrix(pose.rotation),
+                       reach, (float)(16 * FLT_EPSILON * extent + self->noise)};
+    gz_tree_search search = {room ? &edges->lane_tree : &edges->ridge_tree,
+                             &faces->lane_tree,
+                             &pose,
+                             reach,
+                             .visit = GZ_KERNEL_FOR(self->pair->simd, gz_probe_faces),
+                             .context = &pass};
+    if (faces->cones && edges->cones && !room && self->facings[base] == GZ_OUTWARDS) {
+        search.cones_a = edges->ridge_cones;
+        search.cones_b = faces->cones;
+        search.two_sided = faces->sheet_faces || edges->sheet_faces;
+    }
+    if (search.a->depth) {
+        gz_tree_find_pairs(&search, self->pair->simd);
+    }
+}
+
+/* Leaves the points that matter, and the cuts that they do not explain. */
+static void gather(gz_meeting *self, double gap, double depth) {
+    self->gap = gap;
+    self->depth = depth;
+    self->count = self->cut_count = self->cuts_seen = 0;
+    self->cut_stride = 1;
+    self->overflowed = false;
+    if (self->meshes[GZ_GUEST]) {
+        pass_edges(self, GZ_HOST);
+        pass_edges(self, GZ_GUEST);
+    } else {
+        gz_search_meeting(self, gap + self->noise, gz_meet_convex, self);
+    }
+    gz_dismiss_points(self);
+    gz_explain_cuts(self);
+}
+
+/* What a search needs to know of either body. */
+typedef struct measures {
+    double radius, thickness, bulk;
+} measures;
+
+static measures measures_of_mesh(const gz_concave_mesh *mesh) {
+    return (measures){mesh->radius, mesh->sheet_faces ? 0 : mesh->thickness, mesh->bulk};
+}
+
+static measures measures_of_shape(const gz_shape *shape) {
+    if (shape->kind == GZ_PLANE) {
+        return (measures){INFINITY, INFINITY, INFINITY};
+    }
+    const gz_aabb box = gz_shape_bounds(shape, GZ_POSE_IDENTITY);
+    const gz_vec3 size = gz_sub(box.max, box.min);
+    const double width = gz_min(size.x, gz_min(size.y, size.z));
+    return (measures){gz_length(size) / 2, width, width};
+}
+
+/* Null if there is none. */
+static const gz_mesh_point *deepest_point(const gz_meeting *self) {
+    const gz_mesh_point *deepest = self->points;
+    for (uint32_t i = 1; i < self->count; i++) {
+        deepest = self->points[i].distance < deepest->distance ? &self->points[i] : deepest;
+    }
+    return self->count ? deepest : NULL;
+}
+
+/* Where a point is nearly as deep as the search, its neighbour may well be deeper. */
+static bool may_be_deeper(const gz_meeting *self) {
+    return self->cut_count || (self->count && deepest_point(self)->distance < -self->depth / 2);
+}
+
+/* A body that is run through the other is pushed both ways, and would stay so. */
+static bool is_skewered(const gz_meeting *self, double depth) {
+    const gz_mesh_point *deepest = deepest_point(self);
+    bool opposed = false;
+    for (uint32_t i = 0; i < self->count; i++) {
+        opposed |= self->points[i].distance < -depth &&
+                   gz_dot(self->points[i].normal, deepest->normal) < barring;
+    }
+    return opposed;
+}
+
+/* False if features cannot measure some overlap within `deepest`. */
+static bool gather_deeply(gz_meeting *self, double gap, double depth, double deepest) {
+    gather(self, gap, depth);
+    while (self->depth < deepest && may_be_deeper(self)) {
+        gather(self, gap, gz_min(widening * self->depth, deepest));
+    }
+    return self->cut_count == 0 && (self->depth == depth || !is_skewered(self, depth));
+}
+
+/* Adds the way out of the cuts, and drops the contacts that would bar it. */
+static void add_exit(gz_meeting *self) {
+    const gz_exit exit = gz_find_exit(self);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        self->points[kept] = self->points[i];
+        kept +=
+            exit.depth <= 2 * self->depth || gz_dot(self->points[i].normal, exit.normal) > barring;
+    }
+    self->count = kept;
+    for (uint32_t i = 0; i < self->cut_count; i++) {
+        const gz_cut *cut = &self->cuts[i];
+        gz_add_point(self, &(gz_mesh_point){gz_add_scaled(cut->at, exit.normal, exit.depth / 2),
+                                            exit.normal,
+                                            -exit.depth - self->margin,
+                                            {cut->triangles[GZ_HOST], cut->triangles[GZ_GUEST]},
+                                            {GZ_WHOLE_FACE, GZ_WHOLE_FACE},
+                                            cut->corners[GZ_HOST] << 8 | cut->corners[GZ_GUEST]});
+    }
+}
+
+/* A closed mesh is a room to a body that is inside it, and has at most dipped into its walls. */
+static bool gather_in_room(gz_meeting *self, const measures of[2], double gap) {
+    const int room = of[GZ_GUEST].radius > of[GZ_HOST].radius ? GZ_GUEST : GZ_HOST;
+    const gz_concave_mesh *walls = self->meshes[room];
+    const measures *inmate = &of[!room];
+    if (!walls || inmate->radius >= walls->radius || inmate->thickness > 3 * walls->bulk ||
+        !gz_mesh_holds(walls, room == GZ_HOST
+                                  ? gz_inside_guest(self)
+                                  : gz_to_local(self->pose, self->meshes[GZ_HOST]->inner))) {
+        return false;
+    }
+    self->facings[room] = GZ_INWARDS;
+    const double depth = first_depth * self->size;
+    if (!gather_deeply(self, gap, depth, gz_max(depth, inmate->bulk / 4))) {
+        self->facings[room] = GZ_OUTWARDS;
+    }
+    return self->facings[room] == GZ_INWARDS;
+}
+
+static void begin(gz_meeting *self, const gz_mesh_pair *pair, const measures of[2]) {
+    const gz_concave_mesh *host = pair->host, *guest = pair->guest;
+    self->pair = pair;
+    self->meshes[GZ_HOST] = host;
+    self->meshes[GZ_GUEST] = guest;
+    self->facings[GZ_HOST] = self->facings[GZ_GUEST] = GZ_OUTWARDS;
+    self->turn = gz_quat_matrix(pair->pose.rotation);
+    self->convex = guest ? (gz_convex){0} : gz_place_shape(pair->shape, pair->pose);
+    gz_place_guest(self, gz_v3(0, 0, 0));
+    self->size = gz_min(of[GZ_HOST].radius, of[GZ_GUEST].radius);
+    self->size = self->size > 0 ? self->size : slack * host->radius;
+    const double extent = host->tree.magnitude + (guest ? guest->tree.magnitude : 0) +
+                          (self->convex.kind == GZ_PLANE ? 0 : gz_length(pair->pose.position));
+    self->noise = 1e-9 * self->size + 1e-13 * extent;
+    self->margin =
+        host->sheet_faces && guest && guest->sheet_faces ? GZ_SHEET_MARGIN * self->size : 0;
+    const double walls = of[GZ_HOST].thickness + of[GZ_GUEST].thickness;
+    self->slack = walls > 0 ? gz_min(slack * self->size, walls / 16) : slack * self->size;
+}
+
+static uint32_t put_in_order(gz_meeting *self, gz_mesh_point *found) {
+    gz_keyed order[2 * GZ_MOST_MESH_POINTS];
+    for (uint32_t i = 0; i < self->count; i++) {
+        gz_mesh_point *point = &self->points[i];
+        const uint64_t key = (uint64_t)point->triangles[GZ_HOST] << 32 | point->triangles[GZ_GUEST];
+        const uint64_t detail =
+            (uint64_t)point->id << 16 | point->corners[GZ_HOST] << 8 | point->corners[GZ_GUEST];
+        point->id = (uint32_t)gz_splitmix64(gz_splitmix64(key) + detail);
+        order[i] = (gz_keyed){key, i};
+    }
+    gz_sort_by_key(order, order + GZ_MOST_MESH_POINTS, self->count);
+    for (uint32_t i = 0; i < self->count; i++) {
+        found[i] = self->points[order[i].index];
+    }
+    return self->count;
+}
+
+uint32_t gz_find_mesh_contacts(const gz_mesh_pair *pair, double travel, double reach,
+                               gz_mesh_point found[GZ_MOST_MESH_POINTS]) {
+    const measures of[2] = {measures_of_mesh(pair->host), pair->guest
+                                                              ? measures_of_mesh(pair->guest)
+                                                              : measures_of_shape(pair->shape)};
+    gz_meeting self; /* Not zeroed: it is large. */
+    begin(&self, pair, of);
+    if (!(self.size > 0 && isfinite(self.noise))) {
+        return 0;
+    }
+    const double walls = of[GZ_HOST].thickness + of[GZ_GUEST].thickness;
+    const double depth = gz_clamp(walls / 4, self.slack, first_depth * self.size);
+    const double deepest = gz_max(depth, (of[GZ_HOST].bulk + of[GZ_GUEST].bulk) / 2);
+    const double gap = gz_min(travel + resting_gap * self.size, reach);
+    if (!gather_in_room(&self, of, gap) && !gather_deeply(&self, gap, depth, deepest)) {
+        gather(&self, gap, depth);
+        add_exit(&self);
+    }
+    if (self.count == 0 && gap < reach && pair->guest) {
+        gather(&self, gz_min(gz_bound_gap(&self) + self.slack, reach), depth);
+    }
+    while (self.count == 0 && self.gap < reach) {
+        gather(&self, gz_min(widening * self.gap, reach), depth);
+    }
+    gz_thin_points(&self);
+    return put_in_order(&self, found);
+}
