@@ -34,8 +34,8 @@ static gz_separation nearest_triangles(const gz_mesh_pair *pair, double reach) {
     gz_separation best = {.distance = reach}, found;
     const gz_concave_mesh *guest = pair->guest;
     for (uint32_t j = 0; j < (guest ? guest->shells.count : 1); j++) {
-        const gz_convex b = guest ? triangle_at(guest, j, pair->pose)
-                                        : gz_place_shape(pair->shape, pair->pose);
+        const gz_convex b =
+            guest ? triangle_at(guest, j, pair->pose) : gz_place_shape(pair->shape, pair->pose);
         const double radius = gz_convex_radius(&b);
         for (uint32_t i = 0; i < pair->host->shells.count; i++) {
             const gz_vec3 corner = gz_mesh_corner(pair->host, i, 0);
