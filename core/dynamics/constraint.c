@@ -30,16 +30,35 @@ void gz_project_everywhere(gz_engine *engine, double *vector) {
     }
 }
 
-/* A RigidBody keeps its velocity whatever the constraints do, and has no part in a vector. */
-static bool is_on_body(const gz_world *world, const gz_anchor *anchor) {
-    return anchor->state != GZ_NONE && gz_state_at(world, anchor->state)->body;
+/* Null unless the anchor is on a RigidBody, which has no part in a vector. */
+static const gz_state *body_under(const gz_world *world, const gz_anchor *anchor) {
+    const gz_state *state = anchor->state == GZ_NONE ? NULL : gz_state_at(world, anchor->state);
+    return state && state->body ? state : NULL;
+}
+
+static gz_vec3 arm_on_body(const gz_state *body, const gz_anchor *anchor) {
+    const gz_pose *principal = body->body->principal;
+    return gz_rotate(gz_load_pose(body->x).rotation,
+                     principal ? gz_sub(anchor->local, principal->position) : anchor->local);
+}
+
+/* Only a dynamic body yields. */
+static bool pull_body(const gz_state *body, const gz_anchor *anchor, gz_vec3 direction,
+                      gz_terms *terms) {
+    const uint32_t slot = gz_slot(body, 0);
+    const gz_term turning = {gz_cross(arm_on_body(body, anchor), direction), slot + 1};
+    return body->body->motion != GZ_DYNAMIC ||
+           (gz_pull_term(body, (gz_term){direction, slot}, GZ_CONSTRAINT_ROW, terms, 0) &&
+            gz_pull_term(body, turning, GZ_CONSTRAINT_ROW, terms, 0));
 }
 
 bool gz_constrain_anchor(gz_constraint_set *set, const gz_anchor *anchor, gz_mat3 directions,
                          uint32_t rows) {
-    for (uint32_t row = 0; row < rows && !is_on_body(set->world, anchor); row++) {
-        if (!gz_pull_anchor(set->world, anchor, directions.row[row], GZ_CONSTRAINT_ROW,
-                            &set->rows[row], 0)) {
+    const gz_state *body = body_under(set->world, anchor);
+    for (uint32_t row = 0; row < rows; row++) {
+        if (!(body ? pull_body(body, anchor, directions.row[row], &set->rows[row])
+                   : gz_pull_anchor(set->world, anchor, directions.row[row], GZ_CONSTRAINT_ROW,
+                                    &set->rows[row], 0))) {
             return false;
         }
     }
@@ -94,9 +113,10 @@ bool gz_constrain_offset(gz_constraint_set *set, const gz_anchor *a, const gz_an
 }
 
 gz_vec3 gz_free_motion(const gz_constraint_set *set, const gz_anchor *anchor) {
-    const gz_world *world = set->world;
-    return gz_anchor_motion(world, anchor,
-                            is_on_body(world, anchor) ? world->v : set->free_velocity);
+    const gz_state *body = body_under(set->world, anchor);
+    return body ? gz_add(gz_load3(body->v),
+                         gz_cross(gz_load3(body->v + 3), arm_on_body(body, anchor)))
+                : gz_anchor_motion(set->world, anchor, set->free_velocity);
 }
 
 gz_vec3 gz_free_approach(const gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b) {

@@ -66,7 +66,8 @@ bool gz_constrain_pair(gz_constraint_set *set, const gz_anchor *a, const gz_anch
 bool gz_constrain_offset(gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b,
                          gz_vec3 offset, gz_vec3 impulse, double gain);
 
-/* An anchor's velocity after the free motion; and that of `b` relative to `a`. */
+/* An anchor's velocity after the free motion, or on a RigidBody at the start of the step; and that
+ * of `b` relative to `a`. */
 gz_vec3 gz_free_motion(const gz_constraint_set *set, const gz_anchor *anchor);
 gz_vec3 gz_free_approach(const gz_constraint_set *set, const gz_anchor *a, const gz_anchor *b);
 /* The violation of an offset that should vanish, given its free rate of change. */

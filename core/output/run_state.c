@@ -1,6 +1,7 @@
 #include "output/run_state.h"
 
 #include "dynamics/mechanics.h"
+#include "step/stages.h"
 
 #include <string.h>
 
@@ -172,6 +173,14 @@ typedef struct restorer {
     bool incomplete;
 } restorer;
 
+static void pass_over(restorer *self, const chunk_owner *owner) {
+    if (owner->version == GZ_OPTIONAL_CHUNK) {
+        owner->archive(owner->self, &(gz_archive){.restoring = true});
+    } else {
+        self->incomplete = true;
+    }
+}
+
 /* Its `self` is null if this release has no such owner. */
 static chunk_owner find_owner(restorer *self, chunk_header header, const char *name) {
     chunk_owner owner = self->next;
@@ -181,7 +190,7 @@ static chunk_owner find_owner(restorer *self, chunk_header header, const char *n
             self->next = next_owner(self->engine, owner);
             return owner;
         }
-        self->incomplete = true;
+        pass_over(self, &owner);
     }
     return (chunk_owner){0};
 }
@@ -228,6 +237,9 @@ graze_status gz_run_state_restore(gz_engine *engine, gz_run_state *saved) {
     while (self.archive.unread < self.archive.end) {
         GZ_TRY(restore_chunk(&self));
     }
-    saved->incomplete = self.incomplete || self.next.self;
+    for (; self.next.self; self.next = next_owner(engine, self.next)) {
+        pass_over(&self, &self.next);
+    }
+    saved->incomplete = self.incomplete;
     return GRAZE_OK;
 }

@@ -213,7 +213,7 @@ void gz_roll_back(graze_simulation *simulation) {
             gz_detach_node(edit->first_node);
         }
         while (edit->first_component) {
-            if (edit->first_component->implied) {
+            if (gz_role_of(edit->first_component) == GZ_ROLE_RIGID_SOLVER) {
                 graph->engine->rigid_solver = NULL;
             }
             gz_detach_component(edit->first_component);

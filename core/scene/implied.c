@@ -77,6 +77,54 @@ static graze_status imply(gz_loader *loader, gz_node *node, gz_place place, gz_r
                                                : add_implied(loader, node, place, role, name);
 }
 
+static bool is_impulse_response(const gz_component *response) {
+    return response && strcmp(response->class->about.name, "ImpulseResponse") == 0;
+}
+
+/* What a Spawn holds is taken to be dynamic. */
+static bool has_dynamic_body(const gz_loader *loader) {
+    for (const gz_component *at = NULL; (at = gz_next_component(loader->graph, at));) {
+        if (gz_role_of(at) == GZ_ROLE_STATE && strcmp(at->class->about.name, "RigidBody") == 0) {
+            const char *motion = gz_written(at, "motion");
+            if (!motion || strstr(motion, "dynamic")) {
+                return true;
+            }
+        }
+    }
+    return gz_name_map_get(&loader->state_classes, NULL, "RigidBody", strlen("RigidBody"));
+}
+
+/* A scene in SOFA's tags alone keeps SOFA's defaults, and so does one with a response of SOFA's.
+ * Cloth among mere obstacles needs no more than the cloth solver, which is much the faster. */
+static bool takes_impulses(const gz_loader *loader, const gz_component *pipeline) {
+    const gz_component *named = gz_peek(pipeline->node, GZ_ROLE_RESPONSE, GZ_AT_OR_BELOW);
+    const char *continuous = gz_written(pipeline, "continuous");
+    if (!has_class(loader, "MechanicalObject") || named) {
+        return !has_class(loader, "MechanicalObject") || is_impulse_response(named);
+    }
+    return continuous && gz_word_index("0 false", continuous) < 0 ? has_dynamic_body(loader)
+                                                                  : has_class(loader, "RigidBody");
+}
+
+graze_status gz_imply_corrections(gz_loader *loader) {
+    gz_graph *graph = loader->graph;
+    const gz_component *response = NULL;
+    for (const gz_component *at = NULL; (at = gz_next_added(graph, at));) {
+        const gz_node *above = at->node->parent;
+        if (gz_role_of(at) != GZ_ROLE_ODE_SOLVER ||
+            (above && gz_peek(above, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE))) {
+            continue;
+        }
+        response = response ? response : gz_peek(graph->root, GZ_ROLE_RESPONSE, GZ_AT_OR_BELOW);
+        if (!is_impulse_response(response)) {
+            break;
+        }
+        GZ_TRY(
+            imply(loader, at->node, at->place, GZ_ROLE_CORRECTION, "GenericConstraintCorrection"));
+    }
+    return GRAZE_OK;
+}
+
 static graze_status imply_collision_stages(gz_loader *loader, const gz_component *pipeline) {
     gz_node *node = pipeline->node;
     const gz_place place = pipeline->place;
@@ -87,7 +135,7 @@ static graze_status imply_collision_stages(gz_loader *loader, const gz_component
     if (gz_written(pipeline, "continuous")) {
         GZ_TRY(imply(loader, node, place, GZ_ROLE_CLOTH_SOLVER, "ClothSolver"));
     }
-    if (has_class(loader, "MechanicalObject")) {
+    if (!takes_impulses(loader, pipeline)) {
         return imply(loader, node, place, GZ_ROLE_INTERSECTION, "DiscreteIntersection");
     }
     GZ_TRY(imply(loader, node, place, GZ_ROLE_INTERSECTION, "ConvexIntersection"));

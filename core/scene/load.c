@@ -57,6 +57,7 @@ static graze_status read_edit(gz_loader *loader) {
     GZ_TRY(gz_override_nodes(loader));
     GZ_TRY(gz_settle_graph(loader));
     GZ_TRY(edit->parent ? GRAZE_OK : gz_imply_stages(loader));
+    GZ_TRY(gz_imply_corrections(loader));
     return gz_override_components(loader);
 }
 

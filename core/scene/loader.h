@@ -51,6 +51,8 @@ graze_status gz_override_components(gz_loader *loader);
 graze_status gz_settle_graph(gz_loader *loader);
 /* Adds the stages that the scene leaves out. */
 graze_status gz_imply_stages(gz_loader *loader);
+/* Under the default response, gives each new ODE solver a correction for its contacts. */
+graze_status gz_imply_corrections(gz_loader *loader);
 graze_status gz_imply_rigid_solver(gz_loader *loader, gz_place place);
 
 /* Adds a setting in place of any for the same attribute. */

@@ -4,11 +4,19 @@
 
 #include "collision/stages.h"
 #include "dynamics/constraint.h"
+#include "step/coupling.h"
+
+/* As a stage's `archive_version`: older releases wrote no such chunk, and an empty one stands in.
+ */
+enum {
+    GZ_OPTIONAL_CHUNK = 0
+};
 
 /* An animation loop: it moves every MechanicalObject, and says how a step is divided. */
 struct gz_loop {
     int32_t passes, solves;  /* Detections in a step, and solves after each; at least 1. */
     bool solves_constraints; /* Those of the scene's components and of the response. */
+    gz_coupling *coupling;   /* Its constraints on bodies, once `solve` has run; or null. */
     /* Before each detection: the motion that there would be with no constraint. May be null. */
     graze_status (*predict)(gz_loop *self, gz_engine *engine);
     graze_status (*solve)(gz_loop *self, gz_engine *engine);
@@ -55,15 +63,28 @@ struct gz_cloth_solver {
     graze_status (*begin)(gz_cloth_solver *self, gz_engine *engine);
     /* After everything has moved: corrects the motion so that no path crosses a mesh. */
     graze_status (*untangle)(gz_cloth_solver *self, gz_engine *engine);
+    /* Last, as it moves the world's contacts: adds its impulses to them. */
+    graze_status (*measure)(gz_cloth_solver *self, gz_engine *engine);
 };
+
+/* Under `rigid_contacts`, triangles with no volume behind them rest this share of a mean edge
+ * apart, or they would lose their side. */
+#define GZ_SKIN_SHARE 0.01
 
 /* Any function may be null. */
 struct gz_response {
-    /* The contacts are themselves the constraints, and the rigid solver takes them as found. */
+    /* The rigid solver takes the contacts as found, but for those of a deformable model. */
     bool rigid_contacts;
     gz_constraint *constraint; /* Its contacts, for a loop that solves constraints; or null. */
+    gz_coupling *coupling;     /* Its rows on bodies, once `solve` has run; or null. */
+    /* Before detection: sets the `speculative` distance of deformable models. */
+    graze_status (*predict)(gz_response *self, gz_engine *engine);
     /* Turns the world's contacts into forces or constraints for this step. */
     graze_status (*respond)(gz_response *self, gz_engine *engine);
+    /* For rows that the loop leaves to it: poses them once the loop has solved, and corrects the
+     * deformable objects once the bodies have moved. */
+    graze_status (*solve)(gz_response *self, gz_engine *engine);
+    graze_status (*integrate)(gz_response *self, gz_engine *engine);
     /* After the solve, writes the forces of the world's contacts. */
     graze_status (*measure)(gz_response *self, gz_engine *engine);
     /* For messages: the name of the response that a pair gets, or null for none. */

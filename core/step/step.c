@@ -73,8 +73,30 @@ static void report_met_contacts(gz_rigid_solver *solver, gz_contacts *found) {
     GZ_TRY((stage) && (stage)->function ? (stage)->function(stage, engine, ##__VA_ARGS__)          \
                                         : GRAZE_OK)
 
-/* The step. While the loop runs, the world's clock shows the start and length of each substep.
- * Controllers and key frames belong at the top, before anything is predicted. */
+/* With bodies, a loop that solves constraints only poses them, so it can do that again. */
+static graze_status detect_and_pose_again(gz_engine *engine, gz_collision_pass *pass) {
+    GZ_TRY(detect_and_respond(engine, pass));
+    GZ_TRY(engine->loop->solves_constraints ? engine->loop->solve(engine->loop, engine) : GRAZE_OK);
+    RUN(engine->response, solve);
+    return GRAZE_OK;
+}
+
+static graze_status move_bodies(gz_engine *engine, gz_collision_pass *pass) {
+    for (gz_detection needed = GZ_DETECT_NOTHING;;) {
+        RUN(engine->rigid_solver, solve, &needed);
+        if (needed == GZ_DETECT_NOTHING) {
+            break;
+        }
+        GZ_TRY(needed == GZ_DETECT_ALL ? detect_and_pose_again(engine, pass)
+                                       : detect_pairs(engine));
+    }
+    RUN(engine->rigid_solver, integrate);
+    report_met_contacts(engine->rigid_solver, &engine->world.found.contacts);
+    return GRAZE_OK;
+}
+
+/* The step. While the loop runs, the world's clock shows the start and length of each substep; a
+ * scene with bodies has only one. Controllers and key frames belong at the top. */
 static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, double time, double dt) {
     gz_world *world = &engine->world;
     RUN(engine->cloth_solver, begin);
@@ -83,9 +105,13 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
     world->dt = dt / ((double)engine->loop->passes * engine->loop->solves);
     for (int32_t i = 0; i < engine->loop->passes; i++) {
         RUN(engine->loop, predict);
+        RUN(engine->response, predict);
         GZ_TRY(detect_and_respond(engine, pass));
         for (int32_t j = 0; j < engine->loop->solves; j++) {
             RUN(engine->loop, solve);
+            RUN(engine->response, solve);
+            GZ_TRY(move_bodies(engine, pass));
+            RUN(engine->response, integrate);
             RUN(engine->loop, integrate);
             world->time += world->dt;
         }
@@ -93,18 +119,9 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
     world->time = time;
     world->dt = dt;
 
-    for (gz_detection needed = GZ_DETECT_NOTHING;;) {
-        RUN(engine->rigid_solver, solve, &needed);
-        if (needed == GZ_DETECT_NOTHING) {
-            break;
-        }
-        GZ_TRY(needed == GZ_DETECT_ALL ? detect_and_respond(engine, pass) : detect_pairs(engine));
-    }
-    RUN(engine->rigid_solver, integrate);
-    report_met_contacts(engine->rigid_solver, &world->found.contacts);
-
     GZ_TRY(engine->cloth_solver ? untangle(engine) : GRAZE_OK);
     RUN(engine->response, measure);
+    RUN(engine->cloth_solver, measure);
     return GRAZE_OK;
 }
 

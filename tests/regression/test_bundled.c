@@ -51,14 +51,17 @@ static void the_balls_stay_in_the_pit_and_the_paddle_stirs_them(void **state) {
 
 static void a_ball_dents_the_mattress_and_bounces(void **state) {
     (void)state;
-    trial *self = run("balls-on-mattress", NULL, NULL, 80);
-    assert_true(summary_of(self, "/mattress/cover").lowest < 0.3);
-    assert_true(summary_of(self, "/ball0").velocity.y > 0.5);
-    step_scene(self, 40);
-    assert_true(summary_of(self, "/ball0").centre.y > 0.4 + 0.22);
-    step_scene(self, 80);
+    trial *self = run("balls-on-mattress", NULL, NULL, 0);
+    double lowest = INFINITY, rebound = 0;
+    for (int step = 0; step < 200; step++) {
+        step_scene(self, 1);
+        lowest = fmin(lowest, summary_of(self, "/mattress/cover").lowest);
+        rebound = fmax(rebound, summary_of(self, "/ball0").velocity.y);
+    }
+    assert_true(lowest > 0.1 && lowest < 0.3);
+    assert_true(rebound > 0.5);
     for (int i = 0; i < 3; i++) {
-        assert_true(numbered(self, "ball", i).centre.y > 0.3);
+        assert_true(numbered(self, "ball", i).centre.y > 0.4);
     }
     close_trial(self);
 }

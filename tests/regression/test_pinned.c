@@ -15,7 +15,7 @@ typedef struct pin {
 } pin;
 
 static const pin pins[] = {
-    {"ball-pit.scn", "a03b80fc51d7131a"},        {"balls-on-mattress.scn", "93a6cce88e93b507"},
+    {"ball-pit.scn", "a03b80fc51d7131a"},        {"balls-on-mattress.scn", "3f9e05f400e05473"},
     {"bullet-and-wall.scn", "9374483e2b2db150"}, {"cloth-on-sphere.scn", "da89edc084ff9084"},
     {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "a51ebfd98b065936"},
     {"hopper.scn", "5d4f47bb7e98fce6"},          {"jellies.scn", "f26b2a9ce80ae846"},

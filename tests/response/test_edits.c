@@ -57,7 +57,7 @@ static void a_refused_addition_changes_no_bit(void **state) {
     const char *const refused[] = {
         BYSTANDER("<PointCollisionModel contactResponse='Frictoin'/>"),
         BYSTANDER("<UncoupledConstraintCorrection/><FixedLagrangianConstraint fixAll='1'/>"),
-        "<Node><RigidBody/><SphereCollisionModel radius='1' contactResponse='StickContactConstraint'/></Node>",
+        "<Node><RigidBody/><SphereCollisionModel radius='1' contactResponse='Stik'/></Node>",
     };
     for (size_t i = 0; i < GZ_COUNT(pipelines); i++) {
         trial *edited = scene_of(pipelines[i], FLOOR("") SLAB(EXACT));

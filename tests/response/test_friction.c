@@ -130,16 +130,6 @@ static void a_normal_along_the_diagonal_has_tangents(void **state) {
     close_trial(self);
 }
 
-static void a_rigid_body_under_a_constraint_response_is_refused(void **state) {
-    (void)state;
-    const char *body = "<Node><RigidBody/><SphereCollisionModel radius='1' %s/></Node>";
-    const char *scene = "<Node>" GAUSS_SEIDEL PIPELINE "<CollisionResponse " FRICTION
-                        "/>" FLOOR("group='1'") "%s</Node>";
-    assert_contains(refusal_of(format_text(scene, format_text(body, ""))),
-                    "cannot move a RigidBody");
-    close_trial(load_scene(format_text(scene, format_text(body, "group='1'"))));
-}
-
 /* A block large enough for the factorisation and the compliance to be shared among threads. */
 static const char *soft_block(const char *solver, const char *correction) {
     return format_text(
@@ -185,7 +175,6 @@ int main(void) {
         cmocka_unit_test(forces_are_newtons_whatever_the_compliance),
         cmocka_unit_test(a_point_inside_a_cell_is_held_through_its_corners),
         cmocka_unit_test(a_normal_along_the_diagonal_has_tangents),
-        cmocka_unit_test(a_rigid_body_under_a_constraint_response_is_refused),
         cmocka_unit_test(a_soft_block_comes_to_rest_on_its_weight),
         cmocka_unit_test(friction_has_the_same_bits_everywhere),
         cmocka_unit_test(a_resumed_run_keeps_its_guesses_and_its_first_compliance),

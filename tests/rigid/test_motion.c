@@ -173,15 +173,16 @@ static void a_stiff_penalty_contact_is_stable_and_carries_the_weight(void **stat
     close_trial(scene);
 }
 
-static void impulses_refuse_to_move_a_mechanical_object(void **state) {
+static void a_mechanical_object_without_a_solver_is_an_obstacle(void **state) {
     (void)state;
     const char *xml =
         SCENE("<ConvexIntersection/><ImpulseResponse/>" BODY("b", "position='0 1.5 0'", CUBE)
                   FIXED("soft", "<MechanicalObject/>" BALL("simulated='%d'")));
-    assert_contains(refusal_of(format_text(xml, 1)), "cannot move a MechanicalObject");
-    trial *scene = after(20, format_text(xml, 0));
-    assert_near(position_of(scene, "/b").y, 1.5, 1e-3);
-    close_trial(scene);
+    for (int simulated = 0; simulated < 2; simulated++) {
+        trial *scene = after(20, format_text(xml, simulated));
+        assert_near(position_of(scene, "/b").y, 1.5, 1e-3);
+        close_trial(scene);
+    }
 }
 
 int main(void) {
@@ -200,7 +201,7 @@ int main(void) {
         cmocka_unit_test(a_kinematic_platform_carries_its_load),
         cmocka_unit_test(a_model_without_response_is_detected_but_not_felt),
         cmocka_unit_test(a_stiff_penalty_contact_is_stable_and_carries_the_weight),
-        cmocka_unit_test(impulses_refuse_to_move_a_mechanical_object),
+        cmocka_unit_test(a_mechanical_object_without_a_solver_is_an_obstacle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

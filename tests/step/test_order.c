@@ -30,10 +30,9 @@ RECORDER(integrate, gz_loop)
 RECORDER(respond, gz_response)
 RECORDER(measure, gz_response)
 
-static graze_status solve_bodies(gz_rigid_solver *self, gz_engine *engine, int attempt,
-                                 bool *detect_again) {
+static graze_status solve_bodies(gz_rigid_solver *self, gz_engine *engine, gz_detection *needed) {
     (void)self;
-    *detect_again = attempt < detections_wanted;
+    *needed = --detections_wanted > 0 ? GZ_DETECT_ALL : GZ_DETECT_NOTHING;
     return called("solve_bodies", engine);
 }
 
@@ -63,8 +62,8 @@ static void a_rigid_solver_that_asks_gets_another_detection(void **state) {
     detections_wanted = 2;
     step_scene(self, 1);
     assert_string_equal(calls, "begin@0+4 look_ahead@0+4 predict@0+4 respond@0+4 solve@0+4 "
-                               "integrate@0+4 solve_bodies@0+4 respond@0+4 solve_bodies@0+4 "
-                               "move_bodies@0+4 untangle@0+4 measure@0+4 ");
+                               "solve_bodies@0+4 respond@0+4 solve_bodies@0+4 move_bodies@0+4 "
+                               "integrate@0+4 untangle@0+4 measure@0+4 ");
     self->simulation->engine.cloth_solver = NULL;
     close_trial(self);
 }

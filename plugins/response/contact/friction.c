@@ -22,14 +22,6 @@ graze_status find_friction_rows(contact_manager *self) {
     return GRAZE_OK;
 }
 
-/* The normal, then two tangents. */
-static gz_mat3 contact_axes(gz_vec3 n) {
-    const gz_vec3 across = gz_cross(n, gz_v3(n.z, n.x, n.y));
-    const double length = gz_length(across);
-    const gz_vec3 s = length > 1e-6 ? gz_scale(across, 1 / length) : gz_perpendicular(n);
-    return (gz_mat3){{n, gz_cross(s, n), s}};
-}
-
 /* The part of the step that the two points spend in contact, and so under friction. The
  * thresholds are SOFA's. */
 static double contact_share(double gap, double free_gap, double travel) {
@@ -48,7 +40,8 @@ static gz_vec3 free_violation(const gz_constraint_set *set, const gz_constraint_
     const double gap = gz_row_gap(world, row);
     gz_vec3 violation =
         gz_violation(set, gz_v3(gap, 0, 0), gz_mat3_apply(axes, gz_sub(on_b, on_a)));
-    if (!set->on_velocities) {
+    /* A body's free motion is not known here, as the rigid solver gives it. */
+    if (!set->on_velocities && !moves_body(world, &row->a) && !moves_body(world, &row->b)) {
         const double travel = world->dt * (gz_length(on_a) + gz_length(on_b));
         const double share = contact_share(gap, violation.x, travel);
         violation.y *= share;
@@ -84,7 +77,7 @@ graze_status constrain_friction(contact_manager *self, gz_constraint_set *set) {
     for (size_t i = 0; i < self->friction_rows.count; i++) {
         const gz_constraint_row *row = &self->friction_rows.items[i];
         const contact_law *law = law_between(self, row->models.a, row->models.b);
-        const gz_mat3 axes = contact_axes(row->normal);
+        const gz_mat3 axes = gz_contact_axes(row->normal);
         gz_constraint_block block = {.law = row->law,
                                      .rows = 3,
                                      .violation = free_violation(set, row, axes),
@@ -150,7 +143,7 @@ graze_status keep_friction(contact_manager *self, const gz_constraint_block *blo
         if (blocks[i].impulse.x != 0) {
             const gz_vec3 force = gz_scale(blocks[i].impulse, blocks[i].to_newtons);
             self->engine->world.found.forces.items[row->contact] =
-                gz_mat3_apply_transposed(contact_axes(row->normal), force);
+                gz_mat3_apply_transposed(gz_contact_axes(row->normal), force);
         }
     }
     return self->warm_starts ? refill_cache(self, blocks) : GRAZE_OK;

@@ -4,6 +4,7 @@
 static graze_status respond(gz_response *response, gz_engine *engine) {
     contact_manager *self = (contact_manager *)response;
     gz_penalties_of(engine)->count = self->friction_rows.count = 0;
+    self->body_penalties.count = self->coupling.bodies.count = 0;
     const gz_contact_set *found = &engine->world.found;
     for (size_t i = 0; i < found->touches.count; i++) {
         const gz_touch *touch = &found->touches.items[i];
@@ -43,11 +44,13 @@ static graze_status keep_constraints(gz_constraint *constraint, const gz_constra
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     contact_manager *self = instance;
     self->response = (gz_response){.constraint = &self->constraint,
+                                   .coupling = &self->coupling,
                                    .respond = respond,
                                    .measure = measure_penalties,
                                    .name_for = name_for,
                                    .explicit_stiffness = explicit_stiffness};
     self->constraint = (gz_constraint){.add = add_constraints, .keep = keep_constraints};
+    self->coupling = penalty_coupling();
     self->engine = engine;
     component->product = &self->response;
     if (!self->response_name || !*self->response_name) {
@@ -80,8 +83,6 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
                 "models have no effect" GZ_HINT "use response=\"%s\"",
                 law_name(LAW_FRICTION));
     }
-    const gz_slot_changes *models = &engine->world.changes.models;
-    GZ_TRY(models->added.count || models->changed.count ? check_bodies(self) : GRAZE_OK);
     return has_constraint_laws(self) ? gz_require_constraint_loop(engine, component) : GRAZE_OK;
 }
 
@@ -95,6 +96,8 @@ static void release(void *instance) {
     gz_array_free(&self->models);
     gz_array_free(&self->matches);
     gz_array_free(&self->active_penalties);
+    gz_array_free(&self->body_penalties);
+    gz_coupling_free(&self->coupling);
     gz_array_free(&self->friction_rows);
     gz_array_free(&self->bilaterals);
     gz_array_free(&self->last_bilaterals);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/sort.h"
+#include "step/contact_row.h"
 #include "step/stages.h"
 #include "world/warm_start.h"
 
@@ -64,6 +65,16 @@ typedef struct active_penalty {
     double gap;
 } active_penalty;
 
+/* A penalty with a dynamic RigidBody on side b. */
+typedef struct body_penalty {
+    gz_constraint_row row;
+    gz_vec3 position;
+    double depth;            /* Negative while there is a gap. */
+    double force;            /* In the present substep. */
+    double settled, pending; /* Its mean over the step: from final substeps, and from the rest. */
+    bool swapped;            /* The row runs against its contact. */
+} body_penalty;
+
 /* It holds its two points `offset` apart, and may outlive its detection. */
 typedef struct bilateral_contact {
     gz_constraint_row row;
@@ -81,6 +92,7 @@ typedef GZ_WARM_START(cached_impulse) impulse_cache;
 typedef struct contact_manager {
     gz_response response;
     gz_constraint constraint;
+    gz_coupling coupling;
     const char *response_name, *parameters, *variables;
     const char *rules; /* Null for a manager that can have none. */
 
@@ -95,6 +107,8 @@ typedef struct contact_manager {
     bool warned_of_penalties;
 
     GZ_ARRAY(active_penalty) active_penalties;
+    GZ_ARRAY(body_penalty) body_penalties;
+    double since, substep; /* Of the coupling's last start. */
     GZ_ARRAY(gz_constraint_row) friction_rows;
     GZ_ARRAY(bilateral_contact) bilaterals, last_bilaterals; /* By pair. */
     numbering numberings[NUMBERINGS];
@@ -124,6 +138,15 @@ static inline bool is_on_body(const gz_model *model) {
     return model->state && model->state->body;
 }
 
+static inline bool moves_body(const gz_world *world, const gz_anchor *anchor) {
+    return anchor->state != GZ_NONE && gz_is_dynamic_body(gz_state_at(world, anchor->state));
+}
+
+static inline gz_constraint_row contact_row(const gz_engine *engine, const gz_touch *touch,
+                                            uint32_t contact, gz_constraint_law law) {
+    return gz_contact_row(engine, touch, contact, law, GZ_ON_QUADS);
+}
+
 /* laws.c */
 const char *law_name(law_kind kind);
 graze_status read_manager_laws(contact_manager *self, const gz_component *manager);
@@ -138,13 +161,6 @@ graze_status follow_changes(contact_manager *self);
 
 /* checkpoint.c */
 void archive_manager(void *instance, gz_archive *chunk);
-
-/* rows.c */
-double rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
-                     const gz_model *b, uint32_t element_b);
-/* Fills in all but the stiffness and the group. */
-gz_constraint_row contact_row(const gz_engine *engine, const gz_touch *touch, uint32_t contact,
-                              gz_constraint_law law);
 
 /* duplicates.c: both fill `kept` with some contacts of the touch. */
 graze_status keep_nearest_of_each_id(contact_manager *self, const gz_touch *touch);
@@ -172,8 +188,8 @@ graze_status measure_penalties(gz_response *response, gz_engine *engine);
 
 /* bodies.c */
 graze_status add_body_penalty(contact_manager *self, gz_constraint_row penalty);
-/* An error if a RigidBody can meet another model under any law but the penalty. */
-graze_status check_bodies(const contact_manager *self);
+gz_coupling penalty_coupling(void);
+void measure_body_penalties(const contact_manager *self);
 
 /* friction.c */
 graze_status find_friction_rows(contact_manager *self);

@@ -14,7 +14,7 @@ double explicit_stiffness(const gz_response *response, const gz_model *a, const 
                              !((a->flags | b->flags) & GZ_MODEL_PLACED) &&
                              !host_of(self, (graze_pair){a->index, b->index}) &&
                              self->pipeline_group == GZ_NONE;
-    return is_explicit ? penalty_stiffness(a, b, rest_distance(self->engine, a, 0, b, 0)) : 0;
+    return is_explicit ? penalty_stiffness(a, b, gz_rest_distance(self->engine, a, 0, b, 0)) : 0;
 }
 
 static uint32_t host_group(const contact_manager *self, graze_pair models) {
@@ -65,7 +65,11 @@ graze_status add_stick_springs(contact_manager *self, const bilateral_contact *h
         for (int side = -1; side <= 1; side += 2) {
             penalty.normal = gz_scale(GZ_MAT3_IDENTITY.row[axis], side);
             penalty.rest = side * (offset + 1e-14 * (1 + fabs(offset)));
-            GZ_NEED(gz_array_push(gz_penalties_of(self->engine), penalty));
+            if (moves_body(world, &penalty.a) || moves_body(world, &penalty.b)) {
+                GZ_TRY(add_body_penalty(self, penalty));
+            } else {
+                GZ_NEED(gz_array_push(gz_penalties_of(self->engine), penalty));
+            }
         }
     }
     return GRAZE_OK;
@@ -104,10 +108,6 @@ graze_status measure_penalties(gz_response *response, gz_engine *engine) {
         gz_vec3 *force = &world->found.forces.items[penalty->contact];
         *force = gz_add_scaled(*force, penalty->normal, -penalty->stiffness * gap);
     }
-    for (size_t i = 0; i < world->pushes.count; i++) {
-        const gz_push *push = &world->pushes.items[i];
-        world->found.forces.items[push->contact] =
-            gz_scale(world->found.contacts.items[push->contact].normal, push->force);
-    }
+    measure_body_penalties(self);
     return GRAZE_OK;
 }

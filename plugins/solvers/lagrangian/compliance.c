@@ -36,6 +36,7 @@ static graze_status claim_slots(problem *self, const gz_component *source,
 }
 
 graze_status find_compliances(problem *self, bool on_velocities, bool built) {
+    static const gz_correction uncoupled;
     gz_engine *engine = self->engine;
     gz_arena *arena = gz_derived_arena(engine);
     const size_t slots = engine->world.deformable_velocities / 3;
@@ -47,9 +48,9 @@ graze_status find_compliances(problem *self, bool on_velocities, bool built) {
     self->projections = projects ? GZ_NEW(arena, gz_mat3, slots) : NULL;
     self->compliances = self->compliances_end = GZ_NEW(arena, compliance_block, count);
     self->compliance_of = GZ_NEW(arena, compliance_block *, slots);
-    self->place_of = GZ_NEW(arena, uint32_t, slots);
-    GZ_NEED(self->compliances && self->compliance_of && self->place_of &&
-            (self->projections || !projects));
+    self->deformable_slots = (uint32_t)slots;
+    self->bodies.correction = &uncoupled;
+    GZ_NEED(self->compliances && self->compliance_of && (self->projections || !projects));
     for (gz_component *at = NULL; (at = next_product(engine, at, GZ_ROLE_CORRECTION));) {
         const gz_correction *correction = at->product;
         gz_correction_factors factors =
@@ -60,18 +61,22 @@ graze_status find_compliances(problem *self, bool on_velocities, bool built) {
     return GRAZE_OK;
 }
 
-/* Several corrections may share an inverse, which is prepared once. */
-graze_status prepare_inverses(problem *self) {
+void reset_inverses(problem *self) {
     for (compliance_block *owner = self->compliances; owner < self->compliances_end; owner++) {
         owner->pushed = false;
         if (owner->correction->inverse) {
             owner->correction->inverse->ready = false;
         }
     }
+}
+
+/* Several corrections may share an inverse, which is prepared once. */
+graze_status prepare_inverses(problem *self, bool only_touched) {
     for (const compliance_block *owner = self->compliances; owner < self->compliances_end;
          owner++) {
         const gz_correction *correction = owner->correction;
-        if (!correction->inverse || correction->inverse->ready || !owner->slot_count) {
+        if (!correction->inverse || correction->inverse->ready ||
+            !(only_touched ? owner->touched_count : owner->slot_count)) {
             continue;
         }
         correction->inverse->ready = true;
@@ -101,11 +106,15 @@ void read_projections(problem *self, double *probe) {
 
 /* A force is what changes momentum. An uncoupled compliance need not be the inverse of the mass, so
  * a unit of impulse stands for the momentum that it really gives. */
-static double newtons_per_impulse(const problem *self, const gz_block_term *terms, size_t count) {
+double newtons_per_impulse(const problem *self, const gz_constraint_block *block) {
+    const gz_block_term *terms = self->terms + block->first_term;
     double sum = 0, weights = 0, fallback = 0;
-    for (size_t i = 0; i < count; i++) {
-        const compliance_block *owner = self->compliance_of[terms[i].slot];
-        if (!owner) {
+    for (size_t i = 0; i < block->term_count; i++) {
+        const compliance_block *owner = compliance_at(self, terms[i].slot);
+        if (owner == &self->bodies) {
+            fallback = fallback > 0 ? fallback : 1;
+        }
+        if (!owner || owner == &self->bodies) {
             continue;
         }
         const gz_correction *correction = owner->correction;
@@ -139,8 +148,8 @@ static void apply_compliance(const compliance_block *owner, double *change, doub
 }
 
 static void add_impulse(problem *self, const gz_block_term *term, gz_vec3 impulse, double *change) {
-    compliance_block *owner = self->compliance_of[term->slot];
-    if (!owner) {
+    compliance_block *owner = compliance_at(self, term->slot);
+    if (!owner || owner == &self->bodies) {
         return;
     }
     if (!owner->pushed) {
@@ -157,7 +166,7 @@ void spread_impulses(problem *self, gz_constraint_set *set, double *change, doub
         if (gz_length_squared(block->impulse) == 0) {
             continue;
         }
-        block->to_newtons = newtons_per_impulse(self, terms, block->term_count);
+        block->to_newtons = newtons_per_impulse(self, block);
         for (size_t i = 0; i < block->term_count; i++) {
             add_impulse(self, &terms[i], block->impulse, change);
         }

@@ -1,4 +1,5 @@
 /* FreeMotionAnimationLoop: move freely, detect, solve the constraints, correct. */
+#include "coupled.h"
 #include "solver.h"
 
 typedef struct free_motion {
@@ -8,9 +9,8 @@ typedef struct free_motion {
 
     const constraint_solver *solver;
     gz_constraint *constraints; /* The components' in document order, then the response's. */
-    gz_constraint_set set;
-    problem problem;
-    double *free_positions, *free_velocity, *change, *spare;
+    coupled_problem coupled;
+    double *free_positions, *free_velocity;
 } free_motion;
 
 static graze_status move_freely(gz_loop *loop, gz_engine *engine) {
@@ -20,13 +20,14 @@ static graze_status move_freely(gz_loop *loop, gz_engine *engine) {
     GZ_TRY(gz_solve_groups(engine, self->free_positions, self->free_velocity, false));
     gz_project_everywhere(engine, self->free_velocity);
     gz_push_to_mapped(engine, self->free_velocity);
-    return prepare_inverses(&self->problem);
+    reset_inverses(&self->coupled.problem);
+    return prepare_inverses(&self->coupled.problem, false);
 }
 
 static void correct_state(const free_motion *self, gz_state *state, double dt) {
-    const compliance_block *owner = self->problem.compliance_of[gz_slot(state, 0)];
+    const compliance_block *owner = self->coupled.problem.compliance_of[gz_slot(state, 0)];
     const double *free_velocity = self->free_velocity + state->offset;
-    const double *change = self->change + state->offset;
+    const double *change = self->coupled.change + state->offset;
     for (size_t i = 0; owner && i < state->size * gz_velocity_width(state); i++) {
         state->v[i] = free_velocity[i] + (owner->pushed ? change[i] * owner->factors.velocity : 0);
     }
@@ -43,28 +44,38 @@ static void correct_state(const free_motion *self, gz_state *state, double dt) {
 static graze_status solve(gz_loop *loop, gz_engine *engine) {
     (void)engine;
     free_motion *self = (free_motion *)loop;
-    gz_constraint_set *set = &self->set;
-    set->blocks.count = set->terms.count = 0;
+    gz_constraint_set *set = &self->coupled.set;
+    set->blocks.count = set->terms.count = self->coupled.coupling.bodies.count = 0;
     GZ_NEED(gz_array_reserve(&set->blocks, 1) && gz_array_reserve(&set->terms, 1));
     for (gz_constraint *each = self->constraints; each; each = each->next) {
         each->first_block = set->blocks.count;
         GZ_TRY(each->add(each, set));
     }
-    if (set->blocks.count) {
-        read_projections(&self->problem, self->spare);
-        GZ_TRY(pose_problem(&self->problem, set,
-                            self->solver->selective ? 0 : self->solver->regularization));
-        GZ_TRY(solve_constraints(self->solver, &self->problem));
-        spread_impulses(&self->problem, set, self->change, self->spare);
+    if (!set->blocks.count) {
+        return GRAZE_OK;
     }
+    GZ_TRY(
+        pose_coupled(&self->coupled, self->solver->selective ? 0 : self->solver->regularization));
+    /* With a RigidBody, the iterations are made within the rigid solver's substeps. */
+    return self->coupled.coupling.bodies.count
+               ? guess_coupled(&self->coupled)
+               : solve_constraints(self->solver, &self->coupled.problem);
+}
+
+static graze_status keep_impulses(free_motion *self) {
+    coupled_problem *coupled = &self->coupled;
+    const gz_constraint_block *blocks = coupled->set.blocks.items;
+    GZ_TRY(coupled->coupling.bodies.count ? conclude_coupled(coupled) : GRAZE_OK);
+    spread_impulses(&coupled->problem, &coupled->set, coupled->change, coupled->spare);
     for (gz_constraint *each = self->constraints; each; each = each->next) {
-        GZ_TRY(each->keep ? each->keep(each, set->blocks.items + each->first_block) : GRAZE_OK);
+        GZ_TRY(each->keep ? each->keep(each, blocks + each->first_block) : GRAZE_OK);
     }
     return GRAZE_OK;
 }
 
 static graze_status correct_motion(gz_loop *loop, gz_engine *engine) {
-    const free_motion *self = (free_motion *)loop;
+    free_motion *self = (free_motion *)loop;
+    GZ_TRY(keep_impulses(self));
     const gz_world *world = &engine->world;
     for (uint32_t i = 0; i < world->states.count; i++) {
         gz_state *state = gz_state_at(world, i);
@@ -81,10 +92,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->loop = (gz_loop){.passes = 1,
                            .solves = 1,
                            .solves_constraints = true,
+                           .coupling = &self->coupled.coupling,
                            .predict = move_freely,
                            .solve = solve,
                            .integrate = correct_motion};
-    self->problem.engine = engine;
+    init_coupled(&self->coupled, engine);
+    self->coupled.coupling.restless = true;
     gz_component *solver = self->solver_link;
     if (!solver) {
         solver = gz_peek(component->node, GZ_ROLE_CONSTRAINT_SOLVER, GZ_AT_OR_BELOW);
@@ -121,8 +134,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     }
     GZ_TRY(gz_remember(engine, self, sizeof *self));
     GZ_NEED((self->free_positions = gz_new_vector(engine)) &&
-            (self->free_velocity = gz_new_vector(engine)) &&
-            (self->change = gz_new_vector(engine)) && (self->spare = gz_new_vector(engine)));
+            (self->free_velocity = gz_new_vector(engine)));
     gz_constraint **tail = &self->constraints;
     for (gz_component *at = NULL; (at = next_product(engine, at, GZ_ROLE_CONSTRAINT));) {
         *tail = at->product;
@@ -130,23 +142,16 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     }
     *tail = engine->response ? engine->response->constraint : NULL;
     const constraint_solver *solver = self->solver;
-    self->set.world = &engine->world;
-    self->set.free_velocity = self->free_velocity;
-    self->set.on_velocities = self->on_velocities;
-    self->set.guess_contacts = solver->guess_contacts && (solver->friction > 0 || !solver->built);
-    self->set.contact_friction = solver->method == LCP ? solver->friction : -1;
+    self->coupled.set.free_velocity = self->free_velocity;
+    self->coupled.set.guess_contacts =
+        solver->guess_contacts && (solver->friction > 0 || !solver->built);
+    self->coupled.set.contact_friction = solver->method == LCP ? solver->friction : -1;
     warn_of_uncorrected_groups(engine);
-    return find_compliances(&self->problem, self->on_velocities, solver->built);
+    return prepare_coupled(&self->coupled, self->on_velocities, solver->built);
 }
 
 static void release(void *instance) {
-    free_motion *self = instance;
-    gz_array_free(&self->set.blocks);
-    gz_array_free(&self->set.terms);
-    for (int row = 0; row < 3; row++) {
-        gz_array_free(&self->set.rows[row]);
-    }
-    free_problem(&self->problem);
+    free_coupled(&((free_motion *)instance)->coupled);
 }
 
 static const graze_attribute attributes[] = {
@@ -167,4 +172,5 @@ GZ_COMPONENT(free_motion_loop, free_motion, "FreeMotionAnimationLoop", "FreeMoti
 
 GRAZE_PLUGIN(&free_motion_loop, &lcp_solver, &gauss_seidel_solver, &unbuilt_solver, &nncg_solver,
              &jacobi_solver, &generic_solver, &uncoupled_correction, &bilateral_constraint,
-             &sliding_constraint, &fixed_constraint, &uniform_constraint, &unilateral_constraint);
+             &sliding_constraint, &fixed_constraint, &uniform_constraint, &unilateral_constraint,
+             &impulse_response_tag);

@@ -16,12 +16,14 @@ void free_problem(problem *self) {
     gz_free(self->responses.memory);
     gz_free(self->panels.memory);
     gz_free(self->vectors.memory);
+    gz_array_free(&self->place_of);
 }
 
 static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) {
     const size_t blocks = set->blocks.count, links = set->terms.count;
     const size_t motion =
         4 * links + RESPONSE_GROUP * (size_t)(self->compliances_end - self->compliances + 1);
+    GZ_NEED(gz_array_reserve(&self->place_of, set->world->velocity_count / 3));
     GZ_NEED(motion < UINT32_MAX && blocks < UINT32_MAX / 3);
     const size_t per_link = sizeof(block_link) + sizeof(gz_four) + sizeof(link_weights) +
                             sizeof(response_column) + 2 * sizeof(gz_keyed) + 3 * sizeof(uint32_t);
@@ -48,12 +50,12 @@ static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) 
 static void place_slots(problem *self, const gz_constraint_set *set) {
     const gz_block_term *terms = set->terms.items, *end = terms + set->terms.count;
     for (const gz_block_term *term = terms; term < end; term++) {
-        self->place_of[term->slot] = GZ_NONE;
+        self->place_of.items[term->slot] = GZ_NONE;
     }
     for (const gz_block_term *term = terms; term < end; term++) {
-        compliance_block *owner = self->compliance_of[term->slot];
-        if (owner && owner->correction->inverse && self->place_of[term->slot] == GZ_NONE) {
-            self->place_of[term->slot] = owner->touched_count++;
+        compliance_block *owner = compliance_at(self, term->slot);
+        if (owner && owner->correction->inverse && self->place_of.items[term->slot] == GZ_NONE) {
+            self->place_of.items[term->slot] = owner->touched_count++;
         }
     }
     uint32_t touched = 0;
@@ -64,8 +66,8 @@ static void place_slots(problem *self, const gz_constraint_set *set) {
         self->motion_count += response_length(owner);
     }
     for (const gz_block_term *term = terms; term < end; term++) {
-        const compliance_block *owner = self->compliance_of[term->slot];
-        uint32_t *place = &self->place_of[term->slot];
+        const compliance_block *owner = compliance_at(self, term->slot);
+        uint32_t *place = &self->place_of.items[term->slot];
         if (owner && owner->correction->inverse) {
             self->touched[owner->first_touched + *place] =
                 term->slot - (uint32_t)(owner->correction->group->first / 3);
@@ -80,7 +82,7 @@ static void place_slots(problem *self, const gz_constraint_set *set) {
 /* What two blocks share if one can disturb the other: an uncoupled slot, or a whole coupled
  * compliance. */
 static uint32_t region_of(const problem *self, const compliance_block *owner, uint32_t slot) {
-    return (owner->correction->inverse ? owner->place : self->place_of[slot]) / 4;
+    return (owner->correction->inverse ? owner->place : self->place_of.items[slot]) / 4;
 }
 
 static void add_link(problem *self, solver_block *at, const gz_block_term *term, uint32_t place) {
@@ -102,7 +104,7 @@ static bool has_column(const problem *self, const solver_block *at, const compli
 /* With the links of all the terms from `term` on that lie in its compliance. */
 static void add_column(problem *self, solver_block *at, const gz_block_term *term,
                        const gz_block_term *end) {
-    const compliance_block *owner = self->compliance_of[term->slot];
+    const compliance_block *owner = compliance_at(self, term->slot);
     response_column *part = &self->columns[self->column_count++];
     *part = (response_column){.block = (uint32_t)(at - self->blocks),
                               .owner = owner,
@@ -110,8 +112,8 @@ static void add_column(problem *self, solver_block *at, const gz_block_term *ter
                               .place = owner->place,
                               .length = response_length(owner)};
     for (; term < end; term++) {
-        if (self->compliance_of[term->slot] == owner) {
-            add_link(self, at, term, owner->place + 3 * self->place_of[term->slot]);
+        if (compliance_at(self, term->slot) == owner) {
+            add_link(self, at, term, owner->place + 3 * self->place_of.items[term->slot]);
             part->link_count++;
         }
     }
@@ -123,18 +125,19 @@ static void add_block(problem *self, solver_block *at, const gz_constraint_block
                       gz_block_term *terms) {
     const gz_block_term *end = terms + block->term_count;
     for (gz_block_term *term = terms; term < end; term++) {
-        const compliance_block *owner = self->compliance_of[term->slot];
-        if (owner && self->projections) {
+        const compliance_block *owner = compliance_at(self, term->slot);
+        at->on_body |= owner == &self->bodies;
+        if (owner && owner != &self->bodies && self->projections) {
             term->rows = gz_mat3_mul(term->rows, self->projections[term->slot]);
         }
         if (owner && !owner->correction->inverse) {
-            add_link(self, at, term, self->place_of[term->slot]);
+            add_link(self, at, term, self->place_of.items[term->slot]);
         }
     }
     at->uncoupled_count = at->link_count;
     for (const gz_block_term *term = terms; term < end && at->link_count < block->term_count;
          term++) {
-        const compliance_block *owner = self->compliance_of[term->slot];
+        const compliance_block *owner = compliance_at(self, term->slot);
         if (owner && owner->correction->inverse && !has_column(self, at, owner)) {
             add_column(self, at, term, end);
         }
@@ -157,7 +160,7 @@ static const uint32_t *schedule_blocks(problem *self, const gz_constraint_set *s
         const gz_block_term *terms = self->terms + set->blocks.items[i].first_term;
         for (int pass = 0; pass < 2; pass++) {
             for (size_t k = 0; k < set->blocks.items[i].term_count; k++) {
-                const compliance_block *owner = self->compliance_of[terms[k].slot];
+                const compliance_block *owner = compliance_at(self, terms[k].slot);
                 uint32_t *level = owner ? &next_level[region_of(self, owner, terms[k].slot)] : NULL;
                 if (level && pass) {
                     *level = levels[i] + 1;
@@ -186,7 +189,7 @@ static void start_block(problem *self, solver_block *at, double regularization) 
     at->law = (uint8_t)at->source->law;
     at->rows = (uint8_t)at->source->rows;
     at->open = at->law != GZ_BILATERAL;
-    at->assembled = false;
+    at->assembled = at->on_body = false;
     at->regularization = (gz_four){0} + regularization;
     self->row_count += at->rows;
 }

@@ -52,6 +52,7 @@ typedef struct solver_block {
     uint8_t law, rows;
     bool weighted;  /* Its links differ only by weights, as those of interpolated points do. */
     bool open;      /* It only pushes, and has no impulse. */
+    bool on_body;   /* It has links with a RigidBody. */
     bool assembled; /* Its links, responses, `delassus` and steps are there. */
 
     gz_four impulse, regularization;
@@ -79,8 +80,12 @@ typedef struct problem {
     gz_engine *engine;
     compliance_block *compliances, *compliances_end;
     compliance_block **compliance_of; /* For each slot, or null. */
-    uint32_t *place_of;               /* For each slot: where it is in `motion`, or GZ_NONE. */
-    gz_mat3 *projections;             /* For each slot; null if nothing is projected. */
+    gz_slots place_of;    /* For each slot, of bodies too: where it is in `motion`, or GZ_NONE. */
+    gz_mat3 *projections; /* For each slot; null if nothing is projected. */
+    /* The slots of bodies follow these. They are uncoupled, and their factor is per newton. */
+    uint32_t deformable_slots;
+    compliance_block bodies;
+    const gz_coupling *coupling;
 
     scratch fixed, schedule, responses, panels;
     size_t responses_used;
@@ -105,6 +110,17 @@ typedef struct problem {
     scratch vectors;     /* For the solver's own use. */
 } problem;
 
+/* Null if nothing moves the slot. */
+static inline compliance_block *compliance_at(const problem *self, uint32_t slot) {
+    return slot < self->deformable_slots ? self->compliance_of[slot]
+                                         : (compliance_block *)&self->bodies;
+}
+
+/* The slot of its state in the world. */
+static inline uint32_t body_in_slot(const problem *self, uint32_t slot) {
+    return (slot - self->deformable_slots) / 2;
+}
+
 /* Aligned, not kept and not zeroed. Null if memory runs out. */
 void *reserve_scratch(scratch *self, size_t size);
 
@@ -112,10 +128,13 @@ void *reserve_scratch(scratch *self, size_t size);
 gz_component *next_product(const gz_engine *engine, gz_component *after, gz_role role);
 /* Once the corrections are prepared: which of them moves which slots. */
 graze_status find_compliances(problem *self, bool on_velocities, bool built);
-/* After the free motion: readies the inverses. */
-graze_status prepare_inverses(problem *self);
+/* After the free motion; then readies all the inverses, or only those that the posed rows touch. */
+void reset_inverses(problem *self);
+graze_status prepare_inverses(problem *self, bool only_touched);
 /* Finds what the projective constraints leave of each slot's motion. `probe` is a vector. */
 void read_projections(problem *self, double *probe);
+/* The mean force over the step, for a unit of the block's impulse. */
+double newtons_per_impulse(const problem *self, const gz_constraint_block *block);
 /* Fills the vector `change` with C Jt impulse in the compliances that it marks as `pushed`, and
  * sets each block's `to_newtons`. `spare` is a vector. */
 void spread_impulses(problem *self, gz_constraint_set *set, double *change, double *spare);

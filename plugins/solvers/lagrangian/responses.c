@@ -151,6 +151,18 @@ static void find_steps(const problem *self, solver_block *at) {
     }
 }
 
+static gz_mat3 slot_compliance(const problem *self, const solver_block *at, uint32_t slot) {
+    const compliance_block *owner = compliance_at(self, slot);
+    if (owner != &self->bodies) {
+        return owner->correction->slot_compliance[slot - owner->first_slot];
+    }
+    const gz_coupled_body *body = gz_coupled(self->coupling, body_in_slot(self, slot));
+    return gz_mat3_scale((slot - self->deformable_slots) % 2
+                             ? body->inverse_inertia
+                             : gz_mat3_scale(GZ_MAT3_IDENTITY, body->inverse_mass),
+                         at->source->to_newtons);
+}
+
 static void fill_links(problem *self, solver_block *at) {
     at->delassus[0] = at->delassus[1] = at->delassus[2] = (gz_four){0};
     for (uint32_t i = 0; i < at->link_count; i++) {
@@ -160,10 +172,9 @@ static void fill_links(problem *self, solver_block *at) {
         for (int axis = 0; axis < 3; axis++) {
             link->jacobian[axis] = to_four(columns.row[axis]);
         }
-        const compliance_block *owner = self->compliance_of[term->slot];
+        const compliance_block *owner = compliance_at(self, term->slot);
         for (int row = 0; row < 3 && i < at->uncoupled_count; row++) {
-            const gz_mat3 compliance =
-                owner->correction->slot_compliance[term->slot - owner->first_slot];
+            const gz_mat3 compliance = slot_compliance(self, at, term->slot);
             const gz_vec3 motion =
                 gz_scale(gz_mat3_apply(compliance, term->rows.row[row]), owner->factors.compliance);
             link->response[row] = to_four(motion);

@@ -47,4 +47,5 @@ graze_status iterate_jacobi(const constraint_solver *solver, problem *posed);
 
 extern const graze_component free_motion_loop, lcp_solver, gauss_seidel_solver, unbuilt_solver,
     nncg_solver, jacobi_solver, generic_solver, uncoupled_correction, bilateral_constraint,
-    sliding_constraint, fixed_constraint, uniform_constraint, unilateral_constraint;
+    sliding_constraint, fixed_constraint, uniform_constraint, unilateral_constraint,
+    impulse_response_tag;

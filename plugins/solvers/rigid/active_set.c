@@ -89,12 +89,18 @@ static bool walk_touches(solver *self, bool spreads) {
     return activated;
 }
 
+static void activate_coupled(solver *self, uint32_t body, double load, bool restless) {
+    (void)load;
+    activate(self, body, restless);
+}
+
 /* Two dormant islands share no constraint, so activity need not spread in the second walk. */
 graze_status list_links(solver *self) {
     const size_t count = self->world->found.touches.count;
     self->whole.contacts = self->world->found.contacts.items;
     self->whole.contact_count = self->world->found.contacts.count;
     GZ_NEED(gz_array_reserve(&self->whole.links, count) && gz_array_reserve(&self->moves, count));
+    visit_coupled(self, activate_coupled);
     if (walk_touches(self, true)) {
         walk_touches(self, false);
     }

@@ -64,7 +64,7 @@ static void drive_range(solver *self, const void *context, size_t first, size_t 
         const uint32_t body = self->now->members.items[i];
         const gz_state *state = state_of(self, body);
         const double substeps = substeps_of(self, self->notes[body].level), share = 1 / substeps;
-        const double span = self->impulses ? pace_of(self, body)->span : self->world->dt;
+        const double span = pace_of(self, body)->span;
         const free_motion free = move_freely(self, state, span);
         float *gain = self->drives[body].gain;
         to_floats(gain, gz_scale(gz_sub(free.velocity, gz_load3(state->v)), share));

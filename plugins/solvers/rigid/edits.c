@@ -50,7 +50,8 @@ static void read_model(solver *self, uint32_t slot) {
     own->friction_root = sqrtf(model->friction);
     own->restitution = model->restitution;
     own->rest_gap = (float)model->contact_distance;
-    own->sensor = model->flags & GZ_MODEL_NO_RESPONSE;
+    own->sensor =
+        (model->flags & GZ_MODEL_NO_RESPONSE) || !self->impulses || gz_is_deformable(model);
     own->kind = (uint8_t)model->kind;
     own->convex = model->shapes && (model->flags & GZ_MODEL_PLACED);
     own->curvature = own->convex ? (float)curvature_of(model->shapes) : 0;

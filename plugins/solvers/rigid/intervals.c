@@ -178,11 +178,19 @@ graze_status list_fresh_links(solver *self) {
     return GRAZE_OK;
 }
 
+static void mark_coupled(solver *self, uint32_t body, double load, bool restless) {
+    (void)restless;
+    body_notes *notes = &self->notes[body];
+    notes->solved |= notes->divided;
+    notes->pressed |= load > 0;
+}
+
 void mark_constrained(solver *self) {
     for (size_t i = 0; i < self->part.moving.count; i++) {
         body_notes *notes = &self->notes[self->part.moving.items[i]];
         notes->solved = notes->pressed = false;
     }
+    visit_coupled(self, mark_coupled);
     for (size_t i = 0; i < self->part.links.count; i++) {
         const touch_link *link = &self->part.links.items[i];
         for (int end = 0; end < 2 && link->manifolds; end++) {

@@ -41,6 +41,24 @@ static inline void join(solver *self, uint32_t a, uint32_t b, uint32_t flags) {
     }
 }
 
+/* A load on a body that something else holds too is like a heavy body on a light one. Its rows are
+ * solved to convergence in each pass, so it may be this many times heavier. */
+static void weigh_coupled(solver *self, uint32_t body, double load, bool restless) {
+    (void)restless;
+    const float leeway = 4;
+    island_node *node = &self->islands[body];
+    if (self->notes[body].solved && load > 0) {
+        node->heaviest = fmaxf(node->heaviest, (float)load / leeway);
+        node->lightest = self->notes[body].mass;
+    }
+}
+
+static void join_coupled(solver *self, uint32_t body, double load, bool restless) {
+    (void)restless;
+    self->notes[body].pressed |= load > 0;
+    join(self, first_coupled(self), body, LINK_A_ON_TOP | LINK_B_ON_TOP);
+}
+
 /* A parent always has the lower index, so one pass upwards reaches every root. */
 static void gather_at_roots(solver *self) {
     for (uint32_t i = 0; i < self->active_count; i++) {
@@ -51,7 +69,8 @@ static void gather_at_roots(solver *self) {
         }
         node->parent = self->islands[node->parent].parent;
         island_node *root = &self->islands[node->parent];
-        root->restless |= !self->sleep || notes->rest_time < (float)self->sleep_time;
+        root->restless |=
+            !self->sleep || !self->impulses || notes->rest_time < (float)self->sleep_time;
         root->heaviest = node->heaviest > root->heaviest ? node->heaviest : root->heaviest;
         root->lightest = node->lightest < root->lightest ? node->lightest : root->lightest;
     }
@@ -105,6 +124,8 @@ graze_status form_islands(solver *self) {
             join(self, link->a, link->b, link->flags);
         }
     }
+    visit_coupled(self, weigh_coupled);
+    visit_coupled(self, join_coupled);
     gather_at_roots(self);
     GZ_NEED(gz_array_reserve(&self->whole.moving, self->active_count));
     self->whole.moving.count = self->paces.count = 0;

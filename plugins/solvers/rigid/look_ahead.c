@@ -107,7 +107,7 @@ void predict_bodies(solver *self) {
 bool outran(const solver *self, uint32_t body, double look_ahead, double way) {
     const bool small = pace_of(self, body)->bodies <= SMALL_ISLAND;
     const double slack = (small ? least_slack : most_slack) * self->notes[body].thickness;
-    return self->stage.continuous && way > look_ahead + slack && isfinite(way);
+    return self->impulses && self->stage.continuous && way > look_ahead + slack && isfinite(way);
 }
 
 static double solved_way(const solver *self, uint32_t body) {

@@ -62,7 +62,7 @@ typedef struct collider {
     float rocking;        /* The lever of its weight, for each radian that it tilts on them. */
     int32_t changes;      /* As of a body. */
     uint8_t kind;         /* A gz_shape_kind. */
-    bool sensor;          /* It takes no response. */
+    bool sensor;          /* Its contacts are not this solver's, or take no response. */
     bool convex;          /* One solid. */
     bool traction;        /* It has rolling or spinning friction, or a moving surface. */
     bool removed;         /* Since the last step. The slot may be in use again. */

@@ -17,6 +17,7 @@ static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
 static graze_status form_whole_step(solver *self) {
     self->attempts++;
     self->saved.count = self->stage.met_touches.count = 0;
+    list_couplings(self);
     GZ_TRY(list_links(self));
     GZ_TRY(list_active_bodies(self));
     GZ_TRY(recall_forces(self));
@@ -59,10 +60,6 @@ static graze_status solve(gz_rigid_solver *stage, gz_engine *engine, gz_detectio
         return GRAZE_OK;
     }
     self->any_active = true; /* Also for the next attempt, and for `integrate`. */
-    if (!self->impulses) {
-        GZ_TRY(list_active_bodies(self));
-        return solve_pushes(self);
-    }
     GZ_TRY(solve_interval(self));
     if (self->now == &self->part) {
         return end_interval(self, needed);
@@ -206,4 +203,4 @@ GZ_COMPONENT(rigid_solver, solver, "RigidSolver", NULL, "Moves every RigidBody."
              .changeable =
                  "substeps maxSubsteps sleep sleepSpeed sleepTime continuous restitutionThreshold");
 
-GRAZE_PLUGIN(&impulse_response, &rigid_solver);
+GRAZE_PLUGIN(&rigid_solver);

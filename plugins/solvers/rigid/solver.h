@@ -98,6 +98,9 @@ typedef struct solver {
     index_list unfinished;           /* The paces of `part`. */
     GZ_ARRAY(gz_vec3) summed_forces; /* Like the world's contacts; set for the candidates'. */
 
+    gz_coupling *couplings[2]; /* The loop's and the response's, if they have bodies. */
+    uint32_t coupling_count;
+
     /* Scratch. */
     GZ_ARRAY(link_demand) demands; /* By link. */
     index_list next_ground_link;   /* By link: the same model's next, or GZ_NONE. */
@@ -109,9 +112,6 @@ typedef struct solver {
 typedef void range_job(solver *self, const void *context, size_t first, size_t end);
 void for_ranges(solver *self, size_t first, size_t end, size_t grain, range_job *job,
                 const void *context);
-
-/* impulse_response.c */
-extern const graze_component impulse_response;
 
 /* edits.c: in each epoch; then before the next step or checkpoint, when the masses are known. */
 graze_status note_edits(solver *self);
@@ -183,8 +183,13 @@ bool may_try_again(solver *self, uint32_t body);
 void keep_interval_forces(solver *self);
 void store_forces(solver *self);
 
-/* springs.c: in place of all the stages on contacts, under another response. */
-graze_status solve_pushes(solver *self);
+/* couplings.c: lists them at each try at the step; then their passes, at their island's level. */
+void list_couplings(solver *self);
+typedef void coupled_visitor(solver *self, uint32_t body, double load, bool restless);
+void visit_coupled(solver *self, coupled_visitor *visit);
+bool is_coupled_level(const solver *self, uint32_t level);
+void start_couplings(solver *self, uint32_t level);
+void solve_couplings(solver *self, bool ends_substep);
 
 /* bodies.c: moves a state to the end of its interval; then those of the undivided islands. */
 void move_body(const solver *self, uint32_t body, double seconds);
@@ -198,6 +203,10 @@ static inline uint32_t body_of(const gz_state *state) {
 
 static inline gz_state *state_of(const solver *self, uint32_t body) {
     return gz_state_at(self->world, body - 1);
+}
+
+static inline uint32_t first_coupled(const solver *self) {
+    return self->couplings[0]->bodies.items[0].state + 1;
 }
 
 static inline bool is_dynamic(const solver *self, uint32_t body) {
@@ -217,7 +226,7 @@ static inline void wake(solver *self, uint32_t body) {
 }
 
 static inline uint32_t substeps_of(const solver *self, uint32_t level) {
-    return !self->impulses ? 1 : (uint32_t)self->substeps << (level == ITERATED_LEVEL ? 0 : level);
+    return (uint32_t)self->substeps << (level == ITERATED_LEVEL ? 0 : level);
 }
 
 static inline uint32_t dynamic_end(const solver *self, const touch_link *link) {

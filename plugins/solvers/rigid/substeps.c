@@ -75,18 +75,28 @@ static void run_level(solver *self, uint32_t level) {
     const graze_simd simd = self->engine->runtime.simd;
     const size_t first = own->first_member, end = own->member_end, grain = 4 * BODY_GRAIN;
     const int iterations = level == ITERATED_LEVEL ? ITERATIONS : 1;
+    const bool coupled = is_coupled_level(self, level);
     place_kinematic(self, 0);
     for (uint32_t i = 0; i < substeps_of(self, level); i++) {
         for_ranges(self, first, end, grain, i ? accelerate_again : accelerate_first, members);
         if (i == 0) {
             for_colours(self, own, GZ_KERNEL_FOR(simd, start_blocks), (substep){false});
+            if (coupled) {
+                start_couplings(self, level);
+            }
         }
         for (int k = 1; k <= iterations; k++) {
+            if (coupled) {
+                solve_couplings(self, false);
+            }
             for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), (substep){false});
         }
         for_ranges(self, first, end, grain, move_members, members);
         place_kinematic(self, (float)(i + 1));
         for (int k = 1; k <= iterations; k++) {
+            if (coupled) {
+                solve_couplings(self, k == iterations);
+            }
             for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks), (substep){k == iterations});
         }
     }

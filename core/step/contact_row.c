@@ -1,5 +1,6 @@
-/* From a detected contact to a row, anchored on the elements that its points lie on. */
-#include "manager.h"
+#include "step/contact_row.h"
+
+#include "dynamics/penalty.h"
 
 static gz_anchor anchor_on_edge(const gz_model *model, uint32_t edge, gz_vec3 point) {
     const uint32_t *ends = model->mesh->corners + 2 * (size_t)edge;
@@ -28,12 +29,13 @@ static void plane_coordinates(const gz_state *state, uint32_t origin, uint32_t f
     }
 }
 
-static gz_anchor anchor_on_face(const gz_model *model, uint32_t face, gz_vec3 point) {
+static gz_anchor anchor_on_face(const gz_model *model, uint32_t face, gz_vec3 point,
+                                gz_face_anchors faces) {
     const gz_topology *topology = model->mesh->topology;
     const size_t quads = topology ? topology->mesh.quads.count / 4 : 0;
     const size_t triangles = model->element_count - 2 * quads;
     double uv[2];
-    if (!topology || face < triangles) {
+    if (!topology || face < triangles || faces == GZ_ON_TRIANGLES) {
         const uint32_t *c = model->mesh->corners + 3 * (size_t)face;
         plane_coordinates(model->state, c[0], c[1], c[2], point, uv);
         return (gz_anchor){model->state->index,
@@ -50,7 +52,8 @@ static gz_anchor anchor_on_face(const gz_model *model, uint32_t face, gz_vec3 po
                        .weights = {(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v}};
 }
 
-static gz_anchor anchor_at(const gz_model *model, uint32_t element, gz_vec3 point) {
+static gz_anchor anchor_at(const gz_model *model, uint32_t element, gz_vec3 point,
+                           gz_face_anchors faces) {
     const gz_state *state = model->state;
     if (!state) {
         return (gz_anchor){GZ_NONE, 1, .weights = {point.x, point.y, point.z}};
@@ -63,7 +66,7 @@ static gz_anchor anchor_at(const gz_model *model, uint32_t element, gz_vec3 poin
     if (model->kind == GZ_LINE || model->kind == GZ_CAPSULE) {
         return anchor_on_edge(model, element, point);
     }
-    return model->kind == GZ_TRIANGLE ? anchor_on_face(model, element, point)
+    return model->kind == GZ_TRIANGLE ? anchor_on_face(model, element, point, faces)
                                       : gz_anchor_on(state, element);
 }
 
@@ -73,24 +76,31 @@ static double anchor_depth(const gz_model *model, uint32_t element) {
     return on_points && model->shapes ? model->shapes[element].size.x : 0;
 }
 
-double rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
-                     const gz_model *b, uint32_t element_b) {
+double gz_rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
+                        const gz_model *b, uint32_t element_b) {
     return engine->intersection->contact_distance + a->contact_distance + b->contact_distance +
            anchor_depth(a, element_a) + anchor_depth(b, element_b);
 }
 
-gz_constraint_row contact_row(const gz_engine *engine, const gz_touch *touch, uint32_t contact,
-                              gz_constraint_law law) {
+gz_constraint_row gz_contact_row(const gz_engine *engine, const gz_touch *touch, uint32_t contact,
+                                 gz_constraint_law law, gz_face_anchors faces) {
     const gz_world *world = &engine->world;
     const gz_model *a = gz_model_at(world, touch->a), *b = gz_model_at(world, touch->b);
     const gz_contact *found = &world->found.contacts.items[contact];
-    return (gz_constraint_row){.a = anchor_at(a, found->element_a, found->on_a),
-                               .b = anchor_at(b, found->element_b, found->on_b),
-                               .normal = found->normal,
-                               .rest =
-                                   rest_distance(engine, a, found->element_a, b, found->element_b),
-                               .contact = contact,
-                               .models = {touch->a, touch->b},
-                               .id = found->id,
-                               .law = law};
+    return (gz_constraint_row){
+        .a = anchor_at(a, found->element_a, found->on_a, faces),
+        .b = anchor_at(b, found->element_b, found->on_b, faces),
+        .normal = found->normal,
+        .rest = gz_rest_distance(engine, a, found->element_a, b, found->element_b),
+        .contact = contact,
+        .models = {touch->a, touch->b},
+        .id = found->id,
+        .law = law};
+}
+
+gz_mat3 gz_contact_axes(gz_vec3 normal) {
+    const gz_vec3 n = normal, across = gz_cross(n, gz_v3(n.z, n.x, n.y));
+    const double length = gz_length(across);
+    const gz_vec3 s = length > 1e-6 ? gz_scale(across, 1 / length) : gz_perpendicular(n);
+    return (gz_mat3){{n, gz_cross(s, n), s}};
 }
