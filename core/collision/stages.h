@@ -8,7 +8,14 @@
 typedef struct gz_pipeline_settings {
     bool continuous; /* Deforming meshes end each step without crossing. */
     int32_t depth;
+    /* The cloth solver's, or null: whether it keeps this model from everything else. */
+    bool (*is_swept)(const gz_model *model);
 } gz_pipeline_settings;
+
+static inline bool gz_is_swept(const gz_engine *engine, const gz_model *model) {
+    const gz_pipeline_settings *settings = engine->pipeline->product;
+    return settings->is_swept && settings->is_swept(model);
+}
 
 typedef enum gz_pair_order {
     GZ_NO_TEST,

@@ -21,8 +21,10 @@ typedef struct gz_object_kind {
     bool warned_with[MOST_KINDS];
 } object_kind;
 
-static uint64_t sort_bit(const gz_model *model) {
-    const unsigned carrier = model->flags & GZ_MODEL_PLACED ? 2 : model->state->kind == GZ_RIGID3;
+static uint64_t sort_bit(const gz_engine *engine, const gz_model *model) {
+    const unsigned carrier = model->flags & GZ_MODEL_PLACED ? 2
+                             : gz_is_swept(engine, model)   ? 3
+                                                            : model->state->kind == GZ_RIGID3;
     return (uint64_t)1 << (carrier * GZ_SHAPE_KINDS + model->kind);
 }
 
@@ -38,16 +40,17 @@ static bool find_untested(const gz_engine *engine, object a, object b, const gz_
     pair[0] = NULL;
     for (uint32_t i = a.first.index; i < a.end; i++) {
         const gz_model *one = gz_model_at(&engine->world, i);
-        if (!one->element_count || (seen_in_a & sort_bit(one))) {
+        if (!one->element_count || (seen_in_a & sort_bit(engine, one))) {
             continue;
         }
-        seen_in_a |= one->flags & GZ_MODEL_ACTIVE ? sort_bit(one) : 0;
+        seen_in_a |= one->flags & GZ_MODEL_ACTIVE ? sort_bit(engine, one) : 0;
         for (uint32_t j = b.first.index; j < b.end; j++) {
             const gz_model *other = gz_model_at(&engine->world, j);
             if (gz_judge_pair(one, other) == GZ_PAIR_KEPT) {
                 pair[0] = i < j ? one : other;
                 pair[1] = i < j ? other : one;
-                if (method->order(method, pair[0], pair[1]) != GZ_NO_TEST) {
+                if (method->order(method, pair[0], pair[1]) != GZ_NO_TEST ||
+                    gz_is_swept(engine, one) || gz_is_swept(engine, other)) {
                     return false;
                 }
             }
@@ -83,7 +86,7 @@ static graze_status note_object(gz_object_kinds *kinds, const gz_engine *engine,
     for (uint32_t i = added.first.index; i < added.end; i++) {
         const gz_model *model = gz_model_at(&engine->world, i);
         if ((model->flags & GZ_MODEL_ACTIVE) && model->element_count) {
-            sorts |= sort_bit(model);
+            sorts |= sort_bit(engine, model);
             simulated |= (model->flags & GZ_MODEL_SIMULATED) != 0;
         }
     }

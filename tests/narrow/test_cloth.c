@@ -1,8 +1,10 @@
 /* A continuous pipeline: crossings are counted by brute force after every step. */
-#include "support/testing.h"
+#include "support/contact_scenes.h"
 
 #include "geometry/convex/distance.h"
 #include "geometry/mesh/crossing.h"
+
+#include <string.h>
 
 #define SOLVERS                                                                                    \
     "<EulerImplicitSolver rayleighMass='0.1'/>"                                                    \
@@ -205,6 +207,49 @@ static void friction_holds_a_sheet_on_a_slope(void **unused) {
     }
 }
 
+/* Gravity is 20 degrees off the vertical, and a friction of 0.364 would just hold. */
+static const char *two_layers(double friction) {
+    const char *shape = "<TriangleCollisionModel contactFriction='%g'/>";
+    return format_text("<Node dt='0.01' gravity='3.42 -9.397 0'><CollisionPipeline continuous='1'/>"
+                       "<Node><PlaneCollisionModel contactFriction='1'/></Node>%s"
+                       "<Node name='upper'>" SOLVERS
+                       "<RegularGridTopology n='7 1 7' min='-0.4 0.012 -0.4' max='0.3 0.012 0.3'/>"
+                       "<MechanicalObject/><UniformMass totalMass='2'/>"
+                       "<MeshSpringForceField linesStiffness='20'/>%s</Node></Node>",
+                       sheet("lower", 0.005, format_text(shape, 1.0)),
+                       format_text(shape, friction * friction));
+}
+
+static void cloth_on_cloth_holds_within_its_friction_and_reports_its_forces(void **unused) {
+    (void)unused;
+    for (int rough = 0; rough < 2; rough++) {
+        trial *self = load_scene(two_layers(rough ? 0.5 : 0.3));
+        step_scene(self, 30);
+        const double *middle = &state_in(self, "/upper")->x[3 * 24], before = *middle;
+        step_scene(self, 50);
+        assert_string_equal(self->messages, "");
+        assert_true(rough ? fabs(*middle - before) < 1e-4 : *middle - before > 0.1);
+        const gz_vec3 held = {rough ? -3.42 : -0.3 * 9.397, 9.397, 0};
+        assert_vec3_near(contact_force_on(self, "/upper"), gz_scale(held, 2), 0.4);
+        assert_vec3_near(contact_force_on(self, "/lower"), gz_v3(-3.42, 9.397, 0), 0.2);
+        close_trial(self);
+    }
+    assert_resumes(two_layers(0.3), 10, 20);
+}
+
+static void only_a_sheet_that_is_not_swept_is_said_to_pass_through(void **unused) {
+    (void)unused;
+    const char *mesh = "<Node><TriangleCollisionModel position='-5 0 -5  -5 0 9  9 0 -5' "
+                       "triangles='0 1 2'/></Node>";
+    for (int continuous = 0; continuous < 2; continuous++) {
+        trial *self = load_scene(scene(continuous, mesh, plain_sheet("cloth", 0.1)));
+        step_scene(self, 20);
+        assert_int_equal(strstr(self->messages, "pass through") == NULL, continuous);
+        assert_int_equal(highest(state_in(self, "/cloth")) > 0, continuous);
+        close_trial(self);
+    }
+}
+
 static void a_sheet_that_cannot_give_way_is_reported(void **unused) {
     (void)unused;
     const char *ram = "<Node name='ram'>"
@@ -241,6 +286,8 @@ int main(void) {
         cmocka_unit_test(a_pinned_sheet_catches_a_fast_body),
         cmocka_unit_test(a_moving_obstacle_carries_a_mapped_sheet),
         cmocka_unit_test(friction_holds_a_sheet_on_a_slope),
+        cmocka_unit_test(cloth_on_cloth_holds_within_its_friction_and_reports_its_forces),
+        cmocka_unit_test(only_a_sheet_that_is_not_swept_is_said_to_pass_through),
         cmocka_unit_test(a_sheet_that_cannot_give_way_is_reported),
         cmocka_unit_test(a_scene_without_cloth_is_told_so),
         cmocka_unit_test(a_draping_sheet_has_the_same_bits_everywhere),

@@ -16,7 +16,7 @@ typedef struct pin {
 
 static const pin pins[] = {
     {"ball-pit.scn", "a03b80fc51d7131a"},        {"balls-on-mattress.scn", "3f9e05f400e05473"},
-    {"bullet-and-wall.scn", "9374483e2b2db150"}, {"cloth-on-sphere.scn", "da89edc084ff9084"},
+    {"bullet-and-wall.scn", "9374483e2b2db150"}, {"cloth-on-sphere.scn", "2e0d7b7bdccaa9d3"},
     {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "a51ebfd98b065936"},
     {"hopper.scn", "5d4f47bb7e98fce6"},          {"jellies.scn", "f26b2a9ce80ae846"},
     {"jelly-on-slope.scn", "76a47eee8255500f"},  {"many-spheres.scn", "c9e715909a8cd4ab"},

@@ -14,7 +14,8 @@ bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b) 
 }
 
 bool gz_can_meet(const gz_engine *engine, const gz_model *a, const gz_model *b) {
-    return gz_judge_pair(a, b) == GZ_PAIR_KEPT && gz_has_test(engine, a, b);
+    return gz_judge_pair(a, b) == GZ_PAIR_KEPT &&
+           (gz_has_test(engine, a, b) || gz_is_swept(engine, a) || gz_is_swept(engine, b));
 }
 
 typedef struct element_search {

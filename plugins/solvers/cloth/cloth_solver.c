@@ -2,7 +2,7 @@
  * Cloth Animation": every point goes straight from its old place to its new one, and the new ones
  * are corrected until no path meets another. Impulses come first, and zones where they fail. */
 #include "dynamics/mechanics.h"
-#include "impulses.h"
+#include "report.h"
 #include "step/stages.h"
 #include "zones.h"
 
@@ -24,6 +24,7 @@ typedef struct cloth_solver {
     particle_set particles;
     impact_finder finder;
     impulse_solver impulses;
+    impulse_report report;
     zone *zones;
     bool in_zones; /* For the rest of this step. */
 } cloth_solver;
@@ -55,14 +56,18 @@ static graze_status begin(gz_cloth_solver *stage, gz_engine *engine) {
     return GRAZE_OK;
 }
 
-/* A pair that ends nearer than this share of its clearance is an impact too. Later
- * rounds ask for less, so that they come to an end. */
+/* A pair that ends nearer than this share of its clearance is an impact too. The first round
+ * takes in the layers that rest on each other and fall together, as they must bear their share once
+ * the lowest is stopped. Later rounds ask for less, so that they come to an end. */
 static double closeness_in(const cloth_solver *self, int round) {
-    return round == 0 ? 1 : self->in_zones ? 0 : 0.25;
+    return round == 0 ? 1.25 : self->in_zones ? 0 : 0.25;
 }
 
 static bool impulses_have_failed(const cloth_solver *self, int round) {
-    const size_t impacts = self->impulses.rows.count + self->finder.found.count;
+    size_t impacts = self->finder.found.count;
+    for (size_t i = 0; i < self->impulses.rows.count; i++) {
+        impacts += self->impulses.rows.items[i].hit.shortfall > 0;
+    }
     const size_t vertices = self->paths.features[CLOTH][VERTICES].count +
                             (size_t)self->paths.features[OTHERS][VERTICES].count;
     return round >= IMPULSE_ROUNDS || (round > 0 && impacts > IMPACTS_PER_VERTEX * vertices);
@@ -72,7 +77,6 @@ static graze_status correct(cloth_solver *self, int round, bool *moved) {
     const impact_list *impacts = &self->finder.found;
     if (round == 0) {
         particles_read_ends(&self->particles, self->engine);
-        impulses_reset(&self->impulses);
     }
     if (!self->in_zones && impulses_have_failed(self, round)) {
         self->in_zones = true;
@@ -103,6 +107,7 @@ static void warn_of_crossing(cloth_solver *self) {
 
 static graze_status untangle(gz_cloth_solver *stage, gz_engine *engine) {
     cloth_solver *self = (cloth_solver *)stage;
+    impulses_reset(&self->impulses);
     if (!self->paths.vertex_count) {
         return GRAZE_OK;
     }
@@ -129,10 +134,17 @@ static graze_status untangle(gz_cloth_solver *stage, gz_engine *engine) {
     return GRAZE_OK;
 }
 
+static graze_status measure(gz_cloth_solver *stage, gz_engine *engine) {
+    cloth_solver *self = (cloth_solver *)stage;
+    return self->impulses.rows.count
+               ? report_impulses(&self->report, &self->impulses, &self->paths, &engine->world)
+               : GRAZE_OK;
+}
+
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     cloth_solver *self = instance;
     const gz_world *world = &engine->world;
-    const gz_pipeline_settings *settings = engine->pipeline ? engine->pipeline->product : NULL;
+    gz_pipeline_settings *settings = engine->pipeline ? engine->pipeline->product : NULL;
     if (!settings || !settings->continuous) {
         return component->implied
                    ? GRAZE_OK
@@ -144,7 +156,8 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
             "\"continuous\" has no effect, as no TriangleCollisionModel deforms" GZ_HINT
             "it serves triangles whose points a solver moves; a RigidBody is continuous already");
     }
-    self->stage = (gz_cloth_solver){begin, untangle};
+    self->stage = (gz_cloth_solver){begin, untangle, measure};
+    settings->is_swept = is_cloth;
     self->engine = engine;
     self->stale = true;
     engine->cloth_solver = &self->stage;
@@ -162,6 +175,7 @@ static void release(void *instance) {
     cloth_solver *self = instance;
     free_tables(self);
     impulses_free(&self->impulses);
+    report_free(&self->report);
     gz_array_free(&self->perimeters);
 }
 

@@ -116,6 +116,8 @@ static bool test_pairs(void *context, const gz_element_pair *pairs, size_t count
         }
         const uint64_t kind = (uint64_t)(self->kinds - pairings);
         found.key = (kind << FEATURE_BITS | next->features.a) << FEATURE_BITS | next->features.b;
+        found.element[0] = self->a->elements.items[next->features.a];
+        found.element[1] = self->b->elements.items[next->features.b];
         found.friction = self->friction;
         if (!gz_array_push(self->found, found)) {
             return false;
@@ -153,7 +155,7 @@ static bool search_pairing(const impact_finder *self, const pairing *kinds, uint
     }
     const gz_tree_search search = {.a = &state.a->tree,
                                    .b = state.a == state.b ? NULL : &state.b->tree,
-                                   .reach = paths->widest_clearance,
+                                   .reach = widened(&state.terms, paths->widest_clearance),
                                    .slice = slice,
                                    .slices = self->threads,
                                    .visit = test_pairs,

@@ -12,6 +12,8 @@ typedef struct impact {
     double shortfall; /* by this much. */
     gz_vec3 slip;     /* How the offset changes over the step. */
     double friction;
+    double gap;          /* That the shortfall would leave. */
+    uint32_t element[2]; /* Of each feature, one of its model's that it belongs to. */
 } impact;
 
 typedef GZ_ARRAY(impact) impact_list;
@@ -22,7 +24,8 @@ typedef struct impact_terms {
     double closeness; /* Features that end within this share of their clearance count too. */
 } impact_terms;
 
-/* Each takes `found` with its vertices, and fills in its weights, normal, shortfall and slip. */
+/* Each takes `found` with its vertices, and fills in its weights, normal, shortfall, slip and gap.
+ */
 
 /* A vertex, then a triangle. */
 bool vertex_face_impact(const impact_terms *terms, impact *found);
@@ -37,6 +40,11 @@ void nearest_on_triangle(gz_vec3 point, const gz_vec3 corners[3], double weights
 /* The gap to aim for. Features that start too near are parted gently, over several steps. */
 static inline double wanted_gap(const impact_terms *terms, double starting_gap) {
     return gz_min(terms->clearance, starting_gap + terms->clearance / 4);
+}
+
+/* Features that stay further apart than this, for that gap, are no impact. */
+static inline double widened(const impact_terms *terms, double gap) {
+    return gap * gz_max(terms->closeness, 1);
 }
 
 static inline gz_vec3 weighted_sum(const gz_vec3 *points, const double *weights, int count) {

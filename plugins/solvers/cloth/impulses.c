@@ -2,8 +2,12 @@
 #include "impulses.h"
 
 enum {
-    ITERATIONS = 8
+    FIRST_ITERATIONS = 96,
+    LATER_ITERATIONS = 8,
 };
+
+/* Iterations end when no row changes by more than this share of the first one's largest change. */
+static const double converged = 1e-3;
 
 /* An impact whose weights on movable particles square to less than this would fling them away. */
 #define LEAST_LEVERAGE 1e-4
@@ -55,7 +59,7 @@ static bool weigh_row(const impulse_solver *self, const particle *all, impulse_r
 static graze_status add_row(impulse_solver *self, const particle_set *particles,
                             const impact *hit) {
     impulse_row row = {
-        .first = self->terms.count, .normal = hit->normal, .friction = hit->friction};
+        .first = self->terms.count, .normal = hit->normal, .friction = hit->friction, .hit = *hit};
     for (int k = 0; k < 4; k++) {
         const size_t *range = particles->first + hit->vertex[k];
         for (size_t i = range[0]; i < range[1] && hit->weight[k] != 0; i++) {
@@ -82,13 +86,14 @@ static gz_vec3 next_friction(const impulse_row *row, gz_vec3 shift) {
     return size > limit ? gz_scale(friction_impulse, limit / size) : friction_impulse;
 }
 
-static void relax(const impulse_solver *self, particle *all, impulse_row *row) {
+/* Returns the square of the change in the row's offset, roughly. */
+static double relax(const impulse_solver *self, particle *all, impulse_row *row) {
     const gz_vec3 shift = shift_of(self, all, row);
     const double before = row->normal_impulse;
     row->normal_impulse =
         gz_max(0, before + (row->needed - gz_dot(shift, row->normal)) / row->normal_compliance);
     if (before == 0 && row->normal_impulse == 0) {
-        return;
+        return 0;
     }
     gz_vec3 change = gz_scale(row->normal, row->normal_impulse - before);
     if (row->friction > 0) {
@@ -102,16 +107,24 @@ static void relax(const impulse_solver *self, particle *all, impulse_row *row) {
         moved->shift =
             gz_add_scaled(moved->shift, gz_mul_each(moved->inverse_mass, change), term.weight);
     }
+    return gz_length_squared(change) * row->tangent_compliance * row->tangent_compliance;
 }
 
 graze_status impulses_solve(impulse_solver *self, particle_set *particles,
                             const impact_list *impacts) {
+    const int iterations = self->rows.count ? LATER_ITERATIONS : FIRST_ITERATIONS;
     for (size_t i = 0; i < impacts->count; i++) {
         GZ_TRY(add_row(self, particles, &impacts->items[i]));
     }
-    for (int pass = 0; pass < ITERATIONS; pass++) {
+    double first = 0;
+    for (int pass = 0; pass < iterations; pass++) {
+        double largest = 0;
         for (size_t i = 0; i < self->rows.count; i++) {
-            relax(self, particles->all.items, &self->rows.items[i]);
+            largest = gz_max(largest, relax(self, particles->all.items, &self->rows.items[i]));
+        }
+        first = pass ? first : largest;
+        if (largest <= converged * converged * first) {
+            break;
         }
     }
     return GRAZE_OK;

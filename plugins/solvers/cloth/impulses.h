@@ -12,6 +12,7 @@ typedef struct impulse_row {
     double normal_compliance, tangent_compliance, friction;
     double normal_impulse;
     gz_vec3 friction_impulse;
+    impact hit;
 } impulse_row;
 
 typedef struct impulse_solver {
@@ -20,7 +21,8 @@ typedef struct impulse_solver {
 } impulse_solver;
 
 void impulses_reset(impulse_solver *self);
-/* Adds the impacts to those since the reset, and improves the shifts. */
+/* Adds the impacts to those since the reset, and improves the shifts. Friction holds only if the
+ * first of a step's calls gets close to the solution, so that one may take longer. */
 graze_status impulses_solve(impulse_solver *self, particle_set *particles,
                             const impact_list *impacts);
 void impulses_free(impulse_solver *self);

@@ -116,13 +116,15 @@ static bool find_impact(const impact_terms *terms, impact *found, int first_size
         path.start[k] = terms->paths->start[found->vertex[k]];
         path.end[k] = terms->paths->end[found->vertex[k]];
     }
-    if (stay_apart(&path, weighted_sum(path.start, centres[first_size - 1], 4), terms->clearance)) {
+    if (stay_apart(&path, weighted_sum(path.start, centres[first_size - 1], 4),
+                   widened(terms, terms->clearance))) {
         return false;
     }
     gz_vec3 at[4];
     const gz_vec3 at_start = offset_at(&path, 0, found->weight, at);
     const double starting_gap = gz_length(at_start), gap = wanted_gap(terms, starting_gap);
-    if (!(starting_gap > TOUCHING * terms->clearance) || stay_apart(&path, at_start, gap)) {
+    if (!(starting_gap > TOUCHING * terms->clearance) ||
+        stay_apart(&path, at_start, widened(terms, gap))) {
         return false;
     }
     double time;
@@ -137,6 +139,7 @@ static bool find_impact(const impact_terms *terms, impact *found, int first_size
         found->normal = gz_unit_or(at_end, gz_scale(at_start, 1 / starting_gap));
     }
     found->shortfall = gap - gz_dot(found->normal, weighted_sum(path.end, found->weight, 4));
+    found->gap = gap;
     found->slip = slip_of(&path, found->weight);
     return true;
 }

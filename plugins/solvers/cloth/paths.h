@@ -24,6 +24,7 @@ typedef enum feature_kind {
 
 typedef struct feature_set {
     GZ_ARRAY(uint32_t) vertices;
+    GZ_ARRAY(uint32_t) elements; /* For each, the first of its model's that it belongs to. */
     uint32_t count;
     gz_tree tree; /* Around their paths. None for planes. */
 } feature_set;
@@ -51,6 +52,7 @@ typedef struct path_set {
     gz_arena arena; /* Also of the tables that follow from these. */
 } path_set;
 
+bool is_cloth(const gz_model *model);
 bool has_cloth(const gz_world *world);
 /* Of a triangle model's elements, as they now are. */
 double sum_of_perimeters(const gz_model *model);

@@ -1,6 +1,7 @@
 /* Lists the vertices, edges, faces and solids of the models that take part. */
 #include "dynamics/mapping.h"
 #include "paths.h"
+#include "step/stages.h"
 #include "world/mesh_parts.h"
 
 /* The clearance, as a share of the mean edge. */
@@ -10,7 +11,7 @@ static bool takes_part(const gz_model *model) {
     return model->flags & GZ_MODEL_ACTIVE && model->element_count;
 }
 
-static bool is_cloth(const gz_model *model) {
+bool is_cloth(const gz_model *model) {
     if (!takes_part(model) || model->kind != GZ_TRIANGLE || model->flags & GZ_MODEL_PLACED) {
         return false;
     }
@@ -42,38 +43,33 @@ static bool is_covered(const gz_world *world, const gz_model *model) {
     return false;
 }
 
-static bool add_feature(feature_set *set, const uint32_t *vertices, uint32_t width,
-                        uint32_t first) {
+static bool add_feature(feature_set *set, const uint32_t *vertices, uint32_t width, uint32_t first,
+                        uint32_t element) {
     for (uint32_t k = 0; k < width; k++) {
         if (!gz_array_push(&set->vertices, first + vertices[k])) {
             return false;
         }
     }
     set->count++;
-    return true;
+    return gz_array_push(&set->elements, element);
 }
 
-/* Gathers the distinct corners or sides of a mesh's elements. */
-static bool gather_parts(gz_cell_set *parts, const gz_model *model) {
+/* Adds the distinct corners or sides of a mesh's elements. */
+static bool add_parts(feature_set *set, const swept_model *entry, uint32_t width) {
+    const gz_model *model = entry->model;
     const uint32_t corners = gz_corners_per_element(model);
-    for (uint32_t i = 0; i < model->element_count; i++) {
-        for (uint32_t k = 0; k < corners; k++) {
+    gz_cell_set parts = {.width = width};
+    bool done = true;
+    for (uint32_t i = 0; done && i < model->element_count; i++) {
+        for (uint32_t k = 0; done && k < corners; k++) {
             const uint32_t part[2] = {gz_element_vertex(model, i, k),
                                       gz_element_vertex(model, i, (k + 1) % corners)};
+            const size_t known = parts.corners.count;
             uint32_t number;
-            if (!gz_cell_set_add(parts, part, &number)) {
-                return false;
-            }
+            done = gz_cell_set_add(&parts, part, &number) &&
+                   (parts.corners.count == known ||
+                    add_feature(set, parts.corners.items + known, width, entry->first_vertex, i));
         }
-    }
-    return true;
-}
-
-static bool add_parts(feature_set *set, const swept_model *entry, uint32_t width) {
-    gz_cell_set parts = {.width = width};
-    bool done = gather_parts(&parts, entry->model);
-    for (size_t i = 0; done && i < parts.corners.count; i += width) {
-        done = add_feature(set, parts.corners.items + i, width, entry->first_vertex);
     }
     gz_cell_set_free(&parts);
     return done;
@@ -85,9 +81,9 @@ static bool add_features(feature_set *sets, const swept_model *entry) {
     for (uint32_t i = 0; done && model->kind >= GZ_TRIANGLE && i < model->element_count; i++) {
         done = model->kind == GZ_TRIANGLE
                    ? add_feature(&sets[FACES], model->mesh->corners + 3 * (size_t)i, 3,
-                                 entry->first_vertex)
+                                 entry->first_vertex, i)
                    : add_feature(&sets[model->kind == GZ_PLANE ? PLANES : SOLIDS], &i, 1,
-                                 entry->first_vertex);
+                                 entry->first_vertex, i);
     }
     return done &&
            (!gz_is_mesh(model) || (add_parts(&sets[VERTICES], entry, 1) &&
@@ -108,9 +104,11 @@ double sum_of_perimeters(const gz_model *model) {
 
 /* It stays below the response's own gap, so that the response still acts. */
 static double clearance_of(const gz_model *cloth, const gz_engine *engine, double perimeters) {
-    const double clearance = CLEARANCE_SHARE * perimeters / (3.0 * cloth->element_count);
-    const double rest = engine->intersection->contact_distance + cloth->contact_distance;
-    return engine->response && rest > 0 ? gz_min(clearance, rest / 2) : clearance;
+    const double edge = perimeters / (3.0 * cloth->element_count);
+    const double skin = engine->response && engine->response->rigid_contacts ? GZ_SKIN_SHARE : 0;
+    const double rest =
+        gz_max(engine->intersection->contact_distance + cloth->contact_distance, skin * edge);
+    return gz_min(CLEARANCE_SHARE * edge, engine->response && rest > 0 ? rest / 2 : INFINITY);
 }
 
 static graze_status add_model(path_set *self, gz_engine *engine, const gz_model *model,
@@ -171,6 +169,7 @@ void paths_free(path_set *self) {
     for (int side = 0; side < PARTIES; side++) {
         for (int kind = 0; kind < FEATURE_KINDS; kind++) {
             gz_array_free(&self->features[side][kind].vertices);
+            gz_array_free(&self->features[side][kind].elements);
             gz_tree_free(&self->features[side][kind].tree);
         }
     }

@@ -14,8 +14,8 @@ typedef struct encounter {
     int corners;
     gz_shape shape;
     gz_pose from, to;
-    gz_vec3 turn;      /* The solid's rotation vector over the step. */
-    double turn_speed; /* The most that turning adds to the speed of a point that matters. */
+    gz_vec3 turn;  /* The solid's rotation vector over the step. */
+    double radius; /* Of the farthest point that matters. */
 } encounter;
 
 static encounter read_encounter(const path_set *paths, const impact *found) {
@@ -35,17 +35,15 @@ static encounter read_encounter(const path_set *paths, const impact *found) {
     }
     it.turn =
         gz_quat_rotation_vector(gz_quat_mul(it.to.rotation, gz_quat_inverse(it.from.rotation)));
-    const double radius = it.shape.kind != GZ_PLANE
-                              ? gz_shape_radius(&it.shape)
-                              : gz_max(gz_length(gz_sub(it.start[0], it.from.position)),
-                                       gz_length(gz_sub(it.end[0], it.to.position)));
-    it.turn_speed = gz_length(it.turn) * radius;
+    it.radius = it.shape.kind != GZ_PLANE ? gz_shape_radius(&it.shape)
+                                          : gz_max(gz_length(gz_sub(it.start[0], it.from.position)),
+                                                   gz_length(gz_sub(it.end[0], it.to.position)));
     return it;
 }
 
 static gz_pose pose_at(const encounter *it, double time) {
     const gz_quat turned =
-        it->turn_speed > 0
+        gz_length_squared(it->turn) > 0
             ? gz_quat_mul(gz_quat_from_rotation_vector(gz_scale(it->turn, time)), it->from.rotation)
             : it->from.rotation;
     return (gz_pose){gz_lerp(it->from.position, it->to.position, time), turned};
@@ -65,10 +63,12 @@ static gz_separation separation_at(const encounter *it, double time, gz_vec3 at[
 static double time_apart(const encounter *it, const gz_separation *now, const gz_vec3 at[3],
                          double floor) {
     const gz_vec3 travel = gz_sub(it->to.position, it->from.position);
+    /* A turn about the normal brings nothing nearer. */
+    const double turn_speed = gz_length(gz_cross(it->turn, now->normal)) * it->radius;
     double shortest = INFINITY;
     for (int k = 0; k < it->corners; k++) {
         const gz_vec3 closing = gz_sub(travel, gz_sub(it->end[k], it->start[k]));
-        const double speed = gz_dot(closing, now->normal) + it->turn_speed;
+        const double speed = gz_dot(closing, now->normal) + turn_speed;
         const double height = gz_dot(gz_sub(at[k], now->on_a), now->normal);
         shortest = speed > 0 ? gz_min(shortest, gz_max(height - floor, 0) / speed) : shortest;
     }
@@ -90,9 +90,10 @@ bool solid_impact(const impact_terms *terms, impact *found) {
     gz_vec3 at[3];
     gz_separation now = separation_at(&it, 0, at);
     const double gap = wanted_gap(terms, now.distance);
-    if (now.distance > gap && time_apart(&it, &now, at, gap) >= 1) {
+    if (now.distance > widened(terms, gap) && time_apart(&it, &now, at, widened(terms, gap)) >= 1) {
         return false;
     }
+    const double starting_gap = now.distance;
     double time = 1;
     if (now.distance > 0) {
         time = advance(&it, MEETING_SHARE * gz_min(now.distance, terms->clearance), &now, at);
@@ -115,6 +116,12 @@ bool solid_impact(const impact_terms *terms, impact *found) {
     const gz_vec3 at_end =
         gz_sub(weighted_sum(it.end, found->weight, 3), gz_to_world(it.to, on_solid));
     found->shortfall = gap - gz_dot(now.normal, at_end);
+    if (time > 0 && time < 1 && terms->closeness < 1) {
+        /* A corner that turns may meet it on the way, and yet end clear of it. */
+        found->shortfall =
+            gz_max(found->shortfall, (gz_min(gap, starting_gap) / 2 - now.distance) / time);
+    }
+    found->gap = gap;
     found->slip = gz_sub(at_end, at_start);
     return true;
 }
