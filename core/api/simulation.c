@@ -1,6 +1,8 @@
 /* graze.h: loading and stepping. */
 #include "scene/simulation.h"
 
+#include "collision/gaps.h"
+
 graze_status graze_load_file(graze_context *context, const char *path,
                              graze_simulation **simulation) {
     return gz_simulation_load(context, path, NULL, simulation);
@@ -17,6 +19,7 @@ void graze_simulation_free(graze_simulation *simulation) {
 
 graze_status graze_step(graze_simulation *simulation, uint64_t steps) {
     for (uint64_t done = 0; done < steps; done++) {
+        gz_gaps_of(simulation->pass)->unread = done + 1 < steps;
         GZ_TRY(gz_simulation_step(simulation));
     }
     return GRAZE_OK;

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "collision/broad/driver.h"
+#include "collision/gaps.h"
 #include "collision/kept_contacts.h"
 #include "collision/model_pairs.h"
 #include "collision/untested_pairs.h"
@@ -18,7 +19,12 @@ struct gz_collision_pass {
     const double *prepared_x; /* The world's `x` when the method last prepared every model. */
     double alarm_distance;    /* That the boxes were made for. */
     uint64_t restores;
+    gz_gaps gaps;
 };
+
+gz_gaps *gz_gaps_of(gz_collision_pass *pass) {
+    return &pass->gaps;
+}
 
 /* Copies the world's pairs in which both models are marked, or else the others, and counts them. */
 static size_t select_pairs(const gz_world *world, const bool *marked, bool both, graze_pair *to) {
@@ -81,6 +87,7 @@ graze_status gz_collision_pass_prepare(gz_collision_pass *pass) {
         GZ_TRY(model->source ? gz_index_plan_box(&pass->index, model) : GRAZE_OK);
     }
     pass->alarm_distance = alarm;
+    GZ_TRY(gz_gaps_prepare(&pass->gaps, pass->engine));
     return gz_warn_of_untested_pairs(&pass->kinds, pass->engine);
 }
 
@@ -109,6 +116,7 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
         gz_broad_driver_free(pass->driver);
     }
     gz_index_free(&pass->index);
+    gz_gaps_free(&pass->gaps);
     gz_array_free(&pass->kinds);
     gz_array_free(&pass->moving);
     gz_contact_set_free(&pass->aside);

@@ -1,6 +1,7 @@
 #include "step/step.h"
 
 #include "base/clock.h"
+#include "collision/gaps.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -107,6 +108,7 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
         RUN(engine->loop, predict);
         RUN(engine->response, predict);
         GZ_TRY(detect_and_respond(engine, pass));
+        GZ_TRY(gz_gaps_find(gz_gaps_of(pass), engine));
         for (int32_t j = 0; j < engine->loop->solves; j++) {
             RUN(engine->loop, solve);
             RUN(engine->response, solve);
@@ -128,7 +130,12 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
 graze_status gz_step(gz_engine *engine, gz_collision_pass *pass) {
     gz_world *world = &engine->world;
     const double time = world->time, dt = world->dt;
-    const graze_status status = run_stages(engine, pass, time, dt);
+    if (engine->response && engine->response->rigid_contacts) {
+        gz_gaps_begin(gz_gaps_of(pass), engine);
+    }
+    const graze_status stepped = run_stages(engine, pass, time, dt);
+    const graze_status reported = gz_gaps_end(gz_gaps_of(pass), engine);
+    const graze_status status = stepped ? stepped : reported;
     world->time = status == GRAZE_OK ? time + dt : time;
     world->dt = dt;
     GZ_TRY(status);

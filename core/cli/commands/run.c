@@ -4,6 +4,7 @@
 #include "cli/run/outputs.h"
 #include "cli/run/progress.h"
 #include "cli/run/summary.h"
+#include "collision/gaps.h"
 #include "output/checkpoint.h"
 
 #include <inttypes.h>
@@ -85,6 +86,15 @@ static graze_status write_step(run *self, bool last) {
     return self->call->json && sampled ? gz_json_frame(&self->json, self->world) : GRAZE_OK;
 }
 
+static bool reads_contacts(const run *self, uint64_t step) {
+    const bool recorded = gz_option_text(self->call, "record") != NULL;
+    if (!gz_has_samples(&self->samples)) {
+        return recorded || step == self->last;
+    }
+    const bool listed = recorded || self->call->json || gz_option_text(self->call, "contacts");
+    return step == self->last || (listed && gz_is_sampled(&self->samples, step));
+}
+
 static graze_status take_steps(run *self, gz_progress *progress) {
     for (;;) {
         const bool last = self->world->step == self->last || gz_interrupted();
@@ -92,6 +102,8 @@ static graze_status take_steps(run *self, gz_progress *progress) {
         if (last) {
             return GRAZE_OK;
         }
+        gz_gaps_of(self->call->simulation->pass)->unread =
+            !reads_contacts(self, self->world->step + 1);
         GZ_TRY(gz_simulation_step(self->call->simulation));
         gz_progress_show(progress, self->world->step);
     }
