@@ -15,12 +15,12 @@ typedef struct pin {
 } pin;
 
 static const pin pins[] = {
-    {"ball-pit.scn", "a03b80fc51d7131a"},        {"balls-on-mattress.scn", "3f9e05f400e05473"},
-    {"bullet-and-wall.scn", "9374483e2b2db150"}, {"cloth-on-sphere.scn", "2e0d7b7bdccaa9d3"},
-    {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "a51ebfd98b065936"},
-    {"hopper.scn", "5d4f47bb7e98fce6"},          {"jellies.scn", "f26b2a9ce80ae846"},
+    {"ball-pit.scn", "e75d1ac97684094c"},        {"balls-on-mattress.scn", "3f9e05f400e05473"},
+    {"bullet-and-wall.scn", "6111b6839d0d55c6"}, {"cloth-on-sphere.scn", "2e0d7b7bdccaa9d3"},
+    {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "9a5e39792ad5414d"},
+    {"hopper.scn", "116655b3334d3890"},          {"jellies.scn", "f26b2a9ce80ae846"},
     {"jelly-on-slope.scn", "76a47eee8255500f"},  {"many-spheres.scn", "c9e715909a8cd4ab"},
-    {"newtons-cradle.scn", "244b30b3e886c239"},  {"pyramid.scn", "2a7d860593f72c73"},
+    {"newtons-cradle.scn", "c2aa9b384e9ea112"},  {"pyramid.scn", "f4ef64ba78fee993"},
 };
 
 static const pin method_pins[] = {

@@ -159,6 +159,7 @@ void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation 
 }
 
 bool gz_find_manifold(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold) {
+    manifold->reshaped = false;
     if (a->kind == GZ_BOX && b->kind == GZ_BOX && gz_stacked_boxes(a, b, reach, manifold)) {
         return manifold->count > 0;
     }

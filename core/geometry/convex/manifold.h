@@ -17,13 +17,20 @@ typedef struct gz_manifold {
     gz_vec3 normal; /* Unit, from a to b. */
     uint32_t count;
     gz_manifold_point points[GZ_MANIFOLD_POINTS];
+    /* Whether the deepest point has taken a corner's place; and if so, the points before that. */
+    bool reshaped;
+    gz_manifold_point corners[GZ_MANIFOLD_POINTS];
 } gz_manifold;
 
 /* The points whose distance is at most `reach`; false if there is none. Any shapes but two planes.
  */
 bool gz_find_manifold(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold);
 
-/* The same, for shapes whose distance is known. */
+/* After that, for a solver: puts the corners back if the deepest point is hardly deeper. On a face
+ * that lies flat it wanders round the rim, and a stack that stood on it would never be still. */
+void gz_steady_manifold(gz_manifold *manifold);
+
+/* As gz_find_manifold, for shapes whose distance is known. */
 void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation *nearest,
                     double reach, gz_manifold *manifold);
 /* The points that face each other along a given unit normal, with their gaps along it. */

@@ -3,6 +3,8 @@
 
 /* A later point must beat an earlier one by this factor, so that rounding decides no tie. */
 static const double hysteresis = 1.01;
+/* Of the width of a manifold. */
+static const double hardly_deeper = 5e-4;
 
 static gz_corner crossing(gz_corner inside, double depth, gz_corner outside, double height) {
     return (gz_corner){gz_lerp(inside.at, outside.at, depth / (depth + height)), outside.id};
@@ -125,6 +127,7 @@ static void widen(gz_manifold *manifold, const gz_manifold_point *points, int co
 void gz_thin_patch(const gz_manifold_point *points, int count, double tolerance,
                    gz_manifold *manifold) {
     manifold->count = 0;
+    manifold->reshaped = false;
     if (count <= GZ_MANIFOLD_POINTS) {
         for (int k = 0; k < count; k++) {
             manifold->points[manifold->count++] = points[k];
@@ -161,7 +164,26 @@ void gz_keep_deepest(gz_manifold *manifold, gz_manifold_point deepest, double to
     if (manifold->count < GZ_MANIFOLD_POINTS && least > 0.01 * most) {
         manifold->points[manifold->count++] = deepest;
     } else {
+        for (uint32_t k = 0; k < manifold->count && !manifold->reshaped; k++) {
+            manifold->corners[k] = manifold->points[k];
+        }
+        manifold->reshaped = manifold->count == GZ_MANIFOLD_POINTS;
         deepest.id = manifold->points[nearest].id;
         manifold->points[nearest] = deepest;
+    }
+}
+
+void gz_steady_manifold(gz_manifold *manifold) {
+    if (!manifold->reshaped) {
+        return;
+    }
+    double deepest = INFINITY, corner = INFINITY;
+    for (int k = 0; k < GZ_MANIFOLD_POINTS; k++) {
+        deepest = gz_min(deepest, manifold->points[k].distance);
+        corner = gz_min(corner, manifold->corners[k].distance);
+    }
+    const double width = gz_length(gz_sub(manifold->corners[0].on_a, manifold->corners[2].on_a));
+    for (int k = 0; k < GZ_MANIFOLD_POINTS && corner - deepest < hardly_deeper * width; k++) {
+        manifold->points[k] = manifold->corners[k];
     }
 }

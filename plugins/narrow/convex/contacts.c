@@ -77,8 +77,13 @@ __attribute__((flatten)) static bool test_convex(const convex_method *self, cons
                                                  double reach, gz_contacts *contacts) {
     const gz_convex first = place(self, a, pair.a), second = place(self, b, pair.b);
     gz_manifold manifold;
-    return !gz_find_manifold(&first, &second, reach, &manifold) ||
-           append(contacts, pair, &manifold);
+    if (!gz_find_manifold(&first, &second, reach, &manifold)) {
+        return true;
+    }
+    if (manifold.reshaped && a->speculative + b->speculative > 0) { /* A solver looks ahead. */
+        gz_steady_manifold(&manifold);
+    }
+    return append(contacts, pair, &manifold);
 }
 
 bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model *b,

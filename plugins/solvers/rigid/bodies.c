@@ -39,7 +39,7 @@ static void load_body(solver *self, uint32_t index) {
             outlook->rim = outlook->spin * notes->spin_radius;
         }
         body->dynamic = true;
-        body->inverse_mass = 1 / notes->mass;
+        body->inverse_mass = notes->inverse_mass;
         load_inertia(body, state->body->moments, pose.rotation);
         self->islands[index].colours = self->islands[index].bounce_round = 0;
     }

@@ -1,10 +1,6 @@
 /* All that the solver carries from step to step. */
 #include "solver.h"
 
-enum {
-    FIRMEST = 24 /* No `maxSubsteps` allows more doublings. */
-};
-
 static void archive_sleep(solver *self, uint32_t body, gz_archive *chunk) {
     body_notes *notes = &self->notes[body];
     uint8_t slept = notes->slept;
@@ -13,15 +9,14 @@ static void archive_sleep(solver *self, uint32_t body, gz_archive *chunk) {
     if (chunk->restoring) {
         notes->slept = slept;
         notes->steps_asleep = 0; /* So its island is active, and found again. */
-        notes->firmness = 0;
+        notes->held = 0;
         self->drifts[body] = (body_drift){0};
     }
 }
 
 static void archive_pace(solver *self, uint32_t body, gz_archive *chunk) {
     gz_archive_field(chunk, self->drifts[body]);
-    gz_archive_field(chunk, self->notes[body].firmness);
-    gz_archive_require(chunk, self->notes[body].firmness <= FIRMEST);
+    gz_archive_field(chunk, self->notes[body].held);
 }
 
 static void archive_bodies(solver *self, gz_archive *chunk,

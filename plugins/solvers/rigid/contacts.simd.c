@@ -21,6 +21,7 @@ typedef struct slice {
     size_t at;
     uint32_t points;
     extra_rows *extra; /* Or null. */
+    uint32_t substep;
     gz_lanes3 normal;
     body_lanes a, b;
 } slice;
@@ -94,7 +95,7 @@ GZ_INLINE gz_lanes most_compliance(gz_lanes uu, gz_lanes vv, gz_lanes uv) {
 }
 
 GZ_INLINE gz_lanes3 friction_arm(const slice *s, const lane_row arm[3], uint32_t point) {
-    return s->extra ? gz_add3(get3(arm, s->at), get3(s->extra->inward[point], s->at))
+    return s->extra ? gz_add3(get3(arm, s->at), get3(s->extra->points[point].inward, s->at))
                     : get3(arm, s->at);
 }
 
@@ -138,12 +139,17 @@ GZ_INLINE void start_points(slice *s) {
         put3(point->friction, s->at, tangential);
         apply(s, arm_a, arm_b, gz_add3(tangential, gz_scale3(n, impulse)));
         if (s->extra) {
-            apply_torque(s, gz_cross3(get3(s->extra->inward[i], s->at), tangential));
+            apply_torque(s, gz_cross3(get3(s->extra->points[i].inward, s->at), tangential));
         }
     }
     if (s->extra) {
         start_torque(s, u, v);
     }
+}
+
+/* To the middle of this substep. */
+GZ_INLINE gz_lanes since_moment(const slice *s) {
+    return (float)s->substep + 0.5F - get(&s->extra->moment, s->at);
 }
 
 /* A gap may close within the substep, but no more. Overlap is pushed out by a spring, whose speed
@@ -157,15 +163,23 @@ GZ_INLINE void solve_normals(slice *s, bool relaxing) {
 #define SOFT(field) gz_select(grounded, gz_splat(on_ground.field), gz_splat(between_bodies.field))
     const gz_lanes shift = gz_dot3(n, gz_sub3(s->b.moved, s->a.moved));
     const gz_lanes linear = s->a.inverse_mass + s->b.inverse_mass;
+    const gz_lanes recovery = gz_lanes_max(get(&s->data->recovery, s->at), gz_splat(0));
     gz_lanes parting = gz_dot3(n, gz_sub3(s->b.velocity, s->a.velocity)), added = gz_splat(0);
     for (uint32_t i = 0; i < s->points; i++) {
-        point_rows *point = &s->data->points[i];
+        /* Always in one order, the errors would have a sense of rotation, and whirl a stack. */
+        const uint32_t k = s->substep % 2 ? s->points - 1 - i : i;
+        point_rows *point = &s->data->points[k];
         const gz_lanes3 lever_a = gz_cross3(get3(point->arm_a, s->at), n);
         const gz_lanes3 lever_b = gz_cross3(get3(point->arm_b, s->at), n);
-        const gz_lanes gap = get(&point->gap, s->at) + shift +
-                             (gz_dot3(lever_b, s->b.turned) - gz_dot3(lever_a, s->a.turned));
-        const gz_lanes speed =
-            parting + (gz_dot3(lever_b, s->b.spin) - gz_dot3(lever_a, s->a.spin));
+        gz_lanes gap = get(&point->gap, s->at) + shift +
+                       (gz_dot3(lever_b, s->b.turned) - gz_dot3(lever_a, s->a.turned));
+        gz_lanes speed = parting + (gz_dot3(lever_b, s->b.spin) - gz_dot3(lever_a, s->a.spin));
+        if (s->extra) {
+            const gz_lanes change = gz_dot3(n, get3(s->extra->points[k].change, s->at));
+            const float past = (float)(s->substep + relaxing);
+            gap += change * past * (past / 2 - get(&s->extra->moment, s->at));
+            speed += change * since_moment(s);
+        }
         const gz_lanes mass = get(&point->normal_mass, s->at), before = get(&point->impulse, s->at);
         const gz_mask open = gap > 0;
         gz_lanes impulse;
@@ -175,9 +189,9 @@ GZ_INLINE void solve_normals(slice *s, bool relaxing) {
         } else {
             const gz_lanes soft_mass = mass * SOFT(mass_scale);
             const gz_lanes spring =
-                -soft_mass * gap * SOFT(push_rate) - before * SOFT(impulse_scale);
-            const gz_lanes push = gz_lanes_min(spring * get(&s->data->recovery, s->at),
-                                               soft_mass * get(&s->data->fastest_push, s->at));
+                -soft_mass * gap * get(&s->data->push_rate, s->at) - before * SOFT(impulse_scale);
+            const gz_lanes push =
+                gz_lanes_min(spring * recovery, soft_mass * get(&s->data->fastest_push, s->at));
             impulse = before + gz_select(open, -mass * (speed + gap),
                                          gz_lanes_min(spring, push) - soft_mass * speed);
         }
@@ -191,6 +205,32 @@ GZ_INLINE void solve_normals(slice *s, bool relaxing) {
     }
     s->a.velocity = gz_sub3(s->a.velocity, gz_scale3(n, added * s->a.inverse_mass));
     s->b.velocity = gz_add3(s->b.velocity, gz_scale3(n, added * s->b.inverse_mass));
+}
+
+/* Split impulses: the velocities here are only a
+ * shift in each substep, from rest. `total` holds the impulses until the substeps start. */
+GZ_INLINE void part_points(slice *s, float share) {
+    const gz_lanes3 n = s->normal;
+    const gz_lanes recovery = gz_lanes_max(-get(&s->data->recovery, s->at), gz_splat(0));
+    for (uint32_t i = 0; i < s->points; i++) {
+        point_rows *point = &s->data->points[s->substep % 2 ? s->points - 1 - i : i];
+        const gz_lanes3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
+        const gz_lanes gap = get(&point->gap, s->at);
+        const gz_lanes push = gz_lanes_min(-gap * between_bodies.push_rate * recovery,
+                                           get(&s->data->fastest_push, s->at));
+        const gz_lanes wanted = gz_select(gap > 0, -gap * share, push);
+        const gz_lanes speed =
+            gz_dot3(n, gz_sub3(gz_add3(s->b.velocity, gz_cross3(s->b.spin, arm_b)),
+                               gz_add3(s->a.velocity, gz_cross3(s->a.spin, arm_a))));
+        const gz_lanes ease =
+            s->a.inverse_mass + s->b.inverse_mass + coupling(s, arm_a, arm_b, n, n);
+        const gz_lanes before = s->substep ? get(point->total, s->at) : gz_splat(0);
+        const gz_lanes impulse =
+            gz_select(get(&point->normal_mass, s->at) > 0,
+                      gz_lanes_max(before + (wanted - speed) / ease, gz_splat(0)), gz_splat(0));
+        put(point->total, s->at, impulse);
+        apply(s, arm_a, arm_b, gz_scale3(n, impulse - before));
+    }
 }
 
 GZ_INLINE gz_lanes3 at_most(gz_lanes3 wanted, gz_lanes limit) {
@@ -234,6 +274,8 @@ GZ_INLINE void solve_friction(slice *s, bool settled) {
                                      gz_add3(s->a.velocity, gz_cross3(s->a.spin, arm_a)));
         if (s->extra) {
             relative = gz_add3(relative, get3(s->extra->surface, s->at));
+            relative = gz_add3(relative,
+                               gz_scale3(get3(s->extra->points[i].change, s->at), since_moment(s)));
         }
         const gz_lanes3 slip = gz_sub3(relative, gz_scale3(n, gz_dot3(relative, n)));
         const gz_lanes3 before = get3(point->friction, s->at);
@@ -264,7 +306,8 @@ GZ_INLINE void prefetch_bodies(const solver *self, const block *coming) {
 typedef enum pass {
     START,
     SOLVE,
-    RELAX
+    RELAX,
+    PART
 } pass;
 
 /* With extra rows, friction is also solved before the bodies move: a rider that followed its
@@ -272,24 +315,31 @@ typedef enum pass {
 GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pass kind,
                          bool extra) {
     block_data *data = data_of(self, own);
+    solver_body *bodies = kind == PART ? self->shifts.items : self->bodies;
     for (size_t at = 0; at < own->count; at += GZ_LANES) {
         slice s = {data,
                    at,
                    own->points,
                    extra ? extra_of(data, own->points) : NULL,
+                   step->number,
                    get3(data->normal, at),
-                   load_body(self->bodies, data->a + at),
-                   load_body(self->bodies, data->b + at)};
+                   load_body(bodies, data->a + at),
+                   load_body(bodies, data->b + at)};
         if (kind == START) {
             start_points(&s);
+        } else if (kind == PART) {
+            part_points(&s, step->share);
         } else {
             solve_normals(&s, kind == RELAX);
         }
         if (kind == RELAX || (kind == SOLVE && extra)) {
             solve_friction(&s, kind == RELAX && step->settled);
         }
-        store_body(self->bodies, data->a + at, &s.a);
-        store_body(self->bodies, data->b + at, &s.b);
+        for (uint32_t i = 0; kind == RELAX && step->sampled && i < s.points; i++) {
+            put(&data->points[i].earlier, at, get(&data->points[i].impulse, at));
+        }
+        store_body(bodies, data->a + at, &s.a);
+        store_body(bodies, data->b + at, &s.b);
     }
 }
 
@@ -298,7 +348,7 @@ GZ_INLINE void run(solver *self, const substep *step, size_t first, size_t end, 
         if (self->body_count > BODIES_IN_CACHE && first + 1 < end) {
             prefetch_bodies(self, next + 1);
         }
-        if (next->extra) {
+        if (next->extra && kind != PART) {
             run_block(self, step, next, kind, true);
         } else {
             run_block(self, step, next, kind, false);
@@ -316,4 +366,8 @@ void GZ_KERNEL(solve_blocks)(solver *self, const void *step, size_t first, size_
 
 void GZ_KERNEL(relax_blocks)(solver *self, const void *step, size_t first, size_t end) {
     run(self, step, first, end, RELAX);
+}
+
+void GZ_KERNEL(part_blocks)(solver *self, const void *step, size_t first, size_t end) {
+    run(self, step, first, end, PART);
 }

@@ -12,6 +12,8 @@
 static const double blow_way = 0.02, longest_blow_way = 0.8;
 /* Between two dynamic bodies, both of which are at least that thick, the limits are this wider. */
 static const double two_bodies = 2;
+/* Of the thickness: in a large island, a shorter way is not checked for a near miss. */
+static const double worth_a_sweep = 0.2;
 /* Of that way: a smaller gap is closed. */
 static const double closed = 0.05;
 /* Turns in an interval, in radians. A thin body turns by no more than its thickness over its
@@ -19,16 +21,20 @@ static const double closed = 0.05;
 static const double usual_turn = 0.1, least_turn = 0.03, most_turn = 0.6, most_dip = 3;
 /* Radians of its swing that a rocking body may take in an interval. From 2 it would be unstable. */
 static const double usual_swing = 0.6, most_swing = 1.4;
+/* How many times its island's burden a link may be thought to bear. */
+static const double leverage = 4;
 /* A contact with the ground gives way by this part of what one between bodies does. */
 static const double ground_give = 0.4;
-/* Parts of the thickness: an approach by less in a step is no blow; a deeper overlap is one. */
-static const double least_blow = 1e-4, deep = 0.05;
+/* Of the thickness: an approach by less in a step is no blow. */
+static const double least_blow = 1e-4;
 /* A turn in a step, in radians, below which a patch does not twist, nor a platform turn. */
 static const double least_twist = 1e-3;
+/* The same, below which a travelling contact takes too little energy to notice. */
+static const double least_rock = 5e-3;
 
 typedef struct meeting {
-    const solver *self;
-    const touch_link *link;
+    solver *self;
+    touch_link *link;
     const island_pace *pace;
     const collider *a, *b;
     gz_vec3 velocity, pull; /* Of b's centre, as seen from a's. */
@@ -98,9 +104,10 @@ static double clear_time(const meeting *m, gz_vec3 normal, double gap) {
                                         : time_to_close(gap, m->speed, gz_length(m->pull));
 }
 
-/* The interval ends shortly before a blow, and the next has the blow in its middle. */
-static void foresee_blow(const meeting *m, const gz_contact *contact, double gap,
-                         link_demand *demand, double *load) {
+/* The interval ends shortly before a blow, and the next has the blow in its middle. Returns when
+ * the contact closes. */
+static double foresee_blow(const meeting *m, const gz_contact *contact, double gap,
+                           link_demand *demand, double *load) {
     const solver *self = m->self;
     const gz_vec3 relative = gz_sub(point_velocity(point_of(self, m->link->b, contact->on_b)),
                                     point_velocity(point_of(self, m->link->a, contact->on_a)));
@@ -121,6 +128,18 @@ static void foresee_blow(const meeting *m, const gz_contact *contact, double gap
             demand->arrival = (float)gz_min(demand->arrival, time);
         }
     }
+    return time;
+}
+
+/* A link that is dismissed keeps its demand, so that another blow cannot send it far astray. */
+static bool is_near_miss(const meeting *m, gz_vec3 normal, double gap, double time) {
+    const double leeway = m->rims * time + gz_length(m->pull) * time * time / 8; /* For the arc. */
+    const double slight = closed * blow_way * m->radius;
+    const gz_vec3 way = gz_scale(gz_add_scaled(m->velocity, m->pull, time / 2), time);
+    return m->pace->leniency > 1 && m->a->convex && m->b->convex && m->a->kind != GZ_PLANE &&
+           m->b->kind != GZ_PLANE && !(m->link->flags & LINK_PRESSED) && gap > leeway + slight &&
+           gz_length_squared(gz_cross(way, normal)) > slight * slight &&
+           passes_by(m->self, m->link, way, leeway);
 }
 
 static void judge_closely(const meeting *m, double turning, link_demand *demand, double *load) {
@@ -128,11 +147,13 @@ static void judge_closely(const meeting *m, double turning, link_demand *demand,
     const gz_touch touch = m->link->touch;
     const double rest_gap = rest_gap_of(m->self, m->link);
     const gz_contact *nearest = NULL;
+    double first = INFINITY;
     for (uint32_t i = touch.first; i < touch.first + touch.count; i++) {
         const gz_contact *contact = &now->contacts[i];
         if (now->manifold_of.items[i] != UNUSED) {
             nearest = !nearest || contact->distance < nearest->distance ? contact : nearest;
-            foresee_blow(m, contact, contact->distance - rest_gap, demand, load);
+            first =
+                gz_min(first, foresee_blow(m, contact, contact->distance - rest_gap, demand, load));
         }
     }
     if (nearest) {
@@ -140,7 +161,11 @@ static void judge_closely(const meeting *m, double turning, link_demand *demand,
         const double valid =
             gz_max(clear_time(m, nearest->normal, gap), steady_time(m, nearest->normal, turning));
         demand->span = (float)gz_min(demand->span, valid);
-        demand->arrival = gap < -deep * m->thickness ? 0 : demand->arrival;
+        const double time = gz_min(demand->span, m->pace->left);
+        if (first < time && is_near_miss(m, nearest->normal, gap, time)) {
+            m->link->manifolds = 0;
+            demand->arrival = INFINITY;
+        }
     }
 }
 
@@ -158,18 +183,25 @@ static uint16_t refinements(const meeting *m) {
     const bool pushed = self->notes[dynamic_end(self, link)].disturbed && self->world->applied;
     const bool twists = m->a->convex && m->b->convex && link->points > 1 &&
                         (pushed || fabs(gz_dot(gz_sub(spin_b, spin_a), normal)) > least);
-    return LINK_MIDWAY | (carried ? LINK_EXTRA : 0) | (twists ? LINK_EXTRA | LINK_TWISTS : 0);
+    const double turn =
+        (self->outlooks[link->a].spin + self->outlooks[link->b].spin) * self->world->dt;
+    const bool rocks = m->pace->bodies <= SMALL_ISLAND && turn > least_rock;
+    return LINK_MIDWAY | (carried || rocks ? LINK_EXTRA : 0) |
+           (twists ? LINK_EXTRA | LINK_TWISTS : 0);
 }
 
-static link_demand judge_link(const solver *self, touch_link *link) {
-    const body_notes *own = &self->notes[dynamic_end(self, link)];
-    if (!link->manifolds || !own->solved) {
-        return (link_demand){.pace = GZ_NONE};
-    }
+/* A wedge that friction has locked presses with a force that grows with the stiffness, and so would
+ * raise that without end. Until a link has sunk, its load is what its island can account for. */
+static inline double load_of(const touch_link *link, const island_pace *pace) {
+    return link->ease *
+           (link->flags & LINK_SUNK ? link->force : gz_min(link->force, leverage * pace->burden));
+}
+
+static link_demand judge_link(solver *self, touch_link *link, uint32_t pace) {
     const body_outlook *a = &self->outlooks[link->a], *b = &self->outlooks[link->b];
     meeting m = {self,
                  link,
-                 &self->paces.items[own->pace],
+                 &self->paces.items[pace],
                  &self->colliders.items[link->touch.a],
                  &self->colliders.items[link->touch.b],
                  gz_sub(from_floats(b->velocity), from_floats(a->velocity)),
@@ -178,38 +210,72 @@ static link_demand judge_link(const solver *self, touch_link *link) {
                  .thickness = thickness_of(self, link),
                  .radius = radius_of(self, link)};
     const double lenient = m.pace->leniency, left = m.pace->left;
-    m.speed = gz_length(m.velocity) + m.rims;
-    const bool small = m.pace->bodies <= SMALL_ISLAND;
+    const bool small = m.pace->bodies <= SMALL_ISLAND, pressed = link->flags & LINK_PRESSED;
     const bool grounded = !is_dynamic(self, link->a) || !is_dynamic(self, link->b);
+    m.speed = gz_length(m.velocity) + m.rims;
     m.width = grounded ? 1 : two_bodies;
     m.way =
         gz_min(blow_way * lenient * lenient * m.radius, longest_blow_way * m.width * m.thickness);
-    const double ease = self->bodies[link->a].inverse_mass + self->bodies[link->b].inverse_mass;
     const double turning =
         gz_min(turning_time(&m, link->a, lenient), turning_time(&m, link->b, lenient));
-    link_demand demand = {own->pace, INFINITY, INFINITY, 0};
-    double load = link->force * ease;
-    const double room = m.way - m.speed * left;
+    link_demand demand = {pace, INFINITY, INFINITY, 0, link->flags & LINK_DEEP};
+    double load = load_of(link, m.pace);
+    const double room =
+        (pressed ? m.way : gz_min(m.way, worth_a_sweep * m.thickness)) - m.speed * left;
     if (small || turning < left || room < 0 ||
         gz_length_squared(m.pull) * left * left * left * left > room * room) {
         judge_closely(&m, turning, &demand, &load);
     }
     demand.strain = (float)(load * (grounded ? ground_give : 1) / m.thickness);
-    if ((link->flags & LINK_PRESSED) && (small || grounded)) {
+    if (pressed && (small || grounded)) {
         link->flags |= refinements(&m);
     }
     return demand;
 }
 
+/* Most links of a pile ask for nothing but stiffness. */
 static void judge_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     for (size_t i = first; i < end; i++) {
-        self->demands.items[i] = judge_link(self, &self->now->links.items[i]);
+        touch_link *link = &self->now->links.items[i];
+        const body_notes *a = &self->notes[link->a], *b = &self->notes[link->b];
+        const body_notes *own = a->motion == GZ_DYNAMIC ? a : b;
+        link_demand *demand = &self->demands.items[i];
+        if (!link->manifolds || !own->solved) {
+            demand->pace = GZ_NONE;
+        } else if (a->slow && b->slow &&
+                   2 * gz_min(a->thickness, b->thickness) >= gz_max(a->thickness, b->thickness)) {
+            const double strain =
+                load_of(link, &self->paces.items[own->pace]) / thickness_of(self, link);
+            *demand = (link_demand){own->pace, INFINITY, INFINITY, (float)strain,
+                                    link->flags & LINK_DEEP};
+        } else {
+            *demand = judge_link(self, link, own->pace);
+        }
+    }
+}
+
+/* Two slow bodies, of which one may be twice as thick, together make no way worth a close look. */
+static void weigh_bodies(solver *self) {
+    const double gravity = gz_length(self->world->gravity), dt = self->world->dt;
+    for (size_t i = 0; i < self->now->moving.count; i++) {
+        const uint32_t body = self->now->moving.items[i];
+        const body_outlook *outlook = &self->outlooks[body];
+        body_notes *notes = &self->notes[body];
+        island_pace *pace = &self->paces.items[notes->pace];
+        const double pull = gz_length(from_floats(outlook->pull));
+        const double speed = gz_length(from_floats(outlook->velocity)) + outlook->rim;
+        const double way =
+            gz_min(blow_way * pace->leniency * pace->leniency, worth_a_sweep) * notes->thickness;
+        pace->burden += (float)(notes->mass * (gravity + pull + speed / dt));
+        notes->slow =
+            pace->bodies > SMALL_ISLAND && 3 * (speed + pull * pace->left) * pace->left < way;
     }
 }
 
 graze_status judge_links(solver *self) {
     GZ_NEED(gz_array_resize(&self->demands, self->now->links.count));
+    weigh_bodies(self);
     for_ranges(self, 0, self->now->links.count, LINK_GRAIN, judge_range, NULL);
     return GRAZE_OK;
 }

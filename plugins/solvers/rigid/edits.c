@@ -117,12 +117,14 @@ static void read_body(solver *self, uint32_t body, measured_mesh *last) {
     body_notes *notes = &self->notes[body];
     /* A static body is never loaded, so it must not find what a dynamic one has left. */
     self->bodies[body] = (solver_body){0};
+    notes->slow = false;
     self->outlooks[body] = (body_outlook){0};
     self->centers[body] = gz_v3(0, 0, 0);
     notes->steps_asleep = state && state->source ? 0 : DORMANT;
     if (state && state->body) {
         notes->motion = (uint8_t)state->body->motion;
         notes->mass = (float)state->body->mass;
+        notes->inverse_mass = is_dynamic(self, body) ? 1 / notes->mass : 0;
     }
     measure_body(self, body, last);
 }

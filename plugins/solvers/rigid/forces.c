@@ -1,8 +1,9 @@
 /* From the lanes to the warm-start cache, and to the forces that the step reports. */
 #include "lanes.h"
 
-/* After a blow or a brief interval, a cached force may be this many times the last, plus a weight.
- * The impulse that stops a body, repeated over a longer substep, would throw it back. */
+/* The impulse that stops a body, repeated over a longer substep, would throw it back. It lasts two
+ * substeps at most. So after a blow or a brief interval, a cached force is no more than this many
+ * times what it was before those, plus a weight. */
 static const double force_growth = 2;
 
 /* The largest force that can be a steady load on top of the last, or infinity. */
@@ -35,7 +36,9 @@ static inline uint32_t read_lane(const solver *self, manifold_ref which, uint32_
         totals[i] = lane_of(point->total, at.lane);
         if (allowance < INFINITY) {
             const double most =
-                force_growth * gz_length(self->now->warm_forces.items[contacts[i]]) + allowance;
+                force_growth * gz_max(gz_length(self->now->warm_forces.items[contacts[i]]),
+                                      point->earlier.lane[at.lane] * rate) +
+                allowance;
             const double size = gz_length(last[i]);
             last[i] = size > most ? gz_scale(last[i], most / size) : last[i];
         }

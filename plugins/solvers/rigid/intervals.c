@@ -42,7 +42,7 @@ static graze_status carry(solver *self, uint32_t kinematic, uint32_t body, uint3
     if (!own->carried && own != all) {
         all->bodies += own->bodies;
         all->span = gz_min(all->span, own->span);
-        all->firmness = own->firmness > all->firmness ? own->firmness : all->firmness;
+        all->held = own->held > all->held ? own->held : all->held;
         all->least_firmness =
             own->least_firmness > all->least_firmness ? own->least_firmness : all->least_firmness;
     }

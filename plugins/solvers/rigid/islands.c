@@ -107,7 +107,7 @@ static graze_status add_to_pace(solver *self, uint32_t body, uint32_t root) {
     notes->pace = self->notes[root].pace;
     island_pace *pace = pace_of(self, body);
     pace->bodies++;
-    pace->last_firmness += notes->firmness;
+    pace->held += notes->held;
     self->whole.moving.items[self->whole.moving.count++] = body;
     return GRAZE_OK;
 }

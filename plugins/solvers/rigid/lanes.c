@@ -4,6 +4,10 @@
 
 /* An overlap is pushed out no faster than one of this part of the thickness, or of the radius. */
 static const double deepest_push = 0.25, deepest_push_if_thin = 0.05;
+/* Turning makes overlap, so from this many radians in a substep the spring recovers in full. */
+static const float brisk_turn = 0.025F;
+/* Meshes and compounds meet in several manifolds, which at full stiffness shake a stack. */
+static const float shared_stiffness = 0.5F;
 
 /* A point with no mass does nothing. */
 static void clear_points(lane_place at, uint32_t first) {
@@ -14,7 +18,8 @@ static void clear_points(lane_place at, uint32_t first) {
         set_lane(point->friction, at.lane, gz_v3(0, 0, 0));
         point->gap.lane[at.lane] = point->normal_mass.lane[at.lane] = 0;
         if (at.extra) {
-            set_lane(at.extra->inward[i], at.lane, gz_v3(0, 0, 0));
+            set_lane(at.extra->points[i].inward, at.lane, gz_v3(0, 0, 0));
+            set_lane(at.extra->points[i].change, at.lane, gz_v3(0, 0, 0));
         }
     }
 }
@@ -47,10 +52,18 @@ static inline void fill_lane(const solver *self, manifold_ref which, float slowe
     const lane_place at = place_of(self, which);
     const uint32_t body = dynamic_end(self, link);
     const float h = self->notes[body].substep, rate = 1 / h;
+    const float spin = self->outlooks[link->a].spin + self->outlooks[link->b].spin;
+    const float recovery = h * (slowest + spin / brisk_turn);
     at.data->a[at.lane] = a->body;
     at.data->b[at.lane] = b->body;
     at.data->friction.lane[at.lane] = a->friction_root * b->friction_root;
-    at.data->recovery.lane[at.lane] = h * slowest < 1 ? h * slowest : 1;
+    const bool grounded = !is_dynamic(self, link->a) || !is_dynamic(self, link->b);
+    const bool shared =
+        !a->convex || !b->convex || self->notes[link->a].compound || self->notes[link->b].compound;
+    at.data->push_rate.lane[at.lane] =
+        (grounded ? on_ground : between_bodies).push_rate * (shared ? shared_stiffness : 1);
+    at.data->recovery.lane[at.lane] =
+        (recovery < 1 ? recovery : 1) * (pace_of(self, body)->jammed ? -1.0F : 1);
     at.data->fastest_push.lane[at.lane] =
         between_bodies.push_rate * slowest *
         (float)gz_max(deepest_push * thickness_of(self, link),
@@ -73,11 +86,11 @@ static inline void fill_lane(const solver *self, manifold_ref which, float slowe
     }
     if (link->flags & (LINK_MIDWAY | LINK_EXTRA)) {
         const filled_lane own = {at, which, link, contacts, count};
-        if (link->flags & LINK_MIDWAY) {
-            move_midway(self, &own);
-        }
         if (at.extra) {
             fill_extra(self, &own);
+        }
+        if (link->flags & LINK_MIDWAY) {
+            move_midway(self, &own);
         }
     }
     if (count < at.points) {

@@ -8,6 +8,8 @@ static const double longest_chord = 2;
 /* Parts of a body's thickness: how far it looks when it is still; and how much further than it
  * looked it may go, in a small island and in a large one. */
 static const double skin = 0.01, least_slack = 0.25, most_slack = 0.5;
+/* Of the skin: a model that looks ahead at all gets manifolds that are made for a solver. */
+static const double least_sought = 1e-3;
 /* A body looks this much further than it went, so that the next try seldom fails too. */
 static const double margin = 1.25;
 
@@ -23,7 +25,8 @@ void set_look_ahead(solver *self, uint32_t body, double distance) {
     self->notes[body].look_ahead = (float)distance;
     double sought = self->stage.continuous ? self->notes[body].look_ahead : skin_of(self, body);
     if (state->asleep || !self->engine->index->mesh_count) {
-        sought -= gz_clamp((method->alarm_distance - method->contact_distance) / 2, 0, sought);
+        const double covered = gz_max(method->alarm_distance - method->contact_distance, 0) / 2;
+        sought = gz_max(sought - covered, least_sought * skin_of(self, body));
     }
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
         if (self->colliders.items[i].body == body) {

@@ -12,6 +12,8 @@ enum {
 static const double same_normal = 0.9995, equal_normal = 1 - 1e-12;
 /* Of the thinner body's thickness: contacts whose gaps differ by less may stand for each other. */
 static const double same_gap = 0.02;
+/* An overlap is deep beyond this part of the same, plus this many times what its load explains. */
+static const double deep = 0.01, explained = 4, sunk = 0.04;
 /* A contact that bore a force is preferred by this factor, or the choice would flicker. */
 static const double hysteresis = 1.1;
 /* Against the square of the first edge: a point that adds less area is on the outline. */
@@ -172,18 +174,34 @@ static void sort_contacts(solver *self, touch_link *link, const contact_list *li
     }
 }
 
+static uint16_t depth_flags(const solver *self, const touch_link *link, double least_distance) {
+    const double overlap = rest_gap_of(self, link) - least_distance,
+                 thickness = thickness_of(self, link);
+    if (overlap <= deep * thickness) {
+        return 0;
+    }
+    const double substep = self->world->dt / self->substeps;
+    return (overlap > deep * thickness + explained * link->force * link->ease * substep * substep
+                ? LINK_DEEP
+                : 0) |
+           (overlap > sunk * thickness ? LINK_SUNK : 0);
+}
+
 static void describe(const solver *self, touch_link *link, const contact_list *list) {
     const collider *a = &self->colliders.items[link->touch.a];
     const collider *b = &self->colliders.items[link->touch.b];
     gz_vec3 sum = {0, 0, 0};
     double sizes = 0; /* Forces with different normals may cancel. */
+    double least = INFINITY;
     for (uint32_t i = 0; i < list->count; i++) {
+        least = gz_min(least, list->contacts[i].distance);
         sum = gz_add(sum, list->forces[i]);
         sizes += link->manifolds > 1 ? gz_length(list->forces[i]) : 0;
     }
+    link->ease = self->notes[link->a].inverse_mass + self->notes[link->b].inverse_mass;
     link->force = (float)gz_max(gz_length(sum), sizes);
     link->flags |= (a->restitution > 0 || b->restitution > 0 ? LINK_BOUNCY : 0) |
-                   (link->force > 0 ? LINK_PRESSED : 0);
+                   (link->force > 0 ? LINK_PRESSED : 0) | depth_flags(self, link, least);
     if (a->traction || b->traction) {
         link->flags |=
             LINK_EXTRA | (is_driven(self, link, list->contacts->normal) ? LINK_DRIVEN : 0);

@@ -8,14 +8,14 @@
 
 /* A normal is a face's if its cosine with that is above this, and square to an axis below this. */
 static const double on_face = 1 - 1e-6, square = 1e-3;
-/* Of the smaller radius: a contact is moved no further over a surface. */
+/* Of the smaller radius: a contact is moved no further over the larger body. */
 static const double farthest = 0.25;
 /* A turn in radians, or a slide over the radius, below which nothing is worth moving. */
 static const double slight = 1e-5;
 
 /* Of a substep: a round contact is taken this much later, so that what error is left takes energy.
  */
-static const double lead = 0.1;
+static const double lead = 0.02;
 
 typedef struct side {
     const collider *own;
@@ -104,6 +104,42 @@ static gz_vec3 way_over(const side *own, gz_vec3 tilt) {
     return gz_add_scaled(way, own->outwards, -gz_dot(way, own->outwards));
 }
 
+typedef struct travel {
+    bool with_b; /* The points stay with that body, but for `over`. */
+    double time;
+    gz_vec3 turn, over; /* The change of the normal, and the way over that body's surface. */
+} travel;
+
+/* With extra rows, the lane also learns how the relative velocity at each point changes. Without,
+ * that change comes at once when the interval begins, as a small blow, which takes energy. */
+static void move_points(const solver *self, const filled_lane *lane, const travel *way) {
+    const lane_place at = lane->at;
+    const solver_body *a = &self->bodies[lane->link->a], *b = &self->bodies[lane->link->b];
+    const gz_vec3 spin_a = from_floats(a->spin), spin_b = from_floats(b->spin);
+    const gz_vec3 apart = gz_sub(from_floats(b->velocity), from_floats(a->velocity));
+    const gz_vec3 n = lane_of(at.data->normal, at.lane);
+    const double moment = way->time / self->notes[dynamic_end(self, lane->link)].substep;
+    set_lane(at.data->normal, at.lane, gz_unit_or(gz_add(n, way->turn), n));
+    for (uint32_t i = 0; i < lane->count; i++) {
+        point_rows *point = &at.data->points[i];
+        const gz_vec3 arm_a = lane_of(point->arm_a, at.lane),
+                      arm_b = lane_of(point->arm_b, at.lane);
+        const gz_vec3 rim_a = gz_cross(spin_a, arm_a), rim_b = gz_cross(spin_b, arm_b);
+        const gz_vec3 own = gz_add_scaled(way->over, way->with_b ? rim_b : rim_a, way->time);
+        const gz_vec3 on_a = gz_add_scaled(own, apart, way->with_b ? way->time : 0);
+        const gz_vec3 on_b = gz_add_scaled(own, apart, way->with_b ? 0 : -way->time);
+        set_lane(point->arm_a, at.lane, gz_add(arm_a, on_a));
+        set_lane(point->arm_b, at.lane, gz_add(arm_b, on_b));
+        if (at.extra) {
+            const double by_normal = gz_dot(way->turn, gz_add(apart, gz_sub(rim_b, rim_a)));
+            const gz_vec3 change =
+                gz_add_scaled(gz_sub(gz_cross(spin_b, on_b), gz_cross(spin_a, on_a)), n, by_normal);
+            set_lane(at.extra->points[i].change, at.lane, gz_scale(change, 1 / moment));
+            at.extra->moment.lane[at.lane] = (float)moment;
+        }
+    }
+}
+
 /* The points stay with the round shape, or else the smaller; the normal turns with the other. */
 void move_midway(const solver *self, const filled_lane *lane) {
     const touch_link *link = lane->link;
@@ -138,15 +174,9 @@ void move_midway(const solver *self, const filled_lane *lane) {
     if (holder->round) {
         const gz_vec3 tilt = gz_add_scaled(turn, gz_cross(holder->spin, n), -time);
         over = way_over(holder, on_b ? gz_neg(tilt) : tilt);
-        over = gz_scale(over, gz_min(farthest * radius / gz_length(over), 1));
+        if (other->radius < holder->radius) {
+            over = gz_scale(over, gz_min(farthest * radius / gz_length(over), 1));
+        }
     }
-    const lane_place at = lane->at;
-    set_lane(at.data->normal, at.lane, gz_unit_or(gz_add(n, turn), n));
-    for (point_rows *point = at.data->points; point < at.data->points + lane->count; point++) {
-        const gz_vec3 arm_a = lane_of(point->arm_a, at.lane),
-                      arm_b = lane_of(point->arm_b, at.lane);
-        const gz_vec3 own = gz_add_scaled(over, gz_cross(holder->spin, on_b ? arm_b : arm_a), time);
-        set_lane(point->arm_a, at.lane, gz_add_scaled(gz_add(arm_a, own), apart, on_b ? time : 0));
-        set_lane(point->arm_b, at.lane, gz_add_scaled(gz_add(arm_b, own), apart, on_b ? 0 : -time));
-    }
+    move_points(self, lane, &(travel){on_b, time, turn, over});
 }

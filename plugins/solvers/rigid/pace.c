@@ -9,7 +9,10 @@ static const double few = 8;
  * tower buckles unless it is stiff, and a heap of many may be softer again. */
 static const double give_alone = 0.01, give_of_tower = 0.0015, give_of_heap = 0.03, tallest = 50;
 /* One contact may give this many times the average, but no more than `crushed`. */
-static const double unevenness = 10, crushed = 0.25;
+static const double unevenness = 10, crushed = 0.4;
+static const double well_within = 0.5;
+/* Deep overlaps to a body, from which a large island counts as jammed. */
+static const double jam = 0.1;
 /* An interval leaves at least this part of the step's rest, or none: a sliver would be wasted. */
 static const double least_rest = 0.2;
 /* No interval is shorter than this part of the step, so that each makes progress. */
@@ -58,6 +61,7 @@ static void gather_demands(solver *self) {
         }
         pace->arrival = demand.arrival < pace->arrival ? demand.arrival : pace->arrival;
         pace->strain_sum += demand.strain;
+        pace->deep += demand.deep;
         pace->loaded += demand.strain > 0;
     }
 }
@@ -72,7 +76,7 @@ static bool is_crushed(const solver *self, const touch_link *link) {
 }
 
 /* A contact gives way by its load times the square of the substep. A firmness is given up only when
- * it is well beyond need, as each change lets the pile settle anew. */
+ * it has been well beyond need for a while, as each change lets the pile settle anew. */
 static void choose_firmness(solver *self, island_pace *pace) {
     const double bodies = pace->bodies, first = self->world->dt / self->substeps;
     const double give = gz_clamp(give_of_tower * bodies / tallest,
@@ -81,8 +85,14 @@ static void choose_firmness(solver *self, island_pace *pace) {
     double excess =
         first * first * gz_max(mean / give, pace->strain_most / gz_min(unevenness * give, crushed));
     uint8_t firmness = 0;
-    while (self->adapts && (double)self->substeps * (4 << firmness) <= self->most_substeps &&
-           (firmness < pace->least_firmness || excess > (firmness < pace->firmness ? 0.5 : 1))) {
+    while (self->adapts && (double)self->substeps * (4 << firmness) <= self->most_substeps) {
+        const bool held = firmness < pace->held / HOLD;
+        if (firmness < pace->least_firmness || excess > (held ? well_within : 1)) {
+            const uint32_t renewed = (firmness + 2U) * HOLD - 1;
+            pace->held = pace->held > renewed ? pace->held : renewed;
+        } else if (!held) {
+            break;
+        }
         firmness++;
         excess /= 4;
     }
@@ -114,6 +124,7 @@ static void choose_span(solver *self, island_pace *pace) {
     const double firm = self->world->dt / (1 << pace->firmness); /* At level 0. */
     double span = gz_min(gz_min(pace->wish, pace->planned), firm * (1 << FINEST_LEVEL));
     const bool iterates = pace->bodies <= SMALL_ISLAND;
+    pace->jammed = pace->deep > (iterates ? 0 : jam * pace->bodies);
     if (iterates && pace->arrival <= span) {
         span = gz_min(span, firm);
     }
@@ -136,15 +147,19 @@ static void choose_span(solver *self, island_pace *pace) {
 static graze_status list_members(solver *self) {
     interval *now = self->now;
     uint32_t counts[LEVELS] = {0}, total = 0;
+    for (uint32_t level = 0; level < LEVELS; level++) {
+        now->levels[level].jammed = false;
+    }
     for (size_t i = 0; i < now->moving.count; i++) {
         body_notes *notes = &self->notes[now->moving.items[i]];
         const island_pace *pace = &self->paces.items[notes->pace];
         notes->divided = pace->divided;
         notes->solved &= !pace->divided || now == &self->part;
-        notes->firmness = pace->firmness;
+        notes->held = (uint16_t)pace->held;
         notes->level = pace->level;
         notes->substep = (float)(pace->span / substeps_of(self, pace->level));
         counts[pace->level] += notes->solved;
+        now->levels[pace->level].jammed |= notes->solved && pace->jammed;
     }
     for (uint32_t level = 0; level < LEVELS; total += counts[level++]) {
         now->levels[level].first_member = now->levels[level].member_end = total;
@@ -167,13 +182,14 @@ graze_status choose_paces(solver *self) {
     const size_t count = self->now == &self->whole ? self->paces.count : self->unfinished.count;
     for (size_t i = 0; i < count; i++) {
         island_pace *pace = nth_pace(self, i);
-        if (self->now == &self->whole) {
-            pace->firmness = (uint8_t)((pace->last_firmness + pace->bodies / 2) / pace->bodies);
-        }
         pace->leniency = (float)sqrt(gz_max(pace->bodies / few, 1));
+        if (self->now == &self->whole) {
+            const uint32_t mean = pace->held / pace->bodies, lapse = (uint32_t)pace->leniency;
+            pace->held = mean > lapse ? mean - lapse : 0;
+        }
         pace->wish = pace->arrival = INFINITY;
-        pace->strain_sum = pace->strain_most = 0;
-        pace->loaded = 0;
+        pace->burden = pace->strain_sum = pace->strain_most = 0;
+        pace->loaded = pace->deep = 0;
         pace->again = false;
     }
     GZ_TRY(judge_links(self));

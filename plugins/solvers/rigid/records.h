@@ -19,28 +19,30 @@ enum {
     DORMANT = 2, /* From this many steps asleep, the pipeline keeps a body's contacts. */
     /* In an island of more bodies, friction takes far more energy than a step's errors give. */
     SMALL_ISLAND = 32,
+    HOLD = 64, /* Steps: longer than the slowest bobbing of a stack on its springs. */
 };
 
 /* What the solver knows of a state between steps. */
 typedef struct body_notes {
-    float mass;
-    float radius;      /* From its centre to its farthest point; infinite if it is static. */
-    float spin_radius; /* The same, but 0 for a ball, whose spin moves no surface. */
-    float thickness;   /* Half its thinnest shape. */
-    float look_ahead;  /* Its contacts are sought for a move of this length. */
-    float rest_time;   /* How long it has been nearly still. */
-    int32_t changes;   /* Of its attributes, since the last step, that were not undone. */
-    uint8_t motion;    /* A gz_motion. Any state but a RigidBody is static here. */
+    float mass, inverse_mass; /* The latter is 0 unless it is dynamic. */
+    float radius;             /* From its centre to its farthest point; infinite if it is static. */
+    float spin_radius;        /* The same, but 0 for a ball, whose spin moves no surface. */
+    float thickness;          /* Half its thinnest shape. */
+    float look_ahead;         /* Its contacts are sought for a move of this length. */
+    float rest_time;          /* How long it has been nearly still. */
+    int32_t changes;          /* Of its attributes, since the last step, that were not undone. */
+    uint8_t motion;           /* A gz_motion. Any state but a RigidBody is static here. */
     bool slept; /* The solver put it to sleep, so a cleared `asleep` is the caller's doing. */
     uint8_t steps_asleep; /* Up to DORMANT. */
     bool edited;          /* Since the last step: its mass and sizes must be taken again. */
     bool compound;        /* It has several shapes. */
-    uint8_t firmness;     /* That its island last had. */
+    uint16_t held;        /* As of its island, in the last step. */
 
     /* For one step, or one interval. */
     bool disturbed; /* It wakes what it touches. */
     bool pressed;   /* A contact of it bore a force in the last. */
     bool solved;    /* It is awake and constrained. */
+    bool slow;      /* Whatever it meets that is slow too, the step is short enough for them. */
     bool divided;   /* It moves in several intervals. */
     uint8_t level;  /* Of its substeps, if it is solved. */
     uint32_t pace;  /* Its island's, among `paces`. */
@@ -108,6 +110,8 @@ enum {
     LINK_TWISTS = 1024,  /* A flat patch turns on the spot. */
     LINK_DIVIDED = 2048, /* It is a candidate. */
     LINK_MET = 4096,     /* It is among the stage's `met_touches`. */
+    LINK_DEEP = 8192,    /* Its shapes overlap by more than a load would make them. */
+    LINK_SUNK = 16384,   /* They overlap by more than any island allows on average. */
 };
 
 /* An edge of the contact graph: a touch that this step or interval works on. */
@@ -118,6 +122,7 @@ typedef struct touch_link {
      * candidate that it comes from. */
     uint32_t cached;
     float force; /* That it bore in the last interval. */
+    float ease;  /* The sum of its inverse masses. */
     uint16_t flags;
     uint8_t manifolds; /* Some may have lost all their points. */
     uint8_t points;    /* Of its only manifold. */
@@ -129,6 +134,7 @@ typedef struct link_demand {
     float span;    /* The longest, in seconds. */
     float arrival; /* When a blow will fall. */
     float strain;  /* How far it gives way, over its thickness and the square of the substep. */
+    bool deep;
 } link_demand;
 
 /* Up to four contacts of one link, with one normal. */
@@ -154,6 +160,7 @@ typedef struct lane_row {
 typedef struct substep_level {
     uint32_t first_member, member_end;
     uint32_t colours; /* In use. */
+    bool jammed;      /* One of them is. */
     uint32_t first_block[COLOURS + 2];
 } substep_level;
 
@@ -172,14 +179,18 @@ typedef struct island_pace {
     double planned; /* The longest interval that its bodies have looked ahead for. */
     double span;    /* Of this interval. */
     uint32_t bodies;
-    uint32_t last_firmness; /* The sum of its bodies' in the last step. */
-    uint32_t substeps;      /* Taken in this step. */
-    float leniency;         /* From 1: a larger island is allowed coarser intervals. */
-    float nominal;          /* The longest substep that its firmness allows. */
+    /* Its firmness times HOLD, plus the steps for which it keeps that whatever its load. At first,
+     * the sum of its bodies'. */
+    uint32_t held;
+    uint32_t substeps; /* Taken in this step. */
+    float leniency;    /* From 1: a larger island is allowed coarser intervals. */
+    float nominal;     /* The longest substep that its firmness allows. */
+
+    float burden; /* The weight of its bodies, and the force that would stop them in a step. */
 
     /* What its links demand. */
     float wish, arrival, strain_sum, strain_most;
-    uint32_t loaded;            /* The links in that sum. */
+    uint32_t loaded, deep;      /* The links in that sum, and those that overlap deeply. */
     uint32_t hasty, most_laden; /* The links of `wish` and of `strain_most`. */
 
     /* Doublings of the substeps that its load needs, and that its masses alone do. */
@@ -187,6 +198,7 @@ typedef struct island_pace {
     uint8_t level;
     uint8_t tries; /* Of this interval, that failed. */
     bool struck;   /* A blow falls in this interval. */
+    bool jammed;   /* Its overlaps are parted by moving the bodies, and not by the springs. */
     bool divided;
     bool carried; /* It touches a kinematic body that moves. */
     bool again;   /* A body outran its look-ahead, so this interval does not count. */

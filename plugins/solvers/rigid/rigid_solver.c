@@ -45,6 +45,7 @@ static graze_status solve_interval(solver *self) {
     load_drives(self);
     GZ_TRY(bounce(self));
     fill_lanes(self);
+    GZ_TRY(part_overlaps(self));
     run_substeps(self);
     return GRAZE_OK;
 }
@@ -161,6 +162,7 @@ static void release(void *instance) {
                             self->unfinished.items,
                             self->summed_forces.items,
                             self->demands.items,
+                            self->shifts.items,
                             self->next_ground_link.items,
                             self->grounded.items,
                             self->bouncy.items};

@@ -1,5 +1,6 @@
 #include "sizes.h"
 
+#include "collision/index.h"
 #include "geometry/convex/hull.h"
 
 /* Parts of a shape's radius. A sheet, or a shape no wider than `flat`, counts as `thinnest`. */
@@ -28,26 +29,17 @@ static double farthest_from(gz_vec3 center, const double *points, size_t count) 
     return sqrt(squared);
 }
 
-/* A wall's half width is its volume over its area. A block's is up to three times that. */
-static void measure_mesh(const gz_model *model, gz_vec3 center, measured_mesh *last) {
+static void measure_mesh(const solver *self, const gz_model *model, gz_vec3 center,
+                         measured_mesh *last) {
     const gz_model_mesh *mesh = model->mesh;
-    if (mesh == last->mesh && gz_length_squared(gz_sub(center, last->center)) == 0) {
-        return;
-    }
-    double volume = 0, area = 0;
-    for (size_t i = 0; i < model->element_count && model->kind == GZ_TRIANGLE; i++) {
-        const gz_vec3 a = gz_load3(mesh->vertices + 3 * (size_t)mesh->corners[3 * i]);
-        const gz_vec3 b = gz_load3(mesh->vertices + 3 * (size_t)mesh->corners[3 * i + 1]);
-        const gz_vec3 c = gz_load3(mesh->vertices + 3 * (size_t)mesh->corners[3 * i + 2]);
-        const gz_vec3 normal = gz_cross(gz_sub(b, a), gz_sub(c, a));
-        volume += gz_dot(normal, gz_sub(a, gz_load3(mesh->vertices))) / 6;
-        area += gz_length(normal) / 2;
-    }
-    const gz_aabb box = gz_points_bounds(mesh->vertices, mesh->vertex_count);
-    const double width = area > 0 ? 1.5 * fabs(volume) / area : 0;
-    *last = (measured_mesh){mesh, center, gz_length(gz_sub(box.max, box.min)) / 2,
+    if (mesh != last->mesh || gz_length_squared(gz_sub(center, last->center)) > 0) {
+        const gz_indexed_mesh *indexed = gz_index_mesh(self->engine->index, model->index);
+        const gz_concave_mesh *solid = indexed->adjacency.rigid;
+        *last =
+            (measured_mesh){mesh, center, gz_length(gz_sub(indexed->box.max, indexed->box.min)) / 2,
                             farthest_from(center, mesh->vertices, mesh->vertex_count),
-                            gz_min(width, least_of(gz_sub(box.max, box.min)) / 2)};
+                            solid ? solid->thickness / 2 : 0};
+    }
 }
 
 static double half_width(const gz_shape *shape) {
@@ -65,15 +57,15 @@ static double half_width(const gz_shape *shape) {
     return least;
 }
 
-static void measure_model(body_notes *notes, collider *own, const gz_model *model,
-                          measured_mesh *last) {
+static void measure_model(const solver *self, body_notes *notes, collider *own,
+                          const gz_model *model, measured_mesh *last) {
     const gz_pose *principal = model->state->body->principal;
     const gz_vec3 center = gz_to_local(model->local ? *model->local : GZ_POSE_IDENTITY,
                                        principal ? principal->position : gz_v3(0, 0, 0));
     const double offset = gz_length(center);
     double radius, reach, width;
     if (!model->shapes) {
-        measure_mesh(model, center, last);
+        measure_mesh(self, model, center, last);
         radius = last->radius, reach = last->reach, width = last->width;
     } else if (model->kind == GZ_HULL) {
         const gz_hull *hull = model->shapes->hull;
@@ -105,7 +97,7 @@ void measure_body(solver *self, uint32_t body, measured_mesh *last) {
          i++) {
         const gz_model *model = gz_model_at(self->world, i);
         if (model->state == state && model->element_count && model->kind != GZ_PLANE) {
-            measure_model(notes, &self->colliders.items[i], model, last);
+            measure_model(self, notes, &self->colliders.items[i], model, last);
             shapes++;
         }
     }

@@ -102,6 +102,7 @@ typedef struct solver {
     uint32_t coupling_count;
 
     /* Scratch. */
+    GZ_ARRAY(solver_body) shifts;  /* By body, and zero but in part_overlaps. */
     GZ_ARRAY(link_demand) demands; /* By link. */
     index_list next_ground_link;   /* By link: the same model's next, or GZ_NONE. */
     index_list grounded;           /* The models that have such a list. */
@@ -157,6 +158,8 @@ void mark_constrained(solver *self);
 void load_bodies(solver *self);
 /* demands.c: fills `demands`, and the last flags of each link. */
 graze_status judge_links(solver *self);
+/* near_misses.c: whether two solids keep `leeway` apart while b goes this way, as seen from a. */
+bool passes_by(const solver *self, const touch_link *link, gz_vec3 way, double leeway);
 /* pace.c: chooses each island's interval and substeps, and fills `members`. */
 graze_status choose_paces(solver *self);
 void tell_shortfall(solver *self, shortfall kind, uint32_t body);
@@ -170,6 +173,7 @@ graze_status bounce(solver *self);
 /* lanes.c: from the contacts to the blocks. */
 void fill_lanes(solver *self);
 /* substeps.c */
+graze_status part_overlaps(solver *self);
 void run_substeps(solver *self);
 
 /* intervals.c: the step of the islands that divide it. Those two say what they need next. */

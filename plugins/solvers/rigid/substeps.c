@@ -5,7 +5,7 @@ enum {
     BLOCK_GRAIN = 16,
     /* Of each pass at ITERATED_LEVEL. After one alone, a blow leaves its points out of balance,
      * and the next substep's warm start repeats it: a bounce that nobody asked for. */
-    ITERATIONS = 8,
+    ITERATIONS = 16,
 };
 
 static void for_colours(solver *self, const substep_level *own, range_job *job, substep step) {
@@ -13,6 +13,46 @@ static void for_colours(solver *self, const substep_level *own, range_job *job, 
         for_ranges(self, own->first_block[colour], own->first_block[colour + 1],
                    colour < COLOURS ? BLOCK_GRAIN : SIZE_MAX, job, &step);
     }
+}
+
+static void part_level(solver *self, uint32_t level) {
+    const substep_level *own = &self->now->levels[level];
+    const uint32_t *members = self->now->members.items;
+    const float substeps = (float)substeps_of(self, level);
+    for (uint32_t i = own->first_member; i < own->member_end; i++) {
+        solver_body *shift = &self->shifts.items[members[i]];
+        *shift = self->bodies[members[i]];
+        memset(shift->velocity, 0, sizeof shift->velocity);
+        memset(shift->spin, 0, sizeof shift->spin);
+    }
+    for (uint32_t k = 0; k < ITERATIONS; k++) {
+        for_colours(self, own, GZ_KERNEL_FOR(self->engine->runtime.simd, part_blocks),
+                    (substep){k, .share = 1 / substeps});
+    }
+    for (uint32_t i = own->first_member; i < own->member_end; i++) {
+        solver_body *body = &self->bodies[members[i]], *shift = &self->shifts.items[members[i]];
+        for (int k = 0; k < 3; k++) {
+            body->moved[k] += substeps * shift->velocity[k];
+            body->turned[k] += substeps * shift->spin[k];
+        }
+        *shift = (solver_body){0};
+    }
+}
+
+/* A spring that pushed bodies apart would leave them some of its speed. */
+graze_status part_overlaps(solver *self) {
+    for (uint32_t level = 0; level < LEVELS; level++) {
+        if (!self->now->levels[level].jammed) {
+            continue;
+        }
+        const size_t known = self->shifts.count;
+        if (known < self->body_count) {
+            GZ_NEED(gz_array_resize(&self->shifts, self->body_count));
+            memset(self->shifts.items + known, 0, (self->body_count - known) * sizeof(solver_body));
+        }
+        part_level(self, level);
+    }
+    return GRAZE_OK;
 }
 
 static void accelerate_first(solver *self, const void *context, size_t first, size_t end) {
@@ -76,11 +116,12 @@ static void run_level(solver *self, uint32_t level) {
     const size_t first = own->first_member, end = own->member_end, grain = 4 * BODY_GRAIN;
     const int iterations = level == ITERATED_LEVEL ? ITERATIONS : 1;
     const bool coupled = is_coupled_level(self, level);
+    const uint32_t sampled = substeps_of(self, level) > 2 ? substeps_of(self, level) - 3 : 0;
     place_kinematic(self, 0);
     for (uint32_t i = 0; i < substeps_of(self, level); i++) {
         for_ranges(self, first, end, grain, i ? accelerate_again : accelerate_first, members);
         if (i == 0) {
-            for_colours(self, own, GZ_KERNEL_FOR(simd, start_blocks), (substep){false});
+            for_colours(self, own, GZ_KERNEL_FOR(simd, start_blocks), (substep){0});
             if (coupled) {
                 start_couplings(self, level);
             }
@@ -89,7 +130,7 @@ static void run_level(solver *self, uint32_t level) {
             if (coupled) {
                 solve_couplings(self, false);
             }
-            for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), (substep){false});
+            for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), (substep){.number = i});
         }
         for_ranges(self, first, end, grain, move_members, members);
         place_kinematic(self, (float)(i + 1));
@@ -97,7 +138,8 @@ static void run_level(solver *self, uint32_t level) {
             if (coupled) {
                 solve_couplings(self, k == iterations);
             }
-            for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks), (substep){k == iterations});
+            for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks),
+                        (substep){i, .settled = k == iterations, .sampled = i == sampled});
         }
     }
 }

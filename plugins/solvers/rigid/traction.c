@@ -45,7 +45,8 @@ static void draw_inwards(const solver *self, const filled_lane *own, double load
     }
     const double part = twists ? 1 - lever_of(self, own) : 0;
     for (uint32_t i = 0; i < own->count; i++) {
-        set_lane(own->at.extra->inward[i], own->at.lane,
+        set_lane(own->at.extra->points[i].change, own->at.lane, gz_v3(0, 0, 0));
+        set_lane(own->at.extra->points[i].inward, own->at.lane,
                  gz_scale(gz_sub(center, now->contacts[own->contacts[i]].on_a), part));
     }
 }
@@ -74,6 +75,7 @@ void fill_extra(const solver *self, const filled_lane *own) {
     set_lane(at.extra->surface, at.lane, gz_sub(b.velocity, a.velocity));
     set_lane(at.extra->torque, at.lane,
              gz_scale(torque, self->notes[dynamic_end(self, link)].substep));
+    at.extra->moment.lane[at.lane] = 0;
     at.extra->rolling.lane[at.lane] = (float)rolling;
     at.extra->spinning.lane[at.lane] = (float)spinning;
     draw_inwards(self, own, load);
