@@ -1,6 +1,14 @@
 # Each test_*.c is a cmocka program, and each test_*.py a script that gets the build folder.
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# The package needs NumPy, which the first Python on the path may lack while Debian's has it.
+foreach(python IN ITEMS ${Python3_EXECUTABLE} /usr/bin/python3 ${Python3_EXECUTABLE})
+  set(test_python ${python})
+  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE lacks_numpy ERROR_QUIET)
+  if(NOT lacks_numpy)
+    break()
+  endif()
+endforeach()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
@@ -14,7 +22,7 @@ foreach(file IN LISTS tests)
   string(REGEX REPLACE "/test_(.*)\\.(c|py)$" "_\\1" name ${file})
   if(file MATCHES "\\.py$")
     add_test(NAME ${name}
-      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR})
+      COMMAND ${test_python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES
       LABELS script ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
   else()

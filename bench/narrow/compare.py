@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from workloads import convex_pairs, mesh_pairs
+from workloads import Asked, alike, convex_pairs, mesh_clearances, mesh_pairs, pose_checks
 
 RUNS = 3
 SAME_DISTANCE = 1e-4  # The shapes are about 1 across.
@@ -16,10 +16,12 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def ask_graze(graze: str, queries: Path) -> tuple[float, list[float]]:
-    reply = json.loads(output_of(graze, "query", queries, "--json"))
+def ask_graze(graze: str, queries: Path, scene: Path) -> tuple[float, list[float]]:
+    reply = json.loads(output_of(graze, "query", queries, "--scene", scene, "--threads", "1",
+                                 "--json"))
     results = [result for result in reply["results"] if result]
-    return reply["ns_per_query"], [each.get("distance", each.get("pairs")) for each in results]
+    return reply["ns_per_query"], [
+        each.get("distance", each.get("pairs", len(each.get("models", [])))) for each in results]
 
 
 def ask_fcl(driver: str, queries: Path) -> tuple[float, list[float]]:
@@ -27,9 +29,13 @@ def ask_fcl(driver: str, queries: Path) -> tuple[float, list[float]]:
     return nanoseconds, answers
 
 
-def compare(name: str, graze: str, driver: str, queries: Path) -> int:
+def compare(name: str, graze: str, driver: str, folder: Path, asked: Asked) -> int:
     """Prints a row with the best of several alternating runs, and returns how many differ."""
-    runs = [(ask_graze(graze, queries), ask_fcl(driver, queries)) for _ in range(RUNS)]
+    queries, peers, scene = folder / "graze.txt", folder / "fcl.txt", folder / "asked.scn"
+    queries.write_text("\n".join(asked.ours) + "\n")
+    peers.write_text("\n".join(asked.theirs) + "\n")
+    scene.write_text("\n".join(["<Node>", *asked.nodes, "</Node>"]))
+    runs = [(ask_graze(graze, queries, scene), ask_fcl(driver, peers)) for _ in range(RUNS)]
     ours, our_answers = min(run[0] for run in runs)
     theirs, their_answers = min(run[1] for run in runs)
     differ = sum(not abs(a - b) <= SAME_DISTANCE
@@ -40,22 +46,24 @@ def compare(name: str, graze: str, driver: str, queries: Path) -> int:
 
 
 def main(graze: str, driver: str) -> int:
-    """Fails if a count of triangle pairs differs. FCL's distances are only approximate."""
+    """Fails if an answer on meshes differs. FCL's on convex shapes are only approximate."""
     print("| Workload | Queries | Graze, µs | FCL, µs | Ratio | Answers that differ |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        queries = folder / "queries.txt"
         wrong_counts = 0
-        for title, lines in (
-            ("convex, apart", convex_pairs(2.5, 4)),
-            ("convex, near", convex_pairs(0.9, 1.4)),
-            ("convex, deep", convex_pairs(0.1, 0.6)),
-            ("meshes, grazing", mesh_pairs(folder, 1.6, 2.1)),
-            ("meshes, deep", mesh_pairs(folder, 0, 1)),
+        for title, asked in (
+            ("convex, apart", alike(convex_pairs(2.5, 4))),
+            ("convex, near", alike(convex_pairs(0.9, 1.4))),
+            ("convex, deep", alike(convex_pairs(0.1, 0.6))),
+            ("meshes, grazing", alike(mesh_pairs(folder, 1.6, 2.1))),
+            ("meshes, deep", alike(mesh_pairs(folder, 0, 1))),
+            ("meshes, distance near", mesh_clearances(folder, 2.2, 2.5)),
+            ("meshes, distance far", mesh_clearances(folder, 3, 6)),
+            ("pose among 1,000, sparse", pose_checks(25)),
+            ("pose among 1,000, dense", pose_checks(14)),
         ):
-            queries.write_text("\n".join(lines) + "\n")
-            differ = compare(title, graze, driver, queries)
+            differ = compare(title, graze, driver, folder, asked)
             wrong_counts += differ if title.startswith("meshes") else 0
     return 1 if wrong_counts else 0
 

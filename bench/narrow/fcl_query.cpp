@@ -1,9 +1,10 @@
 // Answers the query files of workloads.py with FCL at its default settings. Prints the mean time in
-// nanoseconds, and then each signed distance or count of triangle pairs.
+// nanoseconds, and then each signed distance, count of triangle pairs or count of overlaps.
 #include <fcl/fcl.h>
 
 #include <cstdio>
 #include <ctime>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -17,9 +18,22 @@ struct Placed {
     fcl::Transform3d pose;
 };
 
+enum class Kind {
+    distance,
+    crossings,
+    clearance,
+    overlaps
+};
+
 struct Pair {
     Placed a, b;
-    bool meshes;
+    Kind kind;
+    std::shared_ptr<fcl::CollisionObjectd> probe = nullptr; // Made before the clock starts.
+};
+
+struct Obstacles {
+    std::deque<fcl::CollisionObjectd> objects;
+    fcl::DynamicAABBTreeCollisionManagerd tree;
 };
 
 fcl::Vector3d read_vector(std::istream &in) {
@@ -88,7 +102,7 @@ Geometry read_mesh(const std::filesystem::path &path) {
     return model;
 }
 
-std::vector<Pair> read_pairs(const std::filesystem::path &path) {
+std::vector<Pair> read_pairs(const std::filesystem::path &path, Obstacles &obstacles) {
     std::vector<Pair> pairs;
     std::map<std::string, Geometry> meshes;
     std::ifstream in(path);
@@ -99,22 +113,49 @@ std::vector<Pair> read_pairs(const std::filesystem::path &path) {
     };
     for (std::string query; in >> query;) {
         if (query == "distance") {
-            pairs.push_back({read_shape(in), read_shape(in), false});
-        } else if (query == "meshes") {
+            pairs.push_back({read_shape(in), read_shape(in), Kind::distance});
+        } else if (query == "obstacle") {
+            const Placed shape = read_shape(in);
+            obstacles.objects.emplace_back(shape.geometry, shape.pose);
+        } else if (query == "overlap") {
+            const Placed shape = read_shape(in);
+            pairs.push_back({shape, shape, Kind::overlaps,
+                             std::make_shared<fcl::CollisionObjectd>(shape.geometry, shape.pose)});
+        } else if (query == "meshes" || query == "clearance") {
             pairs.push_back({{meshes.at(next_word()), read_pose(in)},
                              {meshes.at(next_word()), read_pose(in)},
-                             true});
+                             query == "meshes" ? Kind::crossings : Kind::clearance});
         } else {
             Geometry &mesh = meshes[next_word()];
             mesh = read_mesh(path.parent_path() / next_word());
         }
     }
+    std::vector<fcl::CollisionObjectd *> all;
+    all.reserve(obstacles.objects.size());
+    for (fcl::CollisionObjectd &object : obstacles.objects) {
+        all.push_back(&object);
+    }
+    obstacles.tree.registerObjects(all);
+    obstacles.tree.setup();
     return pairs;
 }
 
-double answer(const Pair &pair) {
-    const auto &[a, b, meshes] = pair;
-    if (meshes) {
+bool count_overlap(fcl::CollisionObjectd *a, fcl::CollisionObjectd *b, void *count) {
+    fcl::CollisionResultd result;
+    *static_cast<double *>(count) += double(fcl::collide(a, b, fcl::CollisionRequestd(), result));
+    return false;
+}
+
+double answer(const Pair &pair, const Obstacles &obstacles) {
+    const auto &[a, b, kind, probe] = pair;
+    if (kind == Kind::overlaps) {
+        double count = 0;
+        probe->setTransform(a.pose);
+        probe->computeAABB();
+        obstacles.tree.collide(probe.get(), &count, count_overlap);
+        return count;
+    }
+    if (kind == Kind::crossings) {
         fcl::CollisionResultd result;
         return double(fcl::collide(a.geometry.get(), a.pose, b.geometry.get(), b.pose,
                                    fcl::CollisionRequestd(SIZE_MAX), result));
@@ -122,7 +163,7 @@ double answer(const Pair &pair) {
     try {
         fcl::DistanceResultd result;
         fcl::distance(a.geometry.get(), a.pose, b.geometry.get(), b.pose,
-                      fcl::DistanceRequestd(true, true), result);
+                      fcl::DistanceRequestd(true, kind == Kind::distance), result);
         return result.min_distance;
     } catch (const std::logic_error &) { // Its penetration search gives up on some poses.
         return NAN;
@@ -132,14 +173,16 @@ double answer(const Pair &pair) {
 } // namespace
 
 int main(int count, char **arguments) {
-    const std::vector<Pair> pairs = read_pairs(count == 2 ? arguments[1] : "");
+    Obstacles obstacles;
+    const std::vector<Pair> pairs = read_pairs(count == 2 ? arguments[1] : "", obstacles);
     if (pairs.empty()) {
         std::fputs("usage: fcl_query FILE\n", stderr);
         return 2;
     }
     std::vector<double> answers(pairs.size());
     const std::clock_t start = std::clock();
-    std::transform(pairs.begin(), pairs.end(), answers.begin(), answer);
+    std::transform(pairs.begin(), pairs.end(), answers.begin(),
+                   [&](const Pair &pair) { return answer(pair, obstacles); });
     std::printf("%g\n", 1e9 * double(std::clock() - start) / CLOCKS_PER_SEC / double(pairs.size()));
     for (const double each : answers) {
         std::printf("%.17g\n", each);

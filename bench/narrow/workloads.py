@@ -1,14 +1,19 @@
-"""Seeded query files: pairs of convex shapes, and two meshes at many poses."""
+"""Seeded query files: pairs of convex shapes, two meshes at many poses, and scenes to ask."""
 
 import math
 import random
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 Point = tuple[float, float, float]
 
 SIZE_COUNTS = {"sphere": 1, "box": 3, "capsule": 2, "cylinder": 2, "ellipsoid": 3}
 KINDS = [*SIZE_COUNTS, "hull"]
+TAGS = {"sphere": 'SphereCollisionModel radius="{}"', "box": 'OBBCollisionModel extents="{} {} {}"',
+        "capsule": 'CapsuleCollisionModel radius="{}" halfLength="{}"',
+        "cylinder": 'CylinderCollisionModel radius="{}" halfLength="{}"',
+        "ellipsoid": 'EllipsoidCollisionModel radii="{} {} {}"'}
 TURN = 2 * math.pi
 
 
@@ -75,3 +80,48 @@ def mesh_pairs(folder: Path, nearest: float, farthest: float) -> list[str]:
         f"meshes coil {pose(dice, 0)} tyre {pose(dice, dice.uniform(nearest, farthest))}"
         for _ in range(60)
     ]
+
+
+class Asked(NamedTuple):
+    """The same questions in the words of each program. Graze's are put to a scene of `nodes`."""
+
+    ours: list[str]
+    theirs: list[str]
+    nodes: list[str] = []
+
+
+def alike(lines: list[str]) -> Asked:
+    return Asked(lines, lines)
+
+
+def node(name: str, tag: str, placement: str) -> str:
+    *center, turn = placement.split(" ", 3)
+    return f'<Node name="{name}"><{tag} center="{" ".join(center)}" orientation="{turn}"/></Node>'
+
+
+def mesh_clearances(folder: Path, nearest: float, farthest: float) -> Asked:
+    """The distance between the coil and the tyre, which stay apart."""
+    asked = Asked([], mesh_pairs(folder, 0, 0)[:2], [])
+    dice = random.Random(3)
+    for i in range(60):
+        poses = {"coil": pose(dice, 0), "tyre": pose(dice, dice.uniform(nearest, farthest))}
+        asked.nodes.extend(node(f"{name}{i}", f'TriangleCollisionModel filename="{name}.obj"', at)
+                           for name, at in poses.items())
+        asked.ours.append(f"between /coil{i} /tyre{i}")
+        asked.theirs.append(f"clearance coil {poses['coil']} tyre {poses['tyre']}")
+    return asked
+
+
+def pose_checks(side: float) -> Asked:
+    """Every shape that a shape overlaps at some pose, of 1,000 in a cube."""
+    dice = random.Random(4)
+
+    def placed() -> tuple[str, str]:
+        where = [dice.uniform(0, side) for _ in range(3)] + on_sphere(dice, 4, 1)
+        return shape(dice, dice.choice(list(TAGS))), words(where)
+
+    obstacles = [placed() for _ in range(1000)]
+    checks = ["overlap {} {}".format(*placed()) for _ in range(20_000)]
+    return Asked(checks, [f"obstacle {solid} {at}" for solid, at in obstacles] + checks,
+                 [node(f"n{i}", TAGS[solid.split()[0]].format(*solid.split()[1:]), at)
+                  for i, (solid, at) in enumerate(obstacles)])

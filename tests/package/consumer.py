@@ -1,5 +1,6 @@
 """What a user does with Graze once it is installed, however it got there."""
 import json
+import sys
 
 from workshop import SOURCE, Workshop
 
@@ -24,3 +25,8 @@ class Consumer(Workshop):
         self.call(prefix / "bin/graze", "plugin", "new", "Mine")
         (plugin,) = self.build("Mine", f"-DCMAKE_PREFIX_PATH={prefix}").glob("*.so")
         self.assert_plugin_runs_a_scene(prefix, plugin)
+
+    def assert_python_serves(self, prefix):
+        done = self.call(sys.executable, EXAMPLES / "push.py",
+                         env={"PYTHONPATH": str(prefix / "lib/python3/dist-packages")})
+        self.assertEqual(done.stdout, PUSHED)

@@ -41,9 +41,13 @@ class Install(Consumer):
         command = re.search(r"cc push\.c .*", self.write("push.c", source.read_text()).read_text())
         self.assertEqual(self.call("sh", "-c", command[0], env=environment).stdout, PUSHED)
 
-    def test_the_python_example_runs(self):
-        done = self.call(sys.executable, EXAMPLES / "push.py", self.prefix / "lib/libgraze.so.0")
-        self.assertEqual(done.stdout, PUSHED)
+    def test_the_python_package_runs_the_example(self):
+        self.assert_python_serves(self.prefix)
+
+    def test_an_environment_that_is_the_prefix_finds_the_package(self):
+        self.call(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "env")
+        self.call("cmake", "--install", BUILD, "--prefix", "env")
+        self.call("env/bin/python3", "-I", "-c", "import graze; graze.load('pyramid').step()")
 
     def test_the_library_exports_just_what_the_headers_declare(self):
         headers = "".join(path.read_text() for path in self.prefix.glob("include/graze/*.h"))
@@ -78,6 +82,7 @@ class DebianPackage(Consumer):
         self.assertIn("libxml2", self.call("dpkg-deb", "--field", package, "Depends").stdout)
         self.call("dpkg-deb", "--extract", package, "root")
         self.assert_prefix_serves(self.folder / "root/usr")
+        self.assert_python_serves(self.folder / "root/usr")
 
 
 main()

@@ -1,0 +1,23 @@
+# Run by an install. If a Python searches some other folder of this prefix, as in /usr/local,
+# ~/.local or an environment, this leaves a .pth file there that leads to `packages`.
+if(NOT "$ENV{DESTDIR}" STREQUAL "")
+  return()
+endif()
+get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+set(ask "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep=';')")
+foreach(python "${prefix}/bin/python3" python3 /usr/bin/python3)
+  execute_process(COMMAND ${python} -c "${ask}" OUTPUT_VARIABLE folders
+    OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  list(FIND folders "${prefix}/${packages}" searched)
+  if(searched LESS 0)
+    foreach(folder IN LISTS folders)
+      string(FIND "${folder}" "${prefix}/lib/" at)
+      if(at EQUAL 0)
+        file(RELATIVE_PATH way "${folder}" "${prefix}/${packages}")
+        file(WRITE "${folder}/graze.pth" "${way}\n")
+        list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${folder}/graze.pth")
+        break()
+      endif()
+    endforeach()
+  endif()
+endforeach()
