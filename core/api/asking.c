@@ -67,7 +67,7 @@ static graze_status take_filter(gz_asking *self, const graze_filter *callers) {
 }
 
 graze_status gz_begin_asking(gz_asking *self, graze_simulation *simulation, size_t count,
-                             const graze_filter *filter, bool solids) {
+                             const graze_filter *filter, gz_query_needs needs) {
     gz_engine *engine = &simulation->engine;
     *self = (gz_asking){.simulation = simulation,
                         .question.simd = engine->runtime.simd,
@@ -84,7 +84,7 @@ graze_status gz_begin_asking(gz_asking *self, graze_simulation *simulation, size
     GZ_TRY(filter ? take_filter(self, filter) : GRAZE_OK);
     GZ_NEED(simulation->queries || (simulation->queries = gz_alloc(1, sizeof(gz_query_index))));
     self->question.index = simulation->queries;
-    return gz_query_index_update(simulation->queries, engine, solids);
+    return gz_query_index_update(simulation->queries, engine, needs);
 }
 
 graze_status gz_end_asking(gz_asking *self, graze_status status) {

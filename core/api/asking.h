@@ -18,7 +18,7 @@ typedef struct gz_asking {
 
 /* Brings the index up to date. Call gz_end_asking even if this fails. */
 graze_status gz_begin_asking(gz_asking *self, graze_simulation *simulation, size_t count,
-                             const graze_filter *filter, bool solids);
+                             const graze_filter *filter, gz_query_needs needs);
 /* Returns `status`. */
 graze_status gz_end_asking(gz_asking *self, graze_status status);
 

@@ -81,7 +81,8 @@ graze_status graze_cast_rays(graze_simulation *simulation, const double *origins
                              const double *vectors, size_t count, const graze_filter *filter,
                              graze_hit *hits) {
     job self = {.per_task = GZ_WAVE_RAYS, .origins = origins, .vectors = vectors, .hits = hits};
-    const graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, false);
+    const graze_status status =
+        gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_TREES);
     return gz_end_asking(&self.asked, status == GRAZE_OK ? ask_rays(&self) : status);
 }
 
@@ -110,7 +111,8 @@ graze_status graze_sweep(graze_simulation *simulation, const graze_probe *probes
                          const double *vectors, size_t count, const graze_filter *filter,
                          graze_hit *hits) {
     job self = {.per_task = PROBES_PER_TASK, .vectors = vectors, .hits = hits};
-    const graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, true);
+    const graze_status status =
+        gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_INSIDES);
     return gz_end_asking(&self.asked, status == GRAZE_OK ? ask_sweeps(&self, probes) : status);
 }
 
@@ -160,7 +162,7 @@ graze_status graze_overlap(graze_simulation *simulation, const graze_probe *prob
                            const graze_filter *filter, const graze_pair **pairs,
                            size_t *pair_count) {
     job self = {.per_task = PROBES_PER_TASK};
-    graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, true);
+    graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_INSIDES);
     status = status == GRAZE_OK ? gz_take_probes(&self.asked, probes) : status;
     return gz_end_asking(&self.asked,
                          status == GRAZE_OK ? ask_overlaps(&self, pairs, pair_count) : status);
@@ -170,7 +172,7 @@ graze_status graze_overlap_nodes(graze_simulation *simulation, const char *const
                                  size_t count, const graze_filter *filter, const graze_pair **pairs,
                                  size_t *pair_count) {
     job self = {.per_task = 1};
-    graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, true);
+    graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_INSIDES);
     status = status == GRAZE_OK ? gz_take_nodes(&self.asked, 0, nodes) : status;
     return gz_end_asking(&self.asked,
                          status == GRAZE_OK ? ask_overlaps(&self, pairs, pair_count) : status);
@@ -203,7 +205,8 @@ static graze_status ask_distances(job *self) {
 graze_status graze_nearest(graze_simulation *simulation, const graze_probe *probes, size_t count,
                            double reach, const graze_filter *filter, graze_distance *distances) {
     job self = {.per_task = PROBES_PER_TASK, .reach = reach, .distances = distances};
-    graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, true);
+    graze_status status =
+        gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_ORIENTED_BOXES);
     status = status == GRAZE_OK ? gz_take_probes(&self.asked, probes) : status;
     return gz_end_asking(&self.asked, status == GRAZE_OK ? ask_distances(&self) : status);
 }
@@ -225,7 +228,8 @@ graze_status graze_between(graze_simulation *simulation, const char *const *firs
                            const char *const *seconds, size_t count, double reach,
                            const graze_filter *filter, graze_distance *distances) {
     job self = {.per_task = 1, .reach = reach, .distances = distances};
-    const graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, true);
+    const graze_status status =
+        gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_ORIENTED_BOXES);
     return gz_end_asking(&self.asked,
                          status == GRAZE_OK ? ask_between(&self, firsts, seconds) : status);
 }

@@ -1,12 +1,17 @@
 /* Rays and sweeps. One wave goes through the models' boxes, and a second through the elements of
  * each mesh that the first meets. */
+#include "base/lanes.h"
 #include "collision/query/target.h"
 #include "geometry/ray/triangle.h"
 #include "geometry/tree/tree_cast.h"
 
+#include <float.h>
+
 /* A ray inside the box of a mesh. */
 typedef struct visit {
     const gz_target *target;
+    const uint32_t *corners; /* Null, with the rest unset, unless a ray meets triangles. */
+    const double *vertices;
     gz_shear shear;
 } visit;
 
@@ -56,59 +61,68 @@ static inline void try_convex(batch *self, uint32_t ray, const gz_target *target
     }
 }
 
-static inline void try_triangle(batch *self, uint32_t ray, const visit *inside, uint32_t triangle,
-                                const double *const corners[3]) {
-    gz_piercing piercing;
-    if (!gz_pierce(&inside->shear, corners, &piercing) ||
-        !(piercing.fraction >= 0 && piercing.fraction <= 1)) {
-        return;
-    }
+static inline void offer_triangle(batch *self, uint32_t ray, const gz_target *target,
+                                  uint32_t triangle, const double *const corners[3],
+                                  double fraction) {
     const gz_ray *whole = &self->rays[ray];
     const gz_vec3 first = gz_load3(corners[0]);
     const gz_vec3 own =
         gz_cross(gz_sub(gz_load3(corners[1]), first), gz_sub(gz_load3(corners[2]), first));
-    const gz_vec3 turned = gz_out_of_axes(&inside->target->placed, own);
-    const gz_vec3 normal = gz_length_squared(turned) > 1e-290 ? turned : whole->along;
+    const gz_vec3 turned = gz_out_of_axes(&target->placed, own);
+    const gz_vec3 normal = gz_length_squared(turned) > DBL_MIN ? turned : whole->along;
     const double scale = copysign(1 / gz_length(normal), -gz_dot(normal, whole->along));
-    offer(self, ray, inside->target, triangle,
-          &(gz_first_touch){piercing.fraction,
-                            gz_add_scaled(whole->from, whole->along, piercing.fraction),
+    offer(self, ray, target, triangle,
+          &(gz_first_touch){fraction, gz_add_scaled(whole->from, whole->along, fraction),
                             gz_scale(normal, scale)});
 }
 
-static inline bool is_pierced(const batch *self, const gz_target *target) {
-    return !self->shapes && target->placed.kind == GZ_TRIANGLE;
+/* For the finds at these places of the wave. Each loop starts the loads that the next one needs,
+ * or leaves it only the finds on which its branches are predictable. */
+static void try_triangles(batch *self, uint32_t *finds, uint32_t count) {
+    const gz_wave *wave = &self->elements;
+    const double *corners[GZ_WAVE_FINDS][3];
+    for (uint32_t k = 0; k < count; k++) {
+        const uint32_t i = finds[k];
+        const visit *inside = &self->visits[wave->finders[i]];
+        GZ_UNROLLED for (size_t corner = 0; corner < 3; corner++) {
+            corners[i][corner] =
+                inside->vertices +
+                3 * (size_t)inside->corners[3 * (size_t)wave->elements[i] + corner];
+            __builtin_prefetch(corners[i][corner] + 1);
+        }
+    }
+    uint32_t kept = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        const uint32_t i = finds[kept] = finds[k];
+        kept += gz_surrounds_axis(gz_edge_areas(&self->visits[wave->finders[i]].shear, corners[i]));
+    }
+    for (uint32_t k = 0; k < kept; k++) {
+        const uint32_t i = finds[k];
+        const visit *inside = &self->visits[wave->finders[i]];
+        gz_piercing piercing;
+        if (gz_pierce(&inside->shear, corners[i], &piercing) && piercing.fraction >= 0 &&
+            piercing.fraction <= 1) {
+            offer_triangle(self, wave->rays[wave->finders[i]].owner, inside->target,
+                           wave->elements[i], corners[i], piercing.fraction);
+        }
+    }
 }
 
-/* Each loop starts the loads that the next one needs. */
 static void try_elements(batch *self, uint32_t found) {
     const gz_wave *wave = &self->elements;
-    for (uint32_t i = 0; i < found; i++) {
-        const gz_target *target = self->visits[wave->finders[i]].target;
-        if (is_pierced(self, target)) {
-            __builtin_prefetch(target->model->mesh->corners + 3 * (size_t)wave->elements[i]);
-        }
-    }
-    const double *corners[GZ_WAVE_FINDS][3];
-    for (uint32_t i = 0; i < found; i++) {
-        const gz_target *target = self->visits[wave->finders[i]].target;
-        if (is_pierced(self, target)) {
-            gz_own_corners(target->model, wave->elements[i], corners[i]);
-            __builtin_prefetch(corners[i][0] + 1);
-            __builtin_prefetch(corners[i][1] + 1);
-            __builtin_prefetch(corners[i][2] + 1);
-        }
-    }
+    uint32_t triangles[GZ_WAVE_FINDS], count = 0;
     for (uint32_t i = 0; i < found; i++) {
         const visit *inside = &self->visits[wave->finders[i]];
-        const uint32_t ray = wave->rays[wave->finders[i]].owner, element = wave->elements[i];
-        if (is_pierced(self, inside->target)) {
-            try_triangle(self, ray, inside, element, corners[i]);
+        if (inside->corners) {
+            __builtin_prefetch(inside->corners + 3 * (size_t)wave->elements[i] + 1);
+            triangles[count++] = i;
         } else {
-            const gz_convex convex = gz_target_element(inside->target, element);
-            try_convex(self, ray, inside->target, element, &convex);
+            const gz_convex convex = gz_target_element(inside->target, wave->elements[i]);
+            try_convex(self, wave->rays[wave->finders[i]].owner, inside->target, wave->elements[i],
+                       &convex);
         }
     }
+    try_triangles(self, triangles, count);
 }
 
 static void finish_visits(batch *self) {
@@ -154,6 +168,7 @@ static inline void visit_mesh(batch *self, uint32_t ray, const gz_target *target
     }
     visit *added = &self->visits[self->elements.count];
     added->target = target;
+    added->corners = NULL;
     if (self->shapes) {
         add_shape(self, &self->elements, &target->mesh->tree, ray, target);
         return;
@@ -161,7 +176,11 @@ static inline void visit_mesh(batch *self, uint32_t ray, const gz_target *target
     const gz_ray own = {gz_into_frame(target, self->rays[ray].from),
                         gz_into_axes(&target->placed, self->rays[ray].along)};
     const double radius = target->mesh->radius;
-    added->shear = gz_shear_of(own);
+    if (target->placed.kind == GZ_TRIANGLE) {
+        added->corners = target->model->mesh->corners;
+        added->vertices = gz_own_vertex(target->model, 0);
+        added->shear = gz_shear_of(own);
+    }
     gz_wave_add(&self->elements, &target->mesh->tree, own, gz_v3(radius, radius, radius), ray);
 }
 

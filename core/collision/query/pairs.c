@@ -90,6 +90,7 @@ static void search(graze_simd simd, pairing *self) {
     }
     const gz_nearest_search found = {.a = a->mesh ? &a->mesh->tree : NULL,
                                      .b = &b->mesh->tree,
+                                     .volumes = {gz_oriented_boxes(a), gz_oriented_boxes(b)},
                                      .box = a->placed.kind == GZ_PLANE ? plane_box(a, b)
                                                                        : gz_own_box(a),
                                      .turn = {{gz_into_axes(&a->placed, b->placed.axes[0]),

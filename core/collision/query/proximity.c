@@ -44,6 +44,18 @@ static bool visit_box(void *context, uint32_t subject, uint32_t member) {
     return true;
 }
 
+static void search_touching(seeker *self) {
+    const gz_query_index *index = self->question->index;
+    const gz_aabb box = gz_turned_box(self->subject, gz_own_box(self->subject), NULL);
+    for (size_t i = 0; i < GZ_TARGET_GROUPS; i++) {
+        if (index->groups[i].count) {
+            self->group = index->targets.items + index->groups[i].first;
+            GZ_KERNEL_FOR(self->question->simd, gz_tree_find_in_box)
+            (&index->groups[i].tree, &box, visit_box, self);
+        }
+    }
+}
+
 static void search_scene(seeker *self) {
     const gz_query_index *index = self->question->index;
     const gz_target *subject = self->subject;
@@ -52,6 +64,10 @@ static void search_scene(seeker *self) {
         consider(self, &index->targets.items[i]);
     }
     if (!bounded) {
+        return;
+    }
+    if (self->reach == 0) {
+        search_touching(self);
         return;
     }
     const gz_vec3 *axes = subject->placed.axes;

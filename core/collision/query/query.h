@@ -28,6 +28,13 @@ enum {
     GZ_TARGET_GROUPS = 2
 };
 
+/* What a kind of query needs of the meshes. Each includes those before it. */
+typedef enum gz_query_needs {
+    GZ_NEEDS_TREES,
+    GZ_NEEDS_INSIDES,
+    GZ_NEEDS_ORIENTED_BOXES, /* Of rigid meshes. */
+} gz_query_needs;
+
 /* A zeroed one is empty. */
 typedef struct gz_query_index {
     GZ_ARRAY(gz_target) targets; /* The groups, and then the planes. */
@@ -38,7 +45,8 @@ typedef struct gz_query_index {
     gz_slots deforming; /* The targets on a MechanicalObject. */
     gz_slots moved;     /* The states that were set since the last update. */
     uint64_t epoch, step, restores;
-    bool listed, all_moved, enclosed;
+    bool listed, all_moved;
+    gz_query_needs met; /* For every mesh that is listed. */
 
     GZ_ARRAY(graze_pair) overlaps; /* The last call's. */
     GZ_ARRAY(struct gz_overlap_task) tasks;
@@ -49,9 +57,8 @@ typedef struct gz_overlap_task {
     bool out_of_memory;
 } gz_overlap_task;
 
-/* Catches up with edits, steps, restores and moves. `solids` also finds which meshes are closed,
- * which all but rays need. */
-graze_status gz_query_index_update(gz_query_index *self, gz_engine *engine, bool solids);
+/* Catches up with edits, steps, restores and moves. */
+graze_status gz_query_index_update(gz_query_index *self, gz_engine *engine, gz_query_needs needs);
 /* For a position that was set between steps. `self` may be null. Never fails. */
 void gz_query_index_note_move(gz_query_index *self, const gz_state *state);
 void gz_query_index_free(gz_query_index *self);

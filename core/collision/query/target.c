@@ -17,16 +17,30 @@ gz_convex gz_target_element(const gz_target *target, uint32_t element) {
     return gz_place_corners(corners, (int)count);
 }
 
+static gz_aabb centred_box(double x, double y, double z) {
+    return (gz_aabb){{-x, -y, -z}, {x, y, z}};
+}
+
 gz_aabb gz_own_box(const gz_target *target) {
     const gz_convex *solid = &target->placed;
     if (target->mesh) {
         return gz_tree_bounds(&target->mesh->tree);
     }
-    if (solid->kind == GZ_SPHERE || solid->kind == GZ_BOX || solid->kind == GZ_CAPSULE) {
-        const gz_vec3 half = solid->kind == GZ_BOX
-                                 ? solid->size
-                                 : gz_v3(0, solid->kind == GZ_CAPSULE ? solid->size.y : 0, 0);
-        return (gz_aabb){gz_neg(half), half};
+    const gz_vec3 size = solid->size;
+    switch (solid->kind) {
+    case GZ_SPHERE:
+        return centred_box(0, 0, 0);
+    case GZ_BOX:
+        return centred_box(size.x, size.y, size.z);
+    case GZ_CAPSULE:
+        return centred_box(0, size.y, 0);
+    case GZ_CYLINDER:
+        return centred_box(size.x, size.y, size.x);
+    case GZ_ELLIPSOID:
+        return centred_box(size.x - solid->rounding, size.y - solid->rounding,
+                           size.z - solid->rounding);
+    default:
+        break;
     }
     double low[3], high[3];
     for (int k = 0; k < 3; k++) {
@@ -40,7 +54,7 @@ gz_aabb gz_turned_box(const gz_target *target, gz_aabb own, const gz_target *fra
     const gz_vec3 center = gz_out_of_frame(target, gz_lerp(own.min, own.max, 0.5));
     const gz_vec3 own_half = gz_scale(gz_sub(own.max, own.min), 0.5);
     gz_vec3 half = gz_scale(gz_v3(1, 1, 1), gz_target_rounding(target));
-    for (int k = 0; k < 3; k++) {
+    _Pragma("GCC unroll 3") for (int k = 0; k < 3; k++) {
         const gz_vec3 axis = target->placed.axes[k];
         half = gz_add_scaled(half, gz_abs_each(frame ? gz_into_axes(&frame->placed, axis) : axis),
                              gz_axis(own_half, k));

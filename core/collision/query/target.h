@@ -5,11 +5,12 @@
 #include "geometry/tree/tree_nearest.h"
 #include "world/element.h"
 
-/* Whether a triangle mesh has an inside. It lives as long as the mesh's adjacency. */
+/* What queries have worked out of a triangle mesh. It lives as long as the mesh's adjacency. */
 typedef struct gz_enclosure {
-    bool closed;           /* An even number of triangles meet at each edge. */
-    bool oriented;         /* As many of them run along it one way as the other. */
-    const uint32_t *seeds; /* A triangle of each connected piece. */
+    bool closed;                 /* An even number of triangles meet at each edge. */
+    bool oriented;               /* As many of them run along it one way as the other. */
+    const gz_volume_pack *boxes; /* Oriented, of a rigid mesh; null until a distance is asked. */
+    const uint32_t *seeds;       /* A triangle of each connected piece. */
     uint32_t seed_count;
 } gz_enclosure;
 
@@ -20,6 +21,10 @@ bool gz_encloses(const gz_question *question, const gz_target *target, gz_vec3 p
 static inline bool gz_has_inside(const gz_question *question, const gz_target *target) {
     return target->mesh && target->placed.kind == GZ_TRIANGLE && !question->hollow &&
            target->mesh->enclosure->closed;
+}
+
+static inline const gz_volume_pack *gz_oriented_boxes(const gz_target *target) {
+    return target->mesh && target->mesh->enclosure ? target->mesh->enclosure->boxes : NULL;
 }
 
 static inline gz_vec3 gz_into_frame(const gz_target *target, gz_vec3 point) {

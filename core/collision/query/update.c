@@ -1,5 +1,6 @@
 /* Keeps the targets and their trees in step with the world, at the cost of what has changed. */
 #include "collision/query/target.h"
+#include "geometry/tree/tree_kernels.h"
 
 enum {
     TARGETS_PER_TASK = 1024,
@@ -199,18 +200,32 @@ static graze_status fit_meshes(gz_query_index *self, gz_engine *engine) {
     return status;
 }
 
-static graze_status find_enclosures(gz_query_index *self) {
+static graze_status require_oriented_boxes(gz_indexed_mesh *mesh) {
+    gz_tree tree = mesh->tree;
+    tree.volume = GZ_VOLUME_OBB;
+    GZ_NEED(tree.volumes = GZ_NEW(&mesh->adjacency.arena, gz_volume_pack,
+                                  tree.levels[tree.depth - 1].first + 1));
+    gz_tree_fit_volumes(&tree, &(gz_elements){mesh->low, mesh->low, mesh->shared->corners, 3});
+    ((gz_enclosure *)mesh->enclosure)->boxes = tree.volumes;
+    return GRAZE_OK;
+}
+
+static graze_status meet_needs(gz_query_index *self, gz_query_needs needs) {
     for (size_t i = 0; i < self->targets.count; i++) {
         const gz_target *target = &self->targets.items[i];
         if (target->placed.kind == GZ_TRIANGLE) {
             GZ_TRY(gz_require_enclosure(target->mesh, target->model));
+            if (needs == GZ_NEEDS_ORIENTED_BOXES && target->mesh->shared &&
+                !gz_oriented_boxes(target)) {
+                GZ_TRY(require_oriented_boxes(target->mesh));
+            }
         }
     }
-    self->enclosed = true;
+    self->met = needs;
     return GRAZE_OK;
 }
 
-graze_status gz_query_index_update(gz_query_index *self, gz_engine *engine, bool solids) {
+graze_status gz_query_index_update(gz_query_index *self, gz_engine *engine, gz_query_needs needs) {
     const gz_world *world = &engine->world;
     self->listed = self->listed && self->epoch == world->epoch;
     self->all_moved |=
@@ -218,7 +233,7 @@ graze_status gz_query_index_update(gz_query_index *self, gz_engine *engine, bool
     if (self->all_moved || self->moved.count) {
         GZ_TRY(fit_meshes(self, engine));
         if (!self->listed) {
-            self->enclosed = false;
+            self->met = GZ_NEEDS_TREES;
             GZ_TRY(list_targets(self, engine));
         }
         if (self->all_moved) {
@@ -233,7 +248,7 @@ graze_status gz_query_index_update(gz_query_index *self, gz_engine *engine, bool
         self->step = world->step;
         self->restores = world->restores;
     }
-    return solids && !self->enclosed ? find_enclosures(self) : GRAZE_OK;
+    return needs > self->met ? meet_needs(self, needs) : GRAZE_OK;
 }
 
 void gz_query_index_note_move(gz_query_index *self, const gz_state *state) {

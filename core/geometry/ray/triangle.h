@@ -2,6 +2,7 @@
  * Wald, Watertight ray/triangle intersection, 2013). */
 #pragma once
 
+#include "base/lanes.h"
 #include "geometry/ray/ray.h"
 
 /* The frame in which a ray is the z axis. */
@@ -21,11 +22,24 @@ static inline gz_shear gz_shear_of(gz_ray ray) {
         {from[x], from[y], from[z]}, along[x] * inverse, along[y] * inverse, inverse, {x, y, z}};
 }
 
-/* A vertex lands on the same point for every triangle that has it. Its z is not yet scaled. */
-static inline gz_vec3 gz_sheared(const gz_shear *shear, const double *vertex) {
+/* A vertex's x and y there. It lands on the same point for every triangle that has it. */
+GZ_INLINE gz_two gz_sheared(const gz_shear *shear, const double *vertex) {
     const double z = vertex[shear->axes[2]] - shear->from[2];
-    return gz_v3(vertex[shear->axes[0]] - shear->from[0] - shear->x * z,
-                 vertex[shear->axes[1]] - shear->from[1] - shear->y * z, z);
+    return (gz_two){vertex[shear->axes[0]], vertex[shear->axes[1]]} -
+           (gz_two){shear->from[0], shear->from[1]} - (gz_two){shear->x, shear->y} * z;
+}
+
+/* Twice the signed area between the z axis and the edge that faces each corner. Rounding can make
+ * one zero, but cannot change its sign. */
+GZ_INLINE gz_vec3 gz_edge_areas(const gz_shear *shear, const double *const corners[3]) {
+    const gz_two a = gz_sheared(shear, corners[0]), b = gz_sheared(shear, corners[1]),
+                 c = gz_sheared(shear, corners[2]);
+    return gz_v3(c[0] * b[1] - c[1] * b[0], a[0] * c[1] - a[1] * c[0], b[0] * a[1] - b[1] * a[0]);
+}
+
+GZ_INLINE bool gz_surrounds_axis(gz_vec3 areas) {
+    return (gz_min(areas.x, gz_min(areas.y, areas.z)) >= 0) ^
+           (gz_max(areas.x, gz_max(areas.y, areas.z)) <= 0);
 }
 
 typedef struct gz_piercing {
@@ -34,26 +48,28 @@ typedef struct gz_piercing {
 } gz_piercing;
 
 /* Whether the ray's whole line passes through the triangle, from either side. */
-static inline bool gz_pierce(const gz_shear *shear, const double *const corners[3],
-                             gz_piercing *piercing) {
-    const gz_vec3 a = gz_sheared(shear, corners[0]), b = gz_sheared(shear, corners[1]),
-                  c = gz_sheared(shear, corners[2]);
-    /* Rounding can make one of these zero, but cannot change its sign. */
-    const double u = c.x * b.y - c.y * b.x, v = a.x * c.y - a.y * c.x, w = b.x * a.y - b.y * a.x;
-    const double least = gz_min(u, gz_min(v, w)), most = gz_max(u, gz_max(v, w)), sum = u + v + w;
-    if (!((least >= 0) ^ (most <= 0))) {
+GZ_INLINE bool gz_pierce(const gz_shear *shear, const double *const corners[3],
+                         gz_piercing *piercing) {
+    const gz_vec3 areas = gz_edge_areas(shear, corners), sizes = gz_abs_each(areas);
+    if (!gz_surrounds_axis(areas)) {
         return false;
     }
-    const bool on_edge = (least == 0) | (most == 0);
-    if (on_edge) {
-        /* Seen edge on, a triangle can have zeros though the ray passes beside it. */
-        const gz_vec3 low = gz_min_each(a, gz_min_each(b, c));
-        const gz_vec3 high = gz_max_each(a, gz_max_each(b, c));
-        if (low.x > 0 || low.y > 0 || high.x < 0 || high.y < 0) {
+    const bool on_edge = gz_min(sizes.x, gz_min(sizes.y, sizes.z)) == 0;
+    /* Seen edge on, a triangle can have zeros though the ray passes beside it. */
+    for (int axis = 0; on_edge && axis < 2; axis++) {
+        int sides = 0;
+        for (int k = 0; k < 3; k++) {
+            const double at = gz_sheared(shear, corners[k])[axis];
+            sides += (at > 0) - (at < 0);
+        }
+        if (sides == 3 || sides == -3) {
             return false;
         }
     }
-    *piercing = (gz_piercing){(u * a.z + v * b.z + w * c.z) / sum * shear->z + 0.0,
+    const uint32_t z = shear->axes[2];
+    const double from = shear->from[2], sum = areas.x + areas.y + areas.z;
+    const gz_vec3 depths = {corners[0][z] - from, corners[1][z] - from, corners[2][z] - from};
+    *piercing = (gz_piercing){gz_dot(areas, depths) / sum * shear->z + 0.0,
                               on_edge ? 0 : (sum > 0) - (sum < 0)};
     return true;
 }

@@ -14,13 +14,17 @@ enum {
 };
 
 typedef struct gz_wave_ray {
-    float low[3], high[3]; /* Its start, as the boxes' lower and upper sides are measured from. */
-    float inverse[3];
+    /* For the sides of a box by which it enters, and then those by which it leaves: its start,
+     * moved by its own half width, and where a pack holds them. */
+    _Alignas(64) float from[2][3];
+    uint8_t rows[2][3];
+    float back[3];  /* Minus the reciprocal of its vector. */
     uint32_t owner; /* Its place among the limits. */
     const gz_tree *tree;
-    const gz_box_pack *pack; /* Of the entry at `top`. */
-    uint32_t top;            /* Entry 0 is never used. */
-    uint32_t stack[GZ_TREE_WIDTH * (GZ_TREE_LEVELS + 1) + 1];
+    const gz_box_pack *pack; /* Of `entry`. */
+    int32_t lanes_left;      /* Of its level, from that pack on. */
+    uint32_t entry, top;     /* The pack that it tests next; the count of those that wait. */
+    uint32_t stack[GZ_TREE_WIDTH * GZ_TREE_LEVELS]; /* From 1. */
 } gz_wave_ray;
 
 /* Set `count` and `active_count` to 0 to empty it. */
@@ -33,8 +37,8 @@ typedef struct gz_wave {
 } gz_wave;
 
 /* Adds a box with these half extents, whose centre follows a ray in the tree's frame. */
-static inline void gz_wave_add(gz_wave *wave, const gz_tree *tree, gz_ray ray, gz_vec3 half,
-                               uint32_t owner) {
+static inline __attribute__((always_inline)) void
+gz_wave_add(gz_wave *wave, const gz_tree *tree, gz_ray ray, gz_vec3 half, uint32_t owner) {
     /* Eight roundings to single precision, which covers the boxes' own and those of the test. */
     const double rounding = 0x1p-21, shortest = 1e-30;
     const gz_vec3 far = gz_add(gz_abs_each(ray.from), half);
@@ -43,16 +47,19 @@ static inline void gz_wave_add(gz_wave *wave, const gz_tree *tree, gz_ray ray, g
     gz_wave_ray *added = &wave->rays[wave->count];
     _Pragma("GCC unroll 3") for (int axis = 0; axis < 3; axis++) {
         const double along = gz_axis(ray.along, axis), wide = gz_axis(half, axis) + slack;
-        added->low[axis] = (float)(gz_axis(ray.from, axis) + wide);
-        added->high[axis] = (float)(gz_axis(ray.from, axis) - wide);
-        added->inverse[axis] = 1 / (float)copysign(gz_max(fabs(along), shortest), along);
+        const int upper = 3 * GZ_TREE_WIDTH, falls = signbit(along) != 0;
+        added->from[0][axis] = (float)(gz_axis(ray.from, axis) + copysign(wide, along));
+        added->from[1][axis] = (float)(gz_axis(ray.from, axis) - copysign(wide, along));
+        added->rows[0][axis] = (uint8_t)(axis * GZ_TREE_WIDTH + falls * upper);
+        added->rows[1][axis] = (uint8_t)(axis * GZ_TREE_WIDTH + upper - falls * upper);
+        added->back[axis] = -1 / (float)copysign(gz_max(fabs(along), shortest), along);
     }
     added->owner = owner;
     added->tree = tree;
     added->pack = tree->boxes + tree->levels[tree->depth - 1].first;
-    added->top = 1;
-    added->stack[0] = 0;
-    added->stack[1] = (tree->depth - 1) << GZ_WAVE_LEVEL_SHIFT;
+    added->lanes_left = (int32_t)tree->levels[tree->depth - 1].lanes;
+    added->top = added->stack[0] = 0;
+    added->entry = (tree->depth - 1) << GZ_WAVE_LEVEL_SHIFT;
     wave->active[wave->active_count++] = wave->count++;
 }
 

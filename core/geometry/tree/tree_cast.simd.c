@@ -1,95 +1,152 @@
 #include "geometry/tree/tree_cast.h"
 #include "geometry/tree/tree_lanes.h"
 
-#include <float.h>
-
 typedef uint32_t words __attribute__((vector_size(32)));
 
-/* For each set of lanes, their numbers in rising order, four bits to each. */
-#define LANE(set, i) (((set) >> (i)&1U) * (i) << 4 * __builtin_popcount((set) & ((1U << (i)) - 1)))
+typedef int32_t integers __attribute__((vector_size(32)));
+
+/* For each set of lanes, their numbers in rising order, a byte to each. */
+#define LANE(set, i)                                                                               \
+    ((uint64_t)((set) >> (i)&1U) * (i) << 8 * __builtin_popcount((set) & ((1U << (i)) - 1)))
 #define LANES(s)                                                                                   \
     (LANE(s, 1) | LANE(s, 2) | LANE(s, 3) | LANE(s, 4) | LANE(s, 5) | LANE(s, 6) | LANE(s, 7))
 #define SETS_4(s) LANES(s), LANES((s) + 1), LANES((s) + 2), LANES((s) + 3)
 #define SETS_16(s) SETS_4(s), SETS_4((s) + 4), SETS_4((s) + 8), SETS_4((s) + 12)
 #define SETS_64(s) SETS_16(s), SETS_16((s) + 16), SETS_16((s) + 32), SETS_16((s) + 48)
-static const uint32_t lanes_of[256] = {SETS_64(0U), SETS_64(64U), SETS_64(128U), SETS_64(192U)};
+static const uint64_t lanes_of[256] = {SETS_64(0U), SETS_64(64U), SETS_64(128U), SETS_64(192U)};
+
+static const uint32_t pack_bits = (1U << GZ_WAVE_LEVEL_SHIFT) - 1;
 
 GZ_INLINE words list_lanes(uint32_t set) {
-    return (lanes_of[set] + (words){0}) >> (words){0, 4, 8, 12, 16, 20, 24, 28} & 7;
+#if GRAZE_SIMD_LEVEL > 0
+    return (words)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&lanes_of[set]));
+#else
+    words lanes;
+    for (int i = 0; i < GZ_TREE_WIDTH; i++) {
+        lanes[i] = lanes_of[set] >> 8 * i & 7;
+    }
+    return lanes;
+#endif
 }
 
-/* Of numbers that are not negative. Their last three bits give way to the lane's number. */
-GZ_INLINE uint32_t least_lane(gz_lanes values) {
-    gz_lanes keys = (gz_lanes)(((words)values & ~7U) | (words){0, 1, 2, 3, 4, 5, 6, 7});
-    keys = gz_lanes_min(keys, __builtin_shufflevector(keys, keys, 4, 5, 6, 7, 0, 1, 2, 3));
-    keys = gz_lanes_min(keys, __builtin_shufflevector(keys, keys, 2, 3, 0, 1, 6, 7, 4, 5));
-    keys = gz_lanes_min(keys, __builtin_shufflevector(keys, keys, 1, 0, 3, 2, 5, 4, 7, 6));
-    return ((words)keys)[0] & 7;
+/* The lane that is entered first among those that are not missed, to about three digits. */
+GZ_INLINE uint32_t nearest_lane(gz_lanes entries, gz_mask missed) {
+    const words keys = ((words)entries | (words)missed) >> 16;
+#if GRAZE_SIMD_LEVEL > 0
+    const __m256i wide = (__m256i)keys;
+    const __m128i narrow =
+        _mm_packus_epi32(_mm256_castsi256_si128(wide), _mm256_extracti128_si256(wide, 1));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(narrow)) >> 16;
+#else
+    uint32_t nearest = 0;
+    for (uint32_t i = 1; i < GZ_TREE_WIDTH; i++) {
+        nearest = keys[i] < keys[nearest] ? i : nearest;
+    }
+    return nearest;
+#endif
 }
 
-/* The slab test. Gives the fraction at which the ray enters each box, or FLT_MAX. */
-GZ_INLINE uint32_t meet_boxes(const gz_wave_ray *ray, float limit, gz_lanes *entries) {
-    gz_lanes in = gz_splat(0), out = gz_splat(limit);
+/* The slab test. Gives the fraction at which the ray enters each box. */
+GZ_INLINE gz_mask miss_boxes(const gz_wave_ray *ray, float limit, gz_lanes *entries) {
+    gz_lanes crossings[2][3];
     GZ_UNROLLED for (int axis = 0; axis < 3; axis++) {
-        const float inverse = ray->inverse[axis];
-        const gz_lanes a = (gz_load_aligned(ray->pack->min[axis]) - ray->low[axis]) * inverse;
-        const gz_lanes b = (gz_load_aligned(ray->pack->max[axis]) - ray->high[axis]) * inverse;
-        in = gz_lanes_max(gz_lanes_min(a, b), in);
-        out = gz_lanes_min(gz_lanes_max(a, b), out);
+        GZ_UNROLLED for (int side = 0; side < 2; side++) {
+            const float *row = (const float *)ray->pack + ray->rows[side][axis];
+            crossings[side][axis] =
+                (ray->from[side][axis] - gz_load_aligned(row)) * ray->back[axis];
+        }
     }
-    const gz_mask met = in <= out;
-    *entries = gz_select(met, in, gz_splat(FLT_MAX));
-    return gz_mask_bits(met);
+    const gz_lanes *in = crossings[0], *out = crossings[1];
+    *entries = gz_lanes_max(gz_lanes_max(in[0], in[1]), gz_lanes_max(in[2], gz_splat(0)));
+    return *entries >
+           gz_lanes_min(gz_lanes_min(out[0], out[1]), gz_lanes_min(out[2], gz_splat(limit)));
 }
 
-/* Takes the ray's top entry, and pushes the children that it meets with the nearest last, or lists
- * them if they are elements. Both are written, and only one of the two counts moves. */
-GZ_INLINE uint32_t advance_ray(gz_wave *wave, uint32_t index, const float *limits, uint32_t found) {
-    const uint32_t pack_bits = (1U << GZ_WAVE_LEVEL_SHIFT) - 1;
-    gz_wave_ray *ray = &wave->rays[index];
-    const gz_tree *tree = ray->tree;
-    uint32_t top = ray->top;
-    const uint32_t level = ray->stack[top] >> GZ_WAVE_LEVEL_SHIFT;
-    const uint32_t first = (ray->stack[top] & pack_bits) * GZ_TREE_WIDTH;
-    const uint32_t left = tree->levels[level].lanes - first;
+/* A bit for each child of the ray's entry that it meets, and above those the nearest's lane. */
+GZ_INLINE uint32_t test_ray(const gz_wave_ray *ray, const float *limits) {
     gz_lanes entries;
-    uint32_t met = meet_boxes(ray, limits[ray->owner], &entries);
-    if (__builtin_expect(left < GZ_TREE_WIDTH, 0)) {
-        met &= (1U << left) - 1;
-        entries = gz_select((words){0, 1, 2, 3, 4, 5, 6, 7} < left, entries, gz_splat(FLT_MAX));
-    }
-    const uint32_t count = (uint32_t)__builtin_popcount(met), nearest = least_lane(entries);
-    const uint32_t inner = -(uint32_t)(level != 0);
-    const uint32_t base = ((level - 1) << GZ_WAVE_LEVEL_SHIFT & inner) + first;
-    const words children = list_lanes(met & ~(1U << nearest & inner)) + base;
-    const words finders = index + (words){0};
-    memcpy(wave->elements + found, &children, sizeof children);
-    memcpy(wave->finders + found, &finders, sizeof finders);
-    memcpy(ray->stack + top, &children, sizeof children);
-    const uint32_t pushed = count & inner;
-    ray->stack[top + pushed - (pushed != 0)] = base + nearest;
-    ray->top = top = top + pushed - 1;
+    const gz_mask missed = miss_boxes(ray, limits[ray->owner], &entries) |
+                           ((integers){1, 2, 3, 4, 5, 6, 7, 8} > ray->lanes_left);
+    return (gz_mask_bits(missed) ^ 0xFF) | nearest_lane(entries, missed) << GZ_TREE_WIDTH;
+}
 
-    const uint32_t next = ray->stack[top];
-    ray->pack = tree->boxes + tree->levels[next >> GZ_WAVE_LEVEL_SHIFT].first + (next & pack_bits);
+/* Goes on to the nearest child that the ray met, and stacks the others. */
+GZ_INLINE void descend(gz_wave_ray *ray, uint32_t result) {
+    const uint32_t met = result & 0xFF, nearest = result >> GZ_TREE_WIDTH, entry = ray->entry;
+    const uint32_t base =
+        (entry & ~pack_bits) - (pack_bits + 1) + (entry & pack_bits) * GZ_TREE_WIDTH;
+    const uint32_t others = met & ~(1U << nearest), top = ray->top;
+    const words children = list_lanes(others) + base;
+    memcpy(ray->stack + top + 1, &children, sizeof children);
+    ray->top = top + (uint32_t)__builtin_popcount(others);
+    ray->entry = base + nearest;
+}
+
+GZ_INLINE void look_ahead(gz_wave_ray *ray) {
+    const gz_tree_level *level = &ray->tree->levels[ray->entry >> GZ_WAVE_LEVEL_SHIFT];
+    const uint32_t pack = ray->entry & pack_bits;
+    ray->pack = ray->tree->boxes + level->first + pack;
+    ray->lanes_left = (int32_t)(level->lanes - pack * GZ_TREE_WIDTH);
     GZ_UNROLLED for (size_t line = 0; line < sizeof *ray->pack; line += 64) {
         __builtin_prefetch((const char *)ray->pack + line);
     }
-    return found + count - pushed;
+}
+
+/* The compiler would otherwise work the address out again for each field. */
+GZ_INLINE gz_wave_ray *ray_at(gz_wave *wave, uint32_t index) {
+    gz_wave_ray *ray = &wave->rays[index];
+    __asm__("" : "+r"(ray));
+    return ray;
+}
+
+/* Each loop does one thing to the rays that need it, so none has a branch, and no store's address
+ * waits for a test. */
+static uint32_t run_round(gz_wave *wave, const float *limits) {
+    uint32_t results[GZ_WAVE_RAYS]; /* Each with its ray's number above it. */
+    const uint32_t active = wave->active_count, ray_shift = 16, leaf_shift = 15;
+    for (uint32_t i = 0; i < active; i++) {
+        const gz_wave_ray *ray = ray_at(wave, wave->active[i]);
+        results[i] = test_ray(ray, limits) | wave->active[i] << ray_shift |
+                     (uint32_t)(ray->entry <= pack_bits) << leaf_shift;
+    }
+    uint32_t descending[GZ_WAVE_RAYS], returning[GZ_WAVE_RAYS], finding[GZ_WAVE_RAYS];
+    uint32_t descents = 0, finds = 0;
+    for (uint32_t i = 0; i < active; i++) {
+        const uint32_t result = results[i], met = (result & 0xFF) != 0,
+                       leaf = result >> leaf_shift & 1;
+        descending[descents] = returning[i - descents] = finding[finds] = result;
+        descents += met & ~leaf;
+        finds += met & leaf;
+    }
+    uint32_t found = 0, kept = descents;
+    for (uint32_t i = 0; i < finds; i++) {
+        const uint32_t index = finding[i] >> ray_shift, met = finding[i] & 0xFF;
+        const words lanes = list_lanes(met) + wave->rays[index].entry * GZ_TREE_WIDTH;
+        const words finders = index + (words){0};
+        memcpy(wave->elements + found, &lanes, sizeof lanes);
+        memcpy(wave->finders + found, &finders, sizeof finders);
+        found += (uint32_t)__builtin_popcount(met);
+    }
+    for (uint32_t i = 0; i < descents; i++) {
+        gz_wave_ray *ray = ray_at(wave, wave->active[i] = descending[i] >> ray_shift);
+        descend(ray, descending[i] & 0xFFFF);
+        look_ahead(ray);
+    }
+    for (uint32_t i = 0; i < active - descents; i++) {
+        gz_wave_ray *ray = ray_at(wave, wave->active[kept] = returning[i] >> ray_shift);
+        kept += ray->top != 0;
+        ray->entry = ray->stack[ray->top--];
+        look_ahead(ray);
+    }
+    wave->active_count = kept;
+    return found;
 }
 
 uint32_t GZ_KERNEL(gz_wave_advance)(gz_wave *wave, const float *limits) {
-    uint32_t found = 0, active = wave->active_count;
-    while (active && !found) {
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < active; i++) {
-            const uint32_t index = wave->active[kept] = wave->active[i];
-            found = advance_ray(wave, index, limits, found);
-            kept += wave->rays[index].top != 0;
-        }
-        active = kept;
+    uint32_t found = 0;
+    while (wave->active_count && !found) {
+        found = run_round(wave, limits);
     }
-    wave->active_count = active;
     for (uint32_t i = 0; i < found; i++) {
         wave->elements[i] = wave->rays[wave->finders[i]].tree->order[wave->elements[i]];
     }

@@ -5,8 +5,11 @@
 
 typedef struct gz_nearest_search {
     const gz_tree *a, *b; /* A null `a` is one element, number 0. */
-    gz_aabb box;          /* Round all of a, in its frame. */
-    gz_mat3 turn;         /* With `shift`, takes a's frame to b's. */
+    /* Null, or oriented boxes laid out like each tree's own. On a curved surface they err by the
+     * square of their size, where boxes along the axes err by the size. */
+    const gz_volume_pack *volumes[2];
+    gz_aabb box;  /* Round all of a, in its frame. */
+    gz_mat3 turn; /* With `shift`, takes a's frame to b's. */
     gz_vec3 shift;
     double rounding;     /* How far the elements of both, together, reach beyond their boxes. */
     const double *reach; /* A signed distance, which the visitor may lower. */
@@ -17,6 +20,11 @@ typedef struct gz_nearest_search {
 /* Visits every pair whose signed distance may be `reach` or less, roughly the nearest first. False
  * if the visitor ended it. */
 GZ_DECLARE_KERNEL(bool, gz_tree_find_nearest, (const gz_nearest_search *search));
+
+/* Visits, as `b`, every element whose box may meet this one. */
+GZ_DECLARE_KERNEL(void, gz_tree_find_in_box,
+                  (const gz_tree *tree, const gz_aabb *box,
+                   bool (*visit)(void *context, uint32_t a, uint32_t b), void *context));
 
 static inline gz_aabb gz_tree_box(const gz_tree *tree, uint32_t level, uint32_t lane) {
     const gz_box_pack *pack = tree->boxes + tree->levels[level].first + lane / GZ_TREE_WIDTH;
