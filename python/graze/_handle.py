@@ -22,7 +22,7 @@ def as_text(value: object) -> str:
     if isinstance(value, (str, os.PathLike)):
         return str(os.fspath(value))
     if isinstance(value, (np.ndarray, np.generic)):
-        return as_text(value.tolist())
+        return " ".join(map(as_text, value.ravel().tolist()))
     if isinstance(value, int):
         return str(int(value))
     if isinstance(value, float):

@@ -96,6 +96,11 @@ class _Answers:
     def __init__(self, simulation: "Queries") -> None:
         self._simulation, self._revision = simulation, simulation._get(lib.graze_revision)
 
+    def __repr__(self) -> str:
+        fields = (f"{name}={value}" for name, value in vars(self).items()
+                  if not name.startswith("_") and name != "records")
+        return f"{type(self).__name__}({', '.join(fields)})"
+
     def _nodes(self, models: ArrayLike) -> Any:
         with self._simulation._lock:
             if self._simulation._get(lib.graze_revision) != self._revision:

@@ -47,6 +47,9 @@ class Manual(Workshop):
     def test_the_plugin_tutorial(self):
         self.follow("writing-a-broad-phase.md")
 
+    def test_the_queries(self):
+        self.follow("queries.md")
+
     def test_the_generated_pages_are_current(self):
         self.call(SOURCE / "scripts/generate-docs", "--check", GRAZE)
 

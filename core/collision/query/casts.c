@@ -20,7 +20,7 @@ typedef struct batch {
     const gz_ray *rays;
     const gz_target *shapes;
     graze_hit *hits;
-    float limits[GZ_WAVE_RAYS];
+    float *limits;                   /* The hits' fractions, as the waves read them. */
     gz_aabb own_boxes[GZ_WAVE_RAYS]; /* Of the shapes. */
     visit visits[GZ_WAVE_RAYS];
     gz_wave models, elements;
@@ -50,10 +50,29 @@ static inline void offer(batch *self, uint32_t ray, const gz_target *target, uin
     }
 }
 
+/* Whether the plane of the first touch so far keeps the two apart until then. Beside that touch it
+ * mostly does, and it costs far less than a cast. */
+static bool is_behind_first_touch(const batch *self, uint32_t ray, const gz_convex *fixed) {
+    const graze_hit *hit = &self->hits[ray];
+    if (hit->model == GRAZE_NO_MODEL || fixed->kind == GZ_PLANE) {
+        return false;
+    }
+    const gz_convex *moving = &self->shapes[ray].placed;
+    const gz_vec3 normal = gz_load3(hit->normal),
+                  way = gz_scale(self->rays[ray].along, hit->fraction);
+    const double gap = gz_gap_along(fixed, moving, normal) + gz_min(gz_dot(way, normal), 0);
+    /* Well above the gap at which a cast counts as touching. */
+    return gap > 1e-9 * (gz_length(moving->center) + gz_length(way) + gz_convex_radius(moving) +
+                         gz_convex_radius(fixed));
+}
+
 static inline void try_convex(batch *self, uint32_t ray, const gz_target *target, uint32_t element,
                               const gz_convex *convex) {
     const double limit = gz_min(self->hits[ray].fraction, 1);
     gz_first_touch touch;
+    if (self->shapes && is_behind_first_touch(self, ray, convex)) {
+        return;
+    }
     if (self->shapes
             ? gz_cast_shape(&self->shapes[ray].placed, self->rays[ray].along, convex, limit, &touch)
             : gz_cast_ray(&self->rays[ray], convex, limit, &touch)) {
@@ -96,7 +115,7 @@ static void try_triangles(batch *self, uint32_t *finds, uint32_t count) {
         const uint32_t i = finds[kept] = finds[k];
         kept += gz_surrounds_axis(gz_edge_areas(&self->visits[wave->finders[i]].shear, corners[i]));
     }
-    for (uint32_t k = 0; k < kept; k++) {
+    for (uint32_t k = 0; k < kept && k < count; k++) {
         const uint32_t i = finds[k];
         const visit *inside = &self->visits[wave->finders[i]];
         gz_piercing piercing;
@@ -225,7 +244,9 @@ static void search_group(batch *self, const gz_target_group *group, uint32_t cou
 void gz_cast(const gz_question *question, const gz_ray *rays, const gz_target *shapes,
              uint32_t count, graze_hit *hits) {
     const gz_query_index *index = question->index;
-    batch self;
+    float limits[GZ_WAVE_RAYS];
+    batch self; /* Too large to zero. */
+    self.limits = limits;
     self.question = question;
     self.rays = rays;
     self.shapes = shapes;

@@ -133,6 +133,7 @@ static uint32_t run_round(gz_wave *wave, const float *limits) {
         look_ahead(ray);
     }
     for (uint32_t i = 0; i < active - descents; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all were listed. */
         gz_wave_ray *ray = ray_at(wave, wave->active[kept] = returning[i] >> ray_shift);
         kept += ray->top != 0;
         ray->entry = ray->stack[ray->top--];
