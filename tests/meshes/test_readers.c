@@ -187,6 +187,10 @@ static void a_fault_names_its_line_and_cause(void **state) {
          TRIANGLE "v\xc2\xa0"
                   "1 1 0\n",
          "found \"v??1\""},
+        {"a.obj:5", TRIANGLE "f 1 2 3\nf 3 2", "middle of a face"},
+        {"a.obj:4", TRIANGLE "f 1/1 2/1 3/", "middle of a face"},
+        {"a.obj:4", TRIANGLE "f 1//1 2//1 3", "middle of a face"},
+        {"a.ply:10", PLY "property float z\nelement w 1\nproperty int a\nend_header\n0 0\n1 1\n", "the line ends"},
         {"a.obj:1", "v 0 nan 0\n", "finite"},
         {"a.obj:1", "version 1\noid 0\n", "no points"},
         {"a.stl:4", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 1e999\n", "finite"},
@@ -300,6 +304,56 @@ static void gmsh_takes_the_corners_of_higher_orders_and_warns_of_prisms(void **s
     assert_contains(self->trial->messages, "a.msh:14: warning: prisms");
 }
 
+static void gmsh_keeps_an_element_of_two_groups_once(void **state) {
+    const gz_mesh *mesh =
+        mesh_of(*state, "a.msh",
+                "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$ParametricNodes\n4\n1 0 0 0 0 1\n"
+                "2 1 0 0 1 1 0.5\n3 0 1 0 2 1 0.5 0.5\n4 0 0 1 3 1\n$EndParametricNodes\n"
+                "$Elements\n5\n1 2 2 7 1 1 2 3\n2 2 2 7 1 1 2 4\n3 2 2 8 1 1 3 2\n4 2 2 9 1 1 2 3\n"
+                "5 39 2 8 1 1 2 3 4 1 1 1 1 1 1 1 1\n$EndElements\n",
+                0);
+    assert_list(mesh->triangles, 0, 1, 2, 0, 1, 3);
+    assert_list(mesh->quads, 0, 1, 2, 3);
+    assert_vec3_near(point(mesh, 3), gz_v3(0, 0, 1), 0);
+}
+
+#define PLY_FACES "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n" \
+    "element face 2\nproperty list uchar int vertex_indices\nend_header\n"
+#define VTK_FACES "POINTS 3 float\n0 0 0 1 0 0 0 1 0\nPOLYGONS 2 8\n3 0 1 2\n3 2 1 0\n"
+
+static void layouts_and_extras_leave_the_same_two_triangles(void **state) {
+    static const char *const files[][3] = {
+        {"a.ply", "ply\nformat ascii 1.0\n" PLY_FACES "0 0 0\n1 0 0 9\n0 1 0\n3 0 1 2 3 1 1 0\n3 2 1 0\n", "a.ply:11: warning: the line has more"},
+        {"a.ply", "ply\nformat ascii 1.0\nCreated by\n" PLY_FACES "0 0 0 1 0 0 0 1 0 3 0 1 2 3 2 1 0", ""},
+        {"a.ply", "ply\nformat ascii 1.0\n" PLY_FACES "0 0 0\n1 0 0\n0 1 0\n3\n0 1 2\n3 2 1 0\n3 0 0 0\n", "the rest of the file"},
+        {"a.off", "OFF\n3 2 0\n0 0 0 1 0 0 0 1 0\n3 0 1 2 255 0 0\n3 2 1 0\n", ""},
+        {"a.off", "OFF 3\n2 0\n0 0\n0\n1 0\n0\n0 1\n0\n3\n0 1 2\n3 2 1 0\n", ""},
+        {"a.off", "OFF\n3 2\n0 0 0 7\n1 0 0 7\n0 1 0 7\n3 0 1 2\n3 2 1 0\n", ""},
+        {"a.obj", TRIANGLE "f 1 2 3\nf 3 2 1", ""},
+        {"a.vtk", VTK "POLYDATA\nFIELD f 4\nb 1 2 bit\n1 0\nNULL_ARRAY\ns 1 2 string\n\nx\n"
+         "d 3 1 double\n1 2 3\nMETADATA\nCOMPONENT_NAMES\na\n\nc\n\n" VTK_FACES, ""},
+        {"a.vtk", VTK "UNSTRUCTURED_GRID\nPOINTS 3 float\n0 0 0 1 0 0 0 1 0\nCELLS 2 15\n"
+         "7 0 1 2 0 0 0 0\n6 2 1 0 1 1 1\nCELL_TYPES 2\n34 36\n", ""},
+    };
+    reading *self = *state;
+    for (size_t i = 0; i < GZ_COUNT(files); i++) {
+        const gz_mesh *mesh = mesh_of(self, files[i][0], files[i][1], 0);
+        assert_list(mesh->triangles, 0, 1, 2, 2, 1, 0);
+        assert_vec3_near(point(mesh, 2), gz_v3(0, 1, 0), 0);
+        assert_contains(self->trial->messages, files[i][2]);
+        assert_int_equal(!*self->trial->messages, !*files[i][2]);
+    }
+}
+
+static void binary_vtk_passes_over_long_strings_and_bits(void **state) {
+    static const char file[] =
+        "# vtk DataFile Version 3.0\n\nBINARY\nDATASET POLYDATA\nFIELD f 2\ns 1 2 string\n"
+        "\x80\x03xyz\xc1x\nb 1 9 bit\n\xff\x80\nPOINTS 1 char\n\1\2\3\n";
+    reading *self = *state;
+    assert_ok(parse(self, "a.vtk", file, sizeof file - 1, 0));
+    assert_vec3_near(point(&self->mesh, 0), gz_v3(1, 2, 3), 0);
+}
+
 static void an_unknown_extension_lists_the_known_ones(void **state) {
     reading *self = *state;
     assert_int_equal(gz_read_mesh(&self->runtime, &self->arena, GZ_NOWHERE, "a.fbx", &self->mesh),
@@ -319,6 +373,9 @@ int main(void) {
         cmocka_unit_test(obj_keeps_quads_fans_polygons_and_chains_lines),
         cmocka_unit_test(seams_split_a_vertex_by_texture_and_drop_unused_ones),
         cmocka_unit_test(gmsh_takes_the_corners_of_higher_orders_and_warns_of_prisms),
+        cmocka_unit_test(gmsh_keeps_an_element_of_two_groups_once),
+        cmocka_unit_test(layouts_and_extras_leave_the_same_two_triangles),
+        cmocka_unit_test(binary_vtk_passes_over_long_strings_and_bits),
         cmocka_unit_test(an_unknown_extension_lists_the_known_ones),
     };
     return cmocka_run_group_tests(tests, open_reading, close_reading);

@@ -1,4 +1,6 @@
 /* Gmsh's MSH, versions 1, 2 and 4, as text or binary: nodes, and the corners of elements. */
+#include "base/hash.h"
+#include "base/sort.h"
 #include "loader.h"
 
 #include <stdlib.h>
@@ -14,6 +16,7 @@ typedef struct gmsh_reader {
     double version;
     number_type size_type; /* Of the counts and tags of version 4. */
     GZ_ARRAY(node_tag) tags;
+    real_list groups[GZ_CELL_KINDS]; /* Before version 4, the physical group of each cell. */
     bool warned;
 } gmsh_reader;
 
@@ -22,23 +25,56 @@ enum {
     UNREAD, /* A prism or a pyramid. */
 };
 
-/* By type number. Higher orders list their corners first. */
+/* Runs of type numbers, with the node count of each. Higher orders list their corners first. */
 static const struct {
-    uint8_t kind, nodes;
+    uint8_t first, kind;
+    uint16_t nodes[14];
 } element_types[] = {
-    [1] = {GZ_EDGES, 2},        [2] = {GZ_TRIANGLES, 3},    [3] = {GZ_QUADS, 4},
-    [4] = {GZ_TETRAHEDRA, 4},   [5] = {GZ_HEXAHEDRA, 8},    [6] = {UNREAD, 6},
-    [7] = {UNREAD, 5},          [8] = {GZ_EDGES, 3},        [9] = {GZ_TRIANGLES, 6},
-    [10] = {GZ_QUADS, 9},       [11] = {GZ_TETRAHEDRA, 10}, [12] = {GZ_HEXAHEDRA, 27},
-    [13] = {UNREAD, 18},        [14] = {UNREAD, 14},        [15] = {POINT, 1},
-    [16] = {GZ_QUADS, 8},       [17] = {GZ_HEXAHEDRA, 20},  [18] = {UNREAD, 15},
-    [19] = {UNREAD, 13},        [20] = {GZ_TRIANGLES, 9},   [21] = {GZ_TRIANGLES, 10},
-    [22] = {GZ_TRIANGLES, 12},  [23] = {GZ_TRIANGLES, 15},  [24] = {GZ_TRIANGLES, 15},
-    [25] = {GZ_TRIANGLES, 21},  [26] = {GZ_EDGES, 4},       [27] = {GZ_EDGES, 5},
-    [28] = {GZ_EDGES, 6},       [29] = {GZ_TETRAHEDRA, 20}, [30] = {GZ_TETRAHEDRA, 35},
-    [31] = {GZ_TETRAHEDRA, 56}, [36] = {GZ_QUADS, 16},      [37] = {GZ_QUADS, 25},
-    [92] = {GZ_HEXAHEDRA, 64},  [93] = {GZ_HEXAHEDRA, 125},
+    {1, GZ_EDGES, {2}},
+    {2, GZ_TRIANGLES, {3}},
+    {3, GZ_QUADS, {4}},
+    {4, GZ_TETRAHEDRA, {4}},
+    {5, GZ_HEXAHEDRA, {8}},
+    {6, UNREAD, {6, 5}},
+    {8, GZ_EDGES, {3}},
+    {9, GZ_TRIANGLES, {6}},
+    {10, GZ_QUADS, {9}},
+    {11, GZ_TETRAHEDRA, {10}},
+    {12, GZ_HEXAHEDRA, {27}},
+    {13, UNREAD, {18, 14}},
+    {15, POINT, {1}},
+    {16, GZ_QUADS, {8}},
+    {17, GZ_HEXAHEDRA, {20}},
+    {18, UNREAD, {15, 13}},
+    {20, GZ_TRIANGLES, {9, 10, 12, 15, 15, 21}},
+    {26, GZ_EDGES, {4, 5, 6}},
+    {29, GZ_TETRAHEDRA, {20, 35, 56, 22, 28}},
+    {36, GZ_QUADS, {16, 25, 36, 12, 16, 20}},
+    {42, GZ_TRIANGLES, {28, 36, 45, 55, 66}},
+    {47, GZ_QUADS, {49, 64, 81, 100, 121}},
+    {52, GZ_TRIANGLES, {18, 21, 24, 27, 30}},
+    {57, GZ_QUADS, {24, 28, 32, 36, 40}},
+    {62, GZ_EDGES, {7, 8, 9, 10, 11}},
+    {71, GZ_TETRAHEDRA, {84, 120, 165, 220, 286}},
+    {79, GZ_TETRAHEDRA, {34, 40, 46, 52, 58}},
+    {90, UNREAD, {40, 75}},
+    {92, GZ_HEXAHEDRA, {64, 125, 216, 343, 512, 729, 1000, 32, 44, 56, 68, 80, 92, 104}},
+    {106, UNREAD, {126, 196, 288, 405, 550, 24, 33, 42, 51, 60, 69, 78, 30, 55}},
+    {120, UNREAD, {91, 140, 204, 285, 385, 21, 29, 37, 45, 53, 61, 69}},
+    {137, GZ_TETRAHEDRA, {16}},
 };
+
+/* Returns the number of its nodes, or 0 for an unknown type. */
+static int look_up_type(double type, uint8_t *kind) {
+    size_t row = GZ_COUNT(element_types) - 1;
+    while (row > 0 && element_types[row].first > type) {
+        row--;
+    }
+    const double place = type - element_types[row].first;
+    const size_t room = GZ_COUNT(element_types[row].nodes);
+    *kind = element_types[row].kind;
+    return place >= 0 && place < (double)room ? element_types[row].nodes[(size_t)place] : 0;
+}
 
 static void read_format(gmsh_reader *gmsh) {
     parser *in = gmsh->in;
@@ -110,11 +146,17 @@ static int compare_tags(const void *left, const void *right) {
     return (a->tag > b->tag) - (a->tag < b->tag);
 }
 
-static void read_nodes(gmsh_reader *gmsh) {
+/* After a node of $ParametricNodes: its entity's dimension and number, and its place on a curve or
+ * surface. */
+static void skip_parameters(parser *in) {
+    const double dimension = read_value(in, INT32_TYPE);
+    skip_values(in, INT32_TYPE, 1);
+    skip_values(in, FLOAT64_TYPE, dimension == 1 || dimension == 2 ? (size_t)dimension : 0);
+}
+
+/* A file may have several such sections. */
+static void read_nodes(gmsh_reader *gmsh, bool parametric) {
     parser *in = gmsh->in;
-    if (gmsh->tags.count) {
-        reject(in, "there is a second section of nodes");
-    }
     for (size_t left = open_section(gmsh); left && parse_ok(in); left--) {
         if (gmsh->version >= 4) {
             read_node_block(gmsh);
@@ -122,8 +164,11 @@ static void read_nodes(gmsh_reader *gmsh) {
             read_node_tag(gmsh);
             add_point(in, read_vector(in, FLOAT64_TYPE));
         }
+        if (parametric) {
+            skip_parameters(in);
+        }
     }
-    expect(in, gmsh->version < 2 ? "$ENDNOD" : "$EndNodes");
+    expect(in, parametric ? "$EndParametricNodes" : gmsh->version < 2 ? "$ENDNOD" : "$EndNodes");
     if (gmsh->tags.count) {
         qsort(gmsh->tags.items, gmsh->tags.count, sizeof(node_tag), compare_tags);
     }
@@ -146,19 +191,23 @@ static void read_corner(gmsh_reader *gmsh) {
     }
 }
 
-static void read_element_nodes(gmsh_reader *gmsh, double type) {
+/* The first of the `labels` before its nodes is an element's physical group. */
+static void read_element(gmsh_reader *gmsh, double type, size_t labels) {
     parser *in = gmsh->in;
-    const size_t known = GZ_COUNT(element_types);
-    const size_t row = type > 0 && type < (double)known ? (size_t)type : 0;
-    if (!element_types[row].nodes) {
+    const double group = labels ? read_value(in, INT32_TYPE) : 0;
+    skip_values(in, INT32_TYPE, labels ? labels - 1 : 0);
+    uint8_t kind;
+    const int nodes = look_up_type(type, &kind);
+    if (!nodes) {
         reject(in, "elements of type %.15g are not read", type);
     }
-    for (int i = 0; i < element_types[row].nodes; i++) {
+    for (int i = 0; i < nodes; i++) {
         read_corner(gmsh);
     }
-    if (element_types[row].kind < GZ_CELL_KINDS) {
-        add_cell(in, element_types[row].kind);
-    } else if (element_types[row].kind == UNREAD && !gmsh->warned) {
+    if (kind < GZ_CELL_KINDS) {
+        add_cell(in, kind);
+        allocated(in, gz_array_push(&gmsh->groups[kind], group));
+    } else if (kind == UNREAD && !gmsh->warned) {
         gmsh->warned = true;
         warn_here(in,
                   "prisms and pyramids are left out" GZ_HINT "mesh with tetrahedra or hexahedra");
@@ -170,8 +219,7 @@ static void read_element_nodes(gmsh_reader *gmsh, double type) {
 static void read_elements_alike(gmsh_reader *gmsh, size_t count, double type, size_t labels) {
     for (size_t i = 0; i < count && parse_ok(gmsh->in); i++) {
         read_tag(gmsh);
-        skip_values(gmsh->in, INT32_TYPE, labels);
-        read_element_nodes(gmsh, type);
+        read_element(gmsh, type, labels);
     }
 }
 
@@ -192,8 +240,7 @@ static size_t read_element_group(gmsh_reader *gmsh) {
     }
     read_tag(gmsh);
     const double type = read_real(in);
-    skip_values(in, INT32_TYPE, gmsh->version < 2 ? 3 : read_count(in));
-    read_element_nodes(gmsh, type);
+    read_element(gmsh, type, gmsh->version < 2 ? 3 : read_count(in));
     return 1;
 }
 
@@ -203,6 +250,43 @@ static void read_elements(gmsh_reader *gmsh) {
         done += read_element_group(gmsh);
     }
     expect(gmsh->in, gmsh->version < 2 ? "$ENDELM" : "$EndElements");
+}
+
+/* Of the set of its corners, since a group may turn an element over. */
+static uint64_t key_of_cell(const uint32_t *corners, size_t width) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < width; i++) {
+        key += gz_splitmix64(corners[i]);
+    }
+    return key;
+}
+
+/* Versions 1 and 2 write an element once for each physical group that it is in. */
+static void drop_repeats(parser *in, gz_cell_kind kind, real_list groups) {
+    const size_t width = gz_corner_count(kind), count = groups.count;
+    uint32_t *corners = in->cells[kind].items;
+    gz_keyed *sorted = gz_alloc(2 * count, sizeof *sorted);
+    if (!allocated(in, sorted != NULL)) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = (gz_keyed){key_of_cell(corners + width * i, width), (uint32_t)i};
+    }
+    gz_sort_by_key(sorted, sorted + count, count);
+    for (size_t i = 1, first = 0; i < count; i++) {
+        first = sorted[i].key == sorted[first].key ? first : i;
+        if (groups.items[sorted[i].index] != groups.items[sorted[first].index]) {
+            corners[width * sorted[i].index] = GZ_NONE;
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (corners[width * i] != GZ_NONE) {
+            memmove(corners + width * kept++, corners + width * i, width * sizeof *corners);
+        }
+    }
+    in->cells[kind].count = width * kept;
+    gz_free(sorted);
 }
 
 static void skip_section(parser *in, gz_word name) {
@@ -229,12 +313,20 @@ static void read_gmsh(parser *in) {
         if (is_keyword(name, "$MeshFormat")) {
             read_format(&gmsh);
         } else if (is_keyword(name, "$Nodes") || is_keyword(name, "$NOD")) {
-            read_nodes(&gmsh);
+            read_nodes(&gmsh, false);
+        } else if (is_keyword(name, "$ParametricNodes")) {
+            read_nodes(&gmsh, true);
         } else if (is_keyword(name, "$Elements") || is_keyword(name, "$ELM")) {
             read_elements(&gmsh);
         } else {
             skip_section(in, name);
         }
+    }
+    for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        if (gmsh.version < 4 && gmsh.groups[kind].count && parse_ok(in)) {
+            drop_repeats(in, kind, gmsh.groups[kind]);
+        }
+        gz_array_free(&gmsh.groups[kind]);
     }
     gz_array_free(&gmsh.tags);
 }

@@ -16,6 +16,7 @@ typedef struct obj_reader {
     /* A face may come before its vertices, so the highest index is checked at the end. */
     int64_t highest;
     const char *highest_at;
+    size_t fewest_corners; /* Of the faces so far; 0 before the first. */
     GZ_ARRAY(corner) uses; /* To split seams: elements then hold places in this list. */
 } obj_reader;
 
@@ -29,9 +30,8 @@ static int64_t scan_extra_index(const char **at, int64_t count) {
     return index < 0 ? count + index : index - 1;
 }
 
-static void read_corner(obj_reader *obj) {
+static void read_corner(obj_reader *obj, gz_word word) {
     parser *in = obj->in;
-    const gz_word word = read_word(in);
     int64_t index = 0;
     const char *at = gz_scan_integer(word.text, &index);
     const int64_t texture = at ? scan_extra_index(&at, obj->textures) : 0;
@@ -58,16 +58,58 @@ static void read_corner(obj_reader *obj) {
     allocated(in, gz_array_push(&in->corners, held));
 }
 
+static size_t count_slashes(gz_word word) {
+    size_t count = 0;
+    for (size_t i = 0; i < word.length; i++) {
+        count += word.text[i] == '/';
+    }
+    return count;
+}
+
+/* The format has no counts, so a cut shows only in a last face that is unlike the others. Two
+ * corners are otherwise an edge, as in SOFA. */
+static void check_last_face(obj_reader *obj, gz_word first, gz_word last) {
+    parser *in = obj->in;
+    const size_t corners = in->corners.count;
+    if ((corners == 2 && obj->fewest_corners != 2 && point_count(in) > 2) ||
+        count_slashes(last) < count_slashes(first) ||
+        (last.text[last.length - 1] == '/' && first.text[first.length - 1] != '/')) {
+        reject(in, "the file ends in the middle of a face" GZ_HINT "it may have been cut short");
+    } else if (corners < obj->fewest_corners) {
+        warn_here(in, "the last face has fewer corners than any other, and no line end" GZ_HINT
+                      "the file may have been cut short");
+    }
+}
+
+static void read_face(obj_reader *obj) {
+    parser *in = obj->in;
+    gz_word first = {0}, last = {0};
+    while (!exhausted(in)) {
+        last = read_word(in);
+        read_corner(obj, last);
+        first = first.text ? first : last;
+    }
+    if (in->at == in->end && last.length && first.length) {
+        check_last_face(obj, first, last);
+    }
+    if (!obj->fewest_corners || in->corners.count < obj->fewest_corners) {
+        obj->fewest_corners = in->corners.count;
+    }
+    add_polygon(in);
+}
+
 static void read_statement(obj_reader *obj) {
     parser *in = obj->in;
     const gz_word keyword = read_word(in);
     if (is_keyword(keyword, "v")) {
         add_point(in, read_vector(in, FLOAT64_TYPE));
-    } else if (is_keyword(keyword, "f") || is_keyword(keyword, "fo") || is_keyword(keyword, "l")) {
+    } else if (is_keyword(keyword, "f") || is_keyword(keyword, "fo")) {
+        read_face(obj);
+    } else if (is_keyword(keyword, "l")) {
         while (!exhausted(in)) {
-            read_corner(obj);
+            read_corner(obj, read_word(in));
         }
-        (is_keyword(keyword, "l") ? add_polyline : add_polygon)(in);
+        add_polyline(in);
     } else if (is_keyword(keyword, "vt")) {
         obj->textures++;
     } else if (is_keyword(keyword, "vn")) {

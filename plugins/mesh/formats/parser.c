@@ -160,6 +160,16 @@ bool next_filled_line(parser *in) {
     return true;
 }
 
+size_t count_filled_lines(parser *in) {
+    const char *start = in->at;
+    size_t count = 0;
+    for (; next_filled_line(in); next_line(in)) {
+        count++;
+    }
+    in->at = start;
+    return count;
+}
+
 static bool ends_word(const parser *in, const char *at) {
     return at == in->end || gz_is_space(*at) || (*at == '#' && in->comments) ||
            (in->by_line && continuation(at));

@@ -78,6 +78,8 @@ bool exhausted(parser *in);
 bool next_line(parser *in);
 /* Goes to the next word, whatever lines lie between. False if there is none. */
 bool next_filled_line(parser *in);
+/* How many lines from the cursor on have a word. The cursor stays. */
+size_t count_filled_lines(parser *in);
 /* Empty when exhausted. */
 gz_word read_word(parser *in);
 /* In either case. */

@@ -26,6 +26,7 @@ typedef struct ply_reader {
     GZ_ARRAY(element) elements;
     GZ_ARRAY(property) properties;
     size_t vertices;
+    bool warned;
     unsigned axes; /* A bit for each coordinate that vertices have. */
 } ply_reader;
 
@@ -113,7 +114,9 @@ static void read_header(ply_reader *ply) {
             declare_element(ply);
         } else if (accept_word(in, "property")) {
             declare_property(ply);
-        } else if (!accept_word(in, "comment") && !accept_word(in, "obj_info")) {
+        } else if (!accept_word(in, "comment") && !accept_word(in, "obj_info") &&
+                   (ply->elements.count || exhausted(in))) {
+            /* Before the first element it can do no harm, and old Blenders sign there. */
             reject_expecting(in, "a line of the header, or \"end_header\"");
         }
         next_line(in);
@@ -164,10 +167,37 @@ static void read_item(ply_reader *ply, const element *kind) {
     }
 }
 
+/* Text has a line for each item. Files with more or fewer lines are read as a flow of values. */
+static bool has_a_line_for_each(ply_reader *ply, bool *has_enough) {
+    size_t items = 0;
+    for (size_t i = 0; i < ply->elements.count; i++) {
+        items += ply->elements.items[i].count;
+    }
+    const size_t lines = ply->in->encoding == AS_TEXT ? count_filled_lines(ply->in) : 0;
+    *has_enough = lines > 0 && lines >= items;
+    return *has_enough && lines == items;
+}
+
+static void end_line(ply_reader *ply) {
+    parser *in = ply->in;
+    in->by_line = true;
+    if (!exhausted(in) && !ply->warned) {
+        ply->warned = true;
+        warn_here(in, "the line has more values than the header declares, and they are left out");
+    }
+    next_line(in);
+    next_filled_line(in);
+}
+
 static void read_ply(parser *in) {
     ply_reader ply = {.in = in};
     begin_text(in);
     read_header(&ply);
+    bool ends_lines;
+    const bool lined = has_a_line_for_each(&ply, &ends_lines);
+    if (lined) {
+ next_filled_line(in);
+}
     for (size_t i = 0; i < ply.elements.count; i++) {
         const element *kind = &ply.elements.items[i];
         if (kind->count && kind->first_property == kind->end_property) {
@@ -175,7 +205,19 @@ static void read_ply(parser *in) {
                    kind->name.text);
         }
         for (size_t left = kind->count; left && parse_ok(in); left--) {
+            in->by_line = lined;
             read_item(&ply, kind);
+            if (ends_lines) {
+                end_line(&ply);
+            }
+        }
+    }
+    in->by_line = false;
+    if (in->encoding == AS_TEXT && !exhausted(in)) {
+        if (ends_lines) {
+            warn_here(in, "the header counts no more items, so the rest of the file is left out");
+        } else {
+            reject(in, "the file has fewer lines than the header counts items, but more values");
         }
     }
     gz_array_free(&ply.elements);

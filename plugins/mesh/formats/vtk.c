@@ -4,13 +4,14 @@
 #include "loader.h"
 
 #include <string.h>
+#include <strings.h>
 
 number_type vtk_number_type(parser *in, gz_word name) {
     static const struct {
-        const char *names[3];
+        const char *names[4];
         number_type type;
     } types[] = {
-        {{"Int8", "char", "signed_char"}, {'i', 1}},
+        {{"Int8", "char", "signed_char", "vtktypeint8"}, {'i', 1}},
         {{"UInt8", "unsigned_char", "vtktypeuint8"}, {'u', 1}},
         {{"Int16", "short", "vtktypeint16"}, {'i', 2}},
         {{"UInt16", "unsigned_short", "vtktypeuint16"}, {'u', 2}},
@@ -22,9 +23,9 @@ number_type vtk_number_type(parser *in, gz_word name) {
         {{"Float32", "float", "vtktypefloat32"}, {'f', 4}},
         {{"Float64", "double", "vtktypefloat64"}, {'f', 8}},
     };
-    for (size_t i = 0; i < 3 * GZ_COUNT(types); i++) {
-        if (types[i / 3].names[i % 3] && is_keyword(name, types[i / 3].names[i % 3])) {
-            return types[i / 3].type;
+    for (size_t i = 0; i < 4 * GZ_COUNT(types); i++) {
+        if (types[i / 4].names[i % 4] && is_keyword(name, types[i / 4].names[i % 4])) {
+            return types[i / 4].type;
         }
     }
     reject(in, "\"%.*s\" is no type of number that is read", (int)(name.length % 64), name.text);
@@ -49,12 +50,12 @@ static void reorder_corners(index_list *corners) {
 
 /* Higher orders list their corners first. Returns false for a type that is left out. */
 static bool add_vtk_cell(parser *in, int type) {
-    static const uint8_t types_of_kind[GZ_CELL_KINDS][5] = {
-        [GZ_EDGES] = {3, 21, 68},
-        [GZ_TRIANGLES] = {5, 22, 69},
-        [GZ_QUADS] = {8, 9, 23, 28, 70},
-        [GZ_TETRAHEDRA] = {10, 24, 71},
-        [GZ_HEXAHEDRA] = {11, 12, 25, 29, 72},
+    static const uint8_t types_of_kind[GZ_CELL_KINDS][7] = {
+        [GZ_EDGES] = {3, 21, 35, 68, 75},
+        [GZ_TRIANGLES] = {5, 22, 34, 69, 76},
+        [GZ_QUADS] = {8, 9, 23, 28, 30, 70, 77},
+        [GZ_TETRAHEDRA] = {10, 24, 71, 78},
+        [GZ_HEXAHEDRA] = {11, 12, 25, 29, 33, 72, 79},
     };
     if (type == VTK_PIXEL || type == VTK_VOXEL) {
         reorder_corners(&in->corners);
@@ -69,7 +70,8 @@ static bool add_vtk_cell(parser *in, int type) {
         add_polyline(in);
     } else if (type == VTK_TRIANGLE_STRIP) {
         add_triangle_strip(in);
-    } else if (type == VTK_POLYGON) {
+    } else if (type == VTK_POLYGON || type == VTK_QUADRATIC_POLYGON) {
+        in->corners.count /= type == VTK_POLYGON ? 1 : 2;
         add_polygon(in);
     } else {
         in->corners.count = 0;
@@ -126,32 +128,61 @@ static number_type begin_typed_data(parser *in) {
     return type;
 }
 
-/* It ends at an empty line. */
-static void skip_metadata(parser *in) {
+/* It ends at an empty line, but each of an array's `width` components has one for its name. */
+static void skip_metadata(parser *in, size_t width) {
     if (accept_word(in, "METADATA")) {
         in->by_line = true;
         while (next_line(in) && !exhausted(in)) {
+            for (size_t i = accept_word(in, "COMPONENT_NAMES") ? width : 0; i > 0; i--) {
+                next_line(in);
+            }
         }
         in->by_line = false;
+    }
+}
+
+/* The top two bits of its length tell whether that takes 8, 4, 2 or 1 bytes. */
+static void skip_binary_string(parser *in) {
+    const number_type byte = {'u', 1};
+    const unsigned first = (unsigned)read_value(in, byte);
+    double length = first & 63;
+    for (unsigned i = 1; i < 8U >> (first >> 6); i++) {
+        length = 256 * length + read_value(in, byte);
+    }
+    skip_values(in, byte, as_count(in, length));
+}
+
+static void skip_array(parser *in, size_t count) {
+    const bool binary = in->encoding != AS_TEXT;
+    const bool strings = accept_word(in, "string") || accept_word(in, "utf8_string");
+    if (strings && binary) {
+        begin_data(in);
+        for (size_t i = 0; i < count && parse_ok(in); i++) {
+            skip_binary_string(in);
+        }
+    } else if (strings || accept_word(in, "variant")) {
+        for (size_t i = 0; i <= count && next_line(in); i++) { /* A line each, maybe empty. */
+        }
+    } else if (accept_word(in, "bit")) {
+        begin_data(in);
+        skip_values(in, (number_type){'u', 1}, binary ? (count + 7) / 8 : count);
+    } else {
+        skip_values(in, begin_typed_data(in), count);
     }
 }
 
 static void skip_field(parser *in) {
     read_word(in);
     for (size_t left = read_count(in); left && parse_ok(in); left--) {
-        read_word(in);
-        const size_t width = read_count(in), count = read_count(in);
-        if (accept_word(in, "string")) {
-            begin_data(in);
-            for (size_t i = 0; i < width * count && parse_ok(in); i++) {
-                const bool text = in->encoding == AS_TEXT;
-                const int length = text ? 1 : (int)read_value(in, (number_type){'u', 1}) & 63;
-                skip_values(in, (number_type){'u', 1}, (size_t)length);
-            }
-        } else {
-            skip_values(in, begin_typed_data(in), width * count);
+        if (is_keyword(read_word(in), "NULL_ARRAY")) {
+            continue;
         }
-        skip_metadata(in);
+        const size_t width = read_count(in);
+        const int64_t tuples = read_integer(in);
+        /* Eight bits may share a byte. */
+        as_count(in, floor((double)width * (double)tuples / 8));
+        skip_array(in, parse_ok(in) ? width * (size_t)tuples : 0);
+        skip_metadata(in, width);
     }
 }
 
@@ -162,7 +193,7 @@ static void read_cell_list(parser *in, vtk_cells *cells, bool with_offsets) {
         const number_type type = begin_typed_data(in);
         skip_values(in, type, count > 0);
         append_values(in, type, count - (count > 0), &cells->ends);
-        skip_metadata(in);
+        skip_metadata(in, 1);
         expect(in, "CONNECTIVITY");
         append_values(in, begin_typed_data(in), size, &cells->connectivity);
         return;
@@ -233,8 +264,9 @@ static void read_legacy(parser *in) {
     in->encoding = binary ? AS_BIG_ENDIAN : AS_TEXT;
     vtk_cells cells = {0};
     while (!exhausted(in) && !accept_word(in, "POINT_DATA") && !accept_word(in, "CELL_DATA")) {
+        const bool is_points = strncasecmp(in->at, "POINTS", strlen("POINTS")) == 0;
         read_section(in, &cells, with_offsets);
-        skip_metadata(in);
+        skip_metadata(in, is_points ? 3 : 1);
     }
     add_vtk_cells(in, &cells, 0);
     free_vtk_cells(&cells);

@@ -10,6 +10,7 @@ enum {
     VTK_POLYGON = 7,
     VTK_PIXEL = 8,
     VTK_VOXEL = 11,
+    VTK_QUADRATIC_POLYGON = 36,
 };
 
 typedef struct vtk_cells {
