@@ -1,7 +1,9 @@
 #include "base/cpu.h"
 
+#include "base/quota.h"
 #include "base/words.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -38,9 +40,19 @@ graze_status gz_choose_simd(gz_report *report, graze_simd *level) {
     return GRAZE_OK;
 }
 
+static uint32_t quota;
+
+static void read_quota(void) {
+    quota = gz_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+}
+
 uint32_t gz_core_count(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_quota);
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+    const uint32_t cores =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
+    return cores < quota ? cores : quota;
 }
 
 #if defined(__x86_64__)
