@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/inputs.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -18,6 +19,10 @@ static graze_status read_all(int descriptor, gz_bytes *bytes, const char **probl
     if (!S_ISREG(facts.st_mode) || facts.st_size >= (off_t)1 << 31) {
         *problem = S_ISREG(facts.st_mode) ? "it is past the limit of 2 GiB for a file"
                                           : "it is not a regular file";
+        return GRAZE_BAD_INPUT;
+    }
+    if (gz_is_changed_since_held(&facts.st_ctim)) {
+        *problem = "it has changed since this command began";
         return GRAZE_BAD_INPUT;
     }
     const size_t size = (size_t)facts.st_size;
@@ -39,10 +44,17 @@ static graze_status read_all(int descriptor, gz_bytes *bytes, const char **probl
 graze_status gz_read_file(gz_report *report, gz_place asked_from, const char *path,
                           gz_bytes *bytes) {
     *bytes = (gz_bytes){0};
+    const gz_bytes *held = gz_reread_input(path);
+    if (held) {
+        GZ_NEED(bytes->data = gz_alloc(held->size + 1, 1));
+        memcpy(bytes->data, held->data, bytes->size = held->size);
+        return GRAZE_OK;
+    }
     const char *problem = NULL;
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const graze_status status = read_all(descriptor, bytes, &problem);
+    graze_status status = read_all(descriptor, bytes, &problem);
+    status = status == GRAZE_OK ? gz_note_input(path, *bytes) : status;
     if (descriptor >= 0) {
         close(descriptor);
     }
@@ -59,7 +71,8 @@ graze_status gz_read_file(gz_report *report, gz_place asked_from, const char *pa
 
 bool gz_is_file(const char *path) {
     struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode);
+    const gz_input *input = gz_find_input(path);
+    return (input && input->held.data) || (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode));
 }
 
 size_t gz_folder_length(const char *path) {

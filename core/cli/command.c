@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/inputs.h"
 #include "base/number.h"
 #include "base/words.h"
 
@@ -173,6 +174,7 @@ int gz_invoke_command(const gz_command *command, int argc, char **argv) {
     /* A closed pipe or a size limit then fails the write, which is reported like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    gz_start_noting_inputs();
     gz_invocation call = {.report = {.callback = gz_print_message}, .argv = argv + 1};
     call.out = gz_standard_output(&call.report);
     graze_status status = read_words(command, &call, argc, argv);
@@ -193,6 +195,7 @@ int gz_invoke_command(const gz_command *command, int argc, char **argv) {
     graze_context_free(call.context);
     gz_array_free(&call.arguments);
     gz_array_free(&call.options);
+    gz_stop_noting_inputs();
     return exit_code_of(status, call.signal);
 }
 

@@ -5,10 +5,20 @@
 
 #include <string.h>
 
+static bool is_numbers(const char *text) {
+    double number;
+    while (*(text = gz_skip_space(text))) {
+        text = gz_scan_real(text, &number);
+        if (!text || (*text && *text != ' ')) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool looks_like_formula(const char *text) {
     const char first = *gz_skip_space(text);
-    double number;
-    return first && strchr("=+-@", first) && !gz_parse_real(text, &number);
+    return first && strchr("=+-@", first) && !is_numbers(text);
 }
 
 void gz_csv_text(gz_output *output, const char *text) {

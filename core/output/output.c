@@ -52,8 +52,13 @@ static int create_temporary(gz_output *output, const char *target) {
     int descriptor = -1;
     unsigned attempt = 0;
     do {
-        snprintf(name + folder, TEMPORARY_NAME_SIZE, ".graze-%d-%u.part", getpid(), attempt++);
+        snprintf(name + folder, TEMPORARY_NAME_SIZE, GZ_PART_NAME, getpid(), attempt++);
         descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
+        if (descriptor >= 0 && !gz_lock_temporary(descriptor)) {
+            close(descriptor);
+            descriptor = -1;
+            errno = EEXIST;
+        }
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0) {
         gz_output_fail(output, errno);
@@ -97,6 +102,7 @@ static int open_descriptor(gz_output *output) {
 graze_status gz_output_open(gz_output *output, gz_report *report, const char *path) {
     *output = (gz_output){.report = report, .path = gz_copy_text(path)};
     GZ_NEED(output->path);
+    GZ_TRY(gz_spare_inputs(report, path));
     const int descriptor = open_descriptor(output);
     if (descriptor < 0) {
         gz_output_fail(output, errno);
@@ -112,6 +118,7 @@ graze_status gz_output_probe(gz_report *report, const char *path) {
     if (stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode)) {
         return GRAZE_OK; /* Closing it would end its reader. */
     }
+    gz_clear_leftovers(path);
     gz_output output;
     const graze_status status = gz_output_open(&output, report, path);
     gz_output_close(&output, GRAZE_IO_ERROR);
@@ -189,6 +196,10 @@ graze_status gz_output_close(gz_output *output, graze_status status) {
     if (status == GRAZE_OK) {
         status = gz_output_flush(output);
     }
+    /* Keeps the lock until the file has its name. */
+    const int lock = output->temporary && output->stream
+                         ? fcntl(fileno(output->stream), F_DUPFD_CLOEXEC, 0)
+                         : -1;
     if (output->path && output->stream && fclose(output->stream) != 0) {
         gz_output_fail(output, errno);
     }
@@ -199,6 +210,9 @@ graze_status gz_output_close(gz_output *output, graze_status status) {
             unlink(output->temporary);
         }
     }
+    if (lock >= 0) {
+        close(lock);
+    }
     if (status == GRAZE_OK) {
         status = gz_output_status(output);
     }
@@ -207,12 +221,4 @@ graze_status gz_output_close(gz_output *output, graze_status status) {
     gz_free(output->temporary);
     *output = (gz_output){0};
     return status;
-}
-
-bool gz_is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    if (stat(first, &a) != 0 || stat(second, &b) != 0) {
-        return strcmp(first, second) == 0;
-    }
-    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

@@ -2,7 +2,7 @@
  * whole. Devices and pipes are written directly. */
 #pragma once
 
-#include "base/report.h"
+#include "output/paths.h"
 
 #include <stdio.h>
 
@@ -16,9 +16,9 @@ typedef struct gz_output {
     bool reported;
 } gz_output;
 
-/* End with gz_output_close, even if this fails. */
+/* Refuses to replace an input. End with gz_output_close, even if this fails. */
 graze_status gz_output_open(gz_output *output, gz_report *report, const char *path);
-/* Refuses a path that cannot be written, and leaves no trace. */
+/* Refuses a path that cannot be written, and leaves no trace, even of killed runs. */
 graze_status gz_output_probe(gz_report *report, const char *path);
 /* The standard output, which closing leaves open. */
 gz_output gz_standard_output(gz_report *report);
@@ -44,6 +44,3 @@ graze_status gz_output_sync(gz_output *output);
 /* Gives the file its name if `status` is GRAZE_OK, and else drops it. Returns the first failure.
  * Harmless on a zeroed or closed output. */
 graze_status gz_output_close(gz_output *output, graze_status status);
-
-/* Whether writing to one path would replace the other. */
-bool gz_is_same_file(const char *first, const char *second);

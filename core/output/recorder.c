@@ -8,6 +8,7 @@ graze_status gz_recorder_open(gz_recorder *recorder, gz_engine *engine, const ch
     recorder->title = title;
     recorder->steps = steps;
     recorder->first_step = engine->world.step;
+    gz_clear_leftovers(recorder->path);
     GZ_TRY(gz_output_open(&recorder->output, &engine->runtime.report, recorder->path));
     GZ_NEED(recorder->state = gz_alloc(1, format->state_size));
     gz_output_text(&recorder->output, format->heading);
@@ -22,6 +23,8 @@ graze_status gz_recorder_frame(gz_recorder *recorder) {
 }
 
 graze_status gz_recorder_finish(gz_recorder *recorder) {
+    /* A Spawn may have read it since it was opened. */
+    GZ_TRY(gz_spare_inputs(recorder->output.report, recorder->path));
     GZ_TRY(recorder->format->finish ? recorder->format->finish(recorder) : GRAZE_OK);
     gz_output_text(&recorder->output, recorder->format->ending);
     return gz_output_flush(&recorder->output);

@@ -57,9 +57,9 @@ class Batch(Workshop):
         self.assertEqual(done.stdout.count("wrote runs.csv"), 1)
         self.assert_mixed_table()
 
-    def start_stalling_batch(self):
+    def start_stalling_batch(self, options=STALLING):
         """Returns once it has reached its endless run, with the process of that run."""
-        batch = subprocess.Popen([GRAZE, *BATCH, *STALLING, "--json"], cwd=self.folder, text=True,
+        batch = subprocess.Popen([GRAZE, *BATCH, *options, "--json"], cwd=self.folder, text=True,
                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.addCleanup(batch.communicate)
         self.addCleanup(batch.kill)
@@ -102,6 +102,64 @@ class Batch(Workshop):
         self.interrupt_batch(signal.SIGTERM)
         self.assertIn("starts afresh", self.graze(*BATCH, *MIXED).stderr)
         self.assert_mixed_table()
+
+    def test_ranks_of_other_launchers_share_the_runs_and_write_one_table(self):
+        for rank, size in ("PMI_RANK", "PMI_SIZE"), ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"):
+            ranks = [subprocess.Popen([GRAZE, *BATCH, *MIXED], cwd=self.folder, text=True,
+                                      env={**os.environ, rank: str(i), size: "4"},
+                                      stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+                     for i in range(4)]
+            said = "".join(each.communicate()[0] for each in ranks)
+            self.assertEqual((said.count("wrote runs.csv"), said.count("its share")), (1, 3), said)
+            self.assert_mixed_table()
+
+    def test_series_hold_every_run_in_order(self):
+        self.graze(*BATCH, "--vary", "speed=-2,3", "--steps", 4, "--every", 2, "--states", "s.csv")
+        self.assertEqual([" ".join(row[key] for key in ("run", "speed", "step", "x"))
+                          for row in self.rows("s.csv")],
+                         ["1 -2 0 0", "1 -2 2 -1", "1 -2 4 -2", "2 3 0 0", "2 3 2 1.5", "2 3 4 3"])
+
+    def test_a_body_has_its_whole_pose_and_a_vector_stays_as_given(self):
+        self.write("scene.scn", '<Node><Node name="ball"><RigidBody orientation="0 0 1 0"/>'
+                   '<SphereCollisionModel radius="1"/></Node></Node>')
+        self.graze(*BATCH, "--vary", "RigidBody.position=-1 2 3", "--steps", 0)
+        row, = self.rows("runs.csv")
+        self.assertEqual(row["RigidBody.position"], "-1 2 3")
+        self.assertEqual([row[f"/ball.{name}"] for name in "x y z qx qy qz qw".split()],
+                         "-1 2 3 0 0 1 0".split())
+
+    def test_a_bundled_scene_is_found_and_a_missing_one_named(self):
+        options = "--vary", "Node.dt=0.01", "--steps", 0, "--out", "runs.csv"
+        self.graze("batch", "pyramid", *options)
+        self.assertEqual(self.rows("runs.csv")[0]["status"], "ok")
+        self.assertIn("cannot read", self.graze("batch", "pyramd", *options, code=2).stderr)
+
+    def start_batch_of_meshes(self):
+        """Each mesh is a point at x = its number. The third run is endless."""
+        self.write("scene.scn", """<Node dt="{abs(n - 2) + 1e-12}">
+            <Param name="n" value="0"/><Node name="ball"><MeshTopology filename="m{n}.obj"/>
+            <MechanicalObject/></Node></Node>""")
+        for number in range(4):
+            self.write(f"m{number}.obj", f"v {number} 0 0\n")
+        options = ["--vary", "n=0,1,2,3", "--time", "1", "--threads", "1"]
+        return (*self.start_stalling_batch(options), options)
+
+    def test_runs_find_the_files_as_they_were_at_the_start(self):
+        batch, run, _ = self.start_batch_of_meshes()
+        self.write("m3.obj", "v 9 0 0\n")
+        (self.folder / "scene.scn").unlink()
+        os.kill(run, signal.SIGKILL)
+        self.assertEqual(batch.wait(), 0)
+        self.assertEqual([row["/ball.x"] for row in self.rows("runs.csv")], ["0", "1", "", "3"])
+
+    def test_a_resumed_batch_notices_a_change_in_a_chosen_mesh(self):
+        batch, _, options = self.start_batch_of_meshes()
+        batch.kill()
+        batch.wait()
+        self.write("m1.obj", "v 9 0 0\n")
+        self.write("m2.obj", "ends the endless run")
+        self.assertIn("starts afresh", self.graze(*BATCH, *options).stderr)
+        self.assertEqual([row["/ball.x"] for row in self.rows("runs.csv")], ["0", "9", "", "3"])
 
     def test_a_refused_batch_says_why_and_leaves_the_earlier_table(self):
         earlier = self.write("runs.csv", "earlier")

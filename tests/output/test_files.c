@@ -94,6 +94,8 @@ static void csv_texts_stay_text_and_numbers_stay_numbers(void **state) {
     assert_string_equal(as_csv("/a;=1"), "\"/a;=1\"");
     assert_string_equal(as_csv("=SUM(A1,A2)"), "\"'=SUM(A1,A2)\"");
     assert_string_equal(as_csv(" @A1"), "' @A1");
+    assert_string_equal(as_csv("-1 0 -2e3"), "-1 0 -2e3");
+    assert_string_equal(as_csv("-1 A1"), "'-1 A1");
     assert_string_equal(as_csv("-1+2"), "'-1+2");
     assert_string_equal(as_csv("-1.5e3"), "-1.5e3");
 }

@@ -21,7 +21,8 @@ class Interrupts(Workshop):
 
     def start_endless_run(self, *options):
         run = subprocess.Popen([GRAZE, "run", "scene.scn", "--time", "1e9", "--json", *options],
-                               cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+                               cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                               preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
         self.addCleanup(run.communicate)
         self.addCleanup(run.kill)
         while not (self.folder / "saved").exists():
@@ -34,7 +35,7 @@ class Interrupts(Workshop):
         return json.loads(done.stdout)["hash"]
 
     def test_a_signal_saves_the_step_reached(self):
-        for number in signal.SIGINT, signal.SIGTERM:
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             run = self.start_endless_run("--checkpoint", "saved", "--checkpoint-every", "0.02",
                                          "--states", "states.csv")
             run.send_signal(number)
@@ -52,6 +53,20 @@ class Interrupts(Workshop):
         run.kill()
         run.wait()
         self.assertEqual(self.hash_at(20000, "--resume", "saved"), self.hash_at(20000))
+
+    def test_the_next_run_clears_what_a_killed_one_left_but_not_a_live_one(self):
+        def hidden():
+            return set(self.folder.glob(".graze-*"))
+        self.write(".graze-config", "a user's")
+        run = self.start_endless_run("--checkpoint", "saved", "--checkpoint-every", "0.02",
+                                     "--states", "states.csv", "--record", "run.pvd")
+        run.send_signal(signal.SIGSTOP)
+        self.graze("run", "scene.scn", "--forces", "forces.csv")
+        self.assertGreaterEqual(len(hidden()), 4)
+        run.kill()
+        run.wait()
+        self.graze("run", "scene.scn", "--forces", "forces.csv")
+        self.assertEqual(hidden(), {self.folder / ".graze-config"})
 
     def test_a_file_that_cannot_grow_leaves_the_earlier_one(self):
         earlier = self.write("states.csv", "earlier")

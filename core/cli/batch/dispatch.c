@@ -43,13 +43,9 @@ static graze_status gather_results(dispatcher *self) {
     return self->remote ? self->remote->serve(self->remote->self, &self->ledger) : GRAZE_OK;
 }
 
-static bool is_complete(const gz_ledger *ledger) {
-    return ledger->done == ledger->plan->run_count;
-}
-
 static graze_status do_runs(dispatcher *self, uint32_t jobs, uint32_t threads) {
     gz_ledger *ledger = &self->ledger;
-    const size_t left = ledger->plan->run_count - ledger->done;
+    const size_t left = ledger->left;
     self->job_count = left > 0 && left < jobs ? (uint32_t)left : jobs;
     self->threads_each = threads / self->job_count;
     GZ_NEED(self->jobs = GZ_NEW(&ledger->plan->call->arena, gz_job, self->job_count));
@@ -57,7 +53,7 @@ static graze_status do_runs(dispatcher *self, uint32_t jobs, uint32_t threads) {
     gz_catch_interrupts();
     gz_progress progress = gz_progress_start("run", ledger->done, ledger->plan->run_count);
     graze_status status = GRAZE_OK;
-    while (status == GRAZE_OK && !is_complete(ledger) && !gz_interrupted()) {
+    while (status == GRAZE_OK && ledger->left > 0 && !gz_interrupted()) {
         status = start_jobs(self);
         status = status == GRAZE_OK ? gather_results(self) : status;
         gz_progress_show(&progress, ledger->done);
@@ -78,7 +74,7 @@ static graze_status print_summary(const gz_ledger *ledger, double seconds) {
                                        gz_json_count(ledger->resumed), "seconds",
                                        gz_json_real(seconds)));
     }
-    if (!ledger->journal) {
+    if (!ledger->journal_path) {
         return GRAZE_OK; /* The table may be on the standard output. */
     }
     printf("%s: %zu runs in %.2f s, %zu failed", plan->scene, ledger->done, seconds,
@@ -88,6 +84,9 @@ static graze_status print_summary(const gz_ledger *ledger, double seconds) {
     }
     printf("\nwrote %s%s\n", plan->table,
            plan->node_count ? "" : " (--node PATH adds where a body ends up)");
+    for (size_t i = 0; i < plan->series_count; i++) {
+ printf("wrote %s\n", plan->series[i].path);
+}
     return GRAZE_OK;
 }
 
@@ -98,15 +97,20 @@ graze_status gz_dispatch_batch(const gz_plan *plan, uint32_t jobs, uint32_t thre
     gz_ledger *ledger = &self.ledger;
     graze_status status = gz_ledger_open(ledger, plan);
     status = status == GRAZE_OK ? do_runs(&self, jobs, threads) : status;
-    bool concluded = false;
-    if (status == GRAZE_OK && !is_complete(ledger)) {
+    bool concluded = false, complete = false;
+    if (status == GRAZE_OK && ledger->left == 0) {
+ status = gz_ledger_gather(ledger, &complete);
+}
+    if (status == GRAZE_OK && ledger->left > 0) {
         plan->call->signal = gz_interrupted();
         gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE,
                "interrupted after %zu of %zu runs" GZ_HINT "the same command goes on from there",
                ledger->done, plan->run_count);
-    } else if (status == GRAZE_OK) {
+    } else if (status == GRAZE_OK && !complete) {
+ gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE, "rank %u of %u has done its share; the last to finish writes the table", plan->rank, plan->ranks);
+} else if (status == GRAZE_OK) {
         status = gz_write_batch_table(ledger);
-        concluded = status == GRAZE_OK || status == GRAZE_BAD_INPUT;
+        concluded = status == GRAZE_OK || ledger->refused == plan->run_count;
         status = status == GRAZE_OK ? print_summary(ledger, gz_seconds() - started) : status;
     }
     gz_ledger_close(ledger, concluded);

@@ -1,6 +1,7 @@
 /* Running one combination in a child process, which answers through a pipe. */
 #include "cli/batch/job.h"
 
+#include "base/inputs.h"
 #include "cli/run/summary.h"
 #include "graph/graph.h"
 #include "output/measures.h"
@@ -23,14 +24,16 @@ typedef struct child_run {
     const gz_plan *plan;
     size_t run;
     uint32_t threads;
-    bool dry_run;
+    bool dry_run, warns;
+    gz_recorder series[GZ_MOST_SERIES];
+    gz_bytes rows[GZ_MOST_SERIES];
     graze_simulation *simulation;
     char first_error[MESSAGE_SIZE];
 } child_run;
 
 static void on_message(void *user, const graze_message *message) {
     child_run *self = user;
-    if (message->severity != GRAZE_ERROR && self->dry_run) {
+    if (message->severity != GRAZE_ERROR && self->warns) {
         gz_print_message(NULL, message);
     } else if (message->severity == GRAZE_ERROR && !self->first_error[0]) {
         char line[24] = "";
@@ -60,39 +63,100 @@ static graze_status put(json_t *result, const char *key, json_t *value) {
     return json_object_set_new(result, key, value) == 0 ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
-static graze_status put_centroids(const child_run *self, json_t *result) {
+static graze_status put_poses(const child_run *self, json_t *result) {
     gz_engine *engine = &self->simulation->engine;
-    GZ_TRY(put(result, "centroids", json_array()));
-    json_t *centroids = json_object_get(result, "centroids");
+    GZ_TRY(put(result, "poses", json_array()));
+    json_t *poses = json_object_get(result, "poses");
     for (size_t i = 0; i < self->plan->node_count; i++) {
         const gz_state *state;
         GZ_TRY(gz_state_in_node(&engine->world, self->plan->nodes[i], &state));
-        const gz_vec3 centroid = state ? gz_summarise_state(state).centroid : gz_v3(NAN, NAN, NAN);
-        for (int axis = 0; axis < 3; axis++) {
-            GZ_NEED(json_array_append_new(centroids, gz_json_real(gz_axis(centroid, axis))) == 0);
+        double pose[GZ_POSE_NUMBERS] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+        if (state && state->kind == GZ_RIGID3 && state->size == 1) {
+            memcpy(pose, state->x, sizeof pose);
+        }
+        if (state) {
+            gz_store3(pose, gz_summarise_state(state).centroid);
+        }
+        for (size_t k = 0; k < GZ_POSE_NUMBERS; k++) {
+            GZ_NEED(json_array_append_new(poses, gz_json_real(pose[k])) == 0);
         }
     }
     return GRAZE_OK;
+}
+
+/* Those from `first` on, that were read after so many reads. */
+static graze_status put_files(json_t *result, size_t first, uint64_t reads) {
+    json_t *files = json_object();
+    GZ_TRY(put(result, "files", files));
+    const gz_input *input;
+    for (size_t i = first; (input = gz_input_at(i)); i++) {
+        if (input->read_at > reads) {
+            /* Fails for a path that is not UTF-8, which then is only guarded by its time. */
+            json_object_set_new(files, input->path, gz_json_hash(input->hash));
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status open_series(child_run *self) {
+    gz_engine *engine = &self->simulation->engine;
+    for (size_t i = 0; i < self->plan->series_count; i++) {
+        FILE *memory = open_memstream(&self->rows[i].data, &self->rows[i].size);
+        GZ_NEED(memory);
+        self->series[i] = (gz_recorder){.format = self->plan->series[i].format,
+                                        .engine = engine,
+                                        .output = {&engine->runtime.report, memory}};
+    }
+    return GRAZE_OK;
+}
+
+static graze_status put_series(child_run *self, json_t *result) {
+    json_t *series = json_array();
+    GZ_TRY(put(result, "series", series));
+    for (size_t i = 0; i < self->plan->series_count; i++) {
+        GZ_TRY(gz_output_flush(&self->series[i].output));
+        GZ_NEED(json_array_append_new(series, gz_json_text(self->rows[i].data)) == 0);
+    }
+    return GRAZE_OK;
+}
+
+static graze_status take_steps(child_run *self) {
+    const gz_plan *plan = self->plan;
+    const gz_world *world = &self->simulation->engine.world;
+    const uint64_t last = gz_last_step(plan->stop, world->dt);
+    for (;;) {
+        const bool sampled = plan->every ? world->step % plan->every == 0 : world->step == last;
+        for (size_t i = 0; sampled && i < plan->series_count; i++) {
+            GZ_TRY(gz_recorder_frame(&self->series[i]));
+        }
+        if (world->step == last) {
+            return GRAZE_OK;
+        }
+        GZ_TRY(graze_step(self->simulation, 1));
+    }
 }
 
 static graze_status simulate(child_run *self, json_t *result) {
     GZ_TRY(load(self));
     graze_simulation *simulation = self->simulation;
     const gz_world *world = &simulation->engine.world;
-    GZ_TRY(put(result, "fingerprint", gz_json_hash(simulation->fingerprint)));
     const bool more_may_come = simulation->graph->load.has_spawn;
     for (size_t i = 0, state; i < self->plan->node_count && !more_may_come; i++) {
         GZ_TRY(gz_find_state(&simulation->engine, self->plan->nodes[i], &state));
     }
-    const graze_status stepped =
-        graze_step(simulation, self->dry_run ? 0 : gz_last_step(self->plan->stop, world->dt));
+    if (self->dry_run) {
+        return GRAZE_OK;
+    }
+    GZ_TRY(open_series(self));
+    const graze_status stepped = take_steps(self);
+    GZ_TRY(put_series(self, result));
     GZ_TRY(put(result, "steps", gz_json_count(world->step)));
     GZ_TRY(put(result, "time", gz_json_real(world->time)));
     GZ_TRY(put(result, "load_seconds", gz_json_real(simulation->load_seconds)));
     GZ_TRY(put(result, "step_seconds", gz_json_real(simulation->step_seconds)));
     GZ_TRY(stepped);
     GZ_TRY(put(result, "hash", gz_json_hash(graze_hash(simulation))));
-    return put_centroids(self, result);
+    return put_poses(self, result);
 }
 
 static json_t *new_result(size_t run, const char *status, const char *message) {
@@ -103,12 +167,17 @@ static json_t *new_result(size_t run, const char *status, const char *message) {
 /* The process ends right after, so nothing is freed. Returns whether it has answered. */
 static bool answer(child_run *self, int pipe) {
     json_t *figures = json_object();
+    size_t known = 0;
+    while (!self->dry_run && gz_input_at(known)) {
+        known++;
+    }
+    const uint64_t reads = gz_input_reads();
     const graze_status status = simulate(self, figures);
     const bool unexplained = status == GRAZE_OUT_OF_MEMORY && !self->first_error[0];
     json_t *result = new_result(self->run, gz_status_word(status),
                                 unexplained ? "out of memory" : self->first_error);
     FILE *stream = fdopen(pipe, "w");
-    return stream && json_object_update(result, figures) == 0 &&
+    return stream && put_files(figures, known, reads) == GRAZE_OK && json_object_update(result, figures) == 0 &&
            json_dumpf(result, stream, JSON_COMPACT) == 0 && fflush(stream) == 0;
 }
 
@@ -116,6 +185,7 @@ static bool answer(child_run *self, int pipe) {
 static void bind_to_parent(pid_t parent) {
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) {
         _exit(GZ_EXIT_FAILED);
@@ -160,8 +230,13 @@ static int reap(gz_job *job) {
     return ending;
 }
 
+/* json_loadfd would make a system call for each byte. */
+static size_t read_some(void *buffer, size_t size, void *job) {
+    return (size_t)read(((gz_job *)job)->pipe, buffer, size);
+}
+
 json_t *gz_job_finish(gz_job *job) {
-    json_t *result = json_loadfd(job->pipe, 0, NULL);
+    json_t *result = json_load_callback(read_some, job, 0, NULL);
     const int ending = reap(job);
     const char *cause = WIFSIGNALED(ending) ? strsignal(WTERMSIG(ending)) : "it gave no result";
     return result ? result : new_result(job->run, "crashed", cause);
@@ -174,9 +249,9 @@ void gz_job_cancel(gz_job *job) {
     }
 }
 
-graze_status gz_dry_run(const gz_plan *plan, json_t **result) {
+graze_status gz_dry_run(const gz_plan *plan, size_t run, bool warns, json_t **result) {
     gz_job job;
-    GZ_TRY(start(&job, &(child_run){.plan = plan, .dry_run = true}));
+    GZ_TRY(start(&job, &(child_run){.plan = plan, .run = run, .dry_run = true, .warns = warns}));
     GZ_NEED(*result = gz_job_finish(&job));
     return GRAZE_OK;
 }

@@ -7,9 +7,14 @@
 #include <sys/types.h>
 
 /* A result is a JSON object. It always has "run" and "status", and then what is known of
- * "message", "fingerprint", "hash", "steps", "time", "load_seconds", "step_seconds" and
- * "centroids", which has 3 numbers for each chosen node, or 3 nulls if it is not there at the end.
- */
+ * "message", "hash", "steps", "time", "load_seconds", "step_seconds" and these:
+ *   "poses"   7 numbers for each chosen node, with nulls for what it lacks at the end
+ *   "series"  the rows of each, as one text
+ *   "files"   the hash of each file read that the batch does not hold, by its path */
+
+enum {
+    GZ_POSE_NUMBERS = 7
+};
 
 typedef struct gz_job {
     size_t run;
@@ -23,5 +28,5 @@ json_t *gz_job_finish(gz_job *job);
 /* Harmless if none is running. */
 void gz_job_cancel(gz_job *job);
 
-/* Loads the first run without stepping it, and lets its warnings through. */
-graze_status gz_dry_run(const gz_plan *plan, json_t **result);
+/* Loads a run without stepping it. Its "files" are all that it read. */
+graze_status gz_dry_run(const gz_plan *plan, size_t run, bool warns, json_t **result);

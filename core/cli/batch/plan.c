@@ -48,11 +48,42 @@ static graze_status add_variation(gz_plan *plan, const char *text) {
     return GRAZE_OK;
 }
 
+static graze_status add_series(gz_plan *plan, const char *option, const gz_format *format) {
+    const char *path = gz_option_text(plan->call, option);
+    if (!path) {
+        return GRAZE_OK;
+    }
+    const char *journal = gz_arena_format(&plan->call->arena, "%s.journal", plan->table);
+    GZ_NEED(journal);
+    bool taken = gz_is_same_file(path, plan->table) || gz_is_same_file(path, journal);
+    for (size_t i = 0; i < plan->series_count; i++) {
+        taken = taken || gz_is_same_file(path, plan->series[i].path);
+    }
+    if (taken) {
+        return gz_error(&plan->call->report, ((gz_place){path, 0}),
+                        "--%s names the file of another output", option);
+    }
+    plan->series[plan->series_count++] = (gz_series){option, path, format};
+    return GRAZE_OK;
+}
+
+static graze_status read_series(gz_plan *plan) {
+    GZ_TRY(add_series(plan, "states", &gz_states_format));
+    GZ_TRY(add_series(plan, "contacts", &gz_contacts_format));
+    GZ_TRY(add_series(plan, "forces", &gz_forces_format));
+    GZ_TRY(gz_option_count(plan->call, "every", 1, &plan->every));
+    if (plan->every && !plan->series_count) {
+        return gz_error(&plan->call->report, GZ_NOWHERE,
+                        "--every needs a table to sample, such as --states FILE");
+    }
+    return GRAZE_OK;
+}
+
 graze_status gz_plan_read(gz_plan *plan, gz_invocation *call) {
     *plan = (gz_plan){.call = call,
                       .scene = call->arguments.items[0],
                       .table = gz_option_text(call, "out"),
-                      .run_count = 1};
+                      .run_count = 1, .ranks = 1};
     GZ_NEED(plan->variations = GZ_NEW(&call->arena, gz_variation, call->options.count));
     GZ_NEED(plan->nodes = GZ_NEW(&call->arena, const char *, call->options.count));
     for (size_t i = 0; i < call->options.count; i++) {
@@ -69,9 +100,6 @@ graze_status gz_plan_read(gz_plan *plan, gz_invocation *call) {
                         "graze batch %s --vary KEY=A,B,C --out results.csv",
                         plan->scene);
     }
-    if (gz_is_same_file(plan->table, plan->scene)) {
-        return gz_error(&call->report, ((gz_place){plan->table, 0}),
-                        "--out would overwrite the scene");
-    }
+    GZ_TRY(read_series(plan));
     return gz_read_stop(call, &plan->stop);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/run/schedule.h"
+#include "output/recorder.h"
 
 typedef struct gz_variation {
     const char *key;
@@ -10,12 +11,27 @@ typedef struct gz_variation {
     size_t period; /* Runs from one value to the next: the last key changes fastest. */
 } gz_variation;
 
+/* A table of `graze run`, to which every run adds its rows. */
+typedef struct gz_series {
+    const char *option, *path;
+    const gz_format *format;
+} gz_series;
+
+enum {
+    GZ_MOST_SERIES = 4
+};
+
 typedef struct gz_plan {
     gz_invocation *call;
     const char *scene, *table;
     gz_stop stop;
     gz_variation *variations;
-    const char **nodes; /* Whose centroids the table holds. */
+    const char **nodes; /* Whose poses the table holds. */
+    gz_series series[GZ_MOST_SERIES];
+    size_t series_count;
+    uint64_t every; /* Steps between the samples of a series; 0 for only the last. */
+    /* Of processes that share the batch through its journal, taking the runs in turn. */
+    uint32_t rank, ranks;
     size_t variation_count, node_count, run_count;
 } gz_plan;
 

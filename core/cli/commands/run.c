@@ -1,5 +1,6 @@
 /* graze run: steps a scene, and writes what was asked for. */
 #include "base/clock.h"
+#include "base/inputs.h"
 #include "cli/run/interrupt.h"
 #include "cli/run/outputs.h"
 #include "cli/run/progress.h"
@@ -47,6 +48,7 @@ static graze_status load(run *self) {
     const char *resume = gz_option_text(self->call, "resume");
     if (resume) {
         GZ_TRY(gz_checkpoint_resume(self->call->simulation, resume));
+        gz_forget_input(resume); /* --checkpoint may replace it. */
     }
     self->first = self->world->step;
     self->last = gz_last_step(self->stop, self->world->dt);

@@ -1,6 +1,7 @@
 /* `graze batch` under mpirun. Rank 0 dispatches the batch, and runs jobs too. Each other rank sends
  * it a result (at first an empty one), and gets its next run in return. */
 #include "cli/batch/dispatch.h"
+#include "cli/batch/survey.h"
 #include "host/context.h"
 
 #include <mpi.h>
@@ -67,6 +68,7 @@ static uint64_t trade_for_run(const char *result) {
 }
 
 static graze_status work(const gz_plan *plan, uint32_t threads) {
+    GZ_TRY(gz_survey_files(plan, false));
     for (uint64_t run = trade_for_run(""); run != NO_MORE_RUNS;) {
         gz_job job;
         GZ_TRY(gz_job_start(&job, plan, run, threads));

@@ -1,4 +1,4 @@
-/* Catching SIGINT and SIGTERM. */
+/* Catching SIGINT, SIGTERM and SIGHUP. */
 #include "cli/run/interrupt.h"
 
 #include <signal.h>
@@ -14,7 +14,7 @@ static void note_signal(int number) {
     if (!caught) {
         caught_at = now;
         caught = number;
-    } else if (now > caught_at + 1) {
+    } else if (now > caught_at + 1 && number != SIGHUP) {
         signal(number, SIG_DFL);
         raise(number);
     }
@@ -24,6 +24,10 @@ void gz_catch_interrupts(void) {
     const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    struct sigaction inherited; /* Under nohup, it stays ignored. */
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN) {
+        sigaction(SIGHUP, &action, NULL);
+    }
 }
 
 int gz_interrupted(void) {

@@ -19,14 +19,23 @@ static const output_kind kinds[] = {
     {"record", ".pvd", &gz_vtk_format},
 };
 
+static bool replaces(const gz_recorder *output, const char *path) {
+    return gz_is_same_file(output->path, path) ||
+           (output->format == &gz_vtk_format && gz_is_in_series(output->path, path));
+}
+
 static graze_status refuse_clash(gz_invocation *call, const gz_run_outputs *earlier,
-                                 const char *option, const char *path) {
-    const gz_place place = {path, 0};
-    if (gz_is_same_file(path, call->arguments.items[0])) {
+                                 const char *option, gz_recorder added) {
+    const gz_place place = {added.path, 0};
+    const char *resume = gz_option_text(call, "resume");
+    if (resume && added.format && replaces(&added, resume)) {
+ return gz_error(&call->report, place, "--%s would overwrite the checkpoint that is resumed", option);
+}
+    if (gz_is_file(added.path) && replaces(&added, call->arguments.items[0])) {
         return gz_error(&call->report, place, "--%s would overwrite the scene", option);
     }
     for (size_t i = 0; i < earlier->count; i++) {
-        if (gz_is_same_file(path, earlier->items[i].path)) {
+        if (replaces(&added, earlier->items[i].path) || replaces(&earlier->items[i], added.path)) {
             return gz_error(&call->report, place, "--%s names the file of another output", option);
         }
     }
@@ -42,9 +51,9 @@ graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
     for (size_t i = 0; i < GZ_COUNT(kinds); i++) {
         const char *path = gz_option_text(call, kinds[i].option);
         if (path && has_extension(path, kinds[i].extension)) {
-            GZ_TRY(refuse_clash(call, outputs, kinds[i].option, path));
-            outputs->items[outputs->count++] =
-                (gz_recorder){.format = kinds[i].format, .path = path};
+            const gz_recorder added = {.format = kinds[i].format, .path = path};
+            GZ_TRY(refuse_clash(call, outputs, kinds[i].option, added));
+            outputs->items[outputs->count++] = added;
         }
     }
     const char *record = gz_option_text(call, "record");
@@ -53,7 +62,7 @@ graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
                         "--record takes a file that ends in .html or .pvd, not \"%s\"", record);
     }
     const char *checkpoint = gz_option_text(call, "checkpoint");
-    return checkpoint ? refuse_clash(call, outputs, "checkpoint", checkpoint) : GRAZE_OK;
+    return checkpoint ? refuse_clash(call, outputs, "checkpoint", (gz_recorder){.path = checkpoint}) : GRAZE_OK;
 }
 
 graze_status gz_open_outputs(gz_run_outputs *outputs, gz_engine *engine, const char *scene,

@@ -1,9 +1,10 @@
 /* A ParaView series: NAME.pvd lists a grid for each frame, kept in the folder NAME_frames. */
-#include "base/file.h"
+#include "base/inputs.h"
 #include "output/recorder.h"
 #include "output/vtk/grid.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -22,11 +23,42 @@ typedef struct series {
     gz_vtk_grid grid;
     char folder[PATH_MAX];
     char staging[PATH_MAX]; /* Holds the frames until the series is complete. Empty if not made. */
+    int lock; /* Open on the staging folder, if that is made. */
 } series;
 
 static const char *frame_path(char path[PATH_MAX], const char *folder, uint64_t frame) {
     snprintf(path, PATH_MAX, "%s" FRAME_NAME, folder, frame);
     return path;
+}
+
+static graze_status spare_inputs(gz_recorder *recorder) {
+    const gz_input *input;
+    for (size_t i = 0; (input = gz_input_at(i)); i++) {
+        if (gz_is_in_series(recorder->path, input->path)) {
+            return gz_error(recorder->output.report, ((gz_place){recorder->path, 0}),
+                            "its frames would overwrite the input \"%s\"", input->path);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static void make_staging(series *self, gz_output *output) {
+    for (;;) {
+        snprintf(self->staging, sizeof self->staging, "%.*s" GZ_STAGING_NAME,
+                 (int)gz_folder_length(output->path), output->path);
+        if (!mkdtemp(self->staging)) {
+            gz_output_fail(output, errno);
+            self->staging[0] = '\0';
+            return;
+        }
+        self->lock = open(self->staging, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (self->lock < 0 ? errno != ENOENT : gz_lock_temporary(self->lock)) {
+            return;
+        }
+        if (self->lock >= 0) {
+            close(self->lock);
+        }
+    }
 }
 
 static graze_status start_series(gz_recorder *recorder) {
@@ -38,12 +70,8 @@ static graze_status start_series(gz_recorder *recorder) {
         return gz_error(output->report, ((gz_place){self->folder, 0}),
                         "the frames need a folder of this name, and it is a file");
     }
-    snprintf(self->staging, sizeof self->staging, "%.*s.graze-XXXXXX",
-             (int)gz_folder_length(output->path), output->path);
-    if (!mkdtemp(self->staging)) {
-        gz_output_fail(output, errno);
-        self->staging[0] = '\0';
-    }
+    GZ_TRY(spare_inputs(recorder));
+    make_staging(self, output);
     recorder->usual_frames = USUAL_FRAMES;
     return GRAZE_OK;
 }
@@ -109,6 +137,7 @@ static graze_status close_series(gz_recorder *recorder, graze_status status) {
     if (self->staging[0]) {
         remove_frames(self->staging, 0);
         rmdir(self->staging);
+        close(self->lock);
     }
     return status;
 }
@@ -120,4 +149,5 @@ const gz_format gz_vtk_format = {
     .state_size = sizeof(series),
     .start = start_series,
     .frame = add_frame,
+    .finish = spare_inputs,
     .close = close_series};
