@@ -1,4 +1,5 @@
 /* graze.h: a broad phase on the caller's own boxes. */
+#include "api/null.h"
 #include "collision/broad/driver.h"
 #include "scene/language.h"
 
@@ -26,7 +27,12 @@ static graze_status open_broad(graze_broad *broad, const graze_context *context,
 }
 
 graze_status graze_broad_create(graze_context *context, const char *name, graze_broad **broad) {
+    if (broad) {
+ *broad = NULL;
+}
+    GZ_REQUIRE_HANDLE(context);
     gz_report report = gz_context_report(context);
+    GZ_REQUIRE(&report, broad);
     *broad = gz_alloc(1, sizeof **broad);
     const graze_status status = *broad ? open_broad(*broad, context, name) : GRAZE_OUT_OF_MEMORY;
     if (status != GRAZE_OK) {
@@ -80,6 +86,9 @@ static graze_status restore_ids(graze_broad *broad, const graze_pair **pairs, si
 
 static graze_status find_pairs(graze_broad *broad, const graze_box *boxes, size_t count,
                                const graze_pair **pairs, size_t *pair_count) {
+    if (count > 0 && !boxes) {
+ return gz_error(&broad->runtime.report, GZ_NOWHERE, "%zu boxes are given, but their array is null", count);
+}
     if (count > GZ_BOX_ID_LIMIT / 2) {
         return gz_error(&broad->runtime.report, GZ_NOWHERE, "%zu boxes are given; the limit is %u",
                         count, GZ_BOX_ID_LIMIT / 2);
@@ -105,6 +114,9 @@ static graze_status find_pairs(graze_broad *broad, const graze_box *boxes, size_
 
 graze_status graze_broad_find_pairs(graze_broad *broad, const graze_box *boxes, size_t count,
                                     const graze_pair **pairs, size_t *pair_count) {
+    GZ_REQUIRE_HANDLE(broad);
+    GZ_REQUIRE(&broad->runtime.report, pairs);
+    GZ_REQUIRE(&broad->runtime.report, pair_count);
     const graze_status status = find_pairs(broad, boxes, count, pairs, pair_count);
     if (status != GRAZE_OK) {
         *pairs = NULL;

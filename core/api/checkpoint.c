@@ -1,7 +1,9 @@
 /* graze.h: checkpoints in memory. */
+#include "api/null.h"
 #include "output/checkpoint.h"
 
 graze_status graze_save(graze_simulation *simulation, void **checkpoint, size_t *size) {
+    GZ_REQUIRE_HANDLE(simulation);
     gz_report *report = &simulation->engine.runtime.report;
     if (!checkpoint || !size) {
         return gz_error(report, GZ_NOWHERE,
@@ -15,6 +17,7 @@ graze_status graze_save(graze_simulation *simulation, void **checkpoint, size_t 
 }
 
 graze_status graze_restore(graze_simulation *simulation, const void *checkpoint, size_t size) {
+    GZ_REQUIRE_HANDLE(simulation);
     const graze_status status =
         gz_checkpoint_restore(simulation, NULL, checkpoint, checkpoint ? size : 0);
     return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE, status);

@@ -1,4 +1,5 @@
 /* The public calls that read contacts. */
+#include "api/null.h"
 #include "api/sized.h"
 #include "output/contact_view.h"
 #include "output/measures.h"
@@ -7,6 +8,9 @@
 #include <stdlib.h>
 
 size_t graze_contact_count(const graze_simulation *simulation) {
+    if (!simulation) {
+        return 0;
+    }
     return gz_count_contacts(&simulation->engine.world);
 }
 
@@ -44,6 +48,8 @@ static graze_status refuse_index(graze_simulation *simulation, size_t index) {
 
 graze_status graze_read_contact(graze_simulation *simulation, size_t index,
                                 graze_contact *contact) {
+    GZ_REQUIRE_HANDLE(simulation);
+    GZ_REQUIRE(gz_report_of(simulation), contact);
     const gz_contact_set *found = &simulation->engine.world.found;
     const gz_touch *touch = found->touches.count == 0
                                 ? NULL
@@ -55,6 +61,10 @@ graze_status graze_read_contact(graze_simulation *simulation, size_t index,
 
 graze_status graze_read_contacts(graze_simulation *simulation, graze_contact *contacts,
                                  size_t count) {
+    GZ_REQUIRE_HANDLE(simulation);
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), contacts);
+}
     if (count > graze_contact_count(simulation)) {
         return refuse_index(simulation, count - 1);
     }

@@ -1,4 +1,5 @@
 /* graze.h: the context. */
+#include "api/null.h"
 #include "host/registry.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@ const char *graze_version(void) {
 }
 
 graze_status graze_context_create(graze_context **context) {
+    GZ_REQUIRE_HANDLE(context);
     GZ_NEED(*context = gz_alloc(1, sizeof **context));
     (*context)->registry = gz_registry_create();
     if (!(*context)->registry) {
@@ -30,11 +32,15 @@ void graze_context_free(graze_context *context) {
 
 void graze_context_on_message(graze_context *context, graze_message_callback *callback,
                               void *user) {
+    if (!context) {
+        return;
+    }
     context->callback = callback;
     context->user = user;
 }
 
 graze_status graze_context_set_threads(graze_context *context, uint32_t threads) {
+    GZ_REQUIRE_HANDLE(context);
     gz_report report = gz_context_report(context);
     if (threads > GZ_MOST_THREADS) {
         return gz_error(&report, GZ_NOWHERE, "the limit is %d threads", GZ_MOST_THREADS);
@@ -53,22 +59,32 @@ static graze_status allocated(const graze_context *context, bool succeeded) {
 }
 
 graze_status graze_context_add_path(graze_context *context, const char *folder) {
+    GZ_REQUIRE_HANDLE(context);
+    gz_report report = gz_context_report(context);
+    GZ_REQUIRE(&report, folder);
     const char *kept = keep(context, folder);
     return allocated(context, kept && gz_array_push(&context->paths, kept));
 }
 
 graze_status graze_context_load_plugin(graze_context *context, const char *library) {
+    GZ_REQUIRE_HANDLE(context);
     gz_report report = gz_context_report(context);
+    GZ_REQUIRE(&report, library);
     return gz_conclude(&report, GZ_NOWHERE,
                        gz_load_library(context->registry, &report, GZ_NOWHERE, library, NULL));
 }
 
 graze_status graze_context_set_broad_phase(graze_context *context, const char *name) {
+    GZ_REQUIRE_HANDLE(context);
     context->broad_phase = name ? keep(context, name) : NULL;
     return allocated(context, !name || context->broad_phase);
 }
 
 graze_status graze_context_override(graze_context *context, const char *key, const char *value) {
+    GZ_REQUIRE_HANDLE(context);
+    gz_report report = gz_context_report(context);
+    GZ_REQUIRE(&report, key);
+    GZ_REQUIRE(&report, value);
     const gz_override kept = {keep(context, key), keep(context, value)};
     return allocated(context, kept.key && kept.value && gz_array_push(&context->overrides, kept));
 }

@@ -1,4 +1,5 @@
 /* The public calls that add to a simulation, remove from it and set its attributes. */
+#include "api/null.h"
 #include "base/cpu.h"
 #include "scene/change.h"
 #include "scene/edit.h"
@@ -39,16 +40,19 @@ static graze_status edit(graze_simulation *simulation, const char *path, const c
 }
 
 graze_status graze_add(graze_simulation *simulation, const char *parent, const char *xml) {
+    GZ_REQUIRE_HANDLE(simulation);
     return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
                        edit(simulation, parent, xml ? xml : ""));
 }
 
 graze_status graze_remove(graze_simulation *simulation, const char *node) {
+    GZ_REQUIRE_HANDLE(simulation);
     return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
                        edit(simulation, node, NULL));
 }
 
 graze_status graze_set_attribute(graze_simulation *simulation, const char *key, const char *value) {
+    GZ_REQUIRE_HANDLE(simulation);
     gz_report *report = &simulation->engine.runtime.report;
     GZ_TRY(require_running(simulation));
     if (!key || !value) {

@@ -77,6 +77,9 @@ graze_status graze_fit_aabb(const double *points, size_t count, const double *po
 }
 
 graze_aabb graze_refit_aabb(const graze_aabb *box, const double pose[7]) {
+    if (!box || !pose) {
+ return box ? *box : (graze_aabb){0};
+}
     const gz_vec3 min = gz_load3(box->min), max = gz_load3(box->max);
     const gz_shape shape = {GZ_BOX, gz_scale(gz_sub(max, min), 0.5), NULL};
     const gz_quat rotation = pose_of(pose, pose + 3).rotation;
@@ -112,12 +115,18 @@ graze_status graze_fit_ellipsoid(const double *points, size_t count, graze_ellip
 }
 
 bool graze_spheres_overlap(const graze_sphere *a, const graze_sphere *b) {
+    if (!a || !b) {
+        return false;
+    }
     const double reach = a->radius + b->radius;
     const double squared = gz_length_squared(gz_sub(gz_load3(a->center), gz_load3(b->center)));
     return squared <= reach * reach * (1 + 4 * DBL_EPSILON);
 }
 
 bool graze_aabbs_overlap(const graze_aabb *a, const graze_aabb *b) {
+    if (!a || !b) {
+        return false;
+    }
     bool overlap = true;
     for (int k = 0; k < 3; k++) {
         overlap = overlap && a->min[k] <= b->max[k] && b->min[k] <= a->max[k];
@@ -131,6 +140,9 @@ static gz_convex placed(gz_shape_kind kind, const double center[3], const double
 }
 
 bool graze_obbs_overlap(const graze_obb *a, const graze_obb *b) {
+    if (!a || !b) {
+        return false;
+    }
     const gz_convex first = placed(GZ_BOX, a->center, a->orientation, a->extents);
     const gz_convex second = placed(GZ_BOX, b->center, b->orientation, b->extents);
     return gz_boxes_overlap(&first, &second);
@@ -152,10 +164,16 @@ static bool parted_by_sides(const graze_obb2 *a, const graze_obb2 *b) {
 }
 
 bool graze_obb2s_overlap(const graze_obb2 *a, const graze_obb2 *b) {
+    if (!a || !b) {
+        return false;
+    }
     return !parted_by_sides(a, b) && !parted_by_sides(b, a);
 }
 
 bool graze_ellipsoids_overlap(const graze_ellipsoid *a, const graze_ellipsoid *b) {
+    if (!a || !b) {
+        return false;
+    }
     const gz_convex first = placed(GZ_ELLIPSOID, a->center, a->orientation, a->radii);
     const gz_convex second = placed(GZ_ELLIPSOID, b->center, b->orientation, b->radii);
     const double slack = 16 * DBL_EPSILON * (gz_convex_radius(&first) + gz_convex_radius(&second));

@@ -1,4 +1,5 @@
 /* The public queries. Each is cut into tasks that write their own part of the answers. */
+#include "api/null.h"
 #include "api/asking.h"
 #include "geometry/tree/tree_cast.h"
 
@@ -32,11 +33,21 @@ static void run(job *self, graze_task *task) {
 }
 
 size_t graze_model_count(const graze_simulation *simulation) {
+    if (!simulation) {
+        return 0;
+    }
     return simulation->engine.world.models.count;
 }
 
 graze_status graze_model_nodes(graze_simulation *simulation, const uint32_t *models, size_t count,
                                const char **nodes) {
+    GZ_REQUIRE_HANDLE(simulation);
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), models);
+}
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), nodes);
+}
     const gz_world *world = &simulation->engine.world;
     for (size_t i = 0; i < count; i++) {
         const bool lives = gz_table_holds(&world->models, models[i]);
@@ -80,6 +91,7 @@ static graze_status ask_rays(job *self) {
 graze_status graze_cast_rays(graze_simulation *simulation, const double *origins,
                              const double *vectors, size_t count, const graze_filter *filter,
                              graze_hit *hits) {
+    GZ_REQUIRE_HANDLE(simulation);
     job self = {.per_task = GZ_WAVE_RAYS, .origins = origins, .vectors = vectors, .hits = hits};
     const graze_status status =
         gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_TREES);
@@ -110,6 +122,7 @@ static graze_status ask_sweeps(job *self, const graze_probe *probes) {
 graze_status graze_sweep(graze_simulation *simulation, const graze_probe *probes,
                          const double *vectors, size_t count, const graze_filter *filter,
                          graze_hit *hits) {
+    GZ_REQUIRE_HANDLE(simulation);
     job self = {.per_task = PROBES_PER_TASK, .vectors = vectors, .hits = hits};
     const graze_status status =
         gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_INSIDES);
@@ -161,6 +174,7 @@ static graze_status ask_overlaps(job *self, const graze_pair **pairs, size_t *pa
 graze_status graze_overlap(graze_simulation *simulation, const graze_probe *probes, size_t count,
                            const graze_filter *filter, const graze_pair **pairs,
                            size_t *pair_count) {
+    GZ_REQUIRE_HANDLE(simulation);
     job self = {.per_task = PROBES_PER_TASK};
     graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_INSIDES);
     status = status == GRAZE_OK ? gz_take_probes(&self.asked, probes) : status;
@@ -171,6 +185,7 @@ graze_status graze_overlap(graze_simulation *simulation, const graze_probe *prob
 graze_status graze_overlap_nodes(graze_simulation *simulation, const char *const *nodes,
                                  size_t count, const graze_filter *filter, const graze_pair **pairs,
                                  size_t *pair_count) {
+    GZ_REQUIRE_HANDLE(simulation);
     job self = {.per_task = 1};
     graze_status status = gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_INSIDES);
     status = status == GRAZE_OK ? gz_take_nodes(&self.asked, 0, nodes) : status;
@@ -204,6 +219,7 @@ static graze_status ask_distances(job *self) {
 
 graze_status graze_nearest(graze_simulation *simulation, const graze_probe *probes, size_t count,
                            double reach, const graze_filter *filter, graze_distance *distances) {
+    GZ_REQUIRE_HANDLE(simulation);
     job self = {.per_task = PROBES_PER_TASK, .reach = reach, .distances = distances};
     graze_status status =
         gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_ORIENTED_BOXES);
@@ -227,6 +243,7 @@ static graze_status ask_between(job *self, const char *const *firsts, const char
 graze_status graze_between(graze_simulation *simulation, const char *const *firsts,
                            const char *const *seconds, size_t count, double reach,
                            const graze_filter *filter, graze_distance *distances) {
+    GZ_REQUIRE_HANDLE(simulation);
     job self = {.per_task = 1, .reach = reach, .distances = distances};
     const graze_status status =
         gz_begin_asking(&self.asked, simulation, count, filter, GZ_NEEDS_ORIENTED_BOXES);

@@ -1,15 +1,29 @@
 /* graze.h: loading and stepping. */
+#include "api/null.h"
 #include "scene/simulation.h"
 
 #include "collision/gaps.h"
 
 graze_status graze_load_file(graze_context *context, const char *path,
                              graze_simulation **simulation) {
+    if (simulation) {
+ *simulation = NULL;
+}
+    GZ_REQUIRE_HANDLE(context);
+    gz_report report = gz_context_report(context);
+    GZ_REQUIRE(&report, simulation);
+    GZ_REQUIRE(&report, path);
     return gz_simulation_load(context, path, NULL, simulation);
 }
 
 graze_status graze_load_string(graze_context *context, const char *xml, const char *name,
                                graze_simulation **simulation) {
+    if (simulation) {
+ *simulation = NULL;
+}
+    GZ_REQUIRE_HANDLE(context);
+    gz_report report = gz_context_report(context);
+    GZ_REQUIRE(&report, simulation);
     return gz_simulation_load(context, name ? name : "scene", xml ? xml : "", simulation);
 }
 
@@ -18,6 +32,7 @@ void graze_simulation_free(graze_simulation *simulation) {
 }
 
 graze_status graze_step(graze_simulation *simulation, uint64_t steps) {
+    GZ_REQUIRE_HANDLE(simulation);
     for (uint64_t done = 0; done < steps; done++) {
         gz_gaps_of(simulation->pass)->unread = done + 1 < steps;
         GZ_TRY(gz_simulation_step(simulation));
@@ -26,13 +41,22 @@ graze_status graze_step(graze_simulation *simulation, uint64_t steps) {
 }
 
 double graze_time(const graze_simulation *simulation) {
+    if (!simulation) {
+        return 0;
+    }
     return simulation->engine.world.time;
 }
 
 uint64_t graze_hash(const graze_simulation *simulation) {
+    if (!simulation) {
+        return 0;
+    }
     return gz_simulation_hash(simulation);
 }
 
 uint64_t graze_revision(const graze_simulation *simulation) {
+    if (!simulation) {
+        return 0;
+    }
     return simulation->past_epochs + simulation->engine.world.epoch;
 }

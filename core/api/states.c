@@ -1,4 +1,5 @@
 /* The public calls that read, move and push states. */
+#include "api/null.h"
 #include "api/sized.h"
 #include "collision/query/query.h"
 #include "dynamics/mapping.h"
@@ -45,10 +46,16 @@ static graze_status require_finite(const gz_state *state, const char *what, cons
 }
 
 size_t graze_state_count(const graze_simulation *simulation) {
+    if (!simulation) {
+        return 0;
+    }
     return simulation->engine.world.states.count;
 }
 
 int graze_state_exists(const graze_simulation *simulation, size_t index) {
+    if (!simulation) {
+        return 0;
+    }
     return gz_table_holds(&simulation->engine.world.states, index);
 }
 
@@ -65,12 +72,20 @@ static graze_status find_state(graze_simulation *simulation, const char *path, s
 }
 
 graze_status graze_find_state(graze_simulation *simulation, const char *node, size_t *index) {
+    GZ_REQUIRE_HANDLE(simulation);
+    GZ_REQUIRE(gz_report_of(simulation), node);
+    GZ_REQUIRE(gz_report_of(simulation), index);
     return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
                        find_state(simulation, node, index));
 }
 
 graze_status graze_list_bodies(graze_simulation *simulation, const char *node, size_t *indices,
                                size_t room, size_t *count) {
+    GZ_REQUIRE_HANDLE(simulation);
+    GZ_REQUIRE(gz_report_of(simulation), count);
+    if (room > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), indices);
+}
     gz_node *top;
     GZ_TRY(gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
                        gz_index_nodes(simulation->graph)));
@@ -87,6 +102,9 @@ graze_status graze_list_bodies(graze_simulation *simulation, const char *node, s
 }
 
 graze_hold *graze_hold_states(graze_simulation *simulation) {
+    if (!simulation) {
+        return NULL;
+    }
     return gz_hold_memory(simulation->engine.world.x);
 }
 
@@ -95,6 +113,8 @@ void graze_release_states(graze_hold *hold) {
 }
 
 graze_status graze_read_state(graze_simulation *simulation, size_t index, graze_state *state) {
+    GZ_REQUIRE_HANDLE(simulation);
+    GZ_REQUIRE(gz_report_of(simulation), state);
     gz_report *report = &simulation->engine.runtime.report;
     gz_state *own;
     GZ_TRY(require_state(simulation, index, &own));
@@ -176,6 +196,7 @@ static void apply_setting(graze_simulation *simulation, setting given) {
 
 graze_status graze_set_state(graze_simulation *simulation, size_t index, size_t point,
                              const double *position, const double *velocity) {
+    GZ_REQUIRE_HANDLE(simulation);
     setting given = {NULL, point, 1, position, velocity};
     GZ_TRY(require_point(simulation, index, point, &given.state));
     GZ_TRY(check_setting(given));
@@ -199,6 +220,10 @@ static graze_status take_next(graze_simulation *simulation, size_t index, settin
 
 graze_status graze_set_states(graze_simulation *simulation, const size_t *indices, size_t count,
                               const double *positions, const double *velocities) {
+    GZ_REQUIRE_HANDLE(simulation);
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), indices);
+}
     setting checked = {.positions = positions, .velocities = velocities}, given = checked;
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &checked));
@@ -219,6 +244,10 @@ static double *copy_out(double *to, const double *from, size_t count) {
 
 graze_status graze_get_states(graze_simulation *simulation, const size_t *indices, size_t count,
                               double *positions, double *velocities) {
+    GZ_REQUIRE_HANDLE(simulation);
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), indices);
+}
     for (size_t i = 0; i < count; i++) {
         gz_state *state;
         GZ_TRY(require_state(simulation, indices[i], &state));
@@ -250,6 +279,7 @@ static void add_forces(gz_engine *engine, setting given) {
 
 graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_t point,
                                const double *force) {
+    GZ_REQUIRE_HANDLE(simulation);
     setting given = {.first = point, .count = 1, .velocities = force};
     GZ_TRY(require_point(simulation, index, point, &given.state));
     GZ_TRY(check_forces(&simulation->engine, given));
@@ -259,6 +289,13 @@ graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_
 
 graze_status graze_apply_forces(graze_simulation *simulation, const size_t *indices, size_t count,
                                 const double *forces) {
+    GZ_REQUIRE_HANDLE(simulation);
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), indices);
+}
+    if (count > 0) {
+    GZ_REQUIRE(gz_report_of(simulation), forces);
+}
     setting checked = {.velocities = forces}, given = checked;
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &checked));
