@@ -65,7 +65,11 @@ class Manual(Workshop):
         self.write("graze.xsd", self.graze("schema").stdout)
         validate = ("xmllint", "--noout", "--schema", "graze.xsd")
         self.call(*validate, *(SOURCE / "scenes").glob("*.scn"))
-        for text in ("<RigidBdy/>", "<RigidBody mas='1'/>", "<RigidBody motion='still'/>"):
+        self.call(*validate, self.write("good.scn", """<Node><OglModel anything="1"/>
+            <SphereCollisionModel moving="TRUE" simulated="0"/></Node>"""))
+        for text in ("<RigidBdy/>", "<RigidBody mas='1'/>", "<RigidBody motion='still'/>",
+                     "<UniformMass totalMas='1'/>", "<Node gravty='0 0 0'/>",
+                     "<SphereCollisionModel moving='maybe'/>"):
             self.call(*validate, self.write("bad.scn", f"<Node>{text}</Node>"), code=3)
 
     def test_no_bundled_scene_gets_a_warning(self):

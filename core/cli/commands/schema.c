@@ -13,6 +13,10 @@ static const char opening[] =
     "<xs:schema xmlns:xs=\"http://www.w3.org/2001/XMLSchema\">\n"
     "<xs:simpleType name=\"_computed\"><xs:restriction base=\"xs:string\">"
     "<xs:pattern value=\"@.*|[\\s\\S]*\\{[\\s\\S]*|\"/></xs:restriction></xs:simpleType>\n"
+    "<xs:simpleType name=\"_truth\"><xs:union memberTypes=\"_computed xs:double\"><xs:simpleType>"
+    "<xs:restriction base=\"xs:token\">"
+    "<xs:pattern value=\"[tT]([rR][uU][eE])?|[fF]([aA][lL][sS][eE])?\"/>"
+    "</xs:restriction></xs:simpleType></xs:union></xs:simpleType>\n"
     "<xs:element name=\"Attribute\"/>\n";
 
 static void print_documentation(const char *text, const graze_attribute *row) {
@@ -47,12 +51,13 @@ static void print_attributes(const graze_component *about, const graze_attribute
         if (gz_find_attribute(about, name) != row) {
             continue;
         }
-        printf("  <xs:attribute name=\"%s\">", name);
+        printf("  <xs:attribute name=\"%s\"%s>", name,
+ row && row->type == GRAZE_BOOL ? " type=\"_truth\"" : "");
         if (row && row->help) {
             print_documentation(row->help, row);
         }
-        if (row && (row->type == GRAZE_CHOICE || row->type == GRAZE_BOOL)) {
-            print_choices(row->type == GRAZE_BOOL ? "true false True False 1 0" : row->choices);
+        if (row && row->type == GRAZE_CHOICE) {
+            print_choices(row->choices);
         }
         puts("</xs:attribute>");
     }
@@ -75,8 +80,10 @@ static void print_type(const gz_class *class) {
     if (builder || tag == GZ_TAG_NODE) {
         print_attributes(about, NULL, GZ_COMMON_ATTRIBUTES);
     }
-    /* On SOFA's tags an unknown attribute is only a warning. */
-    if (builder ? !(builder->flags & GZ_OWN_TAG) : tag == GZ_TAG_NODE || tag == GZ_TAG_INCLUDE) {
+    /* A component with "variables" declares further attributes there, and an include passes any on.
+     */
+    const bool takes_any = builder && (builder->role == GZ_ROLE_VISUAL || (builder->flags & GZ_ANY_ATTRIBUTES));
+    if (takes_any || tag == GZ_TAG_INCLUDE || gz_find_attribute(about, "variables")) {
         puts("  <xs:anyAttribute processContents=\"skip\"/>");
     }
     puts("</xs:complexType>");
