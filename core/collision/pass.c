@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "collision/broad/driver.h"
+#include "collision/crowding.h"
 #include "collision/gaps.h"
 #include "collision/kept_contacts.h"
 #include "collision/model_pairs.h"
@@ -20,6 +21,7 @@ struct gz_collision_pass {
     double alarm_distance;    /* That the boxes were made for. */
     uint64_t restores;
     gz_gaps gaps;
+    uint32_t probed_models; /* How many there were at the last look for crowds. */
 };
 
 gz_gaps *gz_gaps_of(gz_collision_pass *pass) {
@@ -200,7 +202,12 @@ graze_status gz_collision_pass_run(gz_collision_pass *pass) {
     if (world->unchanged) {
         return GRAZE_OK;
     }
+    if (world->models.count / 2 > pass->probed_models) {
+        GZ_TRY(gz_probe_for_crowds(world));
+        pass->probed_models = world->models.count;
+    }
     GZ_TRY(find_pairs(pass));
+    GZ_TRY(gz_limit_pairs(world));
     end_phase(engine, GZ_PHASE_BROAD, &start);
     GZ_TRY(find_contacts(pass));
     end_phase(engine, GZ_PHASE_NARROW, &start);

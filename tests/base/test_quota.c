@@ -1,40 +1,29 @@
 /* The CPU quota, from files laid out as Linux's control groups are. */
 #include "base/quota.h"
-#include "testing.h"
+#include "support/testing.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 
-static void put(const char *name, const char *text) {
-    FILE *file = fopen(scratch_path(name), "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
-}
-
 static uint32_t quota_in(const char *groups) {
-    char list[1024];
-    put("groups", groups);
-    snprintf(list, sizeof list, "%s", scratch_path("groups"));
-    return gz_cpu_quota(list, scratch_path("."));
+    return gz_cpu_quota(write_scratch("groups", groups), scratch_path("."));
 }
 
 static void the_least_quota_on_the_path_holds_rounded_up(void **state) {
     (void)state;
     assert_int_equal(quota_in("0::/a/b\n"), UINT32_MAX);
     mkdir(scratch_path("a"), S_IRWXU);
-    put("cpu.max", "max 100000\n");
+    write_scratch("cpu.max", "max 100000\n");
     assert_int_equal(quota_in("0::/\n"), UINT32_MAX);
-    put("a/cpu.max", "250000 100000\n");
+    write_scratch("a/cpu.max", "250000 100000\n");
     assert_int_equal(quota_in("0::/a/b\n"), 3);
-    put("cpu.max", "200000 100000\n");
+    write_scratch("cpu.max", "200000 100000\n");
     assert_int_equal(quota_in("0::/a/b\n"), 2);
 
     mkdir(scratch_path("cpu"), S_IRWXU);
-    put("cpu/cpu.cfs_period_us", "100000\n");
-    put("cpu/cpu.cfs_quota_us", "-1\n");
+    write_scratch("cpu/cpu.cfs_period_us", "100000\n");
+    write_scratch("cpu/cpu.cfs_quota_us", "-1\n");
     assert_int_equal(quota_in("4:cpu,cpuacct:/docker/x\n"), UINT32_MAX);
-    put("cpu/cpu.cfs_quota_us", "50000\n");
+    write_scratch("cpu/cpu.cfs_quota_us", "50000\n");
     assert_int_equal(quota_in("5:cpuset:/\n4:cpu,cpuacct:/docker/x\n"), 1);
     assert_int_equal(quota_in("5:cpuset:/\n"), UINT32_MAX);
 }

@@ -47,20 +47,32 @@ static void check_stages(gz_engine *engine) {
 }
 
 /* The models of one tag in a Repeat are alike, so a few stand for all in the costly checks. */
-static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag) {
+static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag, gz_partners *partners) {
+    size_t tags = 0;
     for (uint32_t i = 0; i < engine->world.models.count; i++) {
         gz_model *model = gz_model_at(&engine->world, i);
         const gz_place *place = &model->source->place;
         const char *line = (const char *)&place->line;
-        const gz_model *first =
-            gz_name_map_get(first_of_tag, place->file, line, sizeof place->line);
-        GZ_NEED(first ||
-                gz_name_map_put(first_of_tag, place->file, line, sizeof place->line, model));
-        if (!first || first->mesh != model->mesh) {
+        if (!gz_name_map_get(first_of_tag, place->file, line, sizeof place->line)) {
+            GZ_NEED(gz_name_map_put(first_of_tag, place->file, line, sizeof place->line, model));
+            tags++;
+        }
+    }
+    const bool all = engine->world.models.count <= ALL_ARE_CHECKED_UP_TO;
+    GZ_TRY(gz_choose_partners(&engine->world, all ? engine->world.models.count : tags, partners));
+    if (engine->pipeline && partners->models.count < engine->world.models.count) {
+        gz_say(&engine->runtime.report, GRAZE_NOTE, engine->pipeline->place,
+               "there are so many models that each is checked against a sample of the others");
+    }
+    for (uint32_t i = 0; i < engine->world.models.count; i++) {
+        gz_model *model = gz_model_at(&engine->world, i);
+        const gz_place *place = &model->source->place;
+        const gz_model *first = gz_name_map_get(first_of_tag, place->file, (const char *)&place->line, sizeof place->line);
+        if (first == model || first->mesh != model->mesh) {
             GZ_TRY(gz_check_triangles(model));
         }
-        if (engine->pipeline && (!first || engine->world.models.count <= ALL_ARE_CHECKED_UP_TO)) {
-            gz_check_partners(engine, model);
+        if (engine->pipeline && (first == model || all)) {
+            gz_check_partners(engine, model, partners);
         }
     }
     return GRAZE_OK;
@@ -76,7 +88,10 @@ static graze_status check_world(graze_simulation *simulation, gz_name_map *first
     const uint64_t epoch = engine->world.epoch;
     GZ_TRY(gz_spawn_copies(simulation, COPIES_CHECKED));
     GZ_TRY(engine->world.epoch == epoch ? GRAZE_OK : gz_simulation_detect(simulation));
-    return check_models(engine, first_of_tag);
+    gz_partners partners = {0};
+    const graze_status status = check_models(engine, first_of_tag, &partners);
+    gz_array_free(&partners.models);
+    return status;
 }
 
 static graze_status check_simulation(graze_simulation *simulation, scene_check *check) {

@@ -6,6 +6,29 @@
 #include "dynamics/solver.h"
 #include "world/pair_filter.h"
 
+enum {
+    MOST_PAIRS_JUDGED = 4000000, /* About a second's work. */
+    SAMPLE = 64,                 /* Of the simulated models, and again of the others. */
+};
+
+graze_status gz_choose_partners(const gz_world *world, size_t checks, gz_partners *partners) {
+    const uint32_t count = world->models.count;
+    size_t totals[2] = {0}, seen[2] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        totals[(gz_model_at(world, i)->flags & GZ_MODEL_SIMULATED) != 0]++;
+    }
+    const bool sampled = checks * count > MOST_PAIRS_JUDGED;
+    partners->searches_left = sampled ? MOST_PAIRS_JUDGED / count + 1 : checks;
+    for (uint32_t i = 0; i < count; i++) {
+        const gz_model *model = gz_model_at(world, i);
+        const bool simulated = model->flags & GZ_MODEL_SIMULATED;
+        if (!sampled || seen[simulated]++ % (totals[simulated] / SAMPLE + 1) == 0) {
+            GZ_NEED(gz_array_push(&partners->models, model));
+        }
+    }
+    return GRAZE_OK;
+}
+
 static bool is_continuous(const gz_engine *engine, const gz_model *model) {
     if (!model->state->body) {
         return ((const gz_pipeline_settings *)engine->pipeline->product)->continuous;
@@ -78,8 +101,17 @@ static void consider(worst *so_far, const gz_model *partner, double ratio, doubl
     *so_far = ratio > so_far->ratio ? (worst){partner, ratio, figure} : *so_far;
 }
 
-static void warn_if_lonely(const gz_engine *engine, const gz_model *model) {
+static void warn_if_lonely(const gz_engine *engine, const gz_model *model, gz_partners *partners) {
     const gz_world *world = &engine->world;
+    for (size_t i = 0; i < partners->models.count; i++) {
+        if (gz_can_meet(engine, model, partners->models.items[i])) {
+            return;
+        }
+    }
+    if (partners->searches_left == 0) {
+        return;
+    }
+    partners->searches_left--;
     const char *cause = "there is no other model";
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *other = gz_model_at(world, i);
@@ -97,12 +129,12 @@ static void warn_if_lonely(const gz_engine *engine, const gz_model *model) {
             "nothing can ever hit it: %s" GZ_HINT "`graze why` tells of any one pair", cause);
 }
 
-void gz_check_partners(gz_engine *engine, const gz_model *model) {
+void gz_check_partners(gz_engine *engine, const gz_model *model, gz_partners *partners) {
     const gz_world *world = &engine->world;
     if (!(model->flags & GZ_MODEL_ACTIVE)) {
         return;
     }
-    warn_if_lonely(engine, model);
+    warn_if_lonely(engine, model, partners);
     const double mass = lightest_mass(engine, model), speed = top_speed(model->state),
                  dt = world->dt;
     const bool may_tunnel =
@@ -111,8 +143,8 @@ void gz_check_partners(gz_engine *engine, const gz_model *model) {
                           engine->response->explicit_stiffness &&
                           !gz_peek(engine->root, GZ_ROLE_GROUP_MANAGER, GZ_IN_NODE);
     worst tunnel = {.ratio = 1}, unstable = {.ratio = 1};
-    for (uint32_t i = 0; (may_tunnel || may_ring) && i < world->models.count; i++) {
-        const gz_model *other = gz_model_at(world, i);
+    for (size_t i = 0; (may_tunnel || may_ring) && i < partners->models.count; i++) {
+        const gz_model *other = partners->models.items[i];
         if (other->object == model->object || !gz_can_meet(engine, model, other)) {
             continue;
         }

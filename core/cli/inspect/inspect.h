@@ -11,6 +11,15 @@ bool gz_has_test(const gz_engine *engine, const gz_model *a, const gz_model *b);
 /* Whether any position could give them a contact. */
 bool gz_can_meet(const gz_engine *engine, const gz_model *a, const gz_model *b);
 
+/* The models that each is checked against: all, or a sample if that would take too long. */
+typedef struct gz_partners {
+    GZ_ARRAY(const gz_model *) models;
+    size_t searches_left; /* Through all models, for one that meets none of the sample. */
+} gz_partners;
+
+/* For so many checks. Free `models` even if this fails. */
+graze_status gz_choose_partners(const gz_world *world, size_t checks, gz_partners *partners);
+
 /* The nearest two elements. Within one node, those that share a vertex are passed
  * over. `distance` is infinite if there are none. */
 typedef struct gz_nearest {
@@ -30,7 +39,7 @@ const char *gz_response_name(const gz_engine *engine, const gz_model *a, const g
 /* These warn, through the engine's report. */
 graze_status gz_check_triangles(const gz_model *model);
 graze_status gz_check_overlaps(gz_engine *engine);
-void gz_check_partners(gz_engine *engine, const gz_model *model);
+void gz_check_partners(gz_engine *engine, const gz_model *model, gz_partners *partners);
 
 /* Prints what became of each pair of models at or below the two nodes: as items of the open
  * array of `json`, or if that is null as text. */

@@ -2,42 +2,22 @@
 #include "base/elementary.h"
 #include "geometry/shape.h"
 #include "region.h"
+#include "winding.h"
 
 typedef struct enclosure {
     region region;
     gz_mesh surface;
     gz_aabb bounds;
+    winding_tree tree; /* While it is built. */
 } enclosure;
 
-/* Van Oosterom and Strackee, "The solid angle of a plane triangle", 1983. */
-static double solid_angle(gz_mat3 corners) {
-    double lengths[3], sum = 0;
-    for (int i = 0; i < 3; i++) {
-        lengths[i] = gz_length(corners.row[i]);
-    }
-    for (int i = 0; i < 3; i++) {
-        sum += lengths[i] * gz_dot(corners.row[(i + 1) % 3], corners.row[(i + 2) % 3]);
-    }
-    return 2 * gz_atan2(gz_mat3_determinant(corners), sum + lengths[0] * lengths[1] * lengths[2]);
-}
-
-/* By the generalized winding number (Jacobson et al., 2013), which small holes do not upset. */
 static bool holds(const region *base, gz_vec3 point) {
     const enclosure *self = (const enclosure *)base;
     const gz_vec3 nearest = gz_min_each(gz_max_each(point, self->bounds.min), self->bounds.max);
     if (gz_length_squared(gz_sub(point, nearest)) > 0) {
         return false;
     }
-    double total = 0;
-    for (size_t i = 0; i < self->surface.triangles.count; i += 3) {
-        gz_mat3 corners;
-        for (size_t k = 0; k < 3; k++) {
-            const size_t index = self->surface.triangles.values[i + k];
-            corners.row[k] = gz_sub(gz_load3(self->surface.points.values + 3 * index), point);
-        }
-        total += solid_angle(corners);
-    }
-    return fabs(total) > 2 * GZ_PI;
+    return fabs(solid_angle_at(&self->tree, point)) > 2 * GZ_PI;
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -55,7 +35,10 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     self->region.holds = holds;
     GZ_TRY(find_region_input(&self->region, component));
-    return apply_region(&self->region, engine);
+    graze_status status = build_winding_tree(&self->tree, self->surface);
+    status = status == GRAZE_OK ? apply_region(&self->region, engine) : status;
+    free_winding_tree(&self->tree);
+    return status;
 }
 
 static const graze_attribute attributes[] = {

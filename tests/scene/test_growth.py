@@ -1,0 +1,53 @@
+"""Scenes that would take the square of their size in time or memory."""
+import json
+import math
+
+from workshop import Workshop, main
+
+BALL = '<Node><RigidBody position="{} 0 0"/><SphereCollisionModel radius="1" {}/></Node>\n'
+
+
+class Growth(Workshop):
+    def heap(self, count, place):
+        return self.write("heap.scn", f'<Node><Repeat index="i" count="{count}">\n'
+                          f'{BALL.format(place, "")}</Repeat></Node>')
+
+    def test_bodies_at_one_point_are_refused_with_the_place(self):
+        said = self.graze("run", self.heap(100000, 7), "--steps", 1, code=2).stderr
+        self.assertRegex(said, r"heap.scn:2: error: .*99999 other models near \(7, 0, 0\).*pairs")
+
+    def test_a_crowd_with_no_common_point_is_refused_too(self):
+        said = self.graze("run", self.heap(5000, "{i / 2000}"), "--steps", 1, code=2).stderr
+        self.assertIn("past the limit of 8 million", said)
+
+    def test_check_samples_the_partners_of_many_written_bodies(self):
+        bodies = "".join(BALL.format(3 * i, 'group="1"') for i in range(3000))
+        said = self.graze("check", self.write("many.scn", f"<Node>{bodies}</Node>")).stderr
+        self.assertIn("a sample of the others", said)
+        self.assertIn("nothing can ever hit it", said)
+
+    def test_a_fine_surface_selects_what_is_inside(self):
+        """A ring of 3,600 triangles, around a circle of radius 2 with a tube of radius 1."""
+        turns = [2 * math.pi * i / 60 for i in range(60)]
+        ring = [f"v {(2 + math.cos(v)) * math.cos(u)} {(2 + math.cos(v)) * math.sin(u)} "
+                f"{math.sin(v)}\n" for u in turns for v in turns[::2]]
+        for i in range(60):
+            for k in range(30):
+                corners = (i, k), (i + 1, k), (i + 1, k + 1), (i, k + 1)
+                numbers = (str(a % 60 * 30 + b % 30 + 1) for a, b in corners)
+                ring.append(f"f {' '.join(numbers)}\n")
+        self.write("ring.obj", "".join(ring))
+        depth = {(x / 4, y / 4, z / 4): 1 - math.hypot(math.hypot(x / 4, y / 4) - 2, z / 4)
+                 for x in range(-12, 13) for y in range(-12, 13) for z in range(-4, 5)}
+        points = [point for point in depth if abs(depth[point]) > 0.015]
+        self.write("roi.scn", f"""<Node>
+            <MeshOBJLoader name="l" filename="ring.obj" triangulate="1"/>
+            <MeshROI name="roi" position="{" ".join(str(x) for point in points for x in point)}"
+                     ROIposition="@l.position" ROItriangles="@l.triangles"/>
+            <MechanicalObject position="@roi.pointsInROI"/></Node>""")
+        done = self.graze("run", "roi.scn", "--steps", 0, "--json")
+        self.assertEqual(json.loads(done.stdout)["frames"][0]["states"][0]["size"],
+                         sum(depth[point] > 0 for point in points))
+
+
+main()
