@@ -28,8 +28,8 @@ static graze_status open_broad(graze_broad *broad, const graze_context *context,
 
 graze_status graze_broad_create(graze_context *context, const char *name, graze_broad **broad) {
     if (broad) {
- *broad = NULL;
-}
+        *broad = NULL;
+    }
     GZ_REQUIRE_HANDLE(context);
     gz_report report = gz_context_report(context);
     GZ_REQUIRE(&report, broad);
@@ -87,8 +87,9 @@ static graze_status restore_ids(graze_broad *broad, const graze_pair **pairs, si
 static graze_status find_pairs(graze_broad *broad, const graze_box *boxes, size_t count,
                                const graze_pair **pairs, size_t *pair_count) {
     if (count > 0 && !boxes) {
- return gz_error(&broad->runtime.report, GZ_NOWHERE, "%zu boxes are given, but their array is null", count);
-}
+        return gz_error(&broad->runtime.report, GZ_NOWHERE,
+                        "%zu boxes are given, but their array is null", count);
+    }
     if (count > GZ_BOX_ID_LIMIT / 2) {
         return gz_error(&broad->runtime.report, GZ_NOWHERE, "%zu boxes are given; the limit is %u",
                         count, GZ_BOX_ID_LIMIT / 2);

@@ -1,6 +1,6 @@
 /* graze.h: checkpoints in memory. */
-#include "api/null.h"
 #include "output/checkpoint.h"
+#include "api/null.h"
 
 graze_status graze_save(graze_simulation *simulation, void **checkpoint, size_t *size) {
     GZ_REQUIRE_HANDLE(simulation);

@@ -63,8 +63,8 @@ graze_status graze_read_contacts(graze_simulation *simulation, graze_contact *co
                                  size_t count) {
     GZ_REQUIRE_HANDLE(simulation);
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), contacts);
-}
+        GZ_REQUIRE(gz_report_of(simulation), contacts);
+    }
     if (count > graze_contact_count(simulation)) {
         return refuse_index(simulation, count - 1);
     }

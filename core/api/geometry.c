@@ -78,8 +78,8 @@ graze_status graze_fit_aabb(const double *points, size_t count, const double *po
 
 graze_aabb graze_refit_aabb(const graze_aabb *box, const double pose[7]) {
     if (!box || !pose) {
- return box ? *box : (graze_aabb){0};
-}
+        return box ? *box : (graze_aabb){0};
+    }
     const gz_vec3 min = gz_load3(box->min), max = gz_load3(box->max);
     const gz_shape shape = {GZ_BOX, gz_scale(gz_sub(max, min), 0.5), NULL};
     const gz_quat rotation = pose_of(pose, pose + 3).rotation;

@@ -1,6 +1,6 @@
 /* The public queries. Each is cut into tasks that write their own part of the answers. */
-#include "api/null.h"
 #include "api/asking.h"
+#include "api/null.h"
 #include "geometry/tree/tree_cast.h"
 
 #include <stdatomic.h>
@@ -43,11 +43,11 @@ graze_status graze_model_nodes(graze_simulation *simulation, const uint32_t *mod
                                const char **nodes) {
     GZ_REQUIRE_HANDLE(simulation);
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), models);
-}
+        GZ_REQUIRE(gz_report_of(simulation), models);
+    }
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), nodes);
-}
+        GZ_REQUIRE(gz_report_of(simulation), nodes);
+    }
     const gz_world *world = &simulation->engine.world;
     for (size_t i = 0; i < count; i++) {
         const bool lives = gz_table_holds(&world->models, models[i]);

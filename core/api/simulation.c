@@ -1,14 +1,14 @@
 /* graze.h: loading and stepping. */
-#include "api/null.h"
 #include "scene/simulation.h"
+#include "api/null.h"
 
 #include "collision/gaps.h"
 
 graze_status graze_load_file(graze_context *context, const char *path,
                              graze_simulation **simulation) {
     if (simulation) {
- *simulation = NULL;
-}
+        *simulation = NULL;
+    }
     GZ_REQUIRE_HANDLE(context);
     gz_report report = gz_context_report(context);
     GZ_REQUIRE(&report, simulation);
@@ -19,8 +19,8 @@ graze_status graze_load_file(graze_context *context, const char *path,
 graze_status graze_load_string(graze_context *context, const char *xml, const char *name,
                                graze_simulation **simulation) {
     if (simulation) {
- *simulation = NULL;
-}
+        *simulation = NULL;
+    }
     GZ_REQUIRE_HANDLE(context);
     gz_report report = gz_context_report(context);
     GZ_REQUIRE(&report, simulation);

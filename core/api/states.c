@@ -84,8 +84,8 @@ graze_status graze_list_bodies(graze_simulation *simulation, const char *node, s
     GZ_REQUIRE_HANDLE(simulation);
     GZ_REQUIRE(gz_report_of(simulation), count);
     if (room > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), indices);
-}
+        GZ_REQUIRE(gz_report_of(simulation), indices);
+    }
     gz_node *top;
     GZ_TRY(gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
                        gz_index_nodes(simulation->graph)));
@@ -222,8 +222,8 @@ graze_status graze_set_states(graze_simulation *simulation, const size_t *indice
                               const double *positions, const double *velocities) {
     GZ_REQUIRE_HANDLE(simulation);
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), indices);
-}
+        GZ_REQUIRE(gz_report_of(simulation), indices);
+    }
     setting checked = {.positions = positions, .velocities = velocities}, given = checked;
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &checked));
@@ -246,8 +246,8 @@ graze_status graze_get_states(graze_simulation *simulation, const size_t *indice
                               double *positions, double *velocities) {
     GZ_REQUIRE_HANDLE(simulation);
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), indices);
-}
+        GZ_REQUIRE(gz_report_of(simulation), indices);
+    }
     for (size_t i = 0; i < count; i++) {
         gz_state *state;
         GZ_TRY(require_state(simulation, indices[i], &state));
@@ -291,11 +291,11 @@ graze_status graze_apply_forces(graze_simulation *simulation, const size_t *indi
                                 const double *forces) {
     GZ_REQUIRE_HANDLE(simulation);
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), indices);
-}
+        GZ_REQUIRE(gz_report_of(simulation), indices);
+    }
     if (count > 0) {
-    GZ_REQUIRE(gz_report_of(simulation), forces);
-}
+        GZ_REQUIRE(gz_report_of(simulation), forces);
+    }
     setting checked = {.velocities = forces}, given = checked;
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &checked));

@@ -16,12 +16,13 @@ static bool is_too_many(const gz_world *world, size_t pairs) {
 
 static graze_status refuse(const gz_world *world, uint32_t slot, size_t others) {
     const graze_box *box = &world->boxes[slot];
-    return gz_refuse(gz_model_at(world, slot)->source,
-                     "it meets %zu other models near (%g, %g, %g), and the pairs are past the limit "
-                     "of 8 million and of %d for each model" GZ_HINT
-                     "give each body a position of its own, or use a smaller alarmDistance",
-                     others, (box->min[0] + box->max[0]) / 2.0, (box->min[1] + box->max[1]) / 2.0,
-                     (box->min[2] + box->max[2]) / 2.0, MOST_PAIRS_EACH);
+    return gz_refuse(
+        gz_model_at(world, slot)->source,
+        "it meets %zu other models near (%g, %g, %g), and the pairs are past the limit "
+        "of 8 million and of %d for each model" GZ_HINT
+        "give each body a position of its own, or use a smaller alarmDistance",
+        others, (box->min[0] + box->max[0]) / 2.0, (box->min[1] + box->max[1]) / 2.0,
+        (box->min[2] + box->max[2]) / 2.0, MOST_PAIRS_EACH);
 }
 
 static bool holds_centre(const graze_box *box, const graze_box *other) {
@@ -42,8 +43,8 @@ graze_status gz_probe_for_crowds(const gz_world *world) {
         size_t others = 0;
         for (uint32_t i = 0; i < count && previous->source; i++) {
             const gz_model *model = gz_model_at(world, i);
-            if (i != slot && holds_centre(&world->boxes[i], &world->boxes[slot]) &&
-                model->source && gz_judge_pair(previous, model) == GZ_PAIR_KEPT) {
+            if (i != slot && holds_centre(&world->boxes[i], &world->boxes[slot]) && model->source &&
+                gz_judge_pair(previous, model) == GZ_PAIR_KEPT) {
                 previous = model;
                 others++;
             }

@@ -2,7 +2,7 @@
 
 function(graze_embed_player target)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/player)
-  set(script_files recording.js shapes.js overlays.js view.js plots.js main.js)
+  set(script_files recording.js paint.js shapes.js overlays.js view.js plots.js legends.js main.js)
   list(TRANSFORM script_files PREPEND ${folder}/)
   list(PREPEND script_files ${GRAZE_THREE_DIR}/three.min.js ${GRAZE_ORBIT_CONTROLS})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS

@@ -13,6 +13,8 @@ typedef struct gz_format {
     graze_status (*start)(gz_recorder *recorder);
     /* Adds the step at which the engine now stands. */
     graze_status (*frame)(gz_recorder *recorder);
+    /* Sees a step that is not added. */
+    graze_status (*pass)(gz_recorder *recorder);
     graze_status (*finish)(gz_recorder *recorder);
     /* Frees what the state holds, and keeps any further files only if `status` is GRAZE_OK.
      * Returns the first failure. */
@@ -24,8 +26,9 @@ struct gz_recorder {
     const char *path;
     gz_engine *engine;
     gz_output output;
-    const char *title; /* The scene's name. */
-    void *state;       /* The format's own, zeroed at first. */
+    const char *title;      /* The scene's name. */
+    void *state;            /* The format's own, zeroed at first. */
+    const char *stopped_by; /* "diverged" or "interrupted", if the run ended early. */
     uint64_t first_step;
     uint64_t frames; /* Written so far. */
     uint64_t steps;  /* That the run is to take. */

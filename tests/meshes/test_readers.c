@@ -190,7 +190,8 @@ static void a_fault_names_its_line_and_cause(void **state) {
         {"a.obj:5", TRIANGLE "f 1 2 3\nf 3 2", "middle of a face"},
         {"a.obj:4", TRIANGLE "f 1/1 2/1 3/", "middle of a face"},
         {"a.obj:4", TRIANGLE "f 1//1 2//1 3", "middle of a face"},
-        {"a.ply:10", PLY "property float z\nelement w 1\nproperty int a\nend_header\n0 0\n1 1\n", "the line ends"},
+        {"a.ply:10", PLY "property float z\nelement w 1\nproperty int a\nend_header\n0 0\n1 1\n",
+         "the line ends"},
         {"a.obj:1", "v 0 nan 0\n", "finite"},
         {"a.obj:1", "version 1\noid 0\n", "no points"},
         {"a.stl:4", "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 1e999\n", "finite"},
@@ -317,23 +318,33 @@ static void gmsh_keeps_an_element_of_two_groups_once(void **state) {
     assert_vec3_near(point(mesh, 3), gz_v3(0, 0, 1), 0);
 }
 
-#define PLY_FACES "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n" \
+#define PLY_FACES                                                                                  \
+    "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n"                     \
     "element face 2\nproperty list uchar int vertex_indices\nend_header\n"
 #define VTK_FACES "POINTS 3 float\n0 0 0 1 0 0 0 1 0\nPOLYGONS 2 8\n3 0 1 2\n3 2 1 0\n"
 
 static void layouts_and_extras_leave_the_same_two_triangles(void **state) {
     static const char *const files[][3] = {
-        {"a.ply", "ply\nformat ascii 1.0\n" PLY_FACES "0 0 0\n1 0 0 9\n0 1 0\n3 0 1 2 3 1 1 0\n3 2 1 0\n", "a.ply:11: warning: the line has more"},
-        {"a.ply", "ply\nformat ascii 1.0\nCreated by\n" PLY_FACES "0 0 0 1 0 0 0 1 0 3 0 1 2 3 2 1 0", ""},
-        {"a.ply", "ply\nformat ascii 1.0\n" PLY_FACES "0 0 0\n1 0 0\n0 1 0\n3\n0 1 2\n3 2 1 0\n3 0 0 0\n", "the rest of the file"},
+        {"a.ply",
+         "ply\nformat ascii 1.0\n" PLY_FACES "0 0 0\n1 0 0 9\n0 1 0\n3 0 1 2 3 1 1 0\n3 2 1 0\n",
+         "a.ply:11: warning: the line has more"},
+        {"a.ply",
+         "ply\nformat ascii 1.0\nCreated by\n" PLY_FACES "0 0 0 1 0 0 0 1 0 3 0 1 2 3 2 1 0", ""},
+        {"a.ply",
+         "ply\nformat ascii 1.0\n" PLY_FACES "0 0 0\n1 0 0\n0 1 0\n3\n0 1 2\n3 2 1 0\n3 0 0 0\n",
+         "the rest of the file"},
         {"a.off", "OFF\n3 2 0\n0 0 0 1 0 0 0 1 0\n3 0 1 2 255 0 0\n3 2 1 0\n", ""},
         {"a.off", "OFF 3\n2 0\n0 0\n0\n1 0\n0\n0 1\n0\n3\n0 1 2\n3 2 1 0\n", ""},
         {"a.off", "OFF\n3 2\n0 0 0 7\n1 0 0 7\n0 1 0 7\n3 0 1 2\n3 2 1 0\n", ""},
         {"a.obj", TRIANGLE "f 1 2 3\nf 3 2 1", ""},
-        {"a.vtk", VTK "POLYDATA\nFIELD f 4\nb 1 2 bit\n1 0\nNULL_ARRAY\ns 1 2 string\n\nx\n"
-         "d 3 1 double\n1 2 3\nMETADATA\nCOMPONENT_NAMES\na\n\nc\n\n" VTK_FACES, ""},
-        {"a.vtk", VTK "UNSTRUCTURED_GRID\nPOINTS 3 float\n0 0 0 1 0 0 0 1 0\nCELLS 2 15\n"
-         "7 0 1 2 0 0 0 0\n6 2 1 0 1 1 1\nCELL_TYPES 2\n34 36\n", ""},
+        {"a.vtk",
+         VTK "POLYDATA\nFIELD f 4\nb 1 2 bit\n1 0\nNULL_ARRAY\ns 1 2 string\n\nx\n"
+             "d 3 1 double\n1 2 3\nMETADATA\nCOMPONENT_NAMES\na\n\nc\n\n" VTK_FACES,
+         ""},
+        {"a.vtk",
+         VTK "UNSTRUCTURED_GRID\nPOINTS 3 float\n0 0 0 1 0 0 0 1 0\nCELLS 2 15\n"
+             "7 0 1 2 0 0 0 0\n6 2 1 0 1 1 1\nCELL_TYPES 2\n34 36\n",
+         ""},
     };
     reading *self = *state;
     for (size_t i = 0; i < GZ_COUNT(files); i++) {

@@ -1,4 +1,5 @@
 """The HTML player, in a real browser."""
+import math
 from xml.sax.saxutils import quoteattr
 
 from browser import Browser
@@ -60,7 +61,7 @@ class Player(Workshop):
         self.open("#step=0")
         for promise in (self.scrubbing_shows_that_step_in_the_view_and_the_plots,
                         self.each_switch_changes_the_view_and_changes_it_back,
-                        self.dragging_orbits, self.names_stay_text):
+                        self.dragging_orbits, self.keys_orbit_pan_and_zoom, self.names_stay_text):
             with self.subTest(promise.__name__):
                 promise()
 
@@ -74,7 +75,7 @@ class Player(Workshop):
 
     def each_switch_changes_the_view_and_changes_it_back(self):
         plain = self.view()
-        for name in "contacts", "forces", "bounds", "ghost":
+        for name in "contacts", "forces", "bounds", "ghost", "speeds":
             self.click(name)
             self.assertNotEqual(self.view(), plain, name)
             self.click(name)
@@ -85,13 +86,27 @@ class Player(Workshop):
         self.browser.drag((100, 150), (160, 160))
         self.assertNotEqual(self.view(), before)
 
-    def names_stay_text(self):
-        x, y = self.browser.evaluate("new THREE.Vector3(0, 1, 0).project(player.view.camera)"
+    def keys_orbit_pan_and_zoom(self):
+        def press(key):
+            self.browser.send("Input.dispatchKeyEvent", type="keyDown", key=key,
+                              modifiers=8 * key.isupper())
+            return self.browser.evaluate("[player.view.camera.position.toArray(),"
+                                         "player.view.orbit.target.toArray()]")
+        (eye, target), turned, panned, zoomed = map(press, "xdD+")
+        self.assertEqual((turned[0] != eye, turned[1], panned[1] != target), (True, target, True))
+        self.assertAlmostEqual(math.dist(*turned), math.dist(eye, target))
+        self.assertAlmostEqual(math.dist(*zoomed), math.dist(eye, target) / 1.2)
+
+    def pixel_of(self, point):
+        x, y = self.browser.evaluate(f"new THREE.Vector3{point}.project(player.view.camera)"
                                      ".toArray().slice(0, 2)")
         width, height = self.browser.evaluate("[view.clientWidth, view.clientHeight]")
-        crate = ((1 + x) * width / 2, (1 - y) * height / 2)
+        return (1 + x) * width / 2, (1 - y) * height / 2
+
+    def names_stay_text(self):
+        crate = self.pixel_of((0, 1, 0))
         self.browser.drag(crate, crate)
-        self.assertEqual(self.text_of("#note"), "/" + ODD_NAME)
+        self.assertEqual(self.text_of("#name"), "/" + ODD_NAME)
         self.assertEqual(self.text_of("#title"), "<b>drop.scn")
         self.assertIsNone(self.browser.evaluate("window.ran"))
 
@@ -127,6 +142,62 @@ class Player(Workshop):
             self.assertEqual(drawn, heights, place)
             self.assertEqual(self.browser.evaluate("player.view.renderer.info.render.triangles"),
                              (12 + 4) * len(heights))
+
+    def test_a_phone_has_a_long_slider_values_and_taps(self):
+        def resize(width, height, mobile):
+            self.browser.send("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                              deviceScaleFactor=1, mobile=mobile)
+            self.browser.send("Emulation.setTouchEmulationEnabled", enabled=mobile)
+        resize(375, 667, True)
+        self.addCleanup(resize, 800, 400, False)
+        self.open("#step=0")
+        self.assertGreater(self.browser.evaluate("scrub.clientWidth"), 300)
+        self.assertGreater(self.browser.evaluate(
+            "document.querySelector('#energy-plot output').offsetWidth"), 0)
+        x, y = self.pixel_of((3, 5.5, 0))
+        self.browser.send("Input.dispatchTouchEvent", type="touchStart",
+                          touchPoints=[{"x": x, "y": y}])
+        self.browser.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.assertEqual(self.text_of("#name"), "/ball")
+        self.assertGreater(self.browser.evaluate(
+            "player.view.batches[0].object.geometry.attributes.color.array[2]"), 1, "highlighted")
+
+    def test_an_impact_between_frames_sets_the_scale_and_is_drawn(self):
+        """The ball loses 20 N s within one or two steps of 0.01 s."""
+        self.open("#step=150&forces&speeds", options=("--steps", 150, "--sample", "0,90,150"))
+        x, _, _, *force = self.browser.evaluate("player.recording.data(2).impacts")[:6]
+        self.assertAlmostEqual(x, 3, delta=0.01)
+        self.assertTrue(1000 <= math.hypot(*force) <= 2100, force)
+        self.assertEqual(self.text_of("#force-legend span"), f"{math.hypot(*force):,.0f} N")
+        self.assertEqual(self.text_of("#speed-legend output"), "9 m/s")
+        self.assertEqual(self.browser.evaluate("Array.from(player.recording.data(0).boxes)"),
+                         [2.5, 5, -0.5, 3.5, 6, 0.5, -1, 0, -1, 1, 2, 1])
+
+    def test_a_soft_body_is_its_surface_and_fit_view_finds_a_stray(self):
+        self.open("#step=0", """<Node dt="1e-6"><CollisionPipeline/><Node><EulerExplicitSolver/>
+            <RegularGridTopology n="3 3 3" min="0 0 0" max="1 1 1"/><MechanicalObject/>
+            <UniformMass totalMass="1"/><PointCollisionModel/></Node>
+            <Repeat index="i" count="100"><Node><RigidBody position="{i % 10 + 3} {floor(i / 10)}
+            {floor(i / 99) * -900}"/><SphereCollisionModel radius="0.3"/></Node></Repeat></Node>""",
+                  ("--steps", 0))
+        self.assertEqual(self.browser.evaluate("""player.recording.drawables.filter(({kind}) =>
+            kind === "skin").map(({shape: {cells}}) => [cells.width, cells.corners.length])"""),
+                         [[3, 6 * 4 * 6]])
+        self.assertEqual(self.text_of("#clock"), "step 0 \u00b7 0.0000000 s")
+        self.click("fit")
+        for point in "(12, 9, -900)", "(0, 0, 0)":
+            seen = self.browser.evaluate(f"new THREE.Vector3{point}.project(player.view.camera)")
+            self.assertLess(max(map(abs, seen.values())), 1)
+
+    def test_a_diverged_run_and_a_cut_file_say_so(self):
+        self.write("s.scn", """<Node dt="1"><EulerExplicitSolver/><UniformMass totalMass="1"/>
+            <MechanicalObject position="0 0 0" velocity="1e308 0 0"/></Node>""")
+        self.graze("run", "s.scn", "--record", "run.html", code=1)
+        page = self.folder / "run.html"
+        self.browser.open(page.as_uri())
+        self.assertRegex(self.text_of("#alert"), r"The run diverged at step \d")
+        self.browser.open(self.write("cut.html", page.read_text()[:-300000]).as_uri())
+        self.assertIn("cut short", self.text_of("#alert"))
 
     def test_a_scene_with_nothing_to_draw_still_opens(self):
         self.open("", "<Node/>", ("--steps", 0))

@@ -85,8 +85,8 @@ static graze_status print_summary(const gz_ledger *ledger, double seconds) {
     printf("\nwrote %s%s\n", plan->table,
            plan->node_count ? "" : " (--node PATH adds where a body ends up)");
     for (size_t i = 0; i < plan->series_count; i++) {
- printf("wrote %s\n", plan->series[i].path);
-}
+        printf("wrote %s\n", plan->series[i].path);
+    }
     return GRAZE_OK;
 }
 
@@ -99,16 +99,18 @@ graze_status gz_dispatch_batch(const gz_plan *plan, uint32_t jobs, uint32_t thre
     status = status == GRAZE_OK ? do_runs(&self, jobs, threads) : status;
     bool concluded = false, complete = false;
     if (status == GRAZE_OK && ledger->left == 0) {
- status = gz_ledger_gather(ledger, &complete);
-}
+        status = gz_ledger_gather(ledger, &complete);
+    }
     if (status == GRAZE_OK && ledger->left > 0) {
         plan->call->signal = gz_interrupted();
         gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE,
                "interrupted after %zu of %zu runs" GZ_HINT "the same command goes on from there",
                ledger->done, plan->run_count);
     } else if (status == GRAZE_OK && !complete) {
- gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE, "rank %u of %u has done its share; the last to finish writes the table", plan->rank, plan->ranks);
-} else if (status == GRAZE_OK) {
+        gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE,
+               "rank %u of %u has done its share; the last to finish writes the table", plan->rank,
+               plan->ranks);
+    } else if (status == GRAZE_OK) {
         status = gz_write_batch_table(ledger);
         concluded = status == GRAZE_OK || ledger->refused == plan->run_count;
         status = status == GRAZE_OK ? print_summary(ledger, gz_seconds() - started) : status;

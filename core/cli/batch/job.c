@@ -177,7 +177,8 @@ static bool answer(child_run *self, int pipe) {
     json_t *result = new_result(self->run, gz_status_word(status),
                                 unexplained ? "out of memory" : self->first_error);
     FILE *stream = fdopen(pipe, "w");
-    return stream && put_files(figures, known, reads) == GRAZE_OK && json_object_update(result, figures) == 0 &&
+    return stream && put_files(figures, known, reads) == GRAZE_OK &&
+           json_object_update(result, figures) == 0 &&
            json_dumpf(result, stream, JSON_COMPACT) == 0 && fflush(stream) == 0;
 }
 

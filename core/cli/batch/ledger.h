@@ -10,8 +10,8 @@ typedef struct gz_ledger {
     const gz_plan *plan;
     off_t *results; /* By run: where in the journal its line starts; 0 while there is none. */
     size_t done, resumed, failed, refused;
-    size_t left; /* Runs that this process has yet to get a result for. */
-    size_t next; /* No earlier run is still to be handed out. */
+    size_t left;              /* Runs that this process has yet to get a result for. */
+    size_t next;              /* No earlier run is still to be handed out. */
     const char *journal_path; /* Null if the table is a device or a pipe. */
     FILE *journal;            /* A nameless file then. */
 } gz_ledger;
@@ -30,6 +30,6 @@ graze_status gz_ledger_gather(gz_ledger *ledger, bool *complete);
 /* The journal is removed if it is of no further use. */
 void gz_ledger_close(gz_ledger *ledger, bool concluded);
 
-/* As CSV, with its series. Warns of the first few failed runs. If every run was refused, that is an error, and no
- * table is written. */
+/* As CSV, with its series. Warns of the first few failed runs. If every run was refused, that is an
+ * error, and no table is written. */
 graze_status gz_write_batch_table(const gz_ledger *ledger);

@@ -83,7 +83,8 @@ graze_status gz_plan_read(gz_plan *plan, gz_invocation *call) {
     *plan = (gz_plan){.call = call,
                       .scene = call->arguments.items[0],
                       .table = gz_option_text(call, "out"),
-                      .run_count = 1, .ranks = 1};
+                      .run_count = 1,
+                      .ranks = 1};
     GZ_NEED(plan->variations = GZ_NEW(&call->arena, gz_variation, call->options.count));
     GZ_NEED(plan->nodes = GZ_NEW(&call->arena, const char *, call->options.count));
     for (size_t i = 0; i < call->options.count; i++) {

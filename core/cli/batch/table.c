@@ -131,8 +131,7 @@ static graze_status write_rows(gz_output *output, const gz_ledger *ledger) {
                        message_of(result));
         }
         for (size_t i = 0; i < plan->node_count; i++) {
-            was_there[i] |=
-                json_is_number(pose_number(result, i, 0));
+            was_there[i] |= json_is_number(pose_number(result, i, 0));
         }
         json_decref(result);
     }

@@ -47,7 +47,8 @@ static void check_stages(gz_engine *engine) {
 }
 
 /* The models of one tag in a Repeat are alike, so a few stand for all in the costly checks. */
-static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag, gz_partners *partners) {
+static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag,
+                                 gz_partners *partners) {
     size_t tags = 0;
     for (uint32_t i = 0; i < engine->world.models.count; i++) {
         gz_model *model = gz_model_at(&engine->world, i);
@@ -67,7 +68,8 @@ static graze_status check_models(gz_engine *engine, gz_name_map *first_of_tag, g
     for (uint32_t i = 0; i < engine->world.models.count; i++) {
         gz_model *model = gz_model_at(&engine->world, i);
         const gz_place *place = &model->source->place;
-        const gz_model *first = gz_name_map_get(first_of_tag, place->file, (const char *)&place->line, sizeof place->line);
+        const gz_model *first = gz_name_map_get(first_of_tag, place->file,
+                                                (const char *)&place->line, sizeof place->line);
         if (first == model || first->mesh != model->mesh) {
             GZ_TRY(gz_check_triangles(model));
         }

@@ -150,6 +150,11 @@ static graze_status simulate(run *self) {
     }
     graze_status status = take_steps(self, &progress);
     gz_progress_clear(&progress);
+    for (size_t i = 0; i < self->outputs.count; i++) {
+        self->outputs.items[i].stopped_by = status != GRAZE_OK    ? gz_status_word(status)
+                                            : stopped_early(self) ? "interrupted"
+                                                                  : NULL;
+    }
     const graze_status closed = gz_close_outputs(
         &self->outputs, has_results(status) ? gz_output_flush(&self->call->out) : status);
     status = closed == GRAZE_OK ? status : closed;

@@ -52,7 +52,7 @@ static void print_attributes(const graze_component *about, const graze_attribute
             continue;
         }
         printf("  <xs:attribute name=\"%s\"%s>", name,
- row && row->type == GRAZE_BOOL ? " type=\"_truth\"" : "");
+               row && row->type == GRAZE_BOOL ? " type=\"_truth\"" : "");
         if (row && row->help) {
             print_documentation(row->help, row);
         }
@@ -82,7 +82,8 @@ static void print_type(const gz_class *class) {
     }
     /* A component with "variables" declares further attributes there, and an include passes any on.
      */
-    const bool takes_any = builder && (builder->role == GZ_ROLE_VISUAL || (builder->flags & GZ_ANY_ATTRIBUTES));
+    const bool takes_any =
+        builder && (builder->role == GZ_ROLE_VISUAL || (builder->flags & GZ_ANY_ATTRIBUTES));
     if (takes_any || tag == GZ_TAG_INCLUDE || gz_find_attribute(about, "variables")) {
         puts("  <xs:anyAttribute processContents=\"skip\"/>");
     }

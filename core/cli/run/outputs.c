@@ -29,8 +29,9 @@ static graze_status refuse_clash(gz_invocation *call, const gz_run_outputs *earl
     const gz_place place = {added.path, 0};
     const char *resume = gz_option_text(call, "resume");
     if (resume && added.format && replaces(&added, resume)) {
- return gz_error(&call->report, place, "--%s would overwrite the checkpoint that is resumed", option);
-}
+        return gz_error(&call->report, place, "--%s would overwrite the checkpoint that is resumed",
+                        option);
+    }
     if (gz_is_file(added.path) && replaces(&added, call->arguments.items[0])) {
         return gz_error(&call->report, place, "--%s would overwrite the scene", option);
     }
@@ -62,7 +63,8 @@ graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
                         "--record takes a file that ends in .html or .pvd, not \"%s\"", record);
     }
     const char *checkpoint = gz_option_text(call, "checkpoint");
-    return checkpoint ? refuse_clash(call, outputs, "checkpoint", (gz_recorder){.path = checkpoint}) : GRAZE_OK;
+    return checkpoint ? refuse_clash(call, outputs, "checkpoint", (gz_recorder){.path = checkpoint})
+                      : GRAZE_OK;
 }
 
 graze_status gz_open_outputs(gz_run_outputs *outputs, gz_engine *engine, const char *scene,
@@ -83,6 +85,8 @@ graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples
                      step % gz_stride_for(output->steps, output->usual_frames) == 0);
         if (gz_has_samples(samples) ? gz_is_sampled(samples, step) : by_default) {
             GZ_TRY(gz_recorder_frame(output));
+        } else if (output->format->pass) {
+            GZ_TRY(output->format->pass(output));
         }
     }
     return GRAZE_OK;

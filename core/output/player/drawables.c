@@ -3,12 +3,15 @@
 
 #include "dynamics/mapping.h"
 #include "output/json.h"
+#include "output/player/surface.h"
 
 #include <xxhash.h>
 
 typedef struct state_note {
-    uint32_t widest; /* The most corners to a cell of a deforming model on it. */
-    bool covered;    /* A model moves with it, or it is drawn already. */
+    uint32_t widest;          /* The most corners to a cell of a deforming model on it. */
+    bool covered;             /* A model moves with it. */
+    bool has_sheet, has_wrap; /* A triangle model does; one that goes around a volume does. */
+    bool drawn;
 } state_note;
 
 typedef struct collector {
@@ -134,6 +137,22 @@ static gz_drawable drawable_of(const gz_table *table, uint32_t slot, gz_state *s
                          .fixed = is_fixed(state)};
 }
 
+static bool has_volume(const gz_state *state) {
+    const gz_mesh mesh = state->body ? (gz_mesh){0} : gz_state_mesh(state);
+    return mesh.tetrahedra.count + mesh.hexahedra.count > 0;
+}
+
+/* A deformable body shows its own surface, unless a collision model stands for that. */
+static bool shows_own_surface(const collector *self, const gz_state *state) {
+    const state_note *note = &self->states[state->index];
+    if (state->kind != GZ_VEC3 || state->mapped) {
+        return false;
+    }
+    const gz_mesh mesh = gz_state_mesh(state);
+    return has_volume(state) ? !note->has_wrap
+                             : mesh.triangles.count + mesh.quads.count > 0 && !note->has_sheet;
+}
+
 static void survey_models(collector *self) {
     const gz_world *world = self->world;
     for (uint32_t i = 0; i < world->models.count; i++) {
@@ -145,7 +164,13 @@ static void survey_models(collector *self) {
         if (gz_is_deforming(model) && gz_model_cells(model).width > note->widest) {
             note->widest = gz_model_cells(model).width;
         }
-        self->states[gz_master_state(model->state)->index].covered = true;
+        state_note *master = &self->states[gz_master_state(model->state)->index];
+        master->covered = true;
+        if (gz_is_deforming(model) && model->kind == GZ_TRIANGLE) {
+            master->has_sheet = true;
+            master->has_wrap |=
+                has_volume(gz_master_state(model->state)) && gz_wraps_a_volume(model);
+        }
     }
 }
 
@@ -154,7 +179,8 @@ static graze_status add_model(collector *self, const gz_model *model) {
     gz_drawable drawable = drawable_of(&self->world->models, model->index, model->state);
     if (gz_is_deforming(model)) {
         const gz_cells cells = gz_model_cells(model);
-        const bool widest = cells.width == self->states[model->state->index].widest;
+        const bool widest = cells.width == self->states[model->state->index].widest &&
+                            !shows_own_surface(self, model->state);
         return widest ? add_skin(self, drawable, cells, (graze_indices){0}) : GRAZE_OK;
     }
     drawable.model = model;
@@ -164,7 +190,19 @@ static graze_status add_model(collector *self, const gz_model *model) {
     return GRAZE_OK;
 }
 
-/* A state without collision models shows its own mesh, or else its points. */
+static graze_status add_volume(collector *self, gz_state *state) {
+    gz_surface surface = {0};
+    graze_status status = gz_find_surface(gz_state_mesh(state), &surface);
+    if (status == GRAZE_OK) {
+        status = add_skin(self, drawable_of(&self->world->states, state->index, state),
+                          (gz_cells){surface.triangles.items, surface.triangles.count / 3, 3},
+                          (graze_indices){surface.quads.items, surface.quads.count});
+    }
+    gz_surface_free(&surface);
+    return status;
+}
+
+/* Its own mesh, or else its points. */
 static graze_status add_bare_state(collector *self, gz_state *state) {
     const gz_mesh mesh = gz_state_mesh(state);
     const bool has_faces = mesh.triangles.count + mesh.quads.count > 0;
@@ -188,7 +226,7 @@ static graze_status drop_removed(collector *self) {
         if (drawable.table == &self->world->models) {
             self->model_is_drawn[slot] = true;
         } else {
-            self->states[slot].covered = true;
+            self->states[slot].drawn = true;
         }
     }
     drawables->live.count = kept;
@@ -208,8 +246,10 @@ static graze_status collect(collector *self) {
     }
     for (uint32_t i = 0; i < world->states.count; i++) {
         gz_state *state = gz_state_at(world, i);
-        if (state->source && !self->states[i].covered && !state->mapped) {
-            GZ_TRY(add_bare_state(self, state));
+        const state_note *note = &self->states[i];
+        if (state->source && !state->mapped && !note->drawn &&
+            (!note->covered || shows_own_surface(self, state))) {
+            GZ_TRY(has_volume(state) ? add_volume(self, state) : add_bare_state(self, state));
         }
     }
     return GRAZE_OK;

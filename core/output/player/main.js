@@ -2,8 +2,12 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const HELP = "Drag to orbit, right-drag to pan, scroll to zoom, click to name.";
-const SWITCHES = ["contacts", "forces", "bounds", "ghost"];
+const HELP = matchMedia("(pointer: coarse)").matches
+  ? "Drag to orbit, two fingers to pan and zoom, tap to name."
+  : "Drag or WASD to orbit, right-drag or Shift to pan, scroll or +/- to zoom, click to name.";
+const TAP_PIXELS = { mouse: 4, touch: 12, pen: 8 }; // A press that moves further is a drag.
+const KEY_ZOOM = 1.2;
+const SWITCHES = ["contacts", "forces", "bounds", "ghost", "speeds"];
 const TAKES_SPACE = "button, select, [type=checkbox]";
 const SHORTEST_PLAY = 1.5; // In seconds. A briefer recording starts slowed down.
 const SLOW_FRAME = 0.1; // In seconds.
@@ -11,6 +15,7 @@ const SLOW_FRAME = 0.1; // In seconds.
 class Player {
   constructor(recording) {
     Object.assign(this, { recording, place: 0, playing: false, slowFrames: 0, note: HELP });
+    paint.topSpeed = recording.topSpeed;
     this.plots = makePlots(recording, (time) => this.seek(recording.placeAt(time)));
     try {
       this.view = new View(byId("view"), recording, () => this.redraw());
@@ -30,10 +35,12 @@ class Player {
       view.fit(this.place);
       this.redraw();
     };
-    canvas.onpointerdown = (event) => { this.pressed = event; };
-    canvas.onclick = ({ offsetX, offsetY }) => {
-      if (Math.hypot(offsetX - this.pressed.offsetX, offsetY - this.pressed.offsetY) < 4) {
-        this.note = view.nodeAt(offsetX, offsetY) ?? HELP;
+    // The orbit controls cancel the click that would follow a touch.
+    canvas.onpointerdown = (event) => { this.pressed = event.isPrimary ? event : undefined; };
+    canvas.onpointerup = ({ clientX, clientY, offsetX, offsetY, pointerType, button }) => {
+      const moved = Math.hypot(clientX - this.pressed?.clientX, clientY - this.pressed?.clientY);
+      if (button === 0 && moved < TAP_PIXELS[pointerType]) {
+        paint.chosen = view.nodeAt(offsetX, offsetY);
         this.redraw();
       }
     };
@@ -55,7 +62,14 @@ class Player {
         ArrowLeft: () => this.seek(Math.ceil(this.place) - 1),
         ArrowRight: () => this.seek(Math.floor(this.place) + 1),
         f: () => byId("fit").click(),
-      }[event.key];
+        a: () => this.view?.nudge(-1, 0, event.shiftKey),
+        d: () => this.view?.nudge(1, 0, event.shiftKey),
+        w: () => this.view?.nudge(0, 1, event.shiftKey),
+        s: () => this.view?.nudge(0, -1, event.shiftKey),
+        "+": () => this.view?.zoom(KEY_ZOOM),
+        "=": () => this.view?.zoom(KEY_ZOOM),
+        "-": () => this.view?.zoom(1 / KEY_ZOOM),
+      }[event.key.length > 1 ? event.key : event.key.toLowerCase()];
       const forControl = event.key === " " && event.target.matches(TAKES_SPACE);
       if (action && !forControl && !event.ctrlKey && !event.metaKey && !event.altKey) {
         event.preventDefault();
@@ -115,12 +129,19 @@ class Player {
     const thinned = frame.contactsDrawn < frame.contacts && (isOn("contacts") || isOn("forces"));
     byId("note").textContent = this.note +
       (thinned ? ` (${frame.contactsDrawn} of ${frame.contacts} contacts are drawn)` : "");
+    byId("name").textContent = paint.chosen ?? "";
     byId("play").textContent = this.playing ? "Pause" : "Play";
     byId("scrub").value = place;
-    byId("clock").value = `step ${frame.step} \u00b7 ${recording.timeAt(place).toFixed(3)} s`;
+    // Enough digits to tell one step from the next.
+    const digits = THREE.Math.clamp(Math.ceil(0.999 - Math.log10(recording.ending.dt)), 3, 20);
+    byId("clock").value = `step ${frame.step} \u00b7 ${recording.timeAt(place).toFixed(digits)} s`;
     this.plots.forEach((plot) => plot.draw(place));
     if (view) {
-      for (const [id, { object }] of Object.entries(view.overlays)) object.visible = isOn(id);
+      for (const [id, { object }] of Object.entries(view.overlays)) {
+        object.visible = isOn(id === "impacts" ? "forces" : id);
+      }
+      paint.bySpeed = isOn("speeds");
+      drawLegends(recording, view, isOn);
       view.setSeeThrough(isOn("ghost"));
       view.draw(place);
     }
@@ -130,9 +151,15 @@ class Player {
 function start() {
   const recording = new Recording();
   document.title = byId("title").textContent = recording.title;
+  const { cause, step } = recording.ending;
+  if (cause) {
+    byId("alert").textContent =
+      `The run ${cause === "interrupted" ? "was interrupted" : cause} at step ${step}.`;
+  }
   if (recording.frames.length > 0) return new Player(recording);
   byId("note").textContent = "This recording holds no frames.";
   return null;
 }
 
 const player = start();
+window.started = true;

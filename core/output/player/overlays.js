@@ -33,18 +33,6 @@ function makeContactPoints() {
                      ({ contacts }) => contacts.filter((number, i) => i % 6 < 3));
 }
 
-// Most forces are below this one. Impacts would dwarf the rest if the largest set the scale.
-function strongForce(recording) {
-  const sizes = [];
-  for (const { contacts } of recording.sampleFrames()) {
-    for (let at = 3; at < contacts.length; at += 6) {
-      sizes.push(Math.hypot(...contacts.subarray(at, at + 3)));
-    }
-  }
-  const acting = sizes.filter((size) => size > 0).sort((a, b) => a - b);
-  return acting[Math.floor(0.9 * acting.length)] ?? 1;
-}
-
 // A shaft and four barbs, as five lines.
 function writeArrow(vertices, at, tail, arrow) {
   const tip = tail.clone().add(arrow);
@@ -59,17 +47,20 @@ function writeArrow(vertices, at, tail, arrow) {
   }
 }
 
-function makeForceArrows(recording, usualLength) {
-  const perNewton = usualLength / strongForce(recording);
+// Lengths go by the cube root, so that a weight still shows beside an impact a thousand times it.
+function makeArrows(recording, longest, color, contactsOf) {
+  const lengthOf = (force) => longest * Math.cbrt(force / recording.strongest || 0);
   const [tail, arrow] = [new THREE.Vector3(), new THREE.Vector3()];
-  return new Overlay(makeLines({ color: "#ffffff", depthTest: false }), ({ contacts }) => {
+  const overlay = new Overlay(makeLines({ color, depthTest: false }), (frame) => {
+    const contacts = contactsOf(frame);
     const vertices = new Float32Array(5 * contacts.length);
     for (let at = 0; at < contacts.length; at += 6) {
-      arrow.fromArray(contacts, at + 3).multiplyScalar(perNewton).clampLength(0, 2.5 * usualLength);
+      arrow.fromArray(contacts, at + 3).setLength(lengthOf(arrow.length()));
       writeArrow(vertices, 5 * at, tail.fromArray(contacts, at), arrow);
     }
     return vertices;
   });
+  return Object.assign(overlay, { lengthOf });
 }
 
 // For the 24 ends of a box's edges: where x, y and z stand among its six numbers.

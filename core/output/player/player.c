@@ -3,7 +3,9 @@
 #include "output/json.h"
 #include "output/measures.h"
 #include "output/player/drawables.h"
+#include "output/player/impacts.h"
 #include "output/recorder.h"
+#include "world/element.h"
 
 #include <errno.h>
 #include <nettle/base64.h>
@@ -26,11 +28,14 @@ enum {
 typedef struct packed_pose {
     float position[3];
     int16_t rotation[4];
+    float speed;
 } packed_pose;
 
 typedef struct player {
     gz_drawables drawables;
+    gz_impacts impacts;
     gz_archive data;
+    double top_speed; /* In this frame. */
     GZ_ARRAY(char) base64;
 } player;
 
@@ -65,7 +70,7 @@ static uint64_t frames_that_fit(const gz_drawables *drawables, const gz_world *w
     }
     const size_t vector = 3 * sizeof(float), contacts = CONTACTS_EACH * pieces + points;
     const size_t frame_size =
-        pieces * sizeof(packed_pose) + points * vector +
+        pieces * sizeof(packed_pose) + points * (vector + sizeof(float)) +
         2 * vector *
             (1 + world->models.count + (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
     return (uint64_t)gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
@@ -100,10 +105,23 @@ static int16_t pack_unit(double value) {
     return (int16_t)lround(gz_clamp(value, -1, 1) * INT16_MAX);
 }
 
-static void pack_drawable(gz_archive *data, const gz_drawable *drawable) {
+static float note_speed(player *self, const gz_state *state, size_t point) {
+    const size_t width = gz_velocity_width(state);
+    const double speed = gz_length(gz_load3(state->v + (point < state->size ? point : 0) * width));
+    self->top_speed = gz_max(self->top_speed, speed);
+    return (float)speed;
+}
+
+/* A skin has its points, and then their speeds. */
+static void pack_drawable(player *self, const gz_drawable *drawable) {
+    gz_archive *data = &self->data;
     if (!drawable->model) {
         for (size_t point = 0; point < drawable->state->size; point++) {
             pack_vec3(data, gz_state_point(drawable->state, point));
+        }
+        for (size_t point = 0; point < drawable->state->size; point++) {
+            float speed = note_speed(self, drawable->state, point);
+            gz_archive_field(data, speed);
         }
         return;
     }
@@ -112,7 +130,8 @@ static void pack_drawable(gz_archive *data, const gz_drawable *drawable) {
     const gz_quat turn = pose.rotation;
     packed_pose packed = {
         {(float)at.x, (float)at.y, (float)at.z},
-        {pack_unit(turn.x), pack_unit(turn.y), pack_unit(turn.z), pack_unit(turn.w)}};
+        {pack_unit(turn.x), pack_unit(turn.y), pack_unit(turn.z), pack_unit(turn.w)},
+        note_speed(self, drawable->state, drawable->piece)};
     gz_archive_field(data, packed);
 }
 
@@ -143,6 +162,27 @@ static void pack_boxes(gz_archive *data, const gz_world *world) {
     }
 }
 
+/* Before the first step, the world has none. These lack the margins that a step adds. */
+static void pack_tight_boxes(gz_archive *data, const gz_world *world) {
+    for (uint32_t i = 0; i < world->models.count; i++) {
+        const gz_model *model = gz_model_at(world, i);
+        gz_aabb box = GZ_EMPTY_AABB;
+        if (!model->source || model->kind == GZ_PLANE) {
+            continue;
+        }
+        const bool is_mesh = gz_is_mesh_model(model);
+        for (uint32_t k = 0; k < (is_mesh ? model->mesh->vertex_count : model->element_count);
+             k++) {
+            box = is_mesh ? gz_aabb_with(box, gz_model_vertex(model, k))
+                          : gz_aabb_union(box, gz_solid_bounds(model, k));
+        }
+        if (box.min.x <= box.max.x) {
+            pack_vec3(data, box.min);
+            pack_vec3(data, box.max);
+        }
+    }
+}
+
 static graze_status add_frame(gz_recorder *recorder) {
     player *self = recorder->state;
     const gz_world *world = &recorder->engine->world;
@@ -150,14 +190,17 @@ static graze_status add_frame(gz_recorder *recorder) {
         GZ_TRY(write_changes(recorder));
     }
     self->data.saved.count = 0;
+    self->top_speed = 0;
     for (size_t i = 0; i < self->drawables.live.count; i++) {
         if (!self->drawables.live.items[i].fixed) {
-            pack_drawable(&self->data, &self->drawables.live.items[i]);
+            pack_drawable(self, &self->drawables.live.items[i]);
         }
     }
     const size_t drawn = pack_contacts(&self->data, world);
     if (gz_recorder_has_boxes(recorder)) {
         pack_boxes(&self->data, world);
+    } else if (recorder->engine->pipeline) {
+        pack_tight_boxes(&self->data, world);
     }
     GZ_TRY(self->data.status);
     const gz_energy energy = gz_measure_energy(recorder->engine);
@@ -176,11 +219,27 @@ static graze_status add_frame(gz_recorder *recorder) {
                       (const uint8_t *)self->data.saved.items);
     gz_output_bytes(output, self->base64.items, self->base64.count);
     gz_output_text(output, "</script>\n");
+    write_json_element(output, "peaks", gz_impacts_take(&self->impacts, world));
+    write_json_element(output, "top-speed", json_pack("[o]", gz_json_real(self->top_speed)));
+    return GRAZE_OK;
+}
+
+static graze_status pass_step(gz_recorder *recorder) {
+    player *self = recorder->state;
+    return gz_impacts_note(&self->impacts, &recorder->engine->world);
+}
+
+static graze_status finish_player(gz_recorder *recorder) {
+    const gz_world *world = &recorder->engine->world;
+    write_json_element(&recorder->output, "ending",
+                       json_pack("{s:s?,s:o,s:o}", "cause", recorder->stopped_by, "step",
+                                 gz_json_count(world->step), "dt", gz_json_real(world->dt)));
     return GRAZE_OK;
 }
 
 static graze_status close_player(gz_recorder *recorder, graze_status status) {
     player *self = recorder->state;
+    gz_impacts_free(&self->impacts);
     gz_drawables_free(&self->drawables);
     gz_array_free(&self->data.saved);
     gz_array_free(&self->base64);
@@ -191,5 +250,7 @@ const gz_format gz_player_format = {.state_size = sizeof(player),
                                     .heading = gz_player_page_start,
                                     .start = start_player,
                                     .frame = add_frame,
+                                    .pass = pass_step,
+                                    .finish = finish_player,
                                     .ending = gz_player_page_end,
                                     .close = close_player};

@@ -1,12 +1,15 @@
-// The plots of energy, contacts and phase times against simulated time.
+// The plots of energy, contacts, forces and phase times against simulated time.
 "use strict";
 
 const PLOT_COLORS = ["#f2a541", "#4fb3d9", "#e6eaf0", "#b08be0", "#6cc58f"];
-const shortNumber =
-  new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const realNumber = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+const wholeNumber = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
+// A count keeps all its digits.
 function formatNumber(value) {
-  return value !== 0 && Math.abs(value) < 1e-3 ? value.toExponential(1) : shortNumber.format(value);
+  const size = Math.abs(value);
+  if (value !== 0 && (size < 1e-3 || size >= 1e10)) return value.toExponential(2);
+  return (size >= 1000 ? wholeNumber : realNumber).format(value);
 }
 
 function appendTo(parent, tag, text = "") {
@@ -82,6 +85,7 @@ function makePlots(recording, seek) {
   return [
     plot("energy-plot", { kinetic, gravity, total: kinetic.map((value, i) => value + gravity[i]) }),
     plot("contact-plot", { contacts: frames.map((frame) => frame.contacts) }),
+    plot("force-plot", { force: frames.map((frame) => frame.strongest ?? 0) }),
     plot("phase-plot", Object.fromEntries(phases)),
   ];
 }

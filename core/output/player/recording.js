@@ -1,7 +1,7 @@
 // The recording that player.c and drawables.c wrote into the page. Frames are decoded when shown.
 "use strict";
 
-const POSE_FLOATS = 5; // Three for the position, and the room of two for four int16.
+const POSE_FLOATS = 6; // Three for the position, the room of two for four int16, and the speed.
 const INT16_MAX = 32767;
 
 function readJson(className) {
@@ -28,6 +28,11 @@ class Recording {
     this.mostAtOnce = this.mostMoving = 0; // Of solids and rigid meshes.
     this.readChanges();
     this.frames = readJson("frame");
+    readJson("peaks").forEach((peaks, i) => Object.assign(this.frames[i], peaks));
+    [this.ending] = readJson("ending");
+    const most = (values) => values.reduce((high, value) => Math.max(high, value), 0);
+    this.strongest = most(this.frames.map(({ strongest }) => strongest));
+    this.topSpeed = most(readJson("top-speed").flat());
     this.last = this.frames.length - 1;
     this.encoded = document.querySelectorAll("script.data");
   }
@@ -64,7 +69,7 @@ class Recording {
       for (const drawable of this.drawables) {
         if (drawable.fixed || !livesIn(drawable, { index })) continue;
         layout.starts.set(drawable, layout.end);
-        layout.end += drawable.kind === "skin" ? 3 * drawable.shape.count : POSE_FLOATS;
+        layout.end += drawable.kind === "skin" ? 4 * drawable.shape.count : POSE_FLOATS;
       }
     }
     return this.layouts[epoch];
@@ -81,6 +86,7 @@ class Recording {
     const boxes = layout.end + 6 * this.frames[index].contactsDrawn;
     return {
       index,
+      impacts: this.frames[index].impacts.flat(2),
       layout,
       floats,
       shorts: new Int16Array(buffer),
@@ -127,6 +133,11 @@ function endsOf(drawable, moment) {
 
 function blendFloats({ before, after, from, to }, blend, i) {
   return before.floats[from + i] + blend * (after.floats[to + i] - before.floats[from + i]);
+}
+
+function speedOf(drawable, { floats, layout }, point) {
+  const within = drawable.kind === "skin" ? 3 * drawable.shape.count + point : POSE_FLOATS - 1;
+  return floats[layout.starts.get(drawable) + within];
 }
 
 function readTurn({ shorts }, start, turn) {

@@ -1,16 +1,9 @@
 // The things in the scene: solids drawn in batches, deforming skins, and planes.
 "use strict";
 
-const PALETTE = ["#f2a541", "#4fb3d9", "#ec6b5e", "#6cc58f", "#b08be0", "#f0d264", "#5c8ff0"]
-  .map((name) => new THREE.Color(name));
-const FIXED_COLOR = new THREE.Color("#8894a6");
 const FACETED = { flatShading: true, side: THREE.DoubleSide };
 const WORTH_A_BATCH = 200; // Vertices. Fewer are moved faster than a draw call is made.
-const MOST_BOXES = 997; // That a batch gives for framing the view. A prime, to fit no lattice.
-
-function colorOf({ fixed, group }) {
-  return fixed ? FIXED_COLOR : PALETTE[group % PALETTE.length];
-}
+const MOST_BOXES = 997; // That a batch gives for the first view. A prime, to fit no lattice.
 
 // In a crowd each round shape is small, and gets fewer sides.
 function sidesFor(pieces) {
@@ -89,13 +82,16 @@ class Batch {
 
   // Draws only the parts that this frame holds.
   select(frame) {
-    const { color } = this.object.geometry.attributes;
-    this.layout = frame.layout;
+    Object.assign(this, { layout: frame.layout, painted: undefined });
     this.parts = this.allParts.filter(({ piece }) => livesIn(piece, frame));
-    this.parts.forEach(({ piece }, i) => colorOf(piece).toArray(color.array, 3 * i));
-    color.needsUpdate = true;
     this.object.count = this.parts.length;
     this.object.visible = this.parts.length > 0;
+  }
+
+  repaint(frame) {
+    const { color } = this.object.geometry.attributes;
+    this.parts.forEach(({ piece }, i) => colorOf(piece, frame).toArray(color.array, 3 * i));
+    color.needsUpdate = true;
   }
 
   show(moment) {
@@ -110,9 +106,10 @@ class Batch {
     this.object.instanceMatrix.needsUpdate = true;
   }
 
-  *boxes() {
+  *boxes(all) {
+    const stride = all ? 1 : Math.ceil(this.parts.length / MOST_BOXES);
     const matrix = new THREE.Matrix4();
-    for (let i = 0; i < this.parts.length; i += Math.ceil(this.parts.length / MOST_BOXES)) {
+    for (let i = 0; i < this.parts.length; i += stride) {
       this.object.getMatrixAt(i, matrix);
       yield this.object.geometry.boundingBox.clone().applyMatrix4(matrix);
     }
@@ -136,21 +133,25 @@ class MergedMesh {
   // Merges the members that this frame holds.
   select(frame) {
     const members = this.allMembers.filter((member) => livesIn(member, frame));
-    Object.assign(this, { members, layout: frame.layout });
+    Object.assign(this, { members, layout: frame.layout, painted: undefined });
     let total = 0;
     this.starts = members.map(({ count }) => (total += count) - count);
     const corners = members
       .flatMap(({ cells }, i) => cells.corners.map((at) => at + this.starts[i]));
     const geometry = indexedGeometry(new Float32Array(3 * total), { width: this.width, corners });
-    const colors = new Float32Array(3 * total);
-    members.forEach((member, i) => {
-      for (let k = 0; k < member.count; k++) {
-        colorOf(member).toArray(colors, 3 * (this.starts[i] + k));
-      }
-    });
-    geometry.setAttribute("color", new THREE.BufferAttribute(colors, 3));
+    geometry.setAttribute("color", new THREE.BufferAttribute(new Float32Array(3 * total), 3));
     this.object.geometry.dispose();
     Object.assign(this.object, { geometry, visible: members.length > 0 });
+  }
+
+  repaint(frame) {
+    const { color } = this.object.geometry.attributes;
+    this.members.forEach(({ drawable, count }, i) => {
+      for (let k = 0; k < count; k++) {
+        colorOf(drawable, frame, k).toArray(color.array, 3 * (this.starts[i] + k));
+      }
+    });
+    color.needsUpdate = true;
   }
 
   static objectFor(geometry, width) {
@@ -196,7 +197,7 @@ function skinMember(skin) {
       vertices[at + i] = blendFloats(ends, moment.blend, i);
     }
   };
-  return { ...skin, ...skin.shape, write };
+  return { ...skin, ...skin.shape, drawable: skin, write };
 }
 
 // A member of a MergedMesh, on a pose.
@@ -210,7 +211,7 @@ function rigidMember(piece, mesh) {
       vertex.toArray(vertices, at + i);
     }
   };
-  return { ...piece, cells: mesh.cells, count: mesh.vertices.length / 3, write };
+  return { ...piece, drawable: piece, cells: mesh.cells, count: mesh.vertices.length / 3, write };
 }
 
 // A tiled disc, centred near the action. From behind it is not drawn, so walls hide nothing.
@@ -246,6 +247,10 @@ class Plane {
     readPose(this.piece, moment, position, quaternion);
     const normal = new THREE.Vector3(0, 1, 0).applyQuaternion(quaternion);
     position.add(this.center.clone().sub(position).projectOnPlane(normal));
+  }
+
+  repaint() {
+    this.object.material.emissive.set(this.piece.node === paint.chosen ? "#303030" : "#000000");
   }
 
   *boxes() {}

@@ -3,16 +3,18 @@
 
 const SKY = new THREE.Color("#1d232d");
 const FIELD_OF_VIEW = 35;
+const KEY_TURN = 0.13; // In radians.
+const KEY_PAN = 0.04; // Of the distance to the target.
 const FEW = 10; // So few bodies are followed much further.
 
 function sizeOf(box) {
   return box.getSize(new THREE.Vector3()).length();
 }
 
-// Around all but the outermost few on each side.
-function boundsOfMost(boxes) {
+// Around all but the outermost few on each side, unless `all`.
+function boundsOfMost(boxes, all) {
   const bounds = new THREE.Box3();
-  const outliers = Math.floor(boxes.length / 30);
+  const outliers = all ? 0 : Math.floor(boxes.length / 30);
   for (const axis of boxes.length ? "xyz" : "") {
     bounds.min[axis] = Float64Array.from(boxes, ({ min }) => min[axis]).sort().at(outliers);
     bounds.max[axis] = Float64Array.from(boxes, ({ max }) => max[axis]).sort().at(-1 - outliers);
@@ -56,20 +58,20 @@ class View {
     return new THREE.Vector3(x, y, z).normalize().applyQuaternion(this.upright);
   }
 
-  boxesIn(data, fixed) {
+  boxesIn(data, fixed, all) {
     return this.batches.filter((batch) => batch.fixed === fixed).flatMap((batch) => {
       batch.show({ before: data, after: data, nearest: data, blend: 0 });
-      return [...batch.boxes()];
+      return [...batch.boxes(all)];
     });
   }
 
   // Around what moves in these frames. Frames in which things have flown far off are left out, and
-  // so is fixed geometry that dwarfs the rest.
-  sphereAround(frames) {
+  // so is fixed geometry that dwarfs the rest. Stray bodies count only for `all`.
+  sphereAround(frames, all) {
     const counts = frames.map(({ layout }) => layout.starts.size);
     const fullest = counts.indexOf(Math.max(...counts));
-    const fixed = boundsOfMost(this.boxesIn(frames[fullest], true));
-    const seen = frames.map((data) => boundsOfMost(this.boxesIn(data, false)));
+    const fixed = boundsOfMost(this.boxesIn(frames[fullest], true, all), all);
+    const seen = frames.map((data) => boundsOfMost(this.boxesIn(data, false, all), all));
     const moving = seen[fullest].clone();
     const leeway = this.recording.mostMoving > FEW ? 2.5 : 25;
     const limit = leeway * Math.max(sizeOf(moving), sizeOf(fixed) / 2);
@@ -115,9 +117,12 @@ class View {
 
   addOverlays() {
     const crowding = Math.cbrt(Math.max(1, this.recording.mostMoving / 100));
+    const arrows = (color, contactsOf) =>
+      makeArrows(this.recording, (0.4 * this.focus.radius) / crowding, color, contactsOf);
     this.overlays = {
       contacts: makeContactPoints(),
-      forces: makeForceArrows(this.recording, (0.09 * this.focus.radius) / crowding),
+      forces: arrows("#ffffff", ({ contacts }) => contacts),
+      impacts: arrows("#ff7ad9", ({ impacts }) => impacts),
       bounds: makeBoundingBoxes(),
     };
     for (const { object } of Object.values(this.overlays)) this.scene.add(object);
@@ -129,12 +134,38 @@ class View {
     const distance = (1.1 * radius) / (halfHeight * Math.min(1, camera.aspect));
     camera.position.sub(orbit.target).setLength(distance).add(center);
     orbit.target.copy(center);
+    this.depth = Math.max(radius, this.focus.radius);
     orbit.update();
   }
 
   fit(place) {
-    this.lookAt(this.sphereAround([this.recording.data(Math.round(place))]));
+    this.lookAt(this.sphereAround([this.recording.data(Math.round(place))], true));
     this.place = undefined;
+  }
+
+  // Of a length that lies across the middle of the view.
+  pixelsOf(length) {
+    const distance = this.camera.position.distanceTo(this.orbit.target);
+    const height = 2 * distance * Math.tan(THREE.Math.degToRad(FIELD_OF_VIEW / 2));
+    return (length / height) * this.renderer.domElement.clientHeight;
+  }
+
+  // One press of a key: moves the camera right and up, and its target too for a pan.
+  nudge(right, up, pans) {
+    const { camera, orbit } = this;
+    const distance = camera.position.distanceTo(orbit.target);
+    const move = new THREE.Vector3(right, up, 0).applyQuaternion(camera.quaternion)
+      .multiplyScalar((pans ? KEY_PAN : KEY_TURN) * distance);
+    if (pans) orbit.target.add(move);
+    const offset = camera.position.clone().add(move).sub(orbit.target).setLength(distance);
+    const pastPole = Math.abs(offset.dot(camera.up)) > Math.cos(KEY_TURN) * distance;
+    if (pans || !up || !pastPole) camera.position.copy(offset).add(orbit.target);
+    orbit.update();
+  }
+
+  zoom(factor) {
+    this.camera.position.lerp(this.orbit.target, 1 - 1 / factor);
+    this.orbit.update();
   }
 
   setSeeThrough(on) {
@@ -156,10 +187,15 @@ class View {
     renderer.shadowMap.autoUpdate = place !== this.place;
     if (place !== this.place) this.batches.forEach((batch) => batch.show(moment));
     this.place = place;
+    const key = paintKey(moment.nearest);
+    for (const batch of this.batches) {
+      if (batch.painted !== key) batch.repaint(moment.nearest);
+      batch.painted = key;
+    }
     Object.values(this.overlays).forEach((overlay) => overlay.show(moment));
     const distance = camera.position.distanceTo(this.orbit.target);
-    scene.fog.near = distance + this.focus.radius;
-    scene.fog.far = camera.far = 1.5 * distance + 7 * this.focus.radius;
+    scene.fog.near = distance + this.depth;
+    scene.fog.far = camera.far = 1.5 * distance + 7 * this.depth;
     camera.near = distance / 100;
     camera.updateProjectionMatrix();
     renderer.render(scene, camera);

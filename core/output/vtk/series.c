@@ -23,7 +23,7 @@ typedef struct series {
     gz_vtk_grid grid;
     char folder[PATH_MAX];
     char staging[PATH_MAX]; /* Holds the frames until the series is complete. Empty if not made. */
-    int lock; /* Open on the staging folder, if that is made. */
+    int lock;               /* Open on the staging folder, if that is made. */
 } series;
 
 static const char *frame_path(char path[PATH_MAX], const char *folder, uint64_t frame) {

@@ -196,8 +196,8 @@ static void read_ply(parser *in) {
     bool ends_lines;
     const bool lined = has_a_line_for_each(&ply, &ends_lines);
     if (lined) {
- next_filled_line(in);
-}
+        next_filled_line(in);
+    }
     for (size_t i = 0; i < ply.elements.count; i++) {
         const element *kind = &ply.elements.items[i];
         if (kind->count && kind->first_property == kind->end_property) {

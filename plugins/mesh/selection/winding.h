@@ -8,7 +8,7 @@
 
 typedef struct winding_tree {
     gz_mesh surface;
-    gz_keyed *order;         /* Of the triangles. Each node holds a run, and its children half. */
+    gz_keyed *order;       /* Of the triangles. Each node holds a run, and its children half. */
     struct cluster *nodes; /* The children of node i are 2i + 1 and 2i + 2. */
 } winding_tree;
 
