@@ -34,6 +34,9 @@ graze_status complete_container(gz_component *component, gz_engine *engine) {
 
 /* A mapping stands after the container that it fills, but whoever asks must find it filled. */
 static graze_status run_mappings_beside(const gz_component *component) {
+    if (!(component->node->roles >> GZ_ROLE_TOPOLOGICAL_MAPPING & 1)) {
+        return GRAZE_OK; /* A node may hold thousands of topologies, for its children to link to. */
+    }
     for (gz_component *other = component->next; other; other = other->next) {
         if (other->builder->role == GZ_ROLE_TOPOLOGICAL_MAPPING) {
             GZ_TRY(gz_build(other));
