@@ -1,4 +1,4 @@
-"""Scenes that would take the square of their size in time or memory."""
+"""Scenes that would take the square of their size in time or memory, or go in circles."""
 import json
 import math
 
@@ -9,12 +9,13 @@ BALL = '<Node><RigidBody position="{} 0 0"/><SphereCollisionModel radius="1" {}/
 
 class Growth(Workshop):
     def heap(self, count, place):
-        return self.write("heap.scn", f'<Node><Repeat index="i" count="{count}">\n'
-                          f'{BALL.format(place, "")}</Repeat></Node>')
+        return self.write("heap.scn",
+                          f'<Node><CollisionPipeline/><Repeat index="i" count="{count}">'
+                          f'\n{BALL.format(place, "")}</Repeat></Node>')
 
     def test_bodies_at_one_point_are_refused_with_the_place(self):
-        said = self.graze("run", self.heap(100000, 7), "--steps", 1, code=2).stderr
-        self.assertRegex(said, r"heap.scn:2: error: .*99999 other models near \(7, 0, 0\).*pairs")
+        said = self.graze("run", self.heap(30000, 7), "--steps", 1, code=2).stderr
+        self.assertRegex(said, r"heap.scn:2: error: .*29999 other models near \(7, 0, 0\).*pairs")
 
     def test_a_crowd_with_no_common_point_is_refused_too(self):
         said = self.graze("run", self.heap(5000, "{i / 2000}"), "--steps", 1, code=2).stderr
@@ -22,9 +23,14 @@ class Growth(Workshop):
 
     def test_check_samples_the_partners_of_many_written_bodies(self):
         bodies = "".join(BALL.format(3 * i, 'group="1"') for i in range(3000))
-        said = self.graze("check", self.write("many.scn", f"<Node>{bodies}</Node>")).stderr
+        self.write("many.scn", f"<Node><CollisionPipeline/>{bodies}</Node>")
+        said = self.graze("check", "many.scn").stderr
         self.assertIn("a sample of the others", said)
         self.assertIn("nothing can ever hit it", said)
+
+    def test_a_state_that_is_its_own_source_is_refused(self):
+        self.write("at.scn", '<Node>\n<MechanicalObject src="@"/></Node>')
+        self.assertRegex(self.graze("check", "at.scn", code=2).stderr, 'at.scn:2: error: .*"src"')
 
     def test_a_fine_surface_selects_what_is_inside(self):
         """A ring of 3,600 triangles, around a circle of radius 2 with a tube of radius 1."""

@@ -41,6 +41,9 @@ class Player {
       const moved = Math.hypot(clientX - this.pressed?.clientX, clientY - this.pressed?.clientY);
       if (button === 0 && moved < TAP_PIXELS[pointerType]) {
         paint.chosen = view.nodeAt(offsetX, offsetY);
+        const frame = { index: Math.round(this.place) };
+        paint.chosenPart = this.recording.drawables
+          .find((each) => each.node === paint.chosen && livesIn(each, frame));
         this.redraw();
       }
     };

@@ -9,12 +9,15 @@ const CHOSEN_COLOR = new THREE.Color(1.4, 1.4, 1.4); // Past white, to stand out
 const SPEED_COLORS =
   ["#3b4cc0", "#2a9fd6", "#5fd08a", "#ffe14d"].map((name) => new THREE.Color(name));
 
-const paint = { bySpeed: false, topSpeed: 1, chosen: undefined };
+const paint = { bySpeed: false, topSpeed: 1, chosen: undefined, chosenPart: undefined };
 const spareColor = new THREE.Color();
 
 // Good until the next call. `point` is one of a skin's.
 function colorOf(drawable, frame, point = 0) {
-  if (drawable.node === paint.chosen) return CHOSEN_COLOR;
+  // A later body may take the chosen one's group, but never while that one lives.
+  const withChosen = drawable.group >= 0 && drawable.group === paint.chosenPart?.group &&
+    livesIn(paint.chosenPart, frame);
+  if (drawable.node === paint.chosen || withChosen) return CHOSEN_COLOR;
   if (drawable.fixed) return FIXED_COLOR;
   if (!paint.bySpeed) return PALETTE[drawable.group % PALETTE.length];
   const last = SPEED_COLORS.length - 1;
