@@ -271,13 +271,16 @@ graze_status gz_parse_queries(gz_runtime *runtime, const char *path, const char 
     graze_status status = GRAZE_OK;
     size_t at = 0;
     for (int errors = 0; at < size && errors < MOST_ERRORS && status != GRAZE_OUT_OF_MEMORY;) {
-        const char *end = memchr(text + at, '\n', size - at);
-        const size_t length = end ? (size_t)(end - text) - at : size - at;
+        size_t length = 0;
+        while (at + length < size && text[at + length] != '\n' && text[at + length] != '\r') {
+            length++;
+        }
         self.place.line++;
         const graze_status of_line = parse_line(&self, text + at, length);
         status = of_line == GRAZE_OK ? status : of_line;
         errors += of_line != GRAZE_OK;
-        at += length + 1;
+        at += length;
+        at += at + 1 < size && text[at] == '\r' && text[at + 1] == '\n' ? 2 : 1;
     }
     gz_array_free(&self.line);
     gz_array_free(&self.numbers);

@@ -234,6 +234,11 @@ static graze_status apply_src(gz_component *component) {
     }
     gz_component *target;
     GZ_TRY(gz_follow_link(component, link, GZ_ROLE_ANY, &target));
+    /* SOFA's templates leave a bare @ on their containers, where it is harmless. */
+    if (target == component && gz_role_of(component) == GZ_ROLE_STATE && strcmp(link, "@") == 0) {
+        return gz_refuse(component, "\"src\" is a bare @, which names nothing" GZ_HINT
+                                    "name a loader or a topology, as in src=\"@loader\"");
+    }
     GZ_TRY(build_source(component, target, link));
     const graze_component *about = &component->class->about;
     for (size_t i = 0; i < about->attribute_count; i++) {

@@ -17,7 +17,7 @@ static void each_line_gets_its_answer(void **state) {
     write_scratch("a square.obj", "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\n");
     const char *path = write_scratch(
         "all.txt",
-        format_text("\xEF\xBB\xBF# A comment, and then a blank line.\r\n\r\n%s"
+        format_text("\xEF\xBB\xBF# A comment, and then a blank line, ended by CR.\r\r%s"
                     "ee 0 1 0  1 1 0  0 0 0  0 0 1   0 2 0  1 2 0  0 0 0  0 0 1\n"
                     "distance hull 2 0 0 0 0 1 0  0 0 0  0 0 3 3  capsule 0.5 2  -4 0 0" STILL
                     "\r\n"

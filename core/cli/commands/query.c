@@ -103,7 +103,7 @@ static graze_status load_scene(gz_invocation *call) {
     uint64_t steps = 0;
     GZ_TRY(gz_option_count(call, "step", 0, &steps));
     GZ_TRY(scene ? graze_load_file(call->context, scene, &call->simulation) : GRAZE_OK);
-    return graze_step(call->simulation, steps);
+    return scene ? graze_step(call->simulation, steps) : GRAZE_OK;
 }
 
 static graze_status query(gz_invocation *call) {
