@@ -3,10 +3,8 @@
  * nearest to an edge or a vertex. Flat and hollow features never push, so no seam is felt. */
 #include "geometry/concave/probe.h"
 
-/* Sines. Edges at less than the first angle have no sure normal. A vertex may lean by the second
- * and still face an edge, so that parallel edges meet at both ends. The third is the shallowest
- * notch in a ridge. */
-static const double parallel = 1e-6, nearly_level = 0.05, shallow_notch = 0.02;
+/* Sines: of edges too nearly parallel to have a sure normal, and of the shallowest notch. */
+static const double parallel = 1e-6, shallow_notch = 0.02;
 
 /* A probe and a face. */
 typedef struct trial {
@@ -156,7 +154,7 @@ static inline void vertex_to_edge(const trial *self, uint32_t j, gz_vec3 away, u
     const gz_vec3 apart = gz_add_scaled(offset, edge, -along / length_squared);
     const double distance = gz_length(apart);
     const gz_vec3 normal = gz_scale(apart, 1 / distance);
-    if (tip_pushes(self, end, normal, nearly_level)) {
+    if (tip_pushes(self, end, normal, GZ_NEARLY_LEVEL)) {
         add_point(self, gz_corners_of_side(j), (uint8_t)(1 << corner_at(self->probe, end)),
                   gz_sub(self->probe->ends[end], apart), normal, distance);
     }
@@ -222,7 +220,7 @@ static inline void edge_to_edge(const trial *self, uint32_t j, gz_vec3 away) {
     if (!edges_push(self, j, away, normal, sine)) {
         normal = gz_neg(normal);
         /* Edges that lean measure an overlap aslant, and overstate it. */
-        const double firmness = fabs(volume) > meeting->slack * length ? nearly_level : 1;
+        const double firmness = fabs(volume) > meeting->slack * length ? GZ_NEARLY_LEVEL : 1;
         if (self->sheets || fabs(volume) > meeting->depth * length ||
             !edges_push(self, j, away, normal, sine * firmness)) {
             return;

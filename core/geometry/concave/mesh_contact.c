@@ -9,7 +9,7 @@
 
 /* Shares of the smaller body's radius: how far contacts are sought round a body at rest, how deep
  * they are sought at first, and what is too small to matter. */
-static const double resting_gap = 0.02, first_depth = 0.01, slack = 1e-3;
+static const double resting_gap = 0.02, first_depth = 0.01, slack = GZ_MESH_TOLERANCE;
 /* Each search goes this many times further than the last. */
 static const double widening = 4;
 /* The cosine between two normals that work against each other. */
@@ -66,8 +66,8 @@ static void pass_edges(gz_meeting *self, int base) {
     gz_probing pass = {self,  base,
                        pose,  gz_quat_matrix(pose.rotation),
                        reach, (float)(16 * FLT_EPSILON * extent + self->noise)};
-    gz_tree_search search = {room ? &edges->lane_tree : &edges->ridge_tree,
-                             &faces->lane_tree,
+    gz_tree_search search = {room ? &edges->tree : &edges->ridge_tree,
+                             &faces->pack_tree,
                              &pose,
                              reach,
                              .visit = GZ_KERNEL_FOR(self->pair->simd, gz_probe_faces),

@@ -34,3 +34,5 @@ uint32_t gz_find_mesh_contacts(const gz_mesh_pair *pair, double travel, double r
 /* Two sheets have no inside by which to tell a slight overlap from a gap, so they touch this far
  * apart: a share of the smaller one's radius. */
 #define GZ_SHEET_MARGIN 0.01
+/* Of the same radius: a step in a surface that is lower than this may not be felt. */
+#define GZ_MESH_TOLERANCE 1e-3

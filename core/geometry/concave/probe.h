@@ -30,8 +30,8 @@ enum {
     GZ_TRIES = 6,
 };
 
-/* A visitor, whose context is the gz_probing. Both elements are lanes: of the edges' tree, or of
- * the triangles' if that mesh is a room, and of the faces' tree. */
+/* A visitor, whose context is the gz_probing. `a` is a lane of the ridges' tree, or a triangle if
+ * that mesh is a room; `b` is a pack of faces. */
 GZ_DECLARE_KERNEL(bool, gz_probe_faces,
                   (void *probing, const gz_element_pair *pairs, size_t count));
 
@@ -41,3 +41,6 @@ void gz_probe_face(const gz_probing *pass, const gz_probe *probe, uint32_t trian
 /* Under a valley lies a wedge that is behind neither face. Each takes it, up to this many depths.
  */
 #define GZ_WIDEST_WEDGE 8
+/* The sine by which a vertex may lean and still face an edge, so that parallel edges meet at both
+ * ends. */
+#define GZ_NEARLY_LEVEL 0.05F

@@ -67,6 +67,13 @@ static void pack_face(const gz_concave_mesh *mesh, uint32_t triangle, gz_face_pa
         put_plane(pack->planes[k], lane, gz_unit_or(gz_cross(side, face->normal), gz_v3(0, 0, 0)),
                   from);
         const gz_bend bend = face->bends[k];
+        pack->halves[k][lane] = (float)(gz_length(side) / 2);
+        pack->middles[k][lane] =
+            (float)gz_dot(gz_add_scaled(from, side, 0.5), gz_unit_or(side, gz_v3(0, 0, 0)));
+        pack->cosines[k][lane] = bend.cosine;
+        pack->sines[k][lane] = bend.sine;
+        const bool tipped = (face->tips[GZ_OUTWARDS] | face->tips[GZ_INWARDS]) >> 2 * k & 3;
+        pack->tipped[k] |= (uint8_t)(tipped << lane);
         /* A vertex may be sharp though its edges are not. */
         const bool acute = bend.cosine < -GZ_FLAT || face->tips[GZ_OUTWARDS] >> 2 * k & 3;
         pack->acute |= (uint8_t)(acute << lane);
@@ -78,9 +85,27 @@ static void pack_face(const gz_concave_mesh *mesh, uint32_t triangle, gz_face_pa
     }
 }
 
+static graze_status drop_lowest_level(gz_arena *arena, gz_concave_mesh *mesh, uint32_t *numbers) {
+    gz_tree *tree = &mesh->pack_tree;
+    if (mesh->tree.depth == 1) {
+        gz_lone_tree *lone = GZ_NEW(arena, gz_lone_tree, 1);
+        GZ_NEED(lone);
+        gz_lone_tree_fit(lone, mesh->shells.box, GZ_VOLUME_AABB);
+        *tree = lone->tree;
+        return GRAZE_OK;
+    }
+    *tree = mesh->tree;
+    tree->order = numbers;
+    tree->depth--;
+    for (uint32_t depth = 0; depth < tree->depth; depth++) {
+        tree->levels[depth] = mesh->tree.levels[depth + 1];
+    }
+    return GRAZE_OK;
+}
+
 graze_status gz_pack_faces(gz_arena *arena, gz_concave_mesh *mesh) {
     const uint32_t count = mesh->shells.count, ridges = mesh->ridge_tree.levels[0].lanes;
-    const uint32_t lanes = GZ_TREE_WIDTH * gz_packs_for(count > ridges ? count : ridges);
+    const uint32_t lanes = GZ_TREE_WIDTH + (ridges > gz_packs_for(count) ? ridges : gz_packs_for(count));
     gz_face_pack *packs = GZ_NEW(arena, gz_face_pack, gz_packs_for(count));
     uint32_t *numbers = GZ_NEW(arena, uint32_t, lanes);
     GZ_NEED((mesh->face_packs = packs) && numbers);
@@ -90,7 +115,6 @@ graze_status gz_pack_faces(gz_arena *arena, gz_concave_mesh *mesh) {
     for (uint32_t lane = 0; lane < lanes; lane++) {
         numbers[lane] = lane;
     }
-    mesh->lane_tree = mesh->tree;
-    mesh->lane_tree.order = mesh->ridge_tree.order = numbers;
-    return GRAZE_OK;
+    mesh->ridge_tree.order = numbers;
+    return drop_lowest_level(arena, mesh, numbers);
 }

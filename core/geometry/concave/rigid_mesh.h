@@ -36,6 +36,10 @@ typedef struct gz_face {
 typedef struct gz_face_pack {
     /* A unit normal and an offset for each side, facing away, and then for the face. */
     _Alignas(32) float planes[4][4][GZ_TREE_WIDTH];
+    /* For each side: where its middle is along it, half its length, and its gz_bend. */
+    float middles[3][GZ_TREE_WIDTH], halves[3][GZ_TREE_WIDTH];
+    float cosines[3][GZ_TREE_WIDTH], sines[3][GZ_TREE_WIDTH];
+    uint8_t tipped[3];               /* A vertex belongs to that side, for either facing. */
     uint8_t sides[2][3], valleys[2]; /* For each gz_facing. */
     uint8_t sheets, acute;
 } gz_face_pack;
@@ -52,9 +56,9 @@ typedef struct gz_concave_mesh {
     const gz_peak *peaks;  /* For each vertex. */
     gz_buckets neighbours; /* Of each vertex. */
     gz_tree tree;          /* A view of the boxes of the tree that it was given. */
-    gz_tree lane_tree;     /* The same, but its elements are its lanes. */
+    gz_tree pack_tree; /* The same without its lowest level: its elements are its packs. */
     const gz_face_pack *face_packs;
-    gz_tree ridge_tree;     /* Likewise, of the edges that stand outwards. It may have no depth. */
+    gz_tree ridge_tree;     /* Of the edges that stand outwards, by lane. It may have no depth. */
     const uint32_t *ridges; /* The side in each of its lanes. */
     const gz_cone_pack *cones, *ridge_cones; /* Like the trees' boxes; null for a coarse mesh. */
     uint32_t solid_faces, sheet_faces;
