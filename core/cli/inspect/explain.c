@@ -130,18 +130,18 @@ static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_
     return GRAZE_OK;
 }
 
-static graze_status print_outcome(gz_json *json, const gz_model *a, const gz_model *b,
+static graze_status print_outcome(const gz_engine *engine, gz_json *json, const gz_model *a, const gz_model *b,
                                   const pair_outcome *outcome) {
     GZ_NEED(!a || (gz_node_path(a->source->node) && gz_node_path(b->source->node)));
     if (json) {
         gz_json_put(json, NULL,
-                    json_pack("{so ss so so so sI}", "models",
+                    json_pack("{so ss so so so sI so}", "models",
                               a ? json_pack("[II]", (json_int_t)a->index, (json_int_t)b->index)
                                 : json_null(),
                               "stage", outcome->stage, "cause", gz_json_text(outcome->cause),
                               "remedy", gz_json_text(outcome->remedy), "distance",
                               gz_json_real(outcome->distance), "contacts",
-                              (json_int_t)outcome->contacts));
+                              (json_int_t)outcome->contacts, "meshes", gz_meshes_json(engine, a, b)));
         return GRAZE_OK;
     }
     if (a) {
@@ -154,6 +154,7 @@ static graze_status print_outcome(gz_json *json, const gz_model *a, const gz_mod
     if (outcome->remedy) {
         printf("  hint: %s\n", outcome->remedy);
     }
+    gz_print_meshes(engine, a, b);
     return GRAZE_OK;
 }
 
@@ -178,7 +179,7 @@ graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_j
     pair_outcome outcome;
     size_t shown = 0;
     if (lacks_models(first, &outcome) || lacks_models(second, &outcome)) {
-        return print_outcome(json, NULL, NULL, &outcome);
+        return print_outcome(engine, json, NULL, NULL, &outcome);
     }
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *a = gz_model_at(world, i);
@@ -195,7 +196,7 @@ graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_j
                 return GRAZE_OK;
             }
             GZ_TRY(follow(engine, a, b, &outcome));
-            GZ_TRY(print_outcome(json, a, b, &outcome));
+            GZ_TRY(print_outcome(engine, json, a, b, &outcome));
         }
     }
     return GRAZE_OK;

@@ -44,3 +44,8 @@ void gz_check_partners(gz_engine *engine, const gz_model *model, gz_partners *pa
 /* Prints what became of each pair of models at or below the two nodes: as items of the open
  * array of `json`, or if that is null as text. */
 graze_status gz_explain(gz_engine *engine, gz_node *first, gz_node *second, gz_json *json);
+
+/* The rigid meshes of a pair that is tested whole; `a` may be null. The list is null if memory runs
+ * out, and the nodes' paths must have been made. */
+json_t *gz_meshes_json(const gz_engine *engine, const gz_model *a, const gz_model *b);
+void gz_print_meshes(const gz_engine *engine, const gz_model *a, const gz_model *b);

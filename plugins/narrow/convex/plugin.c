@@ -92,7 +92,9 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(convex_intersection, convex_method, "ConvexIntersection", "BulletIntersection",
-             "Exact signed distances and contact manifolds between all shapes and meshes.",
+             "Exact signed distances and contact manifolds between all shapes and meshes. A rigid mesh "
+             "is tested on its true surface, concave or not: only a step under 0.1% of the smaller "
+             "body's radius may go unfelt, and two open meshes touch 1% of it apart.",
              attributes, .role = GZ_ROLE_INTERSECTION, .flags = GZ_OWN_TAG, .build = build,
              .release = release, .derive = derive, .changeable = "alarmDistance contactDistance");
 

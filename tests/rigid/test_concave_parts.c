@@ -1,0 +1,124 @@
+/* Concave meshes as bodies, at default settings. */
+#include "support/parts.h"
+
+#define SCENE "<Node dt='0.01'><CollisionPipeline/>%s</Node>"
+#define FLOOR "<Node name='floor'><PlaneCollisionModel/></Node>"
+
+static const char *body(const char *name, const char *attributes, const char *model) {
+    return format_text("<Node name='%s'><RigidBody %s/><%s/></Node>", name, attributes, model);
+}
+
+static const char *two_bodies(const char *fixed, const char *attributes, const char *moving) {
+    return format_text(SCENE, format_text("<Node name='a'><%s/></Node>%s", fixed,
+                                          body("b", attributes, moving)));
+}
+
+static void assert_settles_at(const char *xml, gz_vec3 position, gz_vec3 within) {
+    trial *run = load_scene(xml);
+    step_scene(run, 150);
+    const gz_state *rested = state_in(run, "/b");
+    for (int axis = 0; axis < 3; axis++) {
+        assert_near(rested->x[axis], gz_axis(position, axis), gz_axis(within, axis));
+    }
+    assert_near(gz_length(gz_load3(rested->v)), 0, 0.02);
+    close_trial(run);
+}
+
+static void a_link_hangs_in_a_link(void **state) {
+    (void)state;
+    const char *ring = model_of(ring_part(0.2, 16, 8), "ring");
+    /* Two polygons with their corners in line: each hole has radius 0.8 there, 0.785 between. */
+    assert_settles_at(two_bodies(format_text("%s rotation='90 0 0'", ring),
+                                 "position='0 -1.3 0' rotation='90 90 0'", ring),
+                      gz_v3(0, -1.585, 0), gz_v3(0.1, 0.02, 0.1));
+}
+
+static void a_cup_sinks_into_a_cup_by_its_taper(void **state) {
+    (void)state;
+    const char *cup = model_of(cup_part(12), "cup");
+    /* Walls 0.05 across, leaning by one in four. */
+    assert_settles_at(two_bodies(cup, "position='0 0.25 0'", cup), gz_v3(0, 0.2, 0),
+                      gz_v3(0.005, 0.005, 0.005));
+}
+
+static void a_bolt_drops_through_a_close_bore_onto_its_head(void **state) {
+    (void)state;
+    const double profile[] = {0, -1, 0.29, -1, 0.29, 0, 0.5, 0, 0.5, 0.2, 0, 0.2};
+    const char *bolt = model_of(turned_part(profile, 6, false, 20), "bolt");
+    assert_settles_at(two_bodies(model_of(gear_part(), "gear"), "position='0.004 0.9 0'", bolt),
+                      gz_v3(0, 0.15, 0), gz_v3(0.012, 0.002, 0.012));
+}
+
+static void a_gear_slides_over_a_finely_cut_floor(void **state) {
+    (void)state;
+    double profile[2 * 30];
+    for (size_t i = 0; i < 30; i++) {
+        profile[2 * i] = 0.3 * (double)i;
+        profile[2 * i + 1] = 0;
+    }
+    const char *disc = model_of(turned_part(profile, 30, false, 40), "disc");
+    trial *run = load_scene(two_bodies(format_text("%s contactFriction='0'", disc),
+                                       "position='-5 0.15 0.3' velocity='10 0 0'",
+                                       model_of(gear_part(), "gear")));
+    for (int step = 0; step < 100; step++) {
+        step_scene(run, 1);
+        assert_near(state_in(run, "/b")->x[1], 0.15, 1e-3);
+    }
+    assert_vec3_near(gz_load3(state_in(run, "/b")->v), gz_v3(10, 0, 0), 1e-3);
+    close_trial(run);
+}
+
+static void a_heap_of_parts_has_the_same_bits_everywhere(void **state) {
+    (void)state;
+    const char *models[] = {model_of(gear_part(), "gear"), model_of(ring_part(0.2, 32, 10), "ring"),
+                            model_of(ring_part(0.3, 36, 8), "tyre"), model_of(bowl_part(12), "bowl"),
+                            "CylinderCollisionModel radius='0.3' halfLength='0.1'"};
+    static const double heights[] = {0.16, 0.53, 1.06, 2.1, 1.4};
+    const char *nodes = FLOOR;
+    for (size_t i = 0; i < 2 * GZ_COUNT(models); i++) {
+        const size_t k = i % GZ_COUNT(models);
+        const char *place = format_text("position='%g %g 0' rotation='0 %zu 0.2'",
+                                        i == k ? 0 : 2.7, heights[k], 17 * i);
+        nodes = format_text("%s%s", nodes, body(format_text("b%zu", i), place, models[k]));
+    }
+    same_bits_everywhere(format_text(SCENE, nodes), 12);
+}
+
+static void why_tells_what_was_made_of_each_mesh(void **state) {
+    (void)state;
+    part *bracket = bracket_part();
+    bracket->corners.items[0] = bracket->corners.items[1];
+    bracket->corners.items[1] = 0;
+    const char *bowl = model_of(bowl_part(8), "bowl");
+    write_scratch("s.scn", two_bodies(model_of(bracket, "bracket"), "", bowl));
+    const char *told = run_graze("why s.scn /a /b").out;
+    assert_contains(told, "mesh of /a: a solid, of 20 triangles, 1 of them turned round, with walls "
+                          "from about 0.1 thick");
+    assert_contains(told, "mesh of /b: a sheet, of 32 triangles; contacts lie on its exact surface, "
+                          "but may miss a step under 0.0015");
+    assert_contains(run_graze("why s.scn /a /b --json").out, "\"rewound\"");
+    write_scratch("s.scn", two_bodies(bowl, "", bowl));
+    assert_contains(run_graze("why s.scn /a /b").out, "two sheets touch when they are 0.015 apart");
+}
+
+static void a_quad_shaped_like_a_dart_has_no_notch_to_stand_on(void **state) {
+    (void)state;
+    const char *dart = "TriangleCollisionModel position='-2 0 0  0 0 2  2 0 0  0 0 3' quads='0 1 2 3'";
+    trial *run = load_scene(two_bodies(dart, "position='0 0.1 0.8'", "SphereCollisionModel radius='0.1'"));
+    step_scene(run, 50);
+    assert_true(state_in(run, "/b")->x[1] < -1);
+    close_trial(run);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_link_hangs_in_a_link),
+        cmocka_unit_test(a_cup_sinks_into_a_cup_by_its_taper),
+        cmocka_unit_test(a_bolt_drops_through_a_close_bore_onto_its_head),
+        cmocka_unit_test(a_gear_slides_over_a_finely_cut_floor),
+        cmocka_unit_test(a_heap_of_parts_has_the_same_bits_everywhere),
+        cmocka_unit_test(why_tells_what_was_made_of_each_mesh),
+        cmocka_unit_test(a_quad_shaped_like_a_dart_has_no_notch_to_stand_on),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
