@@ -13,7 +13,8 @@ def turned(profile: list[Point], segments: int, closed: bool = False, teeth: int
         for k in range(segments):
             in_gap = radius == widest and 2 * teeth * k // segments % 2
             reach, angle = radius * (0.8 if in_gap else 1), 2 * math.pi * k / segments
-            lines.append(f"v {reach * math.cos(angle):.9g} {height:.9g} {reach * math.sin(angle):.9g}")
+            x, z = reach * math.cos(angle), reach * math.sin(angle)
+            lines.append(f"v {x:.9g} {height:.9g} {z:.9g}")
     for row in range(len(profile) - (not closed)):
         low, high = row * segments + 1, (row + 1) % len(profile) * segments + 1
         for k in range(segments):
