@@ -196,7 +196,7 @@ static void a_pin_in_its_bore_is_held_from_every_side(void **state) {
     const gz_concave_mesh *pin =
         mesh_of(turned_part((double[]){0, -1, 0.295, -1, 0.295, 1, 0, 1}, 4, false, 40));
     const gz_mesh_pair pair = meshes_at(mesh_of(gear_part()), pin, gz_v3(0, 0, 0), gz_v3(0, 1, 0));
-    const contacts found = contacts_of(&pair, 0, 0.01);
+    const contacts found = contacts_of(&pair, 0.01, 0.01);
     uint64_t seed = 5;
     for (int round = 0; round < 50; round++) {
         const gz_vec3 side =
@@ -214,7 +214,7 @@ static void two_sheets_touch_a_margin_apart(void **state) {
     (void)state;
     const gz_concave_mesh *bowl = mesh_of(bowl_part(16));
     const gz_mesh_pair pair = meshes_at(bowl, bowl, gz_v3(0, -2.01, 0), gz_v3(180, 0, 0));
-    const gz_mesh_point nearest = contacts_of(&pair, 0, 0).deepest;
+    const gz_mesh_point nearest = contacts_of(&pair, 0, 0.01).deepest;
     assert_near(nearest.distance, 0.01 - GZ_SHEET_MARGIN * 1.5, 1e-9);
     assert_vec3_near(nearest.normal, gz_v3(0, -1, 0), 1e-9);
 }

@@ -9,8 +9,8 @@ static const char *body(const char *name, const char *attributes, const char *mo
 }
 
 static const char *two_bodies(const char *fixed, const char *attributes, const char *moving) {
-    return format_text(SCENE, format_text("<Node name='a'><%s/></Node>%s", fixed,
-                                          body("b", attributes, moving)));
+    return format_text(
+        SCENE, format_text("<Node name='a'><%s/></Node>%s", fixed, body("b", attributes, moving)));
 }
 
 static void assert_settles_at(const char *xml, gz_vec3 position, gz_vec3 within) {
@@ -71,14 +71,15 @@ static void a_gear_slides_over_a_finely_cut_floor(void **state) {
 static void a_heap_of_parts_has_the_same_bits_everywhere(void **state) {
     (void)state;
     const char *models[] = {model_of(gear_part(), "gear"), model_of(ring_part(0.2, 32, 10), "ring"),
-                            model_of(ring_part(0.3, 36, 8), "tyre"), model_of(bowl_part(12), "bowl"),
+                            model_of(ring_part(0.3, 36, 8), "tyre"),
+                            model_of(bowl_part(12), "bowl"),
                             "CylinderCollisionModel radius='0.3' halfLength='0.1'"};
     static const double heights[] = {0.16, 0.53, 1.06, 2.1, 1.4};
     const char *nodes = FLOOR;
     for (size_t i = 0; i < 2 * GZ_COUNT(models); i++) {
         const size_t k = i % GZ_COUNT(models);
-        const char *place = format_text("position='%g %g 0' rotation='0 %zu 0.2'",
-                                        i == k ? 0 : 2.7, heights[k], 17 * i);
+        const char *place = format_text("position='%g %g 0' rotation='0 %zu 0.2'", i == k ? 0 : 2.7,
+                                        heights[k], 17 * i);
         nodes = format_text("%s%s", nodes, body(format_text("b%zu", i), place, models[k]));
     }
     same_bits_everywhere(format_text(SCENE, nodes), 12);
@@ -92,10 +93,12 @@ static void why_tells_what_was_made_of_each_mesh(void **state) {
     const char *bowl = model_of(bowl_part(8), "bowl");
     write_scratch("s.scn", two_bodies(model_of(bracket, "bracket"), "", bowl));
     const char *told = run_graze("why s.scn /a /b").out;
-    assert_contains(told, "mesh of /a: a solid, of 20 triangles, 1 of them turned round, with walls "
-                          "from about 0.1 thick");
-    assert_contains(told, "mesh of /b: a sheet, of 32 triangles; contacts lie on its exact surface, "
-                          "but may miss a step under 0.0015");
+    assert_contains(told,
+                    "mesh of /a: a solid, of 20 triangles, 1 of them turned round, with walls "
+                    "from about 0.1 thick");
+    assert_contains(told,
+                    "mesh of /b: a sheet, of 32 triangles; contacts lie on its exact surface, "
+                    "but may miss a step under 0.0015");
     assert_contains(run_graze("why s.scn /a /b --json").out, "\"rewound\"");
     write_scratch("s.scn", two_bodies(bowl, "", bowl));
     assert_contains(run_graze("why s.scn /a /b").out, "two sheets touch when they are 0.015 apart");
@@ -103,8 +106,10 @@ static void why_tells_what_was_made_of_each_mesh(void **state) {
 
 static void a_quad_shaped_like_a_dart_has_no_notch_to_stand_on(void **state) {
     (void)state;
-    const char *dart = "TriangleCollisionModel position='-2 0 0  0 0 2  2 0 0  0 0 3' quads='0 1 2 3'";
-    trial *run = load_scene(two_bodies(dart, "position='0 0.1 0.8'", "SphereCollisionModel radius='0.1'"));
+    const char *dart =
+        "TriangleCollisionModel position='-2 0 0  0 0 2  2 0 0  0 0 3' quads='0 1 2 3'";
+    trial *run =
+        load_scene(two_bodies(dart, "position='0 0.1 0.8'", "SphereCollisionModel radius='0.1'"));
     step_scene(run, 50);
     assert_true(state_in(run, "/b")->x[1] < -1);
     close_trial(run);

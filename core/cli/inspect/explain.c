@@ -130,18 +130,18 @@ static graze_status follow(const gz_engine *engine, const gz_model *a, const gz_
     return GRAZE_OK;
 }
 
-static graze_status print_outcome(const gz_engine *engine, gz_json *json, const gz_model *a, const gz_model *b,
-                                  const pair_outcome *outcome) {
+static graze_status print_outcome(const gz_engine *engine, gz_json *json, const gz_model *a,
+                                  const gz_model *b, const pair_outcome *outcome) {
     GZ_NEED(!a || (gz_node_path(a->source->node) && gz_node_path(b->source->node)));
     if (json) {
-        gz_json_put(json, NULL,
-                    json_pack("{so ss so so so sI so}", "models",
-                              a ? json_pack("[II]", (json_int_t)a->index, (json_int_t)b->index)
-                                : json_null(),
-                              "stage", outcome->stage, "cause", gz_json_text(outcome->cause),
-                              "remedy", gz_json_text(outcome->remedy), "distance",
-                              gz_json_real(outcome->distance), "contacts",
-                              (json_int_t)outcome->contacts, "meshes", gz_meshes_json(engine, a, b)));
+        gz_json_put(
+            json, NULL,
+            json_pack(
+                "{so ss so so so sI so}", "models",
+                a ? json_pack("[II]", (json_int_t)a->index, (json_int_t)b->index) : json_null(),
+                "stage", outcome->stage, "cause", gz_json_text(outcome->cause), "remedy",
+                gz_json_text(outcome->remedy), "distance", gz_json_real(outcome->distance),
+                "contacts", (json_int_t)outcome->contacts, "meshes", gz_meshes_json(engine, a, b)));
         return GRAZE_OK;
     }
     if (a) {

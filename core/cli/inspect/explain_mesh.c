@@ -18,8 +18,8 @@ static const char *form_of(const gz_concave_mesh *mesh) {
 }
 
 static json_t *mesh_json(const gz_model *model, const gz_concave_mesh *mesh) {
-    return json_pack("{sI ss sI sI so so}", "model", (json_int_t)model->index, "form", form_of(mesh),
-                     "triangles", (json_int_t)mesh->shells.count, "rewound",
+    return json_pack("{sI ss sI sI so so}", "model", (json_int_t)model->index, "form",
+                     form_of(mesh), "triangles", (json_int_t)mesh->shells.count, "rewound",
                      (json_int_t)mesh->shells.rewound, "thickness", gz_json_real(mesh->thickness),
                      "tolerance", gz_json_real(GZ_MESH_TOLERANCE * mesh->radius));
 }

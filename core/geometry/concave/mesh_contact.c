@@ -9,7 +9,7 @@
 
 /* Shares of the smaller body's radius: how far contacts are sought round a body at rest, how deep
  * they are sought at first, and what is too small to matter. */
-static const double resting_gap = 0.02, first_depth = 0.01, slack = GZ_MESH_TOLERANCE;
+static const double resting_gap = 0.005, first_depth = 0.01, slack = GZ_MESH_TOLERANCE;
 /* Each search goes this many times further than the last. */
 static const double widening = 4;
 /* The cosine between two normals that work against each other. */

@@ -14,7 +14,8 @@ GZ_INLINE gz_lanes height_over(const float plane[4][GZ_TREE_WIDTH], gz_lanes3 po
     return gz_dot3(gz_load_rows(plane), point) - gz_load_aligned(plane[3]);
 }
 
-/* A probe's ends in the frame of a side: beyond it, above its face, and along it from its middle. */
+/* A probe's ends in the frame of a side: beyond it, above its face, and along it from its middle.
+ */
 typedef struct section {
     gz_lanes out[2], up[2], along[2];
     gz_lanes half, cosine, sine;
@@ -47,7 +48,8 @@ GZ_INLINE uint32_t crosses_side(const limits *most, const section *seen, const g
     /* Of that share. It grows without bound as the two come to lie along each other. */
     const gz_lanes doubt = 4 * most->rounding * ((most->reach + length) * rate);
     const gz_lanes at_out = seen->out[0] + share * out, at_up = seen->up[0] + share * up;
-    const gz_lanes distance = gz_lanes_sqrt(at_out * at_out + at_up * at_up), error = doubt * length;
+    const gz_lanes distance = gz_lanes_sqrt(at_out * at_out + at_up * at_up),
+                   error = doubt * length;
     const gz_lanes room = most->notch + error;
     return ~(gz_bits_above(gz_lanes_abs(share - 0.5F), 0.5F + room * inverse) |
              gz_bits_above(gz_lanes_abs(seen->along[0] + share * along), seen->half + room) |
@@ -57,16 +59,18 @@ GZ_INLINE uint32_t crosses_side(const limits *most, const section *seen, const g
 }
 
 /* The lanes where an end of the probe may be nearest to the side, or to one of the `corners`. */
-GZ_INLINE uint32_t faces_side(const limits *most, const section *seen, const gz_probe *probe, int end,
-                              uint32_t corners) {
+GZ_INLINE uint32_t faces_side(const limits *most, const section *seen, const gz_probe *probe,
+                              int end, uint32_t corners) {
     const float length = 1 / probe->face->inverse_lengths[probe->side];
     const gz_lanes out = seen->out[end], up = seen->up[end];
     const gz_lanes past = gz_lanes_max(gz_lanes_abs(seen->along[end]) - seen->half, gz_splat(0));
     const gz_lanes distance = gz_lanes_sqrt(out * out + up * up + past * past);
     const gz_lanes nearing = out * (out - seen->out[!end]) + up * (up - seen->up[!end]) -
                              past * gz_lanes_abs(seen->along[1] - seen->along[0]);
-    const gz_lanes level = GZ_NEARLY_LEVEL * distance * length + 4 * most->rounding * (distance + length);
-    return ~(gz_bits_above(distance, most->reach) | (~corners & gz_bits_above(past, most->rounding)) |
+    const gz_lanes level =
+        GZ_NEARLY_LEVEL * distance * length + 4 * most->rounding * (distance + length);
+    return ~(gz_bits_above(distance, most->reach) |
+             (~corners & gz_bits_above(past, most->rounding)) |
              out_of_wedge(seen, out, up, 2 * most->rounding) | gz_bits_above(nearing, level));
 }
 
@@ -120,7 +124,10 @@ GZ_INLINE uint32_t sift(const gz_probing *self, const limits *most, const gz_pro
     for (int j = 0; j < 3; j++) {
         const uint32_t tips[2] = {tips_near[0] & gz_bits_above(beyond[j][0], -most->rounding),
                                   tips_near[1] & gz_bits_above(beyond[j][1], -most->rounding)};
-        const uint32_t edge = self->base == GZ_HOST ? gz_bits_above(gz_lanes_max(beyond[j][0], beyond[j][1]), -most->inset) : 0;
+        const uint32_t edge =
+            self->base == GZ_HOST
+                ? gz_bits_above(gz_lanes_max(beyond[j][0], beyond[j][1]), -most->inset)
+                : 0;
         const uint32_t near = lanes & pack->sides[facing][j] & (tips[0] | tips[1] | edge);
         tries[2 + j] = 0;
         if (near) {
@@ -128,7 +135,8 @@ GZ_INLINE uint32_t sift(const gz_probing *self, const limits *most, const gz_pro
             tries[2 + j] = near & edge ? edge & crosses_side(most, &seen, probe) : 0;
             for (int end = 0; end < 2; end++) {
                 const uint32_t corners = self->base == GZ_HOST ? pack->tipped[j] : 0;
-                tries[2 + j] |= near & tips[end] ? tips[end] & faces_side(most, &seen, probe, end, corners) : 0;
+                tries[2 + j] |=
+                    near & tips[end] ? tips[end] & faces_side(most, &seen, probe, end, corners) : 0;
             }
             any |= tries[2 + j] &= near;
         }
@@ -176,9 +184,11 @@ bool GZ_KERNEL(gz_probe_faces)(void *probing, const gz_element_pair *pairs, size
     const gz_concave_mesh *mesh = meeting->meshes[!self->base];
     const gz_lanes rounding = gz_splat(self->rounding);
     const double gap = meeting->gap + meeting->margin;
-    const limits most = {(float)meeting->depth + rounding, (float)self->reach + rounding, rounding,
+    const limits most = {(float)meeting->depth + rounding,
+                         (float)self->reach + rounding,
+                         rounding,
                          (float)meeting->slack + GZ_WIDEST_WEDGE * rounding,
-(float)(meeting->slack + 2 * meeting->depth) + rounding,
+                         (float)(meeting->slack + 2 * meeting->depth) + rounding,
                          (float)gz_max(meeting->depth, GZ_MOST_LEAN * gap) + rounding};
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && pairs[end].a == pairs[first].a) {

@@ -105,7 +105,8 @@ static graze_status drop_lowest_level(gz_arena *arena, gz_concave_mesh *mesh, ui
 
 graze_status gz_pack_faces(gz_arena *arena, gz_concave_mesh *mesh) {
     const uint32_t count = mesh->shells.count, ridges = mesh->ridge_tree.levels[0].lanes;
-    const uint32_t lanes = GZ_TREE_WIDTH + (ridges > gz_packs_for(count) ? ridges : gz_packs_for(count));
+    const uint32_t lanes =
+        GZ_TREE_WIDTH + (ridges > gz_packs_for(count) ? ridges : gz_packs_for(count));
     gz_face_pack *packs = GZ_NEW(arena, gz_face_pack, gz_packs_for(count));
     uint32_t *numbers = GZ_NEW(arena, uint32_t, lanes);
     GZ_NEED((mesh->face_packs = packs) && numbers);

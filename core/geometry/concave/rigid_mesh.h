@@ -56,7 +56,7 @@ typedef struct gz_concave_mesh {
     const gz_peak *peaks;  /* For each vertex. */
     gz_buckets neighbours; /* Of each vertex. */
     gz_tree tree;          /* A view of the boxes of the tree that it was given. */
-    gz_tree pack_tree; /* The same without its lowest level: its elements are its packs. */
+    gz_tree pack_tree;     /* The same without its lowest level: its elements are its packs. */
     const gz_face_pack *face_packs;
     gz_tree ridge_tree;     /* Of the edges that stand outwards, by lane. It may have no depth. */
     const uint32_t *ridges; /* The side in each of its lanes. */

@@ -91,11 +91,12 @@ static const graze_attribute attributes[] = {
                     .unit = "m", .flags = GRAZE_NOT_NEGATIVE),
 };
 
-GZ_COMPONENT(convex_intersection, convex_method, "ConvexIntersection", "BulletIntersection",
-             "Exact signed distances and contact manifolds between all shapes and meshes. A rigid mesh "
-             "is tested on its true surface, concave or not: only a step under 0.1% of the smaller "
-             "body's radius may go unfelt, and two open meshes touch 1% of it apart.",
-             attributes, .role = GZ_ROLE_INTERSECTION, .flags = GZ_OWN_TAG, .build = build,
-             .release = release, .derive = derive, .changeable = "alarmDistance contactDistance");
+GZ_COMPONENT(
+    convex_intersection, convex_method, "ConvexIntersection", "BulletIntersection",
+    "Exact signed distances and contact manifolds between all shapes and meshes. A rigid mesh "
+    "is tested on its true surface, concave or not: only a step under 0.1% of the smaller "
+    "body's radius may go unfelt, and two open meshes touch 1% of it apart.",
+    attributes, .role = GZ_ROLE_INTERSECTION, .flags = GZ_OWN_TAG, .build = build,
+    .release = release, .derive = derive, .changeable = "alarmDistance contactDistance");
 
 GRAZE_PLUGIN(&convex_intersection);

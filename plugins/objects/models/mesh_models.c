@@ -192,7 +192,7 @@ static const graze_attribute triangle_attributes[] = {
     MESH_ROWS,
     MARGIN_ROW,
     FILE_ROWS("A rigid mesh, of any shape, closed or open. Contacts follow its true surface, to "
-"0.1% of its radius; `graze why` shows what was made of it."),
+              "0.1% of its radius; `graze why` shows what was made of it."),
     GRAZE_ATTRIBUTE(triangle_tag, written.points, "position", GRAZE_REALS, NULL,
                     "The points of a rigid mesh, in place of a file.", .width = 3, .unit = "m"),
     GRAZE_ATTRIBUTE(triangle_tag, written.triangles, "triangles", GRAZE_INDICES, NULL,
