@@ -17,10 +17,10 @@ typedef struct pin {
 static const pin pins[] = {
     {"ball-pit.scn", "e75d1ac97684094c"},        {"balls-on-mattress.scn", "3f9e05f400e05473"},
     {"bullet-and-wall.scn", "6111b6839d0d55c6"}, {"cloth-on-sphere.scn", "2e0d7b7bdccaa9d3"},
-    {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "9a5e39792ad5414d"},
-    {"hopper.scn", "203724becbc0de92"},          {"jellies.scn", "f26b2a9ce80ae846"},
+    {"diving-board.scn", "357961f76024ed12"},    {"dominoes.scn", "21ac07930dd0041e"},
+    {"hopper.scn", "8f63136c36c4aeb8"},          {"jellies.scn", "f26b2a9ce80ae846"},
     {"jelly-on-slope.scn", "76a47eee8255500f"},  {"many-spheres.scn", "c9e715909a8cd4ab"},
-    {"newtons-cradle.scn", "c2aa9b384e9ea112"},  {"pyramid.scn", "f4ef64ba78fee993"},
+    {"newtons-cradle.scn", "c2aa9b384e9ea112"},  {"pyramid.scn", "856f6dc72a178c3b"},
 };
 
 static const pin method_pins[] = {

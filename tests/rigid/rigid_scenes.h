@@ -7,6 +7,7 @@
 #define SCENE_WITH(root, parts) "<Node " root "><CollisionPipeline/>" parts "</Node>"
 #define SCENE(parts) SCENE_WITH("dt='0.01'", parts)
 #define IN_SPACE(parts) SCENE_WITH("dt='0.01' gravity='0 0 0'", parts)
+#define AT_60_HZ(parts) SCENE_WITH("dt='0.0166667'", parts)
 #define AWAKE "<RigidSolver sleep='false'/>"
 #define FIXED(name, shapes) "<Node name='" name "'>" shapes "</Node>"
 #define BODY(name, attributes, shapes) FIXED(name, "<RigidBody " attributes "/>" shapes)
@@ -47,6 +48,31 @@ static inline gz_vec3 force_on(trial *scene, const char *node) {
                          (gz_model_at(scene->world, touch.a)->state == state);
         for (uint32_t i = 0; i < touch.count; i++) {
             sum = gz_add_scaled(sum, found->forces.items[touch.first + i], sign);
+        }
+    }
+    return sum;
+}
+
+static inline trial *after(uint64_t steps, const char *xml) {
+    trial *scene = load_scene(xml);
+    step_scene(scene, steps);
+    return scene;
+}
+
+static inline gz_vec3 angular_momentum(const gz_state *state) {
+    const gz_quat axes = gz_body_pose(state).rotation;
+    return gz_rotate(axes,
+                     gz_mul_each(state->body->moments, gz_unrotate(axes, gz_load3(state->v + 3))));
+}
+
+/* Kinetic and potential, of every dynamic body. */
+static inline double energy_of(const trial *scene) {
+    double sum = 0;
+    for (uint32_t i = 0; i < scene->world->states.count; i++) {
+        const gz_state *state = gz_state_at(scene->world, i);
+        if (state->body->motion == GZ_DYNAMIC) {
+            sum += gz_body_kinetic_energy(state) -
+                   state->body->mass * gz_dot(scene->world->gravity, gz_state_center(state, 0));
         }
     }
     return sum;

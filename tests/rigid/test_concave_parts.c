@@ -45,7 +45,7 @@ static void a_bolt_drops_through_a_close_bore_onto_its_head(void **state) {
     (void)state;
     const double profile[] = {0, -1, 0.29, -1, 0.29, 0, 0.5, 0, 0.5, 0.2, 0, 0.2};
     const char *bolt = model_of(turned_part(profile, 6, false, 20), "bolt");
-    assert_settles_at(two_bodies(model_of(gear_part(), "gear"), "position='0.004 0.9 0'", bolt),
+    assert_settles_at(two_bodies(model_of(gear_part(), "gear"), "position='0.004 1.3 0'", bolt),
                       gz_v3(0, 0.15, 0), gz_v3(0.012, 0.002, 0.012));
 }
 

@@ -1,18 +1,6 @@
 /* Flight, friction and bounces, against the laws of mechanics. */
 #include "rigid_scenes.h"
 
-static trial *after(uint64_t steps, const char *xml) {
-    trial *scene = load_scene(xml);
-    step_scene(scene, steps);
-    return scene;
-}
-
-static gz_vec3 angular_momentum(const gz_state *state) {
-    const gz_quat axes = gz_body_pose(state).rotation;
-    return gz_rotate(axes,
-                     gz_mul_each(state->body->moments, gz_unrotate(axes, gz_load3(state->v + 3))));
-}
-
 static void a_thrown_body_follows_the_parabola(void **state) {
     (void)state;
     trial *scene = after(100, SCENE(BODY("b", "velocity='3 5 0'", CUBE)));

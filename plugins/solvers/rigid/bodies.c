@@ -45,7 +45,8 @@ static void load_body(solver *self, uint32_t index) {
     }
 }
 
-static void load_range(solver *self, const void *context, size_t first, size_t end) {
+__attribute__((flatten)) static void load_range(solver *self, const void *context, size_t first,
+                                                size_t end) {
     const uint32_t *listed = context;
     for (size_t i = first; i < end; i++) {
         load_body(self, listed[i]);

@@ -16,6 +16,8 @@ static const double two_bodies = 2;
 static const double worth_a_sweep = 0.2;
 /* Of that way: a smaller gap is closed. */
 static const double closed = 0.05;
+/* The squared cosine between a normal and an approach that cannot miss. */
+static const double head_on = 0.99;
 /* Turns in an interval, in radians. A thin body turns by no more than its thickness over its
  * length, times up to `most_dip`, as an end could dip that far before it has a contact. */
 static const double usual_turn = 0.1, least_turn = 0.03, most_turn = 0.6, most_dip = 3;
@@ -120,7 +122,11 @@ static double foresee_blow(const meeting *m, const gz_contact *contact, double g
     if (time < INFINITY) {
         const double blow = closing + pull * time;
         const double speed = gap > closed * m->way ? m->speed + gz_length(m->pull) * time : blow;
-        const double brief = m->way / gz_max(speed, 0);
+        /* A pin that enters its bore passes the rim aslant, and closer than the way of a blow. */
+        const bool may_pass = !(m->a->convex && m->b->convex) && m->pace->bodies <= SMALL_ISLAND &&
+                              gap > closed * m->way &&
+                              closing * closing < head_on * gz_length_squared(relative);
+        const double brief = (may_pass ? gz_min(m->way, gap) : m->way) / gz_max(speed, 0);
         demand->span = (float)gz_min(demand->span, gz_max(time - brief / 2, brief));
         /* What its weight gives a body in a substep is the stir of a pile at rest. */
         const double stir = gz_length(self->world->gravity) * dt / self->substeps;
@@ -219,7 +225,8 @@ static link_demand judge_link(solver *self, touch_link *link, uint32_t pace) {
     const double turning =
         gz_min(turning_time(&m, link->a, lenient), turning_time(&m, link->b, lenient));
     link_demand demand = {pace, INFINITY, INFINITY, 0, link->flags & LINK_DEEP};
-    double load = load_of(link, m.pace);
+    /* Its manifolds share the load, which makes up for a part of their softness. */
+    double load = load_of(link, m.pace) / (small ? sqrtf(stiffness_of(self, link)) : 1);
     const double room =
         (pressed ? m.way : gz_min(m.way, worth_a_sweep * m.thickness)) - m.speed * left;
     if (small || turning < left || room < 0 ||

@@ -20,8 +20,10 @@ static inline double steady_allowance(const solver *self, const touch_link *link
 }
 
 /* Each contact's force in the last substep, and its impulse over them all. */
-static inline uint32_t read_lane(const solver *self, manifold_ref which, uint32_t *contacts,
-                                 gz_vec3 *last, gz_vec3 *totals) {
+__attribute__((always_inline)) static inline uint32_t read_lane(const solver *self,
+                                                                manifold_ref which,
+                                                                uint32_t *contacts, gz_vec3 *last,
+                                                                gz_vec3 *totals) {
     const touch_link *link = &self->now->links.items[which.link];
     const lane_place at = place_of(self, which);
     const gz_vec3 normal = lane_of(at.data->normal, at.lane);

@@ -6,8 +6,6 @@
 static const double deepest_push = 0.25, deepest_push_if_thin = 0.05;
 /* Turning makes overlap, so from this many radians in a substep the spring recovers in full. */
 static const float brisk_turn = 0.025F;
-/* Meshes and compounds meet in several manifolds, which at full stiffness shake a stack. */
-static const float shared_stiffness = 0.5F;
 
 /* A point with no mass does nothing. */
 static void clear_points(lane_place at, uint32_t first) {
@@ -51,6 +49,7 @@ static inline void fill_lane(const solver *self, manifold_ref which, float slowe
     const collider *b = &self->colliders.items[link->touch.b];
     const lane_place at = place_of(self, which);
     const uint32_t body = dynamic_end(self, link);
+    const island_pace *pace = pace_of(self, body);
     const float h = self->notes[body].substep, rate = 1 / h;
     const float spin = self->outlooks[link->a].spin + self->outlooks[link->b].spin;
     const float recovery = h * (slowest + spin / brisk_turn);
@@ -58,12 +57,10 @@ static inline void fill_lane(const solver *self, manifold_ref which, float slowe
     at.data->b[at.lane] = b->body;
     at.data->friction.lane[at.lane] = a->friction_root * b->friction_root;
     const bool grounded = !is_dynamic(self, link->a) || !is_dynamic(self, link->b);
-    const bool shared =
-        !a->convex || !b->convex || self->notes[link->a].compound || self->notes[link->b].compound;
     at.data->push_rate.lane[at.lane] =
-        (grounded ? on_ground : between_bodies).push_rate * (shared ? shared_stiffness : 1);
-    at.data->recovery.lane[at.lane] =
-        (recovery < 1 ? recovery : 1) * (pace_of(self, body)->jammed ? -1.0F : 1);
+        (grounded ? on_ground : between_bodies).push_rate *
+        (pace->bodies <= SMALL_ISLAND ? stiffness_of(self, link) : 1);
+    at.data->recovery.lane[at.lane] = (recovery < 1 ? recovery : 1) * (pace->jammed ? -1.0F : 1);
     at.data->fastest_push.lane[at.lane] =
         between_bodies.push_rate * slowest *
         (float)gz_max(deepest_push * thickness_of(self, link),
@@ -103,9 +100,17 @@ static inline void fill_lane(const solver *self, manifold_ref which, float slowe
 
 static void fill_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
+    const interval *now = self->now;
     const float slowest = (float)(self->substeps / self->world->dt);
     for (size_t i = first; i < end; i++) {
-        fill_lane(self, self->now->manifolds.items[i], slowest);
+        if (i + FETCH_AHEAD < end) {
+            const gz_touch touch =
+                now->links.items[now->manifolds.items[i + FETCH_AHEAD].link].touch;
+            __builtin_prefetch(&now->contacts[touch.first]);
+            __builtin_prefetch(&now->contacts[touch.first].distance);
+            __builtin_prefetch(&now->contacts[touch.first + touch.count - 1].distance);
+        }
+        fill_lane(self, now->manifolds.items[i], slowest);
     }
 }
 

@@ -80,7 +80,8 @@ static void predict_body(solver *self, uint32_t body, const gz_state *state) {
     }
 }
 
-static void predict_range(solver *self, const void *context, size_t first, size_t end) {
+__attribute__((flatten)) static void predict_range(solver *self, const void *context, size_t first,
+                                                   size_t end) {
     (void)context;
     bool any_active = false;
     for (uint32_t body = (uint32_t)first; body < end; body++) {

@@ -181,9 +181,8 @@ static uint16_t depth_flags(const solver *self, const touch_link *link, double l
         return 0;
     }
     const double substep = self->world->dt / self->substeps;
-    return (overlap > deep * thickness + explained * link->force * link->ease * substep * substep
-                ? LINK_DEEP
-                : 0) |
+    const double give = link->force * link->ease * substep * substep / stiffness_of(self, link);
+    return (overlap > deep * thickness + explained * give ? LINK_DEEP : 0) |
            (overlap > sunk * thickness ? LINK_SUNK : 0);
 }
 
@@ -245,6 +244,11 @@ static inline void form_link(solver *self, touch_link *link) {
 static void form_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     for (size_t i = first; i < end; i++) {
+        if (i + FETCH_AHEAD < end) {
+            const gz_touch touch = self->now->links.items[i + FETCH_AHEAD].touch;
+            __builtin_prefetch(&self->now->contacts[touch.first].normal);
+            __builtin_prefetch(&self->now->contacts[touch.first + touch.count - 1].id);
+        }
         form_link(self, &self->now->links.items[i]);
     }
 }

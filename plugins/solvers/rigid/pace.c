@@ -13,6 +13,8 @@ static const double unevenness = 10, crushed = 0.4;
 static const double well_within = 0.5;
 /* Deep overlaps to a body, from which a large island counts as jammed. */
 static const double jam = 0.1;
+/* A blow at this many times an interval's length may fall within it, by rounding. */
+static const double late = 1.01;
 /* An interval leaves at least this part of the step's rest, or none: a sliver would be wasted. */
 static const double least_rest = 0.2;
 /* No interval is shorter than this part of the step, so that each makes progress. */
@@ -125,11 +127,11 @@ static void choose_span(solver *self, island_pace *pace) {
     double span = gz_min(gz_min(pace->wish, pace->planned), firm * (1 << FINEST_LEVEL));
     const bool iterates = pace->bodies <= SMALL_ISLAND;
     pace->jammed = pace->deep > (iterates ? 0 : jam * pace->bodies);
-    if (iterates && pace->arrival <= span) {
+    if (iterates && pace->arrival <= late * span) {
         span = gz_min(span, firm);
     }
     pace->span = gz_min(gz_max(without_sliver(span, pace->left), least), pace->left);
-    pace->struck = pace->arrival <= pace->span;
+    pace->struck = pace->arrival <= late * pace->span;
     if (pace->span > 2 * pace->wish) {
         tell_shortfall(self, TOO_FAST, body_to_name(self, &self->now->links.items[pace->hasty]));
     }

@@ -52,6 +52,7 @@ typedef struct body_notes {
 /* How far a body that is nearly still has come in this half of the time to sleep. */
 typedef struct body_drift {
     float moved[3], turned[3];
+    float path;   /* The sum of its steps, whatever their directions. */
     float before; /* The whole of it in the last half. */
 } body_drift;
 

@@ -8,6 +8,8 @@
 static const double tremble = 25;
 /* A drift grows if it is this many times the last, plus this part of the most that is allowed. */
 static const double growth = 1.1, noise = 0.04;
+/* But not if it is less than this part of the path: that is trembling. */
+static const double straight = 0.7;
 
 void track_rest(solver *self, uint32_t body, gz_pose before) {
     const gz_state *state = state_of(self, body);
@@ -35,11 +37,14 @@ void track_rest(solver *self, uint32_t body, gz_pose before) {
         gz_add_scaled(from_floats(drift->turned), gz_v3(turn.x, turn.y, turn.z), 2);
     const double half = gz_max(self->sleep_time / 2, dt), allowed = slow * half;
     const double way = gz_length(moved) + gz_length(turned) * notes->radius;
+    drift->path +=
+        (float)(gz_length(step) + 2 * gz_length(gz_v3(turn.x, turn.y, turn.z)) * notes->radius);
     double time = notes->rest_time + dt;
     if (!(way <= allowed && speed <= tremble * slow)) {
         time = 0;
     } else if (floor(time / half) > floor(notes->rest_time / half)) {
-        const bool grows = way > growth * drift->before + noise * allowed;
+        const bool grows =
+            way > straight * drift->path && way > growth * drift->before + noise * allowed;
         /* A little more, so that rounding cannot put it back into the last half. */
         time = (grows || time < 2 * half ? 1.0001 : 2.0001) * half;
         *drift = (body_drift){.before = (float)way};

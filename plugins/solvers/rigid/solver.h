@@ -15,6 +15,7 @@
 enum {
     BODY_GRAIN = 512, /* Items to a task: enough work to be worth another thread. */
     LINK_GRAIN = 512,
+    FETCH_AHEAD = 6, /* Links whose contacts are fetched into the cache. */
 };
 
 typedef GZ_ARRAY(uint32_t) index_list;
@@ -253,6 +254,16 @@ static inline double thickness_of(const solver *self, const touch_link *link) {
 
 static inline double radius_of(const solver *self, const touch_link *link) {
     return gz_min(self->notes[link->a].radius, self->notes[link->b].radius);
+}
+
+/* Meshes and compounds meet in several manifolds, which at full stiffness shake a stack. So in a
+ * small island each has this part of it. */
+static inline float stiffness_of(const solver *self, const touch_link *link) {
+    const float of_compound = 0.3F, of_mesh = 0.5F;
+    const float a = self->colliders.items[link->touch.a].convex ? 1 : of_mesh;
+    const float b = self->colliders.items[link->touch.b].convex ? 1 : of_mesh;
+    return (self->notes[link->a].compound ? of_compound : a) *
+           (self->notes[link->b].compound ? of_compound : b);
 }
 
 /* The factors are large odd numbers, which spread the elements over all the bits. */

@@ -53,7 +53,8 @@ void recall_link(solver *self, const touch_link *link, gz_touch was) {
     }
 }
 
-static void recall_range(solver *self, const void *context, size_t first, size_t end) {
+__attribute__((flatten)) static void recall_range(solver *self, const void *context, size_t first,
+                                                  size_t end) {
     (void)context;
     for (const touch_link *link = self->now->links.items + first; first < end; first++, link++) {
         const bool known = link->cached != GZ_NONE;
