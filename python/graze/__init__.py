@@ -12,11 +12,12 @@ from . import geometry
 from ._handle import Context, Path
 from ._library import NO_MODEL, encode, lib
 from .broad import BroadPhase
-from .errors import Diverged, Error, Message, OutOfMemory, SceneWarning
+from .data import Data
+from .errors import Diverged, Error, Message, OutOfMemory, SceneWarning, Unsupported
 from .queries import (Distances, Hits, Overlaps, Shape, box, capsule, cylinder, ellipsoid, hull,
                       sphere)
 from .running import SceneSimulation
-from .scene import Controller, Data, Node, Object, Unsupported
+from .scene import Controller, Node, Object
 from .script import run_script
 from .simulation import Simulation
 from .states import Bodies, State

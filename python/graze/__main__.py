@@ -82,6 +82,19 @@ def _show_warning(message: Warning | str, category: type[Warning], filename: str
     print(Message(cause, filename, lineno, severity="warning"), file=sys.stderr)
 
 
+def _show_failure(error: Exception, script: str) -> None:
+    """An exception of the script's own, with only its own frames."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__)
+              if os.path.dirname(frame.filename) != os.path.dirname(__file__)]
+    if len(frames) > 1:
+        print("".join(traceback.format_list(frames)), end="", file=sys.stderr)
+    file, line = (frames[-1].filename, frames[-1].lineno) if frames else (script, 0)
+    if isinstance(error, SyntaxError):
+        file, line = error.filename or file, error.lineno
+    hint = "an XML scene runs with `graze run`" if script.endswith((".scn", ".xml")) else None
+    print(Message(f"{type(error).__name__}: {error}", file, line or 0, hint), file=sys.stderr)
+
+
 def main() -> int:
     options = _parse()
     warnings.showwarning = _show_warning
@@ -92,8 +105,8 @@ def main() -> int:
     except Error as error:
         print(error, file=sys.stderr)
         return 1 if isinstance(error, Diverged) else 2
-    except Exception:  # The script's own.
-        traceback.print_exc()
+    except Exception as error:
+        _show_failure(error, options.scene)
         return 2
     text = "{steps} steps, {time:g} s, hash {hash}".format(**summary)
     print(json.dumps(summary) if options.json else text)

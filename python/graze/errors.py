@@ -1,8 +1,10 @@
 """The library's messages, as exceptions and warnings."""
 
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
+from types import FrameType
 from typing import Any, NamedTuple
 
 from ._library import MessageCallback, decode
@@ -91,3 +93,25 @@ def check(status: int, relocate: Callable[[Message], Message] | None = None) -> 
         if status:
             kind = {_OUT_OF_MEMORY: OutOfMemory, _DIVERGED: Diverged}.get(status, Error)
             raise kind(*errors or [Message(f"a call failed with status {status}")])
+
+
+def caller() -> Place:
+    """The innermost line of the user's own code."""
+    frame: FrameType | None = sys._getframe()
+    ours = __package__, "contextlib"
+    while frame and frame.f_globals.get("__name__", "").split(".")[0] in ours:
+        frame = frame.f_back
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else (None, 0)
+
+
+def lack(cause: str, hint: str | None = None) -> Error:
+    return Error(Message(cause, *caller(), hint))
+
+
+class Unsupported(Error, AttributeError):
+    """The scene uses a name that Graze lacks."""
+
+
+def unknown(cause: str, hint: str | None = None) -> Unsupported:
+    """For `__getattr__` alone: in a property, Python would take it for the property's absence."""
+    return Unsupported(Message(cause, *caller(), hint))

@@ -7,8 +7,8 @@ import numpy as np
 
 from ._handle import Context, as_text, unsigned
 from ._library import Floats, encode
-from .errors import Error, Message, Place, warn
-from .scene import Controller, Element, Line, Node, caller, lack
+from .errors import Error, Message, Place, caller, lack, warn
+from .scene import Controller, Element, Line, Node
 from .simulation import Simulation
 from .states import State
 

@@ -1,19 +1,14 @@
 """Scenes built in Python, in the words of SOFA's bindings. They are loaded as XML."""
 
-import contextlib
 import os
 import re
-import sys
 from collections.abc import Iterator
-from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 from xml.sax.saxutils import quoteattr
 
-import numpy as np
-
 from ._handle import as_text
-from ._library import Floats
-from .errors import Error, Message, Place
+from .data import Data, parsed
+from .errors import Error, Message, Place, caller, lack, unknown
 
 if TYPE_CHECKING:
     from .running import SceneSimulation
@@ -23,28 +18,6 @@ AnyController = TypeVar("AnyController", bound="Controller")
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 _NODE_DEFAULTS = {"gravity": "0 -9.81 0", "dt": 0.01, "activated": True}
-
-
-def caller() -> Place:
-    """The innermost line of the user's own code."""
-    frame: FrameType | None = sys._getframe()
-    ours = __package__, "contextlib"
-    while frame and frame.f_globals.get("__name__", "").split(".")[0] in ours:
-        frame = frame.f_back
-    return (frame.f_code.co_filename, frame.f_lineno) if frame else (None, 0)
-
-
-def lack(cause: str, hint: str | None = None) -> Error:
-    return Error(Message(cause, *caller(), hint))
-
-
-class Unsupported(Error, AttributeError):
-    """The scene uses a name that Graze lacks."""
-
-
-def unknown(cause: str, hint: str | None = None) -> Unsupported:
-    """For `__getattr__` alone: in a property, Python would take it for the property's absence."""
-    return Unsupported(Message(cause, *caller(), hint))
 
 
 class Controller:
@@ -63,76 +36,6 @@ class Controller:
 
     def getName(self) -> str:
         return str(getattr(self, "name", type(self).__name__))
-
-
-class Data:
-    """One attribute. Its `value` may be read and set, before the scene is loaded and after."""
-
-    __slots__ = "_owner", "_name"
-
-    def __init__(self, owner: "Element", name: str) -> None:
-        self._owner, self._name = owner, name
-
-    @property
-    def value(self) -> Any:
-        return self._owner._read(self._name)
-
-    @value.setter
-    def value(self, value: object) -> None:
-        self._owner._write(self._name, value)
-
-    @property
-    def linkpath(self) -> str:
-        return f"{self._owner.linkpath}.{self._name}"
-
-    def getLinkPath(self) -> str:
-        return self.linkpath
-
-    def array(self) -> Floats:
-        return np.asarray(self.value)
-
-    @contextlib.contextmanager
-    def writeableArray(self) -> Iterator[Floats]:
-        """A copy, which is written back at the end of the block."""
-        copy = np.array(self.value)
-        yield copy
-        self.value = copy
-
-    writeable = writeableArray
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        return np.array(self.value, dtype)
-
-    def __len__(self) -> int:
-        return len(self.value)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.value)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.value[index]
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        with self.writeableArray() as array:
-            array[index] = value
-
-    def __call__(self, *_arguments: object, **_options: object) -> None:
-        raise lack(f"Graze has no method {self._owner._tag}.{self._name}()")
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(name) if name.startswith("_") else unknown(f"Graze has no Data.{name}")
-
-
-def _parsed(value: object) -> Any:
-    """Numbers that were given as a text or a list, as a number or a read-only array."""
-    if isinstance(value, (bool, int, float)):
-        return value
-    try:
-        numbers = np.array(value.split() if isinstance(value, str) else value, np.float64)
-    except (TypeError, ValueError):
-        return value
-    numbers.flags.writeable = False  # Writing to it would change nothing, silently.
-    return numbers.item() if isinstance(value, str) and numbers.size == 1 else numbers
 
 
 class Element:
@@ -168,7 +71,7 @@ class Element:
             raise Error(Message(f'"{name}" cannot be the name of an attribute', *caller()))
         if self._loaded:
             self._simulation()._write(self, name, value)
-        self._values[name], self._texts[name] = _parsed(value) if name != "name" else text, text
+        self._values[name], self._texts[name] = parsed(name, value), text
 
     def _read(self, name: str) -> Any:
         live = self._simulation()._read(self, name) if self._is_running() else None
@@ -179,7 +82,7 @@ class Element:
         if name in self._values and not self._texts[name].startswith("@"):
             return self._values[name]
         if isinstance(self, Node) and name in _NODE_DEFAULTS:
-            return self._parent._read(name) if self._parent else _parsed(_NODE_DEFAULTS[name])
+            return self._parent._read(name) if self._parent else parsed(name, _NODE_DEFAULTS[name])
         raise lack(f'Graze cannot read "{name}" of {self._tag}',
                    "it can read what the script has set, and in a run the time and each "
                    "state's positions and velocities")

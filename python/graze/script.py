@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from ._handle import Path
-from .errors import Error, Message
-from .scene import Controller, Node, unknown
+from .errors import Error, Message, unknown
+from .scene import Controller, Node
 
 _OFFERED: dict[str, dict[str, object]] = {
     "Sofa": {},
@@ -37,7 +37,8 @@ class _StandIn(ModuleType):
 
 def _stand_in(name: str) -> ModuleType:
     module = _StandIn(name)
-    vars(module).update({**_OFFERED[name], "__path__": []})
+    vars(module).update(_OFFERED[name])
+    module.__path__ = []
     return module
 
 

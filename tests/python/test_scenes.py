@@ -65,6 +65,8 @@ class Scenes(PackageTest):
             (26, '"radius"', {"build": "beam.addObject('SphereCollisionModel', radius=-1)"}),
             (26, "Sofa.Core.ForceField", {"build": "Sofa.Core.ForceField"}),
             (26, "Sofa.Simulation.init", {"build": "Sofa.Simulation.init(root)"}),
+            (26, "'Sofa.constants'", {"build": "from Sofa.constants import Key"}),
+            (26, "SyntaxError", {"build": "1 +"}),
             (26, '"getMass"', {"build": "beam.getMass()"}),
             (26, "not {}", {"build": "beam.addObject('UniformMass', totalMass={})"}),
             (11, '"force" of MechanicalObject', {"event": "self.node.dofs.force.value"}),
