@@ -19,7 +19,7 @@ def main() -> None:
 
     def episode(speed: float) -> float:
         sim.restore(start)
-        puck.velocities = [speed, 0, 0, 0, 0, 0]
+        puck.set(velocities=[speed, 0, 0, 0, 0, 0])
         sim.step(200)
         return float(puck.positions[0, 0])
 

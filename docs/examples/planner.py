@@ -32,10 +32,10 @@ def main() -> None:
     print(f"it passes through up to {yaws[passing].max()} degrees")
 
     # A body of the scene, which may be many shapes or a mesh, is moved and asked with no step.
-    sim.state("/plank").positions = [0, 1, 0.1, 0, 0, 0, 1]
+    sim.state("/plank").set(positions=[0, 1, 0.1, 0, 0, 0, 1])
     clearance = sim.between("/plank", "/")
     print(f"{clearance.distance:.2f} m from {clearance.node}")
-    sim.state("/plank").positions = [0, 1, -0.35, 0, 0, 0, 1]
+    sim.state("/plank").set(positions=[0, 1, -0.35, 0, 0, 0, 1])
     print("it hits", *sim.overlap_nodes("/plank").node)
 
 
