@@ -1,6 +1,7 @@
 /* graze.h: loading and stepping. */
 #include "scene/simulation.h"
 #include "api/null.h"
+#include "step/events.h"
 
 #include "collision/gaps.h"
 
@@ -33,6 +34,9 @@ void graze_simulation_free(graze_simulation *simulation) {
 
 graze_status graze_step(graze_simulation *simulation, uint64_t steps) {
     GZ_REQUIRE_HANDLE(simulation);
+    if (simulation->engine.events) {
+        gz_clear_events(simulation->engine.events);
+    }
     for (uint64_t done = 0; done < steps; done++) {
         gz_gaps_of(simulation->pass)->unread = done + 1 < steps;
         GZ_TRY(gz_simulation_step(simulation));

@@ -64,6 +64,7 @@ static bool add_pair(gz_gaps *self, const gz_engine *engine, uint32_t a, uint32_
     const gz_world *world = &engine->world;
     return (is_kept(self, engine, a) && is_kept(self, engine, b)) ||
            gz_judge_pair(gz_model_at(world, a), gz_model_at(world, b)) != GZ_PAIR_KEPT ||
+           gz_joint_parting(world, gz_model_at(world, a)->state, gz_model_at(world, b)->state) ||
            gz_array_push(&self->keys, (gz_keyed){gz_touch_key((gz_touch){.a = a, .b = b}), 0});
 }
 

@@ -107,6 +107,14 @@ graze_status gz_index_prepare(gz_index *self) {
     return GRAZE_OK;
 }
 
+void gz_index_review_joint(gz_index *self, const gz_joint *joint) {
+    const gz_body *body = joint->bodies[0] && joint->bodies[1] ? joint->bodies[1]->body : NULL;
+    for (uint32_t i = body ? body->first_model : 0;
+         body && i < body->model_end && i < self->slots.count; i++) {
+        self->slots.items[i].rested = false;
+    }
+}
+
 void gz_index_free(gz_index *self) {
     for (uint32_t i = 0; i < self->slots.count; i++) {
         release_mesh(self, i);

@@ -52,6 +52,8 @@ struct gz_index {
 graze_status gz_index_prepare(gz_index *self);
 /* Gives every slot of the world an entry, even one that a refused edit has left vacant. */
 graze_status gz_index_cover(gz_index *self);
+/* The next pass tests the shapes of its bodies again, even if they sleep. */
+void gz_index_review_joint(gz_index *self, const gz_joint *joint);
 void gz_index_free(gz_index *self);
 
 /* Null for a lone solid, and for a model without elements. */

@@ -192,8 +192,8 @@ graze_status gz_index_plan_box(gz_index *self, const gz_model *model) {
     /* A plane has no state even in a node that has one, so its owner says too little there. */
     const bool filtered = (model->kind == GZ_PLANE && !model->state &&
                            gz_peek(model->source->node, GZ_ROLE_STATE, GZ_AT_OR_ABOVE)) ||
-                          model->group_count || model->layers != UINT32_MAX ||
-                          model->collides_with != UINT32_MAX;
+                          model->group_count || (model->flags & GZ_MODEL_SENSOR) ||
+                          model->layers != UINT32_MAX || model->collides_with != UINT32_MAX;
     const uint32_t no_state = GZ_NONE - 1, owner = model->state ? model->state->index : no_state;
     gz_index_slot *slot = &self->slots.items[model->index];
     *slot = (gz_index_slot){.owner = filtered ? GZ_NONE : owner,

@@ -30,6 +30,16 @@ static void keep_within_region(gz_world *world, const double *region) {
     world->pairs.count = kept;
 }
 
+static void drop_jointed(gz_world *world) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->pairs.count; i++) {
+        const graze_pair pair = world->pairs.items[kept] = world->pairs.items[i];
+        kept += !gz_joint_parting(world, gz_model_at(world, pair.a)->state,
+                                  gz_model_at(world, pair.b)->state);
+    }
+    world->pairs.count = kept;
+}
+
 /* Merges two sorted runs of the world's pairs: from `first` to `middle`, and from there on. */
 static graze_status merge_runs(gz_world *world, size_t first, size_t middle) {
     const size_t count = world->pairs.count, added = count - middle;
@@ -93,6 +103,9 @@ graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graz
         GZ_TRY(merge_runs(world, kept, before));
     }
     GZ_TRY(merge_runs(world, 0, kept));
+    if (world->joints.count) {
+        drop_jointed(world);
+    }
     if (region) {
         keep_within_region(world, region);
     }

@@ -64,11 +64,27 @@ static graze_status prepare_model(gz_collision_pass *pass, uint32_t slot) {
     return model->source ? method->prepare_model(method, &pass->index, model) : GRAZE_OK;
 }
 
+/* A joint that comes, goes or changes turns a pair off or on. */
+static graze_status follow_joints(gz_collision_pass *pass) {
+    gz_world *world = &pass->engine->world;
+    const gz_slot_changes *joints = &world->changes.joints;
+    for (size_t i = 0; i < joints->added.count; i++) {
+        gz_index_review_joint(&pass->index, gz_joint_at(world, joints->added.items[i]));
+    }
+    for (size_t i = 0; i < joints->changed.count; i++) {
+        gz_index_review_joint(&pass->index, gz_joint_at(world, joints->changed.items[i]));
+    }
+    GZ_NEED(!(joints->added.count + joints->removed.count) ||
+            gz_list_joints(world, joints->added.count));
+    return GRAZE_OK;
+}
+
 graze_status gz_collision_pass_prepare(gz_collision_pass *pass) {
     const gz_world *world = &pass->engine->world;
     const gz_slot_changes *models = &world->changes.models;
     drop_removed(pass);
     GZ_TRY(gz_index_prepare(&pass->index));
+    GZ_TRY(follow_joints(pass));
     if (!pass->driver) {
         return GRAZE_OK;
     }
@@ -124,7 +140,6 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
     gz_contact_set_free(&pass->aside);
     gz_contact_set_free(&world->found);
     gz_array_free(&world->pairs);
-    gz_array_free(&world->pushes);
     gz_free(pass);
 }
 
@@ -188,7 +203,6 @@ static void end_phase(gz_engine *engine, gz_phase phase, double *start) {
 graze_status gz_collision_pass_run(gz_collision_pass *pass) {
     gz_engine *engine = pass->engine;
     gz_world *world = &engine->world;
-    world->pushes.count = 0;
     GZ_TRY(gz_index_cover(&pass->index));
     if (!pass->driver) {
         return GRAZE_OK;

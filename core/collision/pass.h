@@ -13,5 +13,5 @@ graze_status gz_collision_pass_create(gz_engine *engine, gz_collision_pass **cre
 graze_status gz_collision_pass_prepare(gz_collision_pass *pass);
 void gz_collision_pass_free(gz_collision_pass *pass);
 /* Fills the world's `boxes`, `pairs` and `found`, and adds to the engine's `seconds`. The pass owns
- * those arrays and the world's `pushes`, and frees them. */
+ * those arrays, and frees them. */
 graze_status gz_collision_pass_run(gz_collision_pass *pass);

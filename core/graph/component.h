@@ -19,13 +19,16 @@ typedef struct gz_component gz_component;
 typedef enum gz_role {
     GZ_ROLE_ANY, /* In a link; and the role of an unknown tag. */
     GZ_ROLE_OTHER,
-    GZ_ROLE_SPAWN,    /* gz_spawn */
-    GZ_ROLE_DESPAWN,  /* gz_aabb */
-    GZ_ROLE_VISUAL,   /* Never built, nor is a mapping onto it. */
-    GZ_ROLE_STATE,    /* gz_state */
-    GZ_ROLE_MODEL,    /* gz_model */
-    GZ_ROLE_LOADER,   /* gz_mesh. Built only if something needs it. */
-    GZ_ROLE_TOPOLOGY, /* gz_topology */
+    GZ_ROLE_SPAWN,      /* gz_spawn */
+    GZ_ROLE_DESPAWN,    /* gz_aabb */
+    GZ_ROLE_VISUAL,     /* Never built, nor is a mapping onto it. */
+    GZ_ROLE_STATE,      /* gz_state */
+    GZ_ROLE_MODEL,      /* gz_model */
+    GZ_ROLE_JOINT,      /* gz_joint */
+    GZ_ROLE_CONTROLLER, /* gz_controller */
+    GZ_ROLE_ROBOT,      /* Stands for the nodes that the loader makes of its file. */
+    GZ_ROLE_LOADER,     /* gz_mesh. Built only if something needs it. */
+    GZ_ROLE_TOPOLOGY,   /* gz_topology */
     GZ_ROLE_TOPOLOGICAL_MAPPING,
     GZ_ROLE_SELECTION,
     GZ_ROLE_MASS,
@@ -132,7 +135,7 @@ struct gz_component {
     gz_arena *tables;          /* What it has derived from those, or null. */
     uint64_t given[2];         /* A bit for each row of its table that the scene set or linked. */
     uint32_t setting_count;
-    uint32_t ordinal; /* The slot of a state or model. */
+    uint32_t ordinal; /* The slot of a state, model or joint. */
     uint32_t serial;  /* Among the nodes and components of its edit. */
     uint8_t progress;
     bool implied;

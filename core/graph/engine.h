@@ -6,6 +6,7 @@
 #include "world/world.h"
 
 typedef struct gz_cloth_solver gz_cloth_solver;
+typedef struct gz_events gz_events;
 typedef struct gz_index gz_index;
 typedef struct gz_intersection gz_intersection;
 typedef struct gz_loop gz_loop;
@@ -40,6 +41,9 @@ struct gz_engine {
     gz_narrow_phase *narrow_phase;
     gz_intersection *intersection;
     gz_response *response;
+
+    GZ_ARRAY(gz_component *) controllers; /* In the order in which they were added. */
+    gz_events *events;                    /* Null unless they are recorded. */
 
     double seconds[GZ_PHASES];
 };

@@ -24,7 +24,7 @@ struct gz_edit {
     uint32_t parts,
         living;    /* Nodes and components: made, and not yet freed; while pending, one more. */
     uint8_t *gone; /* A bit for each part that has been removed, by serial. */
-    uint32_t first_state, first_model;
+    uint32_t first_state, first_model, first_joint;
     bool pending;    /* Not yet committed. */
     bool overridden; /* The caller's overrides apply to it. */
     bool has_spawn;
@@ -80,9 +80,9 @@ struct gz_graph {
     GZ_ARRAY(gz_link) links;
     gz_components added; /* In this epoch. */
     gz_components stages, spawners;
-    gz_component *asker;               /* The innermost build under way. */
-    uint32_t depth;                    /* Of builds that wait for one another. */
-    uint32_t state_slots, model_slots; /* The tables' counts at the last commit. */
+    gz_component *asker;                            /* The innermost build under way. */
+    uint32_t depth;                                 /* Of builds that wait for one another. */
+    uint32_t state_slots, model_slots, joint_slots; /* The tables' counts at the last commit. */
     /* Detached in this epoch, and chained by `next`: subtrees, and components of nodes that stay.
      */
     gz_node *leaving_nodes;
@@ -90,6 +90,7 @@ struct gz_graph {
     gz_change *root_changes;
     bool *overrides_used;
     bool indexed, has_mechanics, has_changes;
+    bool replaying;       /* A journal. Attributes that were set in the run come last. */
     bool stages_prepared; /* In this epoch, so a rollback must reach them. */
 };
 
@@ -101,10 +102,11 @@ static inline bool gz_is_stage(const gz_component *component) {
     return gz_role_of(component) >= GZ_ROLE_RIGID_SOLVER;
 }
 
-/* A constraint, force or projection, which goes when a state that it links to is removed. */
+/* It goes when a state or joint that it links to is removed. */
 static inline bool gz_is_joint(const gz_component *component) {
     const gz_role role = gz_role_of(component);
-    return role == GZ_ROLE_CONSTRAINT || role == GZ_ROLE_FORCE || role == GZ_ROLE_PROJECTION;
+    return role == GZ_ROLE_CONSTRAINT || role == GZ_ROLE_FORCE || role == GZ_ROLE_PROJECTION ||
+           role == GZ_ROLE_JOINT || role == GZ_ROLE_CONTROLLER;
 }
 
 static inline gz_arena *gz_arena_of(gz_graph *graph, gz_edit *edit) {

@@ -53,13 +53,13 @@ void gz_detach_component(gz_component *component) {
     node->graph->leaving_components = component;
 }
 
-static void drop_removed(gz_components *list) {
+static void drop_removed(gz_component **items, size_t *count) {
     size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        list->items[kept] = list->items[i];
-        kept += !list->items[i]->removed;
+    for (size_t i = 0; i < *count; i++) {
+        items[kept] = items[i];
+        kept += !items[i]->removed;
     }
-    list->count = kept;
+    *count = kept;
 }
 
 static void drop_links(gz_graph *graph) {
@@ -164,8 +164,9 @@ void gz_graph_end_epoch(gz_graph *graph) {
         }
     }
     if (graph->leaving_nodes || graph->leaving_components) {
-        drop_removed(&graph->stages);
-        drop_removed(&graph->spawners);
+        drop_removed(graph->stages.items, &graph->stages.count);
+        drop_removed(graph->spawners.items, &graph->spawners.count);
+        drop_removed(graph->engine->controllers.items, &graph->engine->controllers.count);
     }
     if (linked) {
         drop_links(graph);
@@ -193,4 +194,5 @@ void gz_graph_release(gz_graph *graph) {
     gz_array_free(&graph->links);
     gz_array_free(&graph->stages);
     gz_array_free(&graph->spawners);
+    gz_array_free(&graph->engine->controllers);
 }

@@ -16,14 +16,6 @@ static inline graze_pair gz_touch_models(const gz_touch *touch) {
                                 : (graze_pair){touch->b, touch->a};
 }
 
-static inline double gz_least_distance(const gz_contact_set *found, const gz_touch *touch) {
-    double least = INFINITY;
-    for (uint32_t i = 0; i < touch->count; i++) {
-        least = gz_min(least, found->contacts.items[touch->first + i].distance);
-    }
-    return least;
-}
-
 /* `index` counts within the touch. */
 static inline gz_contact_view gz_view_contact(const gz_contact_set *found, const gz_touch *touch,
                                               uint32_t index) {

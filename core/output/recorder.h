@@ -10,6 +10,7 @@ typedef struct gz_recorder gz_recorder;
 typedef struct gz_format {
     const char *heading, *ending; /* Texts that the file starts and ends with. */
     size_t state_size;
+    bool every_step; /* It holds them all, whichever are sampled. */
     graze_status (*start)(gz_recorder *recorder);
     /* Adds the step at which the engine now stands. */
     graze_status (*frame)(gz_recorder *recorder);
@@ -37,6 +38,7 @@ struct gz_recorder {
 };
 
 extern const gz_format gz_states_format, gz_contacts_format, gz_forces_format;
+extern const gz_format gz_joints_format, gz_events_format;
 extern const gz_format gz_trace_format, gz_player_format, gz_vtk_format;
 
 /* Takes a recorder with its format and path set, for a run of so many more steps. Close it even if

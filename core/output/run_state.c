@@ -1,14 +1,18 @@
 #include "output/run_state.h"
 
 #include "dynamics/mechanics.h"
+#include "step/events.h"
 #include "step/stages.h"
 
 #include <string.h>
 
 #define CONTACTS_NAME "contacts"
+/* The last chunk, if events are recorded. */
+#define TOUCHING_NAME "touching"
 
 enum {
-    CONTACTS_VERSION = 1
+    CONTACTS_VERSION = 1,
+    TOUCHING_VERSION = 1
 };
 
 /* A state's flags. */
@@ -121,6 +125,26 @@ static bool contacts_fit(const gz_world *world) {
     return found->contacts.count == next && found->forces.count == next;
 }
 
+static void archive_touching(void *self, gz_archive *archive) {
+    gz_engine *engine = self;
+    gz_events *events = engine->events;
+    gz_archive_array(archive, &events->touching);
+    for (size_t i = 0; i < events->touching.count && archive->status == GRAZE_OK; i++) {
+        const graze_pair pair = events->touching.items[i],
+                         last = events->touching.items[i ? i - 1 : 0];
+        gz_archive_require(archive,
+                           gz_table_holds(&engine->world.models, pair.a) &&
+                               gz_table_holds(&engine->world.models, pair.b) && pair.a <= pair.b &&
+                               (i == 0 || (last.a == pair.a ? last.b < pair.b : last.a < pair.a)));
+    }
+    events->touching.count =
+        archive->status == GRAZE_OK || !archive->restoring ? events->touching.count : 0;
+}
+
+static chunk_owner touching_owner(gz_engine *engine) {
+    return (chunk_owner){TOUCHING_NAME, GZ_NONE, TOUCHING_VERSION, archive_touching, engine, NULL};
+}
+
 static chunk_owner first_owner(gz_engine *engine) {
     return (chunk_owner){CONTACTS_NAME,        0,   CONTACTS_VERSION, archive_contacts,
                          &engine->world.found, NULL};
@@ -164,13 +188,17 @@ void gz_run_state_save(gz_engine *engine, gz_archive *archive) {
     for (chunk_owner owner = first_owner(engine); owner.self; owner = next_owner(engine, owner)) {
         save_chunk(archive, &owner);
     }
+    if (engine->events) {
+        const chunk_owner owner = touching_owner(engine);
+        save_chunk(archive, &owner);
+    }
 }
 
 typedef struct restorer {
     gz_engine *engine;
     gz_archive archive;
     chunk_owner next; /* The first that a chunk may still be for. */
-    bool incomplete;
+    bool incomplete, has_touching;
 } restorer;
 
 static void pass_over(restorer *self, const chunk_owner *owner) {
@@ -203,7 +231,11 @@ static graze_status restore_chunk(restorer *self) {
     gz_archive_require(archive,
                        header.name_size <= left && header.content_size <= left - header.name_size);
     GZ_TRY(archive->status);
-    const chunk_owner owner = find_owner(self, header, archive->unread);
+    const bool touching = header.node == GZ_NONE;
+    GZ_TRY(touching ? gz_record_events(self->engine) : GRAZE_OK);
+    self->has_touching |= touching;
+    const chunk_owner owner =
+        touching ? touching_owner(self->engine) : find_owner(self, header, archive->unread);
     gz_archive content = {.restoring = true, .unread = archive->unread + header.name_size};
     archive->unread = content.end = content.unread + header.content_size;
     if (!owner.self || owner.version != header.version) {
@@ -241,5 +273,5 @@ graze_status gz_run_state_restore(gz_engine *engine, gz_run_state *saved) {
         pass_over(&self, &self.next);
     }
     saved->incomplete = self.incomplete;
-    return GRAZE_OK;
+    return engine->events && !self.has_touching ? gz_guess_touching(engine) : GRAZE_OK;
 }

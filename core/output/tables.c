@@ -3,6 +3,7 @@
 #include "output/csv.h"
 #include "output/measures.h"
 #include "output/recorder.h"
+#include "step/events.h"
 
 #include <inttypes.h>
 
@@ -18,10 +19,14 @@ static graze_status put_node(gz_output *output, gz_node *node) {
     return GRAZE_OK;
 }
 
-static graze_status start_row(gz_recorder *recorder, gz_node *node) {
+static void put_clock(gz_recorder *recorder) {
     const gz_world *world = &recorder->engine->world;
     gz_output_format(&recorder->output, "%" PRIu64, world->step);
     gz_csv_reals(&recorder->output, &world->time, 1);
+}
+
+static graze_status start_row(gz_recorder *recorder, gz_node *node) {
+    put_clock(recorder);
     return put_node(&recorder->output, node);
 }
 
@@ -107,3 +112,57 @@ static graze_status write_forces(gz_recorder *recorder) {
 
 const gz_format gz_forces_format = {.heading = "step,time,node,fx,fy,fz,tx,ty,tz\n",
                                     .frame = write_forces};
+
+static graze_status write_joints(gz_recorder *recorder) {
+    gz_output *output = &recorder->output;
+    const gz_world *world = &recorder->engine->world;
+    for (uint32_t i = 0; i < world->joints.count; i++) {
+        const gz_joint *joint = gz_joint_at(world, i);
+        if (!joint->source) {
+            continue;
+        }
+        const gz_joint_reading reading = gz_read_joint(joint, world->step);
+        const double cells[] = {reading.position, reading.speed, reading.effort};
+        put_clock(recorder);
+        gz_output_text(output, ",");
+        gz_csv_text(output, joint->path);
+        for (size_t k = 0; k < GZ_COUNT(cells); k++) {
+            gz_csv_reals(output, isnan(cells[k]) ? NULL : &cells[k], 1);
+        }
+        put_vec3(output, reading.wrench.force);
+        put_vec3(output, reading.wrench.torque);
+        gz_output_text(output, "\n");
+    }
+    return GRAZE_OK;
+}
+
+const gz_format gz_joints_format = {
+    .heading = "step,time,joint,position,speed,effort,fx,fy,fz,tx,ty,tz\n", .frame = write_joints};
+
+static graze_status start_events(gz_recorder *recorder) {
+    return gz_record_events(recorder->engine);
+}
+
+static graze_status write_events(gz_recorder *recorder) {
+    static const char *const names[] = {
+        [GZ_BEGIN] = "begin", [GZ_END] = "end", [GZ_BREAK] = "break"};
+    gz_output *output = &recorder->output;
+    gz_events *events = recorder->engine->events;
+    for (size_t i = 0; i < events->list.count; i++) {
+        const gz_event *event = &events->list.items[i];
+        put_clock(recorder);
+        gz_output_format(output, ",%s", names[event->kind]);
+        for (size_t side = 0; side < 2; side++) {
+            gz_output_text(output, ",");
+            gz_csv_text(output, events->names.items + event->names[side]);
+        }
+        gz_output_text(output, "\n");
+    }
+    gz_clear_events(events);
+    return GRAZE_OK;
+}
+
+const gz_format gz_events_format = {.heading = "step,time,event,a,b\n",
+                                    .every_step = true,
+                                    .start = start_events,
+                                    .frame = write_events};

@@ -130,6 +130,9 @@ static graze_status list_change(gz_world *world, const gz_component *component,
     case GZ_ROLE_MODEL:
         GZ_NEED(gz_array_push(&changes->models.changed, component->ordinal));
         break;
+    case GZ_ROLE_JOINT:
+        GZ_NEED(gz_array_push(&changes->joints.changed, component->ordinal));
+        break;
     case GZ_ROLE_FORCE:
         changes->mechanics |= force->stencil.corners != before->stencil.corners ||
                               force->stencil.count != before->stencil.count ||

@@ -28,12 +28,21 @@ static graze_status take_run(gz_graph *graph, slot_run *run, const uint32_t *wan
     return GRAZE_OK;
 }
 
-static void give_slot(slot_run *run, gz_component *component) {
-    if (component->removed) {
-        gz_table_give_back(run->table, run->next++, run->item_size);
-    } else {
-        run->added->items[run->added->count++] = component->ordinal = run->next++;
+/* To the added components with this role, from `start` on. They are listed at once, so that a
+ * rollback finds them. */
+static graze_status give_slots(gz_graph *graph, size_t start, gz_role role, slot_run *run,
+                               const uint32_t *wanted, uint32_t *first) {
+    GZ_TRY(take_run(graph, run, wanted));
+    *first = run->next;
+    for (size_t i = start; run->next - *first < run->count; i++) {
+        gz_component *at = graph->added.items[i];
+        if (gz_role_of(at) == role && at->removed) {
+            gz_table_give_back(run->table, run->next++, run->item_size);
+        } else if (gz_role_of(at) == role) {
+            run->added->items[run->added->count++] = at->ordinal = run->next++;
+        }
     }
+    return GRAZE_OK;
 }
 
 /* What had been removed when the journal was saved is not built again. */
@@ -61,31 +70,24 @@ static graze_status list_parts(gz_graph *graph, const gz_replay *replay) {
     gz_world *world = &graph->engine->world;
     slot_run states = {&world->states, sizeof(gz_state), &world->changes.states.added, 0, 0};
     slot_run models = {&world->models, sizeof(gz_model), &world->changes.models.added, 0, 0};
+    slot_run joints = {&world->joints, sizeof(gz_joint), &world->changes.joints.added, 0, 0};
     GZ_NEED(edit->gone = GZ_NEW(graph->arena, uint8_t, gone_size));
     for (gz_component *at = NULL; (at = gz_next_added(graph, at));) {
         GZ_NEED(gz_array_push(&graph->added, at));
         states.count += gz_role_of(at) == GZ_ROLE_STATE;
         models.count += gz_role_of(at) == GZ_ROLE_MODEL;
+        joints.count += gz_role_of(at) == GZ_ROLE_JOINT;
     }
     if (replay && replay->gone_size) {
         GZ_TRY(replay->gone_size == gone_size ? GRAZE_OK : refuse_replay(graph));
         prune(graph, start, replay->gone);
     }
-    GZ_TRY(take_run(graph, &states, replay ? &replay->first_state : NULL));
-    const graze_status status = take_run(graph, &models, replay ? &replay->first_model : NULL);
-    edit->first_state = states.next;
-    edit->first_model = models.next;
-    /* The states are listed even if there is no room for the models, so that a rollback finds them.
-     */
-    for (size_t i = start; i < graph->added.count; i++) {
-        gz_component *at = graph->added.items[i];
-        if (gz_role_of(at) == GZ_ROLE_STATE) {
-            give_slot(&states, at);
-        } else if (gz_role_of(at) == GZ_ROLE_MODEL && status == GRAZE_OK) {
-            give_slot(&models, at);
-        }
-    }
-    return status;
+    GZ_TRY(give_slots(graph, start, GZ_ROLE_STATE, &states, replay ? &replay->first_state : NULL,
+                      &edit->first_state));
+    GZ_TRY(give_slots(graph, start, GZ_ROLE_MODEL, &models, replay ? &replay->first_model : NULL,
+                      &edit->first_model));
+    return give_slots(graph, start, GZ_ROLE_JOINT, &joints, replay ? &replay->first_joint : NULL,
+                      &edit->first_joint);
 }
 
 static graze_status enrol(gz_graph *graph, gz_component *component) {
@@ -106,6 +108,8 @@ static graze_status enrol(gz_graph *graph, gz_component *component) {
         GZ_NEED(gz_array_push(&graph->stages, component));
     } else if (role == GZ_ROLE_SPAWN || role == GZ_ROLE_DESPAWN) {
         GZ_NEED(gz_array_push(&graph->spawners, component));
+    } else if (role == GZ_ROLE_CONTROLLER) {
+        GZ_NEED(gz_array_push(&graph->engine->controllers, component));
     } else if (component->progress == GZ_UNBUILT) {
         GZ_TRY(gz_warn_of_missing_files(component));
     }

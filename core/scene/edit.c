@@ -2,6 +2,7 @@
 
 #include "dynamics/mapping.h"
 #include "dynamics/mechanics.h"
+#include "step/events.h"
 
 #include <string.h>
 
@@ -121,11 +122,13 @@ static graze_status prepare_late_stage(gz_graph *graph, gz_component *stage) {
     const gz_changes changes = world->changes;
     world->changes = (gz_changes){.mechanics = true, .settings = true};
     const graze_status status = list_all(&world->states, &world->changes.states.added) &&
-                                        list_all(&world->models, &world->changes.models.added)
+                                        list_all(&world->models, &world->changes.models.added) &&
+                                        list_all(&world->joints, &world->changes.joints.added)
                                     ? prepare(graph, stage)
                                     : GRAZE_OUT_OF_MEMORY;
     gz_array_free(&world->changes.states.added);
     gz_array_free(&world->changes.models.added);
+    gz_array_free(&world->changes.joints.added);
     world->changes = changes;
     return status;
 }
@@ -177,14 +180,17 @@ void gz_end_epoch(graze_simulation *simulation) {
     gz_graph *graph = simulation->graph;
     gz_world *world = &graph->engine->world;
     gz_mechanics_commit(graph->engine);
+    gz_forget_removed(graph->engine);
     gz_graph_end_epoch(graph);
     clear(&world->changes.states);
     clear(&world->changes.models);
+    clear(&world->changes.joints);
     world->changes.mechanics = world->changes.settings = world->changes.undo = false;
     world->changes.attributes_only = false;
     graph->stages_prepared = false;
     graph->state_slots = world->states.count;
     graph->model_slots = world->models.count;
+    graph->joint_slots = world->joints.count;
 }
 
 graze_status gz_commit(graze_simulation *simulation) {
@@ -221,6 +227,7 @@ void gz_roll_back(graze_simulation *simulation) {
     }
     invert(&world->states, sizeof(gz_state), graph->state_slots, &world->changes.states);
     invert(&world->models, sizeof(gz_model), graph->model_slots, &world->changes.models);
+    invert(&world->joints, sizeof(gz_joint), graph->joint_slots, &world->changes.joints);
     world->changes.undo = true;
     raise_epoch(graph);
     if (graph->stages_prepared) {

@@ -9,6 +9,17 @@
 const char gz_default_broad_phase[] = "AutoBroadPhase";
 const char gz_plugin_request_tag[] = "RequiredPlugin";
 
+const char *const gz_robot_parts[GZ_ROBOT_PARTS] = {
+    [GZ_ROBOT_BODY] = "RigidBody",
+    [GZ_ROBOT_BOX] = "OBBCollisionModel",
+    [GZ_ROBOT_SPHERE] = "SphereCollisionModel",
+    [GZ_ROBOT_CYLINDER] = "CylinderCollisionModel",
+    [GZ_ROBOT_HULL] = "ConvexHullCollisionModel",
+    [GZ_ROBOT_HINGE] = "HingeJoint",
+    [GZ_ROBOT_SLIDER] = "SliderJoint",
+    [GZ_ROBOT_WELD] = "FixedJoint",
+};
+
 const gz_shorthand gz_shorthands[] = {
     {"BoxConstraint",
      {{"BoxROI", {{"name", "box_roi"}, {"box", "0 0 0 1 1 1"}}},

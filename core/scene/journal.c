@@ -75,6 +75,7 @@ static void save_edit(gz_archive *archive, const gz_world *world, const gz_edit 
     save_number(archive, edit->copy);
     save_number(archive, edit->first_state);
     save_number(archive, edit->first_model);
+    save_number(archive, edit->first_joint);
     save_gone(archive, edit);
     save_bytes(archive, edit->repeats.items, edit->repeats.count * sizeof *edit->repeats.items);
     for (size_t i = 0; i < edit->snapshots.count; i++) {
@@ -109,6 +110,7 @@ void gz_journal_save(graze_simulation *simulation, gz_archive *archive) {
     const gz_world *world = &simulation->engine.world;
     save_number(archive, world->states.count);
     save_number(archive, world->models.count);
+    save_number(archive, world->joints.count);
     save_gone(archive, &graph->load);
     for (const gz_edit *edit = graph->load.next; edit; edit = edit->next) {
         save_number(archive, 1);

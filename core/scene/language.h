@@ -44,6 +44,21 @@ extern const gz_shorthand gz_shorthands[];
 
 const gz_shorthand *gz_find_shorthand(const char *tag);
 
+typedef enum gz_robot_part {
+    GZ_ROBOT_BODY,
+    GZ_ROBOT_BOX,
+    GZ_ROBOT_SPHERE,
+    GZ_ROBOT_CYLINDER,
+    GZ_ROBOT_HULL,
+    GZ_ROBOT_HINGE,
+    GZ_ROBOT_SLIDER,
+    GZ_ROBOT_WELD,
+    GZ_ROBOT_PARTS
+} gz_robot_part;
+
+/* The tags that a robot's file turns into. */
+extern const char *const gz_robot_parts[GZ_ROBOT_PARTS];
+
 extern const char gz_default_broad_phase[];
 /* The tag that asks for libraries. */
 extern const char gz_plugin_request_tag[];

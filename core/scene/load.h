@@ -6,7 +6,7 @@
 
 /* What the journal knows of an edit that is made again, beside its `repeats`. */
 typedef struct gz_replay {
-    uint32_t first_state, first_model;
+    uint32_t first_state, first_model, first_joint;
     const uint8_t *gone;
     size_t gone_size; /* Zero if all its parts live. */
 } gz_replay;

@@ -44,6 +44,9 @@ bool gz_is_called(const gz_component *component, const char *name);
 /* An error, with a suggestion, unless a key may name this attribute. */
 graze_status gz_require_attribute(const gz_component *component, const char *name);
 graze_status gz_override_nodes(gz_loader *loader);
+/* For a component that is read while the scene is expanded. The overrides are applied again later.
+ */
+graze_status gz_override_early(gz_loader *loader, gz_component *component);
 graze_status gz_override_components(gz_loader *loader);
 
 /* Reads the nodes' attributes, and leaves only the components that take part, each with a builder.

@@ -110,6 +110,25 @@ static graze_status apply(gz_loader *loader, size_t index, address to) {
     return GRAZE_OK;
 }
 
+graze_status gz_override_early(gz_loader *loader, gz_component *component) {
+    gz_graph *graph = loader->graph;
+    for (size_t i = 0; i < loader->override_count; i++) {
+        address to;
+        if (!address_of(&loader->context->overrides.items[i], &to)) {
+            continue;
+        }
+        const char *target = gz_arena_text(&graph->loading, to.target.text, to.target.length);
+        GZ_NEED(target);
+        const char *name = *target == '/' ? strrchr(target, '/') + 1 : NULL;
+        if (name ? gz_node_at(graph->root, target, (size_t)(name - target)) == component->node &&
+                       gz_is_called(component, name)
+                 : gz_is_of_class(component, target)) {
+            GZ_TRY(gz_replace_setting(graph, component, to.setting));
+        }
+    }
+    return GRAZE_OK;
+}
+
 graze_status gz_override_components(gz_loader *loader) {
     for (size_t i = 0; i < loader->override_count; i++) {
         const gz_override *override = &loader->context->overrides.items[i];

@@ -1,5 +1,6 @@
 /* Removing nodes: what would go is marked, the marks are checked, and only then does anything
  * change. */
+#include "collision/index.h"
 #include "dynamics/mapping.h"
 #include "dynamics/mechanics.h"
 #include "scene/edit.h"
@@ -8,7 +9,7 @@ typedef struct removal {
     gz_graph *graph;
     gz_node *const *nodes;
     size_t count;
-    size_t components;
+    size_t components, joints; /* That may go. */
     bool linked;
 } removal;
 
@@ -18,25 +19,28 @@ static void mark(removal *self, bool leaving) {
             node->leaving = leaving;
             for (const gz_component *at = node->components; at; at = at->next) {
                 self->components++;
+                self->joints += gz_role_of(at) == GZ_ROLE_JOINT;
                 self->linked |= at->linked;
             }
         }
     }
 }
 
-/* Joints go with the states that they hold. `removed` marks them until they are detached. */
-static void mark_joints(const removal *self, bool leaving) {
-    for (size_t i = 0; self->linked && i < self->graph->links.count; i++) {
-        const gz_link link = self->graph->links.items[i];
-        if (link.to->node->leaving && !link.from->node->leaving &&
-            gz_role_of(link.to) == GZ_ROLE_STATE && gz_is_joint(link.from)) {
-            link.from->removed = leaving;
-        }
-    }
-}
-
 static bool leaves(const gz_component *component) {
     return component->node->leaving || component->removed;
+}
+
+/* Joints go with the states that they hold, and then controllers with their joints. `removed` marks
+ * them until they are detached. */
+static void mark_joints(removal *self, gz_role held, bool leaving) {
+    for (size_t i = 0; self->linked && i < self->graph->links.count; i++) {
+        const gz_link link = self->graph->links.items[i];
+        if (leaves(link.to) && !link.from->node->leaving && gz_role_of(link.to) == held &&
+            gz_is_joint(link.from)) {
+            link.from->removed = leaving;
+            self->joints += gz_role_of(link.from) == GZ_ROLE_JOINT;
+        }
+    }
 }
 
 /* The component that stays and cannot do without this one, though no link says so; or null. */
@@ -96,11 +100,13 @@ static graze_status check(const removal *self) {
     }
     gz_changes *changes = &self->graph->engine->world.changes;
     GZ_NEED(gz_array_reserve(&changes->states.removed, self->components) &&
-            gz_array_reserve(&changes->models.removed, self->components));
+            gz_array_reserve(&changes->models.removed, self->components) &&
+            gz_array_reserve(&changes->joints.removed, self->joints));
     return GRAZE_OK;
 }
 
-static void vacate(gz_world *world, const gz_component *component) {
+static void vacate(gz_engine *engine, const gz_component *component) {
+    gz_world *world = &engine->world;
     gz_changes *changes = &world->changes;
     changes->mechanics |= gz_is_mechanics(component);
     if (gz_role_of(component) == GZ_ROLE_STATE) {
@@ -109,16 +115,19 @@ static void vacate(gz_world *world, const gz_component *component) {
     } else if (gz_role_of(component) == GZ_ROLE_MODEL) {
         changes->models.removed.items[changes->models.removed.count++] = component->ordinal;
         gz_table_give_back(&world->models, component->ordinal, sizeof(gz_model));
+    } else if (gz_role_of(component) == GZ_ROLE_JOINT) {
+        changes->joints.removed.items[changes->joints.removed.count++] = component->ordinal;
+        gz_index_review_joint(engine->index, component->product);
+        gz_table_give_back(&world->joints, component->ordinal, sizeof(gz_joint));
     }
 }
 
 static void detach(const removal *self) {
     gz_graph *graph = self->graph;
-    gz_world *world = &graph->engine->world;
     for (size_t i = 0; self->linked && i < graph->links.count; i++) {
         gz_component *joint = graph->links.items[i].from;
         if (joint->removed && !gz_is_gone(joint->edit->gone, joint->serial)) {
-            vacate(world, joint);
+            vacate(graph->engine, joint);
             gz_detach_component(joint);
         }
     }
@@ -129,7 +138,7 @@ static void detach(const removal *self) {
         }
         for (const gz_node *node = top; node; node = gz_next_node(node, top)) {
             for (const gz_component *at = node->components; at; at = at->next) {
-                vacate(world, at);
+                vacate(graph->engine, at);
             }
         }
         gz_detach_node(top);
@@ -139,10 +148,12 @@ static void detach(const removal *self) {
 graze_status gz_remove_nodes(graze_simulation *simulation, gz_node *const *nodes, size_t count) {
     removal self = {.graph = simulation->graph, .nodes = nodes, .count = count};
     mark(&self, true);
-    mark_joints(&self, true);
+    mark_joints(&self, GZ_ROLE_STATE, true);
+    mark_joints(&self, GZ_ROLE_JOINT, true);
     graze_status status = check(&self);
     if (status != GRAZE_OK) {
-        mark_joints(&self, false);
+        mark_joints(&self, GZ_ROLE_JOINT, false);
+        mark_joints(&self, GZ_ROLE_STATE, false);
         mark(&self, false);
         return status;
     }

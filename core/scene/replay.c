@@ -104,6 +104,7 @@ static graze_status replay_edit(graze_simulation *simulation, gz_archive *archiv
     edit->copy = read_number(archive);
     gz_replay replay = {.first_state = (uint32_t)read_number(archive)};
     replay.first_model = (uint32_t)read_number(archive);
+    replay.first_joint = (uint32_t)read_number(archive);
     replay.gone = (const uint8_t *)read_bytes(archive, &replay.gone_size);
     size_t size;
     const char *repeats = read_bytes(archive, &size);
@@ -138,12 +139,15 @@ static graze_status replay_changes(graze_simulation *simulation, gz_archive *arc
 static graze_status replay(graze_simulation *simulation, gz_archive *archive) {
     gz_graph *graph = simulation->graph;
     gz_world *world = &simulation->engine.world;
-    const uint64_t states = read_number(archive), models = read_number(archive);
+    const uint64_t states = read_number(archive), models = read_number(archive),
+                   joints = read_number(archive);
     GZ_TRY(require(archive, states >= world->states.count && models >= world->models.count &&
-                                states <= MOST_SLOTS && models <= MOST_SLOTS));
+                                states <= MOST_SLOTS && models <= MOST_SLOTS &&
+                                joints >= world->joints.count && joints <= MOST_SLOTS));
     GZ_TRY(replay_removals(simulation, archive));
     GZ_NEED(gz_table_grow(&world->states, states, sizeof(gz_state)) &&
-            gz_table_grow(&world->models, models, sizeof(gz_model)));
+            gz_table_grow(&world->models, models, sizeof(gz_model)) &&
+            gz_table_grow(&world->joints, joints, sizeof(gz_joint)));
     while (read_number(archive)) {
         GZ_TRY(replay_edit(simulation, archive));
     }
@@ -164,7 +168,9 @@ graze_status gz_journal_replay(graze_simulation *simulation, gz_archive *archive
     gz_message_filter filter;
     gz_start_filtering(&filter, &simulation->engine.runtime.report);
     filter.errors_only = true;
+    simulation->graph->replaying = true;
     const graze_status status = replay(simulation, archive);
+    simulation->graph->replaying = false;
     gz_stop_filtering(&filter);
     gz_restore_float_mode(mode);
     return status;

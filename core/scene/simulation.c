@@ -8,6 +8,7 @@
 #include "scene/edit.h"
 #include "scene/message_filter.h"
 #include "scene/spawn.h"
+#include "step/events.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -97,8 +98,12 @@ static void release(graze_simulation *simulation) {
         gz_graph_release(simulation->graph);
     }
     gz_mechanics_free(engine);
+    gz_free_events(engine);
     gz_table_free(&engine->world.states);
     gz_table_free(&engine->world.models);
+    gz_table_free(&engine->world.joints);
+    gz_array_free(&engine->world.first_joints);
+    free_lists(&engine->world.changes.joints);
     free_lists(&engine->world.changes.states);
     free_lists(&engine->world.changes.models);
     gz_runtime_close(&engine->runtime);
@@ -125,6 +130,8 @@ graze_status gz_simulation_reload(graze_simulation *simulation,
         status = gz_error(&simulation->engine.runtime.report, ((gz_place){path, 0}),
                           "the scene, its files or its overrides have changed since it was loaded");
     }
+    status =
+        status == GRAZE_OK && kept.engine.events ? gz_record_events(&simulation->engine) : status;
     status = status == GRAZE_OK ? finish(simulation, user) : status;
     if (status == GRAZE_OK) {
         const graze_simulation fresh = *simulation;

@@ -12,6 +12,12 @@ enum {
     GZ_OPTIONAL_CHUNK = 0
 };
 
+/* Sets targets and velocities for the step that is about to be taken. */
+typedef struct gz_controller gz_controller;
+struct gz_controller {
+    graze_status (*control)(gz_controller *self, gz_engine *engine);
+};
+
 /* An animation loop: it moves every MechanicalObject, and says how a step is divided. */
 struct gz_loop {
     int32_t passes, solves;  /* Detections in a step, and solves after each; at least 1. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "collision/gaps.h"
+#include "step/events.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -97,9 +98,13 @@ static graze_status move_bodies(gz_engine *engine, gz_collision_pass *pass) {
 }
 
 /* The step. While the loop runs, the world's clock shows the start and length of each substep; a
- * scene with bodies has only one. Controllers and key frames belong at the top. */
+ * scene with bodies has only one. */
 static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, double time, double dt) {
     gz_world *world = &engine->world;
+    for (size_t i = 0; i < engine->controllers.count; i++) {
+        RUN((gz_controller *)engine->controllers.items[i]->product, control);
+    }
+    GZ_TRY(engine->events ? gz_start_events(engine) : GRAZE_OK);
     RUN(engine->cloth_solver, begin);
     RUN(engine->rigid_solver, predict);
 
@@ -150,5 +155,5 @@ graze_status gz_step(gz_engine *engine, gz_collision_pass *pass) {
                   "finite" GZ_HINT "try a smaller dt or a lower stiffness, and see `graze check`",
                   world->step);
     }
-    return diverged ? GRAZE_DIVERGED : GRAZE_OK;
+    return diverged ? GRAZE_DIVERGED : engine->events ? gz_find_events(engine) : GRAZE_OK;
 }

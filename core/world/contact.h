@@ -38,3 +38,11 @@ typedef struct gz_contact_set {
     /* For each contact, the mean force on b over the step. The pipeline zeroes them. */
     GZ_ARRAY(gz_vec3) forces;
 } gz_contact_set;
+
+static inline double gz_least_distance(const gz_contact_set *found, const gz_touch *touch) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < touch->count; i++) {
+        least = gz_min(least, found->contacts.items[touch->first + i].distance);
+    }
+    return least;
+}

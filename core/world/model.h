@@ -15,6 +15,7 @@ enum {
     GZ_MODEL_PLACED = 32,
     GZ_MODEL_NO_RESPONSE = 64, /* Its contacts are found, and push nothing. */
     GZ_MODEL_OBSTACLE = 128,   /* Its own tag says simulated="0", whatever its body's motion. */
+    GZ_MODEL_SENSOR = 256,     /* It has no response, and no mass. */
 };
 
 /* The elements of a point, line or triangle model, or the edges under Vec3 capsules. */

@@ -10,6 +10,7 @@ static const struct {
     [GZ_PAIR_BOTH_STATIC] = {"both are static",
                              "put one under a RigidBody that moves, or set simulated=\"true\""},
     [GZ_PAIR_BOTH_PLANES] = {"both are planes", "make one a box"},
+    [GZ_PAIR_BOTH_SENSORS] = {"both are sensors", "take \"sensor\" off one"},
     [GZ_PAIR_NO_SELF_COLLISION] = {"they are in one node, without self collision",
                                    "set selfCollision=\"true\" on both"},
     [GZ_PAIR_SHARED_GROUP] = {"they share a group", "take the common number out of one \"group\""},
@@ -47,6 +48,9 @@ gz_pair_verdict gz_judge_pair(const gz_model *a, const gz_model *b) {
     }
     if (a->kind == GZ_PLANE && b->kind == GZ_PLANE) {
         return GZ_PAIR_BOTH_PLANES;
+    }
+    if (both & GZ_MODEL_SENSOR) {
+        return GZ_PAIR_BOTH_SENSORS;
     }
     if (a->object == b->object && !(both & GZ_MODEL_SELF_COLLISION)) {
         return GZ_PAIR_NO_SELF_COLLISION;

@@ -39,15 +39,3 @@ typedef struct gz_constraint_row {
     uint32_t id;
     gz_constraint_law law;
 } gz_constraint_row;
-
-/* A penalty on a RigidBody, with its geometry fixed at the collision pass. The rigid solver treats
- * it implicitly, after the loop has moved the other side, so any stiffness is stable. */
-typedef struct gz_push {
-    uint32_t body, contact; /* A state's slot, and the contact that shows the force. */
-    gz_anchor other; /* Another RigidBody gets the opposite force; any other state is only read. */
-    gz_vec3 position;
-    gz_vec3 normal; /* Unit: the direction of the force on `body`. */
-    double depth;   /* Negative while there is a gap. */
-    double stiffness;
-    double force; /* Set by the solver: its size over the step. */
-} gz_push;

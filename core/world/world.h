@@ -3,6 +3,7 @@
 
 #include "world/body.h"
 #include "world/contact.h"
+#include "world/joint.h"
 #include "world/model.h"
 #include "world/row.h"
 #include "world/table.h"
@@ -23,7 +24,7 @@ typedef struct gz_slot_changes {
 } gz_slot_changes;
 
 typedef struct gz_changes {
-    gz_slot_changes states, models;
+    gz_slot_changes states, models, joints;
     bool
         mechanics; /* A MechanicalObject, or a component that acts on one, came, went or changed. */
     bool settings; /* Gravity, dt or an attribute of a stage changed. */
@@ -31,12 +32,13 @@ typedef struct gz_changes {
     bool undo; /* It takes back the epoch before, which failed. No `prepare` may fail now. */
 } gz_changes;
 
-typedef struct gz_world {
+struct gz_world {
     /* An edit takes a run of slots in document order, before any build: a component's is its
      * `ordinal`. A vacant one holds a zeroed object, whose `source` is null. */
-    gz_table states, models;
-    uint64_t epoch;     /* Edits committed. The first is the load. */
-    gz_changes changes; /* Of this epoch, while each `prepare` runs. */
+    gz_table states, models, joints;
+    GZ_ARRAY(uint32_t) first_joints; /* By state: of those that tie it to another, or GZ_NONE. */
+    uint64_t epoch;                  /* Edits committed. The first is the load. */
+    gz_changes changes;              /* Of this epoch, while each `prepare` runs. */
 
     double *x, *v; /* Of every state: the MechanicalObjects, then a RigidBody for each slot. */
     size_t position_count, velocity_count;
@@ -54,12 +56,15 @@ typedef struct gz_world {
     gz_contact_set found;
     bool unchanged; /* Nothing had moved, so the pass left all this as it was, forces included. */
 
-    GZ_ARRAY(gz_push) pushes; /* The response's, for this step. Each collision pass empties it. */
     const char *layer_names[GZ_MOST_LAYERS]; /* By bit; null if unused. */
-} gz_world;
+};
 
 static inline gz_state *gz_state_at(const gz_world *world, size_t index) {
     return gz_table_at(&world->states, index, sizeof(gz_state));
+}
+
+static inline gz_joint *gz_joint_at(const gz_world *world, size_t index) {
+    return gz_table_at(&world->joints, index, sizeof(gz_joint));
 }
 
 static inline gz_model *gz_model_at(const gz_world *world, size_t index) {

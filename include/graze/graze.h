@@ -229,6 +229,45 @@ graze_status graze_between(graze_simulation *simulation, const char *const *firs
                            const char *const *seconds, size_t count, double reach,
                            const graze_filter *filter, graze_distance *distances);
 
+/* A value with no meaning is NaN, as the effort of a joint with no motor is. */
+typedef struct graze_joint {
+    uint32_t size; /* Set by the caller, to sizeof(graze_joint). */
+    uint32_t broken;
+    const char
+        *path; /* Its node's and its name, such as "/arm/elbow". It lasts as the joint does. */
+    double position, speed; /* Of its coordinate. */
+    /* Means over the last step: all that it does to body2, in world axes and about body2's anchor,
+     * and the motor's part. */
+    double effort, force[3], torque[3];
+} graze_joint;
+
+/* Joints are numbered as states are. graze_set_attribute sets their targets. */
+size_t graze_joint_count(const graze_simulation *simulation);
+int graze_joint_exists(const graze_simulation *simulation, size_t index);
+graze_status graze_find_joint(graze_simulation *simulation, const char *path, size_t *index);
+graze_status graze_read_joint(graze_simulation *simulation, size_t index, graze_joint *joint);
+
+enum {
+    GRAZE_EVENT_BEGIN = 0, /* Two nodes touch. */
+    GRAZE_EVENT_END = 1,
+    GRAZE_EVENT_BREAK = 2, /* Of a joint. */
+};
+
+typedef struct graze_event {
+    uint32_t size; /* Set by the caller, to sizeof(graze_event). */
+    uint32_t kind;
+    uint64_t step; /* From 1. */
+    double time;   /* At the end of that step. */
+    const char
+        *paths[2]; /* Two nodes, or a joint and "". They last until the next step or restore. */
+} graze_event;
+
+/* Turns events on. They cost a second narrow phase in each step. */
+graze_status graze_record_events(graze_simulation *simulation);
+/* The events of all the steps of the last graze_step, in order. */
+size_t graze_event_count(const graze_simulation *simulation);
+graze_status graze_read_event(graze_simulation *simulation, size_t index, graze_event *event);
+
 /* A broad phase on the caller's own boxes. A null `name` takes the default. */
 graze_status graze_broad_create(graze_context *context, const char *name, graze_broad **broad);
 void graze_broad_free(graze_broad *broad);

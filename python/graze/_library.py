@@ -31,6 +31,17 @@ class Filter(ctypes.Structure):
                 ("ignored", ctypes.POINTER(c_char_p)), ("ignored_count", c_size_t)]
 
 
+class Joint(ctypes.Structure):
+    _fields_ = [("size", c_uint32), ("broken", c_uint32), ("path", c_char_p),
+                ("position", c_double), ("speed", c_double), ("effort", c_double),
+                ("force", c_double * 3), ("torque", c_double * 3)]
+
+
+class Event(ctypes.Structure):
+    _fields_ = [("size", c_uint32), ("kind", c_uint32), ("step", c_uint64), ("time", c_double),
+                ("paths", c_char_p * 2)]
+
+
 class Aabb(ctypes.Structure):
     _fields_ = [("min", c_double * 3), ("max", c_double * 3)]
 
@@ -93,6 +104,13 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "contact_count": (_SIZE, _POINTER),
     "read_contact": (_STATUS, _POINTER, _SIZE, _POINTER),
     "read_contacts": (_STATUS, _POINTER, _POINTER, _SIZE),
+    "joint_count": (_SIZE, _POINTER),
+    "joint_exists": (c_int, _POINTER, _SIZE),
+    "find_joint": (_STATUS, _POINTER, _TEXT, _POINTER),
+    "read_joint": (_STATUS, _POINTER, _SIZE, _POINTER),
+    "record_events": (_STATUS, _POINTER),
+    "event_count": (_SIZE, _POINTER),
+    "read_event": (_STATUS, _POINTER, _SIZE, _POINTER),
     "model_count": (_SIZE, _POINTER),
     "model_nodes": (_STATUS, _POINTER, _POINTER, _SIZE, _POINTER),
     "cast_rays": (_STATUS, _POINTER, _POINTER, _POINTER, _SIZE, _POINTER, _POINTER),

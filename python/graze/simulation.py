@@ -1,6 +1,7 @@
 """A loaded scene."""
 
 import ctypes
+import os
 import time
 from ctypes import byref, c_size_t, c_void_p
 
@@ -9,6 +10,7 @@ import numpy as np
 from . import _library
 from ._handle import Context, as_text, unsigned
 from ._library import Records, address, encode, lib
+from .joints import Event, Joint
 from .queries import Queries
 from .states import Bodies, State, find_state
 
@@ -23,6 +25,8 @@ _CALL_SECONDS = 0.05
 class Simulation(Queries):
     """Made by `graze.load` or `graze.loads`. Calls from several threads take turns."""
 
+    events: tuple[Event, ...] = ()  # Of the last `step`, once `record_events` has been called.
+
     def __init__(self, context: Context, path: bytes, xml: bytes | None = None) -> None:
         if xml is None:
             super().__init__(context, lib.graze_simulation_free, lib.graze_load_file, path)
@@ -32,9 +36,12 @@ class Simulation(Queries):
     def step(self, steps: int = 1) -> None:
         """Other Python threads run meanwhile."""
         left, at_once = unsigned(steps, "a count of steps"), 1
+        self.events = ()
         while left:
             taken, start = min(left, at_once), time.monotonic()
-            self._call(lib.graze_step, taken)
+            with self._lock:
+                self._call(lib.graze_step, taken)
+                self.events += tuple(map(self._event, range(self._get(lib.graze_event_count))))
             left -= taken
             at_once = 2 * taken if time.monotonic() - start < _CALL_SECONDS else (taken + 1) // 2
 
@@ -106,6 +113,33 @@ class Simulation(Queries):
             self._call(lib.graze_read_contact, unsigned(index, "a contact's number"), address(read))
             row: np.void = _named(read)[0]
             return row
+
+    def joint(self, path: str) -> Joint:
+        with self._lock:
+            index = c_size_t()
+            self._call(lib.graze_find_joint, encode(path), byref(index))
+            return self._joint(index.value)
+
+    def joints(self) -> list[Joint]:
+        with self._lock:
+            return [self._joint(index) for index in range(self._get(lib.graze_joint_count))
+                    if self._get(lib.graze_joint_exists, index)]
+
+    def record_events(self) -> None:
+        """From now on each `step` fills `events`."""
+        self._call(lib.graze_record_events)
+
+    def _joint(self, index: int) -> Joint:
+        read = _library.Joint(ctypes.sizeof(_library.Joint))
+        self._call(lib.graze_read_joint, index, byref(read))
+        return Joint(os.fsdecode(read.path), bool(read.broken), read.position, read.speed,
+                     read.effort, tuple(read.force), tuple(read.torque))
+
+    def _event(self, index: int) -> Event:
+        read = _library.Event(ctypes.sizeof(_library.Event))
+        self._call(lib.graze_read_event, index, byref(read))
+        return Event(("begin", "end", "break")[read.kind], read.step, read.time,
+                     os.fsdecode(read.paths[0]), os.fsdecode(read.paths[1]))
 
 
 def _named(read: Records) -> Records:

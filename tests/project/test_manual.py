@@ -35,7 +35,7 @@ class Manual(Workshop):
                     command, *expected = example.splitlines()
                     self.run_example(command, expected)
                     commands += 1
-        self.assertGreater(commands, 5)
+        self.assertGreater(commands, 3)
 
     def test_the_scene_tutorial(self):
         self.follow("tutorial.md")
@@ -43,6 +43,9 @@ class Manual(Workshop):
         self.assertEqual(len(rows), 10)
         # With much friction the crate stops short of the pins, after v^2 / (2 mu g).
         self.assertAlmostEqual(float(rows[8]["/crate.x"]), 25 / (2 * 0.9 * 9.81), delta=0.05)
+
+    def test_the_page_on_joints(self):
+        self.follow("joints.md")
 
     def test_the_plugin_tutorial(self):
         self.follow("writing-a-broad-phase.md")

@@ -90,6 +90,7 @@ static graze_status check_world(graze_simulation *simulation, gz_name_map *first
     const uint64_t epoch = engine->world.epoch;
     GZ_TRY(gz_spawn_copies(simulation, COPIES_CHECKED));
     GZ_TRY(engine->world.epoch == epoch ? GRAZE_OK : gz_simulation_detect(simulation));
+    gz_check_joints(&engine->world);
     gz_partners partners = {0};
     const graze_status status = check_models(engine, first_of_tag, &partners);
     gz_array_free(&partners.models);

@@ -187,6 +187,8 @@ static const gz_option options[] = {
     {"states", "FILE", "write positions and velocities as CSV"},
     {"contacts", "FILE", "write every contact and its force as CSV"},
     {"forces", "FILE", "write the total contact force on each state as CSV"},
+    {"joints", "FILE", "write each joint's position, speed and load as CSV"},
+    {"events", "FILE", "write when touches begin and end, and joints break, as CSV"},
     {"record", "FILE", "write a player for a browser (.html) or a series for ParaView (.pvd)"},
     {"trace", "FILE", "write the boxes that the broad phase saw, for `graze bench`"},
     {"checkpoint", "FILE", "save the simulation at the end, when interrupted, and now and then"},

@@ -16,7 +16,10 @@ static double narrowest_side(const graze_box *box) {
 static graze_status check_depth(const gz_world *world, const gz_touch *touch) {
     const graze_pair models = gz_touch_models(touch);
     const double depth = -gz_least_distance(&world->found, touch);
-    if (depth > rounding_share * gz_min(narrowest_side(&world->boxes[models.a]),
+    const uint32_t flags =
+        gz_model_at(world, models.a)->flags | gz_model_at(world, models.b)->flags;
+    if (!(flags & GZ_MODEL_SENSOR) &&
+        depth > rounding_share * gz_min(narrowest_side(&world->boxes[models.a]),
                                         narrowest_side(&world->boxes[models.b]))) {
         const gz_model *other = gz_model_at(world, models.a);
         GZ_NEED(gz_node_path(other->source->node));
@@ -31,7 +34,8 @@ static graze_status check_depth(const gz_world *world, const gz_touch *touch) {
 
 /* A mesh has no inside, so no contact between two of them is ever deep. */
 static graze_status check_crossing(const gz_engine *engine, const gz_model *a, const gz_model *b) {
-    if (a->kind != GZ_TRIANGLE || b->kind != GZ_TRIANGLE || a->object == b->object) {
+    if (a->kind != GZ_TRIANGLE || b->kind != GZ_TRIANGLE || a->object == b->object ||
+        ((a->flags | b->flags) & GZ_MODEL_SENSOR)) {
         return GRAZE_OK;
     }
     uint64_t crossings;

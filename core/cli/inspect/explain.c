@@ -37,10 +37,11 @@ static const gz_touch *touch_of(const gz_world *world, uint32_t a, uint32_t b) {
 static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a, const gz_model *b,
                                       pair_outcome *outcome) {
     static const char *const stages[] = {
-        [GZ_PAIR_INACTIVE] = "inactive",       [GZ_PAIR_EMPTY] = "empty",
-        [GZ_PAIR_ONE_BODY] = "one body",       [GZ_PAIR_BOTH_STATIC] = "both static",
-        [GZ_PAIR_BOTH_PLANES] = "both planes", [GZ_PAIR_NO_SELF_COLLISION] = "self collision",
-        [GZ_PAIR_SHARED_GROUP] = "group",      [GZ_PAIR_LAYERS_APART] = "layers"};
+        [GZ_PAIR_INACTIVE] = "inactive",         [GZ_PAIR_EMPTY] = "empty",
+        [GZ_PAIR_ONE_BODY] = "one body",         [GZ_PAIR_BOTH_STATIC] = "both static",
+        [GZ_PAIR_BOTH_PLANES] = "both planes",   [GZ_PAIR_NO_SELF_COLLISION] = "self collision",
+        [GZ_PAIR_BOTH_SENSORS] = "both sensors", [GZ_PAIR_SHARED_GROUP] = "group",
+        [GZ_PAIR_LAYERS_APART] = "layers"};
     if (!engine->pipeline || !gz_node_within(a->source->node, engine->pipeline->node) ||
         !gz_node_within(b->source->node, engine->pipeline->node)) {
         return CONCLUDE(outcome, "no pipeline", "add <CollisionPipeline/> to the root",
@@ -50,6 +51,12 @@ static bool dropped_wherever_they_are(const gz_engine *engine, const gz_model *a
     if (verdict != GZ_PAIR_KEPT) {
         return CONCLUDE(outcome, stages[verdict], gz_verdict_remedy(verdict), "%s",
                         gz_verdict_cause(verdict));
+    }
+    const gz_joint *joint = gz_joint_parting(&engine->world, a->state, b->state);
+    if (joint) {
+        return CONCLUDE(outcome, "joint", "set collide=\"true\" on the joint",
+                        "the %s %s (line %llu) joins their bodies", joint->source->tag, joint->path,
+                        (unsigned long long)joint->source->place.line);
     }
     return !gz_has_test(engine, a, b) &&
            CONCLUDE(
@@ -93,6 +100,10 @@ static bool describe_contacts(const gz_engine *engine, const gz_model *a, const 
                               const gz_touch *touch, pair_outcome *outcome) {
     outcome->contacts = touch->count;
     outcome->distance = gz_least_distance(&engine->world.found, touch);
+    if ((a->flags | b->flags) & GZ_MODEL_SENSOR) {
+        return CONCLUDE(outcome, "sensor", "take \"sensor\" off, if they are to push each other",
+                        "their gap is %.6g, and a sensor only gives events", outcome->distance);
+    }
     const char *response = gz_response_name(engine, a, b);
     return CONCLUDE(
         outcome, response ? "contact" : "no response",

@@ -39,6 +39,7 @@ const char *gz_response_name(const gz_engine *engine, const gz_model *a, const g
 /* These warn, through the engine's report. */
 graze_status gz_check_triangles(const gz_model *model);
 graze_status gz_check_overlaps(gz_engine *engine);
+void gz_check_joints(const gz_world *world);
 void gz_check_partners(gz_engine *engine, const gz_model *model, gz_partners *partners);
 
 /* Prints what became of each pair of models at or below the two nodes: as items of the open

@@ -15,6 +15,7 @@ typedef struct output_kind {
 static const output_kind kinds[] = {
     {"states", NULL, &gz_states_format},    {"contacts", NULL, &gz_contacts_format},
     {"forces", NULL, &gz_forces_format},    {"trace", NULL, &gz_trace_format},
+    {"joints", NULL, &gz_joints_format},    {"events", NULL, &gz_events_format},
     {"record", ".html", &gz_player_format}, {"record", ".htm", &gz_player_format},
     {"record", ".pvd", &gz_vtk_format},
 };
@@ -83,7 +84,8 @@ graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples
         const bool by_default =
             last || (output->usual_frames > 0 &&
                      step % gz_stride_for(output->steps, output->usual_frames) == 0);
-        if (gz_has_samples(samples) ? gz_is_sampled(samples, step) : by_default) {
+        if (output->format->every_step ||
+            (gz_has_samples(samples) ? gz_is_sampled(samples, step) : by_default)) {
             GZ_TRY(gz_recorder_frame(output));
         } else if (output->format->pass) {
             GZ_TRY(output->format->pass(output));

@@ -5,7 +5,7 @@
 #include "output/recorder.h"
 
 enum {
-    GZ_MOST_RUN_OUTPUTS = 5
+    GZ_MOST_RUN_OUTPUTS = 7
 };
 
 typedef struct gz_run_outputs {

@@ -1,4 +1,4 @@
-// What is drawn over the scene: contact points, force arrows and bounding volumes.
+// What is drawn over the scene: joints, contact points, force arrows and bounding volumes.
 "use strict";
 
 // Points or lines whose number changes from frame to frame.
@@ -22,6 +22,19 @@ class Overlay {
 function makeLines(options) {
   const material = new THREE.LineBasicMaterial({ transparent: true, fog: false, ...options });
   return new THREE.LineSegments(new THREE.BufferGeometry(), material);
+}
+
+// Three lines through each joint's four points. Shapes hide them, so a rope shows and a pin does not.
+function makeJointLines() {
+  return new Overlay(makeLines({ color: "#ffd166" }), ({ joints }) => {
+    const vertices = new Float32Array((joints.length / JOINT_FLOATS) * 18);
+    for (let joint = 0, at = 0; joint < joints.length; joint += JOINT_FLOATS) {
+      for (let line = 0; line < 9; line += 3, at += 6) {
+        vertices.set(joints.subarray(joint + line, joint + line + 6), at);
+      }
+    }
+    return vertices;
+  });
 }
 
 function makeContactPoints() {

@@ -23,7 +23,8 @@ enum {
     SIGNIFICANT_DIGITS = 9
 };
 
-/* A frame's data is the pose or the points of each drawable that moves, its contacts and its boxes.
+/* A frame's data is the pose or the points of each drawable that moves, its contacts, its joints
+ * and its boxes.
  */
 typedef struct packed_pose {
     float position[3];
@@ -69,10 +70,10 @@ static uint64_t frames_that_fit(const gz_drawables *drawables, const gz_world *w
         points += drawable->fixed || drawable->model ? 0 : drawable->state->size;
     }
     const size_t vector = 3 * sizeof(float), contacts = CONTACTS_EACH * pieces + points;
-    const size_t frame_size =
-        pieces * sizeof(packed_pose) + points * (vector + sizeof(float)) +
-        2 * vector *
-            (1 + world->models.count + (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
+    const size_t frame_size = pieces * sizeof(packed_pose) + points * (vector + sizeof(float)) +
+                              2 * vector *
+                                  (1 + world->models.count + 2 * (size_t)world->joints.count +
+                                   (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
     return (uint64_t)gz_clamp(USUAL_BYTES / (double)frame_size, FEWEST_FRAMES, MOST_FRAMES);
 }
 
@@ -153,6 +154,26 @@ static size_t pack_contacts(gz_archive *data, const gz_world *world) {
     return packed;
 }
 
+/* Three lines each: from body1's centre to its anchor, to body2's anchor, and on to its centre.
+ * Returns how many it packed. */
+static size_t pack_joints(gz_archive *data, const gz_world *world) {
+    size_t packed = 0;
+    for (uint32_t i = 0; i < world->joints.count; i++) {
+        const gz_joint *joint = gz_joint_at(world, i);
+        if (joint->source && !joint->history.broke) {
+            const gz_joint_reading reading = gz_read_joint(joint, world->step);
+            pack_vec3(data,
+                      joint->bodies[0] ? gz_state_center(joint->bodies[0], 0) : reading.anchors[0]);
+            pack_vec3(data, reading.anchors[0]);
+            pack_vec3(data, reading.anchors[1]);
+            pack_vec3(data,
+                      joint->bodies[1] ? gz_state_center(joint->bodies[1], 0) : reading.anchors[1]);
+            packed++;
+        }
+    }
+    return packed;
+}
+
 static void pack_boxes(gz_archive *data, const gz_world *world) {
     for (graze_box *box = world->boxes; box < world->boxes + world->models.count; box++) {
         if (gz_is_bounded(box)) {
@@ -197,6 +218,7 @@ static graze_status add_frame(gz_recorder *recorder) {
         }
     }
     const size_t drawn = pack_contacts(&self->data, world);
+    const size_t joints = pack_joints(&self->data, world);
     if (gz_recorder_has_boxes(recorder)) {
         pack_boxes(&self->data, world);
     } else if (recorder->engine->pipeline) {
@@ -205,14 +227,15 @@ static graze_status add_frame(gz_recorder *recorder) {
     GZ_TRY(self->data.status);
     const gz_energy energy = gz_measure_energy(recorder->engine);
     gz_output *output = &recorder->output;
-    write_json_element(
-        output, "frame",
-        json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}", "step", gz_json_count(world->step), "time",
-                  gz_json_real(world->time), "contacts", gz_json_count(gz_count_contacts(world)),
-                  "contactsDrawn", gz_json_count(drawn), "kinetic", gz_json_real(energy.kinetic),
-                  "gravitational", gz_json_real(energy.gravitational), "stepsTimed",
-                  gz_json_count(world->step - recorder->first_step), "seconds",
-                  gz_json_phases(recorder->engine)));
+    write_json_element(output, "frame",
+                       json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:o}", "joints",
+                                 gz_json_count(joints), "step", gz_json_count(world->step), "time",
+                                 gz_json_real(world->time), "contacts",
+                                 gz_json_count(gz_count_contacts(world)), "contactsDrawn",
+                                 gz_json_count(drawn), "kinetic", gz_json_real(energy.kinetic),
+                                 "gravitational", gz_json_real(energy.gravitational), "stepsTimed",
+                                 gz_json_count(world->step - recorder->first_step), "seconds",
+                                 gz_json_phases(recorder->engine)));
     gz_output_text(output, "<script type=\"text/plain\" class=\"data\">");
     GZ_NEED(gz_array_resize(&self->base64, BASE64_ENCODE_RAW_LENGTH(self->data.saved.count)));
     base64_encode_raw(self->base64.items, self->data.saved.count,

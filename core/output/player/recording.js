@@ -2,6 +2,7 @@
 "use strict";
 
 const POSE_FLOATS = 6; // Three for the position, the room of two for four int16, and the speed.
+const JOINT_FLOATS = 12; // Body1's centre, the two anchors and body2's centre.
 const INT16_MAX = 32767;
 
 function readJson(className) {
@@ -83,14 +84,16 @@ class Recording {
     const buffer = decodeBase64(this.encoded[index].text);
     const floats = new Float32Array(buffer);
     const layout = this.layoutAt(index);
-    const boxes = layout.end + 6 * this.frames[index].contactsDrawn;
+    const joints = layout.end + 6 * this.frames[index].contactsDrawn;
+    const boxes = joints + JOINT_FLOATS * this.frames[index].joints;
     return {
       index,
       impacts: this.frames[index].impacts.flat(2),
       layout,
       floats,
       shorts: new Int16Array(buffer),
-      contacts: floats.subarray(layout.end, boxes),
+      contacts: floats.subarray(layout.end, joints),
+      joints: floats.subarray(joints, boxes),
       boxes: floats.subarray(boxes),
     };
   }

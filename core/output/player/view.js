@@ -120,6 +120,7 @@ class View {
     const arrows = (color, contactsOf) =>
       makeArrows(this.recording, (0.4 * this.focus.radius) / crowding, color, contactsOf);
     this.overlays = {
+      joints: makeJointLines(),
       contacts: makeContactPoints(),
       forces: arrows("#ffffff", ({ contacts }) => contacts),
       impacts: arrows("#ff7ad9", ({ impacts }) => impacts),

@@ -2,6 +2,7 @@
 #include "graph/data_path.h"
 #include "scene/expand/expansion.h"
 #include "scene/language.h"
+#include "scene/urdf/urdf.h"
 
 #include <string.h>
 
@@ -130,6 +131,10 @@ graze_status gz_expand_component(gz_expansion *walk, gz_element *element, const 
     GZ_TRY(spawns ? gz_keep_spawn_content(walk, element, &draft.product) : GRAZE_OK);
     if (name) {
         GZ_TRY(gz_replace_setting(loader->graph, &draft, (gz_setting){"name", name}));
+    }
+    if (builder && builder->role == GZ_ROLE_ROBOT && status == GRAZE_OK) {
+        GZ_TRY(gz_add_component(loader, parent, draft));
+        return gz_add_robot(loader, parent->last_component, parent);
     }
     return add(walk, &draft, parent);
 }

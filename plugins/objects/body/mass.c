@@ -58,7 +58,7 @@ graze_status measure_body(gz_engine *engine, const gz_state *state, gz_moments *
     *total = (gz_moments){0};
     for (uint32_t i = state->body->first_model; i < state->body->model_end; i++) {
         const gz_model *model = gz_model_at(&engine->world, i);
-        if (model->state == state) {
+        if (model->state == state && !(model->flags & GZ_MODEL_SENSOR)) {
             gz_moments own;
             GZ_TRY(measure_once(engine, model, &own));
             *total = combined(*total, model->local ? placed_at(own, *model->local) : own);

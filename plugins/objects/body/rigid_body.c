@@ -15,13 +15,14 @@ typedef struct weighing {
 typedef struct weighed_body {
     gz_body body;
     weighing weighing;
-    gz_pose *principal; /* Room for the body's, once it has needed one. */
+    gz_pose *principal; /* Room for the body's, once it has needed one. It starts as given. */
 } weighed_body;
 
 typedef struct body_tag {
     double position[3], orientation[4], rotation[3];
     double velocity[6];
     weighing weighing;
+    double center[3], axes[4];
     double linear_damping, angular_damping;
     int32_t motion;
 } body_tag;
@@ -59,6 +60,20 @@ static graze_status check_tag(const body_tag *tag, const gz_component *component
     return GRAZE_OK;
 }
 
+static graze_status keep_principal(const body_tag *tag, const gz_component *component,
+                                   gz_arena *arena, weighed_body *whole) {
+    gz_pose given = {.position = gz_load3(tag->center)};
+    if (!gz_given(component, "centerOfMass") && !gz_given(component, "inertiaOrientation")) {
+        return GRAZE_OK;
+    }
+    if (gz_given(component, "inertiaOrientation") && !gz_given(component, "inertia")) {
+        return gz_refuse(component, "\"inertiaOrientation\" needs \"inertia\"");
+    }
+    GZ_TRY(gz_given_turn(component, tag->axes, (double[3]){0}, &given.rotation));
+    GZ_NEED(whole->principal = gz_arena_copy(arena, &given, 1, sizeof given));
+    return GRAZE_OK;
+}
+
 static graze_status build(void *self, gz_component *component, gz_engine *engine) {
     body_tag *tag = self;
     GZ_TRY(check_tag(tag, component));
@@ -71,6 +86,7 @@ static graze_status build(void *self, gz_component *component, gz_engine *engine
     weighed_body *whole = GZ_NEW(&engine->arena, weighed_body, 1);
     GZ_NEED(whole);
     whole->weighing = tag->weighing;
+    GZ_TRY(keep_principal(tag, component, &engine->arena, whole));
     gz_body *body = &whole->body;
     *body = (gz_body){.motion = (uint32_t)tag->motion & 3U,
                       .linear_damping = (float)tag->linear_damping,
@@ -120,6 +136,12 @@ static graze_status prepare(void *self, gz_component *component, gz_engine *engi
                  : shape.volume == 0 ? 1
                                      : given->density * shape.volume;
     gz_pose principal = {shape.center, GZ_QUAT_IDENTITY};
+    if (whole->principal) {
+        principal.position =
+            gz_given(component, "centerOfMass") ? whole->principal->position : shape.center;
+        principal.rotation = gz_given(component, "inertiaOrientation") ? whole->principal->rotation
+                                                                       : GZ_QUAT_IDENTITY;
+    }
     body->moments = given->inertia[0] > 0
                         ? gz_load3(given->inertia)
                         : gz_scale(find_moments(&shape, &principal.rotation), body->mass);
@@ -232,6 +254,11 @@ static const graze_attribute attributes[] = {
     ROW(weighing.inertia, "inertia", GRAZE_REAL, NULL,
         "Its principal moments, along its own axes; by default from its shapes.", .width = 3,
         .unit = "kg m^2", .flags = GRAZE_POSITIVE),
+    ROW(axes, "inertiaOrientation", GRAZE_REAL, "0 0 0 1",
+        "Turns the axes of \"inertia\" within its frame, as a quaternion x y z w.", .width = 4,
+        .flags = GRAZE_NOT_ALL_ZERO),
+    ROW(center, "centerOfMass", GRAZE_REAL, NULL, "In its frame; by default that of its shapes.",
+        .width = 3, .unit = "m"),
     ROW(linear_damping, "linearDamping", GRAZE_REAL, "0", "The rate at which its speed decays.",
         .unit = "1/s", .min = 0, .max = 1e30),
     ROW(angular_damping, "angularDamping", GRAZE_REAL, "0", "The rate at which its spin decays.",

@@ -172,12 +172,15 @@ graze_status begin_model(draft *started, const model_tag *tag, gz_component *com
                  (tag->simulated ? GZ_MODEL_SIMULATED : GZ_MODEL_OBSTACLE) |
                  (tag->self_collision ? GZ_MODEL_SELF_COLLISION : 0U) |
                  (tag->both_sides ? GZ_MODEL_BOTH_SIDES : 0U) |
-                 (no_response ? GZ_MODEL_NO_RESPONSE : 0U),
+                 (no_response || tag->sensor ? GZ_MODEL_NO_RESPONSE : 0U) |
+                 (tag->sensor ? GZ_MODEL_SENSOR : 0U),
         .contact_distance = tag->contact_distance + tag->margin,
         .stiffness = tag->stiffness,
         .friction = (float)gz_min(tag->friction, roughest),
         .restitution = (float)gz_min(tag->restitution, 1),
-        .response = tag->response && *tag->response ? tag->response : NULL,
+        .response = tag->sensor                       ? "nullptr"
+                    : tag->response && *tag->response ? tag->response
+                                                      : NULL,
     };
     *started = (draft){tag, component, engine, model, !model->state || model->state->body};
     GZ_TRY(sort_groups(started));

@@ -6,7 +6,7 @@
 #include "graph/shared.h"
 
 typedef struct model_tag {
-    bool active, moving, simulated, self_collision, both_sides;
+    bool active, moving, simulated, self_collision, both_sides, sensor;
     double contact_distance, stiffness, friction, restitution, margin;
     double rolling, spinning, surface_velocity[3];
     const char *response, *layer, *collides_with, *filename;
@@ -47,6 +47,9 @@ typedef struct model_tag {
         MODEL_ROW(surface_velocity, "surfaceVelocity", GRAZE_REAL, "0 0 0",                        \
                   "In its own axes: friction acts as if its surface slid so, as a belt does.",     \
                   .width = 3, .unit = "m/s", .flags = GZ_ADDED_LATER),                             \
+        MODEL_ROW(sensor, "sensor", GRAZE_BOOL, "false",                                           \
+                  "A sensor has no mass and pushes nothing. It only gives events.",                \
+                  .flags = GZ_ADDED_LATER),                                                        \
         MODEL_ROW(response, "contactResponse", GRAZE_TEXT, NULL,                                   \
                   "Its own response, as Name or Name?a=1&b=2; nullptr for none."),                 \
         MODEL_ROW(groups, "group", GRAZE_INDICES, NULL,                                            \

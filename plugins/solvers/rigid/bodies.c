@@ -63,6 +63,10 @@ static void drive_range(solver *self, const void *context, size_t first, size_t 
     (void)context;
     for (size_t i = first; i < end; i++) {
         const uint32_t body = self->now->members.items[i];
+        if (self->notes[body].jointed) { /* The joints add its forces. */
+            self->drives[body] = (body_drive){0};
+            continue;
+        }
         const gz_state *state = state_of(self, body);
         const double substeps = substeps_of(self, self->notes[body].level), share = 1 / substeps;
         const double span = pace_of(self, body)->span;
@@ -119,6 +123,8 @@ void move_body(const solver *self, uint32_t body, double seconds) {
     if (!is_dynamic(self, body)) {
         displace(state, gz_scale(gz_load3(state->v), seconds),
                  turn_by(gz_scale(gz_load3(state->v + 3), seconds)));
+    } else if (self->notes[body].jointed) {
+        move_link(self, body);
     } else if (self->notes[body].solved) {
         const double substep = seconds / substeps_of(self, self->notes[body].level);
         displace(state, gz_scale(from_floats(solved->moved), substep),

@@ -109,7 +109,7 @@ graze_status note_edits(solver *self) {
         self->colliders.items[changes->models.changed.items[i]].changes += counted;
         self->cache_outdated = true;
     }
-    return GRAZE_OK;
+    return note_joint_edits(self, counted);
 }
 
 static void read_body(solver *self, uint32_t body, measured_mesh *last) {
@@ -169,6 +169,7 @@ void finish_edits(solver *self) {
             notes->changes = 0;
         }
     }
+    finish_joint_edits(self);
     if (self->cache_outdated) {
         update_cache(self);
     }

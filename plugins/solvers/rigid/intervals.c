@@ -41,6 +41,8 @@ static graze_status carry(solver *self, uint32_t kinematic, uint32_t body, uint3
     island_pace *all = &self->paces.items[*shared];
     if (!own->carried && own != all) {
         all->bodies += own->bodies;
+        all->links += own->links;
+        all->jointed |= own->jointed;
         all->span = gz_min(all->span, own->span);
         all->held = own->held > all->held ? own->held : all->held;
         all->least_firmness =
@@ -53,6 +55,10 @@ static graze_status carry(solver *self, uint32_t kinematic, uint32_t body, uint3
     notes->divided = true;
     notes->pace = *shared;
     return save_body(self, kinematic);
+}
+
+static graze_status carry_tied(solver *self, uint32_t link, uint32_t other, void *shared) {
+    return self->notes[link].divided ? carry(self, other, link, shared) : GRAZE_OK;
 }
 
 static graze_status list_candidates(solver *self, uint32_t *shared) {
@@ -130,6 +136,7 @@ graze_status begin_division(solver *self, gz_detection *needed) {
     }
     uint32_t shared = GZ_NONE;
     GZ_TRY(list_candidates(self, &shared));
+    GZ_TRY(visit_ties(self, carry_tied, &shared));
     for (size_t i = 0; i < self->part.moving.count; i++) {
         body_notes *notes = &self->notes[self->part.moving.items[i]];
         notes->pace = self->paces.items[notes->pace].carried ? shared : notes->pace;
@@ -188,7 +195,8 @@ static void mark_coupled(solver *self, uint32_t body, double load, bool restless
 void mark_constrained(solver *self) {
     for (size_t i = 0; i < self->part.moving.count; i++) {
         body_notes *notes = &self->notes[self->part.moving.items[i]];
-        notes->solved = notes->pressed = false;
+        notes->solved = notes->jointed;
+        notes->pressed = false;
     }
     visit_coupled(self, mark_coupled);
     for (size_t i = 0; i < self->part.links.count; i++) {

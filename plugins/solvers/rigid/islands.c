@@ -59,6 +59,12 @@ static void join_coupled(solver *self, uint32_t body, double load, bool restless
     join(self, first_coupled(self), body, LINK_A_ON_TOP | LINK_B_ON_TOP);
 }
 
+static graze_status join_tied(solver *self, uint32_t link, uint32_t other, void *context) {
+    (void)context;
+    join(self, link, other, LINK_A_ON_TOP | LINK_B_ON_TOP);
+    return GRAZE_OK;
+}
+
 /* A parent always has the lower index, so one pass upwards reaches every root. */
 static void gather_at_roots(solver *self) {
     for (uint32_t i = 0; i < self->active_count; i++) {
@@ -124,6 +130,7 @@ graze_status form_islands(solver *self) {
             join(self, link->a, link->b, link->flags);
         }
     }
+    GZ_TRY(visit_ties(self, join_tied, NULL));
     visit_coupled(self, weigh_coupled);
     visit_coupled(self, join_coupled);
     gather_at_roots(self);

@@ -20,6 +20,14 @@ static const double least_rest = 0.2;
 /* No interval is shorter than this part of the step, so that each makes progress. */
 static const double shortest = 1e-7;
 
+/* A blow to a link is shared by all its mechanism, and each limb strikes at a time of its own. So
+ * a link counts as this many bodies. */
+static const double bodies_to_link = 24;
+
+static double crowd_of(const island_pace *pace) {
+    return pace->bodies + bodies_to_link * pace->links;
+}
+
 void tell_shortfall(solver *self, shortfall kind, uint32_t body) {
     static const char *const wording[SHORTFALLS][2] = {
         [TOO_FAST] = {"it moves or turns too fast for the substeps allowed, so it may pass through "
@@ -125,8 +133,8 @@ static void choose_span(solver *self, island_pace *pace) {
     const double least = least_span(self, pace);
     const double firm = self->world->dt / (1 << pace->firmness); /* At level 0. */
     double span = gz_min(gz_min(pace->wish, pace->planned), firm * (1 << FINEST_LEVEL));
-    const bool iterates = pace->bodies <= SMALL_ISLAND;
-    pace->jammed = pace->deep > (iterates ? 0 : jam * pace->bodies);
+    const bool iterates = crowd_of(pace) <= SMALL_ISLAND;
+    pace->jammed = !pace->jointed && pace->deep > (iterates ? 0 : jam * pace->bodies);
     if (iterates && pace->arrival <= late * span) {
         span = gz_min(span, firm);
     }
@@ -184,7 +192,7 @@ graze_status choose_paces(solver *self) {
     const size_t count = self->now == &self->whole ? self->paces.count : self->unfinished.count;
     for (size_t i = 0; i < count; i++) {
         island_pace *pace = nth_pace(self, i);
-        pace->leniency = (float)sqrt(gz_max(pace->bodies / few, 1));
+        pace->leniency = (float)sqrt(gz_max(crowd_of(pace) / few, 1));
         if (self->now == &self->whole) {
             const uint32_t mean = pace->held / pace->bodies, lapse = (uint32_t)pace->leniency;
             pace->held = mean > lapse ? mean - lapse : 0;

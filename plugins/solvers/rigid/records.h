@@ -35,6 +35,7 @@ typedef struct body_notes {
     bool slept; /* The solver put it to sleep, so a cleared `asleep` is the caller's doing. */
     uint8_t steps_asleep; /* Up to DORMANT. */
     bool edited;          /* Since the last step: its mass and sizes must be taken again. */
+    bool jointed;         /* It is dynamic, and a link of a mechanism. */
     bool compound;        /* It has several shapes. */
     uint16_t held;        /* As of its island, in the last step. */
 
@@ -180,6 +181,7 @@ typedef struct island_pace {
     double planned; /* The longest interval that its bodies have looked ahead for. */
     double span;    /* Of this interval. */
     uint32_t bodies;
+    uint32_t links; /* Of its mechanisms, but for the first of each. */
     /* Its firmness times HOLD, plus the steps for which it keeps that whatever its load. At first,
      * the sum of its bodies'. */
     uint32_t held;
@@ -200,6 +202,7 @@ typedef struct island_pace {
     uint8_t tries; /* Of this interval, that failed. */
     bool struck;   /* A blow falls in this interval. */
     bool jammed;   /* Its overlaps are parted by moving the bodies, and not by the springs. */
+    bool jointed;  /* So its overlaps are parted by speed, which the joints feel. */
     bool divided;
     bool carried; /* It touches a kinematic body that moves. */
     bool again;   /* A body outran its look-ahead, so this interval does not count. */

@@ -15,7 +15,8 @@ void track_rest(solver *self, uint32_t body, gz_pose before) {
     const gz_state *state = state_of(self, body);
     body_notes *notes = &self->notes[body];
     const double dt = self->world->dt, slow = self->sleep_speed * notes->radius;
-    if (!notes->pressed || !self->sleep) { /* What nothing holds drifts on, however slowly. */
+    if (!(notes->pressed || notes->jointed) ||
+        !self->sleep) { /* What nothing holds drifts on, however slowly. */
         notes->rest_time = has_velocity(state) ? 0 : notes->rest_time + (float)dt;
         return;
     }

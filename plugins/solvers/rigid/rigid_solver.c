@@ -8,6 +8,7 @@ static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
     (void)engine;
     solver *self = (solver *)stage;
     finish_edits(self);
+    GZ_TRY(rouse_joints(self));
     predict_bodies(self);
     self->now = &self->whole;
     self->attempts = 0;
@@ -24,7 +25,9 @@ static graze_status form_whole_step(solver *self) {
     GZ_TRY(recall_torques(self));
     GZ_TRY(form_manifolds(self));
     GZ_TRY(smooth_seams(self));
-    return form_islands(self);
+    GZ_TRY(form_islands(self));
+    begin_joints(self);
+    return GRAZE_OK;
 }
 
 static graze_status form_part(solver *self) {
@@ -46,7 +49,9 @@ static graze_status solve_interval(solver *self) {
     GZ_TRY(bounce(self));
     fill_lanes(self);
     GZ_TRY(part_overlaps(self));
+    GZ_TRY(batch_joints(self));
     run_substeps(self);
+    run_lone_joints(self);
     return GRAZE_OK;
 }
 
@@ -83,6 +88,7 @@ static graze_status integrate(gz_rigid_solver *stage, gz_engine *engine) {
         GZ_TRY(cache_torques(self));
     }
     store_bodies(self);
+    report_joints(self);
     return GRAZE_OK;
 }
 
@@ -167,6 +173,7 @@ static void release(void *instance) {
                             self->grounded.items,
                             self->bouncy.items};
     free_each(blocks, GZ_COUNT(blocks));
+    free_joints(self);
     gz_warm_start_free(&self->cache);
     gz_contact_set_free(&self->stage.fresh);
     release_interval(&self->whole);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/sort.h"
+#include "joint_hooks.h"
 #include "records.h"
 #include "world/warm_start.h"
 
@@ -50,7 +51,7 @@ typedef enum shortfall {
     SHORTFALLS
 } shortfall;
 
-typedef struct solver {
+struct solver {
     gz_rigid_solver stage;
     int32_t substeps, most_substeps;
     bool sleep;
@@ -69,6 +70,8 @@ typedef struct solver {
     bool told[SHORTFALLS];
     atomic_bool any_active;
     GZ_ARRAY(collider) colliders; /* By model. */
+
+    joint_solver *joints;
 
     /* By body. */
     size_t body_count, body_capacity;
@@ -108,7 +111,7 @@ typedef struct solver {
     index_list next_ground_link;   /* By link: the same model's next, or GZ_NONE. */
     index_list grounded;           /* The models that have such a list. */
     GZ_ARRAY(gz_keyed) bouncy;     /* Manifolds, by their pair of bodies. */
-} solver;
+};
 
 /* Runs `job` on ranges of `grain` items each, on any thread. */
 typedef void range_job(solver *self, const void *context, size_t first, size_t end);

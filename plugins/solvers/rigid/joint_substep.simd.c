@@ -1,0 +1,262 @@
+/* A substep of a batch: solve, move, and relax. The contacts have their say before each of the last
+ * two, and the joints the last word. */
+#include "joint_lanes.h"
+
+/* Of the speed that added inertia carries, this share is lost in each substep. It calms the waves
+ * that the substep is too long for, and hardly slows a swing. */
+static const double added_damping = 0.1;
+/* If a solve changes a link's spin so much that its anchors miss their aim by more than this share
+ * of their arms, the joints are aimed again. */
+static const double widest_miss = 2e-4;
+
+enum {
+    MOST_AIMS = 3
+};
+
+/* The angular impulse that changes the spin of a link with these moments so. */
+GZ_INLINE gz_lanes3 momentum_of(const link_lanes *link, gz_lanes3 moments, gz_lanes3 spin) {
+    return combine3(link->axes, mul3(moments, gz_apply3(link->axes, spin)));
+}
+
+GZ_INLINE spatial impulse_for(const link_lanes *link, spatial change) {
+    return (spatial){momentum_of(link, link->moments, change.angular),
+                     gz_scale3(change.linear, link->mass)};
+}
+
+static void find_speeds(batch *own) {
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        joint_lanes *joint = &own->joints[i];
+        const link_lanes *one = &own->links[own->layouts[i].ends[0]],
+                         *two = &own->links[own->layouts[i].ends[1]];
+        const spatial first = motion_at(one->velocity, gz_sub3(joint->point, one->pose.position));
+        const spatial second = motion_at(two->velocity, gz_sub3(joint->point, two->pose.position));
+        const spatial relative = {gz_sub3(second.angular, first.angular),
+                                  gz_sub3(second.linear, first.linear)};
+        GZ_UNROLLED
+        for (uint32_t d = 0; d < DIRECTIONS; d++) {
+            joint->speeds[d] = along(joint, d, &relative);
+        }
+    }
+}
+
+/* From the speeds, the targets, the laws and the links' impulses, to their velocities. */
+static void solve(batch *own) {
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        joint_lanes *joint = &own->joints[i];
+        spatial lag = {zero3(), zero3()};
+        GZ_UNROLLED
+        for (uint32_t d = 0; d < DIRECTIONS; d++) {
+            add_along(joint, d, joint->targets[d] - joint->speeds[d], &lag);
+        }
+        joint->lag = own->layouts[i].child ? lag : scale_spatial(lag, gz_splat(-1));
+    }
+    int round = 0;
+    do {
+        if (!own->factored) {
+            GZ_KERNEL(factor_tree)(own);
+        }
+        GZ_KERNEL(solve_loops)(own);
+    } while (GZ_KERNEL(revise_laws)(own, round++));
+    GZ_KERNEL(apply_tree)(own);
+    GZ_KERNEL(apply_loops)(own);
+}
+
+static void aim_and_solve(batch *own) {
+    find_speeds(own);
+    GZ_KERNEL(foresee_links)(own);
+    GZ_KERNEL(aim_joints)(own);
+    GZ_KERNEL(set_laws)(own, false);
+    solve(own);
+}
+
+/* A spring is as implicit as it must be to be stable, as that damps it. Until now `slope` has held
+ * the damping. */
+static void start_interval(batch *own) {
+    const gz_lanes h = own->lanes->h;
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        for (int side = 0; side < 2; side++) {
+            const gz_lanes3 arm = own->joints[i].frames[side].position, squares = mul3(arm, arm);
+            own->joints[i].leverage[side] = (gz_lanes3){gz_lanes_sqrt(squares.y + squares.z),
+                                                        gz_lanes_sqrt(squares.x + squares.z),
+                                                        gz_lanes_sqrt(squares.x + squares.y)};
+        }
+    }
+    GZ_KERNEL(place_links)(own);
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        FOR_ROWS(own, i, own->layouts[i].laws, row, d) {
+            law_lanes *law = &row->law;
+            const gz_lanes stiff = h * h * law->stiffness;
+            law->slope *= h;
+            if (gz_mask_bits(stiff > 0)) {
+                law->slope +=
+                    stiff * gz_lanes_min(stiff * GZ_KERNEL(mobility_of)(own, i, d), gz_splat(1));
+            }
+        }
+    }
+}
+
+static void start_substep(batch *own) {
+    const gz_lanes h = own->lanes->h;
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        link_lanes *link = &own->links[i];
+        const spatial velocity = link->velocity;
+        const gz_lanes3 spin = gz_apply3(link->axes, velocity.angular);
+        const gz_lanes3 lost = add_scaled3(gz_scale3(link->moments, link->angular_decay),
+                                           link->added_moments, gz_splat(-added_damping));
+        const spatial given = {add_scaled3(combine3(link->axes, mul3(lost, spin)), link->torque, h),
+                               add_scaled3(gz_scale3(link->acceleration, h * link->mass),
+                                           velocity.linear, link->linear_decay * link->mass)};
+        link->impulse = own->touched ? add_spatial(given, impulse_for(link, link->pushed)) : given;
+    }
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        joint_lanes *joint = &own->joints[i];
+        FOR_ROWS(own, i, i < shape_of(own)->moving ? own->layouts[i].laws : ALL_ROWS, row, d) {
+            row->impulse = along(joint, d, &joint->impulse);
+            row->applied = gz_splat(0);
+        }
+        joint->impulse = (spatial){zero3(), zero3()};
+    }
+    aim_and_solve(own);
+}
+
+static bool misses_aim(const batch *own) {
+    gz_lanes worst = gz_splat(0);
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        const gz_lanes3 spin = own->links[i].velocity.angular, aimed = own->links[i].aimed_spin;
+        const gz_lanes3 change = gz_sub3(spin, aimed);
+        worst = gz_lanes_max(worst, gz_dot3(change, change) *
+                                        gz_lanes_max(gz_dot3(spin, spin), gz_dot3(aimed, aimed)));
+    }
+    const gz_lanes square = own->lanes->h * own->lanes->h;
+    return gz_mask_bits(worst * square * square > widest_miss * widest_miss);
+}
+
+static void aim_again(batch *own) {
+    for (int aims = 1; aims < MOST_AIMS && misses_aim(own); aims++) {
+        aim_and_solve(own);
+    }
+}
+
+static void move(batch *own) {
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        const joint_layout *layout = &own->layouts[i];
+        joint_lanes *joint = &own->joints[i];
+        const gz_lanes3 spin = gz_sub3(own->links[layout->ends[1]].velocity.angular,
+                                       own->links[layout->ends[0]].velocity.angular);
+        if (layout->kind == GZ_HINGE_JOINT) { /* So that it counts its turns at any speed. */
+            joint->offsets[0] += own->lanes->h * gz_dot3(joint->axes[0], spin);
+        }
+    }
+    GZ_KERNEL(move_links)(own);
+    GZ_KERNEL(place_links)(own);
+    own->lanes->time += own->lanes->h;
+}
+
+static void relax(batch *own) {
+    find_speeds(own);
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        memset(own->joints[i].targets, 0, sizeof own->joints[i].targets);
+    }
+    GZ_KERNEL(set_laws)(own, true);
+    solve(own);
+}
+
+static void end_substep(batch *own) {
+    GZ_KERNEL(add_efforts)(own);
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        own->joints[i].total = add_spatial(own->joints[i].total, own->joints[i].impulse);
+    }
+}
+
+typedef float float_lanes __attribute__((vector_size(GZ_LANES * sizeof(float))));
+
+GZ_INLINE gz_lanes3 rounded3(gz_lanes3 a) {
+#define ROUNDED(x) __builtin_convertvector(__builtin_convertvector(x, float_lanes), gz_lanes)
+    return (gz_lanes3){ROUNDED(a.x), ROUNDED(a.y), ROUNDED(a.z)};
+}
+
+GZ_INLINE void put_floats(float *to, gz_lanes3 value, uint32_t lane) {
+    to_floats(to, gz_v3(value.x[lane], value.y[lane], value.z[lane]));
+}
+
+static void show_velocities(solver *self, batch *own) {
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        link_lanes *link = &own->links[i];
+        link->shown = (spatial){rounded3(link->velocity.angular), rounded3(link->velocity.linear)};
+        for (uint32_t lane = 0; lane < own->count; lane++) {
+            solver_body *body = &self->bodies[bodies_of(self, own->members[lane])[i]];
+            put_floats(body->velocity, link->shown.linear, lane);
+            put_floats(body->spin, link->shown.angular, lane);
+        }
+    }
+}
+
+/* What the contacts have done to the velocities that they were shown. */
+static void take_pushes(const solver *self, batch *own) {
+    const uint32_t *bodies[GZ_LANES];
+    for (uint32_t lane = 0; lane < GZ_LANES; lane++) {
+        bodies[lane] = bodies_of(self, own->members[lane]);
+    }
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        link_lanes *link = &own->links[i];
+#define OF(field)                                                                                  \
+    {                                                                                              \
+        self->bodies[bodies[0][i]].field, self->bodies[bodies[1][i]].field,                        \
+            self->bodies[bodies[2][i]].field, self->bodies[bodies[3][i]].field                     \
+    }
+        const spatial now = {{OF(spin[0]), OF(spin[1]), OF(spin[2])},
+                             {OF(velocity[0]), OF(velocity[1]), OF(velocity[2])}};
+        const spatial change = {gz_sub3(now.angular, link->shown.angular),
+                                gz_sub3(now.linear, link->shown.linear)};
+        link->pushed = add_spatial(link->pushed, change);
+        link->impulse = impulse_for(link, change);
+    }
+}
+
+/* The contacts keep their impulses from substep to substep, and so does `pushed`. In the first,
+ * their warm start has just given it. */
+static void step_batch(solver *self, batch *own, joint_stage stage) {
+    if (stage == FIRST_SUBSTEP) {
+        start_interval(own);
+    }
+    if (stage != NEXT_SUBSTEP) {
+        take_pushes(self, own);
+    }
+    if (stage <= NEXT_SUBSTEP) {
+        start_substep(own);
+    } else if (stage <= SOLVE_AND_MOVE) {
+        find_speeds(own);
+        solve(own);
+        aim_again(own);
+    } else {
+        relax(own);
+    }
+    show_velocities(self, own);
+    if (stage == SOLVE_AND_MOVE) {
+        move(own);
+    } else if (stage == RELAX_AND_END) {
+        end_substep(own);
+    }
+}
+
+void GZ_KERNEL(step_batches)(solver *self, const void *stage, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        step_batch(self, &self->joints->batches.items[i], *(const joint_stage *)stage);
+    }
+}
+
+void GZ_KERNEL(run_batches)(solver *self, const void *unused, size_t first, size_t end) {
+    (void)unused;
+    for (batch *own = self->joints->batches.items + first; first < end; first++, own++) {
+        load_batch(self, own);
+        start_interval(own);
+        for (uint32_t i = 0; i < own->substeps; i++) {
+            start_substep(own);
+            aim_again(own);
+            move(own);
+            relax(own);
+            end_substep(own);
+        }
+        show_paths(self, own);
+    }
+}
