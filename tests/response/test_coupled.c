@@ -105,6 +105,25 @@ static void a_thousandfold_load_is_borne_either_way_up(void **state) {
     close_trial(self);
 }
 
+/* The box weighs 2,500 times one of the cloth's points. */
+static void a_box_stands_on_a_cloth_on_a_slope(void **state) {
+    (void)state;
+    const char *cloth = "<Node name='cloth'><EulerImplicitSolver/><SparseLDLSolver/>"
+                        "<RegularGridTopology n='5 1 5' min='-0.2 0.002 -0.2' max='0.2 0.002 0.2'/>"
+                        "<MechanicalObject/><UniformMass totalMass='0.05'/>"
+                        "<MeshSpringForceField linesStiffness='500' noCompression='1'/>"
+                        "<TriangleCollisionModel/></Node>";
+    const char *box = crate("box", "position='0.02 0.11 0.01' mass='5'", "extents='0.13 0.1 0.13'");
+    trial *self = load_scene(mixed_scene(0.01, "2 -10 0", format_text(GROUND "%s%s", cloth, box)));
+    step_scene(self, 30);
+    const gz_vec3 landed = centre_of(self, "/box");
+    step_scene(self, 50);
+    /* A skin of 1% of the mean edge lies on either side of the cloth. */
+    assert_near(landed.y, 0.1 + 2 * 0.01 * 0.1138, 1e-4);
+    assert_vec3_near(centre_of(self, "/box"), landed, 1e-4);
+    close_trial(self);
+}
+
 static void a_blow_wakes_a_sleeping_body_in_time(void **state) {
     (void)state;
     const char *block = jelly("block", "n='3 3 3' min='-1.5 -0.1 -0.1' max='-1.3 0.1 0.1'", 1, 1e5);
@@ -209,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_body_slides_on_a_mat_only_beyond_its_friction),
         cmocka_unit_test(a_belt_carries_a_soft_block),
         cmocka_unit_test(a_thousandfold_load_is_borne_either_way_up),
+        cmocka_unit_test(a_box_stands_on_a_cloth_on_a_slope),
         cmocka_unit_test(a_blow_wakes_a_sleeping_body_in_time),
         cmocka_unit_test(a_sleeping_body_falls_when_its_mat_is_removed),
         cmocka_unit_test(a_soft_block_can_be_added_to_a_rigid_scene),

@@ -3,14 +3,16 @@
 #include "block.h"
 
 enum {
-    /* An impact may take this many. A warm start mostly needs one. */
-    SWEEPS_IN_A_PASS = 40,
+    /* An impact, or a load on a light sheet, may take this many. A warm start mostly needs one. */
+    SWEEPS_IN_A_PASS = 300,
     SWEEPS_IN_A_STEP = 400,
 };
 
 /* The speed by which a row may be out: shares of what gravity adds in a step, and of the fastest
  * approach. What is left is not lost, as the next pass and the next step go on from it. */
 static const double share_of_gravity = 1e-3, share_of_approach = 1e-4;
+/* A long step on a small object would allow too much, so in a step it is at most this of its size. */
+static const double share_of_size = 3e-5;
 
 /* What a velocity is multiplied by in a violation. */
 static double violation_unit(const coupled_problem *self) {
@@ -216,7 +218,7 @@ static void add_load(coupled_problem *self, const solver_block *at) {
     }
 }
 
-graze_status guess_coupled(coupled_problem *self) {
+graze_status guess_coupled(coupled_problem *self, double size) {
     problem *posed = &self->problem;
     const gz_world *world = self->set.world;
     GZ_TRY(reserve_memory(self));
@@ -235,8 +237,9 @@ graze_status guess_coupled(coupled_problem *self) {
             add_load(self, at);
         }
     }
-    self->tolerance = share_of_approach * approach + share_of_gravity * gz_length(world->gravity) *
-                                                         world->dt * violation_unit(self);
+    const double speed = gz_min(share_of_gravity * gz_length(world->gravity) * world->dt,
+                                share_of_size * size / world->dt);
+    self->tolerance = share_of_approach * approach + speed * violation_unit(self);
     return posed->status;
 }
 

@@ -34,8 +34,9 @@ void free_coupled(coupled_problem *self);
 
 /* Lays out the set, which has blocks, and lists its bodies. */
 graze_status pose_coupled(coupled_problem *self, double regularization);
-/* Applies the set's guesses, before the substeps. */
-graze_status guess_coupled(coupled_problem *self);
+/* Applies the set's guesses, before the substeps. `size` is that of the smallest element in
+ * contact, or infinite. */
+graze_status guess_coupled(coupled_problem *self, double size);
 /* Solves with every body at rest, and leaves the impulses in the set. */
 void solve_with_bodies_held(coupled_problem *self);
 /* Leaves the step's impulses in the set, whether the rigid solver has run substeps or not. */

@@ -47,6 +47,15 @@ static bool all_asleep(const gz_world *world, const gz_coupling *coupling) {
     return true;
 }
 
+static double smallest_size(const impulse_response *self) {
+    double least = INFINITY;
+    for (size_t i = 0; i < self->rows.count; i++) {
+        const double size = size_of_pair(self, self->rows.items[i].models);
+        least = size > 0 ? gz_min(least, size) : least;
+    }
+    return least;
+}
+
 static graze_status solve(gz_response *stage, gz_engine *engine) {
     impulse_response *self = (impulse_response *)stage;
     coupled_problem *coupled = &self->coupled;
@@ -68,7 +77,7 @@ static graze_status solve(gz_response *stage, gz_engine *engine) {
     GZ_TRY(constrain_soft_rows(self, set));
     GZ_TRY(pose_coupled(coupled, 0));
     GZ_TRY(prepare_inverses(&coupled->problem, true));
-    GZ_TRY(guess_coupled(coupled));
+    GZ_TRY(guess_coupled(coupled, smallest_size(self)));
     GZ_TRY(start_loads(self));
     coupled->coupling.restless = self->loads_changed;
     /* So that a blow wakes them in its own step, and not after it has bounced off. */

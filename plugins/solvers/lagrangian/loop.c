@@ -58,7 +58,7 @@ static graze_status solve(gz_loop *loop, gz_engine *engine) {
         pose_coupled(&self->coupled, self->solver->selective ? 0 : self->solver->regularization));
     /* With a RigidBody, the iterations are made within the rigid solver's substeps. */
     return self->coupled.coupling.bodies.count
-               ? guess_coupled(&self->coupled)
+               ? guess_coupled(&self->coupled, INFINITY)
                : solve_constraints(self->solver, &self->coupled.problem);
 }
 
