@@ -31,7 +31,8 @@ graze_status gz_choose_partners(const gz_world *world, size_t checks, gz_partner
 
 static bool is_continuous(const gz_engine *engine, const gz_model *model) {
     if (!model->state->body) {
-        return ((const gz_pipeline_settings *)engine->pipeline->product)->continuous;
+        return ((const gz_pipeline_settings *)engine->pipeline->product)->continuous ||
+               (engine->response && engine->response->predict);
     }
     return engine->rigid_solver && engine->rigid_solver->continuous;
 }

@@ -56,16 +56,18 @@ bool loads_have_changed(impulse_response *self) {
     for (size_t i = 0; i < self->loads.count; i++) {
         const body_load *was = &self->loads.items[i];
         const gz_coupled_body *body = gz_coupled(coupling, (uint32_t)was->state);
-        gz_state *state = gz_state_at(&self->engine->world, was->state);
         changed |= !body || differs(&self->sums.items[body - coupling->bodies.items], was);
-        if (!body && gz_is_dynamic_body(state)) {
-            state->asleep = false; /* What it lay on is gone. */
-        }
     }
     return changed;
 }
 
 void remember_loads(impulse_response *self) {
+    for (size_t i = 0; i < self->loads.count; i++) {
+        gz_state *state = gz_state_at(&self->engine->world, self->loads.items[i].state);
+        if (gz_is_dynamic_body(state) && !gz_coupled(&self->coupled.coupling, state->index)) {
+            state->asleep = false; /* What it lay on is gone. */
+        }
+    }
     self->loads.count = 0;
     for (size_t i = 0; i < self->sums.count; i++) {
         if (self->sums.items[i].forces > 0) {

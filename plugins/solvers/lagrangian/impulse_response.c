@@ -27,6 +27,7 @@ static graze_status predict(gz_response *stage, gz_engine *engine) {
     (void)engine;
     impulse_response *self = (impulse_response *)stage;
     look_ahead(self);
+    self->rewound = false; /* A step that failed may have left it set. */
     if (solves_alone(self)) {
         note_positions(self);
     }

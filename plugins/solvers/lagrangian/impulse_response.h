@@ -69,7 +69,8 @@ gz_vec3 force_of_row(const gz_constraint_row *row, const gz_constraint_block *bl
 /* soft_rows.c: fills `rows`. */
 graze_status find_soft_rows(impulse_response *self);
 
-/* body_loads.c: once the bodies are listed; then by the set's impulses; then, to keep those. */
+/* body_loads.c: once the bodies are listed; then by the set's impulses; then, once the bodies have
+ * moved, to keep those. */
 graze_status start_loads(impulse_response *self);
 bool loads_have_changed(impulse_response *self);
 void remember_loads(impulse_response *self);
