@@ -1,6 +1,8 @@
 /* Rigid bodies and deformable objects in one solve. */
 #include "support/soft_scenes.h"
 
+#include <string.h>
+
 #define DOWN "0 -10 0"
 #define CUBE "extents='0.1 0.1 0.1'"
 
@@ -124,6 +126,20 @@ static void a_box_stands_on_a_cloth_on_a_slope(void **state) {
     close_trial(self);
 }
 
+static void springs_that_buckle_within_a_step_are_reported(void **state) {
+    (void)state;
+    const char *strut = "<ImpulseResponse/>" GROUND "<Node><EulerImplicitSolver/><SparseLDLSolver/>"
+                        "<MechanicalObject position='0 0.1 0  0.2 0.1 0'/><UniformMass totalMass='1'/>"
+                        "<SpringForceField spring='0 1 %g 0 1'/><SphereCollisionModel radius='0.1'/></Node>";
+    /* Across a spring at a fifth of its length, the stiffness is -4 k; each end weighs 0.5. */
+    for (int stiff = 0; stiff < 2; stiff++) {
+        trial *self = load_scene(mixed_scene(0.01, DOWN, format_text(strut, stiff ? 700.0 : 550.0)));
+        step_scene(self, 1);
+        assert_int_equal(strstr(self->messages, "buckles") != NULL, stiff);
+        close_trial(self);
+    }
+}
+
 static void a_blow_wakes_a_sleeping_body_in_time(void **state) {
     (void)state;
     const char *block = jelly("block", "n='3 3 3' min='-1.5 -0.1 -0.1' max='-1.3 0.1 0.1'", 1, 1e5);
@@ -229,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_belt_carries_a_soft_block),
         cmocka_unit_test(a_thousandfold_load_is_borne_either_way_up),
         cmocka_unit_test(a_box_stands_on_a_cloth_on_a_slope),
+        cmocka_unit_test(springs_that_buckle_within_a_step_are_reported),
         cmocka_unit_test(a_blow_wakes_a_sleeping_body_in_time),
         cmocka_unit_test(a_sleeping_body_falls_when_its_mat_is_removed),
         cmocka_unit_test(a_soft_block_can_be_added_to_a_rigid_scene),

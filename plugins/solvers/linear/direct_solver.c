@@ -63,6 +63,25 @@ static direct_solver *solver_of(gz_inverse *inverse) {
     return (direct_solver *)((char *)inverse - offsetof(direct_solver, inverse));
 }
 
+/* With a negative pivot, some push makes the object come towards it. SOFA's responses leave that to
+ * the scene, but Graze's own needs no settings and so must tell. */
+static void warn_if_indefinite(direct_solver *self) {
+    const gz_engine *engine = self->group->engine;
+    if (self->has_warned || !engine->response || !engine->response->rigid_contacts) {
+        return;
+    }
+    for (size_t i = 0; i < 3 * (size_t)self->factor.size; i++) {
+        self->has_warned |= self->factor.inverse_pivots[i] < 0;
+    }
+    if (self->has_warned) {
+        gz_warn(self->group->source,
+                "in step %llu its object buckles faster than the step can follow, so contacts may "
+                "throw it or let it through" GZ_HINT
+                "set noCompression on its springs, or lower dt",
+                (unsigned long long)engine->world.step + 1);
+    }
+}
+
 static graze_status prepare_inverse(gz_inverse *inverse) {
     direct_solver *self = solver_of(inverse);
     if (!self->fresh) {
@@ -72,6 +91,7 @@ static graze_status prepare_inverse(gz_inverse *inverse) {
         GZ_TRY(invert(&self->base, self->group));
     }
     self->fresh = false;
+    warn_if_indefinite(self);
     return GRAZE_OK;
 }
 

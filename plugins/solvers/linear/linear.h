@@ -40,6 +40,7 @@ typedef struct direct_solver {
     bool fresh;      /* It has been factorised since `inverse` was last prepared. */
     bool frozen;     /* The first step's matrix serves for ever. */
     kept_matrix first;
+    bool has_warned;
 } direct_solver;
 
 void start_direct_solver(direct_solver *self, gz_engine *engine);
