@@ -89,7 +89,12 @@ static void a_belt_carries_a_soft_block(void **state) {
 
 static void a_thousandfold_load_is_borne_either_way_up(void **state) {
     (void)state;
-    const char *pad = jelly("lower", "n='4 3 4' min='-0.1 0 -0.1' max='0.1 0.1 0.1'", 0.1, 1e6);
+    const char *pad =
+        "<Node><EulerImplicitSolver rayleighStiffness='0.01'/><SparseLDLSolver/>"
+        "<RegularGridTopology n='4 3 4' min='-0.1 0 -0.1' max='0.1 0.1 0.1'/><MechanicalObject/>"
+        "<UniformMass totalMass='0.1'/><HexahedronFEMForceField youngModulus='1e6' poissonRatio='0.3'/>"
+        "<Node><CubeTopology nx='4' ny='3' nz='4' min='-0.1 0 -0.1' max='0.1 0.1 0.1'/>"
+        "<MechanicalObject/><BarycentricMapping/><TriangleCollisionModel/></Node></Node>";
     trial *self = load_scene(mixed_scene(
         0.01, DOWN,
         format_text(GROUND "%s%s", pad, crate("upper", "position='0 0.21 0' mass='100'", CUBE))));
@@ -128,12 +133,14 @@ static void a_box_stands_on_a_cloth_on_a_slope(void **state) {
 
 static void springs_that_buckle_within_a_step_are_reported(void **state) {
     (void)state;
-    const char *strut = "<ImpulseResponse/>" GROUND "<Node><EulerImplicitSolver/><SparseLDLSolver/>"
-                        "<MechanicalObject position='0 0.1 0  0.2 0.1 0'/><UniformMass totalMass='1'/>"
-                        "<SpringForceField spring='0 1 %g 0 1'/><SphereCollisionModel radius='0.1'/></Node>";
+    const char *strut =
+        "<ImpulseResponse/>" GROUND "<Node><EulerImplicitSolver/><SparseLDLSolver/>"
+        "<MechanicalObject position='0 0.1 0  0.2 0.1 0'/><UniformMass totalMass='1'/>"
+        "<SpringForceField spring='0 1 %g 0 1'/><SphereCollisionModel radius='0.1'/></Node>";
     /* Across a spring at a fifth of its length, the stiffness is -4 k; each end weighs 0.5. */
     for (int stiff = 0; stiff < 2; stiff++) {
-        trial *self = load_scene(mixed_scene(0.01, DOWN, format_text(strut, stiff ? 700.0 : 550.0)));
+        trial *self =
+            load_scene(mixed_scene(0.01, DOWN, format_text(strut, stiff ? 700.0 : 550.0)));
         step_scene(self, 1);
         assert_int_equal(strstr(self->messages, "buckles") != NULL, stiff);
         close_trial(self);

@@ -11,7 +11,8 @@ enum {
 /* The speed by which a row may be out: shares of what gravity adds in a step, and of the fastest
  * approach. What is left is not lost, as the next pass and the next step go on from it. */
 static const double share_of_gravity = 1e-3, share_of_approach = 1e-4;
-/* A long step on a small object would allow too much, so in a step it is at most this of its size. */
+/* A long step on a small object would allow too much, so in a step it is at most this of its size.
+ */
 static const double share_of_size = 3e-5;
 
 /* What a velocity is multiplied by in a violation. */
