@@ -95,7 +95,33 @@ struct graze_broad_pass {
     graze_pair_sink *const *sinks;
     /* Empties every sink, to start over by another method. Not from inside a task. */
     void (*discard_pairs)(const graze_broad_pass *pass);
+
+    /* Release 0.1 ends here; see GRAZE_PASS_HAS. These are for `end`, and not from inside a task.
+     */
+
+    /* Makes room for any number of pairs in sinks[0], and returns its `next`; null if memory runs
+     * out. Tasks may fill it side by side. If all of a pass's pairs are there in the host's order
+     * (lower id first, by that id and then the other), an exact plugin's are not sorted again. */
+    graze_pair *(*reserve_pairs)(const graze_broad_pass *pass, size_t count);
+    /* Gathers the pairs reported so far in sinks[0], as the host would: checked and in order. An
+     * exact plugin's are taken at its word, so it can have any pairs of ids sorted, copy them and
+     * discard them. */
+    graze_status (*sort_pairs)(const graze_broad_pass *pass, const graze_pair **pairs,
+                               size_t *count);
+    /* Null unless someone reads the counters. Call it through graze_count. */
+    void (*add_to_counter)(const graze_broad_pass *pass, const char *name, double amount);
 };
+
+/* Whether the host is new enough to have this field. */
+#define GRAZE_PASS_HAS(pass, field) ((pass)->size > offsetof(graze_broad_pass, field))
+
+/* Adds to a counter of the plugin's own, such as "nodes_visited", which `graze bench` reports for
+ * each frame. Not from inside a task. */
+static inline void graze_count(const graze_broad_pass *pass, const char *name, double amount) {
+    if (GRAZE_PASS_HAS(pass, add_to_counter) && pass->add_to_counter) {
+        pass->add_to_counter(pass, name, amount);
+    }
+}
 
 /* False for static with static, within a set, and for a pair that the host has kept. */
 static inline bool graze_pair_wanted(const graze_broad_pass *pass, const graze_box *a,
@@ -117,6 +143,9 @@ enum {
     /* Its attribute "box", six reals (min xyz, max xyz), is a region: while min x is below max x,
      * the host drops the pairs of a model outside it. */
     GRAZE_BROAD_HAS_REGION = 8,
+    /* In a pass where nearly all boxes move, the host may hand it the caller's own array, and spare
+     * a copy. All boxes then count as changed, in that pass and the next. */
+    GRAZE_BROAD_TAKES_RAW_BOXES = 16,
 };
 
 typedef struct graze_broad_phase {

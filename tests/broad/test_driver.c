@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include "collision/broad/driver.h"
+#include "collision/broad/order.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -14,6 +15,9 @@ enum {
 static struct {
     graze_broad_phase table;
     graze_broad_pass pass;
+    const graze_broad_pass *itself;
+    const graze_box *batch;
+    void (*at_end)(const graze_broad_pass *pass);
     graze_box boxes[MOST_BOXES];
     uint64_t changed;
     size_t count, passes, batches;
@@ -28,12 +32,14 @@ static graze_status begin(void *self, const graze_broad_pass *pass) {
     puppet.changed = pass->changed[0];
     puppet.count = puppet.batches = 0;
     puppet.passes++;
+    puppet.itself = pass;
     return GRAZE_OK;
 }
 
 static graze_status add(void *self, const graze_box *boxes, size_t count) {
     (void)self;
     memcpy(puppet.boxes + puppet.count, boxes, count * sizeof *boxes);
+    puppet.batch = boxes;
     puppet.count += count;
     puppet.batches++;
     return GRAZE_OK;
@@ -44,6 +50,9 @@ static graze_status end(void *self, graze_pair_sink *pairs) {
     for (size_t i = 0; i < puppet.answer_count * (1 + puppet.repeats); i++) {
         const graze_pair pair = puppet.answer[i % puppet.answer_count];
         graze_pair_sink_append(pairs, pair.a, pair.b);
+    }
+    if (puppet.at_end) {
+        puppet.at_end(puppet.itself);
     }
     fesetround(FE_UPWARD);
     return puppet.status;
@@ -198,6 +207,97 @@ static void a_box_that_turns_bad_is_refused_at_every_simd_level(void **state) {
     assert_contains(setting->messages, "the box with id 77 runs from 0 0 0 to 1 1 -1");
 }
 
+static void fill_row(graze_box *boxes, uint32_t count, float shift) {
+    for (uint32_t i = 0; i < count; i++) {
+        boxes[i] = unit_box(i + 3, (float)(2 * i) + shift, 0);
+    }
+}
+
+static void moving_boxes_are_lent_only_to_a_plugin_that_takes_them(void **state) {
+    graze_box boxes[201];
+    for (int takes = 0; takes <= 1; takes++) {
+        if (takes) {
+            close_puppet(state);
+        }
+        open_puppet(takes ? GRAZE_BROAD_TAKES_RAW_BOXES : 0);
+        for (int pass = 0; pass < 3; pass++) {
+            fill_row(boxes, 201, (float)pass);
+            boxes[7] = unit_box(10, -5, 0);
+            assert_ok(run(boxes, 201, NULL, 0));
+        }
+        assert_int_equal(puppet.batch == boxes, takes);
+        assert_int_equal(puppet.pass.changed_count, takes ? 201 : 200);
+    }
+    /* These are the boxes that the host last copied, but not those of the last pass. */
+    fill_row(boxes, 201, 0);
+    boxes[0].flags = GRAZE_BOX_UNCHANGED;
+    assert_ok(run(boxes, 201, NULL, 0));
+    assert_int_equal(puppet.pass.changed_count, 201);
+    assert_int_equal(puppet.boxes[0].flags, 0);
+    for (size_t bad = 0; bad < 201; bad += 100) {
+        fill_row(boxes, 201, 1);
+        assert_ok(run(boxes, 201, NULL, 0));
+        fill_row(boxes, 201, 2);
+        boxes[bad].min[bad / 100] = bad == 100 ? -INFINITY : NAN;
+        assert_int_equal(run(boxes, 201, NULL, 0), GRAZE_BAD_INPUT);
+    }
+}
+
+static void only_the_suspects_are_compared(void **state) {
+    (void)state;
+    open_puppet(0);
+    graze_box boxes[130];
+    uint64_t suspects[3] = {0};
+    fill_row(boxes, 130, 0);
+    boxes[129].flags = GRAZE_BOX_STATIC;
+    assert_ok(run(boxes, 130, NULL, 0));
+    for (size_t moved = 1; moved <= 2; moved++) {
+        boxes[moved].max[1] = 7;
+        suspects[0] = 1 << moved | 1 << 9;
+        assert_ok(gz_broad_driver_collect(driver, (gz_given_boxes){boxes, 130, suspects}));
+        assert_int_equal(puppet.changed, 1 << moved);
+        assert_int_equal(puppet.pass.changed_count, 1);
+        assert_int_equal(puppet.pass.any_flags, GRAZE_BOX_STATIC);
+        assert_int_equal(puppet.boxes[3 - moved].flags, GRAZE_BOX_UNCHANGED);
+        boxes[70].min[0] = NAN; /* Now that it is flagged as unchanged, it is not read again. */
+    }
+}
+
+static void have_sorted_and_report_in_bulk(const graze_broad_pass *pass) {
+    const graze_pair *sorted;
+    size_t count;
+    assert_true(GRAZE_PASS_HAS(pass, sort_pairs));
+    assert_ok(pass->sort_pairs(pass, &sorted, &count));
+    assert_int_equal(count, 2);
+    assert_memory_equal(sorted, ((graze_pair[]){{3, 9}, {4, 5}}), 2 * sizeof *sorted);
+    pass->discard_pairs(pass);
+    graze_pair *to = pass->reserve_pairs(pass, 200 * 199 / 2);
+    for (uint32_t a = 3; a < 203; a++) {
+        for (uint32_t b = a + 1; b < 203; b++) {
+            *to++ = (graze_pair){a, b};
+        }
+    }
+    /* Each of the host's spans is then still in order, but not the whole. */
+    graze_pair *seam = pass->sinks[0]->next + 8191;
+    const graze_pair before = seam[0];
+    seam[0] = seam[1];
+    seam[1] = before;
+    pass->sinks[0]->next = to;
+}
+
+static void a_plugin_has_pairs_sorted_and_is_not_trusted_on_their_order(void **state) {
+    (void)state;
+    open_puppet(GRAZE_BROAD_EXACT);
+    graze_box boxes[200];
+    fill_row(boxes, 200, 0);
+    puppet.at_end = have_sorted_and_report_in_bulk;
+    assert_ok(run(boxes, 200, (graze_pair[]){{5, 4}, {9, 3}}, 2));
+    assert_int_equal(found_count, 200 * 199 / 2);
+    for (size_t i = 1; i < found_count; i++) {
+        assert_true(gz_pair_rank(found[i - 1]) < gz_pair_rank(found[i]));
+    }
+}
+
 static bool never(void) {
     return false;
 }
@@ -257,6 +357,9 @@ int main(void) {
         TEST(a_failing_plugin_is_named_and_then_sees_every_box_as_new),
         TEST(an_id_that_no_box_has_is_named),
         TEST(a_box_that_turns_bad_is_refused_at_every_simd_level),
+        TEST(moving_boxes_are_lent_only_to_a_plugin_that_takes_them),
+        TEST(only_the_suspects_are_compared),
+        TEST(a_plugin_has_pairs_sorted_and_is_not_trusted_on_their_order),
         TEST(a_sink_that_cannot_grow_fails_the_pass),
         TEST(a_verifier_gets_the_pairs_as_they_were_reported),
     };

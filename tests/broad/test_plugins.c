@@ -18,6 +18,7 @@ typedef struct scene {
     graze_box boxes[MOST_BOXES];
     size_t count;
     uint32_t next_id;
+    bool gaps; /* In the ids. */
     void (*shape)(struct scene *self, size_t index, double low[3], double size[3]);
 } scene;
 
@@ -106,6 +107,22 @@ static void far_apart(scene *self, size_t index, double low[3], double size[3]) 
     }
 }
 
+/* Seven clouds, far apart on every axis, so that space is folded. */
+static void clusters(scene *self, size_t index, double low[3], double size[3]) {
+    cloud(self, index, low, size);
+    for (size_t k = 0; k < 3; k++) {
+        low[k] = 0.6 * low[k] + 977.0 * (double)((index % 7 + 1) * (k + 2) % 7) - 2000;
+        size[k] *= index % 97 == k ? 60 : 1; /* Across several folds. */
+    }
+}
+
+static void strays(scene *self, size_t index, double low[3], double size[3]) {
+    cloud(self, index, low, size);
+    for (int k = 0; k < 3 && index % 20 < 2; k++) {
+        low[k] = (k == 1 ? -1 : 1) * pow(1.3, (double)(index / 20 % 90)) + draw(self, 0, 1);
+    }
+}
+
 static void place(scene *self, size_t index) {
     double low[3] = {0}, size[3] = {0};
     self->shape(self, index, low, size);
@@ -116,7 +133,7 @@ static void place(scene *self, size_t index) {
 }
 
 static void add_box(scene *self, size_t index) {
-    self->next_id += self->next_id > 100 && draw(self, 0, 1) < 0.1 ? 2U : 1U;
+    self->next_id += self->gaps && self->next_id > 100 && draw(self, 0, 1) < 0.1 ? 2U : 1U;
     self->boxes[index] = (graze_box){.id = self->next_id - 1};
     place(self, index);
 }
@@ -250,7 +267,8 @@ enum {
 
 static void play(void *shape, size_t count, const char *script, size_t names, uint32_t threads) {
     static scene now;
-    now = (scene){.seed = count + strlen(script), .count = count, .shape = shape};
+    now = (scene){
+        .seed = count + strlen(script), .count = count, .gaps = strlen(script) % 2, .shape = shape};
     for (size_t i = 0; i < count; i++) {
         add_box(&now, i);
     }
@@ -284,6 +302,7 @@ static void play(void *shape, size_t count, const char *script, size_t names, ui
 static void pairs_are_exact_on(void **shape) {
     play(*shape, 300, ".MMm.jdarFfmhJDa0aaaam", ALL_NAMES, 1);
     play(*shape, 1100, ".ttttmjjmtMJfdhttt", ALGORITHMS - 1, 1);
+    play(*shape, 1100, ".mtttMMjmMMfrhtttMm", 1, 1);
 }
 
 static void pairs_are_exact_at_every_count_around_a_vector_or_a_node(void **state) {
@@ -299,11 +318,14 @@ static void pairs_are_exact_on_several_threads(void **state) {
     play(dense, 8500, ".ttMmjF", ALGORITHMS - 1, 3);
     play(giants, 4200, ".JM", ALGORITHMS, 2);
     play(rods, 4200, ".MF", 2, 2);
+    play(clusters, 8500, ".jmdjMMMhj", 1, 2);
 }
 
 static void pairs_stay_exact_while_a_few_boxes_jump_for_long(void **state) {
     (void)state;
     play(cloud, 400, ".jjjjjjjjjjjjjjrrrrrrrrddddaaaajjjjjjjjjjjjjjjjjjjjM", 2, 1);
+    play(giants, 1500, ".jjmmfjrjdjajjjjjjjjjjjMMMj.jj", 1, 1);
+    play(clusters, 1500, ".jjmmfjrjdjajjjjjjjjjjjMMMj.jj", 1, 1);
 }
 
 static void pairs_stay_exact_while_a_pile_trembles_for_long(void **state) {
@@ -326,6 +348,8 @@ int main(void) {
         ON(every_scale),
         ON(giants),
         ON(far_apart),
+        ON(clusters),
+        ON(strays),
         cmocka_unit_test(pairs_are_exact_at_every_count_around_a_vector_or_a_node),
         cmocka_unit_test(pairs_are_exact_on_several_threads),
         cmocka_unit_test(pairs_stay_exact_while_a_few_boxes_jump_for_long),

@@ -34,7 +34,7 @@ static graze_status time_frame(gz_broad_driver *driver, const gz_trace_reader *r
     frame->boxes = reader->boxes.count;
     reading before = read_usage();
     double start = gz_seconds();
-    GZ_TRY(gz_broad_driver_collect(driver, reader->boxes.items, frame->boxes));
+    GZ_TRY(gz_broad_driver_collect(driver, (gz_given_boxes){reader->boxes.items, frame->boxes, NULL}));
     frame->exact_ms = ms_since(start, before, one_thread);
     before = read_usage();
     start = gz_seconds();

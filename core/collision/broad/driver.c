@@ -1,14 +1,14 @@
 /* Runs a broad-phase plugin, and makes of its answer the exact, sorted list of pairs. */
 #include "collision/broad/driver.h"
 
-#include "collision/broad/changes.h"
+#include "collision/broad/answer.h"
 #include "collision/broad/order.h"
 #include "collision/broad/pairs.h"
 #include "collision/broad/services.h"
 #include "host/attribute.h"
 
 struct gz_broad_driver {
-    graze_broad_pass pass; /* First, so that `discard_pairs` finds the rest. */
+    graze_broad_pass pass; /* First, so that its functions find the rest. */
     gz_broad_services services;
     const gz_class *class;
     graze_broad_phase plugin;
@@ -16,8 +16,10 @@ struct gz_broad_driver {
     gz_box_history history;
     gz_pair_list *lists; /* One a thread. The first holds the kept pairs, and in the end all. */
     graze_pair_sink **sinks;
-    size_t sorted; /* How many at the start of the first list are final and in order. */
-    bool complete; /* The first list is the whole answer for the boxes in `history`. */
+    size_t sorted;         /* How many at the start of the first list are final and in order. */
+    bool complete;         /* The first list is the whole answer for the boxes in `history`. */
+    graze_status failure;  /* Of a service in this pass, which has reported it. */
+    gz_counters *counters; /* Null unless a benchmark asks. */
 };
 
 static graze_broad_phase interface_of(const gz_class *class) {
@@ -54,7 +56,7 @@ static gz_report *report_of(const gz_broad_driver *self) {
 
 static graze_status report_failure(const gz_broad_driver *self, const char *call,
                                    graze_status status) {
-    if (status == GRAZE_OK || status == GRAZE_OUT_OF_MEMORY) {
+    if (status == GRAZE_OK || status == GRAZE_OUT_OF_MEMORY || status == self->failure) {
         return status;
     }
     gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
@@ -68,6 +70,53 @@ static void discard_pairs(const graze_broad_pass *pass) {
     for (uint32_t i = 0; i < pass->host->threads; i++) {
         gz_pair_list_cut(&self->lists[i], i ? 0 : self->sorted);
     }
+}
+
+static graze_pair *reserve_pairs(const graze_broad_pass *pass, size_t count) {
+    gz_pair_list *list = ((const gz_broad_driver *)pass)->lists;
+    const bool fits =
+        count <= SIZE_MAX / 2 / sizeof(graze_pair) && gz_pair_list_reserve(list, count);
+    return fits ? list->sink.next : NULL;
+}
+
+static bool any_list_failed(const gz_broad_driver *self) {
+    bool failed = false;
+    for (uint32_t i = 0; i < self->services.host.threads; i++) {
+        failed |= self->lists[i].failed;
+    }
+    return failed;
+}
+
+static graze_status settle_answer(gz_broad_driver *self) {
+    const gz_answer answer = {&self->pass, &self->history, self->lists, self->sorted,
+                              self->plugin.traits & GRAZE_BROAD_EXACT};
+    graze_pair pair;
+    GZ_NEED(!any_list_failed(self));
+    const graze_status status = gz_settle_answer(&answer, &pair);
+    if (status == GRAZE_PLUGIN_FAILED) {
+        gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
+               "the broad phase %s reported the ids %u and %u, which are not two of its %zu boxes",
+               self->class->about.name, pair.a, pair.b, self->history.count);
+        self->failure = status;
+    }
+    return status;
+}
+
+static graze_status sort_for_plugin(const graze_broad_pass *pass, const graze_pair **pairs,
+                                    size_t *count) {
+    gz_broad_driver *self = (gz_broad_driver *)pass;
+    GZ_TRY(settle_answer(self));
+    *pairs = self->lists->pairs + self->sorted;
+    *count = gz_pair_list_count(self->lists) - self->sorted;
+    return GRAZE_OK;
+}
+
+static void add_to_counter(const graze_broad_pass *pass, const char *name, double amount) {
+    gz_counters_add(((const gz_broad_driver *)pass)->counters, name, amount);
+}
+
+void gz_broad_driver_count(gz_broad_driver *self, gz_counters *counters) {
+    self->counters = counters;
 }
 
 static graze_status open_lists(gz_broad_driver *self) {
@@ -147,7 +196,8 @@ void gz_broad_driver_free(gz_broad_driver *self) {
 }
 
 /* Compares the boxes with those of the last pass, if that pass was completed. */
-static graze_status open_pass(gz_broad_driver *self, const graze_box *boxes, size_t count) {
+static graze_status open_pass(gz_broad_driver *self, gz_given_boxes boxes) {
+    const size_t count = boxes.count;
     gz_box_history *history = &self->history;
     const bool follows = self->complete;
     if (!follows) {
@@ -155,7 +205,9 @@ static graze_status open_pass(gz_broad_driver *self, const graze_box *boxes, siz
         self->sorted = 0;
     }
     self->complete = false;
-    GZ_TRY(gz_box_history_update(history, self->services.runtime, boxes, count));
+    self->failure = GRAZE_OK;
+    GZ_TRY(gz_box_history_update(history, self->services.runtime, boxes,
+                                 self->plugin.traits & GRAZE_BROAD_TAKES_RAW_BOXES));
     const bool keep = follows && (self->plugin.traits & GRAZE_BROAD_SKIPS_UNCHANGED) &&
                       history->changed_count <= count / 4;
     self->pass = (graze_broad_pass){.size = sizeof self->pass,
@@ -168,20 +220,23 @@ static graze_status open_pass(gz_broad_driver *self, const graze_box *boxes, siz
                                     .any_flags = history->any_flags,
                                     .unwanted = GRAZE_BOX_STATIC | (keep ? GRAZE_BOX_UNCHANGED : 0),
                                     .sinks = self->sinks,
-                                    .discard_pairs = discard_pairs};
+                                    .discard_pairs = discard_pairs,
+                                    .reserve_pairs = reserve_pairs,
+                                    .sort_pairs = sort_for_plugin,
+                                    .add_to_counter = self->counters ? add_to_counter : NULL};
     return GRAZE_OK;
 }
 
 static graze_status add_in_batches(gz_broad_driver *self, size_t batch) {
     const size_t count = self->history.count;
     if (!batch) {
-        return count ? self->plugin.add(self->instance, self->history.boxes, count) : GRAZE_OK;
+        return count ? self->plugin.add(self->instance, self->history.current, count) : GRAZE_OK;
     }
     for (size_t first = 0; first < count; first += batch) {
         const size_t size = count - first < batch ? count - first : batch;
         graze_box *copy = graze_scratch(self->pass.host, size, sizeof *copy);
         GZ_NEED(copy);
-        memcpy(copy, self->history.boxes + first, size * sizeof *copy);
+        memcpy(copy, self->history.current + first, size * sizeof *copy);
         GZ_TRY(self->plugin.add(self->instance, copy, size));
     }
     return GRAZE_OK;
@@ -201,6 +256,9 @@ static graze_status run_plugin(gz_broad_driver *self, size_t batch) {
     for (uint32_t i = 0; i < self->services.host.threads; i++) {
         status = status == GRAZE_OK && self->lists[i].failed ? GRAZE_OUT_OF_MEMORY : status;
         self->lists[i].failed = false;
+        if (self->counters) {
+            self->counters->reported += gz_pair_list_count(&self->lists[i]);
+        }
     }
     return status;
 }
@@ -217,64 +275,25 @@ static graze_status join_lists(gz_broad_driver *self) {
     return GRAZE_OK;
 }
 
-static graze_status refuse_pair(const gz_broad_driver *self, graze_pair pair) {
-    gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
-           "the broad phase %s reported the ids %u and %u, which are not two of its %zu boxes",
-           self->class->about.name, pair.a, pair.b, self->history.count);
-    return GRAZE_PLUGIN_FAILED;
-}
-
-/* Checks the ids of the fresh pairs, puts the lower first, and drops an inexact plugin's extras. */
-static graze_status check_pairs(gz_broad_driver *self) {
-    const gz_box_history *history = &self->history;
-    const bool exact = self->plugin.traits & GRAZE_BROAD_EXACT;
-    const uint32_t gapless = exact && history->ids_are_places ? (uint32_t)history->count : 0;
-    graze_pair *kept = self->lists[0].pairs + self->sorted;
-    for (const graze_pair *next = kept, *end = self->lists[0].sink.next; next < end; next++) {
-        const uint32_t low = next->a < next->b ? next->a : next->b;
-        const graze_pair pair = {low, next->a ^ next->b ^ low};
-        if (pair.b >= gapless || pair.a == pair.b) {
-            const graze_box *a = gz_box_history_find(history, pair.a);
-            const graze_box *b = gz_box_history_find(history, pair.b);
-            if (!a || !b || (exact && a == b)) {
-                return refuse_pair(self, pair);
-            }
-            if (!exact &&
-                (a == b || !graze_boxes_overlap(a, b) || !graze_pair_wanted(&self->pass, a, b))) {
-                continue;
-            }
-        }
-        *kept++ = pair;
+static graze_status merge_with_kept(gz_broad_driver *self) {
+    graze_pair *pairs = self->lists->pairs;
+    const size_t added = gz_pair_list_count(self->lists) - self->sorted;
+    if (self->sorted && added) {
+        graze_pair *fresh = graze_scratch(self->pass.host, added, sizeof *fresh);
+        GZ_NEED(fresh);
+        memcpy(fresh, pairs + self->sorted, added * sizeof *fresh);
+        gz_merge_pairs(pairs, self->sorted, fresh, added);
     }
-    self->lists[0].sink.next = kept;
+    self->sorted += added;
     return GRAZE_OK;
-}
-
-static void drop_repeats(gz_pair_list *list) {
-    graze_pair *pairs = list->pairs;
-    const size_t count = gz_pair_list_count(list);
-    size_t last = 0;
-    for (size_t i = 1; i < count; i++) {
-        last += pairs[i].a != pairs[last].a || pairs[i].b != pairs[last].b;
-        pairs[last] = pairs[i];
-    }
-    gz_pair_list_cut(list, count ? last + 1 : 0);
 }
 
 static graze_status sort_pairs(gz_broad_driver *self) {
-    gz_pair_list *all = &self->lists[0];
-    GZ_TRY(join_lists(self));
-    GZ_TRY(check_pairs(self));
-    const graze_status status = gz_sort_pairs(self->pass.host, all->pairs, self->sorted,
-                                              gz_pair_list_count(all), self->pass.id_limit);
+    graze_status status = settle_answer(self);
+    status = status == GRAZE_OK ? merge_with_kept(self) : status;
     gz_broad_services_end_pass(&self->services);
-    GZ_TRY(status);
-    if (!(self->plugin.traits & GRAZE_BROAD_EXACT)) {
-        drop_repeats(all);
-    }
-    self->sorted = gz_pair_list_count(all);
-    self->complete = true;
-    return GRAZE_OK;
+    self->complete = status == GRAZE_OK;
+    return status;
 }
 
 static graze_status keep_resting_pairs(gz_broad_driver *self) {
@@ -282,17 +301,20 @@ static graze_status keep_resting_pairs(gz_broad_driver *self) {
         self->sorted = 0;
     }
     if (self->sorted) {
-        const uint64_t *stale = gz_box_history_stale_ids(&self->history);
-        GZ_NEED(stale);
+        const uint8_t *stays = gz_box_history_stays(&self->history);
+        GZ_NEED(stays);
         self->sorted =
-            gz_drop_stale_pairs(self->pass.host, self->lists[0].pairs, self->sorted, stale);
+            gz_drop_stale_pairs(self->pass.host, self->lists[0].pairs, self->sorted, stays);
     }
     return GRAZE_OK;
 }
 
-static graze_status collect(gz_broad_driver *self, const graze_box *boxes, size_t count) {
-    GZ_TRY(open_pass(self, boxes, count));
+static graze_status collect(gz_broad_driver *self, gz_given_boxes boxes) {
+    GZ_TRY(open_pass(self, boxes));
     if (self->pass.same_ids && !self->pass.changed_count) {
+        if (self->counters) {
+            self->counters->reported += self->sorted;
+        }
         self->complete = true;
         return GRAZE_OK;
     }
@@ -301,9 +323,9 @@ static graze_status collect(gz_broad_driver *self, const graze_box *boxes, size_
     return self->plugin.traits & GRAZE_BROAD_EXACT ? GRAZE_OK : sort_pairs(self);
 }
 
-graze_status gz_broad_driver_collect(gz_broad_driver *self, const graze_box *boxes, size_t count) {
+graze_status gz_broad_driver_collect(gz_broad_driver *self, gz_given_boxes boxes) {
     const uint64_t mode = gz_enter_float_mode();
-    const graze_status status = collect(self, boxes, count);
+    const graze_status status = collect(self, boxes);
     gz_restore_float_mode(mode);
     return status;
 }
@@ -322,13 +344,13 @@ graze_status gz_broad_driver_find_pairs(gz_broad_driver *self, const graze_box *
                                         const graze_pair **pairs, size_t *pair_count) {
     *pairs = NULL;
     *pair_count = 0;
-    GZ_TRY(gz_broad_driver_collect(self, boxes, count));
+    GZ_TRY(gz_broad_driver_collect(self, (gz_given_boxes){boxes, count, NULL}));
     return gz_broad_driver_order(self, pairs, pair_count);
 }
 
 static graze_status run_raw(gz_broad_driver *self, const graze_box *boxes, size_t count,
                             size_t batch) {
-    GZ_TRY(open_pass(self, boxes, count));
+    GZ_TRY(open_pass(self, (gz_given_boxes){boxes, count, NULL}));
     GZ_TRY(run_plugin(self, batch));
     return join_lists(self);
 }
@@ -339,7 +361,7 @@ graze_status gz_broad_driver_run_raw(gz_broad_driver *self, const graze_box *box
     const graze_status status = run_raw(self, boxes, count, batch);
     gz_restore_float_mode(mode);
     self->complete = status == GRAZE_OK;
-    *raw = (gz_raw_pass){&self->pass, self->history.boxes, self->lists[0].pairs,
+    *raw = (gz_raw_pass){&self->pass, self->history.current, self->lists[0].pairs,
                          gz_pair_list_count(&self->lists[0])};
     return status;
 }

@@ -1,6 +1,8 @@
 /* The host's side of a broad phase: its services, and the exact, sorted pair list. */
 #pragma once
 
+#include "collision/broad/changes.h"
+#include "collision/broad/counters.h"
 #include "host/registry.h"
 
 /* Ids size tables, so they must be below this. */
@@ -33,10 +35,13 @@ graze_status gz_check_box(gz_report *report, const graze_box *box);
 graze_status gz_broad_driver_find_pairs(gz_broad_driver *self, const graze_box *boxes, size_t count,
                                         const graze_pair **pairs, size_t *pair_count);
 
-/* The two halves of that, to be timed apart: the exact pairs, then their order. */
-graze_status gz_broad_driver_collect(gz_broad_driver *self, const graze_box *boxes, size_t count);
+/* The two halves of that: the exact pairs, then their order. The boxes must last through both. */
+graze_status gz_broad_driver_collect(gz_broad_driver *self, gz_given_boxes boxes);
 graze_status gz_broad_driver_order(gz_broad_driver *self, const graze_pair **pairs,
                                    size_t *pair_count);
+
+/* From now on, adds what the plugin counts and the pairs that it reports to `counters`. */
+void gz_broad_driver_count(gz_broad_driver *self, gz_counters *counters);
 
 /* One pass as the plugin saw and answered it. It lasts until the next call. */
 typedef struct gz_raw_pass {

@@ -14,12 +14,27 @@ typedef struct gz_box_tally {
 } gz_box_tally;
 
 /* Brings `known` up to `boxes` wherever the two have the same id, and leaves the other places
- * alone. `changed` gets a bit for each place that differs in any way. */
+ * alone. `changed` has a bit for each place that differed the last time, and gets those that now
+ * do. If there are `suspects`, only they may differ. */
 GZ_DECLARE_KERNEL(gz_box_tally, gz_update_boxes,
-                  (graze_box * known, const graze_box *boxes, size_t count, uint64_t *changed));
+                  (graze_box * known, const graze_box *boxes, size_t count, uint64_t *changed,
+                   const uint64_t *suspects));
 
-/* Keeps the pairs of which neither id has its bit in `stale`, and returns how many. */
-GZ_DECLARE_KERNEL(size_t, gz_keep_pairs, (graze_pair * pairs, size_t count, const uint64_t *stale));
+/* Tallies boxes, at least one, without a history. They are `displaced` unless their ids count up
+ * from `first_id`. */
+GZ_DECLARE_KERNEL(gz_box_tally, gz_vet_boxes,
+                  (const graze_box *boxes, size_t count, uint32_t first_id));
+
+typedef struct gz_pair_tally {
+    bool doubtful;     /* Some pair has an id twice, or one outside the range. */
+    bool out_of_order; /* They do not rise, or some pair has its higher id first. */
+} gz_pair_tally;
+
+GZ_DECLARE_KERNEL(gz_pair_tally, gz_inspect_pairs,
+                  (const graze_pair *pairs, size_t count, uint32_t first_id, uint32_t id_count));
+
+/* Keeps the pairs of which both ids have 1 in `stays`, not 0, and returns how many. */
+GZ_DECLARE_KERNEL(size_t, gz_keep_pairs, (graze_pair * pairs, size_t count, const uint8_t *stays));
 
 static inline bool gz_box_is_sound(const graze_box *box) {
     bool sound = true;

@@ -1,11 +1,10 @@
 /* Comparing boxes with the last pass, and keeping the pairs that still hold. */
 #include "collision/broad/kernels.h"
 
-#include <float.h>
+#include "collision/broad/id_lanes.h"
+#include "collision/broad/order.h"
 
-#if GRAZE_SIMD_LEVEL > 0
-#include <immintrin.h>
-#endif
+#include <float.h>
 
 static inline bool update_box(graze_box *known, const graze_box *box, gz_box_tally *tally) {
     tally->any_flags |= box->flags;
@@ -25,10 +24,11 @@ static inline bool update_box(graze_box *known, const graze_box *box, gz_box_tal
     return true;
 }
 
-static uint64_t update_few(graze_box *known, const graze_box *boxes, size_t count,
-                           gz_box_tally *tally) {
+static uint64_t update_some(graze_box *known, const graze_box *boxes, uint64_t bits,
+                            gz_box_tally *tally) {
     uint64_t changed = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (; bits; bits &= bits - 1) {
+        const int i = __builtin_ctzll(bits);
         changed |= (uint64_t)update_box(&known[i], &boxes[i], tally) << i;
     }
     return changed;
@@ -43,64 +43,43 @@ enum {
 #define CALLERS_BITS _mm256_setr_epi32(-1, -1, -1, -1, -1, -1, -1, (int)GZ_CALLER_FLAGS)
 #define UNCHANGED_BIT _mm256_setr_epi32(0, 0, 0, 0, 0, 0, 0, GRAZE_BOX_UNCHANGED)
 
-/* A byte for each of 64 boxes, with a bit for each word that differs from a box at rest. Returns a
- * bit for each byte that is not zero. */
+/* A bit for each of 64 boxes that differs in any way from a box at rest. */
 static inline uint64_t compare_64(const graze_box *known, const graze_box *boxes,
-                                  uint8_t *differences, gz_box_tally *tally) {
-#if GRAZE_SIMD_LEVEL == 2
-    const __m512i callers = _mm512_broadcast_i32x8(CALLERS_BITS);
-    const __m512i unchanged = _mm512_broadcast_i32x8(UNCHANGED_BIT);
-    __m512i any = _mm512_setzero_si512();
-    uint64_t differing = 0;
-    for (size_t i = 0; i < 64; i += 8) {
-        uint64_t eight = 0;
-#pragma GCC unroll 4
-        for (size_t j = 0; j < 8; j += 2) {
-            const __m512i two = _mm512_loadu_si512(&boxes[i + j]) & callers;
-            eight |= (uint64_t)_mm512_cmpneq_epi32_mask(two | unchanged,
-                                                        _mm512_load_si512(&known[i + j]))
-                     << 8 * j;
-            any |= two;
-        }
-        memcpy(differences + i, &eight, sizeof eight);
-        const __m128i bytes = _mm_cvtsi64_si128((long long)eight);
-        differing |= (uint64_t)_mm_test_epi8_mask(bytes, bytes) << i;
-    }
-    tally->any_flags |= (uint32_t)(((__v16si)any)[7] | ((__v16si)any)[15]);
-    return differing;
-#else
+                                  gz_box_tally *tally) {
     __m256i any = _mm256_setzero_si256();
-#pragma GCC unroll 4
-    for (size_t i = 0; i < 64; i++) {
-        const __m256i box = _mm256_loadu_si256((const __m256i *)&boxes[i]) & CALLERS_BITS;
-        const __m256i same = _mm256_cmpeq_epi32(box | UNCHANGED_BIT, *(const __m256i *)&known[i]);
-        differences[i] = (uint8_t)~_mm256_movemask_ps((__m256)same);
-        any |= box;
-    }
-    tally->any_flags |= (uint32_t)_mm256_extract_epi32(any, 7);
     uint64_t same = 0;
-    for (size_t i = 0; i < 64; i += 32) {
-        const __m256i bytes = _mm256_loadu_si256((const __m256i *)(differences + i));
-        same |= (uint64_t)(uint32_t)_mm256_movemask_epi8(
-                    _mm256_cmpeq_epi8(bytes, _mm256_setzero_si256()))
-                << i;
+    GZ_UNROLLED for (size_t i = 0; i < 64; i += 8) {
+        __m256i words[8];
+        GZ_UNROLLED for (size_t k = 0; k < 8; k++) {
+            const __m256i box = _mm256_loadu_si256((const __m256i *)&boxes[i + k]) | UNCHANGED_BIT;
+            words[k] = _mm256_cmpeq_epi32(box, *(const __m256i *)&known[i + k]);
+            any |= box;
+        }
+        /* Packing leaves a word for each half of each box. */
+        const __m256i first = _mm256_packs_epi16(_mm256_packs_epi32(words[0], words[1]),
+                                                 _mm256_packs_epi32(words[2], words[3]));
+        const __m256i second = _mm256_packs_epi16(_mm256_packs_epi32(words[4], words[5]),
+                                                  _mm256_packs_epi32(words[6], words[7]));
+        const gz_ints both = (gz_ints)(_mm256_permute2x128_si256(first, second, 0x21) &
+                                       _mm256_blend_epi32(first, second, 0xf0));
+        same |= (uint64_t)gz_mask_bits(both == -1) << i;
     }
+    tally->any_flags |= (uint32_t)_mm256_extract_epi32(any, 7) & GZ_CALLER_FLAGS;
     return ~same;
-#endif
 }
 
 static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally *tally) {
     const __m256 lowest = _mm256_set1_ps(-FLT_MAX), highest = _mm256_set1_ps(FLT_MAX);
     __m256 unsound = _mm256_setzero_ps();
-    uint8_t differences[64];
-    uint64_t changed = compare_64(known, boxes, differences, tally);
+    uint64_t changed = compare_64(known, boxes, tally);
     for (uint64_t left = changed; left; left &= left - 1) {
         const int i = __builtin_ctzll(left);
-        if (differences[i] & ID_LANE || differences[i] == FLAGS_LANE) {
+        const __m256 box = (__m256)(_mm256_loadu_si256((const __m256i *)&boxes[i]) & CALLERS_BITS);
+        const unsigned differences = gz_mask_bits((gz_ints)box == gz_load_ints(&known[i])) ^ 0xff;
+        if (differences & ID_LANE || !(differences & ~(unsigned)FLAGS_LANE)) {
             changed ^= (uint64_t)!update_box(&known[i], &boxes[i], tally) << i;
             continue;
         }
-        const __m256 box = (__m256)(_mm256_loadu_si256((const __m256i *)&boxes[i]) & CALLERS_BITS);
         const __m256 below = _mm256_insertf128_ps(lowest, _mm256_castps256_ps128(box), 1);
         unsound = _mm256_or_ps(unsound, _mm256_or_ps(_mm256_cmp_ps(below, box, _CMP_NLE_UQ),
                                                      _mm256_cmp_ps(box, highest, _CMP_NLE_UQ)));
@@ -111,39 +90,93 @@ static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally
 }
 #else
 static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally *tally) {
-    return update_few(known, boxes, 64, tally);
+    return update_some(known, boxes, UINT64_MAX, tally);
 }
 #endif
 
 gz_box_tally GZ_KERNEL(gz_update_boxes)(graze_box *known, const graze_box *boxes, size_t count,
-                                        uint64_t *changed) {
+                                        uint64_t *changed, const uint64_t *suspects) {
     gz_box_tally tally = {0};
     for (size_t i = 0; i < count; i += 64) {
-        const uint64_t word = count - i >= 64 ? update_64(known + i, boxes + i, &tally)
-                                              : update_few(known + i, boxes + i, count - i, &tally);
-        changed[i / 64] = word;
-        tally.changed += (size_t)__builtin_popcountll(word);
+        const uint64_t all = count - i >= 64 ? UINT64_MAX : (UINT64_C(1) << (count - i)) - 1;
+        /* A box that changed the last time is yet to be flagged as unchanged. */
+        const uint64_t bits = suspects ? (suspects[i / 64] | changed[i / 64]) & all : all;
+        changed[i / 64] = bits == UINT64_MAX ? update_64(known + i, boxes + i, &tally)
+                                             : update_some(known + i, boxes + i, bits, &tally);
+        tally.changed += (size_t)__builtin_popcountll(changed[i / 64]);
     }
     return tally;
 }
 
-size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *pairs, size_t count, const uint64_t *stale) {
-    size_t total = 0, i = 0;
-#if GRAZE_SIMD_LEVEL == 2
-    for (; i + 8 <= count; i += 8) {
-        const __m512i ids = _mm512_loadu_si512(pairs + i);
-        const __m512i words = _mm512_i32gather_epi32(_mm512_srli_epi32(ids, 5), stale, 4);
-        const __mmask8 holds =
-            _mm512_testn_epi64_mask(_mm512_rorv_epi32(words, ids), _mm512_set1_epi32(1));
-        _mm512_storeu_si512(pairs + total, _mm512_mask_compress_epi64(ids, holds, ids));
-        total += (size_t)__builtin_popcount(holds);
-    }
+/* The half at `offset` of as many boxes as fit a vector. */
+GZ_INLINE gz_lanes load_corners(const graze_box *boxes, size_t offset) {
+    const float *corner = (const float *)((const char *)boxes + offset);
+#if GRAZE_SIMD_LEVEL > 0
+    return _mm256_loadu2_m128(corner + sizeof *boxes / sizeof *corner, corner);
+#else
+    return gz_load(corner);
 #endif
+}
+
+gz_box_tally GZ_KERNEL(gz_vet_boxes)(const graze_box *boxes, size_t count, uint32_t first_id) {
+    const size_t at_once = GZ_LANES / 4;
+    gz_ints ordered = ~(gz_ints){0}, other_ids = {0}, flags = {0}, ids = {0};
+    gz_lanes lowest = {0}, highest = {0};
+    for (size_t k = 0; k < at_once; k++) {
+        ids[4 * k + 3] = (int32_t)(first_id + k);
+    }
 #pragma GCC unroll 4
+    for (size_t i = 0; i + at_once <= count; i += at_once, ids += (int32_t)at_once) {
+        const gz_lanes min = load_corners(boxes + i, offsetof(graze_box, min));
+        const gz_lanes max = load_corners(boxes + i, offsetof(graze_box, max));
+        ordered &= min <= max;
+        lowest = gz_lanes_min(lowest, min);
+        highest = gz_lanes_max(highest, max);
+        other_ids |= (gz_ints)min ^ ids;
+        flags |= (gz_ints)max;
+    }
+    const graze_box *last = &boxes[count - 1];
+    gz_box_tally tally = {count, last->flags, last->id != first_id + count - 1,
+                          !gz_box_is_sound(last)};
+    const unsigned sound = gz_mask_bits(ordered & (lowest >= -FLT_MAX) & (highest <= FLT_MAX));
+    for (size_t k = 0; k < at_once; k++) {
+        tally.any_flags |= (uint32_t)flags[4 * k + 3];
+        tally.displaced |= other_ids[4 * k + 3] != 0;
+        tally.unsound |= (sound >> 4 * k & 7) != 7;
+    }
+    return tally;
+}
+
+gz_pair_tally GZ_KERNEL(gz_inspect_pairs)(const graze_pair *pairs, size_t count, uint32_t first_id,
+                                          uint32_t id_count) {
+    gz_ints known = ~(gz_ints){0}, rising = known;
+    size_t i = 0;
+    for (; i + GZ_LANES < count; i += GZ_LANES) {
+        const gz_id_lanes own = gz_load_pairs(pairs + i), next = gz_load_pairs(pairs + i + 1);
+        known &= ((gz_words)own.a - first_id < id_count) & ((gz_words)own.b - first_id < id_count) &
+                 (own.a != own.b);
+        rising &= (own.a < own.b) & ((own.a < next.a) | ((own.a == next.a) & (own.b < next.b)));
+    }
+    gz_pair_tally tally = {gz_mask_bits(~known) != 0, gz_mask_bits(~rising) != 0};
     for (; i < count; i++) {
-        const graze_pair pair = pairs[i];
-        pairs[total] = pair;
-        total += ~(stale[pair.a / 64] >> pair.a % 64 | stale[pair.b / 64] >> pair.b % 64) & 1;
+        const graze_pair own = pairs[i];
+        tally.doubtful |=
+            own.a - first_id >= id_count || own.b - first_id >= id_count || own.a == own.b;
+        tally.out_of_order |=
+            own.a > own.b || (i + 1 < count && gz_pair_rank(own) >= gz_pair_rank(pairs[i + 1]));
+    }
+    return tally;
+}
+
+size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *pairs, size_t count, const uint8_t *stays) {
+    size_t total = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        uint64_t both;
+        memcpy(&both, &pairs[i], sizeof both);
+        const size_t step = stays[(uint32_t)both] & stays[both >> 32];
+        memcpy(&pairs[total], &both, sizeof both);
+        total += step;
     }
     return total;
 }

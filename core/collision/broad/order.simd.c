@@ -1,83 +1,72 @@
-/* Sorts short lists with no branch to mispredict: an id's place is the count of lesser ones. */
+/* Packs pairs into keys, and ends their sort with no branch to mispredict. */
+#include "collision/broad/id_lanes.h"
+
 #include "collision/broad/order.h"
 
-#if GRAZE_SIMD_LEVEL > 0
-#include <immintrin.h>
+enum {
+    NEIGHBOURS_AT_ONCE = 4
+};
 
-/* A bit for each of 16 ids that is below `id`, or equal to it and named in `earlier`. */
-static inline unsigned ranking_before(const uint32_t *ids, uint32_t id, unsigned earlier) {
-    unsigned below = 0, equal = 0;
-#if GRAZE_SIMD_LEVEL == 2
-    below = _mm512_cmplt_epu32_mask(_mm512_loadu_si512(ids), _mm512_set1_epi32((int)id));
-    equal = _mm512_cmpeq_epu32_mask(_mm512_loadu_si512(ids), _mm512_set1_epi32((int)id));
-#else
-    for (unsigned i = 0; i < 16; i += 8) {
-        const __m256i others = _mm256_loadu_si256((const __m256i *)(ids + i));
-        const __m256i own = _mm256_set1_epi32((int)id);
-        below |= (unsigned)_mm256_movemask_ps((__m256)_mm256_cmpgt_epi32(own, others)) << i;
-        equal |= (unsigned)_mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(own, others)) << i;
+void GZ_KERNEL(gz_pack_pairs)(gz_pair_span span, unsigned id_bits, uint32_t *keys) {
+    size_t i = 0;
+    for (; i + GZ_LANES <= span.count; i += GZ_LANES) {
+        const gz_id_lanes ids = gz_load_pairs(span.pairs + i);
+        const gz_ints swapped = (ids.a ^ ids.b) & (ids.a > ids.b);
+        const gz_ints key = (gz_ints)((gz_words)(ids.a ^ swapped) << id_bits) | (ids.b ^ swapped);
+        memcpy(keys + i, &key, sizeof key);
     }
-#endif
-    return below | (equal & earlier);
-}
-
-static inline unsigned first_bits(uint32_t count) {
-    return (1U << (count < 16 ? count : 16)) - 1;
-}
-
-static inline uint32_t rank_in(const uint32_t *list, uint32_t length, uint32_t own) {
-    uint32_t rank = 0;
-    for (uint32_t i = 0; i < length; i += 16) {
-        const unsigned before =
-            ranking_before(list + i, list[own], first_bits(own > i ? own - i : 0));
-        rank += (uint32_t)__builtin_popcount(before & first_bits(length - i));
+    for (; i < span.count; i++) {
+        const graze_pair pair = span.pairs[i];
+        keys[i] = pair.a < pair.b ? pair.a << id_bits | pair.b : pair.b << id_bits | pair.a;
     }
-    return rank;
 }
-#else
-static inline uint32_t rank_in(const uint32_t *list, uint32_t length, uint32_t own) {
-    uint32_t rank = 0;
-    for (uint32_t i = 0; i < length; i++) {
-        rank += list[i] < list[own] + (i < own);
-    }
-    return rank;
-}
-#endif
 
-/* Most ids write eight pairs, whatever their list's length, and the next overwrites the surplus. */
-static void write_lower_ids(const uint32_t *starts, uint32_t first, uint32_t end,
-                            graze_pair *pairs) {
-    typedef uint32_t eight_pairs
-        __attribute__((vector_size(8 * sizeof *pairs), aligned(4), may_alias));
-    const size_t limit = starts[end];
-    for (uint32_t id = first; id < end; id++) {
-        size_t i = starts[id];
-        const size_t next = starts[id + 1];
-        while (i + 8 <= limit) {
-            *(eight_pairs *)(pairs + i) = id + (eight_pairs){0};
-            if ((i += 8) >= next) {
-                break;
+/* A key's place is where it stands, plus the lesser keys after it, less the greater ones before. */
+static void settle_keys(const gz_binned_keys *binned, uint32_t *restrict to) {
+    const uint32_t *keys = binned->keys;
+    const size_t count = binned->count;
+    const int32_t loose = (int32_t)((UINT32_C(1) << binned->loose_bits) - 1);
+    for (size_t i = 0; i < count; i += GZ_LANES) {
+        const gz_ints own = gz_load_ints(keys + i), lowest = own & ~loose, highest = own | loose;
+        gz_ints shift = {0}, after = {0}, before = {0};
+        size_t distance = 0;
+        do {
+            GZ_UNROLLED for (int k = 0; k < NEIGHBOURS_AT_ONCE; k++) {
+                after = gz_load_ints(keys + i + ++distance);
+                before = gz_load_ints(keys + i - distance);
+                shift += (before > own) - (own > after);
+            }
+        } while (gz_mask_bits((after <= highest) | (before >= lowest)) && distance < GZ_SHORT_BIN);
+        int32_t shifts[GZ_LANES];
+        memcpy(shifts, &shift, sizeof shifts);
+        if (i + GZ_LANES <= count) {
+            GZ_UNROLLED for (ptrdiff_t lane = 0; lane < GZ_LANES; lane++) {
+                (to + i)[lane + shifts[lane]] = (keys + i)[lane];
+            }
+        } else {
+            for (ptrdiff_t lane = 0; lane < (ptrdiff_t)(count - i); lane++) {
+                (to + i)[lane + shifts[lane]] = (keys + i)[lane];
             }
         }
-        for (; i < next; i++) {
-            pairs[i].a = id;
-        }
     }
 }
 
-bool GZ_KERNEL(gz_rank_partners)(const gz_partner_lists *lists, uint32_t first, uint32_t end,
-                                 graze_pair *pairs) {
-    const uint32_t *starts = lists->starts, *partners = lists->partners;
-    bool any_long = false;
-    write_lower_ids(starts, first, end, pairs);
-    for (uint32_t i = starts[first], limit = starts[end]; i < limit; i++) {
-        const uint32_t start = starts[pairs[i].a], length = starts[pairs[i].a + 1] - start;
-        if (length > GZ_LONG_PARTNER_LIST) {
-            pairs[i].b = partners[i];
-            any_long = true;
-        } else {
-            pairs[start + rank_in(partners + start, length, i - start)].b = partners[i];
-        }
+void GZ_KERNEL(gz_finish_pairs)(const gz_binned_keys *binned, uint32_t *spare, graze_pair *to) {
+    const size_t count = binned->count;
+    for (size_t i = 0; i < GZ_KEY_PADDING; i++) {
+        *(binned->keys - 1 - i) = UINT32_C(1) << GZ_KEY_BITS; /* Signed, it is below every key. */
+        binned->keys[count + i] = INT32_MAX;
     }
-    return any_long;
+    settle_keys(binned, spare);
+    const unsigned id_bits = binned->id_bits;
+    const uint32_t first_id = binned->first_id, mask = (UINT32_C(1) << id_bits) - 1;
+    size_t i = 0;
+    for (; i + GZ_LANES <= count; i += GZ_LANES) {
+        const gz_ints keys = gz_load_ints(spare + i);
+        gz_store_pairs(to + i,
+                       (gz_id_lanes){(keys >> id_bits) + (int32_t)first_id, keys & (int32_t)mask});
+    }
+    for (; i < count; i++) {
+        to[i] = (graze_pair){(spare[i] >> id_bits) + first_id, spare[i] & mask};
+    }
 }

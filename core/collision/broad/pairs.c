@@ -43,7 +43,7 @@ void gz_pair_list_close(gz_pair_list *list) {
 typedef struct pair_filter {
     graze_pair *pairs;
     size_t count, tasks;
-    const uint64_t *stale;
+    const uint8_t *stays;
     graze_simd simd;
     size_t kept[MOST_TASKS];
 } pair_filter;
@@ -53,15 +53,15 @@ static void filter_some(void *context, size_t task, uint32_t worker) {
     pair_filter *job = context;
     const size_t first = job->count * task / job->tasks, end = job->count * (task + 1) / job->tasks;
     job->kept[task] =
-        GZ_KERNEL_FOR(job->simd, gz_keep_pairs)(job->pairs + first, end - first, job->stale);
+        GZ_KERNEL_FOR(job->simd, gz_keep_pairs)(job->pairs + first, end - first, job->stays);
 }
 
 size_t gz_drop_stale_pairs(const graze_host *host, graze_pair *pairs, size_t count,
-                           const uint64_t *stale) {
+                           const uint8_t *stays) {
     size_t tasks = count / PAIRS_PER_TASK + 1;
     tasks = tasks < host->threads ? tasks : host->threads;
     pair_filter job = {pairs, count,      tasks < MOST_TASKS ? tasks : MOST_TASKS,
-                       stale, host->simd, {0}};
+                       stays, host->simd, {0}};
     host->parallel_for(host, job.tasks, filter_some, &job);
     size_t total = job.kept[0];
     for (size_t task = 1; task < job.tasks; task++) {

@@ -24,6 +24,6 @@ static inline void gz_pair_list_cut(gz_pair_list *list, size_t count) {
     list->sink.next = list->pairs + count;
 }
 
-/* Drops the pairs of which an id has its bit in `stale`, and returns how many stay, in order. */
+/* Drops the pairs of which an id has 0 in `stays`, not 1, and returns how many stay, in order. */
 size_t gz_drop_stale_pairs(const graze_host *host, graze_pair *pairs, size_t count,
-                           const uint64_t *stale);
+                           const uint8_t *stays);

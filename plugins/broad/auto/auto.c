@@ -11,16 +11,20 @@ enum {
 typedef struct auto_phase {
     intake in;
     bool started;
-    dynamic_tree tree;     /* While most boxes rest. */
-    neighbours lists;      /* While crowded boxes barely move. */
-    fallback_chain moving; /* Otherwise. */
+    neighbours lists;     /* While crowded boxes barely move. */
+    fallback_chain chain; /* Otherwise. */
     coherence_test coherence;
 } auto_phase;
 
 static graze_status start_lists(auto_phase *self) {
-    dynamic_tree_release(&self->tree, self->in.host);
-    return neighbours_start(&self->lists, &self->in, self->coherence.margin,
-                            self->coherence.pairs_per_box);
+    float margin[3];
+    choose_margin(&self->chain.plan.world, margin);
+    release_fallback_chain(&self->chain, self->in.host);
+    return neighbours_start(&self->lists, &self->in, margin);
+}
+
+static bool is_crowded(const fallback_chain *chain) {
+    return chain->current == COLUMNS && suits_lists(chain->plan.layout.work.pairs);
 }
 
 static graze_status choose_and_run(auto_phase *self) {
@@ -33,27 +37,21 @@ static graze_status choose_and_run(auto_phase *self) {
         }
         back_off(&self->coherence);
     }
-    if (self->lists.lists) {
+    if (self->lists.grown.items) {
         neighbours_release(&self->lists, in->host);
     }
-    if (few_have_changed(in)) {
-        return dynamic_tree_find_pairs(&self->tree, in);
-    }
-    return all_wanted && is_coherent(&self->coherence, in)
+    return all_wanted && is_crowded(&self->chain) && is_coherent(&self->coherence, in)
                ? start_lists(self)
-               : run_fallback_chain(&self->moving, in, &self->tree);
+               : run_fallback_chain(&self->chain, in, false);
 }
 
-/* The first pass cannot tell how the boxes move, so it builds what pays if they rest. */
+/* The first pass cannot tell how the boxes move, so it builds what pays if they hardly do. */
 static graze_status run_first(auto_phase *self) {
     const intake *in = &self->in;
     self->started = true;
-    if (!columns_look_fit(&self->moving, in)) {
-        return choose_and_run(self);
-    }
-    return !(in->pass->unwanted & GRAZE_BOX_UNCHANGED) && is_crowded(&self->coherence, in)
-               ? start_lists(self)
-               : dynamic_tree_find_pairs(&self->tree, in);
+    REQUIRE_MEMORY(run_fallback_chain(&self->chain, in, true) == GRAZE_OK);
+    const bool all_wanted = !(in->pass->unwanted & GRAZE_BOX_UNCHANGED);
+    return all_wanted && is_crowded(&self->chain) ? start_lists(self) : GRAZE_OK;
 }
 
 static graze_status end(void *instance, graze_pair_sink *pairs) {
@@ -61,7 +59,7 @@ static graze_status end(void *instance, graze_pair_sink *pairs) {
     auto_phase *self = instance;
     const intake *in = &self->in;
     if (in->count <= FEW_BOXES) {
-        self->tree.current = false;
+        skip_fallback_chain(&self->chain);
         self->lists.count = 0;
         return test_all_pairs(in);
     }
@@ -70,12 +68,13 @@ static graze_status end(void *instance, graze_pair_sink *pairs) {
 
 static void destroy(void *instance) {
     auto_phase *self = instance;
-    dynamic_tree_release(&self->tree, self->in.host);
+    release_fallback_chain(&self->chain, self->in.host);
     neighbours_release(&self->lists, self->in.host);
 }
 
 BROAD_PHASE(component, auto_phase, "AutoBroadPhase",
             "The default: picks the fastest method for the boxes at hand.",
-            GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED, end, .destroy = destroy);
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_SKIPS_UNCHANGED | GRAZE_BROAD_TAKES_RAW_BOXES, end,
+            .destroy = destroy);
 
 GRAZE_PLUGIN(&component);

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#define MARGIN_SHARE 0.05   /* Of a typical box. */
+#define MARGIN_SHARE 0.045  /* Of a typical box. */
 #define LARGEST_MARGIN 1e30 /* It cannot carry a finite bound to infinity. */
 /* In pairs a box. Below this range the columns are as fast; above it the lists grow too large. */
-#define LEAST_CROWDED 4.0
+#define LEAST_CROWDED 2.5
 #define MOST_CROWDED 64.0
 
 enum {
@@ -15,15 +15,14 @@ enum {
     MOST_MOVED = 2,
 };
 
-bool is_crowded(coherence_test *self, const intake *in) {
-    const survey found = survey_boxes(in->boxes, in->count);
-    self->pairs_per_box = found.clumping * (double)in->count / 2;
+bool suits_lists(double pairs_per_box) {
+    return pairs_per_box > LEAST_CROWDED && pairs_per_box < MOST_CROWDED;
+}
+
+void choose_margin(const survey *world, float margin[3]) {
     for (int k = 0; k < 3; k++) {
-        const axis_survey *axis = &found.axes[k];
-        self->pairs_per_box *= axis->extent > 0 ? fmin(2 * axis->size / axis->extent, 1) : 1;
-        self->margin[k] = (float)fmin(MARGIN_SHARE * axis->size, LARGEST_MARGIN);
+        margin[k] = (float)fmin(MARGIN_SHARE * world->axes[k].size, LARGEST_MARGIN);
     }
-    return self->pairs_per_box > LEAST_CROWDED && self->pairs_per_box < MOST_CROWDED;
 }
 
 static bool has_stayed(const graze_box *then, const graze_box *now) {
@@ -50,7 +49,7 @@ bool is_coherent(coherence_test *self, const intake *in) {
     }
     self->any_seen = true;
     self->wait = SAMPLE_INTERVAL << self->failures;
-    return moved <= MOST_MOVED && is_crowded(self, in);
+    return moved <= MOST_MOVED;
 }
 
 void back_off(coherence_test *self) {

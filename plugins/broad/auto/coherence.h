@@ -12,13 +12,12 @@ typedef struct coherence_test {
     graze_box seen[SAMPLED_BOXES];
     bool any_seen;
     unsigned wait, failures; /* Each failure of the lists doubles the passes to wait. */
-    float margin[3];         /* For the lists. */
-    double pairs_per_box;    /* As the last survey suggests. */
 } coherence_test;
 
-/* Takes the margins from a survey, and returns whether the boxes are crowded enough. */
-bool is_crowded(coherence_test *self, const intake *in);
-/* Call once a pass. True if the boxes are crowded, and have hardly moved for a while. */
+/* Whether the boxes are crowded enough, and not too much. */
+bool suits_lists(double pairs_per_box);
+void choose_margin(const survey *world, float margin[3]);
+/* Call once a pass. True if the boxes have hardly moved for a while. */
 bool is_coherent(coherence_test *self, const intake *in);
 /* The lists have failed: wait longer for the next try. */
 void back_off(coherence_test *self);

@@ -6,10 +6,16 @@
 #include <math.h>
 
 enum {
-    PLAN_LIFE = 32, /* In passes, as are the next two. */
+    PLAN_LIFE = 64, /* In passes, as are the next two. */
     FIRST_BACKOFF = 8,
     LONGEST_BACKOFF = 128,
+    MOST_UNFOLDINGS = 4,
 };
+
+/* In box volumes for each box. Folded so far, a world gives about one false candidate for eight
+ * boxes. Each unfolding gives eight times the room. */
+#define FOLDED_ROOM 32.0
+#define MOST_MISSES 1.0 /* For each box, and as many again for each pair. */
 
 /* For each box, at each SIMD level: about twice what the tree takes. */
 static const double budget_cycles[] = {700, 400, 320};
@@ -18,72 +24,126 @@ static bool differ(double a, double b, double factor) {
     return a > factor * b || b > factor * a;
 }
 
-static void plan(fallback_chain *self, const intake *in) {
-    if (!self->plan_life || differ((double)in->count, (double)self->planned_count, 1.25)) {
-        const survey found = survey_boxes(in->boxes, in->count);
+static void renew_plan(column_plan *self, const intake *in) {
+    if (!self->life || differ((double)in->count, (double)self->count, 1.25)) {
+        const double room = ldexp(FOLDED_ROOM, 3 * (int)self->unfoldings);
+        self->world = survey_folded(in->boxes, in->count, room);
         self->correction = self->correction > 0 ? self->correction : 1;
-        self->layout = plan_grid(&found, in->count, in->host->simd, self->correction);
-        self->planned_count = in->count;
-        self->plan_life = PLAN_LIFE;
+        self->layout = plan_grid(&self->world, in->count, in->host->simd, self->correction);
+        self->count = in->count;
+        self->life = PLAN_LIFE;
     }
 }
 
-bool columns_look_fit(fallback_chain *self, const intake *in) {
-    plan(self, in);
-    const graze_simd simd = in->host->simd;
-    return grid_cost(simd, self->layout.entries, self->layout.tests) < budget_cycles[simd];
+/* Ends a folded plan, if the next can have more room. */
+static bool unfold(column_plan *self) {
+    const grid *layout = &self->layout;
+    if (self->unfoldings == MOST_UNFOLDINGS ||
+        !(layout->along.folded || layout->across[0].folded || layout->across[1].folded)) {
+        return false;
+    }
+    self->unfoldings++;
+    self->life = 0;
+    return true;
+}
+
+static double useful_tests(column_work work) {
+    return fmax(work.tests - IDLE_TESTS * work.entries, 0) + IDLE_TESTS;
 }
 
 /* Corrects the cost model by the work that was really done, and ends a plan that no longer fits. */
-static void learn(fallback_chain *self, const intake *in, const column_work *work) {
-    const graze_simd simd = in->host->simd;
-    const double count = (double)in->count, entries = (double)work->entries / count;
-    const double tests = fmax((double)work->tests / count - idle_tests(simd) * entries, 0);
-    grid *layout = &self->layout;
-    const bool fresh = self->plan_life-- == PLAN_LIFE;
-    if (differ(grid_cost(simd, entries, tests), grid_cost(simd, layout->entries, layout->tests),
-               1.15)) {
-        self->plan_life = 0;
-    }
-    if (fresh) {
-        const double error = (tests + 2) / (layout->tests + 2);
-        self->correction = fmin(fmax(self->correction * error, 0.25), 8);
-        layout->entries = entries;
-        layout->tests = tests;
+static void learn(column_plan *self, graze_simd simd, column_work expected) {
+    const column_work done = self->layout.work;
+    if (self->life-- == PLAN_LIFE) {
+        const double error = useful_tests(done) / useful_tests(expected);
+        const double correction = fmin(fmax(self->correction * error, 0.25), 32);
+        self->life = differ(correction, self->correction, 1.5) ? 0 : self->life;
+        self->correction = correction;
+        self->first_cost = grid_cost(simd, done);
+        if (done.misses > MOST_MISSES * (1 + done.pairs)) {
+            unfold(self);
+        }
+    } else if (differ(grid_cost(simd, done), self->first_cost, 1.2)) {
+        self->life = 0;
     }
 }
 
-static graze_status try_columns(fallback_chain *self, const intake *in) {
-    column_work work;
-    plan(self, in);
-    REQUIRE_MEMORY(sweep_columns(in, &self->layout, budget_cycles[in->host->simd], &work) ==
-                   GRAZE_OK);
-    if (!work.gave_up) {
-        self->backoff = 0;
-        learn(self, in, &work);
-        return GRAZE_OK;
-    }
-    /* An old plan may just be stale, so only the failure of a fresh one starts a back-off. */
-    const bool fresh = self->plan_life == PLAN_LIFE;
-    const unsigned backoff =
+static void back_off_from_columns(fallback_chain *self, method next) {
+    self->backoff =
         self->backoff ? (unsigned)smaller(4 * self->backoff, LONGEST_BACKOFF) : FIRST_BACKOFF;
-    *self = fresh ? (fallback_chain){.current = RODS, .backoff = backoff, .backoff_left = backoff}
-                  : (fallback_chain){.current = TREE};
+    self->backoff_left = self->backoff;
+    self->current = next;
+}
+
+static graze_status try_columns(fallback_chain *self, const intake *in, bool keep) {
+    const graze_simd simd = in->host->simd;
+    column_plan *plan = &self->plan;
+    for (bool again = true; again;) {
+        renew_plan(plan, in);
+        const column_work expected = plan->layout.work;
+        bool gave_up;
+        REQUIRE_MEMORY(sweep_columns(in, &plan->layout, budget_cycles[simd],
+                                     keep ? &self->resting.kept : NULL, &gave_up) == GRAZE_OK);
+        if (!gave_up) {
+            self->current = COLUMNS;
+            self->backoff = 0;
+            learn(plan, simd, expected);
+            return keep ? resting_start(&self->resting, in, &plan->world) : GRAZE_OK;
+        }
+        /* An old plan may just be stale, and a folded one too tight. */
+        again = plan->life < PLAN_LIFE || unfold(plan);
+        plan->life = 0;
+    }
+    *plan = (column_plan){0};
+    back_off_from_columns(self, RODS);
     return GRAZE_OK;
 }
 
-graze_status run_fallback_chain(fallback_chain *self, const intake *in, dynamic_tree *last_resort) {
-    if (self->backoff_left) {
-        self->backoff_left--;
-    } else {
-        self->current = COLUMNS;
-        REQUIRE_MEMORY(try_columns(self, in) == GRAZE_OK);
+/* Sets `done` if the kept columns have served. */
+static graze_status try_resting(fallback_chain *self, const intake *in, bool *done) {
+    *done = false;
+    if (!resting_is_stale(&self->resting)) {
+        bool gave_up;
+        REQUIRE_MEMORY(resting_follow(&self->resting, in, budget_cycles[in->host->simd],
+                                      &gave_up) == GRAZE_OK);
+        *done = !gave_up;
+        if (gave_up) {
+            back_off_from_columns(self, TREE);
+        }
     }
-    if (self->current == RODS) {
-        column_work work;
-        REQUIRE_MEMORY(sweep_rods(in, budget_cycles[in->host->simd], &work) == GRAZE_OK);
-        self->current = work.gave_up ? TREE : RODS;
+    return GRAZE_OK;
+}
+
+graze_status run_fallback_chain(fallback_chain *self, const intake *in, bool may_rest) {
+    const bool few = few_have_changed(in);
+    bool done = false;
+    REQUIRE_MEMORY(!few || try_resting(self, in, &done) == GRAZE_OK);
+    if (done) {
+        return GRAZE_OK;
     }
-    last_resort->current &= self->current == TREE;
-    return self->current == TREE ? dynamic_tree_find_pairs(last_resort, in) : GRAZE_OK;
+    self->resting.current = false;
+    /* While few boxes change the tree is cheap, and trying the columns again is not. */
+    if (self->current == COLUMNS || (!few && !self->backoff_left--)) {
+        REQUIRE_MEMORY(try_columns(self, in, few || may_rest) == GRAZE_OK);
+    }
+    if (self->current == RODS && !few) {
+        bool gave_up;
+        REQUIRE_MEMORY(sweep_rods(in, budget_cycles[in->host->simd], &gave_up) == GRAZE_OK);
+        self->current = gave_up ? TREE : RODS;
+    }
+    if (self->current == COLUMNS || (self->current == RODS && !few)) {
+        self->tree.current = false;
+        return GRAZE_OK;
+    }
+    graze_count(in->pass, "tree_passes", 1);
+    return dynamic_tree_find_pairs(&self->tree, in);
+}
+
+void skip_fallback_chain(fallback_chain *self) {
+    self->tree.current = self->resting.current = false;
+}
+
+void release_fallback_chain(fallback_chain *self, const graze_host *host) {
+    resting_release(&self->resting, host);
+    dynamic_tree_release(&self->tree, host);
 }

@@ -1,8 +1,8 @@
-/* The methods for boxes that all move, from the fastest to the one that suits any: columns, columns
+/* The methods that find pairs, from the fastest to the one that suits any boxes: columns, columns
  * for rods, the tree. Each hands over to the next when its work runs past a budget. */
 #pragma once
 
-#include "auto/grid.h"
+#include "auto/resting.h"
 #include "common/dynamic_tree.h"
 
 typedef enum method {
@@ -11,16 +11,28 @@ typedef enum method {
     TREE
 } method;
 
+typedef struct column_plan {
+    survey world;
+    grid layout;
+    size_t count;        /* Of the boxes that it was made for. */
+    unsigned life;       /* The passes left before the next survey. */
+    double correction;   /* Of the cost model. */
+    double first_cost;   /* Of its first pass. */
+    unsigned unfoldings; /* How often folding has proved too tight. */
+} column_plan;
+
 /* A zeroed one has no plan yet. */
 typedef struct fallback_chain {
-    grid layout;
-    size_t planned_count;
-    unsigned plan_life; /* The passes left before the next survey. */
-    double correction;  /* Of the cost model. */
+    column_plan plan;
+    resting_boxes resting;
+    dynamic_tree tree;
     method current;
     unsigned backoff, backoff_left; /* The passes until the columns are tried again. */
 } fallback_chain;
 
-/* Whether the cost model expects the columns to keep to their budget. */
-bool columns_look_fit(fallback_chain *self, const intake *in);
-graze_status run_fallback_chain(fallback_chain *self, const intake *in, dynamic_tree *last_resort);
+/* Reports the pairs. With `may_rest`, it prepares for a next pass in which few boxes change. */
+graze_status run_fallback_chain(fallback_chain *self, const intake *in, bool may_rest);
+/* For an owner that leaves a pass out. */
+void skip_fallback_chain(fallback_chain *self);
+/* Frees its memory, and keeps its plan. */
+void release_fallback_chain(fallback_chain *self, const graze_host *host);

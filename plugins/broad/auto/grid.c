@@ -6,14 +6,15 @@
 #include <math.h>
 
 /* In cycles, as measured. Only their ratios matter, and those only to the speed. */
-#define CYCLES_PER_COLUMN 6.0
-static const double cycles_per_entry[] = {45, 32, 28}, cycles_per_test[] = {2.2, 1.3, 1.0};
+#define CYCLES_PER_COLUMN 300.0
+#define CYCLES_PER_MISS 9.0
+static const double cycles_per_entry[] = {28, 22, 22}, cycles_per_test[] = {0.36, 0.2, 0.2};
 
-/* Entries in clumps need more bins to come out in order, and wide vectors sum them cheaply. */
-static const double most_bins[] = {3, 5, 7};
-
-/* A longer column no longer fits the cache, nor shares out well among threads. */
-#define LONG_COLUMN 2048.0
+/* A longer column no longer fits the first cache, nor shares out well among threads. */
+#define LONG_COLUMN 1024.0
+#define BINS_PER_BOX 16.0  /* Finer bins let hardly fewer candidates through. */
+#define BINS_PER_ENTRY 2.0 /* More cost more to sum than they save. */
+#define LONG_ENTRY 3.5     /* In mean lengths. */
 
 typedef struct model {
     const survey *found;
@@ -23,21 +24,37 @@ typedef struct model {
     double share[3]; /* Of each one's extent that a box covers. */
 } model;
 
-double grid_cost(graze_simd simd, double entries, double tests) {
-    return entries * cycles_per_entry[simd] + tests * cycles_per_test[simd];
+double grid_cost(graze_simd simd, column_work work) {
+    return work.entries * cycles_per_entry[simd] + work.tests * cycles_per_test[simd] +
+           work.misses * CYCLES_PER_MISS;
 }
 
 typedef struct estimate {
-    double cells[2], entries, tests, cost;
+    double cells[2], bins, cost;
+    column_work work;
 } estimate;
 
+static double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
 static estimate estimate_for(const model *self, double u, double v) {
-    const double entries = (1 + self->share[0] * (u - 1)) * (1 + self->share[1] * (v - 1));
+    const double *share = self->share;
+    const double entries = (1 + share[0] * (u - 1)) * (1 + share[1] * (v - 1));
     const double length = entries * self->count / (u * v);
-    const double tests = entries * self->crowding * length * self->share[2];
-    const double overlong = length > LONG_COLUMN ? 1.1 - 0.1 * LONG_COLUMN / length : 1;
-    const double cost = grid_cost(self->simd, entries, tests) * overlong;
-    return (estimate){{u, v}, entries, tests, cost + CYCLES_PER_COLUMN * u * v / self->count};
+    const double bins =
+        1 + lesser(lesser(BINS_PER_BOX / share[2], BINS_PER_ENTRY * length), MOST_BINS - 1);
+    const double steps[3] = {CELL_STEPS * u, CELL_STEPS * v, bins};
+    double pairs = self->crowding * self->count / 2, candidates = pairs;
+    for (int k = 0; k < 3; k++) {
+        pairs *= lesser(2 * share[k], 1);
+        candidates *= lesser(2 * share[k] + 1 / steps[k], 1);
+    }
+    const double run = self->crowding * length * lesser(share[2] + 0.5 / bins, 0.5);
+    const column_work work = {entries, entries * (run + IDLE_TESTS), candidates - pairs, pairs};
+    const double overlong = length > LONG_COLUMN ? 1.2 - 0.2 * LONG_COLUMN / length : 1;
+    const double cost = grid_cost(self->simd, work) * overlong;
+    return (estimate){{u, v}, bins, cost + CYCLES_PER_COLUMN * u * v / self->count, work};
 }
 
 /* Adds columns in whichever direction helps most, until neither does. */
@@ -66,8 +83,11 @@ static estimate best_estimate(const model *self) {
 
 static quantizer quantizer_for(const survey *found, int axis, double steps) {
     const axis_survey *span = &found->axes[axis];
-    const double scale = span->extent > 0 ? fmin(steps / span->extent, FLT_MAX) : 0;
-    return (quantizer){axis, (float)span->start, (float)scale, (uint32_t)steps - 1};
+    const double scale = span->extent > 0 ? (span->folded ? 0.5 : steps) / span->extent : 0;
+    /* Any round trip will do as the first, and one near the origin loses no precision. */
+    const double start = span->folded ? fmod(span->start, 2 * span->extent) : span->start;
+    return (quantizer){axis, span->folded, (float)start, (float)lesser(scale, FLT_MAX),
+                       (uint32_t)steps - 1};
 }
 
 static model model_along(int along, const survey *found, size_t count, graze_simd simd,
@@ -79,9 +99,8 @@ static model model_along(int along, const survey *found, size_t count, graze_sim
     for (int k = 0; k < 3; k++) {
         self.axes[k] = (along + 1 + k) % 3;
         const axis_survey *span = &found->axes[self.axes[k]];
-        self.share[k] = span->extent > 0 ? span->size / span->extent : 1;
+        self.share[k] = span->extent > 0 ? lesser(span->size / span->extent, 1) : 1;
     }
-    self.share[2] += 1.0 / LAST_POSITION;
     return self;
 }
 
@@ -96,11 +115,11 @@ grid plan_grid(const survey *found, size_t count, graze_simd simd, double correc
             best = guess;
         }
     }
-    return (grid){.across = {quantizer_for(found, chosen.axes[0], best.cells[0]),
-                             quantizer_for(found, chosen.axes[1], best.cells[1])},
-                  .along = quantizer_for(found, chosen.axes[2], LAST_POSITION + 1),
+    const double long_entry = LONG_ENTRY * chosen.share[2] * best.bins + 3;
+    return (grid){.across = {quantizer_for(found, chosen.axes[0], CELL_STEPS * best.cells[0]),
+                             quantizer_for(found, chosen.axes[1], CELL_STEPS * best.cells[1])},
+                  .along = quantizer_for(found, chosen.axes[2], floor(best.bins)),
                   .columns = (uint32_t)(best.cells[0] * best.cells[1]),
-                  .bins_per_entry = (uint32_t)fmin(fmax(found->clumping / 2, 1), most_bins[simd]),
-                  .entries = best.entries,
-                  .tests = best.tests};
+                  .long_entry = (uint32_t)lesser(long_entry, LONGEST_CODED),
+                  .work = best.work};
 }

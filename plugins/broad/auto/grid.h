@@ -3,34 +3,42 @@
 
 #include "common/survey.h"
 
-/* A key is a column's number and, in its low bits, a position along the column. */
 enum {
-    POSITION_BITS = 16,
-    LAST_POSITION = (1 << POSITION_BITS) - 2,
-    MOST_COLUMNS = (1 << (31 - POSITION_BITS)) - 1,
+    CELL_STEPS = 256, /* Across a column, a bound is known to one byte. */
+    MOST_BINS = 65535,
+    MOST_COLUMNS = 32767,
+    LONGEST_CODED = 255, /* In bins. It stands for any greater length too. */
 };
 
-/* Maps a coordinate to a whole number from 0 to `last`. It never falls as the coordinate rises,
- * and that alone makes the pairs exact, however ill it fits the boxes. */
+/* Maps an interval to one of whole numbers from 0 to `last`. Intervals that meet still do, and that
+ * alone makes the pairs exact, however ill it fits the boxes. */
 typedef struct quantizer {
     int axis;
+    /* What lies outside is mirrored back in, as often as it takes, and not clamped. `scale` then
+     * gives the number of round trips. */
+    bool folded;
     float start, scale;
     uint32_t last;
 } quantizer;
 
+/* For each box: as predicted, or as measured. */
+typedef struct column_work {
+    double entries, tests;
+    double misses, pairs; /* The candidates that the exact test refuses, and those that it takes. */
+} column_work;
+
 typedef struct grid {
-    quantizer across[2], along;
+    quantizer across[2]; /* In steps. */
+    quantizer along;     /* In bins. */
     uint32_t columns;
-    uint32_t bins_per_entry; /* For the order within a column; at most 7. */
-    double entries, tests;   /* As predicted for each box, idle tests aside. */
+    uint32_t long_entry; /* In bins. One this long is swept on its own. */
+    column_work work;
 } grid;
 
 /* `correction` scales the predicted number of tests to what was last measured. */
 grid plan_grid(const survey *found, size_t count, graze_simd simd, double correction);
-/* The tests for each entry that fall on lanes whose runs have ended. */
-static inline double idle_tests(graze_simd simd) {
-    return 2 + (1 << simd);
-}
+/* In cycles, without what any method spends on the pairs. */
+double grid_cost(graze_simd simd, column_work work);
 
-/* The cycles that so many entries and tests take. */
-double grid_cost(graze_simd simd, double entries, double tests);
+/* The tests for each entry that a sweep makes even where there is nothing to test. */
+#define IDLE_TESTS 4.0

@@ -1,11 +1,11 @@
 /* The loops of the neighbour lists. */
+#define AT_MOST_EIGHT_LANES
 #include "auto/neighbours.h"
 
-#include "common/float4.h"
-#include "common/lanes.h"
+#include "auto/four_pairs.h"
 
 enum {
-    PAIRS_AHEAD = 24,
+    GROUPS_AHEAD = 4,
     WORDS_PER_BOX = sizeof(graze_box) / sizeof(float),
     /* Two boxes: a whole number of vectors at every level. */
     PATTERN_WORDS = 2 * WORDS_PER_BOX,
@@ -67,54 +67,66 @@ size_t AT_THIS_LEVEL(find_movers)(const graze_box *boxes, const graze_box *grown
     return total;
 }
 
-GZ_INLINE void retest(const graze_box *boxes, const graze_pair *places, size_t count, bool prefetch,
-                      graze_pair_sink *sink) {
-    for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
-        graze_pair *to = graze_pair_sink_reserve(sink, GRAZE_PAIR_SINK_ROOM);
-        for (size_t i = first; i < smaller(first + GRAZE_PAIR_SINK_ROOM, count); i++) {
-            if (prefetch && i + PAIRS_AHEAD < count) {
-                __builtin_prefetch(&boxes[places[i + PAIRS_AHEAD].a]);
-                __builtin_prefetch(&boxes[places[i + PAIRS_AHEAD].b]);
+GZ_INLINE unsigned retest_four(const graze_box *boxes, const graze_pair *tickets) {
+    int4 apart[4];
+    GZ_UNROLLED for (size_t i = 0; i < 4; i++) {
+        apart[i] = apart_on_axes(box_at(boxes, tickets[i].a), box_at(boxes, tickets[i].b));
+    }
+    return overlapping_of_four(apart);
+}
+
+GZ_INLINE void retest(const graze_box *boxes, doubtful_group *groups, size_t count, bool prefetch,
+                      uint64_t *live) {
+    for (doubtful_group *group = groups; group < groups + count; group++) {
+        if (prefetch && group + GROUPS_AHEAD < groups + count) {
+            GZ_UNROLLED for (size_t i = 0; i < GROUP_PAIRS; i++) {
+                __builtin_prefetch(box_at(boxes, group[GROUPS_AHEAD].tickets[i].b));
             }
-            const graze_box *a = &boxes[places[i].a], *b = &boxes[places[i].b];
-            const bool overlap =
-                all_xyz((load4(a->min) <= load4(b->max)) & (load4(b->min) <= load4(a->max)));
-            *to = (graze_pair){a->id, b->id};
-            to += overlap;
         }
-        sink->next = to;
+        const unsigned now =
+            retest_four(boxes, group->tickets) | retest_four(boxes, group->tickets + 4) << 4;
+        if (now != group->overlapping) {
+            for (unsigned flips = now ^ group->overlapping; flips; flips &= flips - 1) {
+                const unsigned index = group->index[__builtin_ctz(flips)];
+                live[index / 64] ^= UINT64_C(1) << index % 64;
+            }
+            group->overlapping = now;
+        }
     }
 }
 
-void AT_THIS_LEVEL(retest_pairs)(const intake *in, const graze_pair *places, size_t count,
-                                 graze_pair_sink *sink) {
-    if (in->count > CACHED_BOXES) {
-        retest(in->boxes, places, count, true, sink);
+size_t AT_THIS_LEVEL(retest_chunk)(const intake *in, doubtful_group *groups, size_t count,
+                                   uint64_t *live) {
+    if (in->count > BOXES_IN_REACH) {
+        retest(in->boxes, groups, count, true, live);
     } else {
-        retest(in->boxes, places, count, false, sink);
+        retest(in->boxes, groups, count, false, live);
     }
+    size_t total = 0;
+    for (size_t word = 0; word < CHUNK_PAIRS / 64; word++) {
+        total += (size_t)__builtin_popcountll(live[word]);
+    }
+    return total;
 }
 
-/* A box within its margin contains its grown box less two margins, summed just as find_movers sums
- * them. If two such cores overlap, so do the boxes, whatever the rounding. */
-size_t AT_THIS_LEVEL(classify_pairs)(const neighbours *self, const graze_box *boxes,
-                                     graze_pair *pairs, size_t count, graze_pair_sink *doubtful) {
-    const graze_box *grown = self->grown.items;
-    const float4 inset = 2 * (float4){self->margin[0], self->margin[1], self->margin[2], 0};
-    graze_pair *sure = pairs;
-    for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
-        graze_pair *unsure = graze_pair_sink_reserve(doubtful, GRAZE_PAIR_SINK_ROOM);
-        for (size_t i = first; i < smaller(first + GRAZE_PAIR_SINK_ROOM, count); i++) {
-            const graze_pair pair = pairs[i];
-            const graze_box *a = &grown[pair.a], *b = &grown[pair.b];
-            const bool certain = all_xyz((xyz_of(a->min) + inset <= xyz_of(b->max) - inset) &
-                                         (xyz_of(b->min) + inset <= xyz_of(a->max) - inset));
-            *sure = (graze_pair){boxes[pair.a].id, boxes[pair.b].id};
-            *unsure = pair;
-            sure += certain;
-            unsure += !certain;
-        }
-        doubtful->next = unsure;
+/* Writes those of 64 candidates that `bits` names, and up to four pairs of junk after them. */
+GZ_INLINE graze_pair *copy_live_64(const graze_pair *from, uint64_t bits, graze_pair *to) {
+    GZ_UNROLLED for (size_t i = 0; i < 64; i += 4, bits >>= 4) {
+        to = store_chosen_pairs(to, *(const four_pairs *)(from + i) & INT32_MAX, bits & 15);
     }
-    return (size_t)(sure - pairs);
+    return to;
+}
+
+void AT_THIS_LEVEL(copy_live)(const graze_pair *candidates, const uint64_t *live, size_t count,
+                              graze_pair *to) {
+    /* Junk must not pass the end, where another thread's pairs begin. */
+    const graze_pair *end = to + count;
+    for (; end - to >= 64 + 4; candidates += 64) {
+        to = copy_live_64(candidates, *live++, to);
+    }
+    for (; to < end; candidates += 64) {
+        for (uint64_t bits = *live++; bits; bits &= bits - 1) {
+            *to++ = without_doubt(candidates[__builtin_ctzll(bits)]);
+        }
+    }
 }

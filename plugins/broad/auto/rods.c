@@ -25,16 +25,16 @@ static size_t take_two_parts(const intake *in, unsigned thin, graze_box *taken) 
     return count;
 }
 
-graze_status sweep_rods(const intake *in, double most_cycles, column_work *work) {
+graze_status sweep_rods(const intake *in, double most_cycles, bool *gave_up) {
     graze_box *taken = graze_scratch(in->host, in->count, sizeof *taken);
     REQUIRE_MEMORY(taken);
-    *work = (column_work){0};
-    for (unsigned thin = 0; thin < 3 && !work->gave_up; thin++) {
+    *gave_up = false;
+    for (unsigned thin = 0; thin < 3 && !*gave_up; thin++) {
         const intake two = {in->pass, in->host, taken, take_two_parts(in, thin, taken), NULL};
         if (two.count) {
             const survey found = survey_boxes(two.boxes, two.count);
-            const grid layout = plan_grid(&found, two.count, in->host->simd, 1);
-            REQUIRE_MEMORY(sweep_columns(&two, &layout, most_cycles, work) == GRAZE_OK);
+            grid layout = plan_grid(&found, two.count, in->host->simd, 1);
+            REQUIRE_MEMORY(sweep_columns(&two, &layout, most_cycles, NULL, gave_up) == GRAZE_OK);
         }
     }
     return GRAZE_OK;

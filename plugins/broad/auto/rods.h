@@ -4,4 +4,4 @@
 #include "auto/columns.h"
 
 /* As sweep_columns, but it plans for itself. */
-graze_status sweep_rods(const intake *in, double most_cycles, column_work *work);
+graze_status sweep_rods(const intake *in, double most_cycles, bool *gave_up);

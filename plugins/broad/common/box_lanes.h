@@ -13,10 +13,10 @@ typedef struct box_lanes {
 /* One half of every fourth box. */
 GZ_INLINE gz_lanes load_quarters(const graze_box *const box[], size_t offset) {
 #define HALF(i) _mm_loadu_ps((const float *)((const char *)box[i] + offset))
-#if GRAZE_SIMD_LEVEL == 2
+#if LANE_LEVEL == 2
     const __m512 two = _mm512_insertf32x4(_mm512_castps128_ps512(HALF(0)), HALF(4), 1);
     return _mm512_insertf32x4(_mm512_insertf32x4(two, HALF(8), 2), HALF(12), 3);
-#elif GRAZE_SIMD_LEVEL == 1
+#elif LANE_LEVEL == 1
     return _mm256_set_m128(HALF(4), HALF(0));
 #else
     return HALF(0);
@@ -145,7 +145,6 @@ enum {
 typedef struct hits {
     uint32_t a[GRAZE_PAIR_SINK_ROOM], b[GRAZE_PAIR_SINK_ROOM];
     graze_pair_sink *sink;
-    size_t written;
 } hits;
 
 static inline void write_hits(hits *self, size_t count) {
@@ -156,7 +155,6 @@ static inline void write_hits(hits *self, size_t count) {
         }
     }
     self->sink->next += count;
-    self->written += count;
 }
 
 /* Takes and returns the number waiting, which so stays in a register. End with write_hits. */

@@ -4,7 +4,7 @@
 #include <graze/broad_phase.h>
 
 enum {
-    CACHED_BOXES = 8192 /* More than this are worth prefetching. */
+    BOXES_IN_REACH = 32768 /* More than this are worth prefetching. */
 };
 
 /* The first field of an instance, so that these serve as its `begin` and `add`. */

@@ -8,11 +8,20 @@
 #include <immintrin.h>
 #endif
 
+/* A file that gains nothing from AVX-512's width defines AT_MOST_EIGHT_LANES first. */
+#if defined(AT_MOST_EIGHT_LANES) && GRAZE_SIMD_LEVEL == 2
+#define LANE_LEVEL 1
+#else
+#define LANE_LEVEL GRAZE_SIMD_LEVEL
+#endif
+
 #define GZ_INLINE static inline __attribute__((always_inline))
-#define GZ_LANES (4 << GRAZE_SIMD_LEVEL)
+#define GZ_UNROLLED _Pragma("GCC unroll 16")
+#define GZ_LANES (4 << LANE_LEVEL)
 
 typedef float gz_lanes __attribute__((vector_size(4 * GZ_LANES), aligned(4), may_alias));
 typedef int32_t ints __attribute__((vector_size(4 * GZ_LANES), aligned(4), may_alias));
+typedef uint32_t unsigned_ints __attribute__((vector_size(4 * GZ_LANES)));
 
 GZ_INLINE gz_lanes gz_load(const float *from) {
     return *(const gz_lanes *)from;
@@ -47,7 +56,7 @@ GZ_INLINE ints lane_numbers(void) {
 }
 
 /* A test holds in some lanes. Each of these narrows `where` to those in which its own holds too. */
-#if GRAZE_SIMD_LEVEL == 2
+#if LANE_LEVEL == 2
 typedef __mmask16 gz_mask;
 #define EVERYWHERE ((gz_mask)0xffff)
 
@@ -83,7 +92,7 @@ GZ_INLINE gz_mask and_no_common_bit(gz_mask where, ints a, ints b) {
 }
 
 GZ_INLINE unsigned gz_mask_bits(gz_mask test) {
-#if GRAZE_SIMD_LEVEL == 1
+#if LANE_LEVEL == 1
     return (unsigned)_mm256_movemask_ps((__m256)test);
 #elif defined(__x86_64__)
     return (unsigned)_mm_movemask_ps((__m128)test);
@@ -95,7 +104,7 @@ GZ_INLINE unsigned gz_mask_bits(gz_mask test) {
 #endif
 
 GZ_INLINE unsigned count_lanes(unsigned bits) {
-#if GRAZE_SIMD_LEVEL > 0
+#if LANE_LEVEL > 0
     return (unsigned)__builtin_popcount(bits);
 #else
     /* A table of the counts for four bits, a hex digit each. */
@@ -105,9 +114,9 @@ GZ_INLINE unsigned count_lanes(unsigned bits) {
 
 #ifdef __x86_64__
 typedef long long native_ints __attribute__((vector_size(4 * GZ_LANES)));
-#if GRAZE_SIMD_LEVEL == 2
+#if LANE_LEVEL == 2
 #define X86(name) _mm512_##name
-#elif GRAZE_SIMD_LEVEL == 1
+#elif LANE_LEVEL == 1
 #define X86(name) _mm256_##name
 #else
 #define X86(name) _mm_##name
@@ -133,30 +142,17 @@ GZ_INLINE gz_lanes gz_lanes_max(gz_lanes a, gz_lanes b) {
 
 /* Lane k takes lane from[k]. */
 GZ_INLINE ints permute(ints value, ints from) {
-#if GRAZE_SIMD_LEVEL == 2
+#if LANE_LEVEL == 2
     return (ints)_mm512_permutexvar_epi32((__m512i)from, (__m512i)value);
-#elif GRAZE_SIMD_LEVEL == 1
+#elif LANE_LEVEL == 1
     return (ints)_mm256_permutevar8x32_epi32((__m256i)value, (__m256i)from);
 #else
     return (ints){value[from[0] & 3], value[from[1] & 3], value[from[2] & 3], value[from[3] & 3]};
 #endif
 }
 
-/* Of two vectors, end to end. */
-GZ_INLINE ints odd_lanes(ints low, ints high) {
-#if GRAZE_SIMD_LEVEL == 2
-    return (ints)_mm512_permutex2var_epi32((__m512i)low, (__m512i)(2 * lane_numbers() + 1),
-                                           (__m512i)high);
-#elif GRAZE_SIMD_LEVEL == 1
-    return (ints)_mm256_permute4x64_epi64(
-        (__m256i)_mm256_shuffle_ps((__m256)low, (__m256)high, 0xdd), 0xd8);
-#else
-    return (ints){low[1], low[3], high[1], high[3]};
-#endif
-}
-
 GZ_INLINE ints min_ints(ints a, ints b) {
-#if GRAZE_SIMD_LEVEL > 0
+#if LANE_LEVEL > 0
     return (ints)X86(min_epi32)((native_ints)a, (native_ints)b);
 #else
     return ((a < b) & a) | (~(a < b) & b);
@@ -165,21 +161,20 @@ GZ_INLINE ints min_ints(ints a, ints b) {
 
 /* Each lane with all before it. */
 GZ_INLINE ints prefix_sums(ints value) {
-#pragma GCC unroll 4
-    for (int step = 1; step < GZ_LANES; step *= 2) {
+#if defined(X86) && LANE_LEVEL == 0
+    value += (ints)_mm_slli_si128((__m128i)value, 4);
+    return value + (ints)_mm_slli_si128((__m128i)value, 8);
+#elif LANE_LEVEL == 1
+    value += (ints)_mm256_slli_si256((__m256i)value, 4);
+    value += (ints)_mm256_slli_si256((__m256i)value, 8);
+    const __m256i halves = _mm256_shuffle_epi32((__m256i)value, 0xff);
+    return value + (ints)_mm256_permute2x128_si256(halves, halves, 0x08);
+#else
+    GZ_UNROLLED for (int step = 1; step < GZ_LANES; step *= 2) {
         value += permute(value, lane_numbers() - step) & (lane_numbers() >= step);
     }
     return value;
-}
-
-/* The least of each lane and all after it. */
-GZ_INLINE ints suffix_min(ints value) {
-#pragma GCC unroll 4
-    for (int step = 1; step < GZ_LANES; step *= 2) {
-        const ints later = min_ints(lane_numbers() + step, splat_ints(GZ_LANES - 1));
-        value = min_ints(value, permute(value, later));
-    }
-    return value;
+#endif
 }
 
 /* For each set of eight bits, the numbers of those that are set, a byte each. */
@@ -187,11 +182,11 @@ extern const uint64_t compress_table[256];
 
 /* Writes the lanes that `bits` names side by side, and up to a whole vector of junk after them. */
 GZ_INLINE void compress_store(void *to, ints value, unsigned bits) {
-#if GRAZE_SIMD_LEVEL == 2
+#if LANE_LEVEL == 2
     /* Merging into `value` spares a false dependency, and storing apart a slow path, on Zen. */
     store_ints(to,
                (ints)_mm512_mask_compress_epi32((__m512i)value, (__mmask16)bits, (__m512i)value));
-#elif GRAZE_SIMD_LEVEL == 1
+#elif LANE_LEVEL == 1
     const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&compress_table[bits]));
     store_ints(to, (ints)_mm256_permutevar8x32_epi32((__m256i)value, order));
 #else

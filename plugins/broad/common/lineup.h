@@ -1,5 +1,5 @@
-/* Boxes in a line, each to be tested against a run of those after it. The sweep, the hash and the
- * columns differ in how they line boxes up, and share the tests. */
+/* Boxes in a line, each to be tested against a run of those after it. The sweep and the hash
+ * differ in how they line boxes up, and share the tests. */
 #pragma once
 
 #include "common/rows.h"
@@ -35,21 +35,10 @@ typedef void lineup_scan_kernel(const lineup *line, size_t first, const graze_bo
                                 uint32_t reach, graze_pair_sink *sink);
 AT_EACH_LEVEL(lineup_scan_kernel, lineup_scan);
 
-typedef struct sweep_order {
-    size_t first, end; /* The entries to test against those after them. */
-    /* Gives up once the steps, less one for each pair found, pass this. */
-    size_t budget;
-    /* Boxes to prefetch meanwhile, by tickets that are two words apart. */
-    const graze_box *boxes;
-    const uint32_t *coming;
-    size_t coming_count;
-} sweep_order;
-
-#define SWEEP_GAVE_UP SIZE_MAX
-
-/* Tests a vector of entries at a time: best for short runs. Returns the number of steps. */
-typedef size_t lineup_sweep_kernel(const lineup *line, const sweep_order *order,
-                                   graze_pair_sink *sink);
+/* Tests the entries from `first` to `end` against those after them, a vector of them at a time:
+ * best for short runs. */
+typedef void lineup_sweep_kernel(const lineup *line, size_t first, size_t end,
+                                 graze_pair_sink *sink);
 AT_EACH_LEVEL(lineup_sweep_kernel, lineup_sweep);
 
 /* Tests every pair of the pass's boxes: the fastest way for a few dozen. */

@@ -43,10 +43,6 @@ void AT_THIS_LEVEL(lineup_scan)(const lineup *line, size_t first, const graze_bo
     }
 }
 
-typedef struct progress {
-    size_t steps, waiting;
-} progress;
-
 GZ_INLINE gz_mask within_reach(const lineup *line, const float *at, ints reach) {
     return and_below(EVERYWHERE, load_ints(at + ROW_FLOOR * line->stride), reach);
 }
@@ -55,14 +51,13 @@ GZ_INLINE gz_mask within_reach(const lineup *line, const float *at, ints reach) 
  * `enough` lanes are in reach. */
 GZ_INLINE void run_along(const lineup *line, const float *at, size_t pace, unsigned enough,
                          const box_lanes *boxes, ints reach, pair_filter filter, hits *found,
-                         progress *so_far) {
+                         size_t *waiting) {
     gz_mask near;
     do {
         near = within_reach(line, at, reach);
         const box_lanes others = load_rows(at, line->stride);
         const unsigned bits = pairing_lanes(near, boxes, &others, filter);
-        so_far->waiting = add_hits(found, so_far->waiting, boxes->id, others.id, bits);
-        so_far->steps++;
+        *waiting = add_hits(found, *waiting, boxes->id, others.id, bits);
         at += pace;
     } while (count_lanes(gz_mask_bits(near)) > enough);
 }
@@ -81,45 +76,36 @@ GZ_INLINE unsigned long_runs(const lineup *line, size_t first, ints reach) {
 
 /* Lane k tests entry i + k against i + k + 1, then i + k + 2, and so on. Short runs thus fill the
  * lanes, which one box against a vector of others would leave half empty. */
-GZ_INLINE size_t sweep(const lineup *shared, const sweep_order *order, hits *found, bool any_sets) {
+GZ_INLINE void sweep(const lineup *shared, size_t first, size_t end, hits *found, bool any_sets) {
     const lineup line = *shared;
     const pair_filter filter = {line.filter.barred, any_sets};
     const row_word *reaches = lineup_row(&line, ROW_REACH);
-    progress so_far = {0};
-    for (size_t i = order->first; i < order->end; i += GZ_LANES) {
-        if (i + GZ_LANES <= order->coming_count) {
-#pragma GCC unroll 16
-            for (size_t lane = 0; lane < GZ_LANES; lane++) {
-                __builtin_prefetch(ticketed_box(order->boxes, order->coming[2 * (i + lane)]), 0, 2);
-            }
-        }
-        const ints present = lane_numbers() < (int32_t)(order->end - i);
+    size_t waiting = 0;
+    for (size_t i = first; i < end; i += GZ_LANES) {
+        const ints present = lane_numbers() < (int32_t)(end - i);
         ints reach = (load_ints(reaches + i) & present) | (INT32_MIN & ~present);
         for (unsigned left = long_runs(&line, i, reach); left; left &= left - 1) {
             const int lane = __builtin_ctz(left);
             const float *own = line.rows + i + lane;
             const box_lanes box = splat_rows(own, line.stride);
             run_along(&line, own + 1, GZ_LANES, GZ_LANES - 1, &box,
-                      splat_ints(reaches[i + (size_t)lane]), filter, found, &so_far);
+                      splat_ints(reaches[i + (size_t)lane]), filter, found, &waiting);
             const ints done = lane_numbers() == lane;
             reach = (reach & ~done) | (INT32_MIN & done);
         }
         const box_lanes boxes = load_rows(line.rows + i, line.stride);
-        run_along(&line, line.rows + i + 1, 1, 0, &boxes, reach, filter, found, &so_far);
-        if (so_far.steps > order->budget &&
-            so_far.steps - order->budget > found->written + HITS_AT_ONCE) {
-            return SWEEP_GAVE_UP;
-        }
+        run_along(&line, line.rows + i + 1, 1, 0, &boxes, reach, filter, found, &waiting);
     }
-    write_hits(found, so_far.waiting);
-    return so_far.steps;
+    write_hits(found, waiting);
 }
 
-size_t AT_THIS_LEVEL(lineup_sweep)(const lineup *line, const sweep_order *order,
-                                   graze_pair_sink *sink) {
+void AT_THIS_LEVEL(lineup_sweep)(const lineup *line, size_t first, size_t end,
+                                 graze_pair_sink *sink) {
     hits found;
     found.sink = sink;
-    found.written = 0;
-    return line->filter.any_sets ? sweep(line, order, &found, true)
-                                 : sweep(line, order, &found, false);
+    if (line->filter.any_sets) {
+        sweep(line, first, end, &found, true);
+    } else {
+        sweep(line, first, end, &found, false);
+    }
 }

@@ -30,9 +30,13 @@ static inline uint32_t ticket_for(size_t place) {
     return (uint32_t)place << TICKET_SHIFT;
 }
 
+/* For a ticket without marks. */
+static inline const graze_box *box_at(const graze_box *boxes, uint32_t ticket) {
+    return (const graze_box *)((const char *)boxes + (sizeof *boxes >> TICKET_SHIFT) * ticket);
+}
+
 static inline const graze_box *ticketed_box(const graze_box *boxes, uint32_t ticket) {
-    const size_t step = sizeof *boxes >> TICKET_SHIFT;
-    return (const graze_box *)((const char *)boxes + step * (ticket & ~(uint32_t)TICKET_MARKS));
+    return box_at(boxes, ticket & ~(uint32_t)TICKET_MARKS);
 }
 
 typedef struct pair_filter {

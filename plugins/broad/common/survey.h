@@ -6,6 +6,8 @@
 typedef struct axis_survey {
     double start, extent; /* Of the lower bounds, outliers aside. The extent may be zero. */
     double size;          /* The mean, with each counted as at most the extent. */
+    /* Boxes lie far outside this span. Space is then to be folded to and fro onto it. */
+    bool folded;
 } axis_survey;
 
 typedef struct survey {
@@ -16,6 +18,9 @@ typedef struct survey {
 
 /* Of at least one box. The time grows with the root of their number. */
 survey survey_boxes(const graze_box *boxes, size_t count);
+/* As survey_boxes, but a world with far more than `room` box volumes for each box is folded down to
+ * that, so that neither the gaps between clusters nor their number matter. */
+survey survey_folded(const graze_box *boxes, size_t count, double room);
 
 /* The place of the i-th sample: evenly spread, and in step with no stride in the boxes' order. */
 static inline size_t sample_place(size_t i, size_t count) {

@@ -121,7 +121,6 @@ static void pair_in_leaves(const tree_walk *walk, const node_tests *list, size_t
     const pair_filter filter = walk->filter;
     hits found;
     found.sink = walk->sink;
-    found.written = 0;
     size_t waiting = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t slot = list->slots[i], leaf = list->nodes[i];

@@ -6,6 +6,8 @@
 
 #define TESTS_PER_ENTRY 60.0 /* What entering a box in a cell costs. */
 #define SMALLEST_SHARE 1e-7  /* Of the extent: stands in for the size of points. */
+/* In boxes. Wider cells save few entries, and are ruinous if a sparse world has dense spots. */
+#define WIDEST_CELL 6.0
 
 /* For cells that are `factor` boxes wide. */
 static double cost_per_box(const survey *found, size_t count, double factor) {
@@ -25,7 +27,8 @@ static double cost_per_box(const survey *found, size_t count, double factor) {
 partition choose_partition(const graze_box *boxes, size_t count) {
     const survey found = survey_boxes(boxes, count);
     double factor = 1.75;
-    while (cost_per_box(&found, count, 1.25 * factor) < cost_per_box(&found, count, factor)) {
+    while (factor < WIDEST_CELL &&
+           cost_per_box(&found, count, 1.25 * factor) < cost_per_box(&found, count, factor)) {
         factor *= 1.25;
     }
     partition space = {0};

@@ -132,10 +132,9 @@ static void test_some(void *context, size_t task, uint32_t worker) {
     const level_job *job = context;
     const intake *in = &job->self->in;
     graze_pair_sink *sink = in->pass->sinks[worker];
-    const sweep_order order = {.first = job->entry_count * task / job->tasks,
-                               .end = job->entry_count * (task + 1) / job->tasks,
-                               .budget = SIZE_MAX};
-    AT_HOST_LEVEL(in->host, lineup_sweep)(&job->line, &order, sink);
+    lineup_sweep_kernel *sweep = AT_HOST_LEVEL(in->host, lineup_sweep);
+    sweep(&job->line, job->entry_count * task / job->tasks,
+          job->entry_count * (task + 1) / job->tasks, sink);
     const size_t end = job->level ? in->count * (task + 1) / job->tasks : 0;
     for (size_t place = in->count * task / job->tasks; place < end; place++) {
         if (job->levels[place] < job->level) {
@@ -206,9 +205,10 @@ static void destroy(void *instance) {
 
 BROAD_PHASE(on_models, spatial_hash, "SpatialHashBroadPhase",
             "Hashes the cells of a uniform partition, whose size it picks itself.",
-            GRAZE_BROAD_EXACT, end, .destroy = destroy);
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_TAKES_RAW_BOXES, end, .destroy = destroy);
 BROAD_PHASE(on_elements, spatial_hash, "THMPGSpatialHashing",
             "The time-stamped hash, on models and then on their elements.",
-            GRAZE_BROAD_EXACT | GRAZE_BROAD_ON_ELEMENTS, end, .destroy = destroy);
+            GRAZE_BROAD_EXACT | GRAZE_BROAD_TAKES_RAW_BOXES | GRAZE_BROAD_ON_ELEMENTS, end,
+            .destroy = destroy);
 
 GRAZE_PLUGIN(&on_models, &on_elements);

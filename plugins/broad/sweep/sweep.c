@@ -118,13 +118,12 @@ static void sweep_resting(const sweep_job *job, size_t task, graze_pair_sink *si
 static void sweep_some(void *context, size_t task, uint32_t worker) {
     const sweep_job *job = context;
     graze_pair_sink *sink = job->in->pass->sinks[worker];
-    const sweep_order order = {.first = job->moving.count * task / job->tasks,
-                               .end = job->moving.count * (task + 1) / job->tasks,
-                               .budget = SIZE_MAX};
+    const size_t first = job->moving.count * task / job->tasks;
+    const size_t end = job->moving.count * (task + 1) / job->tasks;
     if (!job->long_runs) {
-        AT_HOST_LEVEL(job->in->host, lineup_sweep)(&job->moving, &order, sink);
+        AT_HOST_LEVEL(job->in->host, lineup_sweep)(&job->moving, first, end, sink);
     }
-    for (size_t i = order.first; i < order.end; i++) {
+    for (size_t i = first; i < end; i++) {
         if (job->long_runs) {
             scan_from(job, &job->moving, i, &job->moving, i + 1, sink);
         }

@@ -1,0 +1,112 @@
+/* Keeps track of the boxes that have left their places in the kept columns. */
+#include "auto/resting.h"
+
+enum {
+    DEBT_PER_BOX = 2, /* Keeping columns costs about as much as sweeping each box this often. */
+    PROBE_COST = 8,   /* In the same measure. */
+    FEW_MOVED = 64,   /* So few are not worth a budget of their own. */
+};
+
+graze_status resting_start(resting_boxes *self, const intake *in, const survey *world) {
+    uint32_t *ids = store_reserve(&self->ids, in->host, in->count, 0, sizeof *ids);
+    uint8_t *in_place = store_reserve(&self->in_place, in->host, in->count, 0, sizeof *in_place);
+    REQUIRE_MEMORY(ids && in_place &&
+                   store_reserve(&self->moved, in->host, in->count, 0, sizeof(uint32_t)));
+    for (size_t place = 0; place < in->count; place++) {
+        ids[place] = in->boxes[place].id;
+    }
+    memset(in_place, 1, in->count);
+    self->count = in->count;
+    self->moved_count = self->debt = self->planned_count = 0;
+    self->world = *world;
+    self->current = true;
+    return GRAZE_OK;
+}
+
+bool resting_is_stale(const resting_boxes *self) {
+    return !self->current || self->debt > DEBT_PER_BOX * self->count;
+}
+
+/* After boxes have come, gone or changed places, lists the moved places anew. */
+static graze_status follow_ids(resting_boxes *self, const intake *in) {
+    const size_t places = in->count > self->count ? in->count : self->count;
+    uint8_t *in_place = store_reserve(&self->in_place, in->host, places, self->count, 1);
+    uint32_t *moved = store_reserve(&self->moved, in->host, places, 0, sizeof *moved);
+    REQUIRE_MEMORY(in_place && moved);
+    const uint32_t *ids = self->ids.items;
+    const size_t shared = smaller(in->count, self->count);
+    memset(in_place + shared, 0, places - shared);
+    size_t count = 0;
+    for (size_t place = 0; place < in->count; place++) {
+        if (!in_place[place] || ids[place] != in->boxes[place].id) {
+            in_place[place] = 0;
+            moved[count++] = (uint32_t)place;
+        }
+    }
+    self->moved_count = count;
+    return GRAZE_OK;
+}
+
+/* Lists the changed places and then the others that have moved, and returns their number. */
+static size_t list_moved(resting_boxes *self, const intake *in, uint32_t *restrict places) {
+    const uint64_t *changed = in->pass->changed;
+    uint8_t *restrict in_place = self->in_place.items;
+    uint32_t *restrict moved = self->moved.items;
+    size_t count = 0;
+    for (size_t word = 0, end = parts_of(in->count, 64); word < end; word++) {
+        for (uint64_t bits = changed[word]; bits; bits &= bits - 1) {
+            places[count++] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits);
+        }
+    }
+    for (size_t i = 0, end = self->moved_count; i < end; i++) {
+        const uint32_t place = places[count] = moved[i];
+        count += ~changed[place / 64] >> place % 64 & 1;
+    }
+    for (size_t i = 0, end = in->pass->changed_count; i < end; i++) {
+        in_place[places[i]] = 0;
+    }
+    memcpy(moved, places, count * sizeof *moved);
+    return self->moved_count = count;
+}
+
+static graze_status sweep_moved(resting_boxes *self, const intake *moved, double most_cycles,
+                                bool *gave_up) {
+    if (moved->count > 2 * self->planned_count || 4 * moved->count < self->planned_count) {
+        self->planned_count = moved->count + moved->count / 2;
+        self->moved_layout = plan_grid(&self->world, self->planned_count, moved->host->simd, 1);
+    }
+    const double share = (double)(moved->count + FEW_MOVED) / (double)moved->count;
+    return sweep_columns(moved, &self->moved_layout, share * most_cycles, NULL, gave_up);
+}
+
+graze_status resting_follow(resting_boxes *self, const intake *in, double most_cycles,
+                            bool *gave_up) {
+    const size_t changed = in->pass->changed_count;
+    *gave_up = self->current = false;
+    REQUIRE_MEMORY(in->pass->same_ids || follow_ids(self, in) == GRAZE_OK);
+    uint32_t *places = graze_scratch(in->host, changed + self->moved_count + 1, sizeof *places);
+    REQUIRE_MEMORY(places);
+    const size_t count = list_moved(self, in, places);
+    graze_box *boxes = graze_scratch(in->host, count, sizeof *boxes);
+    REQUIRE_MEMORY(boxes);
+    for (size_t i = 0; i < count; i++) {
+        boxes[i] = in->boxes[places[i]];
+    }
+    self->debt += count - changed;
+    const intake moved = {in->pass, in->host, boxes, count, NULL};
+    const probe_set probes = {boxes, places, changed, self->in_place.items};
+    REQUIRE_MEMORY(!changed || sweep_moved(self, &moved, most_cycles, gave_up) == GRAZE_OK);
+    REQUIRE_MEMORY(!changed || *gave_up ||
+                   probe_columns(in, &self->kept, &probes, PROBE_COST * most_cycles, gave_up) ==
+                       GRAZE_OK);
+    self->current = !*gave_up;
+    return GRAZE_OK;
+}
+
+void resting_release(resting_boxes *self, const graze_host *host) {
+    store_release(&self->kept.memory, host);
+    store_release(&self->ids, host);
+    store_release(&self->in_place, host);
+    store_release(&self->moved, host);
+    *self = (resting_boxes){0};
+}
