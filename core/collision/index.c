@@ -64,8 +64,10 @@ graze_status gz_index_cover(gz_index *self) {
     }
     self->edited = true; /* `given` may point into the boxes. */
     GZ_NEED(gz_reserve_bulk(&world->boxes, &self->box_capacity, count, known, sizeof(graze_box)) &&
-            gz_array_resize(&self->still, count) && gz_array_resize(&self->meshes, count) &&
-            gz_array_resize(&self->slots, count));
+            gz_array_resize(&self->still, count) &&
+            gz_array_reserve(&self->moved, count / 64 + 1) &&
+            gz_array_reserve(&self->suspects, count / 64 + 1) &&
+            gz_array_resize(&self->meshes, count) && gz_array_resize(&self->slots, count));
     for (uint32_t i = (uint32_t)known; i < count; i++) {
         self->meshes.items[i] = NULL;
         self->slots.items[i].place = 0;
@@ -123,6 +125,8 @@ void gz_index_free(gz_index *self) {
     self->engine->world.boxes = NULL;
     gz_array_free(&self->slots);
     gz_array_free(&self->still);
+    gz_array_free(&self->moved);
+    gz_array_free(&self->suspects);
     gz_array_free(&self->meshes);
     gz_array_free(&self->queue);
     gz_array_free(&self->packed);

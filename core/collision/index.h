@@ -19,6 +19,7 @@ typedef struct gz_indexed_mesh {
 } gz_indexed_mesh;
 
 typedef struct gz_index_slot {
+    const bool *asleep; /* Its state's flag, so that a sleeper's model is never read; or null. */
     /* Equal for two models on one state or on none, and GZ_NONE for one with groups or layers. Only
      * such pairs need the whole of gz_judge_pair. */
     uint32_t owner;
@@ -33,7 +34,8 @@ struct gz_index {
     gz_engine *engine;
     /* By model, like the world's `boxes`. */
     GZ_ARRAY(gz_index_slot) slots;
-    GZ_ARRAY(bool) still; /* It is exactly as it was in the pass before. */
+    GZ_ARRAY(bool) still;     /* It is exactly as it was in the pass before. */
+    GZ_ARRAY(uint64_t) moved; /* The opposite, as a bit for each. */
     GZ_ARRAY(gz_indexed_mesh *) meshes;
     size_t box_capacity;
 
@@ -44,6 +46,8 @@ struct gz_index {
     bool edited;      /* The lists below are made again when something next moves. */
     graze_box *given; /* The boxes that are not empty: part of the world's, or else `packed`. */
     size_t given_count;
+    /* A bit for each of them that may have changed since the last pass; empty if any may have. */
+    GZ_ARRAY(uint64_t) suspects;
     GZ_ARRAY(graze_box) packed;
     GZ_ARRAY(uint32_t) unpaired;
 };
@@ -73,6 +77,17 @@ static inline gz_indexed_mesh *gz_index_compound(const gz_index *self, uint32_t 
 graze_status gz_index_plan_box(gz_index *self, const gz_model *model);
 /* Refits the boxes of all that may have moved. `moved` is false if every model is still. */
 graze_status gz_index_update_boxes(gz_index *self, bool *moved);
+
+/* The first model from this one on that is not still, or a number past the last. */
+static inline size_t gz_index_next_moved(const gz_index *self, size_t model) {
+    for (size_t word = model / 64; word < self->moved.count; model = 64 * ++word) {
+        const uint64_t bits = self->moved.items[word] >> model % 64;
+        if (bits) {
+            return model + (size_t)__builtin_ctzll(bits);
+        }
+    }
+    return SIZE_MAX;
+}
 
 /* How far a model's box extends beyond its elements. */
 static inline double gz_box_margin(const gz_engine *engine, const gz_model *model) {

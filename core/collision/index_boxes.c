@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    MODELS_PER_TASK = 1024
+    MODELS_PER_TASK = 1024, /* Whole words of bits. */
+    FEW_MOVED = 4,          /* Up to one model in this many, the broad phase is told which. */
 };
 
 typedef enum bounds_method {
@@ -22,7 +23,7 @@ typedef enum bounds_method {
 
 typedef struct update {
     gz_index *index;
-    atomic_bool moved;
+    _Atomic size_t moved;
 } update;
 
 static gz_aabb bound_elements(const gz_model *model) {
@@ -87,23 +88,25 @@ static void update_models(void *context, size_t task, uint32_t worker) {
     const gz_world *world = &self->engine->world;
     const size_t first = task * MODELS_PER_TASK, left = world->models.count - first;
     const size_t end = first + (left < MODELS_PER_TASK ? left : MODELS_PER_TASK);
-    bool moved = false;
+    size_t moved = 0;
+    memset(self->moved.items + first / 64, 0, (end - first + 63) / 64 * sizeof(uint64_t));
     for (size_t i = first; i < end; i++) {
-        const gz_model *model = gz_model_at(world, i);
         gz_index_slot *slot = &self->slots.items[i];
         /* A body moves in the step that puts it to sleep, so it is still only from the next. */
-        const bool rests = !model->state || model->state->asleep, still = rests && slot->rested;
+        const bool rests = !slot->asleep || *slot->asleep, still = rests && slot->rested;
         self->still.items[i] = still;
-        slot->rested = rests;
         if (!still) {
-            moved = slot->seen = true;
-            if (model->state && slot->bounds_method > FROZEN) {
-                refit(self, model, slot->bounds_method);
+            slot->rested = rests;
+            slot->seen = true;
+            self->moved.items[i / 64] |= UINT64_C(1) << i % 64;
+            moved++;
+            if (slot->asleep && slot->bounds_method > FROZEN) {
+                refit(self, gz_model_at(world, i), slot->bounds_method);
             }
         }
     }
     if (moved) {
-        atomic_store_explicit(&job->moved, true, memory_order_relaxed);
+        atomic_fetch_add_explicit(&job->moved, moved, memory_order_relaxed);
     }
 }
 
@@ -145,17 +148,38 @@ static graze_status pack_boxes(gz_index *self) {
     return GRAZE_OK;
 }
 
-graze_status gz_index_update_boxes(gz_index *self, bool *moved) {
-    const gz_world *world = &self->engine->world;
-    update job = {.index = self};
-    gz_parallel_for(self->engine->runtime.pool,
-                    (world->models.count + MODELS_PER_TASK - 1) / MODELS_PER_TASK, update_models,
-                    &job);
-    *moved = job.moved;
-    if (*moved && self->edited) {
-        GZ_TRY(list_models(self));
+/* While no box comes or goes. */
+static void list_suspects(gz_index *self) {
+    const graze_box *boxes = self->engine->world.boxes;
+    self->suspects.count = self->given_count / 64 + 1;
+    memset(self->suspects.items, 0, self->suspects.count * sizeof(uint64_t));
+    for (size_t i = 0; (i = gz_index_next_moved(self, i)) != SIZE_MAX; i++) {
+        const gz_index_slot *slot = &self->slots.items[i];
+        if (slot->bounds_method == NO_BOX) {
+            continue;
+        }
+        const size_t place = self->packed.items ? slot->place - 1 : i - self->given->id;
+        self->given[place] = boxes[i];
+        self->suspects.items[place / 64] |= UINT64_C(1) << place % 64;
     }
-    return *moved && self->packed.items ? pack_boxes(self) : GRAZE_OK;
+}
+
+graze_status gz_index_update_boxes(gz_index *self, bool *moved) {
+    const size_t count = self->engine->world.models.count;
+    update job = {.index = self};
+    self->moved.count = (count + 63) / 64;
+    self->suspects.count = 0;
+    gz_parallel_for(self->engine->runtime.pool, (count + MODELS_PER_TASK - 1) / MODELS_PER_TASK,
+                    update_models, &job);
+    if (!(*moved = job.moved)) {
+        return GRAZE_OK;
+    }
+    if (!self->edited && job.moved <= count / FEW_MOVED) {
+        list_suspects(self);
+        return GRAZE_OK;
+    }
+    GZ_TRY(self->edited ? list_models(self) : GRAZE_OK);
+    return self->packed.items ? pack_boxes(self) : GRAZE_OK;
 }
 
 static graze_status choose_for_deforming(const gz_model *model, bounds_method *method) {
@@ -196,7 +220,8 @@ graze_status gz_index_plan_box(gz_index *self, const gz_model *model) {
                           model->layers != UINT32_MAX || model->collides_with != UINT32_MAX;
     const uint32_t no_state = GZ_NONE - 1, owner = model->state ? model->state->index : no_state;
     gz_index_slot *slot = &self->slots.items[model->index];
-    *slot = (gz_index_slot){.owner = filtered ? GZ_NONE : owner,
+    *slot = (gz_index_slot){.asleep = model->state ? &model->state->asleep : NULL,
+                            .owner = filtered ? GZ_NONE : owner,
                             .bounds_method = (uint8_t)method,
                             .place = slot->place,
                             .seen = slot->seen,

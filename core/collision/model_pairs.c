@@ -65,7 +65,12 @@ static graze_status add_plane_pairs(gz_engine *engine, const gz_model *plane) {
     const gz_pose pose = gz_model_pose(plane, 0);
     const gz_vec3 normal = gz_rotate(pose.rotation, gz_v3(0, 1, 0));
     const double height = gz_dot(normal, pose.position) + gz_box_margin(engine, plane);
-    for (uint32_t i = 0, own = plane->index; i < world->models.count; i++) {
+    const uint32_t own = plane->index;
+    const bool still = engine->index->still.items[own];
+    for (size_t next = 0;
+         (next = still ? gz_index_next_moved(engine->index, next) : next) < world->models.count;
+         next++) {
+        const uint32_t i = (uint32_t)next;
         const graze_box *box = &world->boxes[i];
         const gz_vec3 lowest = {normal.x > 0 ? box->min[0] : box->max[0],
                                 normal.y > 0 ? box->min[1] : box->max[1],
@@ -85,11 +90,14 @@ graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graz
                              size_t count) {
     gz_world *world = &engine->world;
     const gz_index *index = engine->index;
+    const bool *still = index->still.items;
     GZ_NEED(gz_array_reserve(&world->pairs, count));
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const graze_pair pair = world->pairs.items[kept] = overlapping[i];
-        kept += have_two_owners(index, pair) || passes_filters(world, pair);
+        if (!(still[pair.a] & still[pair.b])) {
+            kept += have_two_owners(index, pair) || passes_filters(world, pair);
+        }
     }
     world->pairs.count = kept;
     for (size_t i = 0; i < index->unpaired.count; i++) {
@@ -97,7 +105,7 @@ graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graz
         const size_t before = world->pairs.count;
         if (model->kind == GZ_PLANE) {
             GZ_TRY(add_plane_pairs(engine, model));
-        } else {
+        } else if (!still[model->index]) {
             GZ_NEED(gz_array_push(&world->pairs, (graze_pair){model->index, model->index}));
         }
         GZ_TRY(merge_runs(world, kept, before));

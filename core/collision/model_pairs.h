@@ -8,6 +8,7 @@
 const double *gz_collision_region(const gz_engine *engine);
 bool gz_box_in_region(const graze_box *box, const double *region);
 
-/* Fills the world's `pairs`, given its boxes and the sorted pairs of those that overlap. */
+/* Fills the world's `pairs` with those in which a model is not still, given its boxes and the
+ * sorted pairs of all that overlap. */
 graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graze_pair *overlapping,
                              size_t count);

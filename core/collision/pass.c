@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "collision/broad/driver.h"
+#include "collision/broad/order.h"
 #include "collision/crowding.h"
 #include "collision/gaps.h"
 #include "collision/kept_contacts.h"
@@ -15,7 +16,7 @@ struct gz_collision_pass {
     gz_index index;
     const double *region;
     gz_object_kinds kinds;
-    GZ_ARRAY(graze_pair) moving; /* The pairs in which a model has moved. */
+    __typeof__(((gz_world *)NULL)->pairs) moving; /* The pairs in which a model has moved. */
     gz_contact_set aside;
     const double *prepared_x; /* The world's `x` when the method last prepared every model. */
     double alarm_distance;    /* That the boxes were made for. */
@@ -28,14 +29,15 @@ gz_gaps *gz_gaps_of(gz_collision_pass *pass) {
     return &pass->gaps;
 }
 
-/* Copies the world's pairs in which both models are marked, or else the others, and counts them. */
-static size_t select_pairs(const gz_world *world, const bool *marked, bool both, graze_pair *to) {
+/* Keeps the world's pairs in which both models are marked. */
+static void keep_pairs(gz_world *world, const bool *marked) {
+    graze_pair *pairs = world->pairs.items;
     size_t count = 0;
-    for (size_t i = 0; i < world->pairs.count; i++) {
-        const graze_pair pair = to[count] = world->pairs.items[i];
-        count += (marked[pair.a] && marked[pair.b]) == both;
+    for (size_t i = 0, end = world->pairs.count; i < end; i++) {
+        const graze_pair pair = pairs[count] = pairs[i];
+        count += marked[pair.a] & marked[pair.b];
     }
-    return count;
+    world->pairs.count = count;
 }
 
 /* Outputs read the pairs and touches between steps, and a slot may be used again at once. */
@@ -54,7 +56,7 @@ static void drop_removed(gz_collision_pass *pass) {
     }
     if (any_seen) {
         gz_keep_still_contacts(&world->found, stays, NULL);
-        world->pairs.count = select_pairs(world, stays, true, world->pairs.items);
+        keep_pairs(world, stays);
     }
 }
 
@@ -143,12 +145,31 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
     gz_free(pass);
 }
 
+static void swap_pairs(gz_collision_pass *pass) {
+    gz_world *world = &pass->engine->world;
+    const __typeof__(world->pairs) own = pass->moving;
+    pass->moving = world->pairs;
+    world->pairs = own;
+}
+
 static graze_status find_pairs(gz_collision_pass *pass) {
+    gz_world *world = &pass->engine->world;
+    const gz_index *index = &pass->index;
     const graze_pair *overlapping;
     size_t count;
-    GZ_TRY(gz_broad_driver_find_pairs(pass->driver, pass->index.given, pass->index.given_count,
-                                      &overlapping, &count));
-    return gz_filter_pairs(pass->engine, pass->region, overlapping, count);
+    GZ_TRY(gz_broad_driver_collect(
+        pass->driver, (gz_given_boxes){index->given, index->given_count,
+                                       index->suspects.count ? index->suspects.items : NULL}));
+    GZ_TRY(gz_broad_driver_order(pass->driver, &overlapping, &count));
+    keep_pairs(world, index->still.items);
+    swap_pairs(pass);
+    const graze_status status = gz_filter_pairs(pass->engine, pass->region, overlapping, count);
+    swap_pairs(pass);
+    GZ_TRY(status);
+    const size_t kept = world->pairs.count;
+    GZ_NEED(gz_array_resize(&world->pairs, kept + pass->moving.count));
+    gz_merge_pairs(world->pairs.items, kept, pass->moving.items, pass->moving.count);
+    return GRAZE_OK;
 }
 
 static graze_status collide(gz_engine *engine, const graze_pair *pairs, size_t count,
@@ -163,8 +184,6 @@ static graze_status find_contacts(gz_collision_pass *pass) {
     gz_world *world = &pass->engine->world;
     gz_contact_set *found = &world->found;
     const bool *still = pass->index.still.items;
-    GZ_NEED(gz_array_reserve(&pass->moving, world->pairs.count));
-    pass->moving.count = select_pairs(world, still, false, pass->moving.items);
     /* Of the kept contacts and the fresh ones, the fewer go into `aside`, to keep it small. */
     if (2 * pass->moving.count < world->pairs.count && found->touches.count) {
         GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, &pass->aside));
