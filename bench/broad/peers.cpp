@@ -18,6 +18,7 @@ extern "C" {
 #include <deque>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -264,7 +265,21 @@ Peer *bullet_sweep(size_t count) {
         new bt32BitAxisSweep3(-reach, reach, static_cast<unsigned>(2 * count + 2), nullptr, true));
 }
 
+} // namespace
+
+#ifdef WITH_JOLT
+#include "jolt.h"
+#endif
+
+namespace {
+
 Peer *create(const std::string &name, size_t count) {
+#ifdef WITH_JOLT
+    if (name == "jolt") {
+        JPH::RegisterDefaultAllocator();
+        return new Jolt(count);
+    }
+#endif
     return name == "bullet-tree"    ? new Bullet(new btDbvtBroadphase)
            : name == "bullet-sweep" ? bullet_sweep(count)
            : name == "fcl-refit"    ? new Fcl(false)

@@ -130,7 +130,7 @@ static graze_status apply_override(gz_invocation *call, const char *setting) {
     return graze_context_override(call->context, key, setting + length + 1);
 }
 
-static graze_status apply_shared_options(gz_invocation *call) {
+static graze_status apply_shared_options(const gz_command *command, gz_invocation *call) {
     for (size_t i = 0; i < call->options.count; i++) {
         const gz_given_option *given = &call->options.items[i];
         if (strcmp(given->name, "set") == 0) {
@@ -143,7 +143,9 @@ static graze_status apply_shared_options(gz_invocation *call) {
     }
     call->json = gz_option_text(call, "json");
     uint64_t threads = 0;
-    GZ_TRY(gz_option_count(call, "threads", 1, &threads));
+    if (command->takes & GZ_TAKES_THREADS) {
+        GZ_TRY(gz_option_count(call, "threads", 1, &threads));
+    }
     GZ_TRY(graze_context_set_threads(call->context,
                                      threads < UINT32_MAX ? (uint32_t)threads : UINT32_MAX));
     return graze_context_set_broad_phase(call->context, gz_option_text(call, "broad-phase"));
@@ -159,7 +161,7 @@ static graze_status prepare(const gz_command *command, gz_invocation *call) {
     }
     GZ_TRY(graze_context_create(&call->context));
     graze_context_on_message(call->context, gz_print_message, NULL);
-    return apply_shared_options(call);
+    return apply_shared_options(command, call);
 }
 
 static int exit_code_of(graze_status status, int signal) {

@@ -51,7 +51,8 @@ static graze_status do_runs(dispatcher *self, uint32_t jobs, uint32_t threads) {
     GZ_NEED(self->jobs = GZ_NEW(&ledger->plan->call->arena, gz_job, self->job_count));
     GZ_NEED(self->pipes = GZ_NEW(&ledger->plan->call->arena, struct pollfd, self->job_count));
     gz_catch_interrupts();
-    gz_progress progress = gz_progress_start("run", ledger->done, ledger->plan->run_count);
+    gz_progress progress =
+        gz_progress_start("run", ledger->done, ledger->plan->variations.combinations);
     graze_status status = GRAZE_OK;
     while (status == GRAZE_OK && ledger->left > 0 && !gz_interrupted()) {
         status = start_jobs(self);
@@ -105,14 +106,14 @@ graze_status gz_dispatch_batch(const gz_plan *plan, uint32_t jobs, uint32_t thre
         plan->call->signal = gz_interrupted();
         gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE,
                "interrupted after %zu of %zu runs" GZ_HINT "the same command goes on from there",
-               ledger->done, plan->run_count);
+               ledger->done, plan->variations.combinations);
     } else if (status == GRAZE_OK && !complete) {
         gz_say(&plan->call->report, GRAZE_NOTE, GZ_NOWHERE,
                "rank %u of %u has done its share; the last to finish writes the table", plan->rank,
                plan->ranks);
     } else if (status == GRAZE_OK) {
         status = gz_write_batch_table(ledger);
-        concluded = status == GRAZE_OK || ledger->refused == plan->run_count;
+        concluded = status == GRAZE_OK || ledger->refused == plan->variations.combinations;
         status = status == GRAZE_OK ? print_summary(ledger, gz_seconds() - started) : status;
     }
     gz_ledger_close(ledger, concluded);

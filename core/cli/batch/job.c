@@ -51,8 +51,8 @@ static graze_status load(child_run *self) {
     graze_context *context = plan->call->context;
     graze_context_on_message(context, on_message, self);
     GZ_TRY(graze_context_set_threads(context, self->threads));
-    for (size_t i = 0; i < plan->variation_count; i++) {
-        const gz_variation *variation = &plan->variations[i];
+    for (size_t i = 0; i < plan->variations.count; i++) {
+        const gz_variation *variation = &plan->variations.items[i];
         GZ_TRY(
             graze_context_override(context, variation->key, gz_value_in_run(variation, self->run)));
     }

@@ -75,7 +75,7 @@ static void keep(gz_ledger *ledger, const json_t *result, off_t place) {
     json_int_t run;
     const char *status;
     if (json_unpack((json_t *)result, "{s:I,s:s}", "run", &run, "status", &status) != 0 ||
-        (size_t)run >= ledger->plan->run_count || ledger->results[run]) {
+        (size_t)run >= ledger->plan->variations.combinations || ledger->results[run]) {
         return;
     }
     ledger->results[run] = place;
@@ -161,9 +161,10 @@ static bool is_stream(const char *path) {
 
 graze_status gz_ledger_open(gz_ledger *ledger, const gz_plan *plan) {
     gz_invocation *call = plan->call;
-    const size_t share = (plan->run_count + plan->ranks - 1 - plan->rank) / plan->ranks;
+    const size_t share =
+        (plan->variations.combinations + plan->ranks - 1 - plan->rank) / plan->ranks;
     *ledger = (gz_ledger){.plan = plan, .left = share};
-    GZ_NEED(ledger->results = GZ_NEW(&call->arena, off_t, plan->run_count));
+    GZ_NEED(ledger->results = GZ_NEW(&call->arena, off_t, plan->variations.combinations));
     GZ_TRY(gz_survey_files(plan, plan->rank == 0));
     GZ_TRY(gz_output_probe(&call->report, plan->table));
     for (size_t i = 0; i < plan->series_count; i++) {
@@ -180,7 +181,7 @@ graze_status gz_ledger_open(gz_ledger *ledger, const gz_plan *plan) {
 }
 
 bool gz_ledger_take(gz_ledger *ledger, size_t *run) {
-    while (ledger->next < ledger->plan->run_count) {
+    while (ledger->next < ledger->plan->variations.combinations) {
         *run = ledger->next++;
         if (!ledger->results[*run] && is_own(ledger->plan, *run)) {
             return true;
@@ -227,7 +228,7 @@ graze_status gz_ledger_gather(gz_ledger *ledger, bool *complete) {
         GZ_TRY(fseeko(ledger->journal, 0, SEEK_SET) == 0 ? read_results(ledger)
                                                          : refuse_journal(ledger, strerror(errno)));
     }
-    *complete = ledger->done == ledger->plan->run_count;
+    *complete = ledger->done == ledger->plan->variations.combinations;
     return GRAZE_OK;
 }
 

@@ -2,14 +2,8 @@
 #pragma once
 
 #include "cli/run/schedule.h"
+#include "cli/variation.h"
 #include "output/recorder.h"
-
-typedef struct gz_variation {
-    const char *key;
-    const char **values;
-    size_t count;
-    size_t period; /* Runs from one value to the next: the last key changes fastest. */
-} gz_variation;
 
 /* A table of `graze run`, to which every run adds its rows. */
 typedef struct gz_series {
@@ -25,19 +19,15 @@ typedef struct gz_plan {
     gz_invocation *call;
     const char *scene, *table;
     gz_stop stop;
-    gz_variation *variations;
+    gz_variations variations;
     const char **nodes; /* Whose poses the table holds. */
     gz_series series[GZ_MOST_SERIES];
     size_t series_count;
     uint64_t every; /* Steps between the samples of a series; 0 for only the last. */
     /* Of processes that share the batch through its journal, taking the runs in turn. */
     uint32_t rank, ranks;
-    size_t variation_count, node_count, run_count;
+    size_t node_count;
 } gz_plan;
 
 /* The plan lasts as long as the invocation. */
 graze_status gz_plan_read(gz_plan *plan, gz_invocation *call);
-
-static inline const char *gz_value_in_run(const gz_variation *variation, size_t run) {
-    return variation->values[run / variation->period % variation->count];
-}

@@ -51,15 +51,15 @@ static graze_status try_values(const gz_plan *plan, const gz_variation *variatio
 }
 
 static graze_status survey_variations(const gz_plan *plan, const json_t *first) {
-    bool *chooses_files = GZ_NEW(&plan->call->arena, bool, plan->variation_count);
+    bool *chooses_files = GZ_NEW(&plan->call->arena, bool, plan->variations.count);
     GZ_NEED(chooses_files);
-    for (size_t i = 0; i < plan->variation_count; i++) {
-        GZ_TRY(try_values(plan, &plan->variations[i], first, &chooses_files[i]));
+    for (size_t i = 0; i < plan->variations.count; i++) {
+        GZ_TRY(try_values(plan, &plan->variations.items[i], first, &chooses_files[i]));
     }
-    for (size_t run = 1; run < plan->run_count; run++) {
+    for (size_t run = 1; run < plan->variations.combinations; run++) {
         bool wanted = true, differs = false;
-        for (size_t i = 0; i < plan->variation_count; i++) {
-            const gz_variation *variation = &plan->variations[i];
+        for (size_t i = 0; i < plan->variations.count; i++) {
+            const gz_variation *variation = &plan->variations.items[i];
             wanted &= chooses_files[i] || run / variation->period % variation->count == 0;
         }
         GZ_TRY(wanted ? survey_run(plan, run, first, &differs) : GRAZE_OK);

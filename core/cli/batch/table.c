@@ -15,15 +15,15 @@ static const char *const figures[] = {"status", "hash",         "steps",
 static const char *const pose_columns[GZ_POSE_NUMBERS] = {"x", "y", "z", "qx", "qy", "qz", "qw"};
 
 static void write_keys(gz_output *output, const gz_plan *plan) {
-    for (size_t i = 0; i < plan->variation_count; i++) {
-        gz_csv_text(output, plan->variations[i].key);
+    for (size_t i = 0; i < plan->variations.count; i++) {
+        gz_csv_text(output, plan->variations.items[i].key);
         gz_output_text(output, ",");
     }
 }
 
 static void write_values(gz_output *output, const gz_plan *plan, size_t run) {
-    for (size_t i = 0; i < plan->variation_count; i++) {
-        gz_csv_text(output, gz_value_in_run(&plan->variations[i], run));
+    for (size_t i = 0; i < plan->variations.count; i++) {
+        gz_csv_text(output, gz_value_in_run(&plan->variations.items[i], run));
         gz_output_text(output, ",");
     }
 }
@@ -115,7 +115,7 @@ static graze_status write_rows(gz_output *output, const gz_ledger *ledger) {
     bool *was_there = GZ_NEW(&plan->call->arena, bool, plan->node_count);
     GZ_NEED(was_there);
     GZ_TRY(write_heading(output, plan));
-    for (size_t run = 0, shown = 0; run < plan->run_count; run++) {
+    for (size_t run = 0, shown = 0; run < plan->variations.combinations; run++) {
         json_t *result = gz_ledger_result(ledger, run);
         if (!result) {
             gz_output_fail(output, EIO);
@@ -135,7 +135,8 @@ static graze_status write_rows(gz_output *output, const gz_ledger *ledger) {
         }
         json_decref(result);
     }
-    for (size_t i = 0; i < plan->node_count && ledger->failed < plan->run_count; i++) {
+    for (size_t i = 0; i < plan->node_count && ledger->failed < plan->variations.combinations;
+         i++) {
         if (!was_there[i]) {
             gz_warning(output->report, GZ_NOWHERE, "no run ends with a state in the node \"%s\"",
                        plan->nodes[i]);
@@ -164,7 +165,7 @@ static graze_status write_tables(gz_output *outputs, const gz_ledger *ledger) {
 graze_status gz_write_batch_table(const gz_ledger *ledger) {
     const gz_plan *plan = ledger->plan;
     gz_report *report = &plan->call->report;
-    if (ledger->refused == plan->run_count) {
+    if (ledger->refused == plan->variations.combinations) {
         json_t *first = gz_ledger_result(ledger, 0);
         gz_say(report, GRAZE_ERROR, GZ_NOWHERE, "every run was refused: %s", message_of(first));
         json_decref(first);

@@ -1,8 +1,8 @@
-/* A ranking of broad phases as an SVG file. */
+/* The results of `graze bench` as an SVG file. */
 #pragma once
 
-#include "cli/bench/timing.h"
+#include "cli/bench/study.h"
 
-/* Draws the median of each, fastest first, on a logarithmic axis. */
-graze_status gz_plot_ranking(gz_report *report, const char *path, const char *trace,
-                             const gz_timing *timings, size_t count);
+/* Against the box count if that varies; else frame by frame, beside the ranking. Of one run or
+ * more. */
+graze_status gz_plot_study(const gz_study *study, const char *path);

@@ -57,7 +57,7 @@ static graze_status run_batch(gz_invocation *call) {
     gz_plan plan;
     GZ_TRY(gz_plan_read(&plan, call));
     find_rank(&plan);
-    if (plan.rank >= plan.run_count) {
+    if (plan.rank >= plan.variations.combinations) {
         return GRAZE_OK;
     }
     const uint32_t usual = plan.ranks > 1 ? 1 : gz_core_count();

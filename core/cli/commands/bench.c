@@ -1,204 +1,103 @@
 /* graze bench */
-#include "base/file.h"
 #include "cli/bench/plot.h"
-#include "cli/command.h"
-#include "cli/peak_memory.h"
-#include "collision/broad/driver.h"
-#include "output/json.h"
-#include "scene/language.h"
+#include "cli/bench/tables.h"
 
-#include <limits.h>
-#include <math.h>
-#include <stdlib.h>
-
-#define SECONDS_EACH 3.0
-
-typedef struct bench {
-    gz_invocation *call;
-    const char *trace;
-    double seconds;
-    GZ_ARRAY(gz_timing) timings;
-    bool verification_failed;
-} bench;
-
-static graze_status time_class(bench *self, const gz_class *class) {
-    GZ_NEED(gz_array_reserve(&self->timings, self->timings.count + 1));
-    gz_timing *timing = &self->timings.items[self->timings.count];
-    const graze_status status =
-        gz_time_broad_phase(&self->call->runtime, class, self->trace, self->seconds, timing);
-    if (status == GRAZE_OK) {
-        self->timings.count++;
-    } else {
-        gz_array_free(&timing->frames);
+static graze_status save_workload(const gz_study *study, const char *path) {
+    gz_invocation *call = study->call;
+    if (study->runs.count > 1 || call->json || gz_option_text(call, "csv") ||
+        gz_option_text(call, "plot")) {
+        return gz_error(&call->report, GZ_NOWHERE,
+                        "--trace writes the workload at one box count, and times nothing" GZ_HINT
+                        "give it just --boxes N, --frames and --seed");
     }
-    return status;
+    return gz_save_workload(&call->report, &study->runs.items->what.recipe, path);
 }
 
-static void put_times(gz_json *json, const gz_timing *timing) {
-    gz_json_put(json, "broad_phase", gz_json_text(timing->name));
-    gz_json_put(json, "first_ms", gz_json_real(timing->first_ms));
-    gz_json_put(json, "median_ms", gz_json_real(timing->median_ms));
-    gz_json_put(json, "mean_ms", gz_json_real(timing->mean_ms));
-    gz_json_put(json, "ordered_ms", gz_json_real(timing->ordered_ms));
-}
-
-static void put_frames(gz_json *json, const gz_timing *timing) {
-    gz_json_open_array(json, "frames");
-    for (size_t i = 0; i < timing->frames.count; i++) {
-        const gz_frame_result *frame = &timing->frames.items[i];
-        gz_json_put(json, NULL,
-                    json_pack("{so so}", "pairs", gz_json_count(frame->pairs), "checksum",
-                              gz_json_hash(frame->checksum)));
-    }
-    gz_json_close(json);
-    gz_json_open_array(json, "frame_ms");
-    for (size_t i = 0; i < timing->frames.count; i++) {
-        gz_json_put(json, NULL, gz_json_real(timing->frames.items[i].exact_ms));
-    }
-    gz_json_close(json);
-}
-
-static graze_status print_json(bench *self, bool ranking) {
-    gz_json json = gz_json_start(&self->call->out);
-    if (ranking) {
-        gz_json_open_array(&json, "ranking");
-        for (size_t i = 0; i < self->timings.count; i++) {
-            gz_json_open_object(&json, NULL);
-            put_times(&json, &self->timings.items[i]);
-            put_frames(&json, &self->timings.items[i]);
-            gz_json_close(&json);
+/* Before the runs, which may take long. */
+static graze_status check_outputs(gz_invocation *call, const char *csv, const char *plot) {
+    const char *paths[] = {csv, plot};
+    for (size_t i = 0; i < GZ_COUNT(paths); i++) {
+        if (paths[i] && (gz_is_same_file(paths[i], call->arguments.items[0]) ||
+                         (i && csv && gz_is_same_file(csv, plot)))) {
+            return gz_error(&call->report, ((gz_place){paths[i], 0}),
+                            "--%s would overwrite the trace or another result", i ? "plot" : "csv");
         }
-    } else {
-        put_times(&json, self->timings.items);
-        gz_json_put(&json, "peak_rss_mb", gz_json_real(gz_peak_rss_mb()));
-        put_frames(&json, self->timings.items);
+        GZ_TRY(paths[i] ? gz_output_probe(&call->report, paths[i]) : GRAZE_OK);
     }
-    return gz_json_finish(&json);
-}
-
-static void print_table(const bench *self) {
-    const gz_timing *fastest = self->timings.items;
-    const gz_frame_result *last = &fastest->frames.items[fastest->frames.count - 1];
-    printf("%s: %u frames; frame %zu has %zu boxes and %zu pairs\n", self->trace,
-           fastest->frames_in_trace, fastest->frames.count, last->boxes, last->pairs);
-    printf("%-30s %10s %10s %10s %10s %9s %7s\n", "broad phase", "median ms", "mean ms", "first ms",
-           "ordered ms", "relative", "frames");
-    for (const gz_timing *row = fastest; row < fastest + self->timings.count; row++) {
-        printf("%-30s %10.4f %10.4f %10.4f %10.4f %9.2f %7zu\n", row->name, row->median_ms,
-               row->mean_ms, row->first_ms, row->ordered_ms, row->median_ms / fastest->median_ms,
-               row->frames.count);
-    }
-}
-
-/* Whether the newest timing found the pairs of the first. */
-static bool agrees(bench *self) {
-    const gz_timing *first = self->timings.items, *last = first + self->timings.count - 1;
-    for (size_t i = 0; i < first->frames.count && i < last->frames.count; i++) {
-        const gz_frame_result *expected = &first->frames.items[i], *found = &last->frames.items[i];
-        if (found->pairs != expected->pairs || found->checksum != expected->checksum) {
-            gz_say(&self->call->report, GRAZE_ERROR, (gz_place){self->trace, 0},
-                   "%s and %s find different pairs in frame %zu (%zu and %zu of them)" GZ_HINT
-                   "graze plugin verify finds the few boxes that show a fault",
-                   last->name, first->name, i + 1, found->pairs, expected->pairs);
-            return false;
-        }
-    }
-    return true;
-}
-
-static int by_median(const void *a, const void *b) {
-    const double first = ((const gz_timing *)a)->median_ms,
-                 second = ((const gz_timing *)b)->median_ms;
-    return (first > second) - (first < second);
-}
-
-/* One that fails or disagrees with the first is left out, and the others are still ranked. */
-static graze_status rank_the_others(bench *self, const gz_class *first) {
-    GZ_TRY(
-        gz_all_classes(self->call->context->registry, &self->call->report, &self->call->classes));
-    for (size_t i = 0; i < self->call->classes.count; i++) {
-        const gz_class *class = self->call->classes.items[i];
-        if (class == first || !gz_is_broad_phase(class)) {
-            continue;
-        }
-        const graze_status status = time_class(self, class);
-        if (status == GRAZE_PLUGIN_FAILED) {
-            self->verification_failed = true;
-            continue;
-        }
-        GZ_TRY(status);
-        if (!agrees(self)) {
-            self->verification_failed = true;
-            self->timings.count--;
-            gz_array_free(&self->timings.items[self->timings.count].frames);
-        }
-    }
-    qsort(self->timings.items, self->timings.count, sizeof(gz_timing), by_median);
     return GRAZE_OK;
 }
 
-static graze_status present(bench *self, bool all) {
-    gz_invocation *call = self->call;
-    const char *name = self->trace + gz_folder_length(self->trace);
-    const char *plot = gz_option_text(call, "plot");
-    char default_plot[NAME_MAX + sizeof ".svg"];
+static void warn_of_counters(const gz_study *study) {
+    for (size_t i = 0; i < study->runs.count; i++) {
+        if (study->runs.items[i].replays->totals.counters.refused) {
+            gz_warning(&study->call->report, GZ_NOWHERE,
+                       "some counters of %s are left out" GZ_HINT
+                       "it may have %d, with names of 1 to %d bytes",
+                       study->runs.items[i].label, GZ_MOST_COUNTERS, GZ_COUNTER_NAME_SIZE - 1);
+            return;
+        }
+    }
+}
+
+static graze_status run(gz_study *study, gz_invocation *call) {
+    GZ_TRY(gz_plan_study(study, call));
+    if (gz_option_text(call, "trace")) {
+        return save_workload(study, gz_option_text(call, "trace"));
+    }
+    const bool all = gz_option_text(call, "all"), ranking = all || study->runs.count > 1;
+    const char *csv = gz_option_text(call, "csv"), *plot = gz_option_text(call, "plot");
     if (all && !plot && !call->json) {
-        snprintf(default_plot, sizeof default_plot, "%s.svg", name);
-        plot = default_plot;
+        GZ_NEED(plot = gz_arena_format(&call->arena, "%s.svg", study->name));
     }
-    if (plot) {
-        GZ_TRY(
-            gz_plot_ranking(&call->report, plot, name, self->timings.items, self->timings.count));
+    GZ_TRY(check_outputs(call, csv, plot));
+    GZ_TRY(gz_run_study(study));
+    if (!study->runs.count) {
+        return GRAZE_PLUGIN_FAILED;
     }
+    warn_of_counters(study);
+    GZ_TRY(csv ? gz_write_study_as_csv(study, csv) : GRAZE_OK);
+    GZ_TRY(plot ? gz_plot_study(study, plot) : GRAZE_OK);
     if (call->json) {
-        return print_json(self, all);
+        GZ_TRY(gz_print_study_as_json(study, ranking));
+    } else {
+        gz_print_study(study);
+        if (csv || plot) {
+            printf("wrote %s%s%s\n", csv ? csv : "", csv && plot ? " and " : "", plot ? plot : "");
+        }
     }
-    print_table(self);
-    if (plot) {
-        printf("wrote %s\n", plot);
-    }
-    return GRAZE_OK;
-}
-
-static graze_status run(bench *self) {
-    gz_invocation *call = self->call;
-    const bool all = gz_option_text(call, "all");
-    const char *name = call->context->broad_phase;
-    const gz_class *class;
-    self->seconds = all ? SECONDS_EACH : INFINITY;
-    GZ_TRY(gz_runtime_open(&self->call->runtime, call->context));
-    GZ_TRY(gz_option_real(call, "seconds", 0, &self->seconds));
-    GZ_TRY(gz_require_class(call->context->registry, &call->report, GZ_NOWHERE,
-                            name ? name : gz_default_broad_phase, &class));
-    GZ_TRY(time_class(self, class));
-    GZ_TRY(all ? rank_the_others(self, class) : GRAZE_OK);
-    return present(self, all);
+    return study->any_failed ? GRAZE_PLUGIN_FAILED : GRAZE_OK;
 }
 
 static graze_status run_bench(gz_invocation *call) {
-    bench self = {.call = call, .trace = call->arguments.items[0]};
-    const graze_status status = run(&self);
-    for (size_t i = 0; i < self.timings.count; i++) {
-        gz_array_free(&self.timings.items[i].frames);
-    }
-    gz_array_free(&self.timings);
-    return status == GRAZE_OK && self.verification_failed ? GRAZE_PLUGIN_FAILED : status;
+    gz_study study;
+    const graze_status status = run(&study, call);
+    gz_free_study(&study);
+    return status;
 }
 
 static const gz_option options[] = {
-    {"all", NULL, "Rank every loaded broad phase, and check that they find the same pairs."},
-    {"plot", "F.svg", "Where to draw the times; with --all, TRACE.svg in this folder by default."},
-    {"seconds", "S", "Stop a broad phase after so long; with --all, 3 by default."},
+    {"all", NULL, "rank every loaded broad phase, and check that they find the same pairs"},
+    {"boxes", "N,N", "run a workload with each of these box counts; default 10000"},
+    {"threads", "N,N", "run with each of these thread counts; default: all cores"},
+    {"set", "KEY=VALUE", "set a broad phase's Class.attribute; repeatable"},
+    {"vary", "KEY=A,B", "run with each of these values of a Class.attribute; repeatable"},
+    {"repeat", "N", "repeat each run, for the spread"},
+    {"frames", "N", "the frames of a workload; default 40"},
+    {"seed", "N", "make other boxes for a workload; default 1"},
+    {"seconds", "S", "stop a run after so long; with --all, 3 by default"},
+    {"csv", "FILE", "write a row for each run"},
+    {"plot", "F.svg", "draw the times; with --all, to NAME.svg in this folder by default"},
+    {"trace", "FILE", "write a workload as a box trace, and time nothing"},
     {0},
 };
 
 const gz_command gz_bench_command = {
     .name = "bench",
-    .usage = "TRACE",
-    .summary = "Time a broad phase on a box trace, or rank them all.",
+    .usage = "TRACE | WORKLOAD",
+    .summary = "Time broad phases on a box trace or a built-in workload, such as gas.",
     .fewest_arguments = 1,
     .most_arguments = 1,
-    .takes = GZ_TAKES_JSON | GZ_TAKES_PLUGINS | GZ_TAKES_THREADS | GZ_TAKES_BROAD_PHASE,
+    .takes = GZ_TAKES_JSON | GZ_TAKES_PLUGINS | GZ_TAKES_BROAD_PHASE,
     .options = options,
     .run = run_bench,
 };

@@ -15,6 +15,7 @@ static graze_status plugin(gz_invocation *call) {
 
 static const gz_option options[] = {
     {"seed", "N", "verify: make other cases; default 1"},
+    {"set", "KEY=VALUE", "verify: set a broad phase's Class.attribute; repeatable"},
     {"timeout", "SECONDS", "verify: when a case counts as hung; default 10"},
     {"out", "FILE", "verify: where to save a failure; default NAME-failure.boxes"},
     {"replay", "TRACE", "verify: run this box trace in place of the cases"},

@@ -1,6 +1,7 @@
 #include "cli/kit/trial.h"
 
 #include "base/cpu.h"
+#include "cli/bench/settings.h"
 #include "cli/command.h"
 #include "collision/broad/driver.h"
 
@@ -117,13 +118,20 @@ static gz_fault run_child(const gz_subject *subject, const gz_case *trial, gz_fi
         context->threads = trial->threads;
         class = load_subject(context, subject, finding);
     }
-    if (!class) {
+    gz_report report = {.callback = gz_print_message};
+    gz_arena arena = {0};
+    void *attributes;
+    if (class) {
+        context->overrides = subject->settings->overrides;
+    }
+    if (!class || gz_configure(&report, context, &arena, class, &attributes) != GRAZE_OK) {
         return GZ_NOT_LOADED;
     }
     gz_broad_driver *driver = NULL;
     finding->code = gz_runtime_open(&runtime, context);
     runtime.simd = trial->simd;
-    if (finding->code || (finding->code = gz_broad_driver_create(&runtime, class, NULL, &driver))) {
+    if (finding->code ||
+        (finding->code = gz_broad_driver_create(&runtime, class, attributes, &driver))) {
         return GZ_FAILED_CALL;
     }
     gz_enter_float_mode();

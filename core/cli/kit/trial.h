@@ -27,8 +27,9 @@ typedef struct gz_finding {
 
 typedef struct gz_subject {
     const char *library;
-    uint32_t index; /* Among the library's broad phases. */
-    double seconds; /* Before a case counts as hung. */
+    uint32_t index;                /* Among the library's broad phases. */
+    const graze_context *settings; /* Its overrides are the attributes. */
+    double seconds;                /* Before a case counts as hung. */
 } gz_subject;
 
 graze_status gz_try_case(gz_report *report, const gz_subject *subject, const gz_case *trial,

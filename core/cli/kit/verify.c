@@ -173,7 +173,9 @@ static graze_status verify_all(verification *self, json_t *results) {
 }
 
 graze_status gz_verify_plugin(gz_invocation *call, const char *library) {
-    verification self = {.call = call, .subject = {.library = library, .seconds = 10}, .seed = 1};
+    verification self = {.call = call,
+                         .subject = {.library = library, .settings = call->context, .seconds = 10},
+                         .seed = 1};
     json_t *results = json_array();
     const graze_status status = verify_all(&self, results);
     json_decref(results);

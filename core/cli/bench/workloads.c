@@ -1,14 +1,11 @@
-/* Writes box traces. A workload is a pure function of the box's number and the frame, and a typical
- * box is one unit wide.
- *
- *     workloads --list
- *     workloads NAME BOXES FRAMES SEED FILE
+/* A workload is a pure function of the box's number and the frame. A typical box is one unit wide.
  */
-#include "output/trace.h"
+#include "cli/bench/workloads.h"
+
+#include "base/hash.h"
+#include "base/status.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef struct moment {
     uint64_t seed;
@@ -22,9 +19,8 @@ typedef struct extent {
 
 /* In [0, 1): the same for the same seed, subject and purpose. */
 static double chance_of(const moment *now, uint32_t subject, uint32_t purpose) {
-    const uint64_t key = gz_pairs_checksum(&(graze_pair){subject, purpose}, 1) + now->seed;
-    return ldexp((double)gz_pairs_checksum(&(graze_pair){(uint32_t)(key >> 32), (uint32_t)key}, 1),
-                 -64);
+    const uint64_t key = gz_splitmix64((uint64_t)subject << 32 | purpose) + now->seed;
+    return (double)(gz_splitmix64(key) >> 11) * 0x1p-53;
 }
 
 static double chance(const moment *now, uint32_t purpose) {
@@ -176,70 +172,96 @@ static extent giant(const moment *now) {
 
 /* Two clouds so far from the origin, and from each other, that floats barely resolve a box. */
 static extent distant(const moment *now) {
-    extent box = gas(&(moment){now->seed, now->index, now->count / 2, now->frame});
+    extent box = gas(&(moment){now->seed, now->index, (now->count + 1) / 2, now->frame});
     for (int k = 0; k < 3; k++) {
         box.centre[k] += now->index % 2 ? 1e6 : -1e6;
     }
     return box;
 }
 
-static const struct workload {
+/* The boxes are dealt into equal groups, which stand anywhere in a cube of this side. */
+static extent in_groups(const moment *now, uint32_t groups, extent (*box_at)(const moment *now),
+                        double side) {
+    const uint32_t group = now->index % groups;
+    extent box = box_at(&(moment){now->seed + group, now->index / groups,
+                                  (now->count + groups - 1) / groups, now->frame});
+    for (uint32_t k = 0; k < 3; k++) {
+        box.centre[k] += side * chance_of(now, group, 20 + k);
+    }
+    return box;
+}
+
+/* Twenty clouds, thousands of times their size apart. */
+static extent clusters(const moment *now) {
+    return in_groups(now, 20, gas, 1e5);
+}
+
+/* Piles of forty boxes, scattered over a plain. */
+static extent islands(const moment *now) {
+    const uint32_t groups = now->count / 40 + 1;
+    extent box = in_groups(now, groups, pile, 100 * sqrt(groups));
+    box.centre[1] -= 100 * sqrt(groups) * chance_of(now, now->index % groups, 21);
+    return box;
+}
+
+/* One box in twenty has left the cloud, by anything up to a million units. */
+static extent strays(const moment *now) {
+    extent box = gas(now);
+    const double reach = chance(now, 10) < 0.05 ? pow(1e6, chance(now, 11)) : 0;
+    for (uint32_t k = 0; k < 3; k++) {
+        box.centre[k] += reach * (2 * chance(now, 12 + k) - 1);
+    }
+    return box;
+}
+
+/* One box in fifty flies through sleepers, by several times its size in a frame. */
+static extent bullets(const moment *now) {
+    const double side = cbrt(3.0 * now->count);
+    return in_room(now, side, side, chance(now, 9) < 0.02 ? 4 : 0);
+}
+
+struct gz_workload {
     const char *name;
     extent (*box_at)(const moment *now);
     double dwindling; /* The share of the boxes that come and go. */
-} workloads[] = {
-    {"gas", gas, 0},           {"rubble", rubble, 0}, {"pile", pile, 0},
-    {"sleepy", sleepy, 0},     {"swarms", swarms, 0}, {"cloth", cloth, 0},
-    {"teleport", teleport, 0}, {"line", line, 0},     {"diagonal", diagonal, 0},
-    {"plane", plane, 0},       {"rods", rods, 0},     {"straws", straws, 0},
-    {"lattice", lattice, 0},   {"points", points, 0}, {"giant", giant, 0},
-    {"distant", distant, 0},   {"tide", gas, 0.6},    {"trickle", sleepy, 0.02},
 };
 
-static bool write_frames(FILE *file, const struct workload *kind, moment now, uint32_t frames,
-                         graze_box *boxes) {
-    bool written = gz_trace_write_header(file, frames);
-    for (uint32_t frame = 0; written && frame < frames; frame++) {
-        const size_t count = (size_t)(now.count * (1 - kind->dwindling * fabs(sin(0.2 * frame))));
-        now.frame = frame;
-        for (now.index = 0; now.index < count; now.index++) {
-            const extent box = kind->box_at(&now);
-            for (int k = 0; k < 3; k++) {
-                boxes[now.index].min[k] = (float)(box.centre[k] - box.size[k] / 2);
-                boxes[now.index].max[k] = (float)(box.centre[k] + box.size[k] / 2);
-            }
-        }
-        written = gz_trace_write_frame(file, boxes, count);
-    }
-    return written;
+static const gz_workload workloads[] = {
+    {"gas", gas, 0},           {"rubble", rubble, 0},   {"pile", pile, 0},
+    {"sleepy", sleepy, 0},     {"swarms", swarms, 0},   {"cloth", cloth, 0},
+    {"teleport", teleport, 0}, {"line", line, 0},       {"diagonal", diagonal, 0},
+    {"plane", plane, 0},       {"rods", rods, 0},       {"straws", straws, 0},
+    {"lattice", lattice, 0},   {"points", points, 0},   {"giant", giant, 0},
+    {"distant", distant, 0},   {"tide", gas, 0.6},      {"trickle", sleepy, 0.02},
+    {"clusters", clusters, 0}, {"islands", islands, 0}, {"strays", strays, 0},
+    {"bullets", bullets, 0},
+};
+
+const char *gz_workload_name(size_t index) {
+    return index < GZ_COUNT(workloads) ? workloads[index].name : NULL;
 }
 
-static int write_trace(const struct workload *kind, char **words) {
-    const moment start = {.count = (uint32_t)strtoul(words[0], NULL, 10),
-                          .seed = strtoull(words[2], NULL, 10) << 32};
-    graze_box *boxes = calloc((size_t)start.count + 1, sizeof *boxes);
-    FILE *file = boxes ? fopen(words[3], "wb") : NULL;
-    bool written =
-        file && write_frames(file, kind, start, (uint32_t)strtoul(words[1], NULL, 10), boxes);
-    written = file && fclose(file) == 0 && written;
-    if (!written) {
-        perror(words[3]);
-    }
-    free(boxes);
-    return !written;
-}
-
-int main(int argc, char **argv) {
-    const bool list = argc == 2 && strcmp(argv[1], "--list") == 0;
+const gz_workload *gz_find_workload(const char *name) {
     for (size_t i = 0; i < GZ_COUNT(workloads); i++) {
-        if (list) {
-            puts(workloads[i].name);
-        } else if (argc == 6 && strcmp(argv[1], workloads[i].name) == 0) {
-            return write_trace(&workloads[i], argv + 2);
+        if (strcmp(name, workloads[i].name) == 0) {
+            return &workloads[i];
         }
     }
-    if (!list) {
-        fputs("usage: workloads --list | NAME BOXES FRAMES SEED FILE\n", stderr);
+    return NULL;
+}
+
+size_t gz_make_frame(const gz_recipe *recipe, uint32_t frame, graze_box *boxes) {
+    const gz_workload *kind = recipe->workload;
+    moment now = {recipe->seed << 32 | recipe->seed >> 32, 0, recipe->boxes, frame};
+    const size_t count = (size_t)(now.count * (1 - kind->dwindling * fabs(sin(0.2 * frame))));
+    for (; now.index < count; now.index++) {
+        const extent box = kind->box_at(&now);
+        graze_box *made = &boxes[now.index];
+        *made = (graze_box){.id = now.index};
+        for (int k = 0; k < 3; k++) {
+            made->min[k] = (float)(box.centre[k] - box.size[k] / 2);
+            made->max[k] = (float)(box.centre[k] + box.size[k] / 2);
+        }
     }
-    return list ? 0 : 2;
+    return count;
 }
