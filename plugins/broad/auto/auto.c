@@ -24,7 +24,7 @@ static graze_status start_lists(auto_phase *self) {
 }
 
 static bool is_crowded(const fallback_chain *chain) {
-    return chain->current == COLUMNS && suits_lists(chain->plan.layout.work.pairs);
+    return chain->current == COLUMNS && suits_lists(chain->plan.layout.work);
 }
 
 static graze_status choose_and_run(auto_phase *self) {

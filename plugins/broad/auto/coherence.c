@@ -8,6 +8,7 @@
 /* In pairs a box. Below this range the columns are as fast; above it the lists grow too large. */
 #define LEAST_CROWDED 2.5
 #define MOST_CROWDED 64.0
+#define TESTS_PER_PAIR 50.0 /* So many tests of the columns take as long as a pair. */
 
 enum {
     SAMPLE_INTERVAL = 16,
@@ -15,8 +16,8 @@ enum {
     MOST_MOVED = 2,
 };
 
-bool suits_lists(double pairs_per_box) {
-    return pairs_per_box > LEAST_CROWDED && pairs_per_box < MOST_CROWDED;
+bool suits_lists(column_work work) {
+    return work.pairs + work.tests / TESTS_PER_PAIR > LEAST_CROWDED && work.pairs < MOST_CROWDED;
 }
 
 void choose_margin(const survey *world, float margin[3]) {

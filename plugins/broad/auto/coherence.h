@@ -1,7 +1,7 @@
 /* A test of temporal coherence on a few boxes, to tell when neighbour lists would pay. */
 #pragma once
 
-#include "common/survey.h"
+#include "auto/grid.h"
 
 enum {
     SAMPLED_BOXES = 32
@@ -14,8 +14,8 @@ typedef struct coherence_test {
     unsigned wait, failures; /* Each failure of the lists doubles the passes to wait. */
 } coherence_test;
 
-/* Whether the boxes are crowded enough, and not too much. */
-bool suits_lists(double pairs_per_box);
+/* Given what the columns took: whether the boxes are crowded enough, and not too much. */
+bool suits_lists(column_work work);
 void choose_margin(const survey *world, float margin[3]);
 /* Call once a pass. True if the boxes have hardly moved for a while. */
 bool is_coherent(coherence_test *self, const intake *in);

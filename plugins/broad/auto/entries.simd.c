@@ -71,8 +71,9 @@ GZ_INLINE void code_along(int along, const grid *shared, uint32_t barred, const 
     memcpy(to->spill_count, spills, sizeof spills);
 }
 
-static void code_boxes(const grid *layout, uint32_t barred, const graze_box *boxes, size_t count,
-                       coded_boxes *to) {
+static __attribute__((noinline)) void code_boxes(const grid *layout, uint32_t barred,
+                                                 const graze_box *boxes, size_t count,
+                                                 coded_boxes *to) {
     switch (layout->along.axis) {
     case 0:
         code_along(0, layout, barred, boxes, count, to);
@@ -114,8 +115,8 @@ GZ_INLINE void put_further(entry_stream *to, const coded_boxes *from, uint32_t f
     put(to, from->column[i] + u * step_u + v, code, ticket_for(first + i));
 }
 
-static void put_boxes(entry_stream *stream, const coded_boxes *from, uint32_t first, size_t count,
-                      uint32_t step_u) {
+static __attribute__((noinline)) void put_boxes(entry_stream *stream, const coded_boxes *from,
+                                                uint32_t first, size_t count, uint32_t step_u) {
     entry_stream to = *stream;
     uint32_t ticket = ticket_for(first);
 #pragma GCC unroll 8

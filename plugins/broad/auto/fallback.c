@@ -17,8 +17,8 @@ enum {
 #define FOLDED_ROOM 32.0
 #define MOST_MISSES 1.0 /* For each box, and as many again for each pair. */
 
-/* For each box, at each SIMD level: about twice what the tree takes. */
-static const double budget_cycles[] = {700, 400, 320};
+/* For each box, at each SIMD level: about what the tree takes, in the measure of grid_cost. */
+static const double budget_cycles[] = {260, 150, 150};
 
 static bool differ(double a, double b, double factor) {
     return a > factor * b || b > factor * a;
