@@ -94,7 +94,7 @@ static void draw_axis(plot *self, const axis *line, const axis *across, const ch
                 const bool round = digit == 2 || digit == 5;
                 draw_tick(self, line, across, digit * pow(10, decade),
                           digit == 1 ? decade % stride == 0
-                                     : pixels > (round ? 3.5 : 18) * needed && span < 2.5);
+                                     : pixels > (round ? 2.4 : 18) * needed && span < 2.5);
             }
         }
     } else {

@@ -155,7 +155,7 @@ static extent straws(const moment *now) {
 
 /* Cubes that touch exactly, and drift as one. */
 static extent lattice(const moment *now) {
-    const uint32_t row = (uint32_t)ceil(cbrt(now->count)), site = now->index;
+    const uint32_t row = (uint32_t)ceil(cbrt(now->count - 0.5)), site = now->index;
     const uint32_t cell[3] = {site % row, site / row % row, site / row / row};
     return (extent){{cell[0] + now->frame / 4, cell[1], cell[2]}, {1, 1, 1}};
 }
