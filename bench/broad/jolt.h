@@ -9,6 +9,8 @@
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseQuadTree.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 
+namespace {
+
 /* A box that has not changed is a sleeping body, and the pairs of two such carry over. */
 class Jolt : public Peer, JPH::BodyPairCollector, JPH::BroadPhaseLayerInterface {
     using Ids = std::vector<JPH::BodyID>;
@@ -122,3 +124,5 @@ class Jolt : public Peer, JPH::BodyPairCollector, JPH::BroadPhaseLayerInterface 
         }
     }
 };
+
+} // namespace
