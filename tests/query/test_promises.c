@@ -255,6 +255,33 @@ static void answers_have_the_same_bits_everywhere(void **state) {
     gz_arena_free(&arena);
 }
 
+static void rays_side_by_side_hit_what_each_would_alone(void **state) {
+    (void)state;
+    trial *scene = load_scene(crowd_scene(4));
+    uint64_t seed = 1;
+    size_t hit_count = 0;
+    for (int round = 0; round < 300; round++) {
+        gz_vec3 from[64], along[64];
+        graze_hit hits[64];
+        from[0] = random_vec3(&seed, -5, 5);
+        along[0] = gz_mul_each(random_vec3(&seed, -9, 9), gz_v3(1, round % 5 != 0, 1));
+        const gz_vec3 shift = gz_scale(random_direction(&seed), round % 2 ? 0.01 : 0);
+        const gz_vec3 turn = gz_scale(random_direction(&seed), round % 3 ? 0.05 : 0);
+        for (size_t i = 1; i < 64; i++) {
+            from[i] = gz_add(from[i - 1], shift);
+            along[i] = gz_add(along[i - 1], turn);
+        }
+        assert_ok(graze_cast_rays(scene->simulation, &from->x, &along->x, 64, NULL, hits));
+        for (size_t i = 0; i < 64; i++) {
+            const graze_hit alone = ray(scene, from[i], along[i], NULL);
+            assert_memory_equal(&hits[i], &alone, sizeof alone);
+            hit_count += alone.element > 0;
+        }
+    }
+    assert_true(hit_count > 1000);
+    close_trial(scene);
+}
+
 static void asking_changes_no_bit_of_a_run(void **state) {
     (void)state;
     static const char *const scenes[] = {"hopper", "cloth-on-sphere", "jellies",
@@ -346,6 +373,7 @@ int main(void) {
         cmocka_unit_test(a_filter_chooses_by_layer_and_by_node),
         cmocka_unit_test(a_bad_argument_is_named),
         cmocka_unit_test(answers_have_the_same_bits_everywhere),
+        cmocka_unit_test(rays_side_by_side_hit_what_each_would_alone),
         cmocka_unit_test(asking_changes_no_bit_of_a_run),
         cmocka_unit_test(a_query_that_runs_out_of_memory_can_be_repeated),
         cmocka_unit_test(the_command_answers_each_kind_of_line),

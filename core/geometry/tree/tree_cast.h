@@ -1,7 +1,7 @@
 /* Many rays, or boxes that move along rays, on their way through trees.
  *
  * They advance in rounds, each by one node, so that no branch depends on a ray and a node is on its
- * way from memory while the other rays work. It asks no coherence of the rays. */
+ * way from memory while the other rays work. It needs no coherence of the rays. */
 #pragma once
 
 #include "geometry/ray/ray.h"
@@ -30,6 +30,7 @@ typedef struct gz_wave_ray {
 /* Set `count` and `active_count` to 0 to empty it. */
 typedef struct gz_wave {
     uint32_t count, active_count;
+    bool launched; /* Then no ray may be added until it is emptied. */
     uint32_t active[GZ_WAVE_RAYS];
     gz_wave_ray rays[GZ_WAVE_RAYS];
     /* What the last advance found: rays, and elements whose boxes they meet. */
@@ -60,7 +61,8 @@ gz_wave_add(gz_wave *wave, const gz_tree *tree, gz_ray ray, gz_vec3 half, uint32
     added->lanes_left = (int32_t)tree->levels[tree->depth - 1].lanes;
     added->top = added->stack[0] = 0;
     added->entry = (tree->depth - 1) << GZ_WAVE_LEVEL_SHIFT;
-    wave->active[wave->active_count++] = wave->count++;
+    wave->active_count = ++wave->count;
+    wave->launched = false;
 }
 
 /* Goes on until it finds elements, and returns how many; 0 once every ray is through. A ray passes

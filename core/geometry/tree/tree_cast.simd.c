@@ -1,5 +1,4 @@
-#include "geometry/tree/tree_cast.h"
-#include "geometry/tree/tree_lanes.h"
+#include "geometry/tree/tree_beam.h"
 
 typedef uint32_t words __attribute__((vector_size(32)));
 
@@ -14,8 +13,6 @@ typedef int32_t integers __attribute__((vector_size(32)));
 #define SETS_16(s) SETS_4(s), SETS_4((s) + 4), SETS_4((s) + 8), SETS_4((s) + 12)
 #define SETS_64(s) SETS_16(s), SETS_16((s) + 16), SETS_16((s) + 32), SETS_16((s) + 48)
 static const uint64_t lanes_of[256] = {SETS_64(0U), SETS_64(64U), SETS_64(128U), SETS_64(192U)};
-
-static const uint32_t pack_bits = (1U << GZ_WAVE_LEVEL_SHIFT) - 1;
 
 GZ_INLINE words list_lanes(uint32_t set) {
 #if GRAZE_SIMD_LEVEL > 0
@@ -82,16 +79,6 @@ GZ_INLINE void descend(gz_wave_ray *ray, uint32_t result) {
     ray->entry = base + nearest;
 }
 
-GZ_INLINE void look_ahead(gz_wave_ray *ray) {
-    const gz_tree_level *level = &ray->tree->levels[ray->entry >> GZ_WAVE_LEVEL_SHIFT];
-    const uint32_t pack = ray->entry & pack_bits;
-    ray->pack = ray->tree->boxes + level->first + pack;
-    ray->lanes_left = (int32_t)(level->lanes - pack * GZ_TREE_WIDTH);
-    GZ_UNROLLED for (size_t line = 0; line < sizeof *ray->pack; line += 64) {
-        __builtin_prefetch((const char *)ray->pack + line);
-    }
-}
-
 /* The compiler would otherwise work the address out again for each field. */
 GZ_INLINE gz_wave_ray *ray_at(gz_wave *wave, uint32_t index) {
     gz_wave_ray *ray = &wave->rays[index];
@@ -143,7 +130,22 @@ static uint32_t run_round(gz_wave *wave, const float *limits) {
     return found;
 }
 
+static void launch(gz_wave *wave) {
+    wave->active_count = 0;
+    for (uint32_t first = 0; first < wave->count; first += BEAM_RAYS) {
+        if (first + BEAM_RAYS > wave->count || share_descent(&wave->rays[first])) {
+            for (uint32_t i = first; i < first + BEAM_RAYS && i < wave->count; i++) {
+                wave->active[wave->active_count++] = i;
+            }
+        }
+    }
+    wave->launched = true;
+}
+
 uint32_t GZ_KERNEL(gz_wave_advance)(gz_wave *wave, const float *limits) {
+    if (wave->active_count && !wave->launched) {
+        launch(wave);
+    }
     uint32_t found = 0;
     while (wave->active_count && !found) {
         found = run_round(wave, limits);
