@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._handle import Context, as_text, unsigned
+from ._handle import Context, as_text
 from ._library import Floats, encode
 from .errors import Error, Message, Place, caller, lack, warn
 from .scene import Controller, Element, Line, Node
@@ -141,12 +141,11 @@ class SceneSimulation(Simulation):
                 method({"type": name.removeprefix("on"), "dt": self.root.getDt()})
         self._flush()
 
-    def step(self, steps: int = 1) -> None:
+    def _advance(self, left: int) -> None:
         self._flush()
-        left = unsigned(steps, "a count of steps")
         while left and self._controllers:
             self._send("onAnimateBeginEvent")
-            super().step()
+            super()._advance(1)
             self._send("onAnimateEndEvent")
             left -= 1
-        super().step(left)
+        super()._advance(left)

@@ -35,8 +35,11 @@ class Simulation(Queries):
 
     def step(self, steps: int = 1) -> None:
         """Other Python threads run meanwhile."""
-        left, at_once = unsigned(steps, "a count of steps"), 1
         self.events = ()
+        self._advance(unsigned(steps, "a count of steps"))
+
+    def _advance(self, left: int) -> None:
+        at_once = 1
         while left:
             taken, start = min(left, at_once), time.monotonic()
             with self._lock:

@@ -107,6 +107,19 @@ class Scenes(PackageTest):
         assert_allclose(sim.bodies().positions[:, 0], [9, 12])
         assert_allclose(root.children[2].RigidBody.position.value, [12, 9, 0])
 
+    def test_a_controller_loses_no_event(self):
+        root = graze.Node()
+        root.addObject("CollisionPipeline")
+        root.addObject(graze.Controller())
+        root.addChild("floor").addObject("PlaneCollisionModel", d=-1)
+        ball = root.addChild("ball")
+        ball.addObject("RigidBody")
+        ball.addObject("SphereCollisionModel")
+        sim = graze.load(root)
+        sim.record_events()
+        sim.step(9)
+        self.assertEqual([event.kind for event in sim.events], ["begin"])
+
     def test_links_and_twins(self):
         root = graze.Node()
         source = root.addChild("a").addObject("MechanicalObject", position=[1, 2, 3])
