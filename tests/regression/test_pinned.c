@@ -15,14 +15,14 @@ typedef struct pin {
 } pin;
 
 static const pin pins[] = {
-    {"ball-pit.scn", "e75d1ac97684094c"},        {"balls-on-mattress.scn", "710733803b0446ae"},
-    {"bullet-and-wall.scn", "6111b6839d0d55c6"}, {"cart.scn", "4f8c5b0fbb5818ae"},
+    {"ball-pit.scn", "e4e98c2ebc826b89"},        {"balls-on-mattress.scn", "710733803b0446ae"},
+    {"bullet-and-wall.scn", "952b93d107ba8049"}, {"cart.scn", "998123b4b7326e78"},
     {"cloth-on-sphere.scn", "2e0d7b7bdccaa9d3"}, {"diving-board.scn", "357961f76024ed12"},
-    {"dominoes.scn", "21ac07930dd0041e"},        {"hopper.scn", "8f63136c36c4aeb8"},
+    {"dominoes.scn", "b38b1d7daa4875b4"},        {"hopper.scn", "82483a75e117e91e"},
     {"jellies.scn", "f26b2a9ce80ae846"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
-    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "856f6dc72a178c3b"},
-    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "c654c6c8e6a1b988"},
+    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "db717e9b51f9e846"},
+    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "349443531b9b2dfc"},
 };
 
 static const pin method_pins[] = {

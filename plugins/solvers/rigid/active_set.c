@@ -62,6 +62,7 @@ static void plan_move(solver *self, cache_move move) {
  * island, whose earlier touches it may have passed over. */
 static bool walk_touches(solver *self, bool spreads) {
     const gz_touches found = self->world->found.touches, cache = self->cache.touches;
+    const collider *colliders = self->colliders.items;
     bool activated = false;
     uint32_t next = 0;
     self->whole.links.count = self->moves.count = 0;
@@ -72,15 +73,18 @@ static bool walk_touches(solver *self, bool spreads) {
         }
         const bool known = next < cache.count && gz_touch_key(cache.items[next]) == key;
         const gz_touch was = known ? cache.items[next] : (gz_touch){0};
-        touch_link link = link_of(self, found.items[i]);
-        link.cached = known ? next++ : GZ_NONE;
-        const bool a = is_active(self, link.a), b = is_active(self, link.b);
-        if (a || b || !known || was.count != link.touch.count) {
-            const bool wakes = !known && intrudes(self, &link);
-            activated |= spreads && (wakes || !a || !b) && activate_both(self, &link, wakes);
-            self->whole.links.items[self->whole.links.count++] = link;
-        } else if (was.first != link.touch.first) {
-            plan_move(self, (cache_move){was.first, link.touch.first, was.count});
+        const gz_touch touch = found.items[i];
+        const uint32_t body_a = colliders[touch.a].body, body_b = colliders[touch.b].body;
+        const uint32_t cached = known ? next++ : GZ_NONE;
+        const bool a = is_active(self, body_a), b = is_active(self, body_b);
+        if (a || b || !known || was.count != touch.count) {
+            touch_link *link = &self->whole.links.items[self->whole.links.count++];
+            *link = (touch_link){.a = body_a, .b = body_b, .cached = cached};
+            link->touch = found.items[i];
+            const bool wakes = !known && intrudes(self, link);
+            activated |= spreads && (wakes || !a || !b) && activate_both(self, link, wakes);
+        } else if (was.first != touch.first) {
+            plan_move(self, (cache_move){was.first, touch.first, was.count});
         }
     }
     while (next < cache.count) {

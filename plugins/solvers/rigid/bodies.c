@@ -70,7 +70,10 @@ static void drive_range(solver *self, const void *context, size_t first, size_t 
         const gz_state *state = state_of(self, body);
         const double substeps = substeps_of(self, self->notes[body].level), share = 1 / substeps;
         const double span = pace_of(self, body)->span;
-        const free_motion free = move_freely(self, state, span);
+        free_motion free;
+        if (!coast_slowly(self, state, span, &free)) {
+            free = move_freely(self, state, span);
+        }
         float *gain = self->drives[body].gain;
         to_floats(gain, gz_scale(gz_sub(free.velocity, gz_load3(state->v)), share));
         to_floats(gain + 3, gz_scale(gz_sub(free.spin, gz_load3(state->v + 3)), share));

@@ -7,6 +7,8 @@
 static const double largest_angle = 0.2; /* Of one midpoint step. */
 /* A squared residual, against the squared spin, whose own square is lost in rounding. */
 static const double converged = 1e-8;
+/* Below this turn, an explicit step of the wobble errs by less than a float's last digits. */
+static const double slow_turn = 2e-3;
 
 enum {
     MOST_SPIN_STEPS = 256, /* Eight revolutions in a step. */
@@ -71,6 +73,25 @@ gz_vec3 applied_turning(const solver *self, const gz_state *state) {
 
 static double decay(double rate, double dt) {
     return rate > 0 ? gz_exp(-rate * dt) : 1;
+}
+
+bool coast_slowly(const solver *self, const gz_state *state, double dt, free_motion *end) {
+    const gz_body *body = state->body;
+    const gz_vec3 moments = body->moments, spin = gz_load3(state->v + 3);
+    const bool wobbles = moments.x != moments.y || moments.y != moments.z;
+    if (is_pushed(self->world, state) || body->linear_damping > 0 || body->angular_damping > 0 ||
+        (wobbles && !(gz_length_squared(spin) * dt * dt < slow_turn * slow_turn))) {
+        return false;
+    }
+    end->velocity = gz_add_scaled(gz_load3(state->v), *state->gravity, dt);
+    end->spin = spin;
+    if (wobbles) {
+        const gz_quat axes = gz_body_pose(state).rotation;
+        const gz_vec3 own = gz_unrotate(axes, spin);
+        const gz_vec3 torque = gz_cross(gz_mul_each(moments, own), own);
+        end->spin = gz_add_scaled(spin, gz_rotate(axes, divide_each(torque, moments)), dt);
+    }
+    return true;
 }
 
 free_motion move_freely(const solver *self, const gz_state *state, double dt) {

@@ -15,6 +15,18 @@ gz_vec3 applied_turning(const solver *self, const gz_state *state);
 /* For a dynamic body. */
 free_motion move_freely(const solver *self, const gz_state *state, double dt);
 
+/* The same without the turn, and far quicker; false unless the body only coasts and turns slowly.
+ */
+bool coast_slowly(const solver *self, const gz_state *state, double dt, free_motion *end);
+
+static inline bool is_pushed(const gz_world *world, const gz_state *state) {
+    bool pushed = false;
+    for (size_t i = 0; i < 6 && world->applied; i++) {
+        pushed |= world->applied[state->offset + i] != 0;
+    }
+    return pushed;
+}
+
 /* The quaternion of a rotation vector, not normalised. */
 static inline gz_quat turn_by(gz_vec3 angle) {
     const double squared = gz_length_squared(angle);

@@ -2,10 +2,9 @@
  * are read once, while only a few blocks of each colour are in use at a time. */
 #include "lanes.h"
 
-/* An overlap is pushed out no faster than one of this part of the thickness, or of the radius. */
-static const double deepest_push = 0.25, deepest_push_if_thin = 0.05;
 /* Turning makes overlap, so from this many radians in a substep the spring recovers in full. */
 static const float brisk_turn = 0.025F;
+static const float nearly_all = 0.999F;
 
 /* A point with no mass does nothing. */
 static void clear_points(lane_place at, uint32_t first) {
@@ -48,23 +47,21 @@ static inline void fill_lane(const solver *self, manifold_ref which, float slowe
     const collider *a = &self->colliders.items[link->touch.a];
     const collider *b = &self->colliders.items[link->touch.b];
     const lane_place at = place_of(self, which);
-    const uint32_t body = dynamic_end(self, link);
-    const island_pace *pace = pace_of(self, body);
-    const float h = self->notes[body].substep, rate = 1 / h;
-    const float spin = self->outlooks[link->a].spin + self->outlooks[link->b].spin;
-    const float recovery = h * (slowest + spin / brisk_turn);
+    const body_notes *notes = &self->notes[dynamic_end(self, link)];
+    const island_pace *pace = &self->paces.items[notes->pace];
+    const float h = notes->substep, rate = 1 / h;
+    float recovery = h * slowest;
+    if (recovery < nearly_all) {
+        recovery += h * (self->outlooks[link->a].spin + self->outlooks[link->b].spin) / brisk_turn;
+    }
     at.data->a[at.lane] = a->body;
     at.data->b[at.lane] = b->body;
     at.data->friction.lane[at.lane] = a->friction_root * b->friction_root;
-    const bool grounded = !is_dynamic(self, link->a) || !is_dynamic(self, link->b);
     at.data->push_rate.lane[at.lane] =
-        (grounded ? on_ground : between_bodies).push_rate *
+        (link->flags & LINK_GROUNDED ? on_ground : between_bodies).push_rate *
         (pace->bodies <= SMALL_ISLAND ? stiffness_of(self, link) : 1);
     at.data->recovery.lane[at.lane] = (recovery < 1 ? recovery : 1) * (pace->jammed ? -1.0F : 1);
-    at.data->fastest_push.lane[at.lane] =
-        between_bodies.push_rate * slowest *
-        (float)gz_max(deepest_push * thickness_of(self, link),
-                      deepest_push_if_thin * radius_of(self, link));
+    at.data->fastest_push.lane[at.lane] = between_bodies.push_rate * slowest * link->deepest_push;
     const double rest_gap = rest_gap_of(self, link);
     const gz_vec3 center_a = self->centers[a->body], center_b = self->centers[b->body];
     uint32_t contacts[MANIFOLD_POINTS];

@@ -43,7 +43,7 @@ typedef struct filled_lane {
 } filled_lane;
 
 /* midway.c: moves the normal and the arms to where they will be in mid-interval. */
-void move_midway(const solver *self, const filled_lane *own);
+void move_midway(const solver *self, const filled_lane *lane);
 /* traction.c */
 void fill_extra(const solver *self, const filled_lane *own);
 /* Sums the torques of the blocks into `torques`. */

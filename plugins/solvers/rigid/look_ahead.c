@@ -61,14 +61,6 @@ void look_beyond(solver *self, uint32_t body, double way) {
     set_look_ahead(self, body, margin * way);
 }
 
-static bool is_pushed(const gz_world *world, const gz_state *state) {
-    bool pushed = false;
-    for (size_t i = 0; i < 6 && world->applied; i++) {
-        pushed |= world->applied[state->offset + i] != 0;
-    }
-    return pushed;
-}
-
 static void predict_body(solver *self, uint32_t body, const gz_state *state) {
     body_notes *notes = &self->notes[body];
     const bool awake = !state->asleep, dynamic = is_dynamic(self, body);

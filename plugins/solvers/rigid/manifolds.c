@@ -14,6 +14,8 @@ static const double same_normal = 0.9995, equal_normal = 1 - 1e-12;
 static const double same_gap = 0.02;
 /* An overlap is deep beyond this part of the same, plus this many times what its load explains. */
 static const double deep = 0.01, explained = 4, sunk = 0.04;
+/* An overlap is pushed out no faster than one of this part of the thickness, or of the radius. */
+static const double deepest_push = 0.25, deepest_push_if_thin = 0.05;
 /* A contact that bore a force is preferred by this factor, or the choice would flicker. */
 static const double hysteresis = 1.1;
 /* Against the square of the first edge: a point that adds less area is on the outline. */
@@ -199,6 +201,9 @@ static void describe(const solver *self, touch_link *link, const contact_list *l
     }
     link->ease = self->notes[link->a].inverse_mass + self->notes[link->b].inverse_mass;
     link->force = (float)gz_max(gz_length(sum), sizes);
+    link->deepest_push = (float)gz_max(deepest_push * thickness_of(self, link),
+                                       deepest_push_if_thin * radius_of(self, link));
+    link->flags |= is_dynamic(self, link->a) && is_dynamic(self, link->b) ? 0 : LINK_GROUNDED;
     link->flags |= (a->restitution > 0 || b->restitution > 0 ? LINK_BOUNCY : 0) |
                    (link->force > 0 ? LINK_PRESSED : 0) | depth_flags(self, link, least);
     if (a->traction || b->traction) {

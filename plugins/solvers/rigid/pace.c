@@ -10,7 +10,7 @@ static const double few = 8;
 static const double give_alone = 0.01, give_of_tower = 0.0015, give_of_heap = 0.03, tallest = 50;
 /* One contact may give this many times the average, but no more than `crushed`. */
 static const double unevenness = 10, crushed = 0.4;
-static const double well_within = 0.5;
+static const double well_within = 0.8;
 /* Deep overlaps to a body, from which a large island counts as jammed. */
 static const double jam = 0.1;
 /* A blow at this many times an interval's length may fall within it, by rounding. */
@@ -89,8 +89,12 @@ static bool is_crushed(const solver *self, const touch_link *link) {
  * it has been well beyond need for a while, as each change lets the pile settle anew. */
 static void choose_firmness(solver *self, island_pace *pace) {
     const double bodies = pace->bodies, first = self->world->dt / self->substeps;
-    const double give = gz_clamp(give_of_tower * bodies / tallest,
-                                 gz_max(give_alone / bodies, give_of_tower), give_of_heap);
+    const bool collapses =
+        pace->bodies > SMALL_ISLAND && pace->arrival < pace->left; /* No tower. */
+    const double give = collapses
+                            ? give_of_heap
+                            : gz_clamp(give_of_tower * bodies / tallest,
+                                       gz_max(give_alone / bodies, give_of_tower), give_of_heap);
     const double mean = pace->loaded ? pace->strain_sum / (double)pace->loaded : 0;
     double excess =
         first * first * gz_max(mean / give, pace->strain_most / gz_min(unevenness * give, crushed));

@@ -109,11 +109,12 @@ enum {
     LINK_MIDWAY = 128, /* Its contacts are taken where they will be in mid-interval. */
     LINK_ASLEEP = 256, /* Both ends slept when it was formed. */
     LINK_SOLVED = 512,
-    LINK_TWISTS = 1024,  /* A flat patch turns on the spot. */
-    LINK_DIVIDED = 2048, /* It is a candidate. */
-    LINK_MET = 4096,     /* It is among the stage's `met_touches`. */
-    LINK_DEEP = 8192,    /* Its shapes overlap by more than a load would make them. */
-    LINK_SUNK = 16384,   /* They overlap by more than any island allows on average. */
+    LINK_TWISTS = 1024,    /* A flat patch turns on the spot. */
+    LINK_DIVIDED = 2048,   /* It is a candidate. */
+    LINK_MET = 4096,       /* It is among the stage's `met_touches`. */
+    LINK_DEEP = 8192,      /* Its shapes overlap by more than a load would make them. */
+    LINK_SUNK = 16384,     /* They overlap by more than any island allows on average. */
+    LINK_GROUNDED = 32768, /* One end is not dynamic. */
 };
 
 /* An edge of the contact graph: a touch that this step or interval works on. */
@@ -123,8 +124,9 @@ typedef struct touch_link {
     /* In the whole step, the same touch in the warm-start cache, or GZ_NONE. In a part of it, the
      * candidate that it comes from. */
     uint32_t cached;
-    float force; /* That it bore in the last interval. */
-    float ease;  /* The sum of its inverse masses. */
+    float force;        /* That it bore in the last interval. */
+    float ease;         /* The sum of its inverse masses. */
+    float deepest_push; /* A deeper overlap is pushed out no faster. */
     uint16_t flags;
     uint8_t manifolds; /* Some may have lost all their points. */
     uint8_t points;    /* Of its only manifold. */

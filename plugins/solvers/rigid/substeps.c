@@ -116,7 +116,10 @@ static void run_level(solver *self, uint32_t level) {
     const size_t first = own->first_member, end = own->member_end, grain = 4 * BODY_GRAIN;
     const int iterations = level == ITERATED_LEVEL ? ITERATIONS : 1;
     const bool coupled = is_coupled_level(self, level);
-    const uint32_t sampled = substeps_of(self, level) > 2 ? substeps_of(self, level) - 3 : 0;
+    const bool may_be_brief = level == ITERATED_LEVEL || self->now == &self->part;
+    const uint32_t count = substeps_of(self, level), sampled = !may_be_brief ? count
+                                                               : count > 2   ? count - 3
+                                                                             : 0;
     place_kinematic(self, 0);
     for (uint32_t i = 0; i < substeps_of(self, level); i++) {
         for_ranges(self, first, end, grain, i ? accelerate_again : accelerate_first, members);

@@ -90,8 +90,8 @@ void gather_torques(solver *self) {
             *sum = gz_v3(0, 0, 0);
         }
         const touch_link *link = &now->links.items[which.link];
-        if (link->flags & LINK_EXTRA) {
-            const lane_place at = place_of(self, which);
+        const lane_place at = place_of(self, which);
+        if (at.extra) {
             *sum = gz_add_scaled(*sum, lane_of(at.extra->torque, at.lane),
                                  1 / self->notes[dynamic_end(self, link)].substep);
         }
