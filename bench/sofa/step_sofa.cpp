@@ -1,5 +1,5 @@
 // Steps a scene in SOFA: step_sofa SCENE STEPS
-// The last line of its output is JSON: the seconds taken, and the positions of each node's state.
+// The last line of its output is JSON: the seconds taken, and the points of each node's state.
 #include <sofa/core/behavior/BaseMechanicalState.h>
 #include <sofa/helper/system/FileRepository.h>
 #include <sofa/simulation/Node.h>
@@ -13,12 +13,10 @@
 
 static void print_states(sofa::simulation::Node &node, const char *&separator) {
     if (const auto *state = node.getMechanicalState()) {
-        const auto *data = state->findData("position");
-        const auto *type = data->getValueTypeInfo();
-        const void *values = data->getValueVoidPtr();
         std::printf("%s\"%s\": [", separator, node.getPathName().c_str());
-        for (sofa::Size i = 0; i < type->size(values); i++) {
-            std::printf("%s%.17g", i ? ", " : "", type->getScalarValue(values, i));
+        for (sofa::Size i = 0; i < state->getSize(); i++) {
+            std::printf("%s%.17g, %.17g, %.17g", i ? ", " : "", state->getPX(i), state->getPY(i),
+                        state->getPZ(i));
         }
         std::printf("]");
         separator = ", ";

@@ -98,6 +98,20 @@ char *gz_arena_format(gz_arena *arena, const char *format, ...) {
     return text;
 }
 
+void gz_arena_reset(gz_arena *arena) {
+    if (arena->blocks && (arena->blocks->previous || !arena->next)) {
+        const size_t room = 2 * arena->reserved;
+        gz_arena_free(arena);
+        arena->next = add_block(arena, room);
+        arena->limit = arena->next ? arena->next + room : NULL;
+    } else if (arena->blocks) {
+        char *start = (char *)(arena->blocks + 1);
+        ASAN_UNPOISON_MEMORY_REGION(start, arena->reserved);
+        arena->next = memset(start, 0, (size_t)(arena->next - start));
+        ASAN_POISON_MEMORY_REGION(start, arena->reserved);
+    }
+}
+
 void gz_arena_free(gz_arena *arena) {
     while (arena->blocks) {
         gz_arena_block *previous = arena->blocks->previous;

@@ -16,6 +16,8 @@ void *gz_arena_copy(gz_arena *arena, const void *items, size_t count, size_t siz
 char *gz_arena_text(gz_arena *arena, const char *text, size_t length);
 char *gz_arena_format(gz_arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Empties it, but keeps room for as much again. */
+void gz_arena_reset(gz_arena *arena);
 void gz_arena_free(gz_arena *arena);
 
 #define GZ_NEW(arena, type, count) ((type *)gz_arena_alloc(arena, count, sizeof(type)))

@@ -11,11 +11,16 @@ typedef struct gz_mass {
     const double *diagonal; /* Of the mass matrix, for each point; null if it is `lumped`. */
     /* Of a frame, for each unit of its mass. It is never turned with the frame. Null for points. */
     const gz_mat3 *inertia;
+    bool inertia_for_each;     /* Else one serves every frame. */
     graze_indices edges;       /* Pairs of points that the mass matrix couples, */
     const double *edge_masses; /* and by how much. */
     double rayleigh_mass;
     bool separate_gravity; /* Gravity is added to the velocity after the solve. */
 } gz_mass;
+
+static inline gz_mat3 gz_inertia_of(const gz_mass *mass, size_t frame) {
+    return mass->inertia ? mass->inertia[mass->inertia_for_each ? frame : 0] : GZ_MAT3_IDENTITY;
+}
 
 /* While building: makes it its component's product. It lies within the instance, and `derive` may
  * fill it in. */

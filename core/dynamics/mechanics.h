@@ -6,7 +6,7 @@
  * then the other unmapped states, then the mapped ones. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/remesh.h"
 #include "world/topology.h"
 
 /* Before any build: sets the engine's `mechanics`. */
@@ -44,6 +44,9 @@ graze_status gz_require_topology(const gz_component *asker, gz_component *linked
 #define GZ_TOPOLOGY_LINK(instance, field)                                                          \
     GRAZE_ATTRIBUTE(instance, field, "topology", GZ_LINK, NULL,                                    \
                     "Without it: the nearest topology.", .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY))
+/* Spreads velocities or forces, given on the state's own axes, over all those of its kind. */
+graze_status gz_widen_motions(const gz_component *asker, const char *attribute,
+                              const gz_state *state, gz_arena *arena, graze_reals *list);
 /* An error, naming `attribute`, unless every index is a point of the state. */
 graze_status gz_check_points(const gz_component *asker, const char *attribute,
                              graze_indices indices, const gz_state *state);

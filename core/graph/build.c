@@ -32,7 +32,14 @@ graze_status gz_note_link(const gz_component *from, gz_component *to) {
     }
     /* What stands above it cannot go without it; but the journal must hear of an older state. */
     const bool older_state = from->edit != to->edit && gz_role_of(to) == GZ_ROLE_STATE;
-    if (older_state || gz_is_joint(to) || !gz_node_within(from->node, to->node)) {
+    const bool may_change = to->node->graph->has_remesher &&
+                            (gz_role_of(to) == GZ_ROLE_STATE || gz_role_of(to) == GZ_ROLE_TOPOLOGY);
+    /* The journal makes additions again before any remesh. */
+    if (may_change && to->remeshed) {
+        return gz_refuse(from, "it cannot be added to the %s at line %llu, whose mesh has changed",
+                         to->tag, (unsigned long long)to->place.line);
+    }
+    if (older_state || may_change || gz_is_joint(to) || !gz_node_within(from->node, to->node)) {
         const gz_link link = {(gz_component *)from, to};
         GZ_NEED(gz_array_push(&to->node->graph->links, link));
         link.from->linked = to->linked = true;

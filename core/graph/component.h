@@ -14,22 +14,24 @@ typedef struct gz_engine gz_engine;
 typedef struct gz_graph gz_graph;
 typedef struct gz_node gz_node;
 typedef struct gz_component gz_component;
+typedef struct gz_remesh gz_remesh;
 
 /* What a component is to the others, with the type of its `product` where it has one. */
 typedef enum gz_role {
     GZ_ROLE_ANY, /* In a link; and the role of an unknown tag. */
     GZ_ROLE_OTHER,
-    GZ_ROLE_SPAWN,      /* gz_spawn */
-    GZ_ROLE_DESPAWN,    /* gz_aabb */
-    GZ_ROLE_VISUAL,     /* Never built, nor is a mapping onto it. */
-    GZ_ROLE_STATE,      /* gz_state */
-    GZ_ROLE_MODEL,      /* gz_model */
-    GZ_ROLE_JOINT,      /* gz_joint */
-    GZ_ROLE_CONTROLLER, /* gz_controller */
-    GZ_ROLE_ROBOT,      /* Stands for the nodes that the loader makes of its file. */
-    GZ_ROLE_LOADER,     /* gz_mesh. Built only if something needs it. */
-    GZ_ROLE_TOPOLOGY,   /* gz_topology */
-    GZ_ROLE_TOPOLOGICAL_MAPPING,
+    GZ_ROLE_SPAWN,               /* gz_spawn */
+    GZ_ROLE_DESPAWN,             /* gz_aabb */
+    GZ_ROLE_REMESHER,            /* gz_remesher */
+    GZ_ROLE_VISUAL,              /* Never built, nor is a mapping onto it. */
+    GZ_ROLE_STATE,               /* gz_state */
+    GZ_ROLE_MODEL,               /* gz_model */
+    GZ_ROLE_JOINT,               /* gz_joint */
+    GZ_ROLE_CONTROLLER,          /* gz_controller */
+    GZ_ROLE_ROBOT,               /* Stands for the nodes that the loader makes of its file. */
+    GZ_ROLE_LOADER,              /* gz_mesh. Built only if something needs it. */
+    GZ_ROLE_TOPOLOGY,            /* gz_topology */
+    GZ_ROLE_TOPOLOGICAL_MAPPING, /* gz_topology_map */
     GZ_ROLE_SELECTION,
     GZ_ROLE_MASS,
     GZ_ROLE_FORCE,
@@ -59,6 +61,9 @@ enum {
     GZ_BUILD_ONLY = 2,     /* The instance is freed after loading; lists and texts are not. */
     GZ_BUILD_FIRST = 4,    /* Built before all that lack this flag. */
     GZ_ANY_ATTRIBUTES = 8, /* None is read or checked. */
+    /* Its outputs follow from its inputs, so `build` may run again whenever a linked one moves. */
+    GZ_ENGINE = 16,
+    GZ_ANY_TEMPLATE = 32, /* It also serves the states of Vec1, Vec2, Vec6 and Rigid2. */
 };
 
 /* The interface of every bundled component but a broad phase. Any function may be null. */
@@ -82,6 +87,12 @@ typedef struct gz_builder {
     const char *changeable;
     graze_status (*change)(void *self, gz_component *component, gz_engine *engine,
                            const graze_attribute *attribute);
+    /* Follows a change of a state or topology that it was built on: renumbers its attributes, whose
+     * lists are its own copies by then, and makes anew, in the engine's arena, all that it made the
+     * last time. Then `derive` and `prepare` run. Without it, such a change is an error. With
+     * GZ_BUILD_ONLY `self` is null. */
+    graze_status (*remesh)(void *self, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh);
     /* Frees what is not in the engine's arena. Called if `build` was, even if that failed. */
     void (*release)(void *self);
     /* All that it carries from step to step, as a chunk of a checkpoint. */
@@ -133,6 +144,7 @@ struct gz_component {
     gz_setting *settings;      /* While loading. */
     struct gz_change *changes; /* The attributes that were set in the run. */
     gz_arena *tables;          /* What it has derived from those, or null. */
+    gz_arena *remeshed;        /* What it made in its last remesh, or null. */
     uint64_t given[2];         /* A bit for each row of its table that the scene set or linked. */
     uint32_t setting_count;
     uint32_t ordinal; /* The slot of a state, model or joint. */
@@ -140,6 +152,7 @@ struct gz_component {
     uint8_t progress;
     bool implied;
     bool linked;  /* It is an end of one of the graph's `links`. */
+    bool live;    /* An attribute follows a value that moves. */
     bool removed; /* It has left the graph, and is freed when this epoch ends. */
 };
 
@@ -157,8 +170,9 @@ struct gz_node {
     uint32_t repeat;        /* 1, or 2 for the second sibling of this name, and so on. */
     uint32_t order;         /* Depth first, as of the last gz_number_nodes. */
     uint32_t serial;
-    bool leaving; /* Marked for a removal that is being checked. */
-    bool active;  /* If not, it has no components. */
+    bool leaving;  /* Marked for a removal that is being checked. */
+    bool sleeping; /* Nothing in it or below is solved, but its models collide. */
+    bool active;   /* If not, it has no components. */
 };
 
 static inline bool gz_node_within(const gz_node *node, const gz_node *top) {
@@ -196,6 +210,8 @@ graze_status gz_require(const gz_component *asker, gz_component *linked, gz_role
 
 /* Whether the scene set or linked this attribute, under any of its names. */
 bool gz_given(const gz_component *component, const char *attribute);
+/* Takes it as not given, so that another attribute decides. */
+void gz_withdraw(gz_component *component, const char *attribute);
 /* While loading: the text that the scene wrote under exactly this name, or null. It serves for
  * "template", and tells a link (which starts with @) from a value. */
 const char *gz_written(const gz_component *component, const char *name);

@@ -3,6 +3,7 @@
 
 #include "base/name_map.h"
 #include "graph/component.h"
+#include "world/mesh_edit.h"
 #include "world/table.h"
 
 /* A component's `progress`. */
@@ -47,6 +48,7 @@ struct gz_edit {
 typedef struct gz_snapshot {
     gz_id state;
     double *numbers;
+    size_t count;
 } gz_snapshot;
 
 /* An attribute that was set in the run. One allocation holds it and its texts. */
@@ -56,7 +58,24 @@ typedef struct gz_change {
     gz_setting setting;
 } gz_change;
 
-/* `from` was built on `to`, and might outlive it. */
+/* A remesh of the topology `component`; or else, with `changes`, attributes that were set before
+ * the next remesh, and so by the numbers of that time. */
+typedef struct gz_past_edit {
+    gz_component *component;
+    gz_change *changes;
+    gz_mesh_edit edit;
+    void *memory; /* Holds the edit's lists. */
+} gz_past_edit;
+
+/* An attribute that is linked to one whose value may move. */
+typedef struct gz_live_link {
+    gz_component *to, *from;
+    const graze_attribute *attribute, *source;
+    uint8_t from_width, to_width; /* See gz_item_width. */
+    bool warned;
+} gz_live_link;
+
+/* `from` was built on `to`, and might outlive it or have to follow its remeshes. */
 typedef struct gz_link {
     gz_component *from, *to;
 } gz_link;
@@ -78,10 +97,13 @@ struct gz_graph {
     gz_name_map components; /* By node and name, those of the edit that is loading. */
     gz_name_map shared;
     GZ_ARRAY(gz_link) links;
-    gz_components added; /* In this epoch. */
-    gz_components stages, spawners;
-    gz_component *asker;                            /* The innermost build under way. */
-    uint32_t depth;                                 /* Of builds that wait for one another. */
+    GZ_ARRAY(gz_live_link) live_links; /* Those to a component before those from it. */
+    gz_arena live_values;              /* What they give in one round. */
+    GZ_ARRAY(gz_past_edit) history;
+    gz_components added;            /* In this epoch. */
+    gz_components stages, spawners; /* The second has the despawners and remeshers too. */
+    gz_component *asker;            /* The innermost build under way. */
+    uint32_t depth;                 /* Of builds that wait for one another. */
     uint32_t state_slots, model_slots, joint_slots; /* The tables' counts at the last commit. */
     /* Detached in this epoch, and chained by `next`: subtrees, and components of nodes that stay.
      */
@@ -89,7 +111,7 @@ struct gz_graph {
     gz_component *leaving_components;
     gz_change *root_changes;
     bool *overrides_used;
-    bool indexed, has_mechanics, has_changes;
+    bool indexed, has_mechanics, has_changes, has_remesher;
     bool replaying;       /* A journal. Attributes that were set in the run come last. */
     bool stages_prepared; /* In this epoch, so a rollback must reach them. */
 };
@@ -144,6 +166,8 @@ graze_status gz_require_node(gz_node *root, const char *path, gz_node **found);
 
 /* Notes that `from`, which may be null, is built on `to`. */
 graze_status gz_note_link(const gz_component *from, gz_component *to);
+/* Frees one that came from gz_alloc, or does nothing with null. */
+void gz_delete_arena(gz_arena *arena);
 /* Calls its `release` if it was built, and forgets the instance. */
 void gz_release_component(gz_component *component);
 

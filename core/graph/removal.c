@@ -93,13 +93,41 @@ static void free_changes(gz_change **list) {
     }
 }
 
+void gz_delete_arena(gz_arena *arena) {
+    if (arena) {
+        gz_arena_free(arena);
+        gz_free(arena);
+    }
+}
+
 static void release(gz_component *component) {
     gz_release_component(component);
     free_changes(&component->changes);
-    if (component->tables) {
-        gz_arena_free(component->tables);
-        gz_free(component->tables);
+    gz_delete_arena(component->tables);
+    gz_delete_arena(component->remeshed);
+}
+
+static void drop_history(gz_graph *graph, bool all) {
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->history.count; i++) {
+        gz_past_edit past = graph->history.items[i];
+        if (all || past.component->removed) {
+            free_changes(&past.changes);
+            gz_free(past.memory);
+        } else {
+            graph->history.items[kept++] = past;
+        }
     }
+    graph->history.count = kept;
+}
+
+static void drop_live_links(gz_graph *graph) {
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->live_links.count; i++) {
+        const gz_live_link link = graph->live_links.items[kept] = graph->live_links.items[i];
+        kept += !link.to->removed && !link.from->removed;
+    }
+    graph->live_links.count = kept;
 }
 
 static void free_edit(gz_graph *graph, gz_edit *edit) {
@@ -167,6 +195,8 @@ void gz_graph_end_epoch(gz_graph *graph) {
         drop_removed(graph->stages.items, &graph->stages.count);
         drop_removed(graph->spawners.items, &graph->spawners.count);
         drop_removed(graph->engine->controllers.items, &graph->engine->controllers.count);
+        drop_history(graph, false);
+        drop_live_links(graph);
     }
     if (linked) {
         drop_links(graph);
@@ -183,6 +213,7 @@ void gz_graph_release(gz_graph *graph) {
     for (gz_component *at = NULL; (at = gz_next_component(graph, at));) {
         release(at);
     }
+    drop_history(graph, true);
     graph->indexed = false;
     gz_graph_end_epoch(graph);
     for (gz_edit *edit; (edit = graph->last_edit);) {
@@ -192,6 +223,9 @@ void gz_graph_release(gz_graph *graph) {
     free_changes(&graph->root_changes);
     gz_name_map_free(&graph->shared);
     gz_array_free(&graph->links);
+    gz_array_free(&graph->live_links);
+    gz_arena_free(&graph->live_values);
+    gz_array_free(&graph->history);
     gz_array_free(&graph->stages);
     gz_array_free(&graph->spawners);
     gz_array_free(&graph->engine->controllers);

@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "graph/data_path.h"
 #include "graph/link.h"
+#include "graph/linked_values.h"
 #include "world/model.h"
 
 #include <string.h>
@@ -25,6 +26,11 @@ static void mark_given(gz_component *component, const graze_attribute *attribute
 bool gz_given(const gz_component *component, const char *attribute) {
     const graze_attribute *row = gz_find_attribute(&component->class->about, attribute);
     return row && is_given(component, row);
+}
+
+void gz_withdraw(gz_component *component, const char *attribute) {
+    const size_t row = row_of(component, gz_find_attribute(&component->class->about, attribute));
+    component->given[row / 64] &= ~((uint64_t)1 << row % 64);
 }
 
 const char *gz_written(const gz_component *component, const char *name) {
@@ -102,13 +108,28 @@ static graze_status report_parsing(const gz_component *component, const char *na
 }
 
 static graze_status copy_linked(gz_component *component, const graze_attribute *attribute,
-                                const gz_component *target, const graze_attribute *source) {
+                                gz_component *target, const graze_attribute *source) {
     gz_parsing parsing = {.arena = component->node->graph->arena};
+    const gz_live_link link = {component,
+                               target,
+                               attribute,
+                               source,
+                               (uint8_t)gz_item_width(target, source),
+                               .to_width = (uint8_t)gz_item_width(component, attribute)};
+    const void *holder = target->instance;
+    graze_attribute row = *source;
+    graze_reals items;
+    if (link.from_width) {
+        items = *(const graze_reals *)field_of(target, source);
+        GZ_TRY(gz_convert_items(parsing.arena, link.from_width, link.to_width, &items));
+        holder = &items;
+        row.offset = 0;
+    }
     mark_given(component, attribute);
-    GZ_TRY(report_parsing(
-        component, attribute->name,
-        gz_copy_attribute(attribute, component->instance, source, target->instance, &parsing),
-        &parsing));
+    GZ_TRY(report_parsing(component, attribute->name,
+                          gz_copy_attribute(attribute, component->instance, &row, holder, &parsing),
+                          &parsing));
+    GZ_TRY(gz_note_live_link(link));
     /* A list is shared, unless the next change of its source may free it. */
     return target->tables ? gz_own_value(attribute, component->instance, parsing.arena) : GRAZE_OK;
 }
@@ -132,12 +153,24 @@ static graze_status build_source(const gz_component *component, gz_component *ta
                      link, target->tag);
 }
 
+/* SOFA starts a node's components in order, and a region finds its state's points only then. */
+static void warn_of_later_region(const gz_component *component, const gz_component *region) {
+    if (gz_role_of(region) == GZ_ROLE_SELECTION && region->node == component->node &&
+        region->serial > component->serial && component->edit && !gz_written(region, "position")) {
+        gz_warn(component,
+                "its %s comes after it, so in SOFA it would start with an empty selection" GZ_HINT
+                "put the %s first",
+                region->tag, region->tag);
+    }
+}
+
 static graze_status link_value(gz_component *component, const graze_attribute *attribute,
                                const gz_setting *setting) {
     gz_component *target;
     const char *name;
     GZ_TRY(gz_follow_attribute_link(component, setting->value, &target, &name));
     GZ_TRY(build_source(component, target, setting->value));
+    warn_of_later_region(component, target);
     const graze_attribute *source =
         gz_find_attribute(&target->class->about, name ? name : setting->name);
     if (!source || !gz_field_size(source)) {
@@ -189,8 +222,7 @@ static graze_status apply(gz_component *component, const gz_setting *setting) {
 
 graze_status gz_apply_again(gz_component *component, const graze_attribute *attribute,
                             const char *value) {
-    const size_t row = row_of(component, attribute);
-    component->given[row / 64] &= ~((uint64_t)1 << row % 64);
+    gz_withdraw(component, attribute->name);
     memcpy(field_of(component, attribute),
            (const char *)component->class->defaults + attribute->offset, gz_field_size(attribute));
     return apply(component, &(gz_setting){attribute->name, value});

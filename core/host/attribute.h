@@ -20,7 +20,8 @@ enum {
     GZ_AS_WRITTEN = 1 << 12,    /* A text that is no link even if it starts with @. */
     /* Newer than the first release, so a near miss of its name stays a warning. */
     GZ_ADDED_LATER = 1 << 13,
-    GZ_IN_STATE = 1 << 14, /* A position or velocity: checkpoints need no record of its change. */
+    GZ_READ_ONCE = 1 << 15, /* As in SOFA, a link gives it its first value, and no later one. */
+    GZ_IN_STATE = 1 << 14,  /* A position or velocity: checkpoints need no record of its change. */
 };
 /* In the flags of a GZ_LINK: the role that its target must have. */
 #define GZ_LINK_TO(role) ((uint32_t)(role) << 24)

@@ -64,7 +64,8 @@ static void add_mass_energy(gz_energy *energy, const gz_mass *mass) {
         const double *v = state->v + i * gz_velocity_width(state);
         double squared = gz_length_squared(gz_load3(v));
         if (mass->inertia) {
-            squared += gz_dot(gz_load3(v + 3), gz_mat3_apply(*mass->inertia, gz_load3(v + 3)));
+            squared +=
+                gz_dot(gz_load3(v + 3), gz_mat3_apply(gz_inertia_of(mass, i), gz_load3(v + 3)));
         }
         energy->kinetic += mass->lumped[i] * squared / 2;
         energy->gravitational += gravitational_energy(state, i, mass->lumped[i]);

@@ -106,7 +106,7 @@ static graze_status enrol(gz_graph *graph, gz_component *component) {
         }
     } else if (gz_is_stage(component)) {
         GZ_NEED(gz_array_push(&graph->stages, component));
-    } else if (role == GZ_ROLE_SPAWN || role == GZ_ROLE_DESPAWN) {
+    } else if (role == GZ_ROLE_SPAWN || role == GZ_ROLE_DESPAWN || role == GZ_ROLE_REMESHER) {
         GZ_NEED(gz_array_push(&graph->spawners, component));
     } else if (role == GZ_ROLE_CONTROLLER) {
         GZ_NEED(gz_array_push(&graph->engine->controllers, component));

@@ -2,6 +2,8 @@
 
 #include "dynamics/mapping.h"
 #include "dynamics/mechanics.h"
+#include "scene/live.h"
+#include "scene/remesh.h"
 #include "step/events.h"
 
 #include <string.h>
@@ -25,7 +27,8 @@ static graze_status take_snapshot(gz_graph *graph, const gz_state *state) {
     const size_t positions = state->size * gz_position_width(state),
                  velocities = state->size * gz_velocity_width(state);
     const gz_snapshot snapshot = {gz_table_id(&graph->engine->world.states, state->index),
-                                  GZ_NEW(graph->arena, double, positions + velocities)};
+                                  GZ_NEW(graph->arena, double, positions + velocities),
+                                  positions + velocities};
     GZ_NEED(snapshot.numbers && gz_array_push(&edit->snapshots, snapshot));
     memcpy(snapshot.numbers, state->x, positions * sizeof *state->x);
     memcpy(snapshot.numbers + positions, state->v, velocities * sizeof *state->v);
@@ -54,6 +57,7 @@ static graze_status queue_current(gz_graph *graph, const gz_replay *replay) {
         gz_refuse_unused_overrides(graph);
     }
     GZ_TRY(gz_build_edit(graph, replay));
+    gz_settle_live_links(graph);
     return graph->runtime->report.errors > errors ? GRAZE_BAD_INPUT : take_snapshots(graph, links);
 }
 
@@ -162,6 +166,7 @@ graze_status gz_prepare_epoch(graze_simulation *simulation) {
     raise_epoch(graph);
     GZ_TRY(gz_mechanics_update(graph->engine));
     GZ_TRY(prepare_components(graph, &outcome));
+    GZ_TRY(outcome == GRAZE_OK ? gz_go_on(&outcome, gz_check_remeshers(graph)) : GRAZE_OK);
     const gz_state *broken =
         world->changes.mechanics && outcome == GRAZE_OK ? gz_diverged_state(world) : NULL;
     if (broken) {

@@ -54,9 +54,10 @@ const gz_shorthand *gz_find_shorthand(const char *tag) {
 
 bool gz_is_sofa_library(const char *name) {
     return gz_starts_with(name, "Sofa") ||
-           gz_word_index("BulletCollisionDetection CImgPlugin CollisionOBBCapsule MultiThreading "
-                         "THMPGSpatialHashing",
-                         name) >= 0;
+           gz_word_index(
+               "BulletCollisionDetection CImgPlugin CollisionOBBCapsule Geomagic MultiThreading Sensable "
+               "THMPGSpatialHashing",
+               name) >= 0;
 }
 
 static bool has_class(const gz_loader *loader, const char *name) {
@@ -66,6 +67,20 @@ static bool has_class(const gz_loader *loader, const char *name) {
         }
     }
     return gz_name_map_get(&loader->state_classes, NULL, name, strlen(name));
+}
+
+bool gz_is_deformable_subtree(const gz_node *top) {
+    bool found = false;
+    for (const gz_node *node = top; node; node = gz_next_node(node, top)) {
+        for (const gz_component *at = node->components; at; at = at->next) {
+            const char *name = at->class ? at->class->about.name : "";
+            if (strcmp(name, "RigidBody") == 0) {
+                return false;
+            }
+            found |= strcmp(name, "MechanicalObject") == 0;
+        }
+    }
+    return found;
 }
 
 static graze_status add_implied(gz_loader *loader, gz_node *node, gz_place place, gz_role role,
@@ -140,6 +155,15 @@ static graze_status imply_collision_stages(gz_loader *loader, const gz_component
     gz_node *node = pipeline->node;
     const gz_place place = pipeline->place;
     const char *chosen = loader->context->broad_phase;
+    const gz_component *broad = gz_peek(node, GZ_ROLE_BROAD_PHASE, GZ_AT_OR_BELOW);
+    if (broad &&
+        gz_word_index("BruteForceBroadPhase ParallelBruteForceBroadPhase", broad->tag) >= 0 &&
+        !gz_peek(node, GZ_ROLE_NARROW_PHASE, GZ_AT_OR_BELOW) &&
+        has_class(loader, "MechanicalObject")) {
+        gz_warning(loader->report, place,
+                   "the pipeline has no narrow phase, so it gets a BVHNarrowPhase; "
+                   "in SOFA nothing would collide");
+    }
     GZ_TRY(chosen ? add_implied(loader, node, place, GZ_ROLE_BROAD_PHASE, chosen)
                   : imply(loader, node, place, GZ_ROLE_BROAD_PHASE, gz_default_broad_phase));
     GZ_TRY(imply(loader, node, place, GZ_ROLE_NARROW_PHASE, "BVHNarrowPhase"));

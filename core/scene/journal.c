@@ -33,6 +33,40 @@ void gz_keep_change(graze_simulation *simulation, gz_change *change) {
     simulation->graph->has_changes = true;
 }
 
+static const void *append(char **next, const void *bytes, size_t size) {
+    *next += size;
+    return size ? memcpy(*next - size, bytes, size) : NULL;
+}
+
+graze_status gz_keep_remesh(gz_component *topology, const gz_mesh_edit *edit,
+                            const gz_components *followers) {
+    gz_graph *graph = topology->node->graph;
+    gz_past_edit past = {topology, .edit = *edit};
+    graze_indices *lists[] = {GZ_EDIT_LISTS(&past.edit)};
+    const size_t births = edit->birth_count * sizeof *edit->births;
+    size_t size = births;
+    for (size_t i = 0; i < GZ_COUNT(lists); i++) {
+        size += lists[i]->count * sizeof(uint32_t);
+    }
+    GZ_NEED(gz_array_reserve(&graph->history, graph->history.count + followers->count + 1));
+    char *next = past.memory = gz_alloc(1, size + 1);
+    GZ_NEED(next);
+    past.edit.births = append(&next, edit->births, births);
+    for (size_t i = 0; i < GZ_COUNT(lists); i++) {
+        lists[i]->values = append(&next, lists[i]->values, lists[i]->count * sizeof(uint32_t));
+    }
+    for (size_t i = 0; i < followers->count; i++) {
+        gz_component *follower = followers->items[i];
+        if (follower->changes) {
+            graph->history.items[graph->history.count++] =
+                (gz_past_edit){follower, .changes = follower->changes};
+            follower->changes = NULL;
+        }
+    }
+    graph->history.items[graph->history.count++] = past;
+    return GRAZE_OK;
+}
+
 static void save_number(gz_archive *archive, uint64_t number) {
     gz_archive_field(archive, number);
 }
@@ -84,9 +118,7 @@ static void save_edit(gz_archive *archive, const gz_world *world, const gz_edit 
         if (gz_table_id(&world->states, snapshot->state.index).generation ==
             snapshot->state.generation) {
             save_number(archive, state->index + 1);
-            save_bytes(archive, snapshot->numbers,
-                       state->size * (gz_position_width(state) + gz_velocity_width(state)) *
-                           sizeof(double));
+            save_bytes(archive, snapshot->numbers, snapshot->count * sizeof(double));
         }
     }
     save_number(archive, 0);
@@ -94,13 +126,29 @@ static void save_edit(gz_archive *archive, const gz_world *world, const gz_edit 
 
 static void save_changes(gz_archive *archive, gz_node *node, const gz_change *change) {
     if (change) {
-        save_number(archive, 1);
+        save_number(archive, GZ_SAVED_CHANGES);
         save_address(archive, node, change->component);
     }
     for (; change; change = change->next) {
         save_text(archive, change->setting.name);
         save_text(archive, change->setting.value);
         save_number(archive, change->next != NULL);
+    }
+}
+
+static void save_past_edit(gz_archive *archive, gz_past_edit past) {
+    if (past.changes) {
+        save_changes(archive, past.component->node, past.changes);
+        return;
+    }
+    const graze_indices *lists[] = {GZ_EDIT_LISTS(&past.edit)};
+    save_number(archive, GZ_SAVED_REMESH);
+    save_address(archive, past.component->node, past.component);
+    save_number(archive, past.edit.kind);
+    save_number(archive, past.edit.keeps_points);
+    save_bytes(archive, past.edit.births, past.edit.birth_count * sizeof *past.edit.births);
+    for (size_t i = 0; i < GZ_COUNT(lists); i++) {
+        save_bytes(archive, lists[i]->values, lists[i]->count * sizeof(uint32_t));
     }
 }
 
@@ -121,6 +169,9 @@ void gz_journal_save(graze_simulation *simulation, gz_archive *archive) {
         if (gz_role_of(graph->spawners.items[i]) == GZ_ROLE_SPAWN) {
             save_number(archive, ((const gz_spawn *)graph->spawners.items[i]->product)->next);
         }
+    }
+    for (size_t i = 0; i < graph->history.count; i++) {
+        save_past_edit(archive, graph->history.items[i]);
     }
     save_changes(archive, graph->root, graph->root_changes);
     for (gz_component *at = NULL; graph->has_changes && (at = gz_next_component(graph, at));) {

@@ -18,3 +18,16 @@ graze_status gz_journal_replay(graze_simulation *simulation, gz_archive *archive
 gz_change *gz_new_change(gz_component *component, const char *name, const char *value);
 /* In place of any earlier change of that attribute. */
 void gz_keep_change(graze_simulation *simulation, gz_change *change);
+/* Notes a remesh that is about to be made, and with it the attributes that its followers have now.
+ */
+graze_status gz_keep_remesh(gz_component *topology, const gz_mesh_edit *edit,
+                            const gz_components *followers);
+
+/* What follows each of these numbers in the journal's last list. */
+enum {
+    GZ_SAVED_CHANGES = 1,
+    GZ_SAVED_REMESH
+};
+
+/* The index lists of a gz_mesh_edit, in the journal's order. */
+#define GZ_EDIT_LISTS(edit) &(edit)->removed, &(edit)->added, &(edit)->origins, &(edit)->lost_points

@@ -53,6 +53,8 @@ graze_status gz_override_components(gz_loader *loader);
  */
 graze_status gz_settle_graph(gz_loader *loader);
 /* Adds the stages that the scene leaves out. */
+/* Whether it has a MechanicalObject, and no RigidBody. */
+bool gz_is_deformable_subtree(const gz_node *top);
 graze_status gz_imply_stages(gz_loader *loader);
 /* Under the default response, gives each new ODE solver a correction for its contacts. */
 graze_status gz_imply_corrections(gz_loader *loader);

@@ -5,6 +5,7 @@
 #include "scene/edit.h"
 #include "scene/journal.h"
 #include "scene/message_filter.h"
+#include "scene/remesh.h"
 
 #include <string.h>
 
@@ -136,6 +137,34 @@ static graze_status replay_changes(graze_simulation *simulation, gz_archive *arc
     return status;
 }
 
+/* An aligned copy, or null if memory runs out. */
+static const void *read_items(gz_archive *archive, gz_arena *arena, size_t item_size,
+                              size_t *count) {
+    size_t size;
+    const char *bytes = read_bytes(archive, &size);
+    *count = size / item_size;
+    return gz_arena_copy(arena, bytes, *count, item_size);
+}
+
+static graze_status replay_remesh(graze_simulation *simulation, gz_archive *archive,
+                                  gz_arena *scratch) {
+    gz_node *node;
+    gz_component *topology;
+    GZ_TRY(read_address(simulation->graph, archive, &node, &topology));
+    const uint64_t kind = read_number(archive);
+    GZ_TRY(require(archive, topology && gz_role_of(topology) == GZ_ROLE_TOPOLOGY &&
+                                kind < GZ_CELL_KINDS && simulation->graph->has_remesher));
+    gz_mesh_edit edit = {(gz_cell_kind)kind, .keeps_points = read_number(archive)};
+    graze_indices *lists[] = {GZ_EDIT_LISTS(&edit)};
+    GZ_NEED(edit.births = read_items(archive, scratch, sizeof *edit.births, &edit.birth_count));
+    for (size_t i = 0; i < GZ_COUNT(lists); i++) {
+        GZ_NEED(lists[i]->values =
+                    read_items(archive, scratch, sizeof(uint32_t), &lists[i]->count));
+    }
+    GZ_TRY(archive->status);
+    return gz_remesh_topology(simulation, topology, &edit);
+}
+
 static graze_status replay(graze_simulation *simulation, gz_archive *archive) {
     gz_graph *graph = simulation->graph;
     gz_world *world = &simulation->engine.world;
@@ -157,8 +186,13 @@ static graze_status replay(graze_simulation *simulation, gz_archive *archive) {
             ((gz_spawn *)graph->spawners.items[i]->product)->next = read_number(archive);
         }
     }
-    while (read_number(archive)) {
-        GZ_TRY(replay_changes(simulation, archive));
+    for (uint64_t kind; (kind = read_number(archive));) {
+        gz_arena scratch = {0};
+        const graze_status status = kind == GZ_SAVED_REMESH
+                                        ? replay_remesh(simulation, archive, &scratch)
+                                        : replay_changes(simulation, archive);
+        gz_arena_free(&scratch);
+        GZ_TRY(status);
     }
     return archive->status;
 }

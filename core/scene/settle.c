@@ -22,7 +22,9 @@ static graze_status read_node_attributes(gz_loader *loader) {
         GZ_NEED(gz_apply_settings(settings) != GRAZE_OUT_OF_MEMORY);
         settings->instance = NULL;
         if (gz_given(settings, "activated") || gz_given(settings, "sleeping")) {
-            node->active = read.activated && !read.sleeping;
+            /* Only the solvers of MechanicalObjects know of sleeping nodes. */
+            node->sleeping = read.sleeping;
+            node->active = read.activated && (!read.sleeping || gz_is_deformable_subtree(node));
         }
         root = node->parent ? root : read;
         if (root.dt == 0) {
@@ -158,6 +160,7 @@ graze_status gz_settle_graph(gz_loader *loader) {
     }
     for (gz_node *node = NULL; (node = gz_next_added_node(graph, node));) {
         node->active = node->active && (!node->parent || node->parent->active);
+        node->sleeping |= node->parent && node->parent->sleeping;
         node->gravity = node->parent ? node->parent->gravity : &graph->engine->world.gravity;
         for (gz_component *at = node->components; at; at = at->next) {
             GZ_NEED(give_builder(loader, at) != GRAZE_OUT_OF_MEMORY);

@@ -6,7 +6,9 @@
 #include "collision/query/query.h"
 #include "dynamics/mechanics.h"
 #include "scene/edit.h"
+#include "scene/live.h"
 #include "scene/message_filter.h"
+#include "scene/remesh.h"
 #include "scene/spawn.h"
 #include "step/events.h"
 
@@ -160,7 +162,11 @@ graze_status gz_simulation_detect(graze_simulation *simulation) {
 
 static graze_status edit_and_step(graze_simulation *simulation) {
     GZ_TRY(gz_spawn_copies(simulation, 0));
+    GZ_TRY(gz_run_remeshers(simulation, false));
+    GZ_TRY(gz_follow_linked_attributes(simulation));
     GZ_TRY(gz_step(&simulation->engine, simulation->pass));
+    GZ_TRY(gz_follow_linked_states(simulation));
+    GZ_TRY(gz_run_remeshers(simulation, true));
     return gz_despawn_bodies(simulation);
 }
 

@@ -28,3 +28,17 @@ double gz_element_size(gz_cell_kind kind, const uint32_t *corners, const double 
                volume(p, 6, 3, 0, 7) + volume(p, 6, 7, 0, 5) + volume(p, 7, 5, 4, 0);
     }
 }
+
+void gz_corner_weights(gz_cell_kind kind, gz_vec3 at, double *weights) {
+    for (uint32_t k = 0; k < gz_corner_count(kind); k++) {
+        if (kind == GZ_QUADS || kind == GZ_HEXAHEDRA) {
+            weights[k] = ((k + 1) & 2 ? at.x : 1 - at.x) * (k & 2 ? at.y : 1 - at.y) *
+                         (kind == GZ_QUADS ? 1
+                          : k & 4          ? at.z
+                                           : 1 - at.z);
+        } else {
+            weights[k] = k ? gz_axis(at, (int)k - 1) : 1;
+            weights[0] -= k ? weights[k] : 0;
+        }
+    }
+}

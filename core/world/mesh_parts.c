@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+const gz_parts gz_derived_parts[] = {
+    {GZ_TETRAHEDRA, GZ_EDGES, GZ_TETRAHEDRON_EDGES, true},
+    {GZ_HEXAHEDRA, GZ_EDGES, GZ_HEXAHEDRON_EDGES, true},
+    {GZ_TRIANGLES, GZ_EDGES, GZ_TRIANGLE_EDGES, false},
+    {GZ_QUADS, GZ_EDGES, GZ_QUAD_EDGES, true},
+    {GZ_TETRAHEDRA, GZ_TRIANGLES, GZ_TETRAHEDRON_FACES, true},
+    {GZ_HEXAHEDRA, GZ_QUADS, GZ_HEXAHEDRON_FACES, true},
+};
+
 /* With the hash at hand, a search reads the corners of no element but the one it finds. */
 typedef struct gz_cell_slot {
     uint32_t hash, number; /* The number is GZ_NONE in an empty slot. */

@@ -38,6 +38,12 @@ typedef struct gz_parts {
 #define GZ_HEXAHEDRON_EDGES "01 03 04 12 15 23 26 37 45 47 56 67"
 #define GZ_HEXAHEDRON_FACES "0321 4567 0154 1265 2376 3047"
 
+enum {
+    GZ_DERIVED_PARTS = 6
+};
+/* The edges and faces that a topology derives, in its order. */
+extern const gz_parts gz_derived_parts[GZ_DERIVED_PARTS];
+
 /* Each writes new lists into `arena`, and leaves the old ones as they were. */
 
 /* Every part of every element, in order and with repeats. */

@@ -25,6 +25,7 @@ typedef struct gz_model_mesh {
     const gz_topology *topology; /* Null for a placed mesh, and for points without one. */
     const double *vertices;      /* Of a placed mesh, in its own frame; else null. */
     uint32_t vertex_count;
+    bool bounds_tetrahedra; /* Its points only bound the topology's tetrahedra, and meet nothing. */
 } gz_model_mesh;
 
 /* What a placed model's surface does beyond sliding friction. */

@@ -18,10 +18,16 @@ static void integrate_frames(size_t count, const double *from, const double *v, 
     }
 }
 
+static void integrate_sixes(size_t count, const double *from, const double *v, double h,
+                            double *to) {
+    integrate_points(2 * count, from, v, h, to);
+}
+
 static const double identity[] = {0, 0, 0, 0, 0, 0, 1};
 
-_Static_assert(GZ_STATE_KINDS == 2, "every kind needs its row");
+_Static_assert(GZ_STATE_KINDS == 3, "every kind needs its row");
 const gz_kind gz_kinds[] = {
     {"Vec3", "Vec3 Vec3d Vec3f", 3, 3, 1, identity, integrate_points},
     {"Rigid3", "Rigid Rigid3 Rigid3d Rigid3f", 7, 6, 2, identity, integrate_frames},
+    {"Vec6", "Vec6 Vec6d Vec6f", 6, 6, 2, identity, integrate_sixes},
 };

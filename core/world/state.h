@@ -7,8 +7,17 @@
 typedef enum gz_state_kind {
     GZ_VEC3,
     GZ_RIGID3,
+    GZ_VEC6,
     GZ_STATE_KINDS
 } gz_state_kind;
+
+/* Vec1 and Vec2 are points, and Rigid2 is frames, that keep to these axes: bits 0 to 2 for x, y and
+ * z, and 3 to 5 for turning. */
+enum {
+    GZ_ON_LINE = 1,
+    GZ_IN_PLANE = 3,
+    GZ_TURNING_IN_PLANE = 35
+};
 
 /* All that differs between the kinds. */
 typedef struct gz_kind {
@@ -35,17 +44,20 @@ typedef struct gz_state {
     const gz_vec3 *gravity;
     /* The state's own arrays while building; afterwards slices of the world's. */
     double *x, *v;
-    const double *rest;  /* Null for a RigidBody. */
-    gz_body *body;       /* Null for a MechanicalObject. */
-    gz_mapping *mapping; /* The one that it follows, or null. */
+    const double *rest;            /* Null for a RigidBody. */
+    gz_body *body;                 /* Null for a MechanicalObject. */
+    gz_mapping *mapping;           /* The one that it follows, or null. */
+    const struct gz_state *leader; /* The unmapped one that its positions are linked to, or null. */
     gz_group *group; /* Whose solver feels the forces on it, or null. Set before any `prepare`. */
     size_t offset;   /* Of its slice in the world's `v`, and in every vector laid out like it. */
     uint32_t size;   /* Zero in a vacant slot. */
     uint32_t index;  /* Its slot in the world. */
     gz_state_kind kind;
-    bool frozen; /* A model that it carries, or once did, is not `moving`. */
-    bool mapped; /* It follows another state, and adds no unknowns. */
-    bool asleep; /* It has not moved since the last collision pass. */
+    uint32_t remeshes; /* How often its points or elements have changed. */
+    uint8_t axes;      /* 0 if it moves along all that its kind has. */
+    bool frozen;       /* A model that it carries, or once did, is not `moving`. */
+    bool mapped;       /* It follows another state, and adds no unknowns. */
+    bool asleep;       /* It has not moved since the last collision pass. */
 } gz_state;
 
 static inline size_t gz_position_width(const gz_state *state) {
@@ -54,6 +66,11 @@ static inline size_t gz_position_width(const gz_state *state) {
 
 static inline size_t gz_velocity_width(const gz_state *state) {
     return gz_kinds[state->kind].velocity_width;
+}
+
+/* The numbers that a scene gives for one point's velocity or force. */
+static inline size_t gz_axis_count(const gz_state *state) {
+    return state->axes ? (size_t)__builtin_popcount(state->axes) : gz_velocity_width(state);
 }
 
 /* A point, or a frame's centre. */

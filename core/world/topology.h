@@ -1,4 +1,4 @@
-/* A mesh with its lower elements derived. It never changes once built. */
+/* A mesh with its lower elements derived. Only a remesh changes it. */
 #pragma once
 
 #include "base/vec3.h"

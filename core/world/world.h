@@ -16,7 +16,8 @@ enum {
 
 typedef GZ_ARRAY(uint32_t) gz_slots;
 
-/* The slots that one epoch touched. It adds or removes, never both. A removed object is zeroed
+/* The slots that one epoch touched. It adds or removes, but a remesh does both to each model
+ * that it changes. Any other removed object is zeroed
  * already. After a failed addition its slot may be one that no stage has seen, or past the end. */
 typedef struct gz_slot_changes {
     gz_slots removed, added;

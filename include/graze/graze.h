@@ -78,8 +78,8 @@ graze_status graze_save(graze_simulation *simulation, void **checkpoint, size_t 
 graze_status graze_restore(graze_simulation *simulation, const void *checkpoint, size_t size);
 void graze_checkpoint_free(void *checkpoint);
 
-/* A MechanicalObject or RigidBody. The pointers last until anything is added or removed, by a call
- * or by a Spawn or Despawn; if nothing is, as long as the simulation. */
+/* A MechanicalObject or RigidBody. The pointers last until anything is added or removed, by a call,
+ * by a Spawn or Despawn, or by a change of topology; if nothing is, as long as the simulation. */
 typedef struct graze_state {
     uint32_t size; /* Set by the caller, to sizeof(graze_state). */
     uint32_t count;

@@ -115,7 +115,7 @@ static void a_mass_left_out_takes_the_old_default_with_a_warning(void **state) {
 static void bad_states_and_masses_are_named(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"<MechanicalObject template='Vec2'/>", "\"Vec2\" is not supported"},
+        {"<MechanicalObject template='Vec4'/>", "\"Vec4\" is not supported"},
         {"<MechanicalObject position='1 2 3 4'/>", "no multiple of 3"},
         {"<MechanicalObject size='2000000000'/>", "past the limit"},
         {"<MechanicalObject/><UniformMass vertexMass='-1'/>", "is negative"},

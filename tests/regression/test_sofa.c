@@ -1,4 +1,4 @@
-/* A small scene for each solver, loop and response, against the positions that SOFA 25.12
+/* A small scene for each solver, loop, response and feature, against the positions that SOFA 25.12
  * computes for it. `bench/sofa/run --store` measures those again. */
 #include "support/testing.h"
 
@@ -27,7 +27,7 @@ static int release_measured(void **state) {
     return 0;
 }
 
-/* The largest difference of any coordinate. */
+/* The largest difference of any coordinate, or infinity if the number of points differs. */
 static double distance_from(trial *scene, json_t *positions) {
     assert_int_equal(json_object_size(positions), scene->world->states.count);
     double largest = 0;
@@ -35,10 +35,13 @@ static double distance_from(trial *scene, json_t *positions) {
     json_t *values;
     json_object_foreach(positions, node, values) {
         const gz_state *state = state_in(scene, node);
-        assert_int_equal(json_array_size(values), 3 * state->size);
+        if (json_array_size(values) != 3 * (size_t)state->size) {
+            return INFINITY;
+        }
         for (size_t i = 0; i < json_array_size(values); i++) {
-            assert_true(isfinite(state->x[i]));
-            largest = fmax(largest, fabs(state->x[i] - json_real_value(json_array_get(values, i))));
+            const double own = gz_axis(gz_state_point(state, i / 3), (int)(i % 3));
+            assert_true(isfinite(own));
+            largest = fmax(largest, fabs(own - json_real_value(json_array_get(values, i))));
         }
     }
     return largest;
@@ -96,6 +99,7 @@ static void every_scene_has_been_measured(void **state) {
     (void)state;
     glob_t files;
     assert_int_equal(glob(FOLDER "scenes/*.scn", 0, NULL, &files), 0);
+    assert_int_equal(glob(FOLDER "scenes/features/*.scn", GLOB_APPEND, NULL, &files), 0);
     assert_int_equal(files.gl_pathc, json_object_size(scenes));
     globfree(&files);
 }

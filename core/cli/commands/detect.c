@@ -5,6 +5,12 @@
 #include "output/measures.h"
 #include "scene/simulation.h"
 
+static size_t count_elements(const gz_model *model) {
+    return model->mesh && model->mesh->bounds_tetrahedra
+               ? gz_cell_count(&model->mesh->topology->mesh, GZ_TETRAHEDRA)
+               : model->element_count;
+}
+
 static json_t *corner_json(const float *corner) {
     return corner ? gz_json_vec3(gz_v3(corner[0], corner[1], corner[2])) : json_null();
 }
@@ -18,7 +24,7 @@ static json_t *model_json(const gz_world *world, uint32_t index) {
     const bool bounded = box && gz_is_bounded(box);
     return json_pack(
         "{so ss so so so}", "node", gz_json_path(model->source->node), "type",
-        model->source->class->about.name, "elements", gz_json_count(model->element_count), "min",
+        model->source->class->about.name, "elements", gz_json_count(count_elements(model)), "min",
         corner_json(bounded ? box->min : NULL), "max", corner_json(bounded ? box->max : NULL));
 }
 

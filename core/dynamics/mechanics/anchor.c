@@ -39,7 +39,16 @@ bool gz_pull_term(const gz_state *state, gz_term term, gz_row_kind kind, gz_term
     const gz_state *input = mapping->input;
     gz_term parents[GZ_MOST_PARENTS];
     term.slot -= gz_slot(state, 0);
-    const uint32_t count = mapping->pull_term(mapping, term, parents), base = gz_slot(input, 0);
+    for (size_t k = 0; k < mapping->row_length; k++) {
+        const gz_jacobian_entry *entry = &mapping->entries[term.slot * mapping->row_length + k];
+        const gz_term parent = {gz_mat3_apply_transposed(entry->block, term.value),
+                                gz_slot(entry->state, 0) + entry->slot};
+        if (!gz_pull_term(entry->state, parent, kind, terms, first)) {
+            return false;
+        }
+    }
+    const uint32_t count = mapping->entries ? 0 : mapping->pull_term(mapping, term, parents),
+                   base = gz_slot(input, 0);
     for (uint32_t i = 0; i < count; i++) {
         const gz_term parent = {parents[i].value, parents[i].slot + base};
         if (!(input->mapping ? gz_pull_term(input, parent, kind, terms, first)

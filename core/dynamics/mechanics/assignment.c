@@ -23,6 +23,14 @@ static graze_status allocate_vectors(gz_engine *engine) {
     for (size_t i = 0; i < last->first + last->count; i++) {
         mechanics->mobility[i] = 1;
     }
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        const gz_state *state = gz_state_at(&engine->world, i);
+        for (size_t k = 0;
+             state->axes && state->group && !state->mapped && k < gz_state_numbers(state); k++) {
+            mechanics->mobility[state->offset + k] =
+                state->axes >> k % gz_velocity_width(state) & 1;
+        }
+    }
     return GRAZE_OK;
 }
 
@@ -83,6 +91,9 @@ static graze_status assign_projections(gz_engine *engine) {
     for (size_t at = 0; (projection = gz_next_part(engine, GZ_ROLE_PROJECTION, &at));) {
         gz_group *group = gz_group_at(engine, projection->source->node);
         group = group == projection->state->group ? group : NULL;
+        if (projection->source->node->sleeping) {
+            continue;
+        }
         if (projection->state->mapped) {
             if (!projection->started) {
                 gz_warn(projection->source, "it has no effect on a mapped state");
@@ -118,7 +129,7 @@ static void add_diagonal(gz_mechanics *mechanics, const gz_mass *mass, uint32_t 
 }
 
 static bool add_inertia(gz_mechanics *mechanics, const gz_mass *mass, uint32_t slot, double m) {
-    gz_mat3 rest = gz_mat3_scale(mass->inertia ? *mass->inertia : GZ_MAT3_IDENTITY, m);
+    gz_mat3 rest = gz_mat3_scale(gz_inertia_of(mass, (slot - gz_slot(mass->state, 0)) / 2), m);
     add_diagonal(mechanics, mass, slot, gz_v3(rest.row[0].x, rest.row[1].y, rest.row[2].z));
     rest.row[0].x = rest.row[1].y = rest.row[2].z = 0;
     const double size = gz_length(rest.row[0]) + gz_length(rest.row[1]) + gz_length(rest.row[2]);
@@ -166,6 +177,18 @@ static graze_status add_masses(gz_engine *engine) {
     return GRAZE_OK;
 }
 
+/* A group that is solved after the leader's finds its followers moved already. */
+static graze_status assign_followers(gz_engine *engine) {
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        gz_state *state = gz_state_at(&engine->world, i);
+        if (state->leader && state->leader->group && state->leader->size == state->size) {
+            GZ_NEED(gz_array_push(&state->leader->group->data->followers, state));
+            engine->mechanics->groups_interact = true;
+        }
+    }
+    return GRAZE_OK;
+}
+
 static void mark_moving_mappings(gz_mechanics *mechanics) {
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
         gz_mapping *mapping = mechanics->mappings.items[i];
@@ -180,6 +203,7 @@ graze_status gz_assign_parts(gz_engine *engine) {
     GZ_TRY(assign_forces(engine));
     GZ_TRY(assign_projections(engine));
     GZ_TRY(add_masses(engine));
+    GZ_TRY(assign_followers(engine));
     mark_moving_mappings(engine->mechanics);
     return GRAZE_OK;
 }

@@ -52,6 +52,7 @@ typedef struct gz_group_data {
     GZ_ARRAY(gz_mapping *) mappings; /* Inputs before outputs. */
     gz_projections projections;      /* Those with functions. */
     GZ_ARRAY(gz_coupling) couplings;
+    GZ_ARRAY(gz_state *) followers; /* Whose `leader` is one of its states. */
     /* Its unmapped states lie in the order of their kinds. */
     size_t first_position, position_count, points[GZ_STATE_KINDS];
 

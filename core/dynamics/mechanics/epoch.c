@@ -68,6 +68,7 @@ static void free_derivation(gz_mechanics *mechanics) {
         gz_array_free(&data->mappings);
         gz_array_free(&data->projections);
         gz_array_free(&data->couplings);
+        gz_array_free(&data->followers);
         gz_array_free(&data->outer);
         gz_array_free(&data->loads);
         gz_array_free(&data->rows);

@@ -73,7 +73,9 @@ static void pull_forces(const gz_group_data *data, double *f) {
             continue;
         }
         mapping->pull(mapping, f + mapping->output->offset, f + mapping->input->offset);
-        gz_mark_loaded(mapping->input);
+        for (uint32_t k = 0; k <= mapping->other_count; k++) {
+            gz_mark_loaded(gz_input_of(mapping, k));
+        }
         if (data->has_stiffness && mapping->stencil.places) {
             mapping->add_stiffness(mapping, f + mapping->output->offset, data->blocks);
         }

@@ -16,7 +16,8 @@ static gz_component *outermost_solver(const gz_node *node) {
 }
 
 gz_group *gz_group_at(gz_engine *engine, const gz_node *node) {
-    const gz_component *solver = engine->mechanics->group_count ? outermost_solver(node) : NULL;
+    const gz_component *solver =
+        engine->mechanics->group_count && !node->sleeping ? outermost_solver(node) : NULL;
     return solver ? ((gz_ode_solver *)solver->product)->group : NULL;
 }
 
@@ -74,13 +75,13 @@ static graze_status list_groups(gz_engine *engine) {
         if (solver->set_factors) {
             solver->set_factors(solver, engine->world.dt);
         }
-        count += at == outermost_solver(at->node);
+        count += at == outermost_solver(at->node) && !at->node->sleeping;
     }
     gz_group_data *data = GZ_NEW(&mechanics->arena, gz_group_data, count + 1);
     GZ_NEED(data && (mechanics->groups = GZ_NEW(&mechanics->arena, gz_group, count + 1)));
     graze_status status = GRAZE_OK;
     for (gz_component *at = first; at; at = next_solver(engine->root, at)) {
-        if (at != outermost_solver(at->node)) {
+        if (at != outermost_solver(at->node) || at->node->sleeping) {
             continue;
         }
         const uint32_t index = mechanics->group_count++;
@@ -112,18 +113,35 @@ static graze_status assign_states(gz_engine *engine) {
 /* The longest chain of mappings above this one. It alone decides their order. */
 static uint32_t mapping_depth(const gz_mapping *mapping) {
     uint32_t depth = 0;
-    for (; mapping->input->mapping && depth < MOST_MAPPING_DEPTH; depth++) {
-        mapping = mapping->input->mapping;
+    for (uint32_t i = 0; i <= mapping->other_count; i++) {
+        const gz_mapping *above = gz_input_of(mapping, i)->mapping;
+        const uint32_t own = above ? above->depth + 1 : 0;
+        depth = own > depth ? own : depth;
     }
     return depth;
 }
 
+/* Each round settles at least one more link of every chain. A cycle runs into the limit. */
+static void find_depths(gz_engine *engine) {
+    gz_mapping *mapping;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t at = 0; (mapping = gz_next_part(engine, GZ_ROLE_MAPPING, &at));) {
+            const uint32_t depth = mapping_depth(mapping),
+                           limited = depth < MOST_MAPPING_DEPTH ? depth : MOST_MAPPING_DEPTH;
+            changed |= limited != mapping->depth;
+            mapping->depth = limited;
+        }
+    }
+}
+
 /* A counting sort by depth. */
 static graze_status list_mappings(gz_engine *engine) {
+    find_depths(engine);
     size_t next[MOST_MAPPING_DEPTH + 1] = {0};
     gz_mapping *mapping;
     for (size_t at = 0; (mapping = gz_next_part(engine, GZ_ROLE_MAPPING, &at));) {
-        const uint32_t depth = mapping_depth(mapping);
+        const uint32_t depth = mapping->depth;
         if (depth == MOST_MAPPING_DEPTH) {
             return gz_refuse(mapping->source, "a chain of mappings is past the limit of %d",
                              MOST_MAPPING_DEPTH);
@@ -135,7 +153,7 @@ static graze_status list_mappings(gz_engine *engine) {
     }
     GZ_NEED(gz_array_resize(&engine->mechanics->mappings, next[MOST_MAPPING_DEPTH]));
     for (size_t at = 0; (mapping = gz_next_part(engine, GZ_ROLE_MAPPING, &at));) {
-        engine->mechanics->mappings.items[next[mapping_depth(mapping)]++] = mapping;
+        engine->mechanics->mappings.items[next[mapping->depth]++] = mapping;
     }
     return GRAZE_OK;
 }
@@ -149,6 +167,15 @@ graze_status gz_form_groups(gz_engine *engine) {
         gz_group *group = mapping->output->group;
         mapping->in_system = mapping->loaded = false;
         mapping->stencil.places = NULL;
+        for (uint32_t k = 0; k < mapping->other_count; k++) {
+            if (gz_master_state(mapping->others[k])->group !=
+                    gz_master_state(mapping->input)->group ||
+                mapping->others[k]->group != mapping->input->group) {
+                return gz_refuse(
+                    mapping->source,
+                    "its inputs must all stand under one ODE solver, or all under none");
+            }
+        }
         if (group && group == mapping->input->group) {
             GZ_NEED(gz_array_push(&group->data->mappings, mapping));
         } else {

@@ -14,6 +14,13 @@ graze_status gz_require_state(const gz_component *asker, gz_component *linked, g
     if ((*state)->body) {
         return gz_refuse(asker, "it needs a MechanicalObject, but the state is a RigidBody");
     }
+    if (((*state)->axes || (*state)->kind == GZ_VEC6) &&
+        !(asker->builder->flags & GZ_ANY_TEMPLATE)) {
+        return gz_refuse(
+            asker,
+            "it is supported on Vec3 and Rigid3 states only, which the one at line %llu is not",
+            (unsigned long long)(*state)->source->place.line);
+    }
     return GRAZE_OK;
 }
 
@@ -40,6 +47,26 @@ graze_status gz_require_topology(const gz_component *asker, gz_component *linked
     return GRAZE_OK;
 }
 
+graze_status gz_widen_motions(const gz_component *asker, const char *attribute,
+                              const gz_state *state, gz_arena *arena, graze_reals *list) {
+    const size_t own = (size_t)__builtin_popcount(state->axes), width = gz_velocity_width(state);
+    if (!own) {
+        return GRAZE_OK;
+    }
+    if (list->count % own) {
+        return gz_refuse(asker, "\"%s\" has %zu numbers, which is no multiple of %zu", attribute,
+                         list->count, own);
+    }
+    const size_t count = list->count / own * width;
+    double *wide = GZ_NEW(arena, double, count);
+    GZ_NEED(wide);
+    for (size_t i = 0, next = 0; i < count; i++) {
+        wide[i] = state->axes >> i % width & 1 ? list->values[next++] : 0;
+    }
+    *list = (graze_reals){wide, count};
+    return GRAZE_OK;
+}
+
 graze_status gz_check_points(const gz_component *asker, const char *attribute,
                              graze_indices indices, const gz_state *state) {
     for (size_t i = 0; i < indices.count; i++) {
@@ -55,7 +82,8 @@ graze_status gz_check_points(const gz_component *asker, const char *attribute,
 }
 
 static graze_status add_part(gz_engine *engine, gz_part part) {
-    GZ_NEED(gz_array_push(&engine->mechanics->lasting->parts, part));
+    /* One that a remesh builds again is listed already. */
+    GZ_NEED(part.source->remeshed || gz_array_push(&engine->mechanics->lasting->parts, part));
     return GRAZE_OK;
 }
 
@@ -100,8 +128,10 @@ graze_status gz_add_mapping(gz_engine *engine, gz_mapping *mapping) {
         return gz_refuse(mapping->source, "its output already follows the mapping at line %llu",
                          (unsigned long long)output->mapping->source->place.line);
     }
-    if (gz_master_state(mapping->input) == output) {
-        return gz_refuse(mapping->source, "it would make a state follow itself");
+    for (uint32_t i = 0; i <= mapping->other_count; i++) {
+        if (gz_master_state(gz_input_of(mapping, i)) == output) {
+            return gz_refuse(mapping->source, "it would make a state follow itself");
+        }
     }
     GZ_TRY(require_new(engine, output));
     GZ_TRY(add_part(engine, (gz_part){GZ_ROLE_MAPPING, mapping->source, mapping}));

@@ -65,8 +65,12 @@ void gz_pattern_free(gz_pattern *pattern) {
 }
 
 void gz_include_in_system(const gz_state *state) {
-    for (; state->mapping && state->group; state = state->mapping->input) {
+    for (; state->mapping && state->group && !state->mapping->in_system;
+         state = state->mapping->input) {
         state->mapping->in_system = state->group->data->maps_system = true;
+        for (uint32_t i = 0; i < state->mapping->other_count; i++) {
+            gz_include_in_system(state->mapping->others[i]);
+        }
     }
 }
 

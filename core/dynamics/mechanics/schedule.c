@@ -150,6 +150,19 @@ static graze_status run_solvers(gz_group *group, double *x, double *v) {
     return GRAZE_OK;
 }
 
+static void move_followers(const gz_group *group) {
+    GZ_EACH_MEMBER(part, group) {
+        for (size_t i = 0; i < part->data->followers.count; i++) {
+            const gz_state *state = part->data->followers.items[i], *leader = state->leader;
+            const size_t width = gz_position_width(state), theirs = gz_position_width(leader);
+            for (size_t k = 0; k < state->size; k++) {
+                memcpy(state->x + k * width, leader->x + k * theirs,
+                       (width < theirs ? width : theirs) * sizeof(double));
+            }
+        }
+    }
+}
+
 static void solve_batch(void *context, size_t task, uint32_t worker) {
     const solve_job *job = context;
     const uint32_t *batch = job->mechanics->batches.items + task;
@@ -158,6 +171,9 @@ static void solve_batch(void *context, size_t task, uint32_t worker) {
         gz_group *group = &job->mechanics->groups[i];
         const bool runs = group->data->leader == group && group->count;
         group->data->status = runs ? run_solvers(group, job->x, job->v) : GRAZE_OK;
+        if (runs) {
+            move_followers(group);
+        }
     }
 }
 

@@ -134,6 +134,7 @@ static gz_drawable drawable_of(const gz_table *table, uint32_t slot, gz_state *s
     return (gz_drawable){.table = table,
                          .owner = gz_table_id(table, slot),
                          .state = state,
+                         .remeshes = state ? state->remeshes : 0,
                          .fixed = is_fixed(state)};
 }
 
@@ -218,7 +219,8 @@ static graze_status drop_removed(collector *self) {
     for (size_t i = 0; i < drawables->live.count; i++) {
         const gz_drawable drawable = drawables->live.items[i];
         const uint32_t slot = drawable.owner.index;
-        if (gz_table_id(drawable.table, slot).generation != drawable.owner.generation) {
+        if (gz_table_id(drawable.table, slot).generation != drawable.owner.generation ||
+            (drawable.state && drawable.state->remeshes != drawable.remeshes)) {
             GZ_NEED(json_array_append_new(self->removed, gz_json_count(drawable.number)) == 0);
             continue;
         }

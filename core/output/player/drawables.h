@@ -11,9 +11,10 @@ typedef struct gz_drawable {
     gz_id owner;
     const gz_model *model; /* Null for a skin. */
     gz_state *state;
-    uint32_t piece;  /* Of the model. */
-    uint64_t number; /* In the order of all that the recording has described. */
-    bool fixed;      /* Its description places it, so frames hold nothing of it. */
+    uint32_t piece;    /* Of the model. */
+    uint32_t remeshes; /* Of the state, when it was described. */
+    uint64_t number;   /* In the order of all that the recording has described. */
+    bool fixed;        /* Its description places it, so frames hold nothing of it. */
 } gz_drawable;
 
 /* A zeroed one is empty. */

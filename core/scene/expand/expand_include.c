@@ -80,7 +80,13 @@ static graze_status insert_root(gz_expansion *walk, gz_element *root, const char
                                 gz_open_node *parent) {
     const char *own_name =
         gz_language_tag(root->tag) == GZ_TAG_NODE ? gz_element_value(root, "name") : NULL;
-    const int kind = own_name ? gz_word_index("Group _Group_ _Merge_", own_name) : -1;
+    /* The include's name for it comes first. */
+    const int renamed = name && gz_language_tag(root->tag) == GZ_TAG_NODE
+                            ? gz_word_index("_Group_ _Merge_", name)
+                            : -1;
+    const int kind = renamed >= 0 ? renamed + 1
+                     : own_name   ? gz_word_index("Group _Group_ _Merge_", own_name)
+                                  : -1;
     if (kind < 0) {
         return gz_expand_element(walk, root, name, parent);
     }

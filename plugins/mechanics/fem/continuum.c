@@ -76,7 +76,9 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
     GZ_TRY(find_body(&self->material, component, GZ_VEC3, &mesh->force, &self->topology));
     const gz_topology *topology = self->topology;
     GZ_TRY(take_elements(topology, kind, &engine->arena, &corners));
-    if (!corners.count) {
+    self->kind = kind;
+    self->splits = corners.count && !topology->mesh.cells[kind].count;
+    if (!corners.count && !gz_has_remesher(component)) {
         return gz_refuse(component, "its topology has no %s", gz_cells_name(kind));
     }
     GZ_TRY(gz_check_points(component, gz_cells_name(kind), corners, mesh->force.state));
@@ -86,4 +88,50 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
     GZ_TRY(lay_out_elements(mesh, corners, &engine->arena));
     self->element_count = corners.count / mesh->width;
     return start_elements(mesh, engine);
+}
+
+static graze_status move_strains(elements *mesh, const elements *old, const gz_index_map *map,
+                                 gz_arena *arena) {
+    double *strains = mesh->plastic.strains = GZ_NEW(arena, double, 6 * (size_t)mesh->count);
+    uint32_t *old_place = GZ_NEW(arena, uint32_t, old->count);
+    GZ_NEED(strains && old_place);
+    for (uint32_t i = old->count; i--;) {
+        old_place[old->origins[i]] = i;
+    }
+    for (size_t i = 0; i < mesh->count; i++) {
+        const uint32_t from = map ? map->before[mesh->origins[i]] : mesh->origins[i];
+        for (size_t row = 0; from != GZ_NONE && row < 6; row++) {
+            strains[row * mesh->count + i] =
+                old->plastic.strains[row * old->count + old_place[from]];
+        }
+    }
+    return GRAZE_OK;
+}
+
+graze_status remesh_continuum(void *instance, gz_component *component, gz_engine *engine,
+                              const gz_remesh *remesh) {
+    continuum *self = instance;
+    gz_arena *arena = &engine->arena;
+    const elements old = self->mesh;
+    const gz_index_map *map = gz_cell_map(remesh, self->topology, self->kind);
+    graze_reals *local = &self->local_factors;
+    if (self->splits && (self->material.young.count > 1 || self->material.poisson.count > 1 ||
+                         local->count > 1 || old.plastic.strains)) {
+        return gz_refuse(component,
+                         "it splits the changing elements of its topology, so it cannot "
+                         "keep a value for each" GZ_HINT "split them with a topological mapping");
+    }
+    if (local->count > 1) {
+        double *each = GZ_NEW(arena, double, self->element_count);
+        GZ_NEED(each);
+        for (size_t i = 0; i < self->element_count; i++) {
+            each[i] = local->values[i * local->count / self->element_count];
+        }
+        *local = (graze_reals){each, self->element_count};
+    }
+    GZ_TRY(gz_remap_values(arena, map, 1, 0, local));
+    GZ_TRY(gz_remap_values(arena, map, 1, 0, &self->material.young));
+    GZ_TRY(gz_remap_values(arena, map, 1, 0, &self->material.poisson));
+    GZ_TRY(component->builder->build(instance, component, engine));
+    return old.plastic.strains ? move_strains(&self->mesh, &old, map, arena) : GRAZE_OK;
 }

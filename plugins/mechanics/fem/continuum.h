@@ -8,6 +8,8 @@ typedef struct continuum {
     elements mesh;
     material material;
     const gz_topology *topology;
+    gz_cell_kind kind;
+    bool splits;          /* Its elements are pieces of the topology's. */
     size_t element_count; /* Without the padding. */
     const char *method;
     graze_reals local_factors;
@@ -19,6 +21,8 @@ typedef struct continuum {
 graze_status build_continuum(continuum *self, gz_component *component, gz_engine *engine,
                              gz_cell_kind kind);
 graze_status derive_continuum(void *instance, gz_component *component, gz_engine *engine);
+graze_status remesh_continuum(void *instance, gz_component *component, gz_engine *engine,
+                              const gz_remesh *remesh);
 /* The `build` of linear elements: of hexahedra, unless the tag has a variant. */
 graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine);
 
@@ -42,7 +46,7 @@ graze_status build_corotational(void *instance, gz_component *component, gz_engi
 #define CONTINUUM(symbol, name, aliases, summary, table, ...)                                                                                    \
     GZ_COMPONENT(                                                                                                                                \
         symbol, continuum, name, aliases, summary, table, .role = GZ_ROLE_FORCE,                                                                 \
-        .build = build_corotational, .derive = derive_continuum,                                                                                 \
+        .build = build_corotational, .derive = derive_continuum, .remesh = remesh_continuum,                                                     \
         .changeable =                                                                                                                            \
             "youngModulus poissonRatio thickness localStiffnessFactor plasticMaxThreshold plasticYieldThreshold plasticCreep rayleighStiffness", \
         .variant = __VA_ARGS__)

@@ -52,6 +52,22 @@ static corotation choose_method(const char *text, const gz_component *component,
     return names[0].method;
 }
 
+static bool has_only_cubes(const elements *mesh) {
+    const double *rest = mesh->force.state->rest, alike = 1e-3;
+    for (const uint32_t *at = mesh->corners; at < mesh->corners + 8 * (size_t)mesh->count;
+         at += 8) {
+        const gz_vec3 origin = gz_load3(rest + 3 * (size_t)at[0]);
+        const double side = gz_length(gz_sub(gz_load3(rest + 3 * (size_t)at[1]), origin));
+        for (int k = 3; k <= 4; k++) {
+            if (fabs(gz_length(gz_sub(gz_load3(rest + 3 * (size_t)at[k]), origin)) - side) >
+                alike * side) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine) {
     continuum *self = instance;
     const struct family *family = &families[component->builder->variant];
@@ -63,7 +79,13 @@ graze_status build_corotational(void *instance, gz_component *component, gz_engi
                          : family->kind == GZ_TETRAHEDRA
                              ? GZ_KERNEL_FOR(simd, tetrahedron_kernels)()
                              : GZ_KERNEL_FOR(simd, hexahedron_kernels)();
-    return build_continuum(self, component, engine, family->kind);
+    GZ_TRY(build_continuum(self, component, engine, family->kind));
+    if (gz_starts_with(component->tag, "HexahedralFEM") && !has_only_cubes(&self->mesh)) {
+        gz_warn(component,
+                "its cells are not cubes, for which SOFA's element has a wrong stiffness; "
+                "this one is that of HexahedronFEMForceField");
+    }
+    return GRAZE_OK;
 }
 
 static void archive(void *instance, gz_archive *archive) {

@@ -2,6 +2,8 @@
 #include "assembly.h"
 #include "laws.h"
 
+#include <string.h>
+
 typedef struct tetrahedra {
     mat gradients; /* Of corners 1 to 3, at rest. */
     gz_lanes volume;
@@ -58,18 +60,61 @@ GZ_INLINE gz_lanes3 combine(const corner_rates *corner, gz_lanes by_i1, gz_lanes
                    gz_scale3(corner->j, by_j));
 }
 
+static gz_vec3 vector_in_lane(gz_lanes3 vectors, int lane) {
+    return gz_v3(vectors.x[lane], vectors.y[lane], vectors.z[lane]);
+}
+
+static void put_in_lane(gz_lanes3 *vectors, int lane, gz_vec3 value) {
+    vectors->x[lane] = value.x;
+    vectors->y[lane] = value.y;
+    vectors->z[lane] = value.z;
+}
+
+/* A lane at a time, as each has its own eigenvalue problem. Either output may be null. */
+static void apply_principal_law(const hyperelastic_law *law, const tetrahedra *shape,
+                                const corner_rates *corners, gz_lanes3 *forces, mat *hessians) {
+    for (int lane = 0; lane < GZ_LANES; lane++) {
+        const gz_lanes3 *f = shape->deformation.row;
+        const principal_response response =
+            respond_as_ogden(law, (gz_mat3){{vector_in_lane(f[0], lane), vector_in_lane(f[1], lane),
+                                             vector_in_lane(f[2], lane)}});
+        for (int i = 0, pair = 0; i < 4; i++) {
+            const gz_vec3 own =
+                gz_scale(vector_in_lane(corners[i].gradient, lane), shape->volume[lane]);
+            if (forces) {
+                put_in_lane(&forces[i], lane, principal_force(&response, own));
+            }
+            for (int j = i + 1; hessians && j < 4; j++, pair++) {
+                const gz_mat3 block =
+                    principal_hessian(&response, own, vector_in_lane(corners[j].gradient, lane));
+                for (int k = 0; k < 3; k++) {
+                    put_in_lane(&hessians[pair].row[k], lane, block.row[k]);
+                }
+            }
+        }
+    }
+}
+
+static bool is_principal(const elements *self) {
+    return ((const hyperelastic_law *)self->law)->kind == OGDEN;
+}
+
 static void add_forces(const elements *self, const slab *part, double *f) {
     tetrahedra *shape = (tetrahedra *)self->shapes + part->first / GZ_LANES;
     for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
         const mat edges = tetrahedron_edges(self, first, self->force.state->x);
         shape->deformation = product(transposed(edges), shape->gradients);
-        apply_law(self->law, shape);
         corner_rates corners[4];
-        gz_lanes3 forces[4];
+        gz_lanes3 forces[4] = {0};
         find_rates(shape, corners);
-        for (int i = 0; i < 4; i++) {
-            forces[i] =
-                combine(&corners[i], -shape->by[BY_I1], -shape->by[BY_I2], -shape->by[BY_J]);
+        if (is_principal(self)) {
+            apply_principal_law(self->law, shape, corners, forces, NULL);
+        } else {
+            apply_law(self->law, shape);
+            for (int i = 0; i < 4; i++) {
+                forces[i] =
+                    combine(&corners[i], -shape->by[BY_I1], -shape->by[BY_I2], -shape->by[BY_J]);
+            }
         }
         scatter_forces(self, first, 4, forces, f);
     }
@@ -102,9 +147,16 @@ static void add_stiffness(const elements *self, const slab *part, gz_mat3 *block
         pair_blocks staged[6], *next = staged;
         find_rates(shape, corners);
         gather_indices(self, first, 4, indices);
+        mat principal[6];
+        if (is_principal(self)) {
+            apply_principal_law(self->law, shape, corners, NULL,
+                                memset(principal, 0, sizeof principal));
+        }
         for (int i = 0; i < 3; i++) {
-            for (int j = i + 1; j < 4; j++) {
-                stage_blocks(next++, hessian(shape, &left, &corners[i], &corners[j]),
+            for (int j = i + 1; j < 4; j++, next++) {
+                stage_blocks(next,
+                             is_principal(self) ? principal[next - staged]
+                                                : hessian(shape, &left, &corners[i], &corners[j]),
                              indices[i] > indices[j]);
             }
         }

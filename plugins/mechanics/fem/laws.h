@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/status.h"
+#include "base/vec3.h"
 
 /* In the order of their names in a scene. */
 typedef enum hyperelastic_kind {
@@ -11,6 +12,7 @@ typedef enum hyperelastic_kind {
     STABLE_NEO_HOOKEAN,
     MOONEY_RIVLIN,
     VERONDA_WESTMANN,
+    OGDEN,
 } hyperelastic_kind;
 
 typedef struct hyperelastic_law {
@@ -34,6 +36,20 @@ enum {
 /* Not finite for J <= 0, unless the law holds there too. */
 void differentiate_energy(const hyperelastic_law *law, double i1, double i2, double j,
                           double derivatives[ENERGY_DERIVATIVES]);
+
+/* For a law that is given in the principal stretches: the derivatives of its energy by F, between
+ * the principal axes. */
+typedef struct principal_response {
+    gz_mat3 material, spatial; /* The axes, as rows: at rest, and now. */
+    double stress[3];
+    double stretching[3][3];               /* By Fii and Fjj. */
+    double shearing[3][3], crossing[3][3]; /* By Fij twice, and by Fij and Fji. */
+} principal_response;
+
+principal_response respond_as_ogden(const hyperelastic_law *law, gz_mat3 f);
+/* For a unit of volume, at corners whose shape functions have these gradients. */
+gz_vec3 principal_force(const principal_response *response, gz_vec3 gradient);
+gz_mat3 principal_hessian(const principal_response *response, gz_vec3 first, gz_vec3 second);
 
 typedef enum edge_measure {
     DISPLACEMENTS, /* Linear elasticity. */

@@ -21,6 +21,11 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->continuum.material.young = (graze_reals){&young, 1};
     self->continuum.material.poisson = (graze_reals){&poisson, 1};
     if (component->builder->variant == SOLID) {
+        if (self->solid.kind == OGDEN) {
+            gz_warn(component,
+                    "near its rest shape SOFA's Ogden material has a false stress, which "
+                    "this one lacks, so the first motion differs a little");
+        }
         mesh->law = &self->solid;
         mesh->kernels = GZ_KERNEL_FOR(engine->runtime.simd, hyperelastic_kernels)();
         return build_continuum(&self->continuum, component, engine, GZ_TETRAHEDRA);
@@ -37,6 +42,10 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     if (component->builder->variant == SOLID && self->solid.parameters.count < needed) {
         return gz_refuse(component, "\"ParameterSet\" has %zu numbers, but this material takes %zu",
                          self->solid.parameters.count, needed);
+    }
+    if (self->solid.kind == OGDEN && self->solid.parameters.values[1] == 0) {
+        return gz_refuse(component,
+                         "Ogden's alpha, the second of \"ParameterSet\", must not be zero");
     }
     if (fabs(self->membrane.poisson) >= 1) {
         return gz_refuse(component, "\"poissonRatio\" must be between -1 and 1");
@@ -63,11 +72,11 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
 static const graze_attribute solid_attributes[] = {
     GRAZE_ATTRIBUTE(nonlinear, solid.kind, "materialName", GRAZE_CHOICE, "ArrudaBoyce", "The law.",
                     .choices = "ArrudaBoyce StVenantKirchhoff NeoHookean StableNeoHookean "
-                               "MooneyRivlin VerondaWestman"),
+                               "MooneyRivlin VerondaWestman Ogden"),
     GRAZE_ATTRIBUTE(
         nonlinear, solid.parameters, "ParameterSet", GRAZE_REALS, NULL,
         "ArrudaBoyce: the shear and bulk moduli. MooneyRivlin and VerondaWestman: c1, c2 "
-        "and the bulk modulus. The others: Lame's mu and lambda."),
+        "and the bulk modulus. Ogden: mu, alpha and the bulk modulus. The others: Lame's mu and lambda."),
     NONLINEAR_ATTRIBUTES,
     GZ_LACKING("matrixRegularization", "false"),
     GZ_INERT("AnisotropyDirections ParameterFile"),
@@ -87,16 +96,18 @@ static const graze_attribute biquadratic_attributes[] = {
 GZ_COMPONENT(hyperelastic_fem, nonlinear, "TetrahedronHyperelasticityFEMForceField",
              "StandardTetrahedralFEMForceField", "A hyperelastic solid of tetrahedra.",
              solid_attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive,
-             .variant = SOLID, .changeable = "ParameterSet rayleighStiffness");
+             .remesh = remesh_continuum, .variant = SOLID,
+             .changeable = "ParameterSet rayleighStiffness");
 GZ_COMPONENT(linear_membrane, nonlinear, "TriangularTensorMassForceField", NULL,
              "A membrane of linear triangles, for small motions.", linear_attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = DISPLACEMENTS,
-             .changeable = "youngModulus poissonRatio rayleighStiffness");
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .remesh = remesh_continuum,
+             .variant = DISPLACEMENTS, .changeable = "youngModulus poissonRatio rayleighStiffness");
 GZ_COMPONENT(quadratic_membrane, nonlinear, "TriangularQuadraticSpringsForceField", NULL,
              "A membrane of coupled springs on the lengths of edges.", quadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = LENGTHS,
-             .changeable = "youngModulus poissonRatio rayleighStiffness");
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .remesh = remesh_continuum,
+             .variant = LENGTHS, .changeable = "youngModulus poissonRatio rayleighStiffness");
 GZ_COMPONENT(biquadratic_membrane, nonlinear, "TriangularBiquadraticSpringsForceField", NULL,
              "A Saint Venant-Kirchhoff membrane of triangles.", biquadratic_attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .variant = SQUARED_LENGTHS,
+             .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .remesh = remesh_continuum,
+             .variant = SQUARED_LENGTHS,
              .changeable = "youngModulus poissonRatio rayleighStiffness");

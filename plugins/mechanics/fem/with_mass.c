@@ -51,6 +51,11 @@ static graze_status couple_corners(solid_with_mass *self, gz_arena *arena) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     solid_with_mass *self = instance;
     GZ_TRY(build_corotational(instance, component, engine));
+    if (!component->remeshed && !self->lumped) {
+        gz_warn(component,
+                "it has the consistent mass matrix; SOFA's is 19 times too heavy, so there "
+                "the body falls at g / 19");
+    }
     self->mass.source = component;
     self->mass.state = self->continuum.mesh.force.state;
     return gz_add_mass(engine, &self->mass);
@@ -88,4 +93,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(massive_hexahedra, solid_with_mass, "HexahedronFEMForceFieldAndMass",
              "HexahedralFEMForceFieldAndMass", "An elastic solid of hexahedra, and its mass.",
              attributes, .role = GZ_ROLE_MASS, .build = build, .derive = derive,
+             .remesh = remesh_continuum,
              .changeable = "youngModulus poissonRatio density rayleighMass rayleighStiffness");

@@ -52,6 +52,15 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     return GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    drag *self = instance;
+    const gz_state *state = self->base.force.state;
+    GZ_TRY(gz_remap_values(&engine->arena, gz_point_map(remesh, state), gz_velocity_width(state),
+                           SIZE_MAX, &self->coefficients));
+    return build(instance, component, engine);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(drag, __VA_ARGS__)
 static const graze_attribute uniform_attributes[] = {
     LOAD_ATTRIBUTES(drag),
@@ -68,9 +77,9 @@ static const graze_attribute diagonal_attributes[] = {
 
 GZ_COMPONENT(uniform_damping, drag, "UniformVelocityDampingForceField", NULL,
              "The same drag on every point.", uniform_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive,
+             .flags = GZ_ANY_TEMPLATE, .build = build, .derive = derive, .remesh = remesh,
              .changeable = "dampingCoefficient implicit rayleighStiffness");
 GZ_COMPONENT(diagonal_damping, drag, "DiagonalVelocityDampingForceField", NULL,
              "Implicit drag, by point and axis.", diagonal_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive,
+             .build = build, .derive = derive, .remesh = remesh,
              .changeable = "dampingCoefficient rayleighStiffness");

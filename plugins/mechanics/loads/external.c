@@ -18,7 +18,7 @@ typedef struct external_force {
 static void add_constant(gz_force *force, double *f) {
     const external_force *self = (external_force *)force;
     const gz_state *state = force->state;
-    const size_t width = gz_velocity_width(state);
+    const size_t width = gz_axis_count(state);
     const uint32_t count = self->points.count ? (uint32_t)self->points.count : state->size;
     const graze_reals list = self->forces.count ? self->forces : self->total;
     const double share = self->forces.count ? 1 : 1.0 / count;
@@ -26,8 +26,10 @@ static void add_constant(gz_force *force, double *f) {
         const uint32_t index = self->points.count ? self->points.values[i] : i;
         double *load = force_on(state, self->from_end ? state->size - 1 - index : index, f);
         const double *each = list.values + (list.count > width ? i * width : 0);
-        for (size_t k = 0; k < width; k++) {
-            load[k] += each[k] * share;
+        for (size_t k = 0; k < gz_velocity_width(state); k++) {
+            if (!state->axes || state->axes >> k & 1) {
+                load[k] += *each++ * share;
+            }
         }
     }
 }
@@ -36,7 +38,7 @@ static graze_status check_constant(void *instance, gz_component *component, gz_e
     external_force *self = instance;
     (void)engine;
     const gz_state *state = self->base.force.state;
-    const size_t width = gz_velocity_width(state);
+    const size_t width = gz_axis_count(state);
     const size_t count = self->points.count ? self->points.count : state->size;
     if (self->forces.count && self->forces.count != width && self->forces.count != width * count) {
         return gz_refuse(component, "\"forces\" has %zu numbers for %zu points of %zu each",
@@ -74,8 +76,40 @@ static graze_status check_keyed(void *instance, gz_component *component, gz_engi
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
+    static const char *const retired[][2] = {{"points", "indices"}, {"force", "forces"}};
+    for (size_t i = 0; component->builder->variant == CONSTANT && i < GZ_COUNT(retired); i++) {
+        if (gz_written(component, retired[i][0])) {
+            gz_warn(component, "\"%s\" is read as \"%s\"; SOFA 25.12 ignores it", retired[i][0],
+                    retired[i][1]);
+        }
+    }
     return start_load(instance, component, engine,
                       component->builder->variant == KEYED ? add_keyed : add_constant);
+}
+
+/* Each point keeps its force, so a total loses the share of those that go. */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    external_force *self = instance;
+    gz_arena *arena = &engine->arena;
+    const gz_index_map *points = gz_point_map(remesh, self->base.force.state);
+    const size_t width = gz_axis_count(self->base.force.state);
+    if (!points || component->builder->variant == KEYED) {
+        return gz_remap_list(arena, points, false, &self->points, NULL);
+    }
+    gz_index_map places = *points;
+    for (size_t i = 0; self->from_end && i < self->points.count; i++) {
+        ((uint32_t *)self->points.values)[i] = points->old_count - 1 - self->points.values[i];
+    }
+    self->from_end = false;
+    if (self->points.count) {
+        GZ_TRY(gz_remap_list(arena, points, false, &self->points, &places));
+    }
+    for (size_t k = 0; places.old_count && k < self->total.count; k++) {
+        ((double *)self->total.values)[k] *= (double)places.count / places.old_count;
+    }
+    self->forces.count = places.count ? self->forces.count : 0;
+    return gz_remap_values(arena, &places, width, 0, &self->forces);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(external_force, __VA_ARGS__)
@@ -101,9 +135,9 @@ static const graze_attribute keyed_attributes[] = {
 
 GZ_COMPONENT(constant_force, external_force, "ConstantForceField", NULL,
              "A constant force on some points.", constant_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = check_constant,
+             .flags = GZ_ANY_TEMPLATE, .build = build, .derive = check_constant, .remesh = remesh,
              .changeable = "indices indexFromEnd forces totalForce");
 GZ_COMPONENT(keyed_force, external_force, "LinearForceField", NULL,
              "A force on some points that changes linearly between key times.", keyed_attributes,
              .role = GZ_ROLE_FORCE, .variant = KEYED, .build = build, .derive = check_keyed,
-             .changeable = "points times forces force");
+             .remesh = remesh, .changeable = "points times forces force");

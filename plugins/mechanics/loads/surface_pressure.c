@@ -13,6 +13,8 @@ typedef struct pressure_field {
     load_base base;
     double pressure, floor, speed, volume, low[3], high[3], main_direction[3];
     graze_indices triangles, quads;
+    bool emptied[2]; /* If that list is empty, a remesh has made it so, and it does not mean all. */
+    const gz_topology *topology;
     bool pulses, keeps_volume, has_stiffness;
     pulse pulse;
     double present;        /* The pressure at the last forces. */
@@ -169,11 +171,18 @@ static graze_status keep_listed(const pressure_field *self, gz_arena *arena, gz_
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     pressure_field *self = instance;
     gz_force *force = &self->base.force;
-    const gz_topology *topology;
     GZ_TRY(gz_require_state_of(component, self->base.state, GZ_VEC3, &force->state));
     GZ_TRY(start_load(&self->base, component, engine, add_force));
-    GZ_TRY(gz_require_topology(component, self->base.topology, force->state, &topology));
-    gz_mesh mesh = topology->mesh;
+    return gz_require_topology(component, self->base.topology, force->state, &self->topology);
+}
+
+static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component;
+    pressure_field *self = instance;
+    gz_force *force = &self->base.force;
+    gz_mesh mesh = self->topology->mesh;
+    mesh.triangles.count = self->emptied[0] && !self->triangles.count ? 0 : mesh.triangles.count;
+    mesh.quads.count = self->emptied[1] && !self->quads.count ? 0 : mesh.quads.count;
     GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_TRIANGLES, self->triangles));
     GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_QUADS, self->quads));
     self->triangle_count = gz_cell_count(&mesh, GZ_TRIANGLES);
@@ -187,11 +196,25 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    pressure_field *self = instance;
+    graze_indices *lists[] = {&self->triangles, &self->quads};
+    for (int i = 0; i < 2; i++) {
+        const gz_index_map *map = gz_cell_map(remesh, self->topology, i ? GZ_QUADS : GZ_TRIANGLES);
+        self->emptied[i] |= lists[i]->count > 0;
+        GZ_TRY(gz_remap_list(&engine->arena, map, true, lists[i], NULL));
+    }
+    return GRAZE_OK;
+}
+
 static graze_status build_fluid(void *instance, gz_component *component, gz_engine *engine) {
     pressure_field *self = instance;
     gz_force *force = &self->base.force;
     self->has_stiffness = true;
     GZ_TRY(build(self, component, engine));
+    GZ_TRY(derive(self, component, engine));
     GZ_NEED(force->gradient = self->gradient = GZ_NEW(&engine->arena, gz_vec3, force->state->size));
     self->triangle_count = force->stencil.count = (uint32_t)(self->faces.count / 3);
     self->volume = volume_about_centre(self, force->state->rest);
@@ -228,9 +251,9 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(
     surface_pressure, pressure_field, "SurfacePressureForceField", NULL,
     "A pressure along the present normals of a surface.", attributes, .role = GZ_ROLE_FORCE,
-    .build = build, .archive = archive, .archive_version = 1,
+    .build = build, .derive = derive, .remesh = remesh, .archive = archive, .archive_version = 1,
     .changeable =
-        "pressure min max pulseMode pressureLowerBound pressureSpeed volumeConservationMode mainDirection rayleighStiffness");
+        "pressure triangleIndices quadIndices min max pulseMode pressureLowerBound pressureSpeed volumeConservationMode mainDirection rayleighStiffness");
 
 static const graze_attribute fluid_attributes[] = {
     LOAD_ATTRIBUTES(pressure_field),

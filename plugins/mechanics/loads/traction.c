@@ -9,6 +9,7 @@ typedef struct traction {
     graze_reals intensities;
     graze_indices elements, edges;
     bool constant;
+    const gz_topology *topology;
     const gz_mesh *mesh;
     gz_vec3 *forces; /* For each point. */
 } traction;
@@ -43,8 +44,13 @@ static void add_across_edges(gz_force *force, double *f) {
         const uint32_t *ends = i < self->elements.count
                                    ? self->mesh->edges.values + 2 * (size_t)self->elements.values[i]
                                    : self->edges.values + 2 * (i - self->elements.count);
-        const gz_vec3 along =
-            gz_sub(gz_state_point(state, ends[1]), gz_state_point(state, ends[0]));
+        /* As in SOFA, the load takes its direction from the step before. */
+        const gz_world *world = self->base.world;
+        const size_t width = gz_velocity_width(state);
+        const gz_vec3 along = gz_add_scaled(
+            gz_sub(gz_state_point(state, ends[1]), gz_state_point(state, ends[0])),
+            gz_sub(gz_load3(state->v + ends[1] * width), gz_load3(state->v + ends[0] * width)),
+            world->step ? -world->dt : 0);
         const gz_vec3 across = gz_unit_or(gz_cross(gz_load3(self->binormal), along), (gz_vec3){0});
         const double half = self->intensities.values[i < self->intensities.count ? i : 0] *
                             gz_element_size(GZ_EDGES, ends, state->rest, gz_position_width(state)) /
@@ -78,10 +84,10 @@ static bool lies_in_slab(const traction *self, const uint32_t *corners, uint32_t
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     traction *self = instance;
-    const gz_topology *topology;
     GZ_TRY(start_load(&self->base, component, engine, add_constant));
-    GZ_TRY(gz_require_topology(component, self->base.topology, self->base.force.state, &topology));
-    self->mesh = &topology->mesh;
+    GZ_TRY(gz_require_topology(component, self->base.topology, self->base.force.state,
+                               &self->topology));
+    self->mesh = &self->topology->mesh;
     return GRAZE_OK;
 }
 
@@ -118,12 +124,38 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     return GRAZE_OK;
 }
 
+/* The pieces of a loaded element are loaded too. */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    traction *self = instance;
+    const gz_index_map *points = gz_point_map(remesh, self->base.force.state);
+    const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
+    const bool listed = self->elements.count + self->edges.count;
+    gz_index_map places;
+    GZ_TRY(gz_remap_list(&engine->arena, gz_cell_map(remesh, self->topology, kind), true,
+                         &self->elements, &places));
+    GZ_TRY(gz_remap_values(&engine->arena, self->edges.count ? NULL : &places, 1, 0,
+                           &self->intensities));
+    uint32_t *ends = (uint32_t *)self->edges.values;
+    size_t kept = 0;
+    for (size_t i = 0; points && i < self->edges.count; i += 2) {
+        ends[kept] = points->now[ends[i]];
+        ends[kept + 1] = points->now[ends[i + 1]];
+        kept += ends[kept] != GZ_NONE && ends[kept + 1] != GZ_NONE ? 2 : 0;
+    }
+    self->edges.count = points ? kept : self->edges.count;
+    self->high =
+        listed ? self->low : self->high; /* An emptied list must not hand over to the slab. */
+    return GRAZE_OK;
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(traction, __VA_ARGS__)
 #define TRACTION_ATTRIBUTES(list_name, unit_)                                                      \
     LOAD_ATTRIBUTES(traction), GZ_TOPOLOGY_LINK(traction, base.topology),                          \
         ROW(pressure, "pressure", GRAZE_REAL, "0 0 0", "The force for each unit of rest size.",    \
             .width = 3, .unit = (unit_)),                                                          \
-        ROW(elements, list_name, GRAZE_INDICES, NULL, "The elements that it acts on."),            \
+        ROW(elements, list_name, GRAZE_INDICES, NULL, "The elements that it acts on.",             \
+            .flags = GZ_READ_ONCE),                                                                \
         ROW(normal, "normal", GRAZE_REAL, "0 0 0",                                                 \
             "Without a list: it acts on the elements with dmin < x . normal < dmax.", .width = 3), \
         ROW(low, "dmin", GRAZE_REAL, "0", "See normal.", .unit = "m"),                             \
@@ -131,7 +163,8 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
 
 static const graze_attribute edge_attributes[] = {
     TRACTION_ATTRIBUTES("edgeIndices", "N/m"),
-    ROW(edges, "edges", GRAZE_INDICES, NULL, "More edges, by their two points.", .width = 2),
+    ROW(edges, "edges", GRAZE_INDICES, NULL, "More edges, by their two points.", .width = 2,
+        .flags = GZ_READ_ONCE),
     ROW(intensities, "p_intensity", GRAZE_REALS, NULL,
         "Without a pressure: a load across each edge, or one for all.", .unit = "N/m"),
     ROW(binormal, "binormal", GRAZE_REAL, "0 0 0", "That load points along binormal x edge.",
@@ -152,13 +185,13 @@ static const graze_attribute quad_attributes[] = {TRACTION_ATTRIBUTES("quadList"
 
 GZ_COMPONENT(edge_pressure, traction, "EdgePressureForceField", NULL,
              "A constant force along some edges.", edge_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .variant = GZ_EDGES,
+             .build = build, .derive = derive, .remesh = remesh, .variant = GZ_EDGES,
              .changeable = "pressure edgeIndices normal dmin dmax edges p_intensity binormal");
 GZ_COMPONENT(triangle_pressure, traction, "TrianglePressureForceField", NULL,
              "A constant force over some triangles.", triangle_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .variant = GZ_TRIANGLES,
+             .build = build, .derive = derive, .remesh = remesh, .variant = GZ_TRIANGLES,
              .changeable = "pressure triangleList normal dmin dmax useConstantForce cauchyStress");
 GZ_COMPONENT(quad_pressure, traction, "QuadPressureForceField", NULL,
              "A constant force over some quads.", quad_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .variant = GZ_QUADS,
+             .build = build, .derive = derive, .remesh = remesh, .variant = GZ_QUADS,
              .changeable = "pressure quadList normal dmin dmax");

@@ -190,15 +190,19 @@ static const graze_attribute cone_attributes[] = {
 };
 
 GZ_COMPONENT(plane_wall, wall, "PlaneForceField", NULL, "Pushes points out of a half-space.",
-             plane_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = PLANE,
+             plane_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
+             .variant = PLANE,
              .changeable = "stiffness damping bilateral normal d maxForce rayleighStiffness");
 GZ_COMPONENT(sphere_wall, wall, "SphereForceField", NULL, "Pushes points out of a sphere.",
-             sphere_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = SPHERE,
+             sphere_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
+             .variant = SPHERE,
              .changeable = "stiffness damping bilateral center radius rayleighStiffness");
 GZ_COMPONENT(ellipsoid_wall, wall, "EllipsoidForceField", NULL,
              "Pushes points out of an ellipsoid, or with a negative stiffness into it.",
-             ellipsoid_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = ELLIPSOID,
+             ellipsoid_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
+             .variant = ELLIPSOID,
              .changeable = "stiffness damping center vradius rayleighStiffness");
 GZ_COMPONENT(cone_wall, wall, "ConicalForceField", NULL, "Pushes points into a cone.",
-             cone_attributes, .role = GZ_ROLE_FORCE, .build = build, .variant = CONE,
+             cone_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
+             .variant = CONE,
              .changeable = "stiffness damping coneCenter coneHeight coneAngle rayleighStiffness");

@@ -1,6 +1,7 @@
 /* BarycentricMapping: points embedded in the elements of the input's mesh. */
 #include "common.h"
 #include "embedding.h"
+#include "graph/linked_values.h"
 
 typedef struct barycentric {
     mapping_base base;
@@ -40,9 +41,75 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_TRY(find_topology(self, &how));
     GZ_NEED(how.parents = GZ_NEW(&engine->arena, uint32_t, (size_t)output->size * how.width));
     GZ_NEED(how.weights = GZ_NEW(&engine->arena, double, (size_t)output->size *how.width));
-    GZ_TRY(embed_points(&how, self->use_rest ? output->rest : output->x, output->size));
+    const double *places = self->use_rest ? output->rest : output->x;
+    const bool frames = output->kind == GZ_RIGID3;
+    if (frames && (!how.topology->mesh.tetrahedra.count || how.width != 4)) {
+        return gz_refuse(component, "it embeds frames only in tetrahedra");
+    }
+    /* For frames SOFA searches all the tetrahedra. */
+    gz_topology searched = *how.topology;
+    searched.dynamic &= !frames;
+    how.topology = &searched;
+    graze_reals centres = {places, output->size * gz_position_width(output)};
+    GZ_TRY(gz_convert_items(&engine->arena, gz_position_width(output), 3, &centres));
+    GZ_TRY(embed_points(&how, centres.values, output->size));
     self->base.weighted = (weighted_map){how.parents, how.weights, how.width};
-    return add_weighted_map(&self->base, engine, output->size);
+    return frames ? add_embedded_frames(&self->base, engine, how.vertices, places)
+                  : add_weighted_map(&self->base, engine, output->size);
+}
+
+/* A point keeps its weights while all its corners last. Else the nearest element at rest takes it.
+ */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    barycentric *self = instance;
+    const gz_mapping *mapping = &self->base.mapping;
+    if (mapping->entries) {
+        return gz_refuse(component, "frames cannot follow the changes of a topology");
+    }
+    const gz_index_map *map = gz_point_map(remesh, mapping->input);
+    const weighted_map old = self->base.weighted;
+    const size_t count = mapping->output->size;
+    embedding how = {.vertices = mapping->input->rest};
+    GZ_TRY(find_topology(self, &how));
+    const size_t width = how.width > old.width ? how.width : old.width;
+    gz_arena *arena = &engine->arena;
+    uint32_t *parents = GZ_NEW(arena, uint32_t, count * width),
+             *strays = GZ_NEW(arena, uint32_t, count);
+    double *weights = GZ_NEW(arena, double, count *width),
+           *places = GZ_NEW(arena, double, 3 * count);
+    GZ_NEED(parents && weights && strays && places);
+    size_t stray_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gz_vec3 place = {0};
+        bool lost = false;
+        for (size_t k = 0; k < old.width; k++) {
+            const uint32_t parent = old.parents[i * (size_t)old.width + k],
+                           now = map ? map->now[parent] : parent;
+            const double weight = weights[i * width + k] = old.weights[i * (size_t)old.width + k];
+            parents[i * width + k] = now == GZ_NONE ? 0 : now;
+            lost |= now == GZ_NONE && weight != 0;
+            place = map ? gz_add_scaled(place,
+                                        gz_load3(gz_remeshed(remesh, mapping->input)->old_rest +
+                                                 3 * (size_t)parent),
+                                        weight)
+                        : place;
+        }
+        gz_store3(places + 3 * stray_count, place);
+        strays[stray_count] = i;
+        stray_count += lost;
+    }
+    GZ_NEED(how.parents = GZ_NEW(arena, uint32_t, stray_count * how.width));
+    GZ_NEED(how.weights = GZ_NEW(arena, double, stray_count *how.width));
+    GZ_TRY(stray_count ? embed_points(&how, places, stray_count) : GRAZE_OK);
+    for (size_t i = 0; i < stray_count * width; i++) {
+        const size_t k = i % width, from = i / width * how.width + k,
+                     to = strays[i / width] * width + k;
+        parents[to] = k < how.width ? how.parents[from] : 0;
+        weights[to] = k < how.width ? how.weights[from] : 0;
+    }
+    self->base.weighted = (weighted_map){parents, weights, (uint32_t)width};
+    return GRAZE_OK;
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(barycentric, __VA_ARGS__)
@@ -55,5 +122,5 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(barycentric_mapping, barycentric, "BarycentricMapping", NULL,
-             "Embeds points in the elements of its input.", attributes, .role = GZ_ROLE_MAPPING,
-             .build = build);
+             "Embeds points in the elements of its input, or frames in its tetrahedra.", attributes,
+             .role = GZ_ROLE_MAPPING, .build = build, .remesh = remesh);

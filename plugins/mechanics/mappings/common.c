@@ -18,9 +18,6 @@ graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_
         return gz_refuse(component, "its output was there before it" GZ_HINT
                                     "add a mapping together with its output");
     }
-    if (mapping->input->kind == GZ_VEC3 && mapping->output->kind == GZ_RIGID3) {
-        return gz_refuse(component, "a mapping from Vec3 to Rigid3 is not supported");
-    }
     if (!mapping->input->size) {
         return gz_refuse(component, "its input has no points");
     }
@@ -36,18 +33,31 @@ graze_status find_frames_and_points(mapping_base *self, gz_component *component,
     return GRAZE_OK;
 }
 
+static void swap_with_rest(const gz_mapping *mapping) {
+    for (uint32_t i = 0; i <= mapping->other_count + 1; i++) {
+        gz_state *state = i > mapping->other_count ? mapping->output : gz_input_of(mapping, i);
+        bool repeated = false;
+        for (uint32_t k = 0; k < i; k++) {
+            repeated |= gz_input_of(mapping, k) == state;
+        }
+        double *x = state->x;
+        state->x = repeated ? x : (double *)state->rest;
+        state->rest = repeated ? state->rest : x;
+    }
+}
+
 /* Maps the rest positions by lending the states those in place of their positions. */
 static void map_rest(gz_mapping *mapping) {
-    double *input_x = mapping->input->x, *output_x = mapping->output->x;
-    mapping->input->x = (double *)mapping->input->rest;
-    mapping->output->x = (double *)mapping->output->rest;
+    swap_with_rest(mapping);
     mapping->apply(mapping);
-    mapping->input->x = input_x;
-    mapping->output->x = output_x;
+    swap_with_rest(mapping);
 }
 
 graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count) {
     gz_mapping *mapping = &self->mapping;
+    if (mapping->source->product) { /* In a remesh, which has given the output its points. */
+        return GRAZE_OK;
+    }
     const bool resized = count != mapping->output->size;
     if (resized && gz_master_state(mapping->input) != mapping->output &&
         !mapping->output->mapping) {
@@ -62,7 +72,14 @@ graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count)
         GZ_TRY(gz_resize_state(engine, mapping->output, count));
     }
     GZ_TRY(gz_add_mapping(engine, mapping));
-    if (resized || self->maps_rest) {
+    if (resized && !self->keeps_rest && !self->maps_rest &&
+        gz_peek(mapping->output->source->node, GZ_ROLE_FORCE, GZ_IN_NODE)) {
+        gz_warn(mapping->source,
+                "its output has no rest positions of its own, so it gets the input's; "
+                "in SOFA they are all at the origin" GZ_HINT
+                "applyRestPosition=\"true\" makes the two agree");
+    }
+    if ((resized && !self->keeps_rest) || self->maps_rest) {
         map_rest(mapping);
         mapping->apply(mapping);
     }

@@ -31,9 +31,12 @@ typedef struct mapping_base {
     gz_mapping mapping;
     gz_component *input, *output;
     bool mechanical, maps_rest;
+    bool keeps_rest; /* An output that it resizes stays at rest at zero. */
     graze_simd simd;
     weighted_map weighted;
     rigid_map rigid;
+    gz_mat3
+        *material_axes; /* Of embedded frames: as columns, along the edges of their tetrahedra. */
 } mapping_base;
 
 #define MAPPING_ROW(instance, field, ...) GRAZE_ATTRIBUTE(instance, base.field, __VA_ARGS__)
@@ -41,8 +44,10 @@ typedef struct mapping_base {
 #define MAPPING_ATTRIBUTES(instance)                                                               \
     MAPPING_ROW(instance, input, "input", GZ_LINK, NULL, "Without it: the state above its node.",  \
                 .aliases = "object1", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                         \
-        MAPPING_ROW(instance, output, "output", GZ_LINK, NULL, "Without it: its node's state.",    \
-                    .aliases = "object2", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                     \
+        OUTPUT_ATTRIBUTES(instance)
+#define OUTPUT_ATTRIBUTES(instance)                                                                \
+    MAPPING_ROW(instance, output, "output", GZ_LINK, NULL, "Without it: its node's state.",        \
+                .aliases = "object2", .flags = GZ_LINK_TO(GZ_ROLE_STATE)),                         \
         MAPPING_ROW(instance, mapping.map_forces, "mapForces", GRAZE_BOOL, "1",                    \
                     "Pass forces up to the input."),                                               \
         MAPPING_ROW(instance, mapping.map_constraints, "mapConstraints", GRAZE_BOOL, "1",          \
@@ -59,6 +64,9 @@ graze_status find_frames_and_points(mapping_base *self, gz_component *component,
 /* Each gives the output `count` points, and adds the mapping in that form to the engine. */
 graze_status add_weighted_map(mapping_base *self, gz_engine *engine, size_t count);
 graze_status add_rigid_map(mapping_base *self, gz_engine *engine, size_t count);
+/* For `weighted` on tetrahedra, and the positions that it was taken from. */
+graze_status add_embedded_frames(mapping_base *self, gz_engine *engine, const double *vertices,
+                                 const double *frames);
 graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count);
 
 /* Maps one array of points, or with `second_in` two at once. */

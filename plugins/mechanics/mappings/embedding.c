@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "sorted_points.h"
+#include "world/element_size.h"
 
 /* A face holds the points this near, in units of its normal: the cross product of two edges. */
 #define FACE_THICKNESS 0.01
@@ -51,18 +52,9 @@ static gz_vec3 vertex(const embedding *how, uint32_t index) {
 
 static void set_weights(const embedding *how, size_t point, gz_cell_kind kind,
                         const uint32_t *corners, gz_vec3 at) {
-    double *weights = how->weights + point * how->width;
+    gz_corner_weights(kind, at, how->weights + point * how->width);
     for (uint32_t k = 0; k < gz_corner_count(kind); k++) {
         how->parents[point * how->width + k] = corners[k];
-        if (kind == GZ_QUADS || kind == GZ_HEXAHEDRA) {
-            weights[k] = ((k + 1) & 2 ? at.x : 1 - at.x) * (k & 2 ? at.y : 1 - at.y) *
-                         (kind == GZ_QUADS ? 1
-                          : k & 4          ? at.z
-                                           : 1 - at.z);
-        } else {
-            weights[k] = k ? gz_axis(at, (int)k - 1) : 1;
-            weights[0] -= k ? weights[k] : 0;
-        }
     }
 }
 

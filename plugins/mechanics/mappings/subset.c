@@ -13,7 +13,14 @@ typedef struct subset {
 
 /* A copy of a frame, or of its centre, is fixed in it with no offset. */
 static graze_status add_copies(mapping_base *base, gz_engine *engine, graze_indices parents) {
-    if (base->mapping.input->kind == GZ_VEC3) {
+    const gz_state *input = base->mapping.input, *output = base->mapping.output;
+    if (input->kind == GZ_VEC6 || output->kind == GZ_VEC6 ||
+        (input->kind == GZ_VEC3 && output->kind != GZ_VEC3) ||
+        (output->axes &&
+         (!input->axes || (input->axes & GZ_IN_PLANE) != (output->axes & GZ_IN_PLANE)))) {
+        return gz_refuse(base->mapping.source, "it cannot copy between these two templates");
+    }
+    if (input->kind == GZ_VEC3) {
         base->weighted = (weighted_map){.parents = parents.values, .width = 1};
         return add_weighted_map(base, engine, parents.count);
     }
@@ -36,6 +43,14 @@ static graze_status add_range(mapping_base *base, gz_engine *engine, uint32_t fi
 static graze_status build_identity(void *instance, gz_component *component, gz_engine *engine) {
     mapping_base *base = instance;
     GZ_TRY(find_mapped_states(base, component, engine));
+    base->mapping.identity = true;
+    return add_range(base, engine, 0, base->mapping.input->size);
+}
+
+static graze_status remesh_identity(void *instance, gz_component *component, gz_engine *engine,
+                                    const gz_remesh *remesh) {
+    (void)component, (void)remesh;
+    mapping_base *base = instance;
     return add_range(base, engine, 0, base->mapping.input->size);
 }
 
@@ -81,6 +96,24 @@ static graze_status build_subset(void *instance, gz_component *component, gz_eng
     return add_copies(&self->base, engine, self->indices);
 }
 
+static graze_status remesh_subset(void *instance, gz_component *component, gz_engine *engine,
+                                  const gz_remesh *remesh) {
+    mapping_base *base = instance;
+    const gz_mapping *mapping = &base->mapping;
+    graze_indices parents = {mapping->input->kind == GZ_VEC3 ? base->weighted.parents
+                                                             : base->rigid.parents,
+                             mapping->output->size};
+    GZ_TRY(
+        gz_remap_list(&engine->arena, gz_point_map(remesh, mapping->input), false, &parents, NULL));
+    if (parents.count < mapping->output->size) {
+        return gz_refuse(component,
+                         "a point that it copies is removed at time %g" GZ_HINT
+                         "use a BarycentricMapping, which finds another element",
+                         engine->world.time);
+    }
+    return add_copies(base, engine, parents);
+}
+
 static const graze_attribute identity_attributes[] = {MAPPING_ATTRIBUTES(subset)};
 
 #define ROW(...) GRAZE_ATTRIBUTE(subset, __VA_ARGS__)
@@ -99,7 +132,8 @@ static const graze_attribute subset_attributes[] = {
 
 GZ_COMPONENT(identity_mapping, subset, "IdentityMapping", NULL,
              "Copies every point of its input, or the centres of its frames.", identity_attributes,
-             .role = GZ_ROLE_MAPPING, .build = build_identity);
+             .role = GZ_ROLE_MAPPING, .flags = GZ_ANY_TEMPLATE, .build = build_identity,
+             .remesh = remesh_identity);
 GZ_COMPONENT(subset_mapping, subset, "SubsetMapping", "SurfaceIdentityMapping",
              "Copies some points of its input.", subset_attributes, .role = GZ_ROLE_MAPPING,
-             .build = build_subset);
+             .flags = GZ_ANY_TEMPLATE, .build = build_subset, .remesh = remesh_subset);

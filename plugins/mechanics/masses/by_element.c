@@ -3,15 +3,24 @@
 #include "world/element_size.h"
 #include "world/mesh_parts.h"
 
+#include <string.h>
+
 enum {
     DIAGONAL,
     CONSISTENT
+};
+
+enum {
+    FRAME_NUMBERS = 11 /* A mass, a volume, and nine of inertia. */
 };
 
 typedef struct element_mass {
     mass_settings settings;
     gz_component *topology, *geometry;
     graze_reals density;
+    const gz_topology *weighed;
+    gz_cell_kind weighed_kind;
+    double even_density; /* That the total comes to; 0 if the mass is given otherwise. */
     bool lumping;
 } element_mass;
 
@@ -23,23 +32,26 @@ typedef struct weighed_elements {
     double *masses;
 } weighed_elements;
 
-static graze_status find_body(const element_mass *self, weighed_elements *found) {
+static graze_status find_body(element_mass *self, weighed_elements *found) {
     const gz_component *component = self->settings.mass.source;
     const gz_topology *topology;
     GZ_TRY(gz_require_topology(component, self->topology, NULL, &topology));
     found->mesh = &topology->mesh;
+    self->weighed = topology;
     for (int kind = GZ_CELL_KINDS; kind--;) {
-        found->kind = (gz_cell_kind)kind;
+        self->weighed_kind = found->kind = (gz_cell_kind)kind;
         if ((found->count = gz_cell_count(found->mesh, found->kind))) {
             return gz_check_points(component, gz_cells_name(found->kind), found->mesh->cells[kind],
                                    self->settings.mass.state);
         }
     }
+    if (gz_has_remesher(component) && self->density.count && !gz_given(component, "totalMass")) {
+        return GRAZE_OK;
+    }
     return gz_refuse(component, "its topology has no elements" GZ_HINT "use a UniformMass");
 }
 
-static graze_status weigh_elements(const element_mass *self, gz_engine *engine,
-                                   weighed_elements *body) {
+static graze_status weigh_elements(element_mass *self, gz_engine *engine, weighed_elements *body) {
     const gz_component *component = self->settings.mass.source;
     const bool by_density = self->density.count && !gz_given(component, "totalMass");
     gz_state *geometry = self->settings.mass.state;
@@ -47,7 +59,8 @@ static graze_status weigh_elements(const element_mass *self, gz_engine *engine,
         GZ_TRY(gz_require_state(component, self->geometry, &geometry));
         GZ_TRY(gz_check_points(component, "topology", body->mesh->cells[body->kind], geometry));
     }
-    if (by_density && self->density.count != 1 && self->density.count != body->count) {
+    if (by_density && body->count && self->density.count != 1 &&
+        self->density.count != body->count) {
         return gz_refuse(component, "\"massDensity\" has %zu values for %zu elements",
                          self->density.count, body->count);
     }
@@ -65,8 +78,9 @@ static graze_status weigh_elements(const element_mass *self, gz_engine *engine,
         return gz_refuse(component, "its %s have no size to spread the mass over",
                          gz_cells_name(body->kind));
     }
+    self->even_density = by_density ? 0 : self->settings.total_mass / total;
     for (size_t i = 0; !by_density && i < body->count; i++) {
-        body->masses[i] *= self->settings.total_mass / total;
+        body->masses[i] *= self->even_density;
     }
     return GRAZE_OK;
 }
@@ -79,10 +93,21 @@ static void share_among_corners(const weighed_elements *body, double *lumped) {
     }
 }
 
-static graze_status take_vertex_masses(const element_mass *self, double *lumped) {
-    const gz_mass *mass = &self->settings.mass;
-    const graze_reals given = self->settings.vertex_mass;
-    if (given.count > mass->state->size) {
+static graze_status take_vertex_masses(element_mass *self, gz_arena *arena, double *lumped) {
+    gz_mass *mass = &self->settings.mass;
+    graze_reals given = self->settings.vertex_mass;
+    const size_t size = mass->state->size;
+    if (mass->state->kind == GZ_RIGID3 && size && given.count == FRAME_NUMBERS * size) {
+        gz_mat3 *inertia = GZ_NEW(arena, gz_mat3, size);
+        GZ_NEED(mass->inertia = inertia);
+        mass->inertia_for_each = true;
+        for (size_t i = 0; i < size; i++) {
+            lumped[i] = given.values[FRAME_NUMBERS * i];
+            memcpy(&inertia[i], given.values + FRAME_NUMBERS * i + 2, sizeof *inertia);
+        }
+        given = (graze_reals){lumped, size};
+    }
+    if (given.count > mass->state->size && mass->state->size) {
         return gz_refuse(mass->source, "\"vertexMass\" has %zu values for %u points", given.count,
                          mass->state->size);
     }
@@ -143,16 +168,19 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     double *lumped = GZ_NEW(&engine->arena, double, mass->state->size);
     GZ_NEED(mass->lumped = lumped);
     mass->diagonal = NULL;
+    mass->inertia = NULL;
+    mass->inertia_for_each = false;
     mass->edges.count = 0;
+    self->weighed = NULL;
     if (self->settings.vertex_mass.count && !self->density.count &&
         !gz_given(component, "totalMass")) {
-        return take_vertex_masses(self, lumped);
+        return take_vertex_masses(self, &engine->arena, lumped);
     }
-    weighed_elements body;
+    weighed_elements body = {0};
     GZ_TRY(find_body(self, &body));
     GZ_TRY(weigh_elements(self, engine, &body));
     share_among_corners(&body, lumped);
-    if (!is_consistent || self->lumping) {
+    if (!is_consistent || self->lumping || !body.count) {
         return GRAZE_OK;
     }
     gz_cell_set edges = {.width = 2};
@@ -161,15 +189,35 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     return status;
 }
 
+/* The density stays, so a removed element takes its mass with it. */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    element_mass *self = instance;
+    gz_arena *arena = &engine->arena;
+    if (!self->weighed) {
+        const gz_index_map *points = gz_point_map(remesh, self->settings.mass.state);
+        graze_reals *masses = &self->settings.vertex_mass;
+        return gz_remap_values(arena, points, self->settings.mass.inertia ? FRAME_NUMBERS : 1,
+                               SIZE_MAX, masses);
+    }
+    if (!self->density.count || gz_given(component, "totalMass")) {
+        self->density = (graze_reals){&self->even_density, 1};
+        gz_withdraw(component, "totalMass");
+    }
+    return gz_remap_values(arena, gz_cell_map(remesh, self->weighed, self->weighed_kind), 1, 0,
+                           &self->density);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(element_mass, __VA_ARGS__)
-#define ELEMENT_ATTRIBUTES                                                                         \
-    MASS_ATTRIBUTES(element_mass,                                                                  \
-                    "With no total or density: the mass of each point. The last repeats."),        \
-        ROW(density, "massDensity", GRAZE_REALS, NULL,                                             \
-            "Mass for each unit of volume, area or length: one value, or one for each element.",   \
-            .flags = GRAZE_NOT_NEGATIVE),                                                          \
-        GZ_TOPOLOGY_LINK(element_mass, topology),                                                  \
-        ROW(geometry, "geometryState", GZ_LINK, NULL,                                              \
+#define ELEMENT_ATTRIBUTES                                                                                                             \
+    MASS_ATTRIBUTES(                                                                                                                   \
+        element_mass,                                                                                                                  \
+        "With no total or density: the mass of each point. The last repeats. Each frame may have eleven numbers, as in UniformMass."), \
+        ROW(density, "massDensity", GRAZE_REALS, NULL,                                                                                 \
+            "Mass for each unit of volume, area or length: one value, or one for each element.",                                       \
+            .flags = GRAZE_NOT_NEGATIVE),                                                                                              \
+        GZ_TOPOLOGY_LINK(element_mass, topology),                                                                                      \
+        ROW(geometry, "geometryState", GZ_LINK, NULL,                                                                                  \
             "The state that the elements are measured on.", .flags = GZ_LINK_TO(GZ_ROLE_STATE))
 
 static const graze_attribute diagonal_attributes[] = {
@@ -187,10 +235,10 @@ static const graze_attribute consistent_attributes[] = {
 
 GZ_COMPONENT(diagonal_mass, element_mass, "DiagonalMass", NULL,
              "Each element shares its mass equally among its corners.", diagonal_attributes,
-             .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive,
-             .changeable = MASS_CHANGEABLE "massDensity");
+             .role = GZ_ROLE_MASS, .flags = GZ_ANY_TEMPLATE, .build = build_mass, .derive = derive,
+             .remesh = remesh, .changeable = MASS_CHANGEABLE "massDensity");
 GZ_COMPONENT(mesh_matrix_mass, element_mass, "MeshMatrixMass", NULL,
              "The consistent mass of the elements, which couples the ends of each edge.",
              consistent_attributes, .role = GZ_ROLE_MASS, .variant = CONSISTENT,
-             .build = build_mass, .derive = derive,
+             .build = build_mass, .derive = derive, .remesh = remesh,
              .changeable = MASS_CHANGEABLE "massDensity lumping");

@@ -29,6 +29,11 @@ typedef struct mass_settings {
 static inline graze_status build_mass(void *instance, gz_component *component, gz_engine *engine) {
     mass_settings *settings = instance;
     settings->mass.source = component;
+    if (gz_written(component, "mass") || gz_written(component, "totalmass")) {
+        gz_warn(
+            component,
+            "\"mass\" and \"totalmass\" are read as \"vertexMass\" and \"totalMass\"; SOFA 25.12 ignores them");
+    }
     GZ_TRY(gz_require_state(component, settings->state, &settings->mass.state));
     return gz_add_mass(engine, &settings->mass);
 }

@@ -8,13 +8,15 @@ typedef struct uniform {
     graze_indices indices;
     int32_t range[2];
     const char *file;
+    double point_mass;
 } uniform;
 
 /* For a frame: the mass, then optionally its volume and the nine numbers of its inertia. */
 static graze_status read_vertex_mass(const uniform *self, rigid_mass *each) {
     const graze_reals given = self->settings.vertex_mass;
     const gz_mass *mass = &self->settings.mass;
-    if (given.count > 2 && given.count < 11 && mass->state->kind == GZ_RIGID3) {
+    const bool planar = mass->state->axes == GZ_TURNING_IN_PLANE;
+    if (given.count > 2 && given.count < 11 && mass->state->kind == GZ_RIGID3 && !planar) {
         return gz_refuse(mass->source,
                          "\"vertexMass\" has %zu numbers" GZ_HINT
                          "give the mass alone, or the mass, the volume and nine of inertia",
@@ -24,7 +26,8 @@ static graze_status read_vertex_mass(const uniform *self, rigid_mass *each) {
         return gz_refuse(mass->source, "\"vertexMass\" is negative");
     }
     each->mass = given.count ? given.values[0] : -1;
-    each->inertia = GZ_MAT3_IDENTITY;
+    each->inertia =
+        gz_mat3_scale(GZ_MAT3_IDENTITY, planar && given.count > 2 ? given.values[2] : 1);
     if (given.count > (mass->state->kind == GZ_RIGID3 ? 11 : 1)) {
         gz_warn(mass->source,
                 "\"vertexMass\" has more numbers than it takes; the rest are ignored");
@@ -70,12 +73,31 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
                          : by_list ? self->indices.count
                                    : mass->state->size;
     const double m = each.mass >= 0 ? each.mass : self->settings.total_mass / (double)count;
+    self->point_mass = m;
     for (size_t i = 0; i < count; i++) {
         lumped[by_list ? self->indices.values[i] : first + i] += m;
     }
     if (mass->state->kind == GZ_RIGID3) {
         GZ_NEED(mass->inertia = gz_arena_copy(&engine->arena, &each.inertia, 1, sizeof(gz_mat3)));
     }
+    return GRAZE_OK;
+}
+
+/* Each point keeps its mass, and a new one gets as much. */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    uniform *self = instance;
+    graze_reals *given = &self->settings.vertex_mass;
+    const bool listed = self->indices.count;
+    GZ_TRY(gz_remap_list(&engine->arena, gz_point_map(remesh, self->settings.mass.state), true,
+                         &self->indices, NULL));
+    double *numbers =
+        given->count ? gz_arena_copy(&engine->arena, given->values, given->count, sizeof(double))
+                     : GZ_NEW(&engine->arena, double, 1);
+    GZ_NEED(numbers);
+    numbers[0] = listed && !self->indices.count ? 0 : self->point_mass;
+    *given = (graze_reals){numbers, given->count ? given->count : 1};
+    gz_withdraw(component, "totalMass");
     return GRAZE_OK;
 }
 
@@ -91,5 +113,5 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(uniform_mass, uniform, "UniformMass", NULL, "The same mass on each point or frame.",
-             attributes, .role = GZ_ROLE_MASS, .build = build_mass, .derive = derive,
-             .changeable = MASS_CHANGEABLE "indices");
+             attributes, .role = GZ_ROLE_MASS, .flags = GZ_ANY_TEMPLATE, .build = build_mass,
+             .derive = derive, .remesh = remesh, .changeable = MASS_CHANGEABLE "indices");

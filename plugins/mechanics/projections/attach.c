@@ -3,6 +3,7 @@
  * As in SOFA, a frame copies its leader outright, while a point closes half of the gap in each
  * step and shares its velocity with its leader. */
 #include "common.h"
+#include "dynamics/solver.h"
 
 #include <string.h>
 
@@ -104,6 +105,16 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     (void)engine;
     if (self->two_way && (leader->mapped || leader->group != self->held.projection.state->group)) {
         return gz_refuse(component, "\"twoWay\" needs two unmapped states under one solver");
+    }
+    const gz_group *group = self->held.projection.state->group;
+    const gz_component *solver =
+        group ? gz_peek(group->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW) : NULL;
+    if (!self->two_way && !self->held.projection.started && solver && leader->group == group &&
+        leader != self->held.projection.state &&
+        !strcmp(solver->class->about.name, "SparseLDLSolver")) {
+        gz_warn(component,
+                "it holds the points of \"object2\", as under CG; with a direct solver SOFA "
+                "fixes those of \"object1\" that have the same numbers");
     }
     return GRAZE_OK;
 }

@@ -83,6 +83,21 @@ static inline double *copy_held_positions(const held_points *held, gz_engine *en
     return copy;
 }
 
+/* In a remesh: drops the points that are gone. `starts`, unless it or its target is null, has a
+ * position for each held point. */
+static inline graze_status remesh_held(held_points *held, gz_engine *engine,
+                                       const gz_remesh *remesh, const double **starts) {
+    const gz_state *state = held->projection.state;
+    gz_index_map places;
+    GZ_TRY(
+        gz_remap_list(&engine->arena, gz_point_map(remesh, state), false, &held->indices, &places));
+    held->projection.fixed = held->projection.fixed_axes ? held->indices : (graze_indices){0};
+    GZ_NEED(!starts || !*starts ||
+            (*starts = gz_remap_array(&engine->arena, &places, *starts, places.old_count,
+                                      gz_position_width(state) * sizeof(double))));
+    return GRAZE_OK;
+}
+
 /* The tag is `stem` and "ProjectiveConstraint"; its old name is `stem` and "Constraint". */
 #define PROJECTION(symbol, instance, stem, ...)                                                    \
     GZ_COMPONENT(symbol, instance, stem "ProjectiveConstraint", stem "Constraint", __VA_ARGS__,    \

@@ -74,6 +74,15 @@ static graze_status build_rotation(void *instance, gz_component *component, gz_e
     return GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    fixed *self = instance;
+    const gz_index_map *points = gz_point_map(remesh, self->held.projection.state);
+    return self->start ? remesh_held(&self->held, engine, remesh, &self->start)
+                       : gz_remap_list(&engine->arena, points, false, &self->listed, NULL);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(fixed, __VA_ARGS__)
 #define FIXED_ATTRIBUTES                                                                           \
     ROW(listed, "indices", GRAZE_INDICES, "0", "The points that it holds."), HELD_STATE(fixed),    \
@@ -100,14 +109,16 @@ static const graze_attribute rotation_attributes[] = {
 #define FIXED_CHANGEABLE "indices fixAll activate_projectVelocity"
 
 PROJECTION(fixed_points, fixed, "Fixed", "Keeps points from accelerating.", fixed_attributes,
-           .build = build, .derive = derive, .variant = ALL_AXES, .changeable = FIXED_CHANGEABLE);
+           .flags = GZ_ANY_TEMPLATE, .build = build, .derive = derive, .remesh = remesh,
+           .variant = ALL_AXES, .changeable = FIXED_CHANGEABLE);
 PROJECTION(partly_fixed_points, fixed, "PartialFixed",
            "Keeps points from accelerating along some axes.", partial_attributes, .build = build,
-           .derive = derive, .variant = ALL_AXES,
+           .derive = derive, .remesh = remesh, .variant = ALL_AXES,
            .changeable = FIXED_CHANGEABLE " fixedDirections");
 PROJECTION(fixed_translation, fixed, "FixedTranslation",
            "Keeps the centres of frames from accelerating.", fixed_attributes, .build = build,
-           .derive = derive, .variant = LINEAR_AXES, .changeable = FIXED_CHANGEABLE);
+           .derive = derive, .remesh = remesh, .variant = LINEAR_AXES,
+           .changeable = FIXED_CHANGEABLE);
 PROJECTION(fixed_rotation, fixed, "FixedRotation",
            "Keeps frames from turning about some axes; without indices, all of them.",
-           rotation_attributes, .build = build_rotation);
+           rotation_attributes, .build = build_rotation, .remesh = remesh);

@@ -159,6 +159,16 @@ static void archive(void *instance, gz_archive *archive) {
     gz_archive_bytes(archive, self->places, count * sizeof *self->places);
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    keyed *self = instance;
+    const double *places = self->places;
+    GZ_TRY(remesh_held(&self->held, engine, remesh, &places));
+    self->places = (double *)places;
+    return GRAZE_OK;
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(keyed, __VA_ARGS__)
 #define KEYED_ATTRIBUTES                                                                           \
     HELD_ATTRIBUTES(keyed, "0"), ROW(times, "keyTimes", GRAZE_REALS, NULL,                         \
@@ -181,6 +191,7 @@ static const graze_attribute velocity_attributes[] = {
 
 PROJECTION(keyed_movement, keyed, "LinearMovement",
            "Moves points through displacements at key times.", movement_attributes,
-           .build = build_movement);
+           .build = build_movement, .remesh = remesh);
 PROJECTION(keyed_velocity, keyed, "LinearVelocity", "Drives points by velocities at key times.",
-           velocity_attributes, .build = build_velocity, .archive = archive, .archive_version = 1);
+           velocity_attributes, .build = build_velocity, .remesh = remesh, .archive = archive,
+           .archive_version = 1);

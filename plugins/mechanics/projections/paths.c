@@ -149,6 +149,13 @@ static graze_status build_affine(void *instance, gz_component *component, gz_eng
     return GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    path *self = instance;
+    return remesh_held(&self->held, engine, remesh, &self->starts);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(path, __VA_ARGS__)
 static const graze_attribute wave_attributes[] = {
     HELD_STATE(path),
@@ -180,6 +187,6 @@ static const graze_attribute affine_attributes[] = {
 PROJECTION(oscillator, path, "Oscillator", "Moves points along sines.", wave_attributes,
            .build = build_waves);
 PROJECTION(parabola, path, "Parabolic", "Moves points along the parabola through three places.",
-           parabola_attributes, .build = build_parabola);
+           parabola_attributes, .build = build_parabola, .remesh = remesh);
 PROJECTION(affine_movement, path, "AffineMovement", "Moves points steadily to their affine images.",
-           affine_attributes, .build = build_affine);
+           affine_attributes, .build = build_affine, .remesh = remesh);

@@ -79,6 +79,13 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return self->all ? hold_all(&self->held, engine) : GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    sliding *self = instance;
+    return remesh_held(&self->held, engine, remesh, &self->starts);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(sliding, __VA_ARGS__)
 #define DIRECTION(name, help) ROW(direction, name, GRAZE_REAL, "0 0 0", help, .width = 3)
 #define ORIGIN(name)                                                                               \
@@ -102,16 +109,16 @@ static const graze_attribute point_attributes[] = {
     ROW(all, "fixAll", GRAZE_BOOL, "0", "Hold every point.")};
 
 PROJECTION(fixed_plane, sliding, "FixedPlane", "Keeps points from accelerating along a direction.",
-           fixed_plane_attributes, .build = build_fixed_plane);
+           fixed_plane_attributes, .remesh = remesh, .build = build_fixed_plane);
 GZ_COMPONENT(on_plane, sliding, "PlaneProjectiveConstraint", "ProjectToPlaneConstraint",
              "Keeps points on a plane.", plane_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build, .variant = PLANE);
+             .remesh = remesh, .build = build, .variant = PLANE);
 GZ_COMPONENT(on_line, sliding, "LineProjectiveConstraint", "ProjectToLineConstraint",
              "Keeps points on a line.", line_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build);
+             .remesh = remesh, .build = build);
 GZ_COMPONENT(on_direction, sliding, "DirectionProjectiveConstraint", "ProjectDirectionConstraint",
              "Keeps each point on a line through its first position.", direction_attributes,
-             .role = GZ_ROLE_PROJECTION, .build = build, .variant = OWN_LINE);
+             .role = GZ_ROLE_PROJECTION, .remesh = remesh, .build = build, .variant = OWN_LINE);
 GZ_COMPONENT(on_point, sliding, "PointProjectiveConstraint", "ProjectToPointConstraint",
              "Keeps points at one place.", point_attributes, .role = GZ_ROLE_PROJECTION,
-             .build = build);
+             .remesh = remesh, .build = build);

@@ -2,6 +2,8 @@
 #include "base/words.h"
 #include "springs.h"
 
+#include <string.h>
+
 typedef struct listed {
     spring_set set;
     graze_reals records, lengths, stiffness, damping;
@@ -61,6 +63,45 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
                           self->records.count ? add_records(self) : add_lists(self));
 }
 
+static bool renumber(const gz_index_map *map, uint32_t *point) {
+    *point = map ? map->now[*point] : *point;
+    return *point != GZ_NONE;
+}
+
+/* A spring goes with either of its points. One of the lists is switched off, so that the lists
+ * beside it stay in step. */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    listed *self = instance;
+    const gz_index_map *near = gz_point_map(remesh, self->set.force.state),
+                       *far = gz_point_map(remesh, far_state(&self->set));
+    if (self->records.count) {
+        double *records = (double *)self->records.values, *next = records;
+        for (const double *n = records; n < records + self->records.count; n += 5) {
+            uint32_t a = (uint32_t)n[0], b = (uint32_t)n[1];
+            if (renumber(near, &a) && renumber(far, &b)) {
+                memcpy(next, (double[]){a, b, n[2], n[3], n[4]}, 5 * sizeof *next);
+                next += 5;
+            }
+        }
+        self->records.count = (size_t)(next - records);
+        self->first_ends.count = self->second_ends.count = 0;
+        return GRAZE_OK;
+    }
+    uint32_t *a = (uint32_t *)self->first_ends.values, *b = (uint32_t *)self->second_ends.values;
+    char *flags = GZ_NEW(&engine->arena, char, 2 * self->first_ends.count + 1);
+    GZ_NEED(flags);
+    bool enabled = true;
+    for (size_t i = 0; i < self->first_ends.count; i++) {
+        next_flag(&self->enabled, &enabled);
+        flags[2 * i] = enabled && renumber(near, &a[i]) && renumber(far, &b[i]) ? '1' : '0';
+        flags[2 * i + 1] = ' ';
+    }
+    self->enabled = flags;
+    return GRAZE_OK;
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(listed, __VA_ARGS__)
 static const graze_attribute attributes[] = {
     SPRING_ATTRIBUTES(listed),
@@ -85,5 +126,5 @@ GZ_COMPONENT(
     listed_springs, listed, "SpringForceField",
     "StiffSpringForceField ParallelSpringForceField ParallelStiffSpringForceField",
     "Damped springs between listed points.", attributes, .role = GZ_ROLE_FORCE,
-    .build = build_springs, .derive = derive,
+    .flags = GZ_ANY_TEMPLATE, .build = build_springs, .derive = derive, .remesh = remesh,
     .changeable = "spring lengths stiffness damping elongationOnly enabled rayleighStiffness");

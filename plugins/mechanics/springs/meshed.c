@@ -94,6 +94,11 @@ static bool join_neighbours(meshed *self, const gz_grid *grid, const int64_t ste
 static graze_status list_on_grid(meshed *self, const gz_component *component) {
     static const gz_cell_kind by_axes[] = {GZ_EDGES, GZ_QUADS, GZ_HEXAHEDRA};
     const gz_topology *topology = self->set.topology;
+    if (topology->dynamic) {
+        gz_warn(component, "as in SOFA, it has no springs on a container" GZ_HINT
+                           "use a MeshSpringForceField");
+        return GRAZE_OK;
+    }
     if (!topology->grid || topology->grid->hexahedron_in_cell) {
         return gz_refuse(component,
                          "it needs a RegularGridTopology" GZ_HINT "use a MeshSpringForceField");
@@ -167,9 +172,11 @@ static const graze_attribute grid_attributes[] = {
 
 GZ_COMPONENT(mesh_springs, meshed, "MeshSpringForceField", "ParallelMeshSpringForceField",
              "A spring between every two corners of each element.", mesh_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_mesh_springs, .derive = derive_on_mesh,
+             .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build_mesh_springs,
+             .derive = derive_on_mesh, .remesh = gz_remesh_nothing,
              .changeable = MESHED_CHANGEABLE);
 GZ_COMPONENT(grid_springs, meshed, "RegularGridSpringForceField", NULL,
              "Springs along the edges and diagonals of a regular grid.", grid_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_on_grid, .derive = derive_on_grid,
+             .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build_on_grid,
+             .derive = derive_on_grid, .remesh = gz_remesh_nothing,
              .changeable = MESHED_CHANGEABLE);

@@ -1,4 +1,5 @@
 /* RestShapeSpringsForceField: pulls points or frames to their rest positions, or to other ones. */
+#include "base/buckets.h"
 #include "dynamics/force.h"
 
 typedef struct rest_shape {
@@ -7,11 +8,13 @@ typedef struct rest_shape {
     graze_indices points, target_points;
     graze_reals stiffness, angular_stiffness, directions;
     gz_state *other;
+    bool emptied; /* Its list has lost every point, and so does not mean all. */
 } rest_shape;
 
 /* For slot 0 or 1 of a spring, along each axis. */
 static gz_vec3 stiffness_of(const rest_shape *self, size_t spring, size_t slot) {
-    const graze_reals list = slot ? self->angular_stiffness : self->stiffness;
+    const graze_reals list =
+        slot && self->force.state->kind == GZ_RIGID3 ? self->angular_stiffness : self->stiffness;
     const double k = list.count ? list.values[spring < list.count ? spring : 0] : 100;
     double along[3];
     for (size_t axis = 0; axis < 3; axis++) {
@@ -43,6 +46,9 @@ static void add_force(gz_force *force, double *f) {
                 gz_quat_mul(gz_load_pose(goal).rotation, gz_quat_inverse(gz_load_pose(x).rotation));
             gz_accumulate3(load + 3,
                            gz_mul_each(gz_quat_rotation_vector(back), stiffness_of(self, i, 1)));
+        } else if (state->kind == GZ_VEC6) {
+            gz_accumulate3(load + 3, gz_mul_each(gz_sub(gz_load3(goal + 3), gz_load3(x + 3)),
+                                                 stiffness_of(self, i, 1)));
         }
     }
 }
@@ -84,12 +90,44 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     rest_shape *self = instance;
     gz_force *force = &self->force;
     GZ_TRY(gz_check_points(component, "points", self->points, force->state));
-    const size_t count = self->points.count ? self->points.count : force->state->size;
-    if (self->target) {
+    const size_t count =
+        self->points.count || self->emptied ? self->points.count : force->state->size;
+    if (self->target && count) {
         GZ_TRY(find_target(self, component, count));
     }
     force->stencil =
         (gz_stencil){self->points.count ? self->points.values : NULL, (uint32_t)count, .width = 1};
+    return GRAZE_OK;
+}
+
+/* A spring goes with its point or its target. */
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    rest_shape *self = instance;
+    gz_arena *arena = &engine->arena;
+    const gz_index_map *own = gz_point_map(remesh, self->force.state);
+    if (!self->other && !self->points.count && !self->emptied) {
+        GZ_TRY(gz_remap_values(arena, own, 1, 0, &self->stiffness));
+        return gz_remap_values(arena, own, 1, 0, &self->angular_stiffness);
+    }
+    const uint32_t count = self->force.stencil.count;
+    graze_indices *lists[] = {&self->points, &self->target_points};
+    for (int side = 0; side < 2; side++) {
+        GZ_NEED(lists[side]->count || (lists[side]->values = gz_index_range(arena, 0, count)));
+        lists[side]->count = count;
+    }
+    for (int side = 0; side < (self->other ? 2 : 1); side++) {
+        gz_index_map places;
+        GZ_TRY(gz_remap_list(arena, side ? gz_point_map(remesh, self->other) : own, false,
+                             lists[side], &places));
+        GZ_NEED(lists[!side]->values = gz_remap_array(arena, &places, lists[!side]->values,
+                                                      lists[!side]->count, sizeof(uint32_t)));
+        lists[!side]->count = places.count;
+        GZ_TRY(gz_remap_values(arena, &places, 1, 0, &self->stiffness));
+        GZ_TRY(gz_remap_values(arena, &places, 1, 0, &self->angular_stiffness));
+    }
+    self->emptied = !self->points.count;
     return GRAZE_OK;
 }
 
@@ -113,5 +151,6 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(rest_shape_springs, rest_shape, "RestShapeSpringsForceField", NULL,
              "Pulls points or frames towards their rest positions, or towards another state.",
-             attributes, .role = GZ_ROLE_FORCE, .build = build, .derive = derive,
+             attributes, .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build,
+             .derive = derive, .remesh = remesh,
              .changeable = "points stiffness angularStiffness activeDirections rayleighStiffness");

@@ -15,9 +15,11 @@ graze_status build_springs(void *instance, gz_component *component, gz_engine *e
     force->source = component;
     set->shortest = 1e-9;
     GZ_TRY(gz_require_state(component, set->first, &force->state));
-    const bool alone = !set->second && gz_written(component, "mstate");
-    GZ_TRY(gz_require_state_of(component, alone ? set->first : set->second, force->state->kind,
-                               &second));
+    set->second = !set->second && gz_written(component, "mstate") ? set->first : set->second;
+    GZ_TRY(gz_require_state_of(component, set->second, force->state->kind, &second));
+    if (second->kind == GZ_VEC6) {
+        return gz_refuse(component, "springs between Vec6 points are not supported");
+    }
     force->second = second != force->state ? second : NULL;
     return gz_add_force(engine, force);
 }

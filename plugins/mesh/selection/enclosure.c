@@ -53,4 +53,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(mesh_region, enclosure, "MeshROI", NULL,
              "Selects the points and elements inside a closed surface.", attributes,
-             .role = GZ_ROLE_SELECTION, .build = build);
+             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);

@@ -1,4 +1,4 @@
-/* Components that join lists or pick from them, once. */
+/* Components that join lists or pick from them. */
 #include "base/buckets.h"
 #include "graph/engine.h"
 #include "world/mesh.h"
@@ -192,7 +192,7 @@ static const graze_attribute setting_attributes[] = {
 
 #define LIST_COMPONENT(symbol, instance, name, summary, table, function)                           \
     GZ_COMPONENT(symbol, instance, name, NULL, summary, table, .role = GZ_ROLE_OTHER,              \
-                 .build = (function))
+                 .flags = GZ_ENGINE, .build = (function))
 
 LIST_COMPONENT(mesh_merger, merger, "MergeMeshes", "Joins meshes into one.", mesh_attributes,
                merge_meshes);

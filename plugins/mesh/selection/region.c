@@ -27,6 +27,9 @@ static graze_status find_points(region *self, gz_component *component) {
 static graze_status choose_stride(region *self, gz_component *component) {
     const char *kind = gz_written(component, "template");
     const char *text = gz_written(component, "position");
+    if (self->stride) { /* It is evaluated again. */
+        return GRAZE_OK;
+    }
     const gz_component *near = gz_peek(component->node, GZ_ROLE_STATE, GZ_AT_OR_ABOVE);
     const gz_state *state = near ? near->product : NULL;
     const bool frames = kind ? gz_starts_with(kind, "Rigid")
@@ -55,8 +58,14 @@ graze_status find_region_input(region *self, gz_component *component) {
     GZ_TRY(gz_given(component, "position") ? choose_stride(self, component)
                                            : find_points(self, component));
     const size_t points = self->input.points.count / self->stride;
-    gz_component *found;
-    GZ_TRY(gz_find(component->node, GZ_ROLE_TOPOLOGY, GZ_IN_NODE, &found));
+    gz_component *found = gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_IN_NODE);
+    /* One that comes later may be made of this region's elements. */
+    bool given = false;
+    for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        given |= gz_given(component, gz_cells_name(kind));
+    }
+    found = found && given && found->serial > component->serial ? NULL : found;
+    GZ_TRY(found ? gz_build(found) : GRAZE_OK);
     const gz_topology *topology = found ? found->product : NULL;
     for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
         graze_indices *cells = &self->input.cells[kind];

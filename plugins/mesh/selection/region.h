@@ -52,7 +52,7 @@ graze_status number_sides_apart(region *self, gz_arena *arena, int32_t *border_c
 
 #define REGION_ATTRIBUTES                                                                          \
     GZ_MESH_LIST(region, input, points, "position", "rest_position", GRAZE_REALS, 1, 0,            \
-                 "The points to test, once; by default the state's at rest."),                     \
+                 "The points to test; by default the state's at rest."),                           \
         GZ_CELL_ATTRIBUTES(region, input, 0),                                                      \
         GRAZE_ATTRIBUTE(                                                                           \
             region, strict, "strict", GRAZE_BOOL, "true",                                          \

@@ -1,5 +1,6 @@
 /* Regions of interest made of boxes, slabs and spheres. */
 #include "base/elementary.h"
+#include "base/sort.h"
 #include "region.h"
 
 typedef struct shapes {
@@ -9,6 +10,8 @@ typedef struct shapes {
     graze_reals hole;
     int32_t border_count;
     bool local_indices;
+    int32_t most;  /* Points that it takes, of those in its spheres. */
+    double cutoff; /* The farthest of those from its sphere's centre. */
 } shapes;
 
 static bool between(double x, double a, double b) {
@@ -97,6 +100,48 @@ static graze_status build_boxes(void *instance, gz_component *component, gz_engi
     return build(instance, component, engine);
 }
 
+/* From the nearest centre whose sphere holds it. The last radius repeats. */
+static double distance_within(const shapes *self, gz_vec3 point) {
+    double least = INFINITY;
+    for (size_t i = 0; self->radii.count && i < self->centres.count / 3; i++) {
+        const double distance = gz_length(gz_sub(point, gz_load3(self->centres.values + 3 * i)));
+        const double radius = self->radii.values[i < self->radii.count ? i : self->radii.count - 1];
+        least = distance < radius ? gz_min(least, distance) : least;
+    }
+    return least;
+}
+
+static bool is_among_nearest(const region *base, gz_vec3 point) {
+    return distance_within((const shapes *)base, point) <= ((const shapes *)base)->cutoff;
+}
+
+static graze_status build_nearest(void *instance, gz_component *component, gz_engine *engine) {
+    shapes *self = instance;
+    GZ_TRY(find_region_input(&self->region, component));
+    const size_t count = self->region.input.points.count / self->region.stride;
+    gz_keyed *order = GZ_NEW(&engine->arena, gz_keyed, 2 * count);
+    GZ_NEED(order);
+    size_t near = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const double distance = distance_within(self, region_point(&self->region, i));
+        order[near] = (gz_keyed){gz_key_of_number(distance), i};
+        near += isfinite(distance);
+    }
+    gz_sort_by_key(order, order + count, near);
+    near = near < (size_t)self->most ? near : (size_t)self->most;
+    self->cutoff =
+        near ? distance_within(self, region_point(&self->region, order[near - 1].index)) : -1;
+    self->region.holds = is_among_nearest;
+    GZ_TRY(apply_region(&self->region, engine));
+    if (self->region.in.points.count > near) {
+        gz_warn(
+            component,
+            "it takes %zu points, as the last ones are equally near; SOFA takes some %zu of them",
+            self->region.in.points.count, near);
+    }
+    return GRAZE_OK;
+}
+
 #define SLAB_HELP "For each: three corners of a parallelogram, and a thickness about its plane."
 
 static const graze_attribute box_attributes[] = {
@@ -156,15 +201,28 @@ static const graze_attribute pair_attributes[] = {
     GZ_INERT("meshPosition"),
 };
 
+static const graze_attribute nearest_attributes[] = {
+    GRAZE_ATTRIBUTE(shapes, centres, "centers", GRAZE_REALS, NULL, "The centres.", .width = 3,
+                    .unit = "m"),
+    GRAZE_ATTRIBUTE(shapes, radii, "radii", GRAZE_REALS, NULL, "The radii. The last repeats.",
+                    .unit = "m"),
+    GRAZE_ATTRIBUTE(shapes, most, "N", GRAZE_INT, "0", "How many points it takes.",
+                    .flags = GRAZE_NOT_NEGATIVE),
+    REGION_ATTRIBUTES,
+};
+
+GZ_COMPONENT(proximity_region, shapes, "ProximityROI", NULL,
+             "Selects the points in spheres that are nearest to their centres.", nearest_attributes,
+             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_nearest);
 GZ_COMPONENT(box_region, shapes, "BoxROI", NULL, "Selects the points and elements in boxes.",
-             box_attributes, .role = GZ_ROLE_SELECTION, .build = build_boxes);
+             box_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_boxes);
 GZ_COMPONENT(plane_region, shapes, "PlaneROI", NULL, "Selects the points and elements in slabs.",
-             plane_attributes, .role = GZ_ROLE_SELECTION, .build = build);
+             plane_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
 GZ_COMPONENT(sphere_region, shapes, "SphereROI", NULL,
              "Selects the points and elements in spheres.", sphere_attributes,
-             .role = GZ_ROLE_SELECTION, .build = build);
+             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
 GZ_COMPONENT(pair_region, shapes, "PairBoxROI", NULL, "Selects the points between two boxes.",
-             pair_attributes, .role = GZ_ROLE_SELECTION, .build = build);
+             pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
 GZ_COMPONENT(subset_region, shapes, "SubsetTopology", NULL,
              "Splits a mesh into what is in boxes or spheres, and the rest.", subset_attributes,
-             .role = GZ_ROLE_SELECTION, .build = build_boxes);
+             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_boxes);

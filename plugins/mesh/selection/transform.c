@@ -1,11 +1,11 @@
-/* TransformEngine: scales, turns and shifts a list of points or frames, once. */
+/* TransformEngine: scales, turns and shifts a list of points or frames. */
 #include "base/words.h"
 #include "graph/engine.h"
 
 typedef struct transform {
     graze_reals input, output;
     double translation[3], rotation[3], quaternion[4], scale[3];
-    bool inverse;
+    bool inverse, frames;
 } transform;
 
 static gz_pose apply(const transform *self, gz_pose motion, gz_pose item) {
@@ -22,7 +22,8 @@ static gz_pose apply(const transform *self, gz_pose motion, gz_pose item) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     transform *self = instance;
     const char *kind = gz_written(component, "template");
-    const size_t stride = kind && gz_starts_with(kind, "Rigid") ? 7 : 3;
+    self->frames |= kind && gz_starts_with(kind, "Rigid");
+    const size_t stride = self->frames ? 7 : 3;
     if (self->input.count % stride) {
         return gz_refuse(component,
                          "\"input_position\" has %zu numbers, which is no multiple of %zu",
@@ -67,4 +68,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(transform_engine, transform, "TransformEngine", NULL,
              "Scales, turns and shifts a list of points or frames.", attributes,
-             .role = GZ_ROLE_OTHER, .build = build);
+             .role = GZ_ROLE_OTHER, .flags = GZ_ENGINE, .build = build);

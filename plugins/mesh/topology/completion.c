@@ -25,18 +25,11 @@ graze_status check_indices(gz_topology *topology, const gz_component *component)
 
 graze_status complete_topology(gz_topology *topology, gz_component *component, gz_engine *engine,
                                derivation how) {
-    static const gz_parts steps[] = {
-        {GZ_TETRAHEDRA, GZ_EDGES, GZ_TETRAHEDRON_EDGES, true},
-        {GZ_HEXAHEDRA, GZ_EDGES, GZ_HEXAHEDRON_EDGES, true},
-        {GZ_TRIANGLES, GZ_EDGES, GZ_TRIANGLE_EDGES, false},
-        {GZ_QUADS, GZ_EDGES, GZ_QUAD_EDGES, true},
-        {GZ_TETRAHEDRA, GZ_TRIANGLES, GZ_TETRAHEDRON_FACES, true},
-        {GZ_HEXAHEDRA, GZ_QUADS, GZ_HEXAHEDRON_FACES, true},
-    };
+    const gz_parts *steps = gz_derived_parts;
     GZ_TRY(check_indices(topology, component));
     const gz_mesh given = topology->mesh;
     const bool solid = given.tetrahedra.count || given.hexahedra.count;
-    for (size_t i = 0; i < GZ_COUNT(steps); i++) {
+    for (size_t i = 0; i < GZ_DERIVED_PARTS; i++) {
         const bool from_highest = solid == (steps[i].whole >= GZ_TETRAHEDRA);
         const bool wanted = how == WHEREVER_MISSING
                                 ? given.cells[steps[i].whole].count
@@ -51,4 +44,13 @@ graze_status complete_topology(gz_topology *topology, gz_component *component, g
     }
     component->product = topology;
     return GRAZE_OK;
+}
+
+void find_ends(gz_topology_map *map, gz_component *component) {
+    if (!map->input && component->node->parent) {
+        map->input = gz_peek(component->node->parent, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
+    }
+    map->output =
+        map->output ? map->output : gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_IN_NODE);
+    component->product = map;
 }

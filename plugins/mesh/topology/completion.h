@@ -1,7 +1,7 @@
 /* From a mesh to a topology. Every instance in this family starts with its gz_topology. */
 #pragma once
 
-#include "graph/engine.h"
+#include "graph/remesh.h"
 #include "world/mesh_parts.h"
 #include "world/topology.h"
 
@@ -33,3 +33,15 @@ graze_status complete_container(gz_component *component, gz_engine *engine);
 static inline bool can_hold(const gz_topology *topology, gz_cell_kind kind) {
     return topology->held_kinds & 1U << kind;
 }
+
+/* For an instance that begins with a gz_topology_map called `map`. */
+#define MAPPING_ENDS(instance)                                                                     \
+    GRAZE_ATTRIBUTE(instance, map.input, "input", GZ_LINK, NULL,                                   \
+                    "The topology to read; the parent node's by default.", .aliases = "object1",   \
+                    .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY)),                                        \
+        GRAZE_ATTRIBUTE(instance, map.output, "output", GZ_LINK, NULL,                             \
+                        "The container to fill; this node's by default.", .aliases = "object2",    \
+                        .flags = GZ_LINK_TO(GZ_ROLE_TOPOLOGY))
+
+/* Fills in the ends that the scene did not give, and makes it the component's product. */
+void find_ends(gz_topology_map *map, gz_component *component);

@@ -1,6 +1,7 @@
 /* Topologies that are given their elements: by attribute, by a file or by a topological mapping. */
 #include "completion.h"
 #include "graph/mesh_reader.h"
+#include "remesher.h"
 
 typedef struct container {
     gz_topology topology;
@@ -83,15 +84,22 @@ CONTAINER(tetrahedron_container, "TetrahedronSetTopologyContainer", NULL, TETRAH
 CONTAINER(hexahedron_container, "HexahedronSetTopologyContainer", NULL, HEXAHEDRA,
           "Hexahedra, and their faces and edges.");
 
-static const graze_attribute inert_attributes[] = {
-    GZ_INERT("propagateToDOF topology tagMechanics recomputeTrianglesOrientation flipNormals "
-             "list_Out removeIsolated mstate"),
+#define INERT_ATTRIBUTES                                                                           \
+    GZ_INERT(                                                                                      \
+        "propagateToDOF topology tagMechanics recomputeTrianglesOrientation flipNormals list_Out mstate")
+
+static const graze_attribute modifier_attributes[] = {
+    GRAZE_ATTRIBUTE(modifier, removes_isolated, "removeIsolated", GRAZE_BOOL, "1",
+                    "A point goes with its last tetrahedron.", .flags = GZ_ADDED_LATER),
+    INERT_ATTRIBUTES,
 };
 
-GZ_COMPONENT(topology_modifier, char, "PointSetTopologyModifier",
+static const graze_attribute inert_attributes[] = {INERT_ATTRIBUTES, GZ_INERT("removeIsolated")};
+
+GZ_COMPONENT(topology_modifier, modifier, "PointSetTopologyModifier",
              "EdgeSetTopologyModifier TriangleSetTopologyModifier QuadSetTopologyModifier "
              "TetrahedronSetTopologyModifier HexahedronSetTopologyModifier",
-             "Has no effect, since topologies do not change.", inert_attributes,
+             "A setting for changes of the topology, which need no modifier.", modifier_attributes,
              .role = GZ_ROLE_OTHER);
 GZ_COMPONENT(geometry_algorithms, char, "PointSetGeometryAlgorithms",
              "EdgeSetGeometryAlgorithms TriangleSetGeometryAlgorithms QuadSetGeometryAlgorithms "
@@ -99,5 +107,4 @@ GZ_COMPONENT(geometry_algorithms, char, "PointSetGeometryAlgorithms",
              "PointSetTopologyAlgorithms EdgeSetTopologyAlgorithms TriangleSetTopologyAlgorithms "
              "QuadSetTopologyAlgorithms TetrahedronSetTopologyAlgorithms "
              "HexahedronSetTopologyAlgorithms",
-             "Has no effect, since topologies do not change.", inert_attributes,
-             .role = GZ_ROLE_OTHER);
+             "Has no effect: a topology needs none.", inert_attributes, .role = GZ_ROLE_OTHER);

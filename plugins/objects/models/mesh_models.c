@@ -1,5 +1,10 @@
 /* Point, line and triangle models. */
+#include "graph/remesh.h"
 #include "model_tag.h"
+
+#include <string.h>
+
+#define SURFACE_HINT GZ_HINT "put a TriangleCollisionModel on a Tetra2TriangleTopologicalMapping"
 
 typedef struct triangle_tag {
     model_tag tag;
@@ -180,6 +185,52 @@ static graze_status build_triangles(void *self, gz_component *component, gz_engi
     return build_mesh(&triangles->tag, &triangles->written, component, engine, GZ_TRIANGLE);
 }
 
+/* In SOFA a tetrahedron meets only a point that has a normal, and by default none has. So its model
+ * is bounded by the points, and is in no pair. */
+static graze_status build_tetrahedra(void *self, gz_component *component, gz_engine *engine) {
+    GZ_TRY(build_points(self, component, engine));
+    gz_model *model = component->product;
+    if (!model->mesh->topology) {
+        return gz_refuse(component, "it needs a MechanicalObject, and a topology with tetrahedra");
+    }
+    model->layers = model->collides_with = 0;
+    ((gz_model_mesh *)model->mesh)->bounds_tetrahedra = true;
+    for (const gz_node *node = engine->root; node; node = gz_next_node(node, engine->root)) {
+        for (const gz_component *at = node->components; at; at = at->next) {
+            const char *normals = gz_written(at, "computeNormals");
+            if (normals && !strcmp(at->class->about.name, "PointCollisionModel") &&
+                !strchr("0fF", *normals)) {
+                return gz_refuse(component,
+                                 "its contacts with the points at line %llu, which have "
+                                 "\"computeNormals\", are not supported" SURFACE_HINT,
+                                 (unsigned long long)at->place.line);
+            }
+        }
+    }
+    gz_warn(component, "as in SOFA, it touches nothing" SURFACE_HINT);
+    return GRAZE_OK;
+}
+
+static graze_status remesh(void *none, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)none, (void)remesh;
+    gz_model *model = component->product;
+    if (model->flags & GZ_MODEL_PLACED) {
+        return gz_refuse(component, "a rigid mesh cannot follow the changes of its topology");
+    }
+    gz_model_mesh *elements = gz_arena_copy(&engine->arena, model->mesh, 1, sizeof *elements);
+    GZ_NEED(model->mesh = elements);
+    const gz_mesh *mesh = elements->topology ? &elements->topology->mesh : &(gz_mesh){0};
+    elements->vertex_count = model->state->size;
+    model->element_count = count_elements(mesh, model->kind, elements->vertex_count);
+    return list_corners(&(draft){.component = component}, &engine->arena, mesh, model->kind,
+                        elements);
+}
+
+#define MESH_COMPONENT(symbol, instance, name, aliases, summary, table, build_)                    \
+    GZ_COMPONENT(symbol, instance, name, aliases, summary, table, MODEL_BUILDER,                   \
+                 .flags = GZ_BUILD_ONLY, .build = (build_), .remesh = remesh)
+
 #define MESH_ROWS                                                                                  \
     MODEL_ROWS, TOPOLOGY_ROW,                                                                      \
         MODEL_ROW(both_sides, "bothSide", GRAZE_BOOL, "false",                                     \
@@ -201,13 +252,17 @@ static const graze_attribute triangle_attributes[] = {
                     "Its quads, each cut into two triangles.", .width = 4),
 };
 
-MODEL_COMPONENT(point_model, model_tag, "PointCollisionModel",
-                FORMER_NAMES("Point") MESH_NAMES("Point"), "Every point of a state.",
-                mesh_attributes, build_points);
-MODEL_COMPONENT(line_model, model_tag, "LineCollisionModel",
-                FORMER_NAMES("Line") MESH_NAMES("Line"), "Every edge of a topology.",
-                mesh_attributes, build_lines);
-MODEL_COMPONENT(triangle_model, triangle_tag, "TriangleCollisionModel",
-                FORMER_NAMES("Triangle") MESH_NAMES("Triangle") BULLET_NAMES("Triangle"),
-                "The triangles and quads of a topology, or a rigid mesh.", triangle_attributes,
-                build_triangles);
+MESH_COMPONENT(point_model, model_tag, "PointCollisionModel",
+               FORMER_NAMES("Point") MESH_NAMES("Point"), "Every point of a state.",
+               mesh_attributes, build_points);
+GZ_COMPONENT(tetrahedron_model, model_tag, "TetrahedronCollisionModel",
+             "Tetrahedron TetrahedronModel",
+             "The tetrahedra of a topology. As in SOFA at its defaults, they touch nothing.",
+             mesh_attributes, .role = GZ_ROLE_MODEL, .flags = GZ_BUILD_ONLY,
+             .build = build_tetrahedra, .remesh = remesh);
+MESH_COMPONENT(line_model, model_tag, "LineCollisionModel", FORMER_NAMES("Line") MESH_NAMES("Line"),
+               "Every edge of a topology.", mesh_attributes, build_lines);
+MESH_COMPONENT(triangle_model, triangle_tag, "TriangleCollisionModel",
+               FORMER_NAMES("Triangle") MESH_NAMES("Triangle") BULLET_NAMES("Triangle"),
+               "The triangles and quads of a topology, or a rigid mesh.", triangle_attributes,
+               build_triangles);

@@ -1,6 +1,8 @@
 /* Spheres, boxes, capsules, cylinders and ellipsoids: the solids that are given by their sizes. */
 #include "solid_models.h"
 
+#include "graph/remesh.h"
+
 typedef struct solid_tag {
     model_tag tag;
     graze_reals sizes, heights; /* For the first elements; the rest take the defaults. */
@@ -83,6 +85,16 @@ static graze_status build_sphere(void *instance, gz_component *component, gz_eng
     GZ_TRY(begin_model(&self, &solid->tag, component, engine, GZ_SPHERE, ON_POINTS | ON_FRAMES));
     return solid->tag.filename ? fit_around_file(&self, "radius")
                                : give_sizes(&self, solid, "listRadius");
+}
+
+static graze_status remesh_spheres(void *none, gz_component *component, gz_engine *engine,
+                                   const gz_remesh *remesh) {
+    (void)none;
+    gz_model *model = component->product;
+    GZ_NEED(model->shapes = gz_remap_array(&engine->arena, gz_point_map(remesh, model->state),
+                                           model->shapes, model->element_count, sizeof(gz_shape)));
+    model->element_count = model->state->size;
+    return GRAZE_OK;
 }
 
 static graze_status build_box(void *instance, gz_component *component, gz_engine *engine) {
@@ -177,9 +189,10 @@ static const graze_attribute cylinder_attributes[] = {
                     "Its axis in its frame.", .width = 3, .flags = GRAZE_NOT_ALL_ZERO),
 };
 
-MODEL_COMPONENT(sphere_model, solid_tag, "SphereCollisionModel",
-                FORMER_NAMES("Sphere") BULLET_NAMES("Sphere"),
-                "A sphere, or one at each point or frame.", sphere_attributes, build_sphere);
+GZ_COMPONENT(sphere_model, solid_tag, "SphereCollisionModel",
+             FORMER_NAMES("Sphere") BULLET_NAMES("Sphere"),
+             "A sphere, or one at each point or frame.", sphere_attributes, MODEL_BUILDER,
+             .flags = GZ_BUILD_ONLY, .build = build_sphere, .remesh = remesh_spheres);
 MODEL_COMPONENT(box_model, solid_tag, "OBBCollisionModel", FORMER_NAMES("OBB") BULLET_NAMES("OBB"),
                 "A box, or one at each frame.", box_attributes, build_box);
 MODEL_COMPONENT(capsule_model, solid_tag, "CapsuleCollisionModel",

@@ -93,7 +93,23 @@ GZ_COMPONENT(exporter, named, "VTKExporter",
              no_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_ANY_ATTRIBUTES,
              .build = build_exporter);
 
+static graze_status build_device(void *self, gz_component *component, gz_engine *engine) {
+    (void)self, (void)engine;
+    gz_warn(component,
+            "it has no effect, as a run has no mouse, keyboard or haptic device; in SOFA it "
+            "lets one move the scene" GZ_HINT
+            "move the tool with a LinearMovementProjectiveConstraint, or from a program");
+    return GRAZE_OK;
+}
+
+GZ_COMPONENT(
+    device, named, "MechanicalStateController",
+    "GeomagicDriver GeomagicEmulator HaplyDriver LCPForceFeedback MouseInteractor NewOmniDriver "
+    "NullForceFeedback NullForceFeedbackT OmniDriver OmniDriverEmu",
+    "Mouse controllers and haptic devices: accepted with a warning, and of no effect.",
+    no_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_ANY_ATTRIBUTES, .build = build_device);
+
 extern const graze_component spawn_component, despawn_component;
 
 GRAZE_PLUGIN(&gravity_component, &spawn_component, &despawn_component, &required_plugin,
-             &visual_model, &visual_style, &exporter);
+             &visual_model, &visual_style, &device, &exporter);

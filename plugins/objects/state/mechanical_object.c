@@ -1,4 +1,5 @@
 /* MechanicalObject: the positions and velocities of a set of points or rigid frames. */
+#include "base/number.h"
 #include "base/words.h"
 #include "dynamics/mapping.h"
 
@@ -18,16 +19,55 @@ typedef struct mechanical_object {
     bool use_topology;
 } mechanical_object;
 
-static graze_status read_kind(const gz_component *component, gz_state_kind *kind) {
+static graze_status read_kind(const gz_component *component, gz_state *state) {
     const char *name = gz_written(component, "template");
+    gz_state_kind *kind = &state->kind;
     for (*kind = 0; *kind < GZ_STATE_KINDS; ++*kind) {
         if (!name || !*name || gz_word_index(gz_kinds[*kind].templates, name) >= 0) {
             return GRAZE_OK;
         }
     }
-    *kind = GZ_VEC3;
-    return gz_refuse(component, "the template \"%s\" is not supported" GZ_HINT "use Vec3 or Rigid3",
-                     name);
+    state->axes = gz_word_index("Vec1 Vec1d Vec1f", name) >= 0         ? GZ_ON_LINE
+                  : gz_word_index("Vec2 Vec2d Vec2f", name) >= 0       ? GZ_IN_PLANE
+                  : gz_word_index("Rigid2 Rigid2d Rigid2f", name) >= 0 ? GZ_TURNING_IN_PLANE
+                                                                       : 0;
+    *kind = state->axes == GZ_TURNING_IN_PLANE ? GZ_RIGID3 : GZ_VEC3;
+    return state->axes ? GRAZE_OK
+                       : gz_refuse(component,
+                                   "the template \"%s\" is not supported" GZ_HINT
+                                   "use Vec1, Vec2, Vec3, Vec6, Rigid2 or Rigid3",
+                                   name);
+}
+
+/* A list that is written out has the template's own numbers. A link gives whole points or frames.
+ */
+static graze_status widen(const gz_state *state, const char *name, bool places, gz_arena *arena,
+                          graze_reals *list) {
+    const char *text = gz_written(state->source, name);
+    if (!state->axes || !text || *gz_skip_space(text) == '@') {
+        return GRAZE_OK;
+    }
+    GZ_TRY(gz_widen_motions(state->source, name, state, arena, list));
+    if (places && state->kind == GZ_RIGID3) {
+        const size_t count = list->count / 6;
+        double *frames = GZ_NEW(arena, double, 7 * count);
+        GZ_NEED(frames);
+        for (size_t i = 0; i < count; i++) {
+            const double *own = list->values + 6 * i;
+            gz_store_pose(frames + 7 * i, (gz_pose){gz_load3(own), gz_quat_from_rotation_vector(
+                                                                       gz_load3(own + 3))});
+        }
+        *list = (graze_reals){frames, 7 * count};
+    }
+    return GRAZE_OK;
+}
+
+/* After a link, a topology or a transform has given it more than its axes. */
+static void flatten(const gz_state *state, double *x) {
+    for (size_t i = 0; state->axes && i < state->size; i++, x += gz_position_width(state)) {
+        x[1] = state->axes == GZ_ON_LINE ? 0 : x[1];
+        x[2] = 0;
+    }
 }
 
 static bool all_zero(graze_reals list) {
@@ -104,6 +144,15 @@ static void normalise_frames(const gz_state *state, double *x) {
                     i);
             warned = true;
         }
+        const gz_quat q = pose.rotation;
+        const double rounded = 0.01; /* More than a few written digits are off by. */
+        if (!zero && !warned && fabs(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) > rounded) {
+            gz_warn(state->source,
+                    "the quaternion of frame %zu is scaled to unit length; in SOFA it "
+                    "would distort what the frame carries",
+                    i);
+            warned = true;
+        }
         pose.rotation = zero ? GZ_QUAT_IDENTITY : gz_quat_unit(pose.rotation);
         gz_store_pose(x + 7 * i, pose);
     }
@@ -163,13 +212,19 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     gz_state *state = gz_state_at(&engine->world, component->ordinal);
     state->source = component;
     state->index = component->ordinal;
-    GZ_TRY(read_kind(component, &state->kind));
+    GZ_TRY(read_kind(component, state));
+    GZ_TRY(widen(state, "position", true, &engine->arena, &self->position));
+    GZ_TRY(widen(state, "rest_position", true, &engine->arena, &self->rest_position));
+    GZ_TRY(widen(state, "velocity", false, &engine->arena, &self->velocity));
+    GZ_TRY(widen(state, "externalForce", false, &engine->arena, &self->external_force));
     GZ_TRY(check_width(component, "position", self->position, gz_position_width(state)));
     GZ_TRY(check_width(component, "rest_position", self->rest_position, gz_position_width(state)));
     GZ_TRY(check_width(component, "velocity", self->velocity, gz_velocity_width(state)));
     GZ_TRY(check_width(component, "externalForce", self->external_force, gz_velocity_width(state)));
     GZ_TRY(fill(self, engine, state));
     place(self, state);
+    flatten(state, state->x);
+    flatten(state, (double *)state->rest);
     publish(self, state);
     component->product = state;
     /* A mapping may resize the state, which must happen before anything counts its points. */
@@ -236,8 +291,9 @@ static const graze_attribute attributes[] = {
              "reset_velocity reserve"),
 };
 
-GZ_COMPONENT(mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
-             "Points (template Vec3) or rigid frames (Rigid3), with their velocities.", attributes,
-             .role = GZ_ROLE_STATE, .build = build, .prepare = prepare);
+GZ_COMPONENT(
+    mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
+    "Points (template Vec3, or Vec1, Vec2, Vec6) or rigid frames (Rigid3, or Rigid2), with their velocities.",
+    attributes, .role = GZ_ROLE_STATE, .build = build, .prepare = prepare);
 
 GRAZE_PLUGIN(&mechanical_object_component);

@@ -178,6 +178,10 @@ graze_status change_parameters(void *instance, gz_component *component, gz_engin
 graze_status read_manager_laws(contact_manager *self, const gz_component *manager) {
     char text[LONGEST_LAW + 1];
     GZ_TRY(add_law(self, manager, usual_law(self, text)));
+    if (self->parameters && (strstr(self->parameters, " =") || strstr(self->parameters, "& "))) {
+        gz_warn(manager, "\"responseParams\" has a space beside a name, so SOFA would ignore that "
+                         "parameter" GZ_HINT "write it as in mu=0.1&tol=0");
+    }
     const char *rules = self->rules, *unread = rules;
     for (gz_word rule[3]; next_rule(&rules, rule); unread = rules) {
         GZ_TRY(add_law(self, manager, rule[2]));

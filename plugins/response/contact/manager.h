@@ -104,7 +104,7 @@ typedef struct contact_manager {
     GZ_ARRAY(rule_match) matches; /* For each model and rule. */
     uint32_t pipeline_group, pipeline_order;
     bool solves_constraints; /* The loop does, and so it runs the solvers before detection. */
-    bool warned_of_penalties;
+    bool warned_of_penalties, warned_of_friction;
 
     GZ_ARRAY(active_penalty) active_penalties;
     GZ_ARRAY(body_penalty) body_penalties;

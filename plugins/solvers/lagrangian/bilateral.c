@@ -1,6 +1,8 @@
 /* BilateralLagrangianConstraint: pairs of points, or of frames, that move as one. */
 #include "joint.h"
 
+#include <float.h>
+
 #include <string.h>
 
 typedef struct bilateral {
@@ -12,6 +14,7 @@ typedef struct bilateral {
     size_t pairs;
 
     gz_pose *differences; /* Of frames, at the start. */
+    bool warned;
 } bilateral;
 
 /* The linear or the angular part of a pair's rest vector. */
@@ -107,6 +110,16 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
             self->differences[pair] = (gz_pose){gz_sub(b.position, a.position),
                                                 gz_quat_unit(gz_pose_relative(a, b).rotation)};
         }
+    }
+    /* SOFA does not invert a block whose determinant is below the precision of a double. */
+    const double compliance = uncoupled_compliance(self->joint.first, engine->world.dt) +
+                              uncoupled_compliance(self->joint.second, engine->world.dt);
+    if (!self->warned && self->joint.first->kind == GZ_VEC3 && compliance > 0 &&
+        compliance * compliance * compliance <= DBL_EPSILON) {
+        self->warned = true;
+        gz_warn(component,
+                "its points have so small a compliance that in SOFA it would not hold them" GZ_HINT
+                "give the corrections a defaultCompliance of 1 / the mass of a point");
     }
     return gz_require_constraint_loop(engine, component);
 }

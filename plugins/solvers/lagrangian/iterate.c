@@ -18,16 +18,51 @@ static void move_impulse(problem *posed, solver_block *at, gz_four impulse) {
     }
 }
 
+/* In SOFA's unbuilt LCP, the first guess moves an uncoupled slot only once the first sweep has come
+ * to a block that pushes on it. `held` has room for the problem's `motion`. */
+static double run_late_sweep(problem *posed, double *held) {
+    solver_block *const end = posed->blocks + posed->block_count;
+    memcpy(held, posed->motion, posed->motion_count * sizeof *held);
+    for (const solver_block *at = posed->blocks; at < end; at++) {
+        for (uint32_t i = 0; at->assembled && i < at->uncoupled_count; i++) {
+            *(gz_four *)(posed->motion + posed->places[at->first_link + i]) = (gz_four){0};
+        }
+    }
+    double error = 0;
+    for (solver_block *at = posed->blocks; at < end; at++) {
+        if ((at->open && gap_of(posed, at) >= 0) ||
+            (!at->assembled && !assemble_block(posed, at))) {
+            continue;
+        }
+        const gz_four impulse = wanted_impulse(at, violation_of(posed, at));
+        const bool pushes = impulse[0] != 0 || at->impulse[0] != 0;
+        at->open = at->law != GZ_BILATERAL && !(impulse[0] > 0);
+        const gz_four change = set_impulse(posed, at, impulse);
+        const gz_four moved = combine(at->delassus, change[0], change[1], change[2]);
+        error += sqrt(four_dot(moved, moved));
+        for (uint32_t i = 0; pushes && i < at->uncoupled_count; i++) {
+            const uint32_t place = posed->places[at->first_link + i];
+            *(gz_four *)(posed->motion + place) += *(gz_four *)(held + place);
+            *(gz_four *)(held + place) = (gz_four){0};
+        }
+    }
+    return error;
+}
+
 static graze_status iterate_gauss_seidel(const constraint_solver *solver, problem *posed) {
     const bool relaxed = solver->relaxation != 1;
+    const bool late = solver->method == LCP && !solver->built && solver->guess_contacts && !relaxed;
     gz_four *before =
-        reserve_scratch(&posed->vectors, relaxed ? posed->block_count * sizeof(gz_four) : 0);
+        reserve_scratch(&posed->vectors, relaxed ? posed->block_count * sizeof(gz_four)
+                                         : late  ? posed->motion_count * sizeof(double)
+                                                 : 0);
     GZ_NEED(before);
     for (int32_t iteration = 0; iteration < solver->iterations; iteration++) {
         if (relaxed) {
             save_impulses(posed, before);
         }
-        const double error = run_sweep(posed);
+        const double error =
+            late && !iteration ? run_late_sweep(posed, (double *)before) : run_sweep(posed);
         for (uint32_t i = 0; relaxed && i < posed->block_count; i++) {
             solver_block *at = &posed->blocks[i];
             move_impulse(posed, at, before[i] + (at->impulse - before[i]) * solver->relaxation);

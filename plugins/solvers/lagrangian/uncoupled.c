@@ -2,6 +2,7 @@
 #include "solver.h"
 
 #include "dynamics/mass.h"
+#include "joint.h"
 
 typedef struct uncoupled {
     gz_correction correction;
@@ -31,6 +32,15 @@ static double point_compliance(const uncoupled *self, const gz_component *compon
                                                                    : self->default_compliance;
 }
 
+double uncoupled_compliance(const gz_state *state, double dt) {
+    const gz_component *found = gz_peek(state->source->node, GZ_ROLE_CORRECTION, GZ_AT_OR_ABOVE);
+    if (!found || found->builder->build != build) {
+        return found ? INFINITY : 0;
+    }
+    const uncoupled *self = found->instance;
+    return point_compliance(self, found, 0) * (self->use_solver_factors ? dt : 1);
+}
+
 /* `scale` turns an inverse mass into a compliance. */
 static graze_status frame_compliance(const uncoupled *self, const gz_component *component,
                                      size_t frame, double scale, gz_mat3 slots[2]) {
@@ -46,7 +56,7 @@ static graze_status frame_compliance(const uncoupled *self, const gz_component *
     } else if (mass && mass->inertia) {
         const double inverse = mass->lumped[frame] > 0 ? scale / mass->lumped[frame] : 0;
         slots[0] = gz_mat3_scale(GZ_MAT3_IDENTITY, inverse);
-        slots[1] = gz_mat3_scale(gz_mat3_inverse(*mass->inertia), inverse);
+        slots[1] = gz_mat3_scale(gz_mat3_inverse(gz_inertia_of(mass, frame)), inverse);
     } else {
         return gz_refuse(component, "its frames have no mass to take a compliance from" GZ_HINT
                                     "add a UniformMass, or give \"defaultCompliance\"");
@@ -101,6 +111,17 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     return GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)component;
+    uncoupled *self = instance;
+    const gz_index_map *points = gz_point_map(remesh, self->correction.state);
+    const size_t width = self->correction.state->kind == GZ_RIGID3 ? 7 : 1;
+    return points && self->compliance.count == width * points->old_count
+               ? gz_remap_values(&engine->arena, points, width, 0, &self->compliance)
+               : GRAZE_OK;
+}
+
 static const graze_attribute attributes[] = {
     GRAZE_ATTRIBUTE(uncoupled, compliance, "compliance", GRAZE_REALS, NULL,
                     "One for each point; or for frames seven: the translation's, then the upper "
@@ -120,5 +141,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(
     uncoupled_correction, uncoupled, "UncoupledConstraintCorrection", NULL,
     "Lets constraints move each point or frame of its node's state on its own.", attributes,
-    .role = GZ_ROLE_CORRECTION, .build = build, .prepare = prepare,
+    .role = GZ_ROLE_CORRECTION, .build = build, .remesh = remesh, .prepare = prepare,
     .changeable = "compliance defaultCompliance correctionVelocityFactor correctionPositionFactor");

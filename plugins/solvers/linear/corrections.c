@@ -85,18 +85,19 @@ static const graze_attribute precomputed_attributes[] = {
 
 GZ_COMPONENT(linear_solver_correction, coupled_correction, "LinearSolverConstraintCorrection", NULL,
              "Lets constraints move its node's state, through the inverse of the system matrix.",
-             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build, .prepare = prepare,
-             .release = release_direct_solver, .changeable = "regularizationTerm");
+             state_attributes, .role = GZ_ROLE_CORRECTION, .build = build,
+             .remesh = gz_remesh_nothing, .prepare = prepare, .release = release_direct_solver,
+             .changeable = "regularizationTerm");
 
 GZ_COMPONENT(generic_correction, coupled_correction, "GenericConstraintCorrection", NULL,
              "Lets constraints move every state of a solver, through the inverse of its system.",
-             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build, .variant = WHOLE_GROUP,
-             .prepare = prepare, .release = release_direct_solver,
-             .changeable = "regularizationTerm complianceFactor");
+             generic_attributes, .role = GZ_ROLE_CORRECTION, .build = build,
+             .remesh = gz_remesh_nothing, .variant = WHOLE_GROUP, .prepare = prepare,
+             .release = release_direct_solver, .changeable = "regularizationTerm complianceFactor");
 
 GZ_COMPONENT(precomputed_correction, coupled_correction, "PrecomputedConstraintCorrection", NULL,
              "Lets constraints move its node's state, with the compliance of the first step.",
              precomputed_attributes, .role = GZ_ROLE_CORRECTION, .build = build,
-             .variant = PRECOMPUTED, .prepare = prepare, .release = release_direct_solver,
-             .archive = archive_direct_solver, .archive_version = 1,
-             .changeable = "regularizationTerm");
+             .remesh = gz_remesh_nothing, .variant = PRECOMPUTED, .prepare = prepare,
+             .release = release_direct_solver, .archive = archive_direct_solver,
+             .archive_version = 1, .changeable = "regularizationTerm");
