@@ -62,8 +62,6 @@ double *gz_applied_forces(gz_engine *engine);
  * and `v`. These are the world's arrays, or for a free motion others laid out like them. Forces
  * and penalties that stand under no solver act only if `with_outside_forces`. */
 graze_status gz_solve_groups(gz_engine *engine, double *x, double *v, bool with_outside_forces);
-/* Applies the projective constraints to velocities. */
-void gz_project_velocities(gz_engine *engine, double *v);
 /* Fills in the mapped states' part of a vector of velocities or displacements, through each J. */
 void gz_push_to_mapped(gz_engine *engine, double *vector);
 /* Ends a step: projects the world's velocities and positions, and updates the mapped states. */

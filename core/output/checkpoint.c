@@ -133,7 +133,7 @@ static bool has_structure_of(const gz_world *world, const checkpoint_parts *own,
         return world->epoch == 1 && world->step == 0 && world->restores == 0;
     }
     const size_t size = (size_t)(own->state.start - own->journal);
-    return wanted->state.start == wanted->journal + size &&
+    return own->journal && wanted->state.start == wanted->journal + size &&
            memcmp(own->journal, wanted->journal, size) == 0;
 }
 

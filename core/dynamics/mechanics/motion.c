@@ -46,10 +46,6 @@ static void project(const gz_projections *list, bool only_new, double *x, double
     }
 }
 
-void gz_project_velocities(gz_engine *engine, double *v) {
-    project(&engine->mechanics->projections, false, NULL, v);
-}
-
 /* An old one that depends on time, or that rounds, would move its state again. */
 void gz_start_projections(gz_engine *engine) {
     const gz_projections *list = &engine->mechanics->projections;
