@@ -120,6 +120,9 @@ static bool is_held(const solver *self, const mechanism *own) {
 }
 
 static uint32_t lone_substeps(const solver *self, const mechanism *own) {
+    if (is_mesh(own)) {
+        return substeps_of(self, self->notes[*bodies_of(self, own)].level);
+    }
     const bool held = is_held(self, own);
     const uint32_t least = held ? 1 : (uint32_t)self->substeps;
     const double need =

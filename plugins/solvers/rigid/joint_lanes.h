@@ -112,10 +112,12 @@ typedef struct row_lanes {
 } row_lanes;
 
 /* Runs over the rows of a joint, with `d` as each one's direction. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are parts of a declaration. */
 #define FOR_ROWS(own, index, mask, row, d)                                                         \
     for (uint32_t left = (own)->layouts[index].rows, d, at = (own)->layouts[index].first_row;      \
          left && (d = (uint32_t)__builtin_ctz(left), true); left &= left - 1, at++)                \
         for (row_lanes *row = (own)->rows + at; row && ((mask) >> d & 1); row = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum {
     ALL_ROWS = TURNING | SLIDING

@@ -12,9 +12,11 @@ static const double fine = 1e-6, coarse = 1e-3, coarse_in_mesh = 2e-2;
 enum {
     FINE_ITERATIONS = 12,
     FINE_ITERATIONS_IN_MESH = 1,
-    MOST_ITERATIONS = 100
+    MOST_ITERATIONS = 100,
+    MOST_ITERATIONS_IN_MESH = 24
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`. */
 #define FOR_LOOPS(own, i) for (uint32_t i = shape_of(own)->moving; i < shape_of(own)->joints; i++)
 
 GZ_INLINE void push_ends(batch *own, uint32_t index, spatial impulse) {
@@ -177,7 +179,8 @@ void GZ_KERNEL(solve_loops)(batch *own) {
     gz_mask going = now.worst > tolerance;
     const bool mesh = is_mesh(shape_of(own));
     int iteration = 0;
-    while (gz_mask_bits(going) && iteration++ < MOST_ITERATIONS) {
+    while (gz_mask_bits(going) &&
+           iteration++ < (mesh ? MOST_ITERATIONS_IN_MESH : MOST_ITERATIONS)) {
         const gz_lanes curvature = multiply(own, kept), before = now.energy;
         going &= curvature > 0;
         now = advance(own, gz_select(going, before / curvature, gz_splat(0)));

@@ -85,6 +85,14 @@ static bool is_crushed(const solver *self, const touch_link *link) {
     return any;
 }
 
+/* Where joints resist a contact, a firmer one only pushes harder, and would ask for more again. */
+static uint32_t most_firmness(const island_pace *pace) {
+    const uint32_t most = !pace->jointed                   ? UINT8_MAX
+                          : pace->links > 2 * SMALL_ISLAND ? 2
+                                                           : FINEST_LEVEL;
+    return most > pace->least_firmness ? most : pace->least_firmness;
+}
+
 /* A contact gives way by its load times the square of the substep. A firmness is given up only when
  * it has been well beyond need for a while, as each change lets the pile settle anew. */
 static void choose_firmness(solver *self, island_pace *pace) {
@@ -99,7 +107,8 @@ static void choose_firmness(solver *self, island_pace *pace) {
     double excess =
         first * first * gz_max(mean / give, pace->strain_most / gz_min(unevenness * give, crushed));
     uint8_t firmness = 0;
-    while (self->adapts && (double)self->substeps * (4 << firmness) <= self->most_substeps) {
+    while (self->adapts && firmness < most_firmness(pace) &&
+           (double)self->substeps * (4 << firmness) <= self->most_substeps) {
         const bool held = firmness < pace->held / HOLD;
         if (firmness < pace->least_firmness || excess > (held ? well_within : 1)) {
             const uint32_t renewed = (firmness + 2U) * HOLD - 1;
