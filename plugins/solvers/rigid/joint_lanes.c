@@ -63,7 +63,7 @@ static void load_moving_link(const solver *self, uint32_t body, link_lanes *link
 
 static void load_fixed_link(const solver *self, uint32_t body, link_lanes *link, uint32_t lane) {
     const gz_state *state = body == GROUND ? NULL : state_of(self, body);
-    const bool moves = self->notes[body].motion == GZ_KINEMATIC;
+    const bool moves = state && self->notes[body].motion == GZ_KINEMATIC;
     set_pose(&link->pose, lane, state ? gz_load_pose(state->x) : GZ_POSE_IDENTITY);
     set3(&link->velocity.linear, lane, moves ? gz_load3(state->v) : gz_v3(0, 0, 0));
     set3(&link->velocity.angular, lane, moves ? gz_load3(state->v + 3) : gz_v3(0, 0, 0));

@@ -116,7 +116,7 @@ typedef struct row_lanes {
 #define FOR_ROWS(own, index, mask, row, d)                                                         \
     for (uint32_t left = (own)->layouts[index].rows, d, at = (own)->layouts[index].first_row;      \
          left && (d = (uint32_t)__builtin_ctz(left), true); left &= left - 1, at++)                \
-        for (row_lanes *row = (own)->rows + at; row && ((mask) >> d & 1); row = NULL)
+        for (row_lanes *row = (own)->rows + at, *past = row + ((mask) >> d & 1); row < past; row++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 enum {
