@@ -21,7 +21,7 @@ static const pin pins[] = {
     {"dominoes.scn", "b38b1d7daa4875b4"},        {"hopper.scn", "82483a75e117e91e"},
     {"jellies.scn", "f26b2a9ce80ae846"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
-    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "db717e9b51f9e846"},
+    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "c256096a6dd64912"},
     {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "349443531b9b2dfc"},
 };
 
