@@ -110,6 +110,15 @@ class Player(Workshop):
         self.assertEqual(self.text_of("#title"), "<b>drop.scn")
         self.assertIsNone(self.browser.evaluate("window.ran"))
 
+    def test_a_switch_hides_the_joints(self):
+        self.open("#step=1", """<Node><Node name="bob"><RigidBody position="1 0 0"/>
+            <SphereCollisionModel radius="0.3"/></Node>
+            <DistanceJoint body2="@/bob" anchor="0 0 0" anchor2="1 0 0"/></Node>""", ("--steps", 1))
+        self.assertFalse(self.browser.evaluate("joints.parentElement.hidden"))
+        with_joints = self.view()
+        self.click("joints")
+        self.assertNotEqual(self.view(), with_joints)
+
     def test_a_crowd_takes_a_draw_call_for_each_kind(self):
         self.open("#step=1", """<Node><Repeat index="i" count="2000"><Node>
             <RigidBody position="{i % 100} {floor(i / 100)} 0"/>

@@ -30,7 +30,8 @@ class Player {
   connectView() {
     const { view } = this;
     const canvas = byId("view");
-    for (const id of SWITCHES) byId(id).onchange = () => this.redraw();
+    for (const id of [...SWITCHES, "joints"]) byId(id).onchange = () => this.redraw();
+    byId("joints").parentElement.hidden = !this.recording.frames.some(({ joints }) => joints);
     byId("fit").onclick = () => {
       view.fit(this.place);
       this.redraw();
