@@ -135,8 +135,9 @@ class Simulation(Queries):
     def _joint(self, index: int) -> Joint:
         read = _library.Joint(ctypes.sizeof(_library.Joint))
         self._call(lib.graze_read_joint, index, byref(read))
+        (fx, fy, fz), (tx, ty, tz) = read.force, read.torque
         return Joint(os.fsdecode(read.path), bool(read.broken), read.position, read.speed,
-                     read.effort, tuple(read.force), tuple(read.torque))
+                     read.effort, (fx, fy, fz), (tx, ty, tz))
 
     def _event(self, index: int) -> Event:
         read = _library.Event(ctypes.sizeof(_library.Event))

@@ -4,8 +4,8 @@ import struct
 
 from workshop import Workshop, main
 
-# Ball i enters at step 50 i. The first stays on the shelf; each other one falls for 90 steps, and is
-# then 4 m down. So the fourth takes the number of the second.
+# Ball i enters at step 50 i. The first stays on the shelf; each other one falls for 90 steps, and
+# is then 4 m down. So the fourth takes the number of the second.
 FOUNTAIN = """<Node dt="0.01" gravity="0 -10 0"><CollisionPipeline/>
   <Despawn box="-50 -4 -50  50 50 50"/>
   <Node name="shelf"><OBBCollisionModel center="0 -1 0" extents="1 0.5 1"/></Node>
