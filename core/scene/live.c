@@ -68,7 +68,7 @@ static graze_status read_source(gz_live_link *link, gz_live_link *first, void *i
     gz_component *from = link->from;
     gz_arena *scratch = from->node->graph->arena;
     if (gz_role_of(from) == GZ_ROLE_STATE) {
-        const gz_state *state = from->product;
+        const gz_state *state = gz_state_at(&from->node->graph->engine->world, from->ordinal);
         *(graze_reals *)into =
             is_velocity(link->source)
                 ? (graze_reals){state->v, state->size * gz_velocity_width(state)}

@@ -115,6 +115,7 @@ static uint32_t run_round(gz_wave *wave, const float *limits) {
         found += (uint32_t)__builtin_popcount(met);
     }
     for (uint32_t i = 0; i < descents; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all were listed. */
         gz_wave_ray *ray = ray_at(wave, wave->active[i] = descending[i] >> ray_shift);
         descend(ray, descending[i] & 0xFFFF);
         look_ahead(ray);
