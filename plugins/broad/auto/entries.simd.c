@@ -68,7 +68,9 @@ GZ_INLINE void code_along(int along, const grid *shared, uint32_t barred, const 
             }
         }
     }
-    memcpy(to->spill_count, spills, sizeof spills);
+    GZ_UNROLLED for (int k = 0; k < SPILLS; k++) {
+        to->spill_count[k] = spills[k];
+    }
 }
 
 static __attribute__((noinline)) void code_boxes(const grid *layout, uint32_t barred,

@@ -107,7 +107,7 @@ static size_t group_chunk(const neighbours *self, size_t chunk, doubtful_group *
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         doubtful[found] = (uint16_t)i;
-        found += candidates[i].a / IN_DOUBT;
+        found += candidates[i].a >= IN_DOUBT;
     }
     if (found % GROUP_PAIRS) {
         groups[found / GROUP_PAIRS] = (doubtful_group){0};
@@ -129,7 +129,7 @@ static graze_status group_the_doubtful(neighbours *self, const graze_host *host)
     size_t doubtful = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        doubtful += candidates[i].a / IN_DOUBT;
+        doubtful += candidates[i].a >= IN_DOUBT;
     }
     doubtful_group *groups =
         store_reserve(&self->groups, host, doubtful / GROUP_PAIRS + chunks, 0, sizeof *groups);
