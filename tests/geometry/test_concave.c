@@ -33,11 +33,12 @@ static gz_mesh_pair meshes_at(const gz_concave_mesh *host, const gz_concave_mesh
 static gz_separation nearest_triangles(const gz_mesh_pair *pair, double reach) {
     gz_separation best = {.distance = reach}, found;
     const gz_concave_mesh *guest = pair->guest;
+    const uint32_t triangles = pair->host->shells.count;
     for (uint32_t j = 0; j < (guest ? guest->shells.count : 1); j++) {
         const gz_convex b =
             guest ? triangle_at(guest, j, pair->pose) : gz_place_shape(pair->shape, pair->pose);
         const double radius = gz_convex_radius(&b);
-        for (uint32_t i = 0; i < pair->host->shells.count; i++) {
+        for (uint32_t i = 0; i < triangles; i++) {
             const gz_vec3 corner = gz_mesh_corner(pair->host, i, 0);
             const float *inverse = pair->host->faces[i].inverse_lengths;
             const double most = radius + best.distance + 1.001 / fminf(inverse[0], inverse[2]);

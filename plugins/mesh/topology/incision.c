@@ -55,10 +55,14 @@ static double nearest_in(const gz_vec3 corners[3], gz_vec3 point, double weights
     return least;
 }
 
+static const new_point *added_point(const surface *self, uint32_t point) {
+    return &self->points.items[point - self->how->point_count];
+}
+
 static gz_vec3 place_of(const surface *self, uint32_t point) {
     const incision *how = self->how;
     return point < how->point_count ? gz_load3(how->points + point * how->stride)
-                                    : self->points.items[point - how->point_count].place;
+                                    : added_point(self, point)->place;
 }
 
 /* Among the surface's own triangles, or the given ones if it has none yet. */
@@ -142,7 +146,7 @@ static graze_status add_point(surface *self, const uint32_t *from, const double 
     new_point made = {.original = count == 1 ? *from : *point};
     for (size_t i = 0; i < count; i++) {
         const gz_birth birth =
-            from[i] < old ? (gz_birth){{from[i]}, {1}} : self->points.items[from[i] - old].birth;
+            from[i] < old ? (gz_birth){{from[i]}, {1}} : added_point(self, from[i])->birth;
         for (size_t k = 0; k < GZ_MOST_ANCESTORS && birth.weights[k] * weights[i] != 0; k++) {
             add_ancestor(&made.birth, birth.ancestors[k], birth.weights[k] * weights[i]);
         }
@@ -184,7 +188,7 @@ static graze_status split_edge(surface *self, uint32_t a, uint32_t b, double t, 
 
 /* The point of the surface at this place: an old one if that is near enough. */
 static graze_status insert_point(surface *self, gz_vec3 place, uint32_t *point) {
-    double w[3];
+    double w[3] = {0};
     const uint32_t number = search(self, place, GZ_NONE, w);
     const triangle at = self->triangles.items[number];
     int most = 0, least = 0;
