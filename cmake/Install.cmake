@@ -69,7 +69,8 @@ graze_install_template(completion.bash share/bash-completion/completions/graze)
 
 set(man_page share/man/man1/graze.1)
 add_custom_command(OUTPUT ${man_page}
-  COMMAND ${CMAKE_COMMAND} -D program=$<TARGET_FILE:graze_cli> -D version=${PROJECT_VERSION}
+  COMMAND ${CMAKE_COMMAND} "-Dprogram=${CMAKE_CROSSCOMPILING_EMULATOR};$<TARGET_FILE:graze_cli>"
+          -D version=${PROJECT_VERSION}
           -D output=${PROJECT_BINARY_DIR}/${man_page} -P ${package_dir}/ManPage.cmake
   DEPENDS graze_cli ${package_dir}/ManPage.cmake ${package_dir}/graze.1.in VERBATIM)
 add_custom_target(graze_man_page ALL DEPENDS ${man_page})
@@ -78,13 +79,19 @@ graze_install_built(${man_page})
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_STRIP_FILES ON)
-  set(CPACK_PACKAGE_CONTACT "The Graze authors" CACHE STRING "The maintainer of the .deb")
+  # Debian requires an address; this one is reserved, and reaches nobody.
+  set(CPACK_PACKAGE_CONTACT "The Graze authors <nobody@graze.example>" CACHE STRING
+    "The maintainer of the .deb")
   set(CPACK_PACKAGE_DESCRIPTION
     "Runs SOFA scene files and rigid-body scenes from the command line or from C\nand Python.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_PRE_BUILD_SCRIPTS ${package_dir}/Debian.cmake)
+  set(control ${PROJECT_BINARY_DIR}/debian)
+  file(WRITE ${control}/shlibs "libgraze 0 graze (>= ${PROJECT_VERSION})\n")
+  file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.10), python3-numpy")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, openmpi-bin")
   include(CPack)

@@ -52,3 +52,11 @@ function(graze_plugin name)
   endif()
   set_property(GLOBAL APPEND PROPERTY GRAZE_PLUGINS ${target})
 endfunction()
+
+# graze_optional_plugin(NAME NEEDS COMPONENT...) lists a plugin in the manifest whether or not it is
+# built, so that a scene that uses it where it cannot be opened is told what it needs.
+function(graze_optional_plugin name needs)
+  list(JOIN ARGN " " components)
+  set_property(GLOBAL APPEND PROPERTY GRAZE_OPTIONAL_PLUGINS graze_plugin_${name})
+  set_property(GLOBAL APPEND PROPERTY GRAZE_OPTIONAL_LINES "${name}.so +${needs} ${components}")
+endfunction()

@@ -24,7 +24,7 @@ foreach(file IN LISTS tests)
     add_test(NAME ${name}
       COMMAND ${test_python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES
-      LABELS script ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
+      LABELS script SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
   else()
     add_executable(test_${name} ${file})
     set_target_properties(test_${name} PROPERTIES

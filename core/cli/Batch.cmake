@@ -1,6 +1,5 @@
 # `graze batch` hands over to this program under mpirun, so that graze itself needs no MPI.
-if(NOT openmpi_FOUND)
-  message(STATUS "Open MPI was not found: `graze batch` will use one machine only")
+if(NOT graze_has_MPI)
   return()
 endif()
 

@@ -5,6 +5,7 @@
 
 typedef struct gz_library {
     const char *path;
+    const char *needs; /* For an optional one: what a build or a machine may lack. */
     bool bundled;
     void *handle; /* Null until opened. */
     gz_class *classes;

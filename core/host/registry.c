@@ -15,7 +15,8 @@
 struct gz_registry {
     pthread_mutex_t lock;
     gz_arena arena;
-    gz_bytes manifest; /* Each line is a bundled library's file name, then the names it has. */
+    /* Each line is a bundled library's file name, +NEEDS if it is optional, and its names. */
+    gz_bytes manifest;
     gz_name_map library_by_name;
     GZ_ARRAY(gz_library *) libraries;
 };
@@ -102,6 +103,11 @@ static graze_status list_bundled(gz_registry *registry, gz_report *report, const
                                                gz_install_prefix(), (int)file.length, file.text);
             gz_library *library = add_library(registry, path, true);
             GZ_NEED(library);
+            gz_word needs;
+            if (gz_starts_with(names, " +") && gz_next_word(&names, &needs)) {
+                library->needs = gz_arena_text(&registry->arena, needs.text + 1, needs.length - 1);
+                GZ_NEED(library->needs);
+            }
             GZ_TRY(claim_names(registry, library, names, report, GZ_NOWHERE));
         }
     }
@@ -126,6 +132,14 @@ static graze_status read_manifest(gz_registry *registry, gz_report *report) {
     return status;
 }
 
+/* An optional library that cannot be opened has no classes, and is no error until it is used. */
+static graze_status open_library(gz_registry *registry, gz_report *report, gz_library *library) {
+    gz_report unheard = {0};
+    const graze_status status =
+        gz_library_open(library, &registry->arena, library->needs ? &unheard : report, GZ_NOWHERE);
+    return library->needs && status != GRAZE_OUT_OF_MEMORY ? GRAZE_OK : status;
+}
+
 static graze_status find_class(gz_registry *registry, gz_report *report, const char *name,
                                const gz_class **found) {
     GZ_TRY(read_manifest(registry, report));
@@ -133,7 +147,7 @@ static graze_status find_class(gz_registry *registry, gz_report *report, const c
     if (!library) {
         return GRAZE_OK;
     }
-    GZ_TRY(gz_library_open(library, &registry->arena, report, GZ_NOWHERE));
+    GZ_TRY(open_library(registry, report, library));
     for (size_t i = 0; i < library->class_count && !*found; i++) {
         const graze_component *about = &library->classes[i].about;
         if (strcmp(about->name, name) == 0 || gz_word_index(about->aliases, name) >= 0 ||
@@ -161,6 +175,7 @@ graze_status gz_require_class(gz_registry *registry, gz_report *report, gz_place
     }
     gz_suggestion suggestion = {.wanted = name};
     pthread_mutex_lock(&registry->lock);
+    const gz_library *closed = library_with(registry, (gz_word){name, strlen(name)});
     gz_suggest(&suggestion, registry->manifest.data);
     for (size_t i = 0; i < registry->libraries.count; i++) {
         const gz_library *library = registry->libraries.items[i];
@@ -169,6 +184,11 @@ graze_status gz_require_class(gz_registry *registry, gz_report *report, gz_place
         }
     }
     pthread_mutex_unlock(&registry->lock);
+    if (closed && closed->needs) {
+        return gz_error(report, place,
+                        "%s needs %s, which is not installed, or was not when Graze was built",
+                        name, closed->needs);
+    }
     char hint[GZ_HINT_SIZE];
     return gz_error(report, place, "unknown component \"%s\"" GZ_HINT "%s", name,
                     suggestion.best[0] ? gz_suggestion_hint(&suggestion, hint)
@@ -213,7 +233,7 @@ static graze_status all_classes(gz_registry *registry, gz_report *report, gz_cla
     for (size_t i = 0; i < registry->libraries.count; i++) {
         gz_library *library = registry->libraries.items[i];
         if (library->bundled) {
-            GZ_TRY(gz_library_open(library, &registry->arena, report, GZ_NOWHERE));
+            GZ_TRY(open_library(registry, report, library));
         }
         for (size_t k = 0; k < library->class_count; k++) {
             const char *name = library->classes[k].about.name;

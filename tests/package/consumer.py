@@ -26,6 +26,18 @@ class Consumer(Workshop):
         (plugin,) = self.build("Mine", f"-DCMAKE_PREFIX_PATH={prefix}").glob("*.so")
         self.assert_plugin_runs_a_scene(prefix, plugin)
 
+    def assert_refuses(self, prefix, components, message):
+        self.write("needy.scn", f"<Node>\n{components}</Node>")
+        self.assertRegex(self.call(prefix / "bin/graze", "run", "needy.scn", code=2).stderr,
+                         f"needy.scn:2: error: .*{message}")
+
+    def assert_lacks_bullet(self, prefix):
+        self.assert_refuses(prefix, "<CollisionPipeline/><BulletCollisionDetection/>",
+                            "needs Bullet")
+        listed = self.call(prefix / "bin/graze", "list").stdout
+        self.assertIn("AutoBroadPhase", listed)
+        self.assertNotIn("BulletCollisionDetection", listed)
+
     def assert_python_serves(self, prefix):
         done = self.call(sys.executable, EXAMPLES / "push.py",
                          env={"PYTHONPATH": str(prefix / "lib/python3/dist-packages")})

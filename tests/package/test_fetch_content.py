@@ -1,4 +1,4 @@
-"""Graze built inside another project, from a git URL."""
+"""Graze built inside another project, from a git URL, with none of its optional parts."""
 import shutil
 
 from consumer import EXAMPLES, PUSHED, Consumer
@@ -34,10 +34,19 @@ class FetchContent(Consumer):
     def test_it_serves_a_program_and_a_plugin(self):
         self.write("CMakeLists.txt", PROJECT.format(url=self.commit_sources(), examples=EXAMPLES))
         self.graze("plugin", "new", "Mine")
-        build = self.build(".", "-DCMAKE_BUILD_TYPE=None")  # Unoptimised, as that builds fastest.
+        bare = [f"-DGRAZE_WITH_{part}=OFF" for part in ("PLAYER", "SUITESPARSE", "BULLET", "MPI")]
+        build = self.build(".", "-DCMAKE_BUILD_TYPE=None", *bare)  # Unoptimised builds fastest.
         self.assertEqual(self.call(build / "push").stdout, PUSHED)
         (plugin,) = build.glob("Mine/*.so")
-        self.assert_plugin_runs_a_scene(build / "_deps/graze-build", plugin)
+        prefix = build / "_deps/graze-build"
+        self.assert_plugin_runs_a_scene(prefix, plugin)
+
+        self.assert_lacks_bullet(prefix)
+        self.assert_refuses(prefix, "<EulerImplicitSolver/><SparseLDLSolver/><MechanicalObject/>",
+                            "needs SuiteSparse")
+        done = self.call(prefix / "bin/graze", "run", "pyramid", "--record", "run.html", code=2)
+        self.assertIn("needs three.js r111", done.stderr)
+        self.assertEqual(list(self.folder.glob("*run.html*")), [])
 
 
 main()

@@ -29,6 +29,10 @@ class Install(Consumer):
         self.assertNotIn(str(BUILD), done.stderr)
         self.assertNotIn("libmpi", done.stderr)
 
+    def test_a_bullet_that_cannot_be_opened_stops_only_scenes_that_use_it(self):
+        (self.prefix / "lib/graze/plugins/bullet.so").write_text("as if its library were missing")
+        self.assert_lacks_bullet(self.prefix)
+
     def test_the_c_example_builds_with_the_cmake_package(self):
         self.write("push/CMakeLists.txt", PROJECT)
         build = self.build("push", f"-DCMAKE_PREFIX_PATH={self.prefix}")
@@ -79,7 +83,13 @@ class DebianPackage(Consumer):
     def test_unpacked_it_runs_a_scene_and_builds_a_plugin(self):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packages")
         (package,) = self.folder.glob("packages/graze_*.deb")
-        self.assertIn("libxml2", self.call("dpkg-deb", "--field", package, "Depends").stdout)
+        depends, recommends = (self.call("dpkg-deb", "--field", package, field).stdout
+                               for field in ("Depends", "Recommends"))
+        self.assertIn("libxml2", depends)
+        for optional, part in ("libbullet", "plugins/bullet.so"), ("mpi", "graze-batch-mpi"):
+            self.assertNotIn(optional, depends)
+            self.assertEqual(optional in recommends, (BUILD / "lib/graze" / part).exists())
+        self.call("lintian", "--fail-on", "error", package)
         self.call("dpkg-deb", "--extract", package, "root")
         self.assert_prefix_serves(self.folder / "root/usr")
         self.assert_python_serves(self.folder / "root/usr")

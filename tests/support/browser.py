@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import unittest
 
 FLAGS = ["--headless", "--disable-gpu", "--enable-unsafe-swiftshader", "--disable-quic",
          "--no-first-run", "--disable-background-networking", "--disable-component-update",
@@ -15,7 +16,7 @@ class Browser:
     def __init__(self, width=1100, height=620):
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         if not program:
-            raise RuntimeError("chromium is not on PATH, and CHROMIUM is not set")
+            raise unittest.SkipTest("chromium is not on PATH, and CHROMIUM is not set")
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
         # Chromium reads commands from descriptor 3, and answers on 4.

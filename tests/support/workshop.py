@@ -1,5 +1,6 @@
 """A base for script tests: a scratch folder to work in, and the program to run there."""
 import csv
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1]).resolve()
 GRAZE = BUILD / "bin/graze"
+SKIPPED = 77
 
 
 class Workshop(unittest.TestCase):
@@ -39,4 +41,10 @@ class Workshop(unittest.TestCase):
 
 
 def main():
-    unittest.main(argv=sys.argv[:1] + sys.argv[2:])
+    """Exits with SKIPPED if any test was, so that ctest names the file."""
+    result = unittest.main(argv=sys.argv[:1] + sys.argv[2:], exit=False).result
+    for test, reason in result.skipped:
+        print(f"skipped {test}: {reason}")
+    if not result.wasSuccessful() or (result.skipped and os.environ.get("GRAZE_SKIP_NOTHING")):
+        sys.exit(1)
+    sys.exit(SKIPPED if result.skipped else 0)

@@ -1,10 +1,11 @@
-/* Run by the build: graze_manifest OUT LIBRARY... lists the names and extensions of each library.
- */
+/* Run by the build: graze_manifest OUT LIBRARY... -- LINE... lists the names and extensions of each
+ * library, and then the lines as they are. */
 #include "base/file.h"
 #include "cli/command.h"
 #include "host/registry.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static graze_status list_library(gz_registry *registry, const char *path, FILE *out) {
     gz_report report = {.callback = gz_print_message};
@@ -30,8 +31,12 @@ int main(int argc, char **argv) {
     }
     gz_registry *registry = gz_registry_create();
     bool failed = !registry;
-    for (int i = 2; registry && i < argc; i++) {
+    int i = 2;
+    for (; registry && i < argc && strcmp(argv[i], "--") != 0; i++) {
         failed |= list_library(registry, argv[i], out) != GRAZE_OK;
+    }
+    while (++i < argc) {
+        fprintf(out, "%s\n", argv[i]);
     }
     gz_registry_free(registry);
     failed |= fclose(out) != 0;

@@ -13,6 +13,7 @@
 
 /* The page, which Player.cmake puts together. A recording's data goes between the halves. */
 extern const char gz_player_page_start[], gz_player_page_end[];
+extern const int gz_has_player;
 
 enum {
     MOST_CONTACTS = 5000, /* In a frame. Of more, an even selection is drawn. */
@@ -91,6 +92,11 @@ static graze_status write_changes(gz_recorder *recorder) {
 }
 
 static graze_status start_player(gz_recorder *recorder) {
+    if (!gz_has_player) {
+        return gz_error(recorder->output.report, ((gz_place){recorder->path, 0}),
+                        "the player needs three.js r111, which this Graze was built without" GZ_HINT
+                        "record to a .pvd file, which ParaView opens");
+    }
     write_json_element(&recorder->output, "scene",
                        json_pack("{s:o,s:o}", "title", gz_json_text(recorder->title), "gravity",
                                  gz_json_vec3(recorder->engine->world.gravity)));

@@ -1,10 +1,5 @@
-# Optional: it needs Bullet and a C++ compiler.
-include(CheckLanguage)
-if(bullet_FOUND)
-  check_language(CXX)
-endif()
-if(NOT bullet_FOUND OR NOT CMAKE_CXX_COMPILER)
-  message(STATUS "Bullet or a C++ compiler is missing: BulletCollisionDetection is left out")
+graze_optional_plugin(bullet Bullet BulletCollisionDetection)
+if(NOT graze_has_BULLET)
   return()
 endif()
 enable_language(CXX)

@@ -1,2 +1,6 @@
-graze_plugin(linear LIBRARIES ${GRAZE_AMD} ${GRAZE_CAMD} ${GRAZE_LDL})
-target_include_directories(graze_plugin_linear SYSTEM PRIVATE ${GRAZE_SUITESPARSE_INCLUDE})
+graze_plugin(linear)
+if(graze_has_SUITESPARSE)
+  target_compile_definitions(graze_plugin_linear PRIVATE HAS_SUITESPARSE)
+  target_include_directories(graze_plugin_linear SYSTEM PRIVATE ${GRAZE_SUITESPARSE_INCLUDE})
+  target_link_libraries(graze_plugin_linear PRIVATE ${GRAZE_AMD} ${GRAZE_CAMD} ${GRAZE_LDL})
+endif()

@@ -1,5 +1,6 @@
 /* Constraint corrections whose compliance is the inverse of the system matrix. */
 #include "linear.h"
+#include "ordering.h"
 
 typedef struct coupled_correction {
     direct_solver own; /* For where the scene's linear solver keeps no factors. */
@@ -11,6 +12,7 @@ typedef struct coupled_correction {
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     coupled_correction *self = instance;
+    GZ_TRY(require_ordering(component));
     start_direct_solver(&self->own, engine);
     self->own.frozen = component->builder->variant == PRECOMPUTED && !self->follows_rotations;
     if (component->builder->variant == WHOLE_GROUP) {

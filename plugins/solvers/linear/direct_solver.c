@@ -1,5 +1,6 @@
 /* The sparse direct solver, under all of SOFA's names for one. */
 #include "linear.h"
+#include "ordering.h"
 
 #include <string.h>
 
@@ -162,6 +163,7 @@ void release_direct_solver(void *instance) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     direct_solver *self = component->product = instance;
     self->frozen = component->builder->variant == PRECOMPUTED;
+    GZ_TRY(require_ordering(component));
     start_direct_solver(self, engine);
     return GRAZE_OK;
 }

@@ -1,6 +1,7 @@
 /* Approximate minimum degree (Amestoy, Davis and Duff 1996), if it pays after one cut in half. */
 #include "ordering.h"
 
+#ifdef HAS_SUITESPARSE
 #include <amd.h>
 #include <camd.h>
 #include <ldl.h>
@@ -66,6 +67,11 @@ static graze_status order_in_halves(graph rows, int start, ordering *self) {
     return GRAZE_OK;
 }
 
+graze_status require_ordering(const gz_component *component) {
+    (void)component;
+    return GRAZE_OK;
+}
+
 graze_status choose_ordering(gz_arena *arena, const gz_block_matrix *matrix, ordering *chosen) {
     GZ_NEED(matrix->starts[matrix->rows] < INT32_MAX / 2);
     const graph rows = {(int)matrix->rows, (int *)matrix->starts, (int *)matrix->columns};
@@ -84,3 +90,14 @@ graze_status choose_ordering(gz_arena *arena, const gz_block_matrix *matrix, ord
     }
     return GRAZE_OK;
 }
+#else
+graze_status require_ordering(const gz_component *component) {
+    return gz_refuse(component, "it needs SuiteSparse, which this Graze was built without" GZ_HINT
+                                "CGLinearSolver and UncoupledConstraintCorrection do not");
+}
+
+graze_status choose_ordering(gz_arena *arena, const gz_block_matrix *matrix, ordering *chosen) {
+    (void)arena, (void)matrix, (void)chosen;
+    return GRAZE_BAD_INPUT;
+}
+#endif

@@ -11,5 +11,7 @@ typedef struct ordering {
     double work;
 } ordering;
 
+/* Refuses the component in a build that cannot order. */
+graze_status require_ordering(const gz_component *component);
 /* Its lists go in `arena`. It depends on the pattern alone. */
 graze_status choose_ordering(gz_arena *arena, const gz_block_matrix *matrix, ordering *chosen);
