@@ -171,7 +171,9 @@ static void on_error(void *context, xml_error *error) {
         return;
     }
     const char *text = error->message ? error->message : "";
-    const bool encoding = error->code == XML_ERR_INVALID_CHAR && strstr(text, "UTF-8");
+    /* Older releases of libxml2 give bad UTF-8 no code of its own. */
+    const bool encoding = error->code == XML_ERR_INVALID_ENCODING ||
+                          (error->code == XML_ERR_INVALID_CHAR && strstr(text, "UTF-8"));
     self->status =
         gz_error(self->report, ((gz_place){self->file, (uint64_t)error->line}),
                  "not well-formed XML: %.*s" GZ_HINT "%s", (int)strcspn(text, "\n"), text,
