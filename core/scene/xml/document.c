@@ -209,36 +209,34 @@ static void note_unknown_encoding(void *name, xml_error *error) {
     }
 }
 
-/* Lets libxml2 parse the encoding declaration alone, since all the rest may need repair, and asks
- * which decoder it has chosen. `name` stays empty for UTF-8. */
-static graze_status read_declaration(const char *bytes, char name[ENCODING_NAME_SIZE]) {
+/* Has libxml2 read the encoding declaration in a document of its own, since all the rest may need
+ * repair. `name` stays empty for UTF-8. */
+static void read_declaration(const char *bytes, char name[ENCODING_NAME_SIZE]) {
     const char *start = gz_starts_with(bytes, "<?xml") ? strstr(bytes, "encoding") : NULL;
     const char *end = strchr(bytes, '>');
     if (!start || !end || end < start) {
-        return GRAZE_OK;
+        return;
     }
-    xmlParserCtxtPtr parser = xmlCreateMemoryParserCtxt(start, (int)(end - start));
-    GZ_NEED(parser);
-    *parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC};
+    char alone[4 * ENCODING_NAME_SIZE];
+    snprintf(alone, sizeof alone, "<?xml version='1.0' %.*s><a/>", (int)(end - start), start);
     /* A decoder's errors go to the thread's handler, which by default prints them. */
     const xmlStructuredErrorFunc callers = xmlStructuredError;
     void *callers_context = xmlStructuredErrorContext;
     xmlSetStructuredErrorFunc(name, note_unknown_encoding);
-    xmlParseEncodingDecl(parser);
+    xmlDocPtr document = xmlReadMemory(alone, (int)strlen(alone), NULL, NULL, XML_PARSE_RECOVER);
     xmlSetStructuredErrorFunc(callers_context, callers);
-    const xmlParserInputBuffer *input = parser->input->buf;
+    const char *found = document ? (const char *)document->encoding : NULL;
     /* Editors save as UTF-8 under a declaration that still says UTF-16. */
-    if (input && input->encoder && !gz_starts_with(input->encoder->name, "UTF-16")) {
-        snprintf(name, ENCODING_NAME_SIZE, "%s", input->encoder->name);
+    if (found && strcasecmp(found, "UTF-8") != 0 && strncasecmp(found, "UTF-16", 6) != 0) {
+        snprintf(name, ENCODING_NAME_SIZE, "%s", found);
     }
-    xmlFreeParserCtxt(parser);
+    xmlFreeDoc(document);
     xmlResetLastError();
-    return GRAZE_OK;
 }
 
 static graze_status decode_and_repair(reader *self, gz_bytes bytes, gz_text *text) {
     char declared[ENCODING_NAME_SIZE] = "";
-    GZ_TRY(read_declaration(bytes.data, declared));
+    read_declaration(bytes.data, declared);
     GZ_TRY(gz_decode_text(self->report, self->file, bytes.data, bytes.size,
                           declared[0] ? declared : NULL, text));
     const size_t length = strlen(text->data);
