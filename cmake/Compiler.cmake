@@ -17,7 +17,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   # Wide vectors pass only between static functions, whose calling convention is private.
   add_compile_options(-Wno-psabi -Wno-format-truncation)
 else()
-  add_compile_options(-Wno-psabi -Wno-missing-field-initializers)
+  # Whole-number constants are anonymous enums here.
+  add_compile_options(-Wno-psabi -Wno-missing-field-initializers -Wno-enum-float-conversion)
 endif()
 if(GRAZE_STRICT)
   add_compile_options(-Werror)

@@ -38,7 +38,8 @@ void gz_checkpoint_seal(void *bytes, size_t size) {
 
 /* All but the checksum, for which it leaves room. */
 static graze_status write_parts(graze_simulation *simulation, gz_archive *archive) {
-    file_header header = {MAGIC, FORMAT_VERSION, simulation->fingerprint};
+    file_header header = {"", FORMAT_VERSION, simulation->fingerprint};
+    memcpy(header.magic, MAGIC, sizeof header.magic);
     uint64_t journal_size = 0;
     gz_archive_field(archive, header);
     gz_archive_field(archive, journal_size);

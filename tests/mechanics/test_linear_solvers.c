@@ -47,8 +47,7 @@ static void every_solver_finds_the_same_motion(void **state) {
         PCG("JacobiPreconditioner"),
         PCG("BlockJacobiPreconditioner"),
         PCG("SSORPreconditioner omega='1.2'"),
-        "<PCGLinearSolver iterations='1' tolerance='0' preconditioner='@p'/>"
-        "<SparseLDLSolver name='p'/>",
+        "<PCGLinearSolver iterations='1' tolerance='0' preconditioner='@p'/><SparseLDLSolver name='p'/>",
     };
     for (size_t i = 0; i < GZ_COUNT(solvers); i++) {
         assert_agree(beam("4 2 2", solvers[i]), beam("4 2 2", CONVERGED), 3);

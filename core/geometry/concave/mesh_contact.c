@@ -164,12 +164,13 @@ static void add_exit(gz_meeting *self) {
     self->count = kept;
     for (uint32_t i = 0; i < self->cut_count; i++) {
         const gz_cut *cut = &self->cuts[i];
-        gz_add_point(self, &(gz_mesh_point){gz_add_scaled(cut->at, exit.normal, exit.depth / 2),
-                                            exit.normal,
-                                            -exit.depth - self->margin,
-                                            {cut->triangles[GZ_HOST], cut->triangles[GZ_GUEST]},
-                                            {GZ_WHOLE_FACE, GZ_WHOLE_FACE},
-                                            cut->corners[GZ_HOST] << 8 | cut->corners[GZ_GUEST]});
+        gz_add_point(
+            self, &(gz_mesh_point){gz_add_scaled(cut->at, exit.normal, exit.depth / 2),
+                                   exit.normal,
+                                   -exit.depth - self->margin,
+                                   {cut->triangles[GZ_HOST], cut->triangles[GZ_GUEST]},
+                                   {GZ_WHOLE_FACE, GZ_WHOLE_FACE},
+                                   (uint32_t)cut->corners[GZ_HOST] << 8 | cut->corners[GZ_GUEST]});
     }
 }
 
@@ -217,8 +218,8 @@ static uint32_t put_in_order(gz_meeting *self, gz_mesh_point *found) {
     for (uint32_t i = 0; i < self->count; i++) {
         gz_mesh_point *point = &self->points[i];
         const uint64_t key = (uint64_t)point->triangles[GZ_HOST] << 32 | point->triangles[GZ_GUEST];
-        const uint64_t detail =
-            (uint64_t)point->id << 16 | point->corners[GZ_HOST] << 8 | point->corners[GZ_GUEST];
+        const uint64_t detail = (uint64_t)point->id << 16 | (uint64_t)point->corners[GZ_HOST] << 8 |
+                                point->corners[GZ_GUEST];
         point->id = (uint32_t)gz_splitmix64(gz_splitmix64(key) + detail);
         order[i] = (gz_keyed){key, i};
     }

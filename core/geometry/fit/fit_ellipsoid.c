@@ -112,8 +112,9 @@ static graze_status fit(gz_arena *arena, const double *points, size_t count,
     GZ_NEED(self.points && self.weights);
     const double thin = 1e-10 * gz_length(box.size) + 16 * DBL_EPSILON * hull->radius;
     self.flat = gz_v3(box.size.x <= thin, box.size.y <= thin, box.size.z <= thin);
-    const gz_vec3 shrink = {self.flat.x ? 0 : 1 / box.size.x, self.flat.y ? 0 : 1 / box.size.y,
-                            self.flat.z ? 0 : 1 / box.size.z};
+    const gz_vec3 shrink = {self.flat.x != 0 ? 0 : 1 / box.size.x,
+                            self.flat.y != 0 ? 0 : 1 / box.size.y,
+                            self.flat.z != 0 ? 0 : 1 / box.size.z};
     for (size_t i = 0; i < self.count; i++) {
         self.points[i] = gz_mul_each(gz_to_local(box.pose, hull->vertices[i]), shrink);
     }

@@ -49,7 +49,7 @@ bool is_coherent(coherence_test *self, const intake *in) {
         self->seen[i] = *box;
     }
     self->any_seen = true;
-    self->wait = SAMPLE_INTERVAL << self->failures;
+    self->wait = (uint32_t)SAMPLE_INTERVAL << self->failures;
     return moved <= MOST_MOVED;
 }
 

@@ -125,7 +125,7 @@ static graze_status build_nearest(void *instance, gz_component *component, gz_en
     for (uint32_t i = 0; i < count; i++) {
         const double distance = distance_within(self, region_point(&self->region, i));
         order[near] = (gz_keyed){gz_key_of_number(distance), i};
-        near += isfinite(distance);
+        near += isfinite(distance) != 0;
     }
     gz_sort_by_key(order, order + count, near);
     near = near < (size_t)self->most ? near : (size_t)self->most;

@@ -154,7 +154,7 @@ static graze_status prepare(void *self, gz_component *component, gz_engine *engi
                          body->mass, moments.x, moments.y, moments.z, lightest, heaviest);
     }
     const gz_quat axes = principal.rotation;
-    if (gz_length_squared(principal.position) > 0 || axes.x || axes.y || axes.z) {
+    if (gz_length_squared(principal.position) > 0 || axes.x != 0 || axes.y != 0 || axes.z != 0) {
         GZ_NEED(whole->principal || (whole->principal = GZ_NEW(&engine->arena, gz_pose, 1)));
         *whole->principal = principal;
         body->principal = whole->principal;

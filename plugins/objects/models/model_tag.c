@@ -88,7 +88,8 @@ static graze_status move_by(const draft *self, gz_pose inner) {
     const gz_pose *outer = self->model->local;
     const gz_pose pose = outer ? gz_pose_mul(*outer, inner) : inner;
     const gz_quat turn = pose.rotation;
-    const bool plain = gz_length_squared(pose.position) == 0 && !turn.x && !turn.y && !turn.z;
+    const bool plain =
+        gz_length_squared(pose.position) == 0 && turn.x == 0 && turn.y == 0 && turn.z == 0;
     self->model->local = plain ? NULL : gz_arena_copy(&self->engine->arena, &pose, 1, sizeof pose);
     GZ_NEED(plain || self->model->local);
     return GRAZE_OK;
@@ -96,8 +97,8 @@ static graze_status move_by(const draft *self, gz_pose inner) {
 
 graze_status place_within(const draft *self, gz_pose inner) {
     const gz_quat turn = inner.rotation;
-    GZ_TRY(turn.x || turn.y || turn.z ? require_traction(self)
-                                      : GRAZE_OK); /* For the tag's axes. */
+    GZ_TRY(turn.x != 0 || turn.y != 0 || turn.z != 0 ? require_traction(self)
+                                                     : GRAZE_OK); /* For the tag's axes. */
     return move_by(self, inner);
 }
 
