@@ -16,7 +16,7 @@ target_compile_definitions(graze_core PUBLIC
 target_include_directories(graze_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(graze_core PUBLIC m Threads::Threads PRIVATE
   PkgConfig::libxml2 PkgConfig::jansson PkgConfig::xxhash PkgConfig::qhull PkgConfig::nettle
-  ${GRAZE_LTDL} ${CMAKE_DL_LIBS})
+  PkgConfig::zlib ${GRAZE_LTDL} ${CMAKE_DL_LIBS})
 target_link_options(graze_core PRIVATE LINKER:-Bsymbolic-functions)
 include(output/Player.cmake)
 

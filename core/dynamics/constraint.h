@@ -44,6 +44,9 @@ struct gz_constraint {
     graze_status (*add)(gz_constraint *self, gz_constraint_set *set);
     /* After the solve and before the bodies move, with the blocks that it added. May be null. */
     graze_status (*keep)(gz_constraint *self, const gz_constraint_block *blocks);
+    /* If it gives reactions: on which points. Null `held` stands for all. */
+    const gz_state *held_state;
+    const graze_indices *held;
     gz_constraint *next; /* The loop's, as is the next. */
     size_t first_block;
 };

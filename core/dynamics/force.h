@@ -22,6 +22,8 @@ typedef struct gz_stencil {
     bool asymmetric; /* The block for (j, i) is not that for (i, j) transposed. It is slower. */
 } gz_stencil;
 
+typedef struct gz_stresses gz_stresses;
+
 /* The functions may run inside a parallel task, and may call gz_parallel_for themselves. */
 typedef struct gz_force gz_force;
 struct gz_force {
@@ -44,6 +46,8 @@ struct gz_force {
     void (*add_both)(gz_force *self, double *f, gz_mat3 *blocks);
     /* Adds factor * df/dv. May be null. */
     void (*add_damping)(gz_force *self, gz_mat3 *blocks, double factor);
+    /* Between steps, at the present positions. Null unless it has finite elements. */
+    graze_status (*find_stresses)(const gz_force *self, gz_stresses *stresses);
 };
 
 /* While building: makes it its component's product. It lies within the instance, and `derive` may

@@ -8,10 +8,12 @@ typedef struct gz_projection gz_projection;
 struct gz_projection {
     gz_component *source;
     gz_state *state;
-    gz_state *watched; /* Another state that it reads, or null. */
+    gz_state *watched;         /* Another state that it reads, or null. */
+    const graze_indices *held; /* All the points that it acts on, for its reaction. */
     /* These points never accelerate along `fixed_axes`, at no cost in a step. */
     graze_indices fixed;
     uint32_t fixed_axes; /* Bits 0 to 2 for x, y and z; 3 to 5 for a frame's turning. */
+    bool drives;         /* It leads its points along a path, whatever the forces. */
     bool started;        /* The solver's: it has been applied to the state's first motion. */
     void (*project_change)(const gz_projection *self, double *vector);
     void (*project_velocity)(const gz_projection *self, double *v);

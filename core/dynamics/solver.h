@@ -74,6 +74,10 @@ void gz_multiply_velocity(gz_group *group, double mass, double stiffness, double
 void gz_form_system(gz_group *group, gz_weights weights);
 /* out = A p, projected. Returns p . out. It may write to the mapped part of both. */
 double gz_multiply_system(gz_group *group, double *p, double *out);
+/* Tells the core, for the reactions, that the new velocities v solve A (v - start) = b, and that b
+ * times `to_force` is a force. `b` is not projected yet; a null `start` is zero. Without this call,
+ * a reaction only balances the last gz_compute_forces. */
+void gz_note_system(gz_group *group, const double *b, const double *start, double to_force);
 /* Applies the projective constraints to a change of velocity. */
 void gz_project(gz_group *group, double *vector);
 /* out = f / M. False, with nothing done, if the mass matrix couples different points. */

@@ -23,6 +23,7 @@ typedef enum gz_role {
     GZ_ROLE_SPAWN,               /* gz_spawn */
     GZ_ROLE_DESPAWN,             /* gz_aabb */
     GZ_ROLE_REMESHER,            /* gz_remesher */
+    GZ_ROLE_EXPORTER,            /* gz_exporter, if it is to write. */
     GZ_ROLE_VISUAL,              /* Never built, nor is a mapping onto it. */
     GZ_ROLE_STATE,               /* gz_state */
     GZ_ROLE_MODEL,               /* gz_model */

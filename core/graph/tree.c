@@ -179,6 +179,7 @@ const char *gz_role_name(gz_role role) {
         [GZ_ROLE_SPAWN] = "spawner",
         [GZ_ROLE_DESPAWN] = "despawner",
         [GZ_ROLE_REMESHER] = "remesher",
+        [GZ_ROLE_EXPORTER] = "exporter",
         [GZ_ROLE_VISUAL] = "visual component",
         [GZ_ROLE_STATE] = "state",
         [GZ_ROLE_MODEL] = "collision model",

@@ -18,6 +18,7 @@ struct graze_context {
     void *user;
     uint32_t threads;        /* 0 for every core. */
     const char *broad_phase; /* Null leaves the choice to the scene. */
+    bool exports;            /* The caller writes the files of the scene's exporters. */
     GZ_ARRAY(const char *) paths;
     GZ_ARRAY(gz_override) overrides;
     gz_registry *registry;

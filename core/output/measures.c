@@ -2,8 +2,10 @@
 #include "output/measures.h"
 
 #include "base/words.h"
-#include "dynamics/mapping.h"
+#include "dynamics/constraint.h"
 #include "dynamics/mass.h"
+#include "dynamics/projection.h"
+#include "dynamics/results.h"
 #include "output/contact_view.h"
 
 #include <string.h>
@@ -52,6 +54,67 @@ void gz_total_contact_forces(const gz_world *world, gz_contact_total *totals) {
             add_force(world, totals, contact.models[1], contact.position, contact.force);
         }
     }
+}
+
+typedef struct held_points {
+    const gz_state *state;
+    const graze_indices *list; /* Null for all. */
+    uint32_t axes;             /* 0 for all. */
+} held_points;
+
+static held_points held_by(const gz_component *component) {
+    if (component->product && component->builder->role == GZ_ROLE_PROJECTION) {
+        const gz_projection *projection = component->product;
+        return (held_points){projection->state, projection->held, projection->fixed_axes};
+    }
+    if (component->product && component->builder->role == GZ_ROLE_CONSTRAINT) {
+        const gz_constraint *constraint = component->product;
+        return (held_points){constraint->held_state, constraint->held, 0};
+    }
+    return (held_points){0};
+}
+
+/* Another constraint may hold the other axes of the same point. */
+static gz_vec3 along_axes(const double *numbers, uint32_t axes) {
+    return gz_v3(axes & 1 ? numbers[0] : 0, axes & 2 ? numbers[1] : 0, axes & 4 ? numbers[2] : 0);
+}
+
+graze_status gz_total_reaction(const gz_engine *engine, const gz_component *component,
+                               gz_reaction_total *total) {
+    const held_points held = held_by(component);
+    const gz_state *state = held.state;
+    const double *reactions = state ? gz_reactions_on(engine, state) : NULL;
+    *total = (gz_reaction_total){0};
+    if (!reactions) {
+        return GRAZE_OK;
+    }
+    bool *seen = gz_alloc(state->size, sizeof *seen); /* A list may name a point twice. */
+    GZ_NEED(seen);
+    const uint32_t axes = held.axes ? held.axes : ~0U;
+    gz_vec3 centroid = {0};
+    for (size_t i = 0; i < (held.list ? held.list->count : state->size); i++) {
+        const size_t point = held.list ? held.list->values[i] : i;
+        if (seen[point]) {
+            continue;
+        }
+        seen[point] = true;
+        const double *own = reactions + point * gz_velocity_width(state);
+        const gz_vec3 at = gz_state_point(state, point), force = along_axes(own, axes);
+        const gz_vec3 rest = gz_load3(state->rest + point * gz_position_width(state));
+        total->points++;
+        centroid = gz_add(centroid, at);
+        total->displacement = gz_add(total->displacement, gz_sub(at, rest));
+        total->force = gz_add(total->force, force);
+        total->torque = gz_add(total->torque, gz_cross(at, force));
+        if (state->kind == GZ_RIGID3) {
+            total->torque = gz_add(total->torque, along_axes(own + 3, axes >> 3));
+        }
+    }
+    gz_free(seen);
+    const double share = total->points ? 1 / (double)total->points : 0;
+    total->displacement = gz_scale(total->displacement, share);
+    total->torque = gz_sub(total->torque, gz_cross(gz_scale(centroid, share), total->force));
+    return GRAZE_OK;
 }
 
 static double gravitational_energy(const gz_state *state, size_t index, double mass) {

@@ -17,6 +17,15 @@ typedef struct gz_contact_total {
 /* Fills one total for each state. What acts on a mapped state also acts on the one it follows. */
 void gz_total_contact_forces(const gz_world *world, gz_contact_total *totals);
 
+/* Over the points that a constraint holds. The torque is about their centroid. */
+typedef struct gz_reaction_total {
+    size_t points;                       /* 0 for a component that gives no reactions. */
+    gz_vec3 displacement, force, torque; /* The first is their mean, from rest. */
+} gz_reaction_total;
+
+graze_status gz_total_reaction(const gz_engine *engine, const gz_component *component,
+                               gz_reaction_total *total);
+
 /* In joules. What springs and elements store is left out. */
 typedef struct gz_energy {
     double kinetic;

@@ -39,6 +39,7 @@ struct gz_recorder {
 
 extern const gz_format gz_states_format, gz_contacts_format, gz_forces_format;
 extern const gz_format gz_joints_format, gz_events_format;
+extern const gz_format gz_stresses_format, gz_reactions_format;
 extern const gz_format gz_trace_format, gz_player_format, gz_vtk_format;
 
 /* Takes a recorder with its format and path set, for a run of so many more steps. Close it even if

@@ -1,4 +1,6 @@
-/* The CSV tables of states, contacts and forces. */
+/* The CSV tables of states, contacts, forces, stresses, reactions, joints and events. */
+#include "dynamics/results.h"
+#include "graph/graph.h"
 #include "output/contact_view.h"
 #include "output/csv.h"
 #include "output/measures.h"
@@ -112,6 +114,71 @@ static graze_status write_forces(gz_recorder *recorder) {
 
 const gz_format gz_forces_format = {.heading = "step,time,node,fx,fy,fz,tx,ty,tz\n",
                                     .frame = write_forces};
+
+static graze_status start_component_row(gz_recorder *recorder, const gz_component *component) {
+    GZ_TRY(start_row(recorder, component->node));
+    gz_output_text(&recorder->output, ",");
+    gz_csv_text(&recorder->output,
+                component->name ? component->name : component->class->about.name);
+    return GRAZE_OK;
+}
+
+static graze_status write_elements(gz_recorder *recorder, const gz_force *force,
+                                   gz_stresses *found) {
+    GZ_TRY(force->find_stresses(force, found));
+    for (size_t i = 0; i < found->of_elements.count; i++) {
+        const size_t width = found->corners.count / found->of_elements.count;
+        gz_vec3 sum = {0};
+        for (size_t k = i * width; k < (i + 1) * width; k++) {
+            sum = gz_add(sum, gz_state_point(force->state, found->corners.values[k]));
+        }
+        GZ_TRY(start_component_row(recorder, force->source));
+        gz_output_format(&recorder->output, ",%zu", i);
+        put_vec3(&recorder->output, gz_scale(sum, 1 / (double)width));
+        gz_csv_reals(&recorder->output, &found->of_elements.items[i], 1);
+        gz_output_text(&recorder->output, "\n");
+    }
+    return GRAZE_OK;
+}
+
+static graze_status write_stresses(gz_recorder *recorder) {
+    gz_stresses found = {0};
+    graze_status status = GRAZE_OK;
+    const gz_force *force;
+    for (size_t at = 0; status == GRAZE_OK && (force = gz_next_stressed(recorder->engine, &at));) {
+        status = write_elements(recorder, force, &found);
+    }
+    gz_stresses_free(&found);
+    return status;
+}
+
+const gz_format gz_stresses_format = {
+    .heading = "step,time,node,force_field,element,x,y,z,stress\n", .frame = write_stresses};
+
+static graze_status start_reactions(gz_recorder *recorder) {
+    return gz_record_reactions(recorder->engine);
+}
+
+static graze_status write_reactions(gz_recorder *recorder) {
+    const gz_graph *graph = recorder->engine->root->graph;
+    for (const gz_component *at = NULL; (at = gz_next_component(graph, at));) {
+        gz_reaction_total total;
+        GZ_TRY(gz_total_reaction(recorder->engine, at, &total));
+        if (total.points) {
+            GZ_TRY(start_component_row(recorder, at));
+            put_vec3(&recorder->output, total.displacement);
+            put_vec3(&recorder->output, total.force);
+            put_vec3(&recorder->output, total.torque);
+            gz_output_text(&recorder->output, "\n");
+        }
+    }
+    return GRAZE_OK;
+}
+
+const gz_format gz_reactions_format = {.heading =
+                                           "step,time,node,constraint,dx,dy,dz,fx,fy,fz,tx,ty,tz\n",
+                                       .start = start_reactions,
+                                       .frame = write_reactions};
 
 static graze_status write_joints(gz_recorder *recorder) {
     gz_output *output = &recorder->output;

@@ -28,6 +28,9 @@ def read_part(grid, part):
             "owners": [int(index) for index, in tuples(cells.GetCellData().GetArray("index"))],
             "corners": [tuples(cells.GetCell(i).GetPoints().GetData()) for i in range(count)],
             "velocity": tuples(cells.GetPointData().GetArray("velocity")),
+            "reaction": tuples(cells.GetPointData().GetArray("reaction")),
+            "stress": [value for value, in tuples(cells.GetCellData().GetArray("stress"))],
+            "point_stress": [value for value, in tuples(cells.GetPointData().GetArray("stress"))],
             "force": tuples(cells.GetPointData().GetArray("force"))}
 
 

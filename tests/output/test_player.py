@@ -178,9 +178,25 @@ class Player(Workshop):
         self.assertAlmostEqual(x, 3, delta=0.01)
         self.assertTrue(1000 <= math.hypot(*force) <= 2100, force)
         self.assertEqual(self.text_of("#force-legend span"), f"{math.hypot(*force):,.0f} N")
-        self.assertEqual(self.text_of("#speed-legend output"), "9 m/s")
+        self.assertEqual(self.text_of("#color-legend output"), "9 m/s")
         self.assertEqual(self.browser.evaluate("Array.from(player.recording.data(0).boxes)"),
                          [2.5, 5, -0.5, 3.5, 6, 0.5, -1, 0, -1, 1, 2, 1])
+
+    def test_a_mapped_skin_is_coloured_by_the_stress_of_its_elements(self):
+        """It is stretched by 1% along y, and its Poisson ratio is 0."""
+        self.open("#step=0&speeds", """<Node><CollisionPipeline/><Node><EulerExplicitSolver/>
+            <MeshTopology tetrahedra="0 1 2 3"/>
+            <MechanicalObject position="0 0 0 1 0 0 0 1.01 0 0 0 1"
+            rest_position="0 0 0 1 0 0 0 1 0 0 0 1"/><UniformMass totalMass="1"/>
+            <TetrahedronFEMForceField youngModulus="700" poissonRatio="0"/>
+            <Node><MeshTopology triangles="0 2 1 0 1 3 0 3 2 1 2 3"/><MechanicalObject/>
+            <IdentityMapping/><TriangleCollisionModel/></Node></Node></Node>""", ("--steps", 0))
+        self.click("stress")
+        self.assertEqual(self.text_of("#color-legend output"), "7 Pa")
+        self.assertFalse(self.browser.evaluate("byId('speeds').checked"))
+        colors = self.browser.evaluate(
+            "Array.from(player.view.batches[0].object.geometry.attributes.color.array)")
+        self.assertEqual([round(255 * part) for part in colors], [0xff, 0xe1, 0x4d] * 4)
 
     def test_a_soft_body_is_its_surface_and_fit_view_finds_a_stray(self):
         self.open("#step=0", """<Node dt="1e-6"><CollisionPipeline/><Node><EulerExplicitSolver/>

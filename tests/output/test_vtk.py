@@ -67,6 +67,19 @@ class Series(Workshop):
         self.assertEqual(states["types"], [VTK_HEXAHEDRON] * 2)
         self.assertEqual(states["corners"][1][6], [2, 1, 1])
 
+    def test_a_hanging_bar_has_its_stresses_and_reactions(self):
+        """The lower cube carries 4 points of 1 N, and the upper one 8."""
+        states = self.record("""<Node gravity="0 -1 0"><StaticSolver/><SparseLDLSolver/>
+            <RegularGridTopology n="2 3 2" min="0 0 0" max="1 2 1"/><MechanicalObject/>
+            <UniformMass vertexMass="1"/><FixedProjectiveConstraint indices="4 5 10 11"/>
+            <HexahedronFEMForceField youngModulus="1e5" poissonRatio="0"/></Node>""",
+                             "--steps", 1)[1]["states"]
+        self.assertLess(math.dist(states["stress"], (4, 8)), 1e-4)
+        self.assertLess(math.dist(sorted(states["point_stress"]), [4] * 4 + [6] * 4 + [8] * 4),
+                        1e-4)
+        self.assertLess(math.dist(sorted(y for _, y, _ in states["reaction"]), [0] * 8 + [3] * 4),
+                        1e-4)
+
     def test_a_frame_holds_what_exists_at_its_step(self):
         """Each ball leaves after 0.5 s, and the third takes the number of the first."""
         frames = self.record("""<Node dt="0.01" gravity="0 0 0"><Despawn box="-1 -1 -1  9 0.5 1"/>

@@ -47,6 +47,17 @@ class Manual(Workshop):
     def test_the_page_on_joints(self):
         self.follow("joints.md")
 
+    def test_the_recipes_for_deformable_bodies(self):
+        self.follow("deformable-bodies.md")
+        pulls = [row for row in self.rows("curve.csv") if row["constraint"] == "grip"]
+        self.assertEqual(len(pulls), 3 * 11)
+        for row in pulls:
+            free_bar = float(row["young"]) * 0.02 ** 2 * float(row["dx"]) / 0.1
+            self.assertAlmostEqual(float(row["fx"]), free_bar, delta=0.02 * free_bar)
+        loads = [float(row["fy"]) for row in self.rows("jaws.csv")
+                 if row["squeeze"] == "0.003" and row["node"] in ("/jaw0", "/jaw1")]
+        self.assertAlmostEqual(sum(loads), -0.2 * 9.81, delta=0.02)
+
     def test_the_plugin_tutorial(self):
         self.follow("writing-a-broad-phase.md")
 

@@ -106,6 +106,8 @@ static graze_status open_series(child_run *self) {
         self->series[i] = (gz_recorder){.format = self->plan->series[i].format,
                                         .engine = engine,
                                         .output = {&engine->runtime.report, memory}};
+        const gz_format *format = self->series[i].format;
+        GZ_TRY(format->start ? format->start(&self->series[i]) : GRAZE_OK);
     }
     return GRAZE_OK;
 }

@@ -27,6 +27,8 @@ static graze_status read_series(gz_plan *plan) {
     GZ_TRY(add_series(plan, "contacts", &gz_contacts_format));
     GZ_TRY(add_series(plan, "forces", &gz_forces_format));
     GZ_TRY(add_series(plan, "joints", &gz_joints_format));
+    GZ_TRY(add_series(plan, "stresses", &gz_stresses_format));
+    GZ_TRY(add_series(plan, "reactions", &gz_reactions_format));
     GZ_TRY(gz_option_count(plan->call, "every", 1, &plan->every));
     if (plan->every && !plan->series_count) {
         return gz_error(&plan->call->report, GZ_NOWHERE,

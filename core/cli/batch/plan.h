@@ -12,7 +12,7 @@ typedef struct gz_series {
 } gz_series;
 
 enum {
-    GZ_MOST_SERIES = 4
+    GZ_MOST_SERIES = 6
 };
 
 typedef struct gz_plan {

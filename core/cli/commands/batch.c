@@ -72,6 +72,8 @@ static const gz_option options[] = {
     {"states", "FILE", "write every run's positions and velocities as one CSV table"},
     {"contacts", "FILE", "likewise, every contact and its force"},
     {"forces", "FILE", "likewise, the total contact force on each state"},
+    {"stresses", "FILE", "likewise, the von Mises stress of each finite element"},
+    {"reactions", "FILE", "likewise, the force with which each constraint holds its points"},
     {"joints", "FILE", "likewise, each joint's position, speed and load"},
     {"every", "N", "those tables hold step 0 and every Nth step (default: the last)"},
     GZ_STOP_OPTIONS,

@@ -130,6 +130,11 @@ static graze_status print_text(run *self) {
     for (size_t i = 0; i < self->outputs.count; i++) {
         gz_output_format(&self->call->out, "wrote %s\n", self->outputs.items[i].path);
     }
+    const gz_exports *exports = &self->outputs.exports;
+    if (exports->folder) {
+        gz_output_format(&self->call->out, "exported %zu file%s to %s\n", exports->files,
+                         exports->files == 1 ? "" : "s", exports->folder);
+    }
     if (self->checkpoint_saved) {
         gz_output_format(&self->call->out, "wrote %s\n", self->checkpoint);
     }
@@ -187,9 +192,13 @@ static const gz_option options[] = {
     {"states", "FILE", "write positions and velocities as CSV"},
     {"contacts", "FILE", "write every contact and its force as CSV"},
     {"forces", "FILE", "write the total contact force on each state as CSV"},
+    {"stresses", "FILE", "write the von Mises stress of each finite element as CSV"},
+    {"reactions", "FILE", "write the force with which each constraint holds its points as CSV"},
     {"joints", "FILE", "write each joint's position, speed and load as CSV"},
     {"events", "FILE", "write when touches begin and end, and joints break, as CSV"},
     {"record", "FILE", "write a player for a browser (.html) or a series for ParaView (.pvd)"},
+    {"export-dir", "DIR",
+     "let the scene's exporters, such as VTKExporter, write below this folder"},
     {"trace", "FILE", "write the boxes that the broad phase saw, for `graze bench`"},
     {"checkpoint", "FILE", "save the simulation at the end, when interrupted, and now and then"},
     {"checkpoint-every", "SECONDS", "wall time between checkpoints (default 60)"},

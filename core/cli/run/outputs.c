@@ -13,10 +13,11 @@ typedef struct output_kind {
 } output_kind;
 
 static const output_kind kinds[] = {
-    {"states", NULL, &gz_states_format},    {"contacts", NULL, &gz_contacts_format},
-    {"forces", NULL, &gz_forces_format},    {"trace", NULL, &gz_trace_format},
-    {"joints", NULL, &gz_joints_format},    {"events", NULL, &gz_events_format},
-    {"record", ".html", &gz_player_format}, {"record", ".htm", &gz_player_format},
+    {"states", NULL, &gz_states_format},     {"contacts", NULL, &gz_contacts_format},
+    {"forces", NULL, &gz_forces_format},     {"trace", NULL, &gz_trace_format},
+    {"joints", NULL, &gz_joints_format},     {"events", NULL, &gz_events_format},
+    {"stresses", NULL, &gz_stresses_format}, {"reactions", NULL, &gz_reactions_format},
+    {"record", ".html", &gz_player_format},  {"record", ".htm", &gz_player_format},
     {"record", ".pvd", &gz_vtk_format},
 };
 
@@ -49,6 +50,24 @@ static bool has_extension(const char *path, const char *extension) {
     return !extension || (dot && strcasecmp(dot, extension) == 0);
 }
 
+static graze_status choose_exports(gz_invocation *call, gz_run_outputs *outputs) {
+    gz_exports *exports = &outputs->exports;
+    exports->folder = gz_option_text(call, "export-dir");
+    call->context->exports = exports->folder;
+    if (exports->folder && (!*exports->folder || gz_is_file(exports->folder))) {
+        return gz_error(&call->report, GZ_NOWHERE, "--export-dir takes a folder, not \"%s\"",
+                        exports->folder);
+    }
+    for (size_t i = 0; i < outputs->count; i++) {
+        GZ_NEED(gz_array_push(&exports->spared, outputs->items[i].path));
+    }
+    const char *checkpoint = gz_option_text(call, "checkpoint"),
+               *resume = gz_option_text(call, "resume");
+    GZ_NEED((!checkpoint || gz_array_push(&exports->spared, checkpoint)) &&
+            (!resume || gz_array_push(&exports->spared, resume)));
+    return GRAZE_OK;
+}
+
 graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
     for (size_t i = 0; i < GZ_COUNT(kinds); i++) {
         const char *path = gz_option_text(call, kinds[i].option);
@@ -63,6 +82,7 @@ graze_status gz_choose_outputs(gz_invocation *call, gz_run_outputs *outputs) {
         return gz_error(&call->report, GZ_NOWHERE,
                         "--record takes a file that ends in .html or .pvd, not \"%s\"", record);
     }
+    GZ_TRY(choose_exports(call, outputs));
     const char *checkpoint = gz_option_text(call, "checkpoint");
     return checkpoint ? refuse_clash(call, outputs, "checkpoint", (gz_recorder){.path = checkpoint})
                       : GRAZE_OK;
@@ -74,7 +94,7 @@ graze_status gz_open_outputs(gz_run_outputs *outputs, gz_engine *engine, const c
         GZ_TRY(
             gz_recorder_open(&outputs->items[i], engine, scene + gz_folder_length(scene), steps));
     }
-    return GRAZE_OK;
+    return gz_exports_open(&outputs->exports, engine);
 }
 
 graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples, uint64_t step,
@@ -91,13 +111,14 @@ graze_status gz_write_outputs(gz_run_outputs *outputs, const gz_samples *samples
             GZ_TRY(output->format->pass(output));
         }
     }
-    return GRAZE_OK;
+    return gz_exports_write(&outputs->exports, last);
 }
 
 graze_status gz_close_outputs(gz_run_outputs *outputs, graze_status status) {
     for (size_t i = 0; i < outputs->count && status == GRAZE_OK; i++) {
         status = gz_recorder_finish(&outputs->items[i]);
     }
+    status = gz_exports_close(&outputs->exports, status);
     for (size_t i = 0; i < outputs->count; i++) {
         status = gz_recorder_close(&outputs->items[i], status);
     }

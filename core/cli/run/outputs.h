@@ -2,15 +2,17 @@
 #pragma once
 
 #include "cli/run/schedule.h"
+#include "output/export/exports.h"
 #include "output/recorder.h"
 
 enum {
-    GZ_MOST_RUN_OUTPUTS = 7
+    GZ_MOST_RUN_OUTPUTS = 9
 };
 
 typedef struct gz_run_outputs {
     gz_recorder items[GZ_MOST_RUN_OUTPUTS];
     size_t count;
+    gz_exports exports;
 } gz_run_outputs;
 
 /* Before the scene is loaded: refuses an unknown format, and one file named twice. */

@@ -68,6 +68,7 @@ typedef struct gz_group_data {
     bool has_stiffness;
     double scale; /* Of the blocks in the system matrix. */
     gz_weights weights;
+    double to_force; /* As given to gz_note_system in this solve, or 0. */
 
     GZ_ARRAY(gz_penalty_load) loads;
     GZ_ARRAY(gz_penalty_row) rows;
@@ -105,10 +106,19 @@ typedef struct gz_lasting {
     GZ_ARRAY(gz_part) parts;
     size_t committed_parts;
     bool loaded; /* Before that there is nothing to go back to. */
+    bool records_reactions;
     gz_penalties penalties;
     size_t body_slots; /* That the world's arrays have room for. */
     gz_undo undo;
 } gz_lasting;
+
+/* Vectors, null unless reactions are recorded. */
+typedef struct gz_reactions {
+    double *total;
+    double *direct;             /* The part that gz_add_reaction has given. */
+    double *right_side, *start; /* As given to gz_note_system. */
+    double *change;
+} gz_reactions;
 
 /* One derivation. */
 struct gz_mechanics {
@@ -129,6 +139,7 @@ struct gz_mechanics {
     double *mobility; /* 1, or 0 where a projection fixes it. */
     double *outside_force, *mass_damping, *separate_gravity;
     gz_work work;
+    gz_reactions reactions;
 };
 
 #define GZ_EACH_MEMBER(member, group)                                                              \
@@ -167,6 +178,14 @@ graze_status gz_place_bodies(gz_engine *engine);
 
 /* Makes the products with the system matrix pass through the mappings above this state. */
 void gz_include_in_system(const gz_state *state);
+
+/* Those that are missing, if reactions are recorded. */
+graze_status gz_allocate_reactions(gz_engine *engine);
+/* Before a chain is solved, and once every group has its final velocities. */
+void gz_start_reactions(gz_group *group);
+void gz_find_reactions(gz_mechanics *mechanics);
+/* gz_multiply_system, without the projection. */
+void gz_multiply_unprojected(gz_group *group, double *p, double *out);
 
 void gz_clear_blocks(gz_group_data *data);
 /* Adds the forces of a chain's penalties. With `with_rows` it lists their stiffness as rows, and

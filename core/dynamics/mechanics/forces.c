@@ -3,6 +3,7 @@
  * A mapped state's part of the force vector is zero unless its mapping is `loaded`, so one that
  * carries no force is never touched. */
 #include "dynamics/mechanics/data.h"
+#include "dynamics/results.h"
 
 #include <string.h>
 
@@ -98,4 +99,9 @@ const double *gz_compute_forces(gz_group *group, bool with_stiffness) {
         pull_forces(part->data, f);
     }
     return f;
+}
+
+const double *gz_last_forces(const gz_engine *engine, const gz_state *state) {
+    const bool felt = state->group && (!state->mapping || state->mapping->loaded);
+    return felt ? engine->mechanics->f + state->offset : NULL;
 }

@@ -22,8 +22,7 @@ typedef struct cursor {
 typedef struct relocation {
     gz_engine *engine;
     gz_world from;
-    const double *old_warm_start;
-    double *warm_start;
+    const gz_mechanics *earlier; /* Null unless the MechanicalObjects are laid out anew. */
 } relocation;
 
 static cursor advanced(cursor at, gz_state_kind kind, size_t points) {
@@ -60,8 +59,10 @@ static cursor place_state(const relocation *move, gz_state *state, cursor at) {
         carry(state->v, 0, state, world->v);
     }
     carry(survives ? move->from.applied : NULL, old_offset, state, world->applied);
-    if (survives && !state->body) {
-        carry(move->old_warm_start, old_offset, state, move->warm_start);
+    if (survives && !state->body && move->earlier) {
+        const gz_mechanics *now = move->engine->mechanics;
+        carry(move->earlier->work.warm_start, old_offset, state, now->work.warm_start);
+        carry(move->earlier->reactions.total, old_offset, state, now->reactions.total);
     }
     state->x = world->x + at.position;
     state->v = world->v + at.velocity;
@@ -204,12 +205,17 @@ graze_status gz_lay_out_states(gz_engine *engine, const gz_mechanics *earlier) {
         const size_t length = engine->world.deformable_positions + SPARE_NUMBERS;
         GZ_NEED(mechanics->work.warm_start = gz_arena_copy(
                     &mechanics->arena, earlier->work.warm_start, length, sizeof(double)));
+        GZ_TRY(gz_allocate_reactions(engine));
+        if (mechanics->reactions.total && earlier->reactions.total) {
+            memcpy(mechanics->reactions.total, earlier->reactions.total, length * sizeof(double));
+        }
         /* A projection may stop its points. */
         return gz_remember(engine, engine->world.v, end.velocity * sizeof(double));
     }
-    relocation move = {engine, engine->world, earlier->work.warm_start, NULL};
+    relocation move = {engine, engine->world, earlier};
     GZ_TRY(allocate_arrays(engine, end, body_slots_needed(engine)));
-    GZ_NEED(move.warm_start = mechanics->work.warm_start = gz_new_vector(engine));
+    GZ_NEED(mechanics->work.warm_start = gz_new_vector(engine));
+    GZ_TRY(gz_allocate_reactions(engine));
     for (uint32_t i = 0; i < engine->world.states.count; i++) {
         gz_state *state = gz_state_at(&engine->world, i);
         if (is_unknown(state)) {

@@ -82,7 +82,8 @@ void gz_push_to_mapped(gz_engine *engine, double *vector) {
 }
 
 void gz_finish_motion(gz_engine *engine) {
-    const gz_mechanics *mechanics = engine->mechanics;
+    gz_mechanics *mechanics = engine->mechanics;
+    gz_find_reactions(mechanics);
     project(&mechanics->projections, false, engine->world.x, engine->world.v);
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
         gz_mapping *mapping = mechanics->mappings.items[i];

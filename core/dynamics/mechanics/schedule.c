@@ -144,6 +144,7 @@ typedef struct solve_job {
 } solve_job;
 
 static graze_status run_solvers(gz_group *group, double *x, double *v) {
+    gz_start_reactions(group);
     for (gz_ode_solver *solver = group->ode_solver; solver; solver = solver->next) {
         GZ_TRY(solver->advance(solver, group, x, v));
     }

@@ -175,7 +175,7 @@ static void project_by_function(const gz_group_data *data, double *vector) {
     }
 }
 
-double gz_multiply_system(gz_group *group, double *p, double *out) {
+void gz_multiply_unprojected(gz_group *group, double *p, double *out) {
     const gz_mechanics *mechanics = group->engine->mechanics;
     GZ_EACH_MEMBER(part, group) {
         const factors by = {mechanics->diagonal, 1, part->data->scale};
@@ -187,6 +187,11 @@ double gz_multiply_system(gz_group *group, double *p, double *out) {
         }
     }
     multiply_penalties(group, group->data->weights.stiffness, p, false, out);
+}
+
+double gz_multiply_system(gz_group *group, double *p, double *out) {
+    const gz_mechanics *mechanics = group->engine->mechanics;
+    gz_multiply_unprojected(group, p, out);
     double sum = 0;
     GZ_EACH_MEMBER(part, group) {
         const size_t at = part->first;

@@ -7,7 +7,7 @@ const HELP = matchMedia("(pointer: coarse)").matches
   : "Drag or WASD to orbit, right-drag or Shift to pan, scroll or +/- to zoom, click to name.";
 const TAP_PIXELS = { mouse: 4, touch: 12, pen: 8 }; // A press that moves further is a drag.
 const KEY_ZOOM = 1.2;
-const SWITCHES = ["contacts", "forces", "bounds", "ghost", "speeds"];
+const SWITCHES = ["contacts", "forces", "bounds", "ghost", "speeds", "stress"];
 const TAKES_SPACE = "button, select, [type=checkbox]";
 const SHORTEST_PLAY = 1.5; // In seconds. A briefer recording starts slowed down.
 const SLOW_FRAME = 0.1; // In seconds.
@@ -15,7 +15,7 @@ const SLOW_FRAME = 0.1; // In seconds.
 class Player {
   constructor(recording) {
     Object.assign(this, { recording, place: 0, playing: false, slowFrames: 0, note: HELP });
-    paint.topSpeed = recording.topSpeed;
+    this.scales = scalesOf(recording);
     this.plots = makePlots(recording, (time) => this.seek(recording.placeAt(time)));
     try {
       this.view = new View(byId("view"), recording, () => this.redraw());
@@ -32,6 +32,10 @@ class Player {
     const canvas = byId("view");
     for (const id of [...SWITCHES, "joints"]) byId(id).onchange = () => this.redraw();
     byId("joints").parentElement.hidden = !this.recording.frames.some(({ joints }) => joints);
+    byId("stress").parentElement.hidden = !this.recording.hasStress;
+    for (const [id, other] of [["speeds", "stress"], ["stress", "speeds"]]) {
+      byId(id).oninput = () => { byId(other).checked = false; };
+    }
     byId("fit").onclick = () => {
       view.fit(this.place);
       this.redraw();
@@ -144,7 +148,7 @@ class Player {
       for (const [id, { object }] of Object.entries(view.overlays)) {
         object.visible = isOn(id === "impacts" ? "forces" : id);
       }
-      paint.bySpeed = isOn("speeds");
+      paint.scale = this.scales[Object.keys(this.scales).find(isOn)];
       drawLegends(recording, view, isOn);
       view.setSeeThrough(isOn("ghost"));
       view.draw(place);

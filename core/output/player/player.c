@@ -1,4 +1,5 @@
 /* Writing a self-contained HTML player: the page, with the scene and its frames inside it. */
+#include "dynamics/results.h"
 #include "output/contact_view.h"
 #include "output/json.h"
 #include "output/measures.h"
@@ -37,7 +38,9 @@ typedef struct player {
     gz_drawables drawables;
     gz_impacts impacts;
     gz_archive data;
-    double top_speed; /* In this frame. */
+    bool has_stress; /* The scene has finite elements, as of the drawables' epoch. */
+    gz_stress_field stresses;
+    double top_speed, top_stress; /* In this frame. */
     GZ_ARRAY(char) base64;
 } player;
 
@@ -63,7 +66,8 @@ static void write_json_element(gz_output *output, const char *class, json_t *val
     json_decref(value);
 }
 
-static uint64_t frames_that_fit(const gz_drawables *drawables, const gz_world *world) {
+static uint64_t frames_that_fit(const player *self, const gz_world *world) {
+    const gz_drawables *drawables = &self->drawables;
     size_t pieces = 0, points = 0;
     for (size_t i = 0; i < drawables->live.count; i++) {
         const gz_drawable *drawable = &drawables->live.items[i];
@@ -71,7 +75,8 @@ static uint64_t frames_that_fit(const gz_drawables *drawables, const gz_world *w
         points += drawable->fixed || drawable->model ? 0 : drawable->state->size;
     }
     const size_t vector = 3 * sizeof(float), contacts = CONTACTS_EACH * pieces + points;
-    const size_t frame_size = pieces * sizeof(packed_pose) + points * (vector + sizeof(float)) +
+    const size_t frame_size = pieces * sizeof(packed_pose) +
+                              points * (vector + (1 + self->has_stress) * sizeof(float)) +
                               2 * vector *
                                   (1 + world->models.count + 2 * (size_t)world->joints.count +
                                    (contacts < MOST_CONTACTS ? contacts : MOST_CONTACTS));
@@ -82,12 +87,14 @@ static uint64_t frames_that_fit(const gz_drawables *drawables, const gz_world *w
 static graze_status write_changes(gz_recorder *recorder) {
     player *self = recorder->state;
     const gz_world *world = &recorder->engine->world;
-    json_t *changes = json_pack("{s:o,s:[],s:[],s:[]}", "frame", gz_json_count(recorder->frames),
-                                "added", "meshes", "removed");
+    self->has_stress = gz_next_stressed(recorder->engine, &(size_t){0});
+    json_t *changes =
+        json_pack("{s:o,s:b,s:[],s:[],s:[]}", "frame", gz_json_count(recorder->frames), "hasStress",
+                  self->has_stress, "added", "meshes", "removed");
     GZ_NEED(changes);
     const graze_status status = gz_drawables_update(&self->drawables, world, changes);
     write_json_element(&recorder->output, "changes", changes);
-    recorder->usual_frames = frames_that_fit(&self->drawables, world);
+    recorder->usual_frames = frames_that_fit(self, world);
     return status;
 }
 
@@ -119,7 +126,7 @@ static float note_speed(player *self, const gz_state *state, size_t point) {
     return (float)speed;
 }
 
-/* A skin has its points, and then their speeds. */
+/* A skin has its points, then their speeds, and if the scene has any their stresses. */
 static void pack_drawable(player *self, const gz_drawable *drawable) {
     gz_archive *data = &self->data;
     if (!drawable->model) {
@@ -129,6 +136,11 @@ static void pack_drawable(player *self, const gz_drawable *drawable) {
         for (size_t point = 0; point < drawable->state->size; point++) {
             float speed = note_speed(self, drawable->state, point);
             gz_archive_field(data, speed);
+        }
+        for (size_t point = 0; self->has_stress && point < drawable->state->size; point++) {
+            float stress = (float)gz_stress_at(&self->stresses, drawable->state, point);
+            self->top_stress = gz_max(stress, self->top_stress); /* Passes over NaN. */
+            gz_archive_field(data, stress);
         }
         return;
     }
@@ -217,7 +229,8 @@ static graze_status add_frame(gz_recorder *recorder) {
         GZ_TRY(write_changes(recorder));
     }
     self->data.saved.count = 0;
-    self->top_speed = 0;
+    self->top_speed = self->top_stress = 0;
+    GZ_TRY(self->has_stress ? gz_find_stress_field(recorder->engine, &self->stresses) : GRAZE_OK);
     for (size_t i = 0; i < self->drawables.live.count; i++) {
         if (!self->drawables.live.items[i].fixed) {
             pack_drawable(self, &self->drawables.live.items[i]);
@@ -250,6 +263,7 @@ static graze_status add_frame(gz_recorder *recorder) {
     gz_output_text(output, "</script>\n");
     write_json_element(output, "peaks", gz_impacts_take(&self->impacts, world));
     write_json_element(output, "top-speed", json_pack("[o]", gz_json_real(self->top_speed)));
+    write_json_element(output, "top-stress", json_pack("[o]", gz_json_real(self->top_stress)));
     return GRAZE_OK;
 }
 
@@ -268,6 +282,7 @@ static graze_status finish_player(gz_recorder *recorder) {
 
 static graze_status close_player(gz_recorder *recorder, graze_status status) {
     player *self = recorder->state;
+    gz_stress_field_free(&self->stresses);
     gz_impacts_free(&self->impacts);
     gz_drawables_free(&self->drawables);
     gz_array_free(&self->data.saved);

@@ -34,6 +34,8 @@ class Recording {
     const most = (values) => values.reduce((high, value) => Math.max(high, value), 0);
     this.strongest = most(this.frames.map(({ strongest }) => strongest));
     this.topSpeed = most(readJson("top-speed").flat());
+    this.topStress = most(readJson("top-stress").flat());
+    this.hasStress = this.changes.some(({ hasStress }) => hasStress);
     this.last = this.frames.length - 1;
     this.encoded = document.querySelectorAll("script.data");
   }
@@ -66,11 +68,13 @@ class Recording {
   layoutAt(index) {
     const epoch = this.changes.findLastIndex(({ frame }) => frame <= index);
     if (!this.layouts[epoch]) {
-      const layout = (this.layouts[epoch] = { starts: new Map(), end: 0 });
+      const { hasStress } = this.changes[epoch];
+      const layout = (this.layouts[epoch] = { starts: new Map(), end: 0, hasStress });
+      const pointFloats = hasStress ? 5 : 4; // The position, the speed and the stress.
       for (const drawable of this.drawables) {
         if (drawable.fixed || !livesIn(drawable, { index })) continue;
         layout.starts.set(drawable, layout.end);
-        layout.end += drawable.kind === "skin" ? 4 * drawable.shape.count : POSE_FLOATS;
+        layout.end += drawable.kind === "skin" ? pointFloats * drawable.shape.count : POSE_FLOATS;
       }
     }
     return this.layouts[epoch];
@@ -141,6 +145,12 @@ function blendFloats({ before, after, from, to }, blend, i) {
 function speedOf(drawable, { floats, layout }, point) {
   const within = drawable.kind === "skin" ? 3 * drawable.shape.count + point : POSE_FLOATS - 1;
   return floats[layout.starts.get(drawable) + within];
+}
+
+// NaN where there is none.
+function stressOf(drawable, { floats, layout }, point) {
+  if (drawable.kind !== "skin" || !layout.hasStress) return NaN;
+  return floats[layout.starts.get(drawable) + 4 * drawable.shape.count + point];
 }
 
 function readTurn({ shorts }, start, turn) {

@@ -3,6 +3,8 @@
 
 #include "output/contact_view.h"
 
+#include <string.h>
+
 enum {
     VTK_VERTEX = 1,
     VTK_LINE = 3,
@@ -78,13 +80,15 @@ static graze_status add_state_cells(gz_vtk_grid *grid, cell_owner owner, const g
 }
 
 static graze_status add_states(gz_vtk_grid *grid, const gz_world *world) {
-    GZ_NEED(gz_array_resize(&grid->first_points, world->states.count));
+    GZ_NEED(gz_array_resize(&grid->first_points, world->states.count) &&
+            gz_array_resize(&grid->first_cells, world->states.count));
     for (uint32_t i = 0; i < world->states.count; i++) {
         const gz_state *state = gz_state_at(world, i);
         if (!state->source) {
             continue;
         }
         grid->first_points.items[i] = grid->points.count;
+        grid->first_cells.items[i] = grid->types.count;
         GZ_TRY(add_state_cells(grid, (cell_owner){PART_STATE, i, grid->points.count}, state));
         for (size_t k = 0; k < state->size; k++) {
             const gz_vec3 velocity = gz_load3(state->v + k * gz_velocity_width(state));
@@ -162,7 +166,76 @@ static double plane_half_size(const gz_vtk_grid *grid) {
     return 1 + 1.5 * farthest;
 }
 
-graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_world *world) {
+static graze_status add_reactions(gz_vtk_grid *grid, const gz_engine *engine) {
+    GZ_NEED(gz_array_resize(&grid->reactions, 3 * grid->points.count));
+    memset(grid->reactions.items, 0, grid->reactions.count * sizeof(float));
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        const gz_state *state = gz_state_at(&engine->world, i);
+        const double *found = gz_reactions_on(engine, state);
+        for (size_t k = 0; found && k < 3 * (size_t)state->size; k++) {
+            grid->reactions.items[3 * grid->first_points.items[i] + k] =
+                (float)found[k / 3 * gz_velocity_width(state) + k % 3];
+        }
+    }
+    return GRAZE_OK;
+}
+
+/* Where a force field's elements are its state's cells, each shows its own stress. */
+static graze_status add_element_stresses(gz_vtk_grid *grid, const gz_force *force, bool *own) {
+    const gz_stresses *found = &grid->field.part;
+    GZ_TRY(force->find_stresses(force, &grid->field.part));
+    const gz_mesh mesh = gz_state_mesh(force->state);
+    const bool solid = mesh.tetrahedra.count + mesh.hexahedra.count > 0;
+    size_t cell = grid->first_cells.items[force->state->index];
+    for (gz_cell_kind kind = solid ? GZ_TETRAHEDRA : GZ_TRIANGLES, last = kind + 1; kind <= last;
+         kind++) {
+        const size_t end = cell + gz_cell_count(&mesh, kind);
+        for (size_t k = cell; mesh.cells[kind].values == found->corners.values && k < end; k++) {
+            grid->cell_stresses.items[k] += (float)found->of_elements.items[k - cell];
+            own[k] = true;
+        }
+        cell = end;
+    }
+    return GRAZE_OK;
+}
+
+static graze_status add_cell_stresses(gz_vtk_grid *grid, const gz_engine *engine, bool *own) {
+    GZ_NEED(own && gz_array_resize(&grid->cell_stresses, grid->types.count));
+    memset(grid->cell_stresses.items, 0, grid->types.count * sizeof(float));
+    const gz_force *force;
+    for (size_t at = 0; (force = gz_next_stressed(engine, &at));) {
+        GZ_TRY(add_element_stresses(grid, force, own));
+    }
+    for (size_t cell = 0; cell < grid->types.count; cell++) {
+        const int64_t first = cell ? grid->ends.items[cell - 1] : 0, end = grid->ends.items[cell];
+        for (int64_t k = first; !own[cell] && k < end; k++) {
+            grid->cell_stresses.items[cell] +=
+                grid->point_stresses.items[grid->corners.items[k]] / (float)(end - first);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static graze_status add_stresses(gz_vtk_grid *grid, const gz_engine *engine) {
+    GZ_TRY(gz_find_stress_field(engine, &grid->field));
+    GZ_NEED(gz_array_resize(&grid->point_stresses, grid->points.count));
+    memset(grid->point_stresses.items, 0, grid->points.count * sizeof(float));
+    for (uint32_t i = 0; i < engine->world.states.count; i++) {
+        const gz_state *state = gz_state_at(&engine->world, i);
+        for (size_t k = 0; k < state->size; k++) {
+            const double stress = gz_stress_at(&grid->field, state, k);
+            grid->point_stresses.items[grid->first_points.items[i] + k] =
+                isnan(stress) ? 0 : (float)stress;
+        }
+    }
+    bool *own = gz_alloc(grid->types.count, sizeof *own);
+    const graze_status status = add_cell_stresses(grid, engine, own);
+    gz_free(own);
+    return status;
+}
+
+graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_engine *engine) {
+    const gz_world *world = &engine->world;
     grid->points.count = grid->velocities.count = grid->forces.count = 0;
     grid->corners.count = grid->ends.count = 0;
     grid->types.count = grid->parts.count = grid->owners.count = 0;
@@ -172,7 +245,9 @@ graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_world *world) {
         grid->plane_half_size = gz_max(grid->plane_half_size, plane_half_size(grid));
     }
     GZ_TRY(add_models(grid, world, grid->plane_half_size));
-    return add_contacts(grid, &world->found);
+    GZ_TRY(add_contacts(grid, &world->found));
+    GZ_TRY(add_reactions(grid, engine));
+    return add_stresses(grid, engine);
 }
 
 typedef struct data_array {
@@ -190,8 +265,11 @@ void gz_vtk_grid_write(const gz_vtk_grid *grid, gz_output *output) {
         {"<Points>\n", "Points", "Float64", 3, BYTES_OF(grid->points)},
         {"</Points>\n<PointData>\n", "velocity", "Float32", 3, BYTES_OF(grid->velocities)},
         {"", "force", "Float32", 3, BYTES_OF(grid->forces)},
+        {"", "reaction", "Float32", 3, BYTES_OF(grid->reactions)},
+        {"", "stress", "Float32", 1, BYTES_OF(grid->point_stresses)},
         {"</PointData>\n<CellData>\n", "part", "UInt8", 1, BYTES_OF(grid->parts)},
         {"", "index", "UInt32", 1, BYTES_OF(grid->owners)},
+        {"", "stress", "Float32", 1, BYTES_OF(grid->cell_stresses)},
         {"</CellData>\n<Cells>\n", "connectivity", "Int64", 1, BYTES_OF(grid->corners)},
         {"", "offsets", "Int64", 1, BYTES_OF(grid->ends)},
         {"", "types", "UInt8", 1, BYTES_OF(grid->types)},
@@ -223,6 +301,11 @@ void gz_vtk_grid_free(gz_vtk_grid *grid) {
     gz_array_free(&grid->points);
     gz_array_free(&grid->velocities);
     gz_array_free(&grid->forces);
+    gz_array_free(&grid->reactions);
+    gz_array_free(&grid->point_stresses);
+    gz_array_free(&grid->cell_stresses);
+    gz_stress_field_free(&grid->field);
+    gz_array_free(&grid->first_cells);
     gz_array_free(&grid->corners);
     gz_array_free(&grid->ends);
     gz_array_free(&grid->types);

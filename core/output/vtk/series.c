@@ -73,7 +73,7 @@ static graze_status start_series(gz_recorder *recorder) {
     GZ_TRY(spare_inputs(recorder));
     make_staging(self, output);
     recorder->usual_frames = USUAL_FRAMES;
-    return GRAZE_OK;
+    return gz_record_reactions(recorder->engine);
 }
 
 /* A failure is reported as one of the series, the file that the user named. */
@@ -96,7 +96,7 @@ static void write_grid(gz_recorder *recorder) {
 static graze_status add_frame(gz_recorder *recorder) {
     series *self = recorder->state;
     gz_output *output = &recorder->output;
-    GZ_TRY(gz_vtk_grid_fill(&self->grid, &recorder->engine->world));
+    GZ_TRY(gz_vtk_grid_fill(&self->grid, recorder->engine));
     write_grid(recorder);
     gz_output_text(output, "<DataSet timestep=\"");
     gz_output_real(output, recorder->engine->world.time);

@@ -27,7 +27,7 @@ GZ_INLINE void gather_edges(const double *x, const uint32_t *corners, size_t str
 
 GZ_INLINE void scatter_forces(const elements *self, size_t first, size_t width,
                               const gz_lanes3 *forces, double *f) {
-    const uint32_t *corners = self->corners + first * width;
+    const uint32_t *corners = self->targets + first * width;
     const double *values = (const double *)forces;
     for (size_t lane = 0; lane < GZ_LANES; lane++) {
         GZ_UNROLLED for (size_t i = 0; i < width; i++) {

@@ -87,6 +87,7 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
     mesh->width = gz_corner_count(kind);
     GZ_TRY(lay_out_elements(mesh, corners, &engine->arena));
     self->element_count = corners.count / mesh->width;
+    mesh->force.find_stresses = find_stresses;
     return start_elements(mesh, engine);
 }
 

@@ -4,6 +4,11 @@
 #include "elements.h"
 #include "material.h"
 
+/* SOFA's "computeVonMisesStress" for a stress from Green's strain. */
+enum {
+    FROM_GREEN_STRAIN = 2
+};
+
 typedef struct continuum {
     elements mesh;
     material material;
@@ -15,6 +20,7 @@ typedef struct continuum {
     graze_reals local_factors;
     double thickness;
     bool plane_stress, plane_strain;
+    int32_t stress_method;
 } continuum;
 
 /* The caller has chosen the kernels. */
@@ -23,6 +29,7 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
 graze_status derive_continuum(void *instance, gz_component *component, gz_engine *engine);
 graze_status remesh_continuum(void *instance, gz_component *component, gz_engine *engine,
                               const gz_remesh *remesh);
+graze_status find_stresses(const gz_force *force, gz_stresses *stresses);
 /* The `build` of linear elements: of hexahedra, unless the tag has a variant. */
 graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine);
 

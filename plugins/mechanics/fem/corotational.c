@@ -95,16 +95,20 @@ static void archive(void *instance, gz_archive *archive) {
     }
 }
 
-#define TETRAHEDRON_ATTRIBUTES                                                                     \
-    CONTINUUM_ATTRIBUTES, UPDATE_STIFFNESS,                                                        \
-        METHOD("large", "large (from two edges), polar (from three), svd (polar, and recovers "    \
-                        "from inversion) or small (none)."),                                       \
-        GRAZE_ATTRIBUTE(continuum, local_factors, "localStiffnessFactor", GRAZE_REALS, NULL,       \
-                        "Factors on the stiffness, each for an equal run of elements.",            \
-                        .flags = GRAZE_NOT_NEGATIVE),                                              \
-        GZ_INERT(                                                                                  \
-            "computeGlobalMatrix assembling initialPoints gatherPt gatherBsize tetrahedronInfo "   \
-            "computeVonMisesStress vonMisesPerElement vonMisesPerNode vonMisesStressColors "       \
+#define TETRAHEDRON_ATTRIBUTES                                                                      \
+    CONTINUUM_ATTRIBUTES, UPDATE_STIFFNESS,                                                         \
+        METHOD("large", "large (from two edges), polar (from three), svd (polar, and recovers "     \
+                        "from inversion) or small (none)."),                                        \
+        GRAZE_ATTRIBUTE(continuum, local_factors, "localStiffnessFactor", GRAZE_REALS, NULL,        \
+                        "Factors on the stiffness, each for an equal run of elements.",             \
+                        .flags = GRAZE_NOT_NEGATIVE),                                               \
+        GRAZE_ATTRIBUTE(                                                                            \
+            continuum, stress_method, "computeVonMisesStress", GRAZE_INT, "0",                      \
+            "With 2, outputs take the stress from Green's strain; else from the element's forces.", \
+            .flags = GZ_ADDED_LATER),                                                               \
+        GZ_INERT(                                                                                   \
+            "computeGlobalMatrix assembling initialPoints gatherPt gatherBsize tetrahedronInfo "    \
+            "vonMisesPerElement vonMisesPerNode vonMisesStressColors "                              \
             "updateStiffness")
 
 static const graze_attribute tetrahedron_attributes[] = {

@@ -137,7 +137,7 @@ graze_status lay_out_elements(elements *self, graze_indices corners, gz_arena *a
                        : slabs < 2048 ? 16
                                       : MOST_SLABS;
     self->count = (uint32_t)count;
-    GZ_NEED(self->corners = GZ_NEW(arena, uint32_t, count * self->width));
+    GZ_NEED(self->targets = self->corners = GZ_NEW(arena, uint32_t, count * self->width));
     GZ_NEED(self->origins = GZ_NEW(arena, uint32_t, count));
     GZ_NEED(self->edges_of_pair = GZ_NEW(arena, uint32_t, count * pairs));
     gz_keyed *order = gz_alloc(2 * given, sizeof *order);

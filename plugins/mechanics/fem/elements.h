@@ -67,6 +67,7 @@ struct elements {
 
     uint32_t width, count;   /* Corners to an element; elements, with the padding. */
     uint32_t *corners;       /* `width` for each element. */
+    const uint32_t *targets; /* The points that take their forces: the same, in a step. */
     uint32_t *origins;       /* Its number in the topology. */
     uint32_t *edges_of_pair; /* For corners 01, 02, ... 12, 13, ... of each element. */
     double *shear;           /* The second Lame parameter, times any factor. */

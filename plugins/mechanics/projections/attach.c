@@ -96,6 +96,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     projection->project_change = self->two_way ? share_changes : NULL;
     projection->project_velocity = follow_velocities;
     projection->project_position = follow_positions;
+    projection->drives = !self->two_way;
     return GRAZE_OK;
 }
 

@@ -28,6 +28,7 @@ typedef struct held_points {
 static inline graze_status start_holding(held_points *held, gz_component *component,
                                          gz_engine *engine) {
     held->projection.source = component;
+    held->projection.held = &held->indices;
     held->world = &engine->world;
     GZ_TRY(gz_require_state(component, held->state, &held->projection.state));
     GZ_TRY(gz_check_points(component, "indices", held->indices, held->projection.state));

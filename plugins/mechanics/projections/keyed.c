@@ -143,6 +143,7 @@ static graze_status build_movement(void *instance, gz_component *component, gz_e
     keyed *self = instance;
     self->held.projection.project_velocity = follow_slope;
     self->held.projection.project_position = follow_movement;
+    self->held.projection.drives = true;
     return start(self, component, engine, "movements");
 }
 
@@ -150,6 +151,7 @@ static graze_status build_velocity(void *instance, gz_component *component, gz_e
     keyed *self = instance;
     self->held.projection.project_velocity = follow_velocity;
     self->held.projection.project_position = integrate_velocity;
+    self->held.projection.drives = true;
     return start(self, component, engine, "velocities");
 }
 

@@ -63,6 +63,7 @@ static graze_status build_waves(void *instance, gz_component *component, gz_engi
     fix_held(&self->held, ALL_AXES);
     self->held.projection.project_velocity = wave_velocities;
     self->held.projection.project_position = wave_positions;
+    self->held.projection.drives = true;
     return GRAZE_OK;
 }
 
@@ -117,6 +118,7 @@ static graze_status build_parabola(void *instance, gz_component *component, gz_e
     self->held.projection.project_change = parabola_changes;
     self->held.projection.project_velocity = parabola_velocities;
     self->held.projection.project_position = parabola_positions;
+    self->held.projection.drives = true;
     return start_holding(&self->held, component, engine);
 }
 
@@ -146,6 +148,7 @@ static graze_status build_affine(void *instance, gz_component *component, gz_eng
     fix_held(&self->held, ALL_AXES);
     self->held.projection.project_velocity = stop_fixed;
     self->held.projection.project_position = affine_positions;
+    self->held.projection.drives = true;
     return GRAZE_OK;
 }
 

@@ -81,15 +81,14 @@ GZ_COMPONENT(
 
 static graze_status build_exporter(void *self, gz_component *component, gz_engine *engine) {
     (void)self, (void)engine;
-    gz_warn(component,
-            "it writes no file in Graze" GZ_HINT "see --record and --states of `graze run`");
+    gz_warn(component, "it writes no file in Graze" GZ_HINT
+                       "use a MeshExporter or a Monitor, or see the outputs of `graze run`");
     return GRAZE_OK;
 }
 
-GZ_COMPONENT(exporter, named, "VTKExporter",
-             "BlenderExporter ExtraMonitor MeshExporter Monitor OBJExporter STLExporter "
-             "VisualModelOBJExporter WriteState WriteTopology",
-             "SOFA's exporters: accepted with a warning, as outputs are options of `graze run`.",
+GZ_COMPONENT(exporter, named, "VisualModelOBJExporter",
+             "BlenderExporter ExtraMonitor OBJExporter WriteTopology",
+             "The exporters that Graze lacks: accepted with a warning, and of no effect.",
              no_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_ANY_ATTRIBUTES,
              .build = build_exporter);
 

@@ -1,6 +1,7 @@
 /* The corrections' slots, and their response to the solved impulses. */
 #include "problem.h"
 
+#include "dynamics/results.h"
 #include "graph/graph.h"
 
 gz_component *next_product(const gz_engine *engine, gz_component *after, gz_role role) {
@@ -170,6 +171,11 @@ void spread_impulses(problem *self, gz_constraint_set *set, double *change, doub
         for (size_t i = 0; i < block->term_count; i++) {
             add_impulse(self, &terms[i], block->impulse, change);
         }
+    }
+    for (size_t i = 0; set->blocks.count && i < self->held.count; i++) {
+        const held_term *held = &self->held.items[i];
+        const gz_vec3 push = gz_mat3_apply_transposed(held->term.rows, held->block->impulse);
+        gz_add_reaction(self->engine, held->term.slot, gz_scale(push, -held->block->to_newtons));
     }
     for (const compliance_block *owner = self->compliances; owner < self->compliances_end;
          owner++) {

@@ -1,6 +1,8 @@
 /* Constraints that hold points or frames in place. */
 #include "joint.h"
 
+#include "dynamics/results.h"
+
 enum {
     LISTED_POINTS,
     EVERY_POINT
@@ -10,15 +12,25 @@ typedef struct fixed {
     joint joint;
     graze_indices indices;
     bool all, at_rest;
+    gz_engine *engine;
 } fixed;
+
+static uint32_t point_of(const fixed *self, size_t block) {
+    const size_t nth = block / gz_slots_per_point(self->joint.first);
+    return self->all ? (uint32_t)nth : self->indices.values[nth];
+}
+
+static uint32_t slot_of(const fixed *self, size_t block) {
+    const gz_state *state = self->joint.first;
+    return gz_slot(state, point_of(self, block)) + (uint32_t)(block % gz_slots_per_point(state));
+}
 
 static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     const fixed *self = (fixed *)constraint;
     const gz_state *state = self->joint.first;
     const uint32_t slots = gz_slots_per_point(state);
     for (size_t i = 0; i < self->joint.impulse_count; i++) {
-        const uint32_t point = self->all ? (uint32_t)(i / slots) : self->indices.values[i / slots];
-        const uint32_t slot = gz_slot(state, point) + (uint32_t)(i % slots);
+        const uint32_t point = point_of(self, i), slot = slot_of(self, i);
         const gz_vec3 rate = gz_load3(set->free_velocity + 3 * (size_t)slot);
         gz_constraint_block block = {
             .law = GZ_BILATERAL, .rows = 3, .impulse = self->joint.impulses[i], .gain = 1};
@@ -39,10 +51,19 @@ static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     return GRAZE_OK;
 }
 
+static graze_status keep(gz_constraint *constraint, const gz_constraint_block *blocks) {
+    const fixed *self = (fixed *)constraint;
+    for (size_t i = 0; constraint->held_state && i < self->joint.impulse_count; i++) {
+        gz_add_reaction(self->engine, slot_of(self, i),
+                        gz_scale(blocks[i].impulse, blocks[i].to_newtons));
+    }
+    return keep_impulses(constraint, blocks);
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    (void)engine;
     fixed *self = component->product = instance;
-    self->joint.constraint = (gz_constraint){.add = add, .keep = keep_impulses};
+    self->joint.constraint = (gz_constraint){.add = add, .keep = keep};
+    self->engine = engine;
     self->at_rest |= component->builder->variant == LISTED_POINTS;
     self->all |= component->builder->variant == EVERY_POINT;
     return gz_require_state(component, self->joint.first_link, &self->joint.first);
@@ -52,6 +73,8 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     fixed *self = instance;
     joint *held = &self->joint;
     GZ_TRY(gz_check_points(component, "indices", self->indices, held->first));
+    held->constraint.held_state = held->first->mapped ? NULL : held->first;
+    held->constraint.held = self->all ? NULL : &self->indices;
     if (!held->impulses) {
         const size_t points = self->all ? held->first->size : self->indices.count;
         held->impulse_count = points * gz_slots_per_point(held->first);

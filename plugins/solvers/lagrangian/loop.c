@@ -2,6 +2,8 @@
 #include "coupled.h"
 #include "solver.h"
 
+#include "dynamics/projection.h"
+
 typedef struct free_motion {
     gz_loop loop;
     bool on_velocities;
@@ -107,6 +109,18 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return GRAZE_OK;
 }
 
+/* Then its state follows a path, with or without a correction. */
+static bool is_driven(gz_engine *engine, const gz_state *state) {
+    for (gz_component *at = NULL; (at = next_product(engine, at, GZ_ROLE_PROJECTION));) {
+        const gz_projection *projection = at->product;
+        if (projection->state == state && projection->drives &&
+            projection->held->count >= state->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Once for each group: when its first state is added. */
 static void warn_of_uncorrected_groups(gz_engine *engine) {
     const gz_slots *added = &engine->world.changes.states.added;
@@ -114,11 +128,12 @@ static void warn_of_uncorrected_groups(gz_engine *engine) {
         const gz_state *state = gz_state_at(&engine->world, added->items[i]);
         const gz_group *group = state->group;
         if (group && state->size && !state->mapped && state->offset == group->first &&
-            !gz_peek(group->node, GZ_ROLE_CORRECTION, GZ_AT_OR_BELOW)) {
+            !gz_peek(group->node, GZ_ROLE_CORRECTION, GZ_AT_OR_BELOW) &&
+            !is_driven(engine, state)) {
             gz_warning(
                 &engine->runtime.report, group->node->place,
                 "this node has a solver but no constraint correction, so under "
-                "FreeMotionAnimationLoop it never moves" GZ_HINT
+                "FreeMotionAnimationLoop no force or contact moves it" GZ_HINT
                 "add an UncoupledConstraintCorrection or a LinearSolverConstraintCorrection");
         }
     }

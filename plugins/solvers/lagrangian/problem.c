@@ -1,6 +1,8 @@
 /* Laying out a set of constraints as blocks, with their links and response columns. */
 #include "block.h"
 
+#include "dynamics/results.h"
+
 void *reserve_scratch(scratch *self, size_t size) {
     if (size > self->size || !self->memory) {
         gz_free(self->memory);
@@ -17,6 +19,7 @@ void free_problem(problem *self) {
     gz_free(self->panels.memory);
     gz_free(self->vectors.memory);
     gz_array_free(&self->place_of);
+    gz_array_free(&self->held);
 }
 
 static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) {
@@ -194,8 +197,30 @@ static void start_block(problem *self, solver_block *at, double regularization) 
     self->row_count += at->rows;
 }
 
+/* Before the rows are projected. */
+static graze_status list_held_terms(problem *self, const gz_constraint_set *set) {
+    self->held.count = 0;
+    for (size_t i = 0;
+         self->projections && gz_records_reactions(self->engine) && i < set->blocks.count; i++) {
+        const gz_constraint_block *block = &set->blocks.items[i];
+        for (size_t k = 0; k < block->term_count; k++) {
+            gz_block_term term = set->terms.items[block->first_term + k];
+            if (term.slot >= self->deformable_slots) {
+                continue;
+            }
+            const gz_mat3 kept = self->projections[term.slot];
+            if (kept.row[0].x + kept.row[1].y + kept.row[2].z != 3) {
+                term.rows = gz_mat3_add(term.rows, gz_mat3_scale(gz_mat3_mul(term.rows, kept), -1));
+                GZ_NEED(gz_array_push(&self->held, (held_term){block, term}));
+            }
+        }
+    }
+    return GRAZE_OK;
+}
+
 graze_status pose_problem(problem *self, gz_constraint_set *set, double regularization) {
     GZ_TRY(reserve_arrays(self, set));
+    GZ_TRY(list_held_terms(self, set));
     for (compliance_block *owner = self->compliances; owner < self->compliances_end; owner++) {
         owner->touched_count = 0;
     }

@@ -71,6 +71,12 @@ typedef enum error_measure {
     BY_ROWS,   /* For each row, the length of its terms in that change. */
 } error_measure;
 
+/* The part of a block's rows that a projective constraint bears. */
+typedef struct held_term {
+    const gz_constraint_block *block;
+    gz_block_term term;
+} held_term;
+
 typedef struct scratch {
     char *memory;
     size_t size;
@@ -82,6 +88,7 @@ typedef struct problem {
     compliance_block **compliance_of; /* For each slot, or null. */
     gz_slots place_of;    /* For each slot, of bodies too: where it is in `motion`, or GZ_NONE. */
     gz_mat3 *projections; /* For each slot; null if nothing is projected. */
+    GZ_ARRAY(held_term) held;
     /* The slots of bodies follow these. They are uncoupled, and their factor is per newton. */
     uint32_t deformable_slots;
     compliance_block bodies;
@@ -135,8 +142,8 @@ graze_status prepare_inverses(problem *self, bool only_touched);
 void read_projections(problem *self, double *probe);
 /* The mean force over the step, for a unit of the block's impulse. */
 double newtons_per_impulse(const problem *self, const gz_constraint_block *block);
-/* Fills the vector `change` with C Jt impulse in the compliances that it marks as `pushed`, and
- * sets each block's `to_newtons`. `spare` is a vector. */
+/* Fills the vector `change` with C Jt impulse in the compliances that it marks as `pushed`, sets
+ * each block's `to_newtons`, and adds to the reactions. `spare` is a vector. */
 void spread_impulses(problem *self, gz_constraint_set *set, double *change, double *spare);
 
 /* Lays out the set, with no impulse applied. */

@@ -41,6 +41,7 @@ static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, d
         gz_form_system(group, (gz_weights){1 + lead * rayleigh.mass, -lead,
                                            -lead * (lead + rayleigh.stiffness)});
     }
+    gz_note_system(group, b, self->first_order ? NULL : world->v, self->first_order ? 1 : 1 / h);
     gz_project(group, b);
     GZ_TRY(group->linear_solver->solve(group->linear_solver, group, b, solution));
     if (self->first_order) {
