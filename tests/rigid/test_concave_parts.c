@@ -115,6 +115,38 @@ static void a_quad_shaped_like_a_dart_has_no_notch_to_stand_on(void **state) {
     close_trial(run);
 }
 
+static void a_box_that_starts_deep_in_a_sheet_comes_out_on_its_own_side(void **state) {
+    (void)state;
+    const char *sheet =
+        "TriangleCollisionModel position='-4 0 -3  -4 0 4  4 0 4  4 0 -3' quads='0 1 2 3'";
+    assert_settles_at(two_bodies(sheet,
+                                 "position='0 0.0026 0' orientation='0.9386 -0.21 -0.2591 0.0887'",
+                                 "OBBCollisionModel extents='0.0057 0.0064 0.0026'"),
+                      gz_v3(0, 0.0045, 0), gz_v3(0.03, 0.002, 0.03));
+}
+
+/* The solver's contacts come from a snapped pose, and from memory once the gear has settled. */
+static void a_resting_mesh_has_its_true_depth(void **state) {
+    (void)state;
+    const char *gear = model_of(gear_part(), "gear");
+    const char *xml = two_bodies(gear, "position='0.1234 0.31 0.0321' rotation='0.3 7 0'", gear);
+    trial *run = load_scene(xml);
+    for (int i = 0; i < 40; i++) {
+        const gz_pose guest = gz_load_pose(state_in(run, "/b")->x);
+        step_scene(run, 1);
+        const gz_contacts found = run->world->found.contacts;
+        assert_true(found.count > 0);
+        for (const gz_contact *own = found.items; own < found.items + found.count; own++) {
+            if (own->distance < 0) {
+                assert_near(own->on_a.y, 0.15, 1e-6);
+                assert_near(gz_to_local(guest, own->on_b).y, -0.15, 1e-6);
+            }
+        }
+    }
+    assert_near(state_in(run, "/b")->x[1], 0.3, 0.002);
+    close_trial(run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_link_hangs_in_a_link),
@@ -124,6 +156,8 @@ int main(void) {
         cmocka_unit_test(a_heap_of_parts_has_the_same_bits_everywhere),
         cmocka_unit_test(why_tells_what_was_made_of_each_mesh),
         cmocka_unit_test(a_quad_shaped_like_a_dart_has_no_notch_to_stand_on),
+        cmocka_unit_test(a_box_that_starts_deep_in_a_sheet_comes_out_on_its_own_side),
+        cmocka_unit_test(a_resting_mesh_has_its_true_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,7 @@ static const double resting_gap = 0.005, first_depth = 0.01, slack = GZ_MESH_TOL
 static const double widening = 4;
 /* The cosine between two normals that work against each other. */
 static const double barring = -0.3;
+static const double along_exit = 1 - 1e-6;
 
 void gz_place_guest(gz_meeting *self, gz_vec3 shift) {
     self->pose = self->pair->pose;
@@ -118,6 +119,22 @@ static measures measures_of_shape(const gz_shape *shape) {
     return (measures){gz_length(size) / 2, width, width};
 }
 
+static measures measures_of_guest(const gz_mesh_pair *pair) {
+    return pair->guest ? measures_of_mesh(pair->guest) : measures_of_shape(pair->shape);
+}
+
+static gz_mesh_scale scale_of(const measures of[2]) {
+    const double least = gz_min(of[GZ_HOST].radius, of[GZ_GUEST].radius);
+    const double size = least > 0 ? least : slack * of[GZ_HOST].radius;
+    const double walls = of[GZ_HOST].thickness + of[GZ_GUEST].thickness;
+    return (gz_mesh_scale){size, walls > 0 ? gz_min(slack * size, walls / 16) : slack * size,
+                           of[GZ_GUEST].radius < of[GZ_HOST].radius};
+}
+
+gz_mesh_scale gz_scale_of_pair(const gz_mesh_pair *pair) {
+    return scale_of((measures[]){measures_of_mesh(pair->host), measures_of_guest(pair)});
+}
+
 /* Null if there is none. */
 static const gz_mesh_point *deepest_point(const gz_meeting *self) {
     const gz_mesh_point *deepest = self->points;
@@ -152,9 +169,29 @@ static bool gather_deeply(gz_meeting *self, double gap, double depth, double dee
     return self->cut_count == 0 && (self->depth == depth || !is_skewered(self, depth));
 }
 
+/* True if features measure the whole way out, and then leaves those alone. A convex shape has few
+ * cuts, and would topple over them. */
+static bool gather_along(gz_meeting *self, gz_exit exit) {
+    gather(self, self->gap, exit.depth + self->slack);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        self->points[kept] = self->points[i];
+        kept += gz_dot(self->points[i].normal, exit.normal) > along_exit;
+    }
+    self->count = kept;
+    return kept && deepest_point(self)->distance < self->slack - exit.depth;
+}
+
 /* Adds the way out of the cuts, and drops the contacts that would bar it. */
 static void add_exit(gz_meeting *self) {
     const gz_exit exit = gz_find_exit(self);
+    if (!self->meshes[GZ_GUEST] && exit.found) {
+        const double depth = self->depth;
+        if (gather_along(self, exit)) {
+            return;
+        }
+        gather(self, self->gap, depth);
+    }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < self->count; i++) {
         self->points[kept] = self->points[i];
@@ -202,15 +239,14 @@ static void begin(gz_meeting *self, const gz_mesh_pair *pair, const measures of[
     self->turn = gz_quat_matrix(pair->pose.rotation);
     self->convex = guest ? (gz_convex){0} : gz_place_shape(pair->shape, pair->pose);
     gz_place_guest(self, gz_v3(0, 0, 0));
-    self->size = gz_min(of[GZ_HOST].radius, of[GZ_GUEST].radius);
-    self->size = self->size > 0 ? self->size : slack * host->radius;
+    const gz_mesh_scale scale = scale_of(of);
+    self->size = scale.size;
+    self->slack = scale.slack;
     const double extent = host->tree.magnitude + (guest ? guest->tree.magnitude : 0) +
                           (self->convex.kind == GZ_PLANE ? 0 : gz_length(pair->pose.position));
     self->noise = 1e-9 * self->size + 1e-13 * extent;
     self->margin =
         host->sheet_faces && guest && guest->sheet_faces ? GZ_SHEET_MARGIN * self->size : 0;
-    const double walls = of[GZ_HOST].thickness + of[GZ_GUEST].thickness;
-    self->slack = walls > 0 ? gz_min(slack * self->size, walls / 16) : slack * self->size;
 }
 
 static uint32_t put_in_order(gz_meeting *self, gz_mesh_point *found) {
@@ -232,9 +268,7 @@ static uint32_t put_in_order(gz_meeting *self, gz_mesh_point *found) {
 
 uint32_t gz_find_mesh_contacts(const gz_mesh_pair *pair, double travel, double reach,
                                gz_mesh_point found[GZ_MOST_MESH_POINTS]) {
-    const measures of[2] = {measures_of_mesh(pair->host), pair->guest
-                                                              ? measures_of_mesh(pair->guest)
-                                                              : measures_of_shape(pair->shape)};
+    const measures of[2] = {measures_of_mesh(pair->host), measures_of_guest(pair)};
     gz_meeting self; /* Not zeroed: it is large. */
     begin(&self, pair, of);
     if (!(self.size > 0 && isfinite(self.noise))) {

@@ -5,8 +5,9 @@
 #include "geometry/convex/convex.h"
 
 enum {
-    GZ_MOST_PATCHES = 12, /* Each has up to four points, with nearly one normal and one gap. */
-    GZ_MOST_MESH_POINTS = 4 * GZ_MOST_PATCHES,
+    /* Each has nearly one normal and one gap, up to four corners, and its deepest point. */
+    GZ_MOST_PATCHES = 12,
+    GZ_MOST_MESH_POINTS = 5 * GZ_MOST_PATCHES,
 };
 
 /* The host is a mesh, and all is in its frame. Its guest is a mesh at `pose`, or else `shape`. */
@@ -25,6 +26,14 @@ typedef struct gz_mesh_point {
     uint8_t corners[2];    /* Of those, the features that meet. */
     uint32_t id;           /* Kept while those features meet. */
 } gz_mesh_point;
+
+typedef struct gz_mesh_scale {
+    double size;  /* The smaller one's radius. */
+    double slack; /* A length too small to matter. */
+    bool guest_is_smaller;
+} gz_mesh_scale;
+
+gz_mesh_scale gz_scale_of_pair(const gz_mesh_pair *pair);
 
 /* Finds the nearest contact if its gap is within `reach`, and all those that the two could close
  * by moving `travel`. Returns how many, in the order of their triangles. It allocates nothing. */

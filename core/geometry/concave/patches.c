@@ -13,7 +13,7 @@ enum {
 static const double same_patch = 0.9995, same_anchor = 0.99, other_way = 0.9;
 
 /* Points are alike if their normals are within `cosine`, and their gaps within `band` or a like
- * share of the deeper's. */
+ * share of the narrower. All overlaps count as no gap. */
 typedef struct likeness {
     double cosine, band;
 } likeness;
@@ -30,8 +30,7 @@ static uint32_t group_points(const gz_meeting *self, likeness alike, uint32_t mo
     }
     for (; seed < self->count && count < most; count++) {
         const gz_mesh_point *first = &points[seeds[count] = seed];
-        const double share = first->distance > 0 ? 2 : -0.5;
-        const double limit = first->distance + gz_max(share * first->distance, alike.band);
+        const double limit = gz_max(first->distance, 0) + gz_max(2 * first->distance, alike.band);
         double least = INFINITY;
         labels[seed] = (uint8_t)count;
         seed = GZ_NONE;
@@ -138,6 +137,11 @@ static void choose_points(const gz_meeting *self, const uint8_t *labels, uint32_
     }
     gz_manifold outline = {.normal = self->points[seed].normal};
     gz_thin_patch(members, (int)count, 1e-7 * self->size, &outline);
+    /* The deepest comes on top of the outline, which then stays the same as the patch rocks. */
+    for (uint32_t k = 0; k < outline.count && outline.reshaped; k++) {
+        outline.points[k] = outline.corners[k];
+        chosen[seed] = true;
+    }
     const double same_place = 0.1 * self->slack;
     for (uint32_t k = 0; k < outline.count; k++) {
         /* The deepest may have taken the place and the id of another. */

@@ -42,13 +42,12 @@ static graze_status prepare_model(gz_intersection *base, gz_index *index, const 
         cached->surface = &adjacency->surface;
         GZ_TRY(gz_is_rigid_mesh(model) ? gz_index_require_rigid(index, model) : GRAZE_OK);
         cached->rigid = adjacency->rigid;
-        return gz_adjacency_require(adjacency, model, GZ_SURFACE);
-    }
-    if (model->flags & GZ_MODEL_PLACED && model->shapes) {
+        GZ_TRY(gz_adjacency_require(adjacency, model, GZ_SURFACE));
+    } else if (model->flags & GZ_MODEL_PLACED && model->shapes) {
         cached->shape = *model->shapes;
         cached->frame = stored_pose(model);
     }
-    return GRAZE_OK;
+    return renew_searches(self, index, model->index);
 }
 
 static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
@@ -79,7 +78,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 }
 
 static void release(void *instance) {
-    gz_free(((convex_method *)instance)->models);
+    convex_method *self = instance;
+    for (size_t i = 0; i < self->searches.count; i++) {
+        forget_searches(&self->searches.items[i]);
+    }
+    gz_array_free(&self->searches);
+    gz_free(self->models);
 }
 
 static const graze_attribute attributes[] = {
