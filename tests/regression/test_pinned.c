@@ -15,13 +15,13 @@ typedef struct pin {
 } pin;
 
 static const pin pins[] = {
-    {"ball-pit.scn", "e4e98c2ebc826b89"},        {"balls-on-mattress.scn", "710733803b0446ae"},
-    {"bullet-and-wall.scn", "952b93d107ba8049"}, {"cart.scn", "998123b4b7326e78"},
+    {"ball-pit.scn", "4861c2125684473d"},        {"balls-on-mattress.scn", "d5c6fe18e1d858df"},
+    {"bullet-and-wall.scn", "95e7e3765fde4b4c"}, {"cart.scn", "998123b4b7326e78"},
     {"cloth-on-sphere.scn", "2e0d7b7bdccaa9d3"}, {"diving-board.scn", "357961f76024ed12"},
-    {"dominoes.scn", "b38b1d7daa4875b4"},        {"hopper.scn", "82483a75e117e91e"},
+    {"dominoes.scn", "3927ccbbca0991bb"},        {"hopper.scn", "d15dca2259fbcfc0"},
     {"jellies.scn", "f26b2a9ce80ae846"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
-    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "c256096a6dd64912"},
+    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "e86a1eda5341392e"},
     {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "349443531b9b2dfc"},
 };
 

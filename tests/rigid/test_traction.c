@@ -1,6 +1,8 @@
 /* Friction against rolling and spinning, over a whole face, and from a surface that moves. */
 #include "rigid_scenes.h"
 
+#include "support/parts.h"
+
 static void rolling_and_spinning_slow_at_their_rates_and_stop(void **state) {
     (void)state;
     trial *scene =
@@ -99,6 +101,25 @@ static void what_would_ignore_them_refuses_them(void **state) {
         "ImpulseResponse");
 }
 
+/* A ring from r to R has a lever of 2/3 (R^3 - r^3) / (R^2 - r^2), and a squared radius of
+ * gyration of (R^2 + r^2) / 2. */
+static void meshes_brake_and_are_braked_by_the_faces_that_touch(void **state) {
+    (void)state;
+    const char *xml = SCENE(
+        FIXED("floor",
+              "<TriangleCollisionModel position='-9 0 -9  -9 0 9  9 0 9  9 0 -9' quads='0 1 2 3'/>")
+            BODY("b", "position='0 0.1 0' angularVelocity='0 9 0'", "<%s/>"));
+    for (int i = 0; i < 3; i++) {
+        const double r = i == 2 ? 0.8 : i * 0.3, profile[] = {r, -0.1, 1, -0.1, 1, 0.1, r, 0.1};
+        const char *model = i ? model_of(turned_part(profile, 4, true, 64), "ring")
+                              : "CylinderCollisionModel radius='1' halfLength='0.1'";
+        trial *scene = after(50, format_text(xml, model));
+        const double lever = 2.0 / 3 * (1 - r * r * r) / (1 - r * r);
+        assert_near(spin_of(scene, "/b").y, 9 - 0.5 * G * lever / ((1 + r * r) / 2) * 0.5, 0.08);
+        close_trial(scene);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rolling_and_spinning_slow_at_their_rates_and_stop),
@@ -108,6 +129,7 @@ int main(void) {
         cmocka_unit_test(grains_form_a_heap_only_with_rolling_friction),
         cmocka_unit_test(such_grains_have_the_same_bits_everywhere_and_when_resumed),
         cmocka_unit_test(what_would_ignore_them_refuses_them),
+        cmocka_unit_test(meshes_brake_and_are_braked_by_the_faces_that_touch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

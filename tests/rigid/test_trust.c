@@ -183,6 +183,14 @@ static void only_true_rest_is_sleep(void **state) {
     close_trial(scene);
 }
 
+static void bodies_do_not_sleep_while_they_are_parted(void **state) {
+    (void)state;
+    trial *scene = after(240, SPACE_AT_60_HZ("<RigidSolver sleepTime='0.1'/>" BODY("a", "", CUBE)
+                                                 BODY("b", "position='0.1 0 0'", CUBE)));
+    assert_near(position_of(scene, "/b").x - position_of(scene, "/a").x, 1.02, 0.03);
+    close_trial(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(millimetres_move_as_metres_do),
@@ -197,6 +205,7 @@ int main(void) {
         cmocka_unit_test(a_small_fast_ball_rolls_level),
         cmocka_unit_test(bodies_that_start_in_overlap_part_without_speed),
         cmocka_unit_test(only_true_rest_is_sleep),
+        cmocka_unit_test(bodies_do_not_sleep_while_they_are_parted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

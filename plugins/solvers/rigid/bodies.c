@@ -1,8 +1,9 @@
 /* Between the world's states and the solver's bodies. */
 #include "free_motion.h"
 
-/* Below this turn in an interval, the path of the spin within it does not matter. */
-static const double slight_turn = 0.05;
+/* Below this turn in an interval, the path of the spin within it does not matter: in a small
+ * island, and in a large one. */
+static const double slight_turn = 0.01, slight_turn_in_heap = 0.05;
 
 static void load_inertia(solver_body *body, gz_vec3 moments, gz_quat axes) {
     const gz_mat3 turn = gz_quat_matrix(axes);
@@ -104,36 +105,62 @@ static void move_free(const solver *self, const gz_state *state, double seconds)
     gz_store3(state->v + 3, end.spin);
 }
 
+static double twice_spin_energy(gz_vec3 moments, gz_quat axes, gz_vec3 spin) {
+    const gz_vec3 own = gz_unrotate(axes, spin);
+    return gz_dot(own, gz_mul_each(moments, own));
+}
+
+/* A contact that turns a gyroscope, if only to undo an overlap, changes its energy by far more than
+ * the work that the substeps did. So the spin is left with no more than that work gives it. */
+static gz_vec3 without_gain(const gz_state *state, const free_motion *free, gz_quat turn,
+                            gz_vec3 spin) {
+    const gz_vec3 moments = state->body->moments;
+    const gz_quat axes = gz_body_pose(state).rotation;
+    const gz_vec3 impulse = gz_mul_each(moments, gz_unrotate(axes, gz_sub(spin, free->spin)));
+    const double due =
+        twice_spin_energy(moments, gz_quat_unit(gz_quat_mul(free->turn, axes)), free->spin) +
+        gz_dot(impulse, gz_unrotate(axes, gz_add(gz_load3(state->v + 3), spin)));
+    const double found = twice_spin_energy(moments, gz_quat_unit(gz_quat_mul(turn, axes)), spin);
+    return found > due && due > 0 ? gz_scale(spin, sqrt(due / found)) : spin;
+}
+
 /* The substeps sum the spin as if it kept its axis. For a fast tumble, that sum gives only what
  * the contacts changed, and the free turn gives the rest. */
-static gz_quat solved_turn(const solver *self, uint32_t index, double seconds) {
+static void move_solved(const solver *self, uint32_t index, double seconds) {
     const gz_state *state = state_of(self, index);
+    const solver_body *solved = &self->bodies[index];
     const double substeps = substeps_of(self, self->notes[index].level);
-    const gz_vec3 turned = gz_scale(from_floats(self->bodies[index].turned), seconds / substeps);
-    const gz_vec3 spin = gz_load3(state->v + 3), moments = state->body->moments;
+    const gz_vec3 turned = gz_scale(from_floats(solved->turned), seconds / substeps);
+    const gz_vec3 before = gz_load3(state->v + 3), moments = state->body->moments;
+    gz_vec3 spin = from_floats(solved->spin);
+    const bool small = pace_of(self, index)->bodies <= SMALL_ISLAND;
+    const double slight = small ? slight_turn : slight_turn_in_heap;
+    gz_quat turn;
     if ((moments.x == moments.y && moments.y == moments.z) ||
-        gz_length_squared(spin) * seconds * seconds < slight_turn * slight_turn) {
-        return turn_by(turned);
+        gz_length_squared(before) * seconds * seconds < slight * slight) {
+        turn = turn_by(turned);
+    } else {
+        const free_motion end = move_freely(self, state, seconds);
+        const gz_vec3 mean = gz_lerp(before, end.spin, (substeps + 1) / (2 * substeps));
+        turn = gz_quat_mul(turn_by(gz_add_scaled(turned, mean, -seconds)), end.turn);
+        if (small) {
+            spin = without_gain(state, &end, turn, spin);
+        }
     }
-    const free_motion end = move_freely(self, state, seconds);
-    const gz_vec3 mean = gz_lerp(spin, end.spin, (substeps + 1) / (2 * substeps));
-    return gz_quat_mul(turn_by(gz_add_scaled(turned, mean, -seconds)), end.turn);
+    displace(state, gz_scale(from_floats(solved->moved), seconds / substeps), turn);
+    gz_store3(state->v, from_floats(solved->velocity));
+    gz_store3(state->v + 3, spin);
 }
 
 void move_body(const solver *self, uint32_t body, double seconds) {
     const gz_state *state = state_of(self, body);
-    const solver_body *solved = &self->bodies[body];
     if (!is_dynamic(self, body)) {
         displace(state, gz_scale(gz_load3(state->v), seconds),
                  turn_by(gz_scale(gz_load3(state->v + 3), seconds)));
     } else if (self->notes[body].jointed) {
         move_link(self, body);
     } else if (self->notes[body].solved) {
-        const double substep = seconds / substeps_of(self, self->notes[body].level);
-        displace(state, gz_scale(from_floats(solved->moved), substep),
-                 solved_turn(self, body, seconds));
-        gz_store3(state->v, from_floats(solved->velocity));
-        gz_store3(state->v + 3, from_floats(solved->spin));
+        move_solved(self, body, seconds);
     } else {
         move_free(self, state, seconds);
     }

@@ -332,7 +332,7 @@ GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pa
         } else {
             solve_normals(&s, kind == RELAX);
         }
-        if (kind == RELAX || (kind == SOLVE && extra)) {
+        if (kind == RELAX || (kind == SOLVE && (extra || step->iterated))) {
             solve_friction(&s, kind == RELAX && step->settled);
         }
         for (uint32_t i = 0; kind == RELAX && step->sampled && i < s.points; i++) {

@@ -71,7 +71,10 @@ static inline double turning_time(const meeting *m, uint32_t body, double lenien
 static double rocking_time(const meeting *m, uint32_t body, const collider *own,
                            const collider *other) {
     const solver_body *solved = &m->self->bodies[body];
-    const double lever = own->curvature > 0 ? own->rocking : other->curvature;
+    const bool has_straight_side = own->kind != GZ_SPHERE && own->kind != GZ_ELLIPSOID;
+    const double lever =
+        own->rocking +
+        (has_straight_side && other->curvature > own->curvature ? other->curvature : 0);
     if (!solved->dynamic || lever == 0) {
         return INFINITY;
     }
@@ -148,7 +151,8 @@ static bool is_near_miss(const meeting *m, gz_vec3 normal, double gap, double ti
            passes_by(m->self, m->link, way, leeway);
 }
 
-static void judge_closely(const meeting *m, double turning, link_demand *demand, double *load) {
+/* Returns whether the two touch. */
+static bool judge_closely(const meeting *m, double turning, link_demand *demand, double *load) {
     const interval *now = m->self->now;
     const gz_touch touch = m->link->touch;
     const double rest_gap = rest_gap_of(m->self, m->link);
@@ -173,6 +177,7 @@ static void judge_closely(const meeting *m, double turning, link_demand *demand,
             demand->arrival = INFINITY;
         }
     }
+    return nearest && nearest->distance < rest_gap;
 }
 
 /* What only a small island pays for, and a large one where it meets the ground. */
@@ -187,7 +192,7 @@ static uint16_t refinements(const meeting *m) {
                          (radius_b > 2 * radius_a && gz_length_squared(spin_b) > least * least);
     const gz_vec3 normal = self->now->contacts[link->touch.first].normal;
     const bool pushed = self->notes[dynamic_end(self, link)].disturbed && self->world->applied;
-    const bool twists = m->a->convex && m->b->convex && link->points > 1 &&
+    const bool twists = link->manifolds == 1 && link->points > 1 &&
                         (pushed || fabs(gz_dot(gz_sub(spin_b, spin_a), normal)) > least);
     const double turn =
         (self->outlooks[link->a].spin + self->outlooks[link->b].spin) * self->world->dt;
@@ -224,20 +229,25 @@ static link_demand judge_link(solver *self, touch_link *link, uint32_t pace) {
         gz_min(blow_way * lenient * lenient * m.radius, longest_blow_way * m.width * m.thickness);
     const double turning =
         gz_min(turning_time(&m, link->a, lenient), turning_time(&m, link->b, lenient));
-    link_demand demand = {pace, INFINITY, INFINITY, 0, link->flags & LINK_DEEP};
+    link_demand demand = {pace, INFINITY, INFINITY, 0, .deep = link->flags & LINK_DEEP};
     /* Its manifolds share the load, which makes up for a part of their softness. */
     double load = load_of(link, m.pace) / (small ? sqrtf(stiffness_of(self, link)) : 1);
     const double room =
         (pressed ? m.way : gz_min(m.way, worth_a_sweep * m.thickness)) - m.speed * left;
+    bool touches = false;
     if (small || turning < left || room < 0 ||
         gz_length_squared(m.pull) * left * left * left * left > room * room) {
-        judge_closely(&m, turning, &demand, &load);
+        touches = judge_closely(&m, turning, &demand, &load);
     }
     demand.strain = (float)(load * (grounded ? ground_give : 1) / m.thickness);
-    if (pressed && (small || grounded)) {
+    if (small ? pressed || touches : pressed && grounded) {
         link->flags |= refinements(&m);
     }
     return demand;
+}
+
+static inline bool is_moved(const solver *self, uint32_t body) {
+    return self->notes[body].motion == GZ_KINEMATIC && has_velocity(state_of(self, body));
 }
 
 /* Most links of a pile ask for nothing but stiffness. */
@@ -255,10 +265,12 @@ static void judge_range(solver *self, const void *context, size_t first, size_t 
             const double strain =
                 load_of(link, &self->paces.items[own->pace]) / thickness_of(self, link);
             *demand = (link_demand){own->pace, INFINITY, INFINITY, (float)strain,
-                                    link->flags & LINK_DEEP};
+                                    .deep = link->flags & LINK_DEEP};
         } else {
             *demand = judge_link(self, link, own->pace);
         }
+        demand->driven =
+            (link->flags & LINK_DRIVEN) || is_moved(self, link->a) || is_moved(self, link->b);
     }
 }
 
@@ -275,6 +287,8 @@ static void weigh_bodies(solver *self) {
         const double way =
             gz_min(blow_way * pace->leniency * pace->leniency, worth_a_sweep) * notes->thickness;
         pace->burden += (float)(notes->mass * (gravity + pull + speed / dt));
+        const double stir = gravity * dt / self->substeps;
+        pace->fast += speed * speed > pace->bodies * stir * stir;
         notes->slow =
             pace->bodies > SMALL_ISLAND && 3 * (speed + pull * pace->left) * pace->left < way;
     }

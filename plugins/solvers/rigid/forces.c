@@ -10,7 +10,8 @@ static const double force_growth = 2;
 static inline double steady_allowance(const solver *self, const touch_link *link) {
     const uint32_t body = dynamic_end(self, link);
     const island_pace *pace = pace_of(self, body);
-    if (pace->level != ITERATED_LEVEL && 2 * self->notes[body].substep > pace->nominal) {
+    const bool after_blow = pace->level == ITERATED_LEVEL || (pace->watched && pace->fast);
+    if (!after_blow && 2 * self->notes[body].substep > pace->nominal) {
         return INFINITY;
     }
     const gz_vec3 pull = gz_sub(from_floats(self->outlooks[link->b].pull),

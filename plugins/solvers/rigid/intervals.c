@@ -6,17 +6,23 @@
 enum {
     /* A blow may throw a body further than it looked ahead. The interval or the step is then taken
      * again, and each time the blow can pass through one more gap. */
-    MOST_TRIES = 12
+    MOST_TRIES = 12,
+    /* A step of few bodies may be tried more often: up to this many times, and bodies in all. */
+    MOST_CHEAP_TRIES = 256,
+    CHEAP_BODY_TRIES = 16384,
 };
 
 /* How many times longer than the last an interval may be, and than one with a blow in it. */
 static const double growth = 2, growth_after_blow = 8;
 
 bool may_try_again(solver *self, uint32_t body) {
-    if (self->attempts >= MOST_TRIES) {
+    const bool cheap = self->attempts < MOST_CHEAP_TRIES &&
+                       (size_t)self->attempts * self->whole.moving.count < CHEAP_BODY_TRIES;
+    const bool may = self->attempts < MOST_TRIES || cheap;
+    if (!may) {
         tell_shortfall(self, THROWN_TOO_FAR, body);
     }
-    return self->attempts < MOST_TRIES;
+    return may;
 }
 
 static graze_status save_body(solver *self, uint32_t body) {

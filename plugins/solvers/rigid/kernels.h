@@ -73,6 +73,7 @@ static const softness between_bodies = SOFTNESS(1.0), on_ground = SOFTNESS(1.57)
 typedef struct substep {
     uint32_t number; /* Within the interval. */
     bool settled;    /* No more passes follow in this substep. */
+    bool iterated;   /* To convergence, so friction must keep up in every pass. */
     bool sampled;    /* Its impulses are the `earlier` ones. */
     float share;     /* Of the interval; for part_blocks. */
 } substep;

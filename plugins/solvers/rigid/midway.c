@@ -8,6 +8,8 @@
 
 /* A normal is a face's if its cosine with that is above this, and square to an axis below this. */
 static const double on_face = 1 - 1e-6, square = 1e-3;
+/* The cosine with its axis below which a normal is nearer to a cylinder's side than to its cap. */
+static const double on_side = 0.7;
 /* Of the smaller radius: a contact is moved no further over the larger body. */
 static const double farthest = 0.25;
 /* A turn in radians, or a slide over the radius, below which nothing is worth moving. */
@@ -42,14 +44,16 @@ static void find_side(const solver *self, const filled_lane *lane, bool is_b, si
         gz_add(from_floats(body->velocity),
                gz_cross(found->spin, lane_of(is_b ? point->arm_b : point->arm_a, lane->at.lane)));
     found->radius = found->own->kind == GZ_PLANE ? INFINITY : self->notes[found->own->body].radius;
-    found->round = found->own->curvature > 0 && lane->count <= 2;
+    found->round = found->own->curvature > 0;
 }
 
-static void place_if_round(side *own) {
+/* More than two points on a cylinder are its cap's, or in a line along its side. */
+static void place_if_round(side *own, uint32_t points) {
     if (own->round && own->own->kind != GZ_SPHERE) {
         own->shape = gz_model_element(own->model, 0);
-        own->round = own->own->kind != GZ_CYLINDER ||
-                     fabs(gz_dot(own->shape.axes[1], own->outwards)) < on_face;
+        own->round =
+            own->own->kind != GZ_CYLINDER ||
+            fabs(gz_dot(own->shape.axes[1], own->outwards)) < (points > 2 ? on_side : on_face);
     }
 }
 
@@ -157,8 +161,8 @@ void move_midway(const solver *self, const filled_lane *lane) {
     side a, b; /* Not zeroed, as most need no shape. */
     find_side(self, lane, false, &a);
     find_side(self, lane, true, &b);
-    place_if_round(&a);
-    place_if_round(&b);
+    place_if_round(&a, lane->count);
+    place_if_round(&b, lane->count);
     const bool on_b = a.round == b.round ? b.radius <= a.radius : b.round;
     const side *holder = on_b ? &b : &a, *other = on_b ? &a : &b;
     if (holder->round && !other->round && other->radius < holder->radius &&

@@ -15,6 +15,8 @@ static const double well_within = 0.8;
 static const double jam = 0.1;
 /* A blow at this many times an interval's length may fall within it, by rounding. */
 static const double late = 1.01;
+/* Among more than a few, an interval of this many times the usual substeps needs no iterations. */
+static const double substeps_will_do = 2;
 /* An interval leaves at least this part of the step's rest, or none: a sliver would be wasted. */
 static const double least_rest = 0.2;
 /* No interval is shorter than this part of the step, so that each makes progress. */
@@ -72,6 +74,8 @@ static void gather_demands(solver *self) {
         pace->arrival = demand.arrival < pace->arrival ? demand.arrival : pace->arrival;
         pace->strain_sum += demand.strain;
         pace->deep += demand.deep;
+        pace->blows += demand.arrival < pace->left;
+        pace->driven |= demand.driven;
         pace->loaded += demand.strain > 0;
     }
 }
@@ -148,7 +152,8 @@ static void choose_span(solver *self, island_pace *pace) {
     double span = gz_min(gz_min(pace->wish, pace->planned), firm * (1 << FINEST_LEVEL));
     const bool iterates = crowd_of(pace) <= SMALL_ISLAND;
     pace->jammed = !pace->jointed && pace->deep > (iterates ? 0 : jam * pace->bodies);
-    if (iterates && pace->arrival <= late * span) {
+    if (iterates && pace->arrival <= late * span &&
+        (crowd_of(pace) <= few || span <= substeps_will_do * firm)) {
         span = gz_min(span, firm);
     }
     pace->span = gz_min(gz_max(without_sliver(span, pace->left), least), pace->left);
@@ -164,6 +169,15 @@ static void choose_span(solver *self, island_pace *pace) {
         pace->level = ITERATED_LEVEL;
     }
     pace->divided |= pace->span < pace->left;
+}
+
+/* In a heap that collapses, friction takes far more than any overshoot gives. */
+static bool may_overshoot(const island_pace *pace) {
+    const bool struck =
+        pace->bodies <= SMALL_ISLAND ? pace->struck || pace->divided : pace->fast > 0;
+    const bool collapses = pace->fast > SMALL_ISLAND && pace->blows > SMALL_ISLAND;
+    return pace->bodies > 1 && (struck || pace->least_firmness > 0) && !collapses &&
+           !pace->jointed && !pace->driven;
 }
 
 /* Of the whole step, only the islands that take it whole. */
@@ -212,14 +226,17 @@ graze_status choose_paces(solver *self) {
         }
         pace->wish = pace->arrival = INFINITY;
         pace->burden = pace->strain_sum = pace->strain_most = 0;
-        pace->loaded = pace->deep = 0;
-        pace->again = false;
+        pace->loaded = pace->deep = pace->blows = pace->fast = 0;
+        pace->again = pace->driven = false;
     }
     GZ_TRY(judge_links(self));
     gather_demands(self);
+    self->any_watched = false;
     for (size_t i = 0; i < count; i++) {
-        choose_firmness(self, nth_pace(self, i));
-        choose_span(self, nth_pace(self, i));
+        island_pace *pace = nth_pace(self, i);
+        choose_firmness(self, pace);
+        choose_span(self, pace);
+        self->any_watched |= pace->watched = may_overshoot(pace);
     }
     return list_members(self);
 }

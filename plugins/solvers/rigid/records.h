@@ -139,6 +139,7 @@ typedef struct link_demand {
     float arrival; /* When a blow will fall. */
     float strain;  /* How far it gives way, over its thickness and the square of the substep. */
     bool deep;
+    bool driven; /* By a kinematic body or a moving surface, which may do work. */
 } link_demand;
 
 /* Up to four contacts of one link, with one normal. */
@@ -197,6 +198,13 @@ typedef struct island_pace {
     float wish, arrival, strain_sum, strain_most;
     uint32_t loaded, deep;      /* The links in that sum, and those that overlap deeply. */
     uint32_t hasty, most_laden; /* The links of `wish` and of `strain_most`. */
+    uint32_t blows;             /* The links on which one will fall. */
+    uint32_t fast;              /* Bodies whose blow would outweigh the whole island. */
+    bool driven;
+
+    /* Of this substep's impulses, times the bodies' velocities and times what they added to those.
+     */
+    double work, effort;
 
     /* Doublings of the substeps that its load needs, and that its masses alone do. */
     uint8_t firmness, least_firmness;
@@ -205,6 +213,7 @@ typedef struct island_pace {
     bool struck;   /* A blow falls in this interval. */
     bool jammed;   /* Its overlaps are parted by moving the bodies, and not by the springs. */
     bool jointed;  /* So its overlaps are parted by speed, which the joints feel. */
+    bool watched;  /* For impulses that overshoot. */
     bool divided;
     bool carried; /* It touches a kinematic body that moves. */
     bool again;   /* A body outran its look-ahead, so this interval does not count. */

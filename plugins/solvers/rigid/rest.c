@@ -15,9 +15,11 @@ void track_rest(solver *self, uint32_t body, gz_pose before) {
     const gz_state *state = state_of(self, body);
     body_notes *notes = &self->notes[body];
     const double dt = self->world->dt, slow = self->sleep_speed * notes->radius;
-    if (!(notes->pressed || notes->jointed) ||
-        !self->sleep) { /* What nothing holds drifts on, however slowly. */
-        notes->rest_time = has_velocity(state) ? 0 : notes->rest_time + (float)dt;
+    /* What nothing holds drifts on, however slowly. Overlaps are parted without any velocity. */
+    if (!(notes->pressed || notes->jointed) || !self->sleep) {
+        const bool moves = has_velocity(state) ||
+                           gz_length(gz_sub(gz_load3(state->x), before.position)) > slow * dt;
+        notes->rest_time = moves ? 0 : notes->rest_time + (float)dt;
         return;
     }
     const double speed =

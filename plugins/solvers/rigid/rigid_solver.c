@@ -49,6 +49,7 @@ static graze_status solve_interval(solver *self) {
     GZ_TRY(bounce(self));
     fill_lanes(self);
     GZ_TRY(part_overlaps(self));
+    GZ_TRY(list_watched(self));
     GZ_TRY(batch_joints(self));
     run_substeps(self);
     run_lone_joints(self);
@@ -169,6 +170,8 @@ static void release(void *instance) {
                             self->summed_forces.items,
                             self->demands.items,
                             self->shifts.items,
+                            self->watched_bodies.items,
+                            self->watched_manifolds.items,
                             self->next_ground_link.items,
                             self->grounded.items,
                             self->bouncy.items};

@@ -106,6 +106,8 @@ struct solver {
     uint32_t coupling_count;
 
     /* Scratch. */
+    bool any_watched;
+    index_list watched_bodies, watched_manifolds;
     GZ_ARRAY(solver_body) shifts;  /* By body, and zero but in part_overlaps. */
     GZ_ARRAY(link_demand) demands; /* By link. */
     index_list next_ground_link;   /* By link: the same model's next, or GZ_NONE. */
@@ -176,6 +178,9 @@ void load_drives(solver *self);
 graze_status bounce(solver *self);
 /* lanes.c: from the contacts to the blocks. */
 void fill_lanes(solver *self);
+/* overshoot.c: lists what is watched in this interval; then scales back a substep's impulses. */
+graze_status list_watched(solver *self);
+void trim_overshoot(solver *self, uint32_t level);
 /* substeps.c */
 graze_status part_overlaps(solver *self);
 void run_substeps(solver *self);

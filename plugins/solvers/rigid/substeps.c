@@ -116,7 +116,8 @@ static void run_level(solver *self, uint32_t level) {
     const size_t first = own->first_member, end = own->member_end, grain = 4 * BODY_GRAIN;
     const int iterations = level == ITERATED_LEVEL ? ITERATIONS : 1;
     const bool coupled = is_coupled_level(self, level);
-    const bool may_be_brief = level == ITERATED_LEVEL || self->now == &self->part;
+    const bool may_be_brief =
+        level == ITERATED_LEVEL || self->now == &self->part || self->any_watched;
     const uint32_t count = substeps_of(self, level), sampled = !may_be_brief ? count
                                                                : count > 2   ? count - 3
                                                                              : 0;
@@ -134,7 +135,8 @@ static void run_level(solver *self, uint32_t level) {
             if (coupled) {
                 solve_couplings(self, false);
             }
-            for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks), (substep){.number = i});
+            for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks),
+                        (substep){i, .iterated = iterations > 1});
             step_joints(self, level, k < iterations ? SOLVE_JOINTS : SOLVE_AND_MOVE);
         }
         for_ranges(self, first, end, grain, move_members, members);
@@ -146,6 +148,9 @@ static void run_level(solver *self, uint32_t level) {
             for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks),
                         (substep){i, .settled = k == iterations, .sampled = i == sampled});
             step_joints(self, level, k < iterations ? RELAX_JOINTS : RELAX_AND_END);
+        }
+        if (!coupled) {
+            trim_overshoot(self, level);
         }
     }
 }

@@ -2,9 +2,14 @@
  * surfaces that move. */
 #include "lanes.h"
 
+#include "collision/index.h"
+#include "world/element.h"
+
 /* A manifold's points are the corners of a patch. Under uniform pressure, its friction against a
  * twist has a lever of this part of theirs. */
 static const double lever_of_line = 0.5, lever_of_square = 0.541, lever_of_disc = 2.0 / 3;
+/* A face lies in a plane within this cosine, and this part of the thickness. */
+static const double level = 0.9995, in_plane = 0.1;
 
 static gz_traction traction_of(const solver *self, uint32_t slot) {
     if (!self->colliders.items[slot].traction) {
@@ -25,11 +30,57 @@ bool is_driven(const solver *self, const touch_link *link, gz_vec3 normal) {
     return gz_length_squared(gz_cross(velocity, normal)) > 1e-12 * gz_length_squared(velocity);
 }
 
-static double lever_of(const solver *self, const filled_lane *own) {
+/* The integral of the distance from the origin over a triangle with a corner there, by
+ * Simpson's rule. Summed over the sides of a polygon, that is the integral over the polygon. */
+static double moment_of_sector(gz_vec3 from, gz_vec3 to, gz_vec3 normal) {
+    const double sum = gz_length(from) + 4 * gz_length(gz_lerp(from, to, 0.25)) +
+                       2 * gz_length(gz_lerp(from, to, 0.5)) +
+                       4 * gz_length(gz_lerp(from, to, 0.75)) + gz_length(to);
+    return gz_dot(gz_cross(from, to), normal) * (sum / 12) / 3;
+}
+
+/* From `center` to the faces of a mesh that lie in the plane there; 0 if none does. */
+static double mean_radius(const solver *self, uint32_t slot, gz_vec3 center, gz_vec3 normal,
+                          double tolerance) {
+    const gz_concave_mesh *mesh = gz_index_mesh(self->engine->index, slot)->adjacency.rigid;
+    const gz_pose pose = gz_model_pose(gz_model_at(self->world, slot), 0);
+    const gz_vec3 origin = gz_to_local(pose, center), up = gz_unrotate(pose.rotation, normal);
+    double moment = 0, area = 0;
+    for (uint32_t i = 0; mesh && i < mesh->shells.count; i++) {
+        const gz_vec3 own = mesh->faces[i].normal;
+        if (fabs(gz_dot(own, up)) < level ||
+            fabs(gz_dot(gz_sub(gz_mesh_corner(mesh, i, 0), origin), own)) > tolerance) {
+            continue;
+        }
+        for (uint32_t k = 0; k < 3; k++) {
+            const gz_vec3 from = gz_sub(gz_mesh_corner(mesh, i, k), origin);
+            const gz_vec3 to = gz_sub(gz_mesh_corner(mesh, i, (k + 1) % 3), origin);
+            moment += moment_of_sector(from, to, own);
+            area += gz_dot(gz_cross(from, to), own) / 2;
+        }
+    }
+    return area != 0 ? moment / area : 0;
+}
+
+/* A mesh may stand on a ring or on feet, so its own faces are measured. */
+static double lever_of(const solver *self, const filled_lane *own, gz_vec3 center) {
     const touch_link *link = own->link;
     const bool b_is_smaller = self->notes[link->b].radius <= self->notes[link->a].radius;
-    const uint8_t kind = self->colliders.items[b_is_smaller ? link->touch.b : link->touch.a].kind;
-    return own->count == 2 ? lever_of_line : kind == GZ_BOX ? lever_of_square : lever_of_disc;
+    const uint32_t slot = b_is_smaller ? link->touch.b : link->touch.a;
+    const uint8_t kind = self->colliders.items[slot].kind;
+    if (kind != GZ_TRIANGLE) {
+        return own->count == 2 ? lever_of_line : kind == GZ_BOX ? lever_of_square : lever_of_disc;
+    }
+    const gz_contact *contacts = self->now->contacts;
+    double corners = 0;
+    for (uint32_t i = 0; i < own->count; i++) {
+        corners += gz_length(gz_sub(contacts[own->contacts[i]].on_a, center)) / own->count;
+    }
+    const double faces = own->count > 2
+                             ? mean_radius(self, slot, center, contacts[own->contacts[0]].normal,
+                                           in_plane * thickness_of(self, link))
+                             : 0;
+    return faces > 0 ? gz_min(faces / corners, 1) : 1;
 }
 
 /* Friction acts nearer to the centre of pressure than the corners are. */
@@ -43,7 +94,7 @@ static void draw_inwards(const solver *self, const filled_lane *own, double load
             gz_max(gz_dot(now->warm_forces.items[own->contacts[i]], contact->normal), 0) / load;
         center = gz_add_scaled(center, contact->on_a, share);
     }
-    const double part = twists ? 1 - lever_of(self, own) : 0;
+    const double part = twists ? 1 - lever_of(self, own, center) : 0;
     for (uint32_t i = 0; i < own->count; i++) {
         set_lane(own->at.extra->points[i].change, own->at.lane, gz_v3(0, 0, 0));
         set_lane(own->at.extra->points[i].inward, own->at.lane,

@@ -1,0 +1,100 @@
+/* Sweeps pass a blow on slowly, from a heavy body through light ones or across a large island. The
+ * warm start then goes on pushing after the body has stopped, and throws it back like a spring.
+ * Exact impulses do no positive work. So where an island's do, they are all scaled back to where
+ * they leave it the least kinetic energy: an exact line search, along the slowest mode. */
+#include "lanes.h"
+
+/* Of the impulses: a smaller excess is not worth a pass. */
+static const double least_excess = 1e-3;
+
+graze_status list_watched(solver *self) {
+    const interval *now = self->now;
+    self->watched_bodies.count = self->watched_manifolds.count = 0;
+    for (size_t i = 0; i < now->members.count && self->any_watched; i++) {
+        const uint32_t body = now->members.items[i];
+        GZ_NEED(!pace_of(self, body)->watched || gz_array_push(&self->watched_bodies, body));
+    }
+    for (uint32_t i = 0; i < now->manifolds.count && self->watched_bodies.count; i++) {
+        const touch_link *link = &now->links.items[now->manifolds.items[i].link];
+        GZ_NEED(!pace_of(self, dynamic_end(self, link))->watched ||
+                gz_array_push(&self->watched_manifolds, i));
+    }
+    return GRAZE_OK;
+}
+
+static void add_work(solver *self, uint32_t index) {
+    const solver_body *body = &self->bodies[index];
+    const float *unconstrained = self->drives[index].unconstrained;
+    const gz_vec3 velocity = from_floats(body->velocity), spin = from_floats(body->spin);
+    const gz_vec3 pushed = gz_sub(velocity, from_floats(unconstrained));
+    const gz_vec3 turned = gz_sub(spin, from_floats(unconstrained + 3));
+    const gz_mat3 ease = {{{body->xx, body->xy, body->xz},
+                           {body->xy, body->yy, body->yz},
+                           {body->xz, body->yz, body->zz}}};
+    const gz_vec3 impulse = gz_scale(pushed, self->notes[index].mass);
+    const gz_vec3 moment = gz_mat3_apply(gz_mat3_inverse(ease), turned);
+    island_pace *pace = pace_of(self, index);
+    pace->work += gz_dot(impulse, velocity) + gz_dot(moment, spin);
+    pace->effort += gz_dot(impulse, pushed) + gz_dot(moment, turned);
+}
+
+/* The part of the impulses to take back from this body's island. */
+static float excess_of(const solver *self, uint32_t body) {
+    const island_pace *pace = pace_of(self, body);
+    return pace->work > least_excess * pace->effort ? (float)gz_min(pace->work / pace->effort, 1)
+                                                    : 0;
+}
+
+static void trim_body(solver *self, uint32_t index, float excess) {
+    solver_body *body = &self->bodies[index];
+    const float *unconstrained = self->drives[index].unconstrained;
+    for (int k = 0; k < 3; k++) {
+        body->velocity[k] -= excess * (body->velocity[k] - unconstrained[k]);
+        body->spin[k] -= excess * (body->spin[k] - unconstrained[3 + k]);
+    }
+}
+
+static void trim_lane(lane_place at, float excess) {
+    for (point_rows *point = at.data->points; point < at.data->points + at.points; point++) {
+        float *impulse = &point->impulse.lane[at.lane];
+        for (int k = 0; k < 3; k++) {
+            float *friction = &point->friction[k].lane[at.lane];
+            point->total[k].lane[at.lane] -=
+                excess * (*friction + *impulse * at.data->normal[k].lane[at.lane]);
+            *friction *= 1 - excess;
+        }
+        *impulse *= 1 - excess;
+    }
+    for (int k = 0; k < 3 && at.extra; k++) {
+        at.extra->torque[k].lane[at.lane] *= 1 - excess;
+    }
+}
+
+void trim_overshoot(solver *self, uint32_t level) {
+    const index_list bodies = self->watched_bodies;
+    for (size_t i = 0; i < bodies.count; i++) {
+        island_pace *pace = pace_of(self, bodies.items[i]);
+        pace->work = pace->effort = 0;
+    }
+    for (size_t i = 0; i < bodies.count; i++) {
+        if (self->notes[bodies.items[i]].level == level) {
+            add_work(self, bodies.items[i]);
+        }
+    }
+    bool any = false;
+    for (size_t i = 0; i < bodies.count; i++) {
+        const float excess = excess_of(self, bodies.items[i]);
+        if (excess > 0) {
+            trim_body(self, bodies.items[i], excess);
+            any = true;
+        }
+    }
+    for (size_t i = 0; i < self->watched_manifolds.count && any; i++) {
+        const manifold_ref which = self->now->manifolds.items[self->watched_manifolds.items[i]];
+        const float excess =
+            excess_of(self, dynamic_end(self, &self->now->links.items[which.link]));
+        if (excess > 0) {
+            trim_lane(place_of(self, which), excess);
+        }
+    }
+}
