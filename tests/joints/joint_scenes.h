@@ -57,3 +57,34 @@ static inline const char *events_of(trial *scene, uint64_t steps) {
     }
     return text;
 }
+
+/* Takes 40 steps, as does a twin from a checkpoint. Returns their events. */
+static inline const char *assert_resumes(trial *scene, const char *xml) {
+    void *saved;
+    size_t size;
+    trial *twin = load_scene(xml);
+    assert_ok(graze_save(scene->simulation, &saved, &size));
+    assert_ok(graze_restore(twin->simulation, saved, size));
+    const char *events = events_of(scene, 40);
+    assert_string_equal(events_of(twin, 40), events);
+    assert_int_equal(graze_hash(twin->simulation), graze_hash(scene->simulation));
+    assert_ok(graze_restore(twin->simulation, saved, size));
+    assert_string_equal(events_of(twin, 40), events);
+    assert_int_equal(graze_hash(twin->simulation), graze_hash(scene->simulation));
+    graze_checkpoint_free(saved);
+    close_trial(twin);
+    return events;
+}
+
+static inline gz_vec3 total_momentum(const trial *scene) {
+    gz_vec3 sum = {0, 0, 0};
+    for (uint32_t i = 0; i < scene->world->states.count; i++) {
+        const gz_state *body = gz_state_at(scene->world, i);
+        const gz_pose pose = gz_body_pose(body);
+        const gz_vec3 own =
+            gz_mul_each(body->body->moments, gz_unrotate(pose.rotation, gz_load3(body->v + 3)));
+        sum = gz_add_scaled(gz_add(sum, gz_rotate(pose.rotation, own)),
+                            gz_cross(pose.position, gz_load3(body->v)), body->body->mass);
+    }
+    return sum;
+}

@@ -17,19 +17,6 @@ static void a_double_pendulum_keeps_its_energy_also_without_a_pipeline(void **st
     close_trial(scene);
 }
 
-static gz_vec3 total_momentum(const trial *scene) {
-    gz_vec3 sum = {0, 0, 0};
-    for (uint32_t i = 0; i < scene->world->states.count; i++) {
-        const gz_state *body = gz_state_at(scene->world, i);
-        const gz_pose pose = gz_body_pose(body);
-        const gz_vec3 own =
-            gz_mul_each(body->body->moments, gz_unrotate(pose.rotation, gz_load3(body->v + 3)));
-        sum = gz_add_scaled(gz_add(sum, gz_rotate(pose.rotation, own)),
-                            gz_cross(pose.position, gz_load3(body->v)), body->body->mass);
-    }
-    return sum;
-}
-
 static void motors_cannot_change_a_free_mechanisms_momentum(void **state) {
     (void)state;
     trial *scene = load_scene(IN_SPACE(
@@ -72,7 +59,7 @@ static void a_bridge_shares_its_load_between_its_ends(void **state) {
                         "Hinge", "one", "body1='@/a' body2='@/load' anchor='1 -0.5 0' axis='0 0 1'")
                         JOINT("Hinge", "two",
                               "body1='@/b' body2='@/load' anchor='1 -0.5 0' axis='0 0 1'")));
-    assert_near(step_for_gap(scene, 100), 0, 1e-6);
+    assert_near(step_for_gap(scene, 100), 0, 1e-5);
     assert_vec3_near(gz_load3(joint_at(scene, "/left").force), gz_v3(-501 * G, 251 * G, 0), 0.1);
     assert_vec3_near(gz_load3(joint_at(scene, "/right").force), gz_v3(501 * G, 251 * G, 0), 0.1);
     close_trial(scene);

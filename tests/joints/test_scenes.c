@@ -69,22 +69,6 @@ static void removing_a_body_removes_its_joints_and_their_keys(void **state) {
     close_trial(scene);
 }
 
-static void assert_resumes(trial *scene, const char *xml) {
-    void *saved;
-    size_t size;
-    trial *twin = load_scene(xml);
-    assert_ok(graze_save(scene->simulation, &saved, &size));
-    assert_ok(graze_restore(twin->simulation, saved, size));
-    const char *events = events_of(scene, 40);
-    assert_string_equal(events_of(twin, 40), events);
-    assert_int_equal(graze_hash(twin->simulation), graze_hash(scene->simulation));
-    assert_ok(graze_restore(twin->simulation, saved, size));
-    assert_string_equal(events_of(twin, 40), events);
-    assert_int_equal(graze_hash(twin->simulation), graze_hash(scene->simulation));
-    graze_checkpoint_free(saved);
-    close_trial(twin);
-}
-
 static void a_checkpoint_keeps_turns_breaks_and_edits(void **state) {
     (void)state;
     static const char xml[] = SCENE(WINCH LUMP("fan", "5 5 0", "1") JOINT(
@@ -128,6 +112,22 @@ static void a_joint_between_two_sleepers_makes_them_one_and_parts_their_shapes(v
     step_scene(scene, 200);
     assert_near(position_of(scene, "/b").y, 1.5, 0.01);
     close_trial(scene);
+}
+
+#define PENDULUM(name, z, more)                                                                    \
+    BODY(name, "position='1 1.5 " z "' " more, BALL("radius='0.1'"))                               \
+    JOINT("Ball", name "_eye", "body2='@/" name "' anchor='0 1.5 " z "'")
+
+static void a_mechanism_is_not_moved_by_another_that_divides_its_step(void **state) {
+    (void)state;
+    trial *alone = after(30, SCENE(PENDULUM("calm", "0", "")));
+    trial *both =
+        after(30, SCENE(PENDULUM("calm", "0", "") PENDULUM("wild", "5", "velocity='0 -20 0'")
+                            FIXED("stop", BALL("center='0 0.5 5' radius='0.1'"))));
+    assert_true(position_of(both, "/wild").x > 0);
+    assert_vec3_near(position_of(both, "/calm"), position_of(alone, "/calm"), 1e-8);
+    close_trial(alone);
+    close_trial(both);
 }
 
 static void threads_and_simd_change_no_bit(void **state) {
@@ -259,6 +259,7 @@ int main(void) {
         cmocka_unit_test(removing_a_body_removes_its_joints_and_their_keys),
         cmocka_unit_test(a_checkpoint_keeps_turns_breaks_and_edits),
         cmocka_unit_test(a_joint_between_two_sleepers_makes_them_one_and_parts_their_shapes),
+        cmocka_unit_test(a_mechanism_is_not_moved_by_another_that_divides_its_step),
         cmocka_unit_test(threads_and_simd_change_no_bit),
         cmocka_unit_test(the_commands_know_joints),
         cmocka_unit_test(a_robot_has_its_files_masses_shapes_and_limits),

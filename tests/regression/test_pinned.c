@@ -22,7 +22,7 @@ static const pin pins[] = {
     {"jellies.scn", "f26b2a9ce80ae846"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
     {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "e86a1eda5341392e"},
-    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "349443531b9b2dfc"},
+    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "80baedd1cc93ac13"},
 };
 
 static const pin method_pins[] = {

@@ -4,15 +4,6 @@
 
 #include <string.h>
 
-/* For any constraint between two bodies, a manifold or a joint; COLOURS if all are taken. */
-static inline uint32_t take_colour(solver *self, uint32_t a, uint32_t b) {
-    const uint64_t vacant = ~(self->islands[a].colours | self->islands[b].colours);
-    const uint64_t lowest = vacant & -vacant;
-    self->islands[a].colours |= is_dynamic(self, a) ? lowest : 0;
-    self->islands[b].colours |= is_dynamic(self, b) ? lowest : 0;
-    return vacant ? (uint32_t)__builtin_ctzll(vacant) : COLOURS;
-}
-
 static void clear_buckets(interval *now) {
     for (size_t level = 0; level < LEVELS; level++) {
         memset(now->bucket_starts + level * BUCKETS_PER_LEVEL, 0,

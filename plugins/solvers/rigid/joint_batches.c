@@ -9,6 +9,7 @@ static const double held_turn = 0.04;
 
 enum {
     MOST_LONE_DOUBLINGS = 6,
+    MOST_NET_DOUBLINGS = 24, /* So only maxSubsteps bounds them. */
     LINK_SHARE =
         4, /* An island with over this many bodies to each link of a mechanism is a heap. */
     LINKS_TO_TASK = 48, /* In each lane: enough work to be worth another thread. */
@@ -55,13 +56,25 @@ static double need_squared(const solver *self, const mechanism *own) {
                   spin_squared(self, own) / (usual_turn * usual_turn));
 }
 
-static uint32_t doublings_for(const solver *self, double need, double substep, uint32_t most) {
+static uint32_t doublings_for(double need, double substep, uint32_t most) {
     uint32_t doublings = 0;
-    for (double excess = need * substep * substep; self->adapts && excess > 1 && doublings < most;
-         excess /= 4) {
+    for (double excess = need * substep * substep; excess > 1 && doublings < most; excess /= 4) {
         doublings++;
     }
     return doublings;
+}
+
+static uint32_t least_firmness(const solver *self, const mechanism *own, const island_pace *pace) {
+    const double substep = self->world->dt / self->substeps;
+    if (own->is_net) {
+        const double need = gz_max(net_need_squared(self, own),
+                                   spin_squared(self, own) / (usual_turn * usual_turn));
+        return doublings_for(need, substep, MOST_NET_DOUBLINGS);
+    }
+    const double need = pace->bodies > LINK_SHARE * own->moving
+                            ? spin_squared(self, own) / (turn_in_heap * turn_in_heap)
+                            : need_squared(self, own);
+    return doublings_for(need, substep, self->adapts ? FINEST_LEVEL : 0);
 }
 
 void begin_joints(solver *self) {
@@ -82,11 +95,7 @@ void begin_joints(solver *self) {
             island_pace *pace = pace_of(self, root);
             pace->jointed = true;
             pace->links += own->moving - 1;
-            const double need = pace->bodies > LINK_SHARE * own->moving || is_mesh(own)
-                                    ? spin_squared(self, own) / (turn_in_heap * turn_in_heap)
-                                    : need_squared(self, own);
-            const uint32_t least =
-                doublings_for(self, need, self->world->dt / self->substeps, FINEST_LEVEL);
+            const uint32_t least = least_firmness(self, own, pace);
             pace->least_firmness =
                 least > pace->least_firmness ? (uint8_t)least : pace->least_firmness;
         }
@@ -120,14 +129,11 @@ static bool is_held(const solver *self, const mechanism *own) {
 }
 
 static uint32_t lone_substeps(const solver *self, const mechanism *own) {
-    if (is_mesh(own)) {
-        return substeps_of(self, self->notes[*bodies_of(self, own)].level);
-    }
     const bool held = is_held(self, own);
     const uint32_t least = held ? 1 : (uint32_t)self->substeps;
     const double need =
         held ? spin_squared(self, own) / (held_turn * held_turn) : need_squared(self, own);
-    return least << doublings_for(self, need, own->span / least, MOST_LONE_DOUBLINGS);
+    return least << doublings_for(need, own->span / least, self->adapts ? MOST_LONE_DOUBLINGS : 0);
 }
 
 /* False if this interval leaves it alone. Else the key sorts it: lone ones first, then by level. */
@@ -143,7 +149,7 @@ static bool schedule(const solver *self, mechanism *own, uint64_t *key) {
     }
     own->start = self->world->dt - pace->left;
     own->span = pace->span;
-    const bool touched = is_touched(self, own);
+    const bool touched = own->is_net || is_touched(self, own);
     const uint64_t substeps = touched ? substeps_of(self, notes->level) : lone_substeps(self, own);
     *key = (uint64_t)(touched ? 1 + notes->level : 0) << 56 | substeps << 32 | own->shape;
     return true;
@@ -152,17 +158,17 @@ static bool schedule(const solver *self, mechanism *own, uint64_t *key) {
 static void load_range(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     for (size_t i = first; i < end; i++) {
-        load_batch(self, &self->joints->batches.items[i]);
+        load_batch(self, &batches_of(self)->batches.items[i]);
     }
 }
 
-static graze_status reserve_lanes(joint_solver *joints, size_t bytes) {
-    if (bytes > joints->lane_bytes) {
-        gz_free(joints->lanes);
-        joints->lane_bytes = 0;
-        GZ_NEED(joints->lanes = gz_alloc_aligned(bytes + bytes / 2, 1));
-        joints->lane_bytes = bytes + bytes / 2;
-        memset(joints->lanes, 0, joints->lane_bytes);
+static graze_status reserve_lanes(batch_set *set, size_t bytes) {
+    if (bytes > set->lane_bytes) {
+        gz_free(set->lanes);
+        set->lane_bytes = 0;
+        GZ_NEED(set->lanes = gz_alloc_aligned(bytes + bytes / 2, 1));
+        set->lane_bytes = bytes + bytes / 2;
+        memset(set->lanes, 0, set->lane_bytes);
     }
     return GRAZE_OK;
 }
@@ -173,6 +179,7 @@ graze_status batch_joints(solver *self) {
         return GRAZE_OK;
     }
     visit_coupled(self, colour_coupled);
+    batch_set *set = batches_of(self);
     gz_keyed *keys = joints->keys.items;
     size_t count = 0, bytes = 0, links = 1;
     for (uint32_t i = 0; i < joints->mechanisms.count; i++) {
@@ -180,14 +187,20 @@ graze_status batch_joints(solver *self) {
         count += schedule(self, &joints->mechanisms.items[i], &keys[count].key);
     }
     gz_sort_by_key(keys, keys + count, count);
-    memset(joints->first_batch, 0, sizeof joints->first_batch);
-    joints->batches.count = 0;
+    memset(set->first_batch, 0, sizeof set->first_batch);
+    GZ_NEED(gz_array_reserve(&set->batches, count));
+    set->batches.count = 0;
+    set->nets.nets.count = 0;
     batch *last = NULL;
     for (size_t i = 0; i < count; i++) {
         mechanism *own = &joints->mechanisms.items[keys[i].index];
         const uint32_t group = (uint32_t)(keys[i].key >> 56);
+        if (own->is_net) {
+            GZ_NEED(gz_array_push(&set->nets.nets, own));
+            continue;
+        }
         if (!last || last->count == BATCH_LANES || keys[i].key != keys[i - 1].key) {
-            last = &joints->batches.items[joints->batches.count++];
+            last = &set->batches.items[set->batches.count++];
             *last = (batch){{own, own, own, own},
                             .substeps = (uint32_t)(keys[i].key >> 32) & 0xffffff,
                             .offset = bytes,
@@ -196,31 +209,38 @@ graze_status batch_joints(solver *self) {
             bytes += batch_bytes(own);
             links += own->moving;
             for (uint32_t level = group; level <= LEVELS; level++) {
-                joints->first_batch[level]++;
+                set->first_batch[level]++;
             }
         }
-        own->batch = (uint32_t)joints->batches.count - 1;
+        own->batch = last;
         own->lane = last->count;
         last->members[last->count++] = own;
     }
-    joints->grain = 1 + LINKS_TO_TASK * joints->batches.count / links;
-    GZ_TRY(reserve_lanes(joints, bytes));
-    for_ranges(self, joints->first_batch[0], joints->batches.count, joints->grain, load_range,
-               NULL);
+    set->grain = 1 + LINKS_TO_TASK * set->batches.count / links;
+    const size_t first_net_byte = bytes = (bytes + sizeof(lane_row) - 1) & -sizeof(lane_row);
+    GZ_TRY(lay_out_nets(self, &bytes));
+    GZ_TRY(reserve_lanes(set, bytes));
+    if (set->nets.nets.count) {
+        load_nets(self, (char *)set->lanes + first_net_byte);
+    }
+    for_ranges(self, set->first_batch[0], set->batches.count, set->grain, load_range, NULL);
     return GRAZE_OK;
 }
 
-void step_joints(solver *self, uint32_t level, joint_stage stage) {
-    const joint_solver *joints = self->joints;
-    if (joints && joints->first_batch[level] < joints->first_batch[level + 1]) {
-        for_ranges(self, joints->first_batch[level], joints->first_batch[level + 1], joints->grain,
+void step_joints(solver *self, uint32_t level, uint32_t substep, joint_stage stage) {
+    const batch_set *set = self->joints ? batches_of(self) : NULL;
+    if (set && set->nets.nets.count) {
+        step_nets(self, level, substep, stage);
+    }
+    if (set && set->first_batch[level] < set->first_batch[level + 1]) {
+        for_ranges(self, set->first_batch[level], set->first_batch[level + 1], set->grain,
                    GZ_KERNEL_FOR(self->engine->runtime.simd, step_batches), &stage);
     }
 }
 
 void run_lone_joints(solver *self) {
     if (self->joints) {
-        for_ranges(self, 0, self->joints->first_batch[0], self->joints->grain,
+        for_ranges(self, 0, batches_of(self)->first_batch[0], batches_of(self)->grain,
                    GZ_KERNEL_FOR(self->engine->runtime.simd, run_batches), NULL);
     }
 }

@@ -66,6 +66,13 @@ void finish_joint_edits(solver *self) {
     }
 }
 
+static void free_batches(batch_set *set) {
+    gz_array_free(&set->batches);
+    gz_array_free(&set->nets.nets);
+    gz_array_free(&set->nets.colour_ends);
+    gz_free(set->lanes);
+}
+
 void free_joints(solver *self) {
     joint_solver *joints = self->joints;
     if (joints) {
@@ -77,8 +84,9 @@ void free_joints(solver *self) {
         gz_array_free(&joints->layouts);
         gz_array_free(&joints->scratch);
         gz_array_free(&joints->keys);
-        gz_array_free(&joints->batches);
-        gz_free(joints->lanes);
+        gz_array_free(&joints->turns);
+        free_batches(&joints->whole);
+        free_batches(&joints->part);
         gz_free(joints);
     }
 }

@@ -36,7 +36,7 @@ typedef enum joint_stage {
 } joint_stage;
 
 /* For the mechanisms of a level that have contacts; then all the substeps of those with none. */
-void step_joints(solver *self, uint32_t level, joint_stage stage);
+void step_joints(solver *self, uint32_t level, uint32_t substep, joint_stage stage);
 void run_lone_joints(solver *self);
 /* joint_lanes.c: moves a jointed body's state to the end of its interval. */
 void move_link(const solver *self, uint32_t body);

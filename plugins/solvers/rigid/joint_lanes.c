@@ -80,11 +80,9 @@ static void load_link(const solver *self, batch *own, uint32_t index) {
             load_fixed_link(self, body, link, lane);
         }
     }
-    const gz_lanes3 m = link->moments;
-    link->coupling =
-        moving ? (gz_lanes3){(m.y - m.z) / m.x, (m.z - m.x) / m.y, (m.x - m.y) / m.z} : zero3();
+    link->coupling = moving ? coupling_of(link->moments) : zero3();
     link->change = link->pushed = link->impulse = (spatial){zero3(), zero3()};
-    link->turned = link->arm = zero3();
+    link->turned = link->arm = link->spun_moments = zero3();
     link->start = link->pose.position;
 }
 
@@ -117,6 +115,7 @@ static void load_joint_lane(const solver *self, batch *own, uint32_t index, uint
     }
     set3(&to->impulse.angular, lane, gz_scale(history->last.torque, h));
     set3(&to->impulse.linear, lane, gz_scale(history->last.force, h));
+    to->harmless[lane] = 1 / (h * self->joints->notes.items[slot].stiffening);
     to->offsets[0][lane] = history->angle;
     FOR_ROWS(own, index, own->layouts[index].laws, row, d) {
         load_law(joint, d, &row->law, lane, h);
@@ -128,6 +127,7 @@ static void load_joint(const solver *self, batch *own, uint32_t index) {
     joint_lanes *joint = &own->joints[index];
     joint->impulse = joint->total = (spatial){zero3(), zero3()};
     joint->effort = gz_splat(0);
+    joint->harmless = gz_splat(UNBOUNDED);
     for (int d = 0; d < DIRECTIONS; d++) {
         joint->offsets[d] = joint->curving[d] = joint->targets[d] = gz_splat(0);
     }
@@ -143,7 +143,7 @@ static void load_joint(const solver *self, batch *own, uint32_t index) {
 
 void load_batch(solver *self, batch *own) {
     const mechanism *shape = shape_of(own);
-    own->lanes = (batch_lanes *)((char *)self->joints->lanes + own->offset);
+    own->lanes = (batch_lanes *)((char *)batches_of(self)->lanes + own->offset);
     own->links = (link_lanes *)(own->lanes + 1);
     own->joints = (joint_lanes *)(own->links + shape->links);
     own->rows = (row_lanes *)(own->joints + shape->joints);
@@ -154,6 +154,7 @@ void load_batch(solver *self, batch *own) {
         own->lanes->size[lane] = member->size;
     }
     own->lanes->rate = 1 / own->lanes->h;
+    own->lanes->closing_rate = gz_splat(1 / self->world->dt);
     for (uint32_t i = 0; i < shape->links; i++) {
         load_link(self, own, i);
     }
@@ -196,17 +197,29 @@ static void keep_joint(const solver *self, const batch *own, uint32_t index, uin
     }
 }
 
+/* Returns where its principal axes now are. */
+static gz_pose keep_link(const solver *self, const mechanism *whole, uint32_t index) {
+    const batch *own = whole->batch;
+    const link_lanes *link = &own->links[index];
+    const uint32_t lane = whole->lane;
+    const gz_state *state = state_of(self, bodies_of(self, whole)[index]);
+    const gz_vec3 turn = get3(&link->pose.rotation.v, lane);
+    gz_store3(state->v, get3(&link->velocity.linear, lane));
+    gz_store3(state->v + 3, get3(&link->velocity.angular, lane));
+    keep_joint(self, own, index, lane);
+    for (uint32_t i = whole->moving; index == 0 && i < whole->joints; i++) {
+        keep_joint(self, own, i, lane);
+    }
+    return (gz_pose){get3(&link->pose.position, lane),
+                     {turn.x, turn.y, turn.z, link->pose.rotation.w[lane]}};
+}
+
 /* Each link keeps the joint to its parent, and the first those of the loops. */
 void move_link(const solver *self, uint32_t body) {
     const link_place place = self->joints->places.items[body];
     const mechanism *whole = &self->joints->mechanisms.items[place.mechanism];
-    const batch *own = &self->joints->batches.items[whole->batch];
-    const link_lanes *link = &own->links[place.link];
-    const uint32_t lane = whole->lane;
     const gz_state *state = state_of(self, body);
-    const gz_vec3 turn = get3(&link->pose.rotation.v, lane);
-    gz_pose frame = {get3(&link->pose.position, lane),
-                     {turn.x, turn.y, turn.z, link->pose.rotation.w[lane]}};
+    gz_pose frame = (whole->is_net ? keep_net_link : keep_link)(self, whole, place.link);
     if (state->body->principal) {
         frame.rotation =
             gz_quat_mul(frame.rotation, gz_quat_inverse(state->body->principal->rotation));
@@ -214,10 +227,4 @@ void move_link(const solver *self, uint32_t body) {
             gz_sub(frame.position, gz_rotate(frame.rotation, state->body->principal->position));
     }
     gz_store_pose(state->x, frame);
-    gz_store3(state->v, get3(&link->velocity.linear, lane));
-    gz_store3(state->v + 3, get3(&link->velocity.angular, lane));
-    keep_joint(self, own, place.link, lane);
-    for (uint32_t i = whole->moving; place.link == 0 && i < whole->joints; i++) {
-        keep_joint(self, own, i, lane);
-    }
 }

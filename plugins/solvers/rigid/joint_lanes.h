@@ -3,18 +3,13 @@
 
 #define GZ_LANES 4
 #include "base/cpu.h"
-#include "base/lanes.h"
 #include "joints.h"
+#include "quat_lanes.h"
 
 _Static_assert(GZ_LANES == BATCH_LANES, "one mechanism to a lane");
 
 /* In place of a bound that there is not. Differences and small multiples of it stay finite. */
 #define UNBOUNDED 1e100
-
-typedef struct quat_lanes {
-    gz_lanes3 v;
-    gz_lanes w;
-} quat_lanes;
 
 typedef struct pose_lanes {
     gz_lanes3 position;
@@ -35,6 +30,7 @@ typedef struct batch_lanes {
     gz_lanes h, rate; /* The substep, and its inverse. */
     gz_lanes time;    /* Since the step began. */
     gz_lanes size;
+    gz_lanes closing_rate; /* With which a loop closes what its load does not explain. */
 } batch_lanes;
 
 typedef struct link_lanes {
@@ -56,6 +52,7 @@ typedef struct link_lanes {
 
     gz_lanes mass, added_mass;
     gz_lanes3 moments, added_moments, coupling;
+    gz_lanes3 spun_moments; /* Of the added ones: those that had its spin after the last solve. */
     gz_lanes3 acceleration, torque;
     gz_lanes linear_decay, angular_decay; /* In a substep, less one. */
 
@@ -76,6 +73,8 @@ typedef struct joint_lanes {
     gz_lanes twist_scale;         /* From the speed of a ball's twist to the spin about its axis. */
     spatial impulse, total;       /* On body2: in this substep, and in those before. */
     gz_lanes effort;
+    /* Sizes of the linear impulse: what its links were stiffened for, and what needs none. */
+    gz_lanes borne, harmless;
     pose_lanes frames[2];
     gz_lanes3 leverage[2]; /* How far each anchor is from its link's principal axes. */
 } joint_lanes;
@@ -103,6 +102,8 @@ typedef struct row_lanes {
         };
         struct {               /* In a loop. */
             gz_lanes mobility; /* If its two bodies were free. */
+            gz_lanes warm;     /* Its impulse in the last substep. */
+            gz_lanes softness; /* The speed that it yields to a unit of impulse beyond that. */
             gz_lanes compliance, weight, residual, search, product;
         };
     };
@@ -125,27 +126,6 @@ enum {
 
 static inline const mechanism *shape_of(const batch *own) {
     return own->members[0];
-}
-
-GZ_INLINE gz_lanes3 zero3(void) {
-    return (gz_lanes3){gz_splat(0), gz_splat(0), gz_splat(0)};
-}
-
-GZ_INLINE gz_lanes3 mul3(gz_lanes3 a, gz_lanes3 b) {
-    return (gz_lanes3){a.x * b.x, a.y * b.y, a.z * b.z};
-}
-
-GZ_INLINE gz_lanes3 add_scaled3(gz_lanes3 a, gz_lanes3 b, gz_lanes s) {
-    return gz_add3(a, gz_scale3(b, s));
-}
-
-/* The columns, each times a part of `a`. */
-GZ_INLINE gz_lanes3 combine3(const gz_lanes3 columns[3], gz_lanes3 a) {
-    return add_scaled3(add_scaled3(gz_scale3(columns[0], a.x), columns[1], a.y), columns[2], a.z);
-}
-
-GZ_INLINE gz_lanes clamp_lanes(gz_lanes x, gz_lanes low, gz_lanes high) {
-    return gz_lanes_min(gz_lanes_max(x, low), high);
 }
 
 GZ_INLINE spatial add_spatial(spatial a, spatial b) {
@@ -179,6 +159,11 @@ GZ_INLINE void add_along(const joint_lanes *joint, uint32_t direction, gz_lanes 
     }
 }
 
+/* How far a row of a loop has given way to its load, against the direction of that. */
+GZ_INLINE gz_lanes strain_of(const batch *own, const row_lanes *row) {
+    return row->softness * row->warm * own->lanes->h;
+}
+
 /* A range_job over batches, whose context is a joint_stage. */
 GZ_DECLARE_KERNEL(void, step_batches, (solver * self, const void *stage, size_t first, size_t end));
 /* All the substeps of batches that have no contacts. */
@@ -187,6 +172,8 @@ GZ_DECLARE_KERNEL(void, run_batches, (solver * self, const void *unused, size_t 
 #ifdef GRAZE_SIMD_LEVEL
 /* joint_motion.simd.c: all that follows from the links' poses; */
 void GZ_KERNEL(place_links)(batch *own);
+/* the inertia that the joints' present impulses add to them; */
+void GZ_KERNEL(stiffen_links)(batch *own);
 /* where their velocities take them in a substep; and what that does to each joint. */
 void GZ_KERNEL(foresee_links)(batch *own);
 void GZ_KERNEL(aim_joints)(batch *own);
@@ -195,7 +182,7 @@ void GZ_KERNEL(move_links)(batch *own);
 gz_lanes GZ_KERNEL(mobility_of)(const batch *own, uint32_t index, uint32_t direction);
 
 /* joint_laws.simd.c: lays out each law for a solve, and guesses where it ends. */
-void GZ_KERNEL(set_laws)(batch *own, bool relaxing);
+void GZ_KERNEL(set_laws)(batch *own);
 /* Moves on each law that the solution breaks. False if there is none. */
 bool GZ_KERNEL(revise_laws)(batch *own, int round);
 void GZ_KERNEL(add_efforts)(batch *own);
@@ -209,7 +196,9 @@ void GZ_KERNEL(respond_tree)(batch *own);
 /* After solve_tree: adds the solution to the velocities and to the joints' impulses. */
 void GZ_KERNEL(apply_tree)(batch *own);
 
-/* joint_loops.simd.c: solves the whole mechanism, with the laws as they stand. */
+/* joint_loops.simd.c: once the rows have their warm start. */
+void GZ_KERNEL(start_loops)(batch *own);
+/* Solves the whole mechanism, with the laws as they stand. */
 void GZ_KERNEL(solve_loops)(batch *own);
 void GZ_KERNEL(apply_loops)(batch *own);
 #endif

@@ -66,21 +66,22 @@ GZ_INLINE void guess(batch *own, law_lanes *law, gz_lanes speed) {
 /* A gap may close within the substep, but no more. The relaxing solve takes away the speed with
  * which a joint came back from beyond. */
 GZ_INLINE void set_walls(law_lanes *law, gz_lanes position, gz_lanes curving, gz_lanes rate,
-                         bool relaxing) {
+                         gz_lanes strain, gz_lanes closing_rate, bool relaxing) {
     const gz_lanes back = gz_splat(relaxing ? 0 : fastest_return);
-    const gz_lanes down = gz_lanes_min((law->low - position) * rate, back);
-    const gz_lanes up = gz_lanes_max((law->high - position) * rate, -back);
+    const gz_lanes under = law->low - position, over = law->high - position;
+    const gz_lanes rising = clamp_lanes((under - strain) * closing_rate, -back, back);
+    const gz_lanes falling = clamp_lanes((over - strain) * closing_rate, -back, back);
     const gz_mask rod = law->low == law->high;
-    const gz_lanes exact = clamp_lanes(down, -back, back);
-    law->slowest = gz_select(rod, exact, down);
-    law->fastest = gz_select(rod, exact, up);
+    law->slowest = gz_select(rod | (under > 0), rising, under * rate);
+    law->fastest = gz_select(rod | (over < 0), falling, over * rate);
     if (!relaxing) {
         law->slowest -= curving;
         law->fastest -= curving;
     }
 }
 
-void GZ_KERNEL(set_laws)(batch *own, bool relaxing) {
+void GZ_KERNEL(set_laws)(batch *own) {
+    const bool relaxing = own->relaxing;
     const batch_lanes *clock = own->lanes;
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         const joint_lanes *joint = &own->joints[i];
@@ -88,8 +89,11 @@ void GZ_KERNEL(set_laws)(batch *own, bool relaxing) {
             law_lanes *law = &row->law;
             const gz_lanes position = joint->offsets[d];
             const bool twist = d == 0 && own->layouts[i].kind == GZ_BALL_JOINT;
-            set_walls(law, position, joint->curving[d],
-                      clock->rate * (twist ? joint->twist_scale : gz_splat(1)), relaxing);
+            const gz_lanes scale = twist ? joint->twist_scale : gz_splat(1);
+            const bool loop = i >= shape_of(own)->moving;
+            set_walls(law, position, joint->curving[d], scale * clock->rate,
+                      loop ? strain_of(own, row) : gz_splat(0),
+                      scale * (loop ? clock->closing_rate : clock->rate), relaxing);
             if (!relaxing) {
                 law->target = law->goal_speed +
                               (law->goal + law->goal_speed * clock->time - position) * law->gain;

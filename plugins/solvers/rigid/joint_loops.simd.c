@@ -1,10 +1,18 @@
 /* The joints that close loops: conjugate gradients on their impulses, with a solve of the tree for
- * each product. A linkage is exact after as many iterations as it has independent equations, and
- * one with equations to spare needs nothing more. */
+ * each product.
+ *
+ * Where a loop is nearly singular, as a taut chain or a flat net is, its equations cannot all be
+ * met, and to try would fling its links. So a row yields a little to any change of its impulse (the
+ * proximal point method), which makes it a stiff spring. Its gap beyond what that load explains
+ * closes over a step, and not in a substep. */
 #include "joint_lanes.h"
 
-/* Against a row's mobility. It shares a load among equations that say the same. */
-static const double softness = 1e-9;
+/* Against a row's mobility. A mesh is softer, so that few iterations solve it. */
+static const double softness = 1e-4, softness_of_mesh = 0.03;
+/* In radians or sizes: a row is firmer if its load would open it further. */
+static const double most_strain = 5e-3;
+/* A spring that moves its links by less of their speed is left explicit. */
+static const double least_slope = 1e-9;
 /* Speeds that are left, in sizes of the mechanism a second; and after the first few iterations, the
  * gap that those open in a substep, in sizes. */
 static const double fine = 1e-6, coarse = 1e-3, coarse_in_mesh = 2e-2;
@@ -60,15 +68,27 @@ static void solve_with_impulses(batch *own) {
     }
 }
 
+void GZ_KERNEL(start_loops)(batch *own) {
+    const double share = is_mesh(shape_of(own)) ? softness_of_mesh : softness;
+    const gz_lanes turning = most_strain * own->lanes->rate, sliding = turning * own->lanes->size;
+    FOR_LOOPS(own, i) {
+        FOR_ROWS(own, i, ALL_ROWS, row, d) {
+            row->warm = row->impulse;
+            row->softness = gz_lanes_min(share * row->mobility,
+                                         (d < 3 ? turning : sliding) / gz_lanes_abs(row->warm));
+        }
+    }
+}
+
 /* A law that is neither held nor sprung gives a known impulse, so its row has no weight. */
 static void weigh_rows(batch *own) {
     FOR_LOOPS(own, i) {
         FOR_ROWS(own, i, ALL_ROWS, row, d) {
-            row->compliance = softness * row->mobility;
+            row->compliance = row->softness;
             row->weight = 1 / row->mobility;
             if (own->layouts[i].laws >> d & 1) {
                 const law_lanes *law = &row->law;
-                const gz_mask unknown = law->held | (law->slope * row->mobility > softness);
+                const gz_mask unknown = law->held | (law->slope * row->mobility > least_slope);
                 row->compliance = gz_select(law->held | ~unknown, row->compliance, 1 / law->slope);
                 row->weight =
                     gz_select(unknown, 1 / (row->mobility + row->compliance), gz_splat(0));
@@ -96,10 +116,11 @@ static progress find_residuals(batch *own) {
     progress sum = {gz_splat(0), gz_splat(0)};
     FOR_LOOPS(own, i) {
         FOR_ROWS(own, i, ALL_ROWS, row, d) {
-            gz_lanes target = own->joints[i].targets[d], slack = gz_splat(0);
+            gz_lanes target = own->joints[i].targets[d],
+                     slack = own->relaxing ? row->applied : row->warm;
             if (own->layouts[i].laws >> d & 1) {
                 target = gz_select(row->law.held, row->law.to, gz_splat(0));
-                slack = gz_select(row->law.held, gz_splat(0), row->law.stair + row->law.spring);
+                slack = gz_select(row->law.held, slack, row->law.stair + row->law.spring);
             }
             row->residual = target - row->speed - row->compliance * (row->impulse - slack);
             row->search = gz_splat(0);
@@ -185,8 +206,8 @@ void GZ_KERNEL(solve_loops)(batch *own) {
         going &= curvature > 0;
         now = advance(own, gz_select(going, before / curvature, gz_splat(0)));
         if (iteration == (mesh ? FINE_ITERATIONS_IN_MESH : FINE_ITERATIONS)) {
-            tolerance =
-                gz_lanes_max(tolerance, (mesh ? coarse_in_mesh : coarse) * own->lanes->rate);
+            tolerance = gz_lanes_max(tolerance,
+                                     (mesh ? coarse_in_mesh : coarse) * own->lanes->closing_rate);
         }
         going &= now.worst > tolerance;
         kept = gz_select(going, now.energy / before, gz_splat(0));

@@ -3,8 +3,6 @@
 
 #include "base/elementary.h"
 
-/* In m/s or rad/s, with which a joint closes after its bodies were set apart. */
-static const double fastest_closing = 5;
 /* A link's inertia is raised to this many times its geometric stiffness times the substep squared,
  * which keeps the shortest wave of a taut chain at half of what the substep can bear (Andrews,
  * Teichmann and Kry, "Geometric stiffness for real-time constrained multibody dynamics", 2017). */
@@ -13,38 +11,8 @@ static const double stiffness_margin = 1;
 static const double tiny = 1e-12;
 
 enum {
-    MIDPOINT_ITERATIONS = 3,
     ARC_TANGENT_TERMS = 14 /* Enough for 1e-11 at a sixteenth of a turn. */
 };
-
-GZ_INLINE quat_lanes quat_mul(quat_lanes a, quat_lanes b) {
-    return (quat_lanes){gz_add3(add_scaled3(gz_scale3(b.v, a.w), a.v, b.w), gz_cross3(a.v, b.v)),
-                        a.w * b.w - gz_dot3(a.v, b.v)};
-}
-
-GZ_INLINE quat_lanes quat_inverse(quat_lanes q) {
-    return (quat_lanes){q.v, -q.w}; /* The same turn as its conjugate. */
-}
-
-GZ_INLINE gz_lanes3 rotate(quat_lanes q, gz_lanes3 a) {
-    const gz_lanes3 half = gz_cross3(q.v, a), twice = gz_add3(half, half);
-    return gz_add3(add_scaled3(a, twice, q.w), gz_cross3(q.v, twice));
-}
-
-GZ_INLINE gz_lanes3 x_axis_of(quat_lanes q) {
-    const gz_lanes3 v = q.v;
-    return (gz_lanes3){1 - 2 * (v.y * v.y + v.z * v.z), 2 * (v.x * v.y + q.w * v.z),
-                       2 * (v.x * v.z - q.w * v.y)};
-}
-
-GZ_INLINE void find_axes(quat_lanes q, gz_lanes3 axes[3]) {
-    const gz_lanes3 v = q.v;
-    axes[0] = x_axis_of(q);
-    axes[1] = (gz_lanes3){2 * (v.x * v.y - q.w * v.z), 1 - 2 * (v.x * v.x + v.z * v.z),
-                          2 * (v.y * v.z + q.w * v.x)};
-    axes[2] = (gz_lanes3){2 * (v.x * v.z + q.w * v.y), 2 * (v.y * v.z - q.w * v.x),
-                          1 - 2 * (v.x * v.x + v.y * v.y)};
-}
 
 GZ_INLINE gz_lanes length3(gz_lanes3 a) {
     return gz_lanes_sqrt(gz_dot3(a, a));
@@ -133,7 +101,7 @@ GZ_INLINE void aim_along(gz_lanes3 axes[3], gz_lanes3 n) {
     axes[2] = (gz_lanes3){q, sign + n.y * n.y * p, -n.y};
 }
 
-GZ_INLINE void place_joint(batch *own, uint32_t index) {
+static void place_joint(batch *own, uint32_t index) {
     const joint_layout *layout = &own->layouts[index];
     joint_lanes *joint = &own->joints[index];
     const pose_lanes one = frame_at(&own->links[layout->ends[0]].pose, &joint->frames[0]);
@@ -160,8 +128,9 @@ GZ_INLINE void place_joint(batch *own, uint32_t index) {
 /* Sums the stiffness in `added_moments` and `added_mass`, by the latest impulses. */
 GZ_INLINE void add_stiffness(batch *own, uint32_t index) {
     const joint_layout *layout = &own->layouts[index];
-    const joint_lanes *joint = &own->joints[index];
-    const gz_lanes load = stiffness_margin * own->lanes->h * length3(joint->impulse.linear);
+    joint_lanes *joint = &own->joints[index];
+    joint->borne = length3(joint->impulse.linear);
+    const gz_lanes load = stiffness_margin * own->lanes->h * joint->borne;
     for (int side = 0; side < 2; side++) {
         link_lanes *link = &own->links[layout->ends[side]];
         link->added_moments = add_scaled3(link->added_moments, joint->leverage[side], load);
@@ -196,36 +165,23 @@ gz_lanes GZ_KERNEL(mobility_of)(const batch *own, uint32_t index, uint32_t direc
     return sum;
 }
 
-void GZ_KERNEL(place_links)(batch *own) {
+void GZ_KERNEL(stiffen_links)(batch *own) {
     const mechanism *shape = shape_of(own);
     for (uint32_t i = 0; i < shape->links; i++) {
-        link_lanes *link = &own->links[i];
-        find_axes(link->pose.rotation, link->axes);
-        link->added_moments = zero3();
-        link->added_mass = gz_splat(0);
+        own->links[i].added_moments = zero3();
+        own->links[i].added_mass = gz_splat(0);
     }
     for (uint32_t i = 0; i < shape->joints; i++) {
-        place_joint(own, i);
         add_stiffness(own, i);
     }
-    for (uint32_t i = 0; i < shape->moving; i++) {
-        link_lanes *link = &own->links[i];
-        const uint32_t parent = own->layouts[i].ends[!own->layouts[i].child];
-        const gz_lanes3 needed = link->added_moments, point = own->joints[i].point;
+    for (link_lanes *link = own->links; link < own->links + shape->moving; link++) {
+        const gz_lanes3 needed = link->added_moments;
         link->added_moments =
             (gz_lanes3){excess(needed.x, link->moments.x), excess(needed.y, link->moments.y),
                         excess(needed.z, link->moments.z)};
         link->added_mass = excess(link->added_mass, link->mass);
-        link->arm = gz_sub3(link->pose.position, point);
-        link->offset = parent < shape->moving ? gz_sub3(point, own->joints[parent].point) : zero3();
     }
     for (uint32_t i = shape->moving; i < shape->joints; i++) {
-        joint_lanes *joint = &own->joints[i];
-        for (int side = 0; side < 2; side++) {
-            const uint32_t end = own->layouts[i].ends[side];
-            joint->levers[side] =
-                end < shape->moving ? gz_sub3(joint->point, own->joints[end].point) : zero3();
-        }
         FOR_ROWS(own, i, ALL_ROWS, row, d) {
             row->mobility = GZ_KERNEL(mobility_of)(own, i, d);
         }
@@ -233,26 +189,36 @@ void GZ_KERNEL(place_links)(batch *own) {
     own->factored = false;
 }
 
-/* Euler's equations by the implicit midpoint rule, with the Cayley map for the turn, as in
- * free_motion.c. The iteration converges only for a modest turn, so a wilder wobble is slowed. */
-GZ_INLINE void foresee(link_lanes *link, gz_lanes h) {
-    const gz_lanes3 start = gz_apply3(link->axes, link->velocity.angular);
-    const gz_lanes square = h * h * gz_dot3(start, start);
-    const gz_lanes half = h * (0.5 + square * (1.0 / 24 + square * (1.0 / 240)));
-    const gz_lanes wobble =
-        half * half * gz_dot3(start, start) * gz_dot3(link->coupling, link->coupling);
-    const gz_lanes3 c = gz_scale3(link->coupling, half / gz_lanes_max(4 * wobble, gz_splat(1)));
-    gz_lanes3 m = start;
-    GZ_UNROLLED
-    for (int i = 0; i < MIDPOINT_ITERATIONS; i++) {
-        m = gz_add3(start, mul3(c, (gz_lanes3){m.y * m.z, m.z * m.x, m.x * m.y}));
+void GZ_KERNEL(place_links)(batch *own) {
+    const mechanism *shape = shape_of(own);
+    for (uint32_t i = 0; i < shape->links; i++) {
+        find_axes(own->links[i].pose.rotation, own->links[i].axes);
     }
-    const quat_lanes turned =
-        quat_mul(link->pose.rotation, (quat_lanes){gz_scale3(m, half), gz_splat(1)});
-    const gz_lanes scale = 1 / gz_lanes_sqrt(gz_dot3(turned.v, turned.v) + turned.w * turned.w);
+    for (uint32_t i = 0; i < shape->moving; i++) {
+        place_joint(own, i);
+        link_lanes *link = &own->links[i];
+        const uint32_t parent = own->layouts[i].ends[!own->layouts[i].child];
+        const gz_lanes3 point = own->joints[i].point;
+        link->arm = gz_sub3(link->pose.position, point);
+        link->offset = parent < shape->moving ? gz_sub3(point, own->joints[parent].point) : zero3();
+    }
+    for (uint32_t i = shape->moving; i < shape->joints; i++) {
+        place_joint(own, i);
+        joint_lanes *joint = &own->joints[i];
+        for (int side = 0; side < 2; side++) {
+            const uint32_t end = own->layouts[i].ends[side];
+            joint->levers[side] =
+                end < shape->moving ? gz_sub3(joint->point, own->joints[end].point) : zero3();
+        }
+    }
+    GZ_KERNEL(stiffen_links)(own);
+}
+
+GZ_INLINE void foresee(link_lanes *link, gz_lanes h) {
+    link->foreseen_spin = gz_apply3(link->axes, link->velocity.angular);
+    const quat_lanes turn = free_turn(&link->foreseen_spin, link->coupling, h);
     link->foreseen = (pose_lanes){add_scaled3(link->pose.position, link->velocity.linear, h),
-                                  {gz_scale3(turned.v, scale), turned.w * scale}};
-    link->foreseen_spin = gz_sub3(gz_add3(m, m), start);
+                                  quat_unit(quat_mul(link->pose.rotation, turn))};
     link->aimed_spin = link->velocity.angular;
 }
 
@@ -285,6 +251,11 @@ void GZ_KERNEL(aim_joints)(batch *own) {
                 joint->targets[d] =
                     -clamp_lanes(joint->offsets[d] * rate, -fastest, fastest) - joint->curving[d];
             }
+        }
+        FOR_ROWS(own, i, i < shape_of(own)->moving ? 0 : locked, row, d) {
+            const gz_lanes slack = joint->offsets[d] + strain_of(own, row);
+            joint->targets[d] = -clamp_lanes(slack * own->lanes->closing_rate, -fastest, fastest) -
+                                joint->curving[d];
         }
     }
 }

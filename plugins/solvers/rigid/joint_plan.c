@@ -30,8 +30,8 @@ static uint8_t laws_of(const gz_joint *joint) {
     if (joint->kind == GZ_BALL_JOINT) {
         return (uint8_t)((limited ? 0x01 : 0) | (isfinite(joint->cone) ? 0x06 : 0));
     }
-    const bool any = limited || joint->stiffness > 0 || joint->damping > 0 || joint->friction > 0 ||
-                     joint->motor != GZ_NO_MOTOR;
+    const bool any =
+        limited || is_sprung(joint) || joint->friction > 0 || joint->motor != GZ_NO_MOTOR;
     return !any ? 0 : joint->kind == GZ_HINGE_JOINT ? 0x01 : 0x08;
 }
 
@@ -248,8 +248,7 @@ graze_status plan_joints(solver *self) {
             gz_array_reserve(&joints->links, 3 * slots) &&
             gz_array_reserve(&joints->slots, 2 * slots) &&
             gz_array_reserve(&joints->layouts, 2 * slots) &&
-            gz_array_reserve(&joints->keys, 2 * slots) &&
-            gz_array_reserve(&joints->batches, slots) && gz_array_resize(&joints->places, bodies));
+            gz_array_reserve(&joints->keys, 2 * slots) && gz_array_resize(&joints->places, bodies));
     uint32_t *by_body =
         memset(joints->scratch.items, 0xff, joints->scratch.count * sizeof(uint32_t));
     uint32_t *by_slot = by_body + 4 * bodies;
@@ -277,6 +276,7 @@ graze_status plan_joints(solver *self) {
                                .first_joint = (uint32_t)joints->slots.count};
             grow_tree(&plan, own, body);
             lay_out(&plan, own);
+            plan_net(self, own);
         }
     }
     find_shapes(joints);

@@ -8,9 +8,11 @@ static const double added_damping = 0.1;
 /* If a solve changes a link's spin so much that its anchors miss their aim by more than this share
  * of their arms, the joints are aimed again. */
 static const double widest_miss = 2e-4;
+/* If a joint's load grows by this factor in a substep, its links are stiffened for it at once. */
+static const double sudden = 1.5;
 
 enum {
-    MOST_AIMS = 3
+    MOST_AIMS = 5
 };
 
 /* The angular impulse that changes the spin of a link with these moments so. */
@@ -21,6 +23,25 @@ GZ_INLINE gz_lanes3 momentum_of(const link_lanes *link, gz_lanes3 moments, gz_la
 GZ_INLINE spatial impulse_for(const link_lanes *link, spatial change) {
     return (spatial){momentum_of(link, link->moments, change.angular),
                      gz_scale3(change.linear, link->mass)};
+}
+
+/* Inertia that has just been added has no spin yet. With the link's, it would bring energy. */
+GZ_INLINE gz_lanes3 idle_moments(link_lanes *link, double kept) {
+    const gz_lanes3 now = link->added_moments, before = link->spun_moments;
+    link->spun_moments = now;
+    return (gz_lanes3){now.x - kept * gz_lanes_min(now.x, before.x),
+                       now.y - kept * gz_lanes_min(now.y, before.y),
+                       now.z - kept * gz_lanes_min(now.z, before.z)};
+}
+
+static void take_on_inertia(batch *own) {
+    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
+        const gz_lanes3 idle = idle_moments(link, 1);
+        if (gz_mask_bits(idle.x + idle.y + idle.z > 0)) {
+            link->impulse.angular =
+                gz_sub3(link->impulse.angular, momentum_of(link, idle, link->velocity.angular));
+        }
+    }
 }
 
 static void find_speeds(batch *own) {
@@ -65,7 +86,8 @@ static void aim_and_solve(batch *own) {
     find_speeds(own);
     GZ_KERNEL(foresee_links)(own);
     GZ_KERNEL(aim_joints)(own);
-    GZ_KERNEL(set_laws)(own, false);
+    own->relaxing = false;
+    GZ_KERNEL(set_laws)(own);
     solve(own);
 }
 
@@ -101,8 +123,8 @@ static void start_substep(batch *own) {
         link_lanes *link = &own->links[i];
         const spatial velocity = link->velocity;
         const gz_lanes3 spin = gz_apply3(link->axes, velocity.angular);
-        const gz_lanes3 lost = add_scaled3(gz_scale3(link->moments, link->angular_decay),
-                                           link->added_moments, gz_splat(-added_damping));
+        const gz_lanes3 lost = gz_sub3(gz_scale3(link->moments, link->angular_decay),
+                                       idle_moments(link, 1 - added_damping));
         const spatial given = {add_scaled3(combine3(link->axes, mul3(lost, spin)), link->torque, h),
                                add_scaled3(gz_scale3(link->acceleration, h * link->mass),
                                            velocity.linear, link->linear_decay * link->mass)};
@@ -116,6 +138,7 @@ static void start_substep(batch *own) {
         }
         joint->impulse = (spatial){zero3(), zero3()};
     }
+    GZ_KERNEL(start_loops)(own);
     aim_and_solve(own);
 }
 
@@ -131,8 +154,24 @@ static bool misses_aim(const batch *own) {
     return gz_mask_bits(worst * square * square > widest_miss * widest_miss);
 }
 
+/* As when a chain is snatched taut. Each aim would then miss by more than the last. */
+static bool outgrows_inertia(const batch *own) {
+    gz_lanes worst = gz_splat(0);
+    for (const joint_lanes *at = own->joints; at < own->joints + shape_of(own)->joints; at++) {
+        const gz_lanes most = gz_lanes_max(sudden * at->borne, at->harmless);
+        worst = gz_lanes_max(worst, gz_dot3(at->impulse.linear, at->impulse.linear) - most * most);
+    }
+    return gz_mask_bits(worst > 0);
+}
+
 static void aim_again(batch *own) {
-    for (int aims = 1; aims < MOST_AIMS && misses_aim(own); aims++) {
+    for (int aims = 1; aims < MOST_AIMS; aims++) {
+        if (outgrows_inertia(own)) {
+            GZ_KERNEL(stiffen_links)(own);
+            take_on_inertia(own);
+        } else if (!misses_aim(own)) {
+            break;
+        }
         aim_and_solve(own);
     }
 }
@@ -154,10 +193,12 @@ static void move(batch *own) {
 
 static void relax(batch *own) {
     find_speeds(own);
+    take_on_inertia(own);
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         memset(own->joints[i].targets, 0, sizeof own->joints[i].targets);
     }
-    GZ_KERNEL(set_laws)(own, true);
+    own->relaxing = true;
+    GZ_KERNEL(set_laws)(own);
     solve(own);
 }
 
@@ -241,13 +282,13 @@ static void step_batch(solver *self, batch *own, joint_stage stage) {
 
 void GZ_KERNEL(step_batches)(solver *self, const void *stage, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
-        step_batch(self, &self->joints->batches.items[i], *(const joint_stage *)stage);
+        step_batch(self, &batches_of(self)->batches.items[i], *(const joint_stage *)stage);
     }
 }
 
 void GZ_KERNEL(run_batches)(solver *self, const void *unused, size_t first, size_t end) {
     (void)unused;
-    for (batch *own = self->joints->batches.items + first; first < end; first++, own++) {
+    for (batch *own = batches_of(self)->batches.items + first; first < end; first++, own++) {
         load_batch(self, own);
         start_interval(own);
         for (uint32_t i = 0; i < own->substeps; i++) {

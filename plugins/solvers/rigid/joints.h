@@ -21,6 +21,9 @@ enum {
     BATCH_LANES = 4, /* Mechanisms to a batch, at every SIMD level. */
 };
 
+/* In m/s or rad/s, with which a joint closes after its bodies were set apart. */
+static const double fastest_closing = 5;
+
 /* A joint's place in its mechanism. Those of one shape are equal, byte for byte. */
 typedef struct joint_layout {
     uint32_t ends[2]; /* The links of body1 and body2. */
@@ -39,10 +42,12 @@ typedef struct mechanism {
     uint32_t moving, links, joints, rows; /* Counts. The first is of the dynamic links. */
     uint32_t shape;                       /* The first mechanism with the same layout. */
     double size; /* The farthest that a link's centre is from its joints. */
+    bool is_net; /* It is solved as joint_net.h says, and is in no batch. */
 
     bool awake;         /* In this step. */
     double start, span; /* Of its interval, within the step. */
-    uint32_t batch, lane;
+    const struct batch *batch;
+    uint32_t lane;
 } mechanism;
 
 typedef struct link_place {
@@ -55,6 +60,7 @@ typedef struct batch {
     uint32_t count, substeps;
     size_t offset; /* Of its lanes. */
     bool touched;  /* It has contacts, so it steps with them. */
+    bool relaxing; /* The links have moved in this substep. */
     bool factored; /* For the present pose and the rows that are now held. */
     const joint_layout *layouts;
     struct batch_lanes *lanes;
@@ -63,13 +69,42 @@ typedef struct batch {
     struct row_lanes *rows;
 } batch;
 
+/* What a net's joints read of a body, beside its solver_body, in groups of four floats. */
+typedef struct link_turn {
+    _Alignas(16) float turn[4]; /* A quaternion, in world axes: since the interval began. */
+    float xx, yy, zz, xy;       /* Its inverse inertia, as it is now turned. */
+    float xz, yz, unused[2];
+    float wobble[4]; /* What that turn did to its spin, which the next substep adds. */
+} link_turn;
+
+/* The blocks of an interval's nets, by level. */
+typedef struct net_set {
+    GZ_ARRAY(const mechanism *) nets;
+    GZ_ARRAY(uint32_t) colour_ends; /* Among the blocks of joints. */
+    uint32_t first_net[LEVELS + 1], first_links[LEVELS + 1], first_colour[LEVELS + 1];
+    struct link_block *links;
+    struct joint_block *joints;
+} net_set;
+
+/* The batches and nets of an interval. */
+typedef struct batch_set {
+    GZ_ARRAY(batch) batches; /* Those without contacts first, then the others by level. */
+    uint32_t first_batch[LEVELS + 1];
+    size_t grain;
+    net_set nets;
+    void *lanes;
+    size_t lane_bytes;
+} batch_set;
+
 /* What the solver keeps of a slot of the world's joints. */
 typedef struct joint_notes {
     uint32_t bodies[2];
-    bool known;                /* It was there before the last step or checkpoint. */
-    bool removed;              /* Since then. */
-    int32_t changes;           /* As of a body. */
-    double stiffening;         /* The square of the frequency that a unit of force gives a link. */
+    bool known;           /* It was there before the last step or checkpoint. */
+    bool removed;         /* Since then. */
+    int32_t changes;      /* As of a body. */
+    double stiffening;    /* The square of the frequency that a unit of force asks for. */
+    uint8_t colour, lane; /* In a net. */
+    const struct joint_block *block;
     gz_joint_history progress; /* Within this step, whose means are still being summed. */
 } joint_notes;
 
@@ -85,13 +120,15 @@ struct joint_solver {
     GZ_ARRAY(joint_layout) layouts;
     GZ_ARRAY(uint32_t) scratch;
     GZ_ARRAY(gz_keyed) keys;
+    GZ_ARRAY(link_turn) turns; /* By body, if there is a net. */
 
-    GZ_ARRAY(batch) batches; /* Those without contacts first, then the others by level. */
-    uint32_t first_batch[LEVELS + 1];
-    size_t grain;
-    void *lanes;
-    size_t lane_bytes;
+    /* The whole step's results wait in their lanes while other islands take their intervals. */
+    batch_set whole, part;
 };
+
+static inline batch_set *batches_of(const solver *self) {
+    return self->now == &self->whole ? &self->joints->whole : &self->joints->part;
+}
 
 /* joint_plan.c: finds the mechanisms again, if joints or bodies have changed. */
 graze_status plan_joints(solver *self);
@@ -101,6 +138,17 @@ size_t batch_bytes(const mechanism *shape);
 void load_batch(solver *self, batch *own);
 /* How far the links of a batch without contacts have moved and turned, into `bodies`. */
 void show_paths(solver *self, const batch *own);
+
+/* joint_net.c: decides whether a mechanism is a net, and if so colours its joints. */
+void plan_net(solver *self, mechanism *own);
+/* The square of the substeps that it needs in a second. */
+double net_need_squared(const solver *self, const mechanism *own);
+/* Lays out the interval's `nets` in blocks, and adds their size to `bytes`; then fills them. */
+graze_status lay_out_nets(solver *self, size_t *bytes);
+void load_nets(solver *self, void *lanes);
+void step_nets(solver *self, uint32_t level, uint32_t substep, joint_stage stage);
+/* Stores a link's velocity and the loads of its joints. Returns where its principal axes are. */
+gz_pose keep_net_link(const solver *self, const mechanism *own, uint32_t index);
 
 static inline uint32_t unlocked_directions(uint32_t kind) {
     static const uint8_t masks[] = {
@@ -113,6 +161,10 @@ static inline uint32_t unlocked_directions(uint32_t kind) {
 /* It has so many loops, as a net has, that they are only iterated roughly. */
 static inline bool is_mesh(const mechanism *own) {
     return own->joints - own->moving > MOST_EXACT_LOOPS;
+}
+
+static inline bool is_sprung(const gz_joint *joint) {
+    return joint->stiffness > 0 || joint->damping > 0;
 }
 
 static inline const uint32_t *bodies_of(const solver *self, const mechanism *own) {

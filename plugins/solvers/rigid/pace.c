@@ -111,7 +111,7 @@ static void choose_firmness(solver *self, island_pace *pace) {
     double excess =
         first * first * gz_max(mean / give, pace->strain_most / gz_min(unevenness * give, crushed));
     uint8_t firmness = 0;
-    while (self->adapts && firmness < most_firmness(pace) &&
+    while (firmness < (self->adapts ? most_firmness(pace) : pace->least_firmness) &&
            (double)self->substeps * (4 << firmness) <= self->most_substeps) {
         const bool held = firmness < pace->held / HOLD;
         if (firmness < pace->least_firmness || excess > (held ? well_within : 1)) {

@@ -238,6 +238,15 @@ static inline void wake(solver *self, uint32_t body) {
     }
 }
 
+/* For any constraint between two bodies, a manifold or a joint; COLOURS if all are taken. */
+static inline uint32_t take_colour(solver *self, uint32_t a, uint32_t b) {
+    const uint64_t vacant = ~(self->islands[a].colours | self->islands[b].colours);
+    const uint64_t lowest = vacant & -vacant;
+    self->islands[a].colours |= is_dynamic(self, a) ? lowest : 0;
+    self->islands[b].colours |= is_dynamic(self, b) ? lowest : 0;
+    return vacant ? (uint32_t)__builtin_ctzll(vacant) : COLOURS;
+}
+
 static inline uint32_t substeps_of(const solver *self, uint32_t level) {
     return (uint32_t)self->substeps << (level == ITERATED_LEVEL ? 0 : level);
 }

@@ -130,14 +130,14 @@ static void run_level(solver *self, uint32_t level) {
                 start_couplings(self, level);
             }
         }
-        step_joints(self, level, i ? NEXT_SUBSTEP : FIRST_SUBSTEP);
+        step_joints(self, level, i, i ? NEXT_SUBSTEP : FIRST_SUBSTEP);
         for (int k = 1; k <= iterations; k++) {
             if (coupled) {
                 solve_couplings(self, false);
             }
             for_colours(self, own, GZ_KERNEL_FOR(simd, solve_blocks),
                         (substep){i, .iterated = iterations > 1});
-            step_joints(self, level, k < iterations ? SOLVE_JOINTS : SOLVE_AND_MOVE);
+            step_joints(self, level, i, k < iterations ? SOLVE_JOINTS : SOLVE_AND_MOVE);
         }
         for_ranges(self, first, end, grain, move_members, members);
         place_kinematic(self, (float)(i + 1));
@@ -147,7 +147,7 @@ static void run_level(solver *self, uint32_t level) {
             }
             for_colours(self, own, GZ_KERNEL_FOR(simd, relax_blocks),
                         (substep){i, .settled = k == iterations, .sampled = i == sampled});
-            step_joints(self, level, k < iterations ? RELAX_JOINTS : RELAX_AND_END);
+            step_joints(self, level, i, k < iterations ? RELAX_JOINTS : RELAX_AND_END);
         }
         if (!coupled) {
             trim_overshoot(self, level);
