@@ -109,7 +109,7 @@ static size_t drop_repeats(graze_pair *pairs, size_t count) {
     return count ? last + 1 : 0;
 }
 
-graze_status gz_settle_answer(const gz_answer *answer, graze_pair *stranger) {
+graze_status gz_settle_answer(const gz_answer *answer, graze_pair *stranger, bool *was_in_order) {
     const graze_host *host = answer->pass->host;
     gz_pair_list *all = answer->lists;
     inspection job = {.answer = answer};
@@ -121,7 +121,7 @@ graze_status gz_settle_answer(const gz_answer *answer, graze_pair *stranger) {
         *stranger = first_stranger(&job);
         return GRAZE_PLUGIN_FAILED;
     }
-    if (answer->exact && !job.out_of_order && already_settled(&job)) {
+    if ((*was_in_order = answer->exact && !job.out_of_order && already_settled(&job))) {
         return GRAZE_OK;
     }
     graze_pair *fresh = all->pairs + answer->kept;

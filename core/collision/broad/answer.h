@@ -14,4 +14,4 @@ typedef struct gz_answer {
 
 /* Moves the exact pairs to the first list, behind the kept ones and in order. Pairs that come in
  * order are only read. GRAZE_PLUGIN_FAILED comes with a `stranger`: not two of the pass's boxes. */
-graze_status gz_settle_answer(const gz_answer *answer, graze_pair *stranger);
+graze_status gz_settle_answer(const gz_answer *answer, graze_pair *stranger, bool *was_in_order);

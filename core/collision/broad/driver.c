@@ -1,11 +1,16 @@
 /* Runs a broad-phase plugin, and makes of its answer the exact, sorted list of pairs. */
 #include "collision/broad/driver.h"
 
+#include "base/cpu.h"
 #include "collision/broad/answer.h"
-#include "collision/broad/order.h"
+#include "collision/broad/kept.h"
 #include "collision/broad/pairs.h"
 #include "collision/broad/services.h"
 #include "host/attribute.h"
+
+enum {
+    MANY_PAIRS = 2 /* For each box. */
+};
 
 struct gz_broad_driver {
     graze_broad_pass pass; /* First, so that its functions find the rest. */
@@ -16,8 +21,10 @@ struct gz_broad_driver {
     gz_box_history history;
     gz_pair_list *lists; /* One a thread. The first holds the kept pairs, and in the end all. */
     graze_pair_sink **sinks;
-    size_t sorted;         /* How many at the start of the first list are final and in order. */
+    size_t sorted; /* How many at the start of the first list are final and in order. */
+    gz_last_merge last_merge;
     bool complete;         /* The first list is the whole answer for the boxes in `history`. */
+    bool came_in_order;    /* The pairs that the plugin last reported. */
     graze_status failure;  /* Of a service in this pass, which has reported it. */
     gz_counters *counters; /* Null unless a benchmark asks. */
 };
@@ -92,7 +99,7 @@ static graze_status settle_answer(gz_broad_driver *self) {
                               self->plugin.traits & GRAZE_BROAD_EXACT};
     graze_pair pair;
     GZ_NEED(!any_list_failed(self));
-    const graze_status status = gz_settle_answer(&answer, &pair);
+    const graze_status status = gz_settle_answer(&answer, &pair, &self->came_in_order);
     if (status == GRAZE_PLUGIN_FAILED) {
         gz_say(report_of(self), GRAZE_ERROR, GZ_NOWHERE,
                "the broad phase %s reported the ids %u and %u, which are not two of its %zu boxes",
@@ -105,9 +112,17 @@ static graze_status settle_answer(gz_broad_driver *self) {
 static graze_status sort_for_plugin(const graze_broad_pass *pass, const graze_pair **pairs,
                                     size_t *count) {
     gz_broad_driver *self = (gz_broad_driver *)pass;
+    gz_broad_services_hold_blocks(&self->services);
     GZ_TRY(settle_answer(self));
-    *pairs = self->lists->pairs + self->sorted;
     *count = gz_pair_list_count(self->lists) - self->sorted;
+    /* A plugin sorts so that later passes need not: much memory would lie idle beside its own. */
+    if (*count > MANY_PAIRS * pass->count) {
+        gz_broad_services_free_other_blocks(&self->services);
+        for (uint32_t i = 0; i < pass->host->threads; i++) {
+            gz_pair_list_trim(&self->lists[i]);
+        }
+    }
+    *pairs = self->lists->pairs + self->sorted;
     return GRAZE_OK;
 }
 
@@ -190,6 +205,7 @@ void gz_broad_driver_free(gz_broad_driver *self) {
     gz_free(self->instance);
     gz_free(self->lists);
     gz_free((void *)self->sinks);
+    gz_last_merge_free(&self->last_merge);
     gz_box_history_free(&self->history);
     gz_broad_services_close(&self->services);
     gz_free(self);
@@ -208,8 +224,10 @@ static graze_status open_pass(gz_broad_driver *self, gz_given_boxes boxes) {
     self->failure = GRAZE_OK;
     GZ_TRY(gz_box_history_update(history, self->services.runtime, boxes,
                                  self->plugin.traits & GRAZE_BROAD_TAKES_RAW_BOXES));
+    /* A plugin that keeps many pairs in order itself gains less from the host's doing so. */
+    const bool keeps_its_own = self->came_in_order && self->sorted >= GRAZE_PAIR_SINK_ROOM;
     const bool keep = follows && (self->plugin.traits & GRAZE_BROAD_SKIPS_UNCHANGED) &&
-                      history->changed_count <= count / 4;
+                      history->changed_count <= count / (keeps_its_own ? 8 : 4);
     self->pass = (graze_broad_pass){.size = sizeof self->pass,
                                     .id_limit = (uint32_t)history->place_of.count,
                                     .host = &self->services.host,
@@ -276,14 +294,9 @@ static graze_status join_lists(gz_broad_driver *self) {
 }
 
 static graze_status merge_with_kept(gz_broad_driver *self) {
-    graze_pair *pairs = self->lists->pairs;
     const size_t added = gz_pair_list_count(self->lists) - self->sorted;
-    if (self->sorted && added) {
-        graze_pair *fresh = graze_scratch(self->pass.host, added, sizeof *fresh);
-        GZ_NEED(fresh);
-        memcpy(fresh, pairs + self->sorted, added * sizeof *fresh);
-        gz_merge_pairs(pairs, self->sorted, fresh, added);
-    }
+    GZ_TRY(gz_merge_with_kept(self->pass.host, &self->last_merge, self->lists->pairs, self->sorted,
+                              added));
     self->sorted += added;
     return GRAZE_OK;
 }
@@ -300,13 +313,9 @@ static graze_status keep_resting_pairs(gz_broad_driver *self) {
     if (!(self->pass.unwanted & GRAZE_BOX_UNCHANGED)) {
         self->sorted = 0;
     }
-    if (self->sorted) {
-        const uint8_t *stays = gz_box_history_stays(&self->history);
-        GZ_NEED(stays);
-        self->sorted =
-            gz_drop_stale_pairs(self->pass.host, self->lists[0].pairs, self->sorted, stays);
-    }
-    return GRAZE_OK;
+    return self->sorted ? gz_drop_stale_pairs(self->pass.host, &self->history, &self->last_merge,
+                                              self->lists->pairs, &self->sorted)
+                        : GRAZE_OK;
 }
 
 static graze_status collect(gz_broad_driver *self, gz_given_boxes boxes) {

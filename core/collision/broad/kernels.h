@@ -33,8 +33,21 @@ typedef struct gz_pair_tally {
 GZ_DECLARE_KERNEL(gz_pair_tally, gz_inspect_pairs,
                   (const graze_pair *pairs, size_t count, uint32_t first_id, uint32_t id_count));
 
+enum {
+    GZ_MOST_WOKEN = 6 /* To scan for more takes as long as to look every pair up. */
+};
+
+/* Unless `stale` is null, every stale pair has its bit there, or has a woken id. */
+typedef struct gz_stale_hints {
+    const uint64_t *stale;
+    size_t woken_count;
+    uint32_t woken[GZ_MOST_WOKEN + 1];
+} gz_stale_hints;
+
 /* Keeps the pairs of which both ids have 1 in `stays`, not 0, and returns how many. */
-GZ_DECLARE_KERNEL(size_t, gz_keep_pairs, (graze_pair * pairs, size_t count, const uint8_t *stays));
+GZ_DECLARE_KERNEL(size_t, gz_keep_pairs,
+                  (graze_pair * pairs, size_t count, const uint8_t *stays,
+                   const gz_stale_hints *hints));
 
 static inline bool gz_box_is_sound(const graze_box *box) {
     bool sound = true;

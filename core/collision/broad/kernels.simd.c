@@ -1,4 +1,4 @@
-/* Comparing boxes with the last pass, and keeping the pairs that still hold. */
+/* Comparing boxes with the last pass, and inspecting pairs. */
 #include "collision/broad/kernels.h"
 
 #include "collision/broad/id_lanes.h"
@@ -147,15 +147,26 @@ gz_box_tally GZ_KERNEL(gz_vet_boxes)(const graze_box *boxes, size_t count, uint3
     return tally;
 }
 
+enum {
+    PAIRS_SAMPLED = 32 /* If these are out of order, the order of the rest does not matter. */
+};
+
+GZ_INLINE gz_ints are_known(gz_id_lanes ids, uint32_t first_id, uint32_t id_count) {
+    return ((gz_words)ids.a - first_id < id_count) & ((gz_words)ids.b - first_id < id_count) &
+           (ids.a != ids.b);
+}
+
 gz_pair_tally GZ_KERNEL(gz_inspect_pairs)(const graze_pair *pairs, size_t count, uint32_t first_id,
                                           uint32_t id_count) {
     gz_ints known = ~(gz_ints){0}, rising = known;
     size_t i = 0;
-    for (; i + GZ_LANES < count; i += GZ_LANES) {
+    for (; i + GZ_LANES < count && (i != PAIRS_SAMPLED || !gz_mask_bits(~rising)); i += GZ_LANES) {
         const gz_id_lanes own = gz_load_pairs(pairs + i), next = gz_load_pairs(pairs + i + 1);
-        known &= ((gz_words)own.a - first_id < id_count) & ((gz_words)own.b - first_id < id_count) &
-                 (own.a != own.b);
+        known &= are_known(own, first_id, id_count);
         rising &= (own.a < own.b) & ((own.a < next.a) | ((own.a == next.a) & (own.b < next.b)));
+    }
+    for (; i + GZ_LANES < count; i += GZ_LANES) {
+        known &= are_known(gz_load_pairs(pairs + i), first_id, id_count);
     }
     gz_pair_tally tally = {gz_mask_bits(~known) != 0, gz_mask_bits(~rising) != 0};
     for (; i < count; i++) {
@@ -166,17 +177,4 @@ gz_pair_tally GZ_KERNEL(gz_inspect_pairs)(const graze_pair *pairs, size_t count,
             own.a > own.b || (i + 1 < count && gz_pair_rank(own) >= gz_pair_rank(pairs[i + 1]));
     }
     return tally;
-}
-
-size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *pairs, size_t count, const uint8_t *stays) {
-    size_t total = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        uint64_t both;
-        memcpy(&both, &pairs[i], sizeof both);
-        const size_t step = stays[(uint32_t)both] & stays[both >> 32];
-        memcpy(&pairs[total], &both, sizeof both);
-        total += step;
-    }
-    return total;
 }

@@ -133,39 +133,15 @@ static void make_keys(sorting *job) {
     job->host->parallel_for(job->host, job->dealers, fill_parts, job);
 }
 
-/* A stable pass on the `bits` bits from `shift` up. Each bin's end is left in `ends`. Returns a
- * number that is above GZ_SHORT_BIN if some bin's length is. */
-static uint32_t distribute(uint32_t *restrict to, const uint32_t *restrict from, size_t count,
-                           unsigned shift, unsigned bits, uint32_t *restrict ends) {
-    const uint32_t mask = (UINT32_C(1) << bits) - 1;
-    memset(ends, 0, (mask + 1) * sizeof *ends);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        ends[from[i] >> shift & mask]++;
-    }
-    uint32_t lengths = 0;
-#pragma GCC unroll 4
-    for (uint32_t bin = 0, start = 0; bin <= mask; bin++) {
-        const uint32_t length = ends[bin];
-        ends[bin] = start;
-        start += length;
-        lengths |= length;
-    }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        to[ends[from[i] >> shift & mask]++] = from[i];
-    }
-    return lengths;
-}
-
 /* Sorts by the low `bits`. */
-static void radix_sort(uint32_t *keys, uint32_t *spare, size_t count, unsigned bits) {
+static void radix_sort(graze_simd simd, uint32_t *keys, uint32_t *spare, size_t count,
+                       unsigned bits) {
     uint32_t ends[1 << DIGIT_BITS];
     const unsigned widest = (unsigned)lesser(bits_for(count), DIGIT_BITS);
     for (unsigned shift = 0, digit; shift < bits; shift += 2 * digit) {
         digit = (unsigned)lesser((bits - shift + 1) / 2, widest);
-        distribute(spare, keys, count, shift, digit, ends);
-        distribute(keys, spare, count, shift + digit, digit, ends);
+        GZ_KERNEL_FOR(simd, gz_distribute_keys)(spare, keys, count, shift, digit, ends);
+        GZ_KERNEL_FOR(simd, gz_distribute_keys)(keys, spare, count, shift + digit, digit, ends);
     }
 }
 
@@ -181,14 +157,20 @@ static void sort_part(const sorting *job, size_t part, uint32_t *room) {
     const gz_binned_keys binned = {room + job->longest / 2 + 1 + GZ_KEY_PADDING, count,
                                    key_bits - bin_bits, job->id_bits,
                                    (uint32_t)part << job->low_bits};
-    if (distribute(binned.keys, own, count, binned.loose_bits, bin_bits, ends) > GZ_SHORT_BIN) {
+    const graze_simd simd = job->host->simd;
+    if (job->parts == 1 && count >= (size_t)2 << job->id_bits) {
+        GZ_KERNEL_FOR(simd, gz_sort_by_ids)(own, binned.keys, count, job->id_bits, ends, job->to);
+        return;
+    }
+    if (GZ_KERNEL_FOR(simd, gz_distribute_keys)(binned.keys, own, count, binned.loose_bits,
+                                                bin_bits, ends) > GZ_SHORT_BIN) {
         for (uint32_t bin = 0, start = 0; start < count; start = ends[bin++]) {
             if (ends[bin] - start > GZ_SHORT_BIN) {
-                radix_sort(binned.keys + start, own, ends[bin] - start, binned.loose_bits);
+                radix_sort(simd, binned.keys + start, own, ends[bin] - start, binned.loose_bits);
             }
         }
     }
-    GZ_KERNEL_FOR(job->host->simd, gz_finish_pairs)(&binned, own, job->to + first);
+    GZ_KERNEL_FOR(simd, gz_finish_pairs)(&binned, own, job->to + first);
 }
 
 static void sort_parts(void *context, size_t task, uint32_t worker) {

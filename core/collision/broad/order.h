@@ -10,7 +10,9 @@ typedef struct gz_pair_span {
 } gz_pair_span;
 
 static inline uint64_t gz_pair_rank(graze_pair pair) {
-    return (uint64_t)pair.a << 32 | pair.b;
+    uint64_t both; /* As one load and a rotation. */
+    __builtin_memcpy(&both, &pair, sizeof both);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? both << 32 | both >> 32 : both;
 }
 
 /* Among sorted pairs, the place of the first that has this rank or a higher. */
@@ -40,6 +42,18 @@ enum {
 
 /* Keeps all the bits that fit. */
 GZ_DECLARE_KERNEL(void, gz_pack_pairs, (gz_pair_span span, unsigned id_bits, uint32_t *keys));
+
+/* A stable pass on the `bits` bits from `shift` up. Each bin's end is left in `ends`. Returns a
+ * number that is above GZ_SHORT_BIN if some bin's length is. */
+GZ_DECLARE_KERNEL(uint32_t, gz_distribute_keys,
+                  (uint32_t * to, const uint32_t *from, size_t count, unsigned shift, unsigned bits,
+                   uint32_t *ends));
+
+/* For whole keys, several to an id: sorts by one id and then the other, and writes the pairs.
+ * `bins` has room for 2^id_bits. */
+GZ_DECLARE_KERNEL(void, gz_sort_by_ids,
+                  (const uint32_t *keys, uint32_t *spare, size_t count, unsigned id_bits,
+                   uint32_t *bins, graze_pair *to));
 
 typedef struct gz_binned_keys {
     /* In order but for their low `loose_bits`, and wholly so in a bin of over GZ_SHORT_BIN. Padding

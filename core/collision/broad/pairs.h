@@ -7,7 +7,6 @@
 typedef struct gz_pair_list {
     _Alignas(64) graze_pair_sink sink; /* First, so that `grow` finds the rest. */
     graze_pair *pairs;
-    size_t capacity;
     bool failed;
 } gz_pair_list;
 
@@ -15,6 +14,8 @@ graze_status gz_pair_list_open(gz_pair_list *list);
 void gz_pair_list_close(gz_pair_list *list);
 /* Makes room for `extra` pairs after those that it holds. */
 bool gz_pair_list_reserve(gz_pair_list *list, size_t extra);
+/* Gives back the room that it does not use. */
+void gz_pair_list_trim(gz_pair_list *list);
 
 static inline size_t gz_pair_list_count(const gz_pair_list *list) {
     return (size_t)(list->sink.next - list->pairs);
@@ -23,7 +24,3 @@ static inline size_t gz_pair_list_count(const gz_pair_list *list) {
 static inline void gz_pair_list_cut(gz_pair_list *list, size_t count) {
     list->sink.next = list->pairs + count;
 }
-
-/* Drops the pairs of which an id has 0 in `stays`, not 1, and returns how many stay, in order. */
-size_t gz_drop_stale_pairs(const graze_host *host, graze_pair *pairs, size_t count,
-                           const uint8_t *stays);

@@ -14,7 +14,7 @@ bool gz_reserve_bulk(void *memory, size_t *capacity, size_t wanted, size_t kept,
     if (old && wanted <= *capacity) {
         return true;
     }
-    const size_t room = wanted + wanted / 4;
+    const size_t room = wanted + wanted / (old ? 4 : 64);
     void *grown = gz_alloc_aligned(room, size);
     if (!grown) {
         return false;
@@ -38,12 +38,17 @@ static void release(const graze_host *host, void *memory) {
     gz_free(memory);
 }
 
+/* The smallest, so that a few bytes do not tie up a large one. */
 static gz_scratch_block *block_with_room(gz_broad_services *self, size_t bytes) {
+    gz_scratch_block *best = NULL;
     for (size_t i = 0; i < self->scratch.count; i++) {
         gz_scratch_block *block = &self->scratch.items[i];
-        if (block->size - block->used >= bytes) {
-            return block;
+        if (block->size - block->used >= bytes && (!best || block->size < best->size)) {
+            best = block;
         }
+    }
+    if (best) {
+        return best;
     }
     gz_scratch_block block = {.size = bytes + bytes / 4 + SMALLEST_BLOCK};
     block.memory = gz_alloc_aligned(block.size, 1);
@@ -91,18 +96,33 @@ void gz_broad_services_open(gz_broad_services *services, gz_runtime *runtime, co
     *services = (gz_broad_services){.host = host, .runtime = runtime, .name = name};
 }
 
-void gz_broad_services_end_pass(gz_broad_services *services) {
+void gz_broad_services_hold_blocks(gz_broad_services *services) {
+    for (size_t i = 0; i < services->scratch.count; i++) {
+        services->scratch.items[i].held = services->scratch.items[i].used > 0;
+    }
+}
+
+void gz_broad_services_free_other_blocks(gz_broad_services *services) {
     size_t kept = 0;
     for (size_t i = 0; i < services->scratch.count; i++) {
-        gz_scratch_block block = services->scratch.items[i];
-        if (services->scratch_grew && !block.used) {
-            gz_free(block.memory); /* Outgrown. */
-        } else {
-            block.used = 0;
+        const gz_scratch_block block = services->scratch.items[i];
+        if (block.held) {
             services->scratch.items[kept++] = block;
+        } else {
+            gz_free(block.memory);
         }
     }
     services->scratch.count = kept;
+}
+
+void gz_broad_services_end_pass(gz_broad_services *services) {
+    if (services->scratch_grew) { /* So an idle block is outgrown. */
+        gz_broad_services_hold_blocks(services);
+        gz_broad_services_free_other_blocks(services);
+    }
+    for (size_t i = 0; i < services->scratch.count; i++) {
+        services->scratch.items[i].used = 0;
+    }
     services->scratch_grew = false;
 }
 

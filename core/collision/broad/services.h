@@ -6,6 +6,7 @@
 typedef struct gz_scratch_block {
     char *memory;
     size_t size, used;
+    bool held;
 } gz_scratch_block;
 
 typedef struct gz_broad_services {
@@ -19,6 +20,9 @@ typedef struct gz_broad_services {
 void gz_broad_services_open(gz_broad_services *services, gz_runtime *runtime, const char *name);
 /* Takes the scratch memory back, and keeps it for the next pass. */
 void gz_broad_services_end_pass(gz_broad_services *services);
+/* Between them, these two free all blocks of scratch memory but those that were in use at first. */
+void gz_broad_services_hold_blocks(gz_broad_services *services);
+void gz_broad_services_free_other_blocks(gz_broad_services *services);
 void gz_broad_services_close(gz_broad_services *services);
 
 /* Replaces `*memory`, which has room for `*capacity` items, if `wanted` do not fit. The first
