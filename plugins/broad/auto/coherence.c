@@ -1,60 +1,106 @@
-/* Samples how crowded and how still the boxes are. */
+/* Samples how fast the boxes move, and chooses the margin for which neighbour lists cost least. */
 #include "auto/coherence.h"
+
+#include "auto/list_costs.h"
 
 #include <math.h>
 
-#define MARGIN_SHARE 0.045  /* Of a typical box. */
+#define LEAST_MARGIN 0.045  /* Of a typical box. */
 #define LARGEST_MARGIN 1e30 /* It cannot carry a finite bound to infinity. */
-/* In pairs a box. Below this range the columns are as fast; above it the lists grow too large. */
-#define LEAST_CROWDED 2.5
-#define MOST_CROWDED 64.0
+#define CROWDED 2.5         /* In pairs a box. */
 #define TESTS_PER_PAIR 50.0 /* So many tests of the columns take as long as a pair. */
+/* For each box. Above these the lists take too much memory. */
+#define MOST_PAIRS 64.0
+#define MOST_EXTRA_CANDIDATES 2.5 /* And half the pairs. */
+#define WORTH_TRYING 0.7          /* Of the columns' cost: the estimate is rough. */
+#define UNSEEN_SPEED 1.5          /* The fastest box of all, over the fastest of a sample. */
 
 enum {
-    SAMPLE_INTERVAL = 16,
-    MOST_DOUBLINGS = 4,
-    MOST_MOVED = 2,
+    FIRST_SPAN = 3, /* In passes, as are the next two. */
+    LONGEST_SPAN = 24,
+    LONGEST_LIFE = 96,
+    MOST_DOUBLINGS = 5,
 };
 
-bool suits_lists(column_work work) {
-    return work.pairs + work.tests / TESTS_PER_PAIR > LEAST_CROWDED && work.pairs < MOST_CROWDED;
+static float margin_for(const axis_survey *axis, double travel) {
+    return (float)fmin(fmax(LEAST_MARGIN * axis->size, travel), LARGEST_MARGIN);
 }
 
-void choose_margin(const survey *world, float margin[3]) {
+bool is_crowded(const column_plan *plan, float margin[3]) {
+    const column_work work = plan->layout.work;
     for (int k = 0; k < 3; k++) {
-        margin[k] = (float)fmin(MARGIN_SHARE * world->axes[k].size, LARGEST_MARGIN);
+        margin[k] = margin_for(&plan->world.axes[k], 0);
     }
+    return work.pairs + work.tests / TESTS_PER_PAIR > CROWDED && work.pairs < MOST_PAIRS;
 }
 
-static bool has_stayed(const graze_box *then, const graze_box *now) {
-    bool stayed = then->id == now->id;
+/* For a pass, with a renewal after every `life` passes. */
+static double cost_of_lists(const column_plan *plan, graze_simd simd, const float margin[3],
+                            double life) {
+    const column_work work = plan->layout.work;
+    /* The measured pairs grow with the boxes' volume. Points have none, and so go by chance. */
+    double growth = 1, by_chance = plan->world.clumping * (double)plan->count / 2;
     for (int k = 0; k < 3; k++) {
-        const float leeway = (float)MARGIN_SHARE / 2 * (then->max[k] - then->min[k]);
-        stayed &= fabsf(now->min[k] - then->min[k]) <= leeway &&
-                  fabsf(now->max[k] - then->max[k]) <= leeway;
+        const axis_survey *axis = &plan->world.axes[k];
+        const double reach = axis->size + 2 * margin[k];
+        growth *= axis->size > 0 && axis->extent > 0 ? reach / axis->size : 1;
+        by_chance *= axis->extent > 0 ? fmin(2 * reach / axis->extent, 1) : 1;
     }
-    return stayed;
+    const double candidates = fmax(by_chance, growth * (work.pairs + work.misses / 4));
+    if (!(candidates <= 1.5 * work.pairs + MOST_EXTRA_CANDIDATES) || work.pairs > MOST_PAIRS) {
+        return INFINITY;
+    }
+    return upkeep_cost(candidates, candidates - work.pairs / growth) +
+           renewal_cost(grid_cost(simd, work), candidates, 1) / life;
 }
 
-bool is_coherent(coherence_test *self, const intake *in) {
+/* `drift` is how far the boxes have gone in `span` passes. */
+static bool choose_margin(const column_plan *plan, graze_simd simd, const float drift[3],
+                          unsigned span, float margin[3]) {
+    const double limit = WORTH_TRYING * search_cost(simd, plan->layout.work);
+    double least = limit;
+    for (unsigned life = SHORTEST_LIFE; life <= LONGEST_LIFE; life *= 2) {
+        float tried[3];
+        for (int k = 0; k < 3; k++) {
+            /* Boxes that tremble drift as far in a short span as in a long one. */
+            const double spans = fmax((double)life / span, 1);
+            tried[k] = margin_for(&plan->world.axes[k], UNSEEN_SPEED * spans * drift[k]);
+        }
+        const double cost = cost_of_lists(plan, simd, tried, life);
+        if (cost < least) {
+            least = cost;
+            memcpy(margin, tried, sizeof tried);
+        }
+    }
+    return least < limit;
+}
+
+bool is_coherent(coherence_test *self, const intake *in, const column_plan *plan, float margin[3]) {
     self->any_seen &= in->pass->same_ids != 0;
-    if (self->wait) {
-        self->wait--;
+    if (self->any_seen && ++self->age < self->span) {
         return false;
     }
-    size_t moved = 0;
+    float drift[3] = {0};
     for (size_t i = 0; i < SAMPLED_BOXES; i++) {
-        const graze_box *box = &in->boxes[sample_place(i, in->count)];
-        moved += !self->any_seen || !has_stayed(&self->seen[i], box);
-        self->seen[i] = *box;
+        const graze_box *now = &in->boxes[sample_place(i, in->count)], *then = &self->seen[i];
+        for (int k = 0; self->any_seen && k < 3; k++) {
+            const float low = fabsf(now->min[k] - then->min[k]);
+            const float high = fabsf(now->max[k] - then->max[k]), most = low > high ? low : high;
+            drift[k] = most > drift[k] ? most : drift[k];
+        }
+        self->seen[i] = *now;
     }
-    self->any_seen = true;
-    self->wait = (uint32_t)SAMPLE_INTERVAL << self->failures;
-    return moved <= MOST_MOVED;
+    const bool pays =
+        self->any_seen && choose_margin(plan, in->host->simd, drift, self->age, margin);
+    const size_t longer = self->any_seen ? smaller(2 * self->span, LONGEST_SPAN) : 0;
+    const size_t least = (size_t)FIRST_SPAN << self->failures;
+    self->span = (unsigned)(longer > least ? longer : least);
+    self->age = 0;
+    self->any_seen = !pays;
+    return pays;
 }
 
 void back_off(coherence_test *self) {
     self->failures += self->failures < MOST_DOUBLINGS;
     self->any_seen = false;
-    self->wait = 0;
 }

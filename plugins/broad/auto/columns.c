@@ -11,8 +11,8 @@ enum {
     CACHE_LINE = 64,
 };
 
-#define SPARE_ENTRIES 1.2 /* The room that is tried first, over what the plan expects. */
-#define MOST_ENTRIES 4.0  /* For each box. */
+#define SPARE_ENTRIES 1.05 /* The least room that is tried, over what the plan expects. */
+#define MOST_ENTRIES 4.0   /* For each box. */
 
 typedef struct workbench {
     uint64_t *codes;
@@ -32,29 +32,30 @@ typedef struct columns {
     atomic_bool gave_up;
 } columns;
 
+/* Deals out all the room, which is at least enough for so many entries a box. */
 static bool open_streams(columns *self, const graze_box *boxes, size_t count,
                          double entries_per_box) {
-    const graze_host *host = self->in->host;
-    const size_t column_count = self->layout->columns;
-    self->stream_count = task_count(host, count, BOXES_PER_STREAM, 1);
-    self->streams = graze_scratch(host, self->stream_count, sizeof *self->streams);
-    for (size_t i = 0; self->streams && i < self->stream_count; i++) {
+    const size_t column_count = self->layout->columns, streams = self->stream_count;
+    const size_t block_bytes = BLOCK_ENTRIES * sizeof(column_entry) + sizeof(uint32_t);
+    const size_t tables = 2 * column_count * sizeof(uint32_t);
+    const size_t entries = (size_t)(entries_per_box * (double)parts_of(count, streams));
+    const size_t least = (entries / BLOCK_ENTRIES + column_count + 2) * block_bytes + tables;
+    store *room = self->in->room;
+    uint8_t *memory = store_reserve(room, self->in->host, streams * (least + CACHE_LINE), 0, 1);
+    const size_t share = room->bytes / streams / CACHE_LINE * CACHE_LINE;
+    for (size_t i = 0; memory && i < streams; i++) {
         entry_stream *stream = &self->streams[i];
+        const size_t blocks = smaller((share - tables) / block_bytes, UINT32_MAX / BLOCK_ENTRIES);
         stream->boxes = boxes;
-        stream->first = count * i / self->stream_count;
-        stream->end = count * (i + 1) / self->stream_count;
-        const double entries = entries_per_box * (double)(stream->end - stream->first);
-        const size_t blocks = (size_t)entries / BLOCK_ENTRIES + column_count + 2;
+        stream->first = count * i / streams;
+        stream->end = count * (i + 1) / streams;
         stream->most_blocks = (uint32_t)blocks;
-        stream->entries = graze_scratch(host, blocks, BLOCK_ENTRIES * sizeof(column_entry));
-        stream->next_block = graze_scratch(host, blocks + 2 * column_count, sizeof(uint32_t));
-        if (!stream->entries || !stream->next_block) {
-            return false;
-        }
+        stream->entries = (column_entry *)(memory + i * share);
+        stream->next_block = (uint32_t *)(stream->entries + blocks * BLOCK_ENTRIES);
         stream->next_entry = stream->next_block + blocks;
         stream->full_blocks = stream->next_entry + column_count;
     }
-    return self->streams;
+    return memory;
 }
 
 static void enter(void *context, size_t task, uint32_t worker) {
@@ -70,15 +71,16 @@ static graze_status enter_all(columns *self, const graze_box *boxes, size_t coun
                               double most_cycles) {
     const graze_host *host = self->in->host;
     const double test = grid_cost(host->simd, (column_work){.tests = 1});
-    const double rooms[] = {SPARE_ENTRIES * self->layout->work.entries, MOST_ENTRIES};
     self->budget = (size_t)(most_cycles * (double)count / test);
-    for (size_t i = rooms[0] >= rooms[1]; i < 2; i++) {
-        REQUIRE_MEMORY(open_streams(self, boxes, count, rooms[i]));
+    self->stream_count = task_count(host, count, BOXES_PER_STREAM, 1);
+    REQUIRE_MEMORY(self->streams = graze_scratch(host, self->stream_count, sizeof *self->streams));
+    double room = SPARE_ENTRIES * self->layout->work.entries;
+    for (bool last = false; !last; room *= 1.5) {
+        last = !(room > 0 && room < MOST_ENTRIES);
+        REQUIRE_MEMORY(open_streams(self, boxes, count, last ? MOST_ENTRIES : room));
         atomic_store_explicit(&self->gave_up, false, memory_order_relaxed);
         host->parallel_for(host, self->stream_count, enter, self);
-        if (!self->gave_up) {
-            break;
-        }
+        last |= !self->gave_up;
     }
     return GRAZE_OK;
 }

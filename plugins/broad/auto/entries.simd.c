@@ -88,6 +88,18 @@ static __attribute__((noinline)) void code_boxes(const grid *layout, uint32_t ba
     }
 }
 
+/* The last pass left the blocks in other threads' caches, and a store would wait for each line. */
+GZ_INLINE void claim_block(const entry_stream *stream, size_t block) {
+    const char *start = (const char *)(stream->entries + block * BLOCK_ENTRIES);
+    GZ_UNROLLED for (size_t at = 0; at < BLOCK_ENTRIES * sizeof(column_entry); at += 64) {
+#ifdef X86
+        __asm__ volatile("prefetchw %0" : : "m"(start[at]));
+#else
+        __builtin_prefetch(start + at, 1);
+#endif
+    }
+}
+
 /* Once the blocks have run out, every column writes to the last. */
 GZ_INLINE void put(entry_stream *to, uint32_t column, uint64_t code, uint32_t ticket) {
     uint32_t at = to->next_entry[column];
@@ -97,6 +109,7 @@ GZ_INLINE void put(entry_stream *to, uint32_t column, uint64_t code, uint32_t ti
         to->blocks += to->blocks < to->most_blocks;
         to->next_block[at / BLOCK_ENTRIES - 1] = to->blocks - 1;
         to->full_blocks[column]++;
+        claim_block(to, smaller(to->blocks + 1, to->most_blocks - 1));
         at = (to->blocks - 1) * BLOCK_ENTRIES;
     }
     to->next_entry[column] = at;
@@ -121,8 +134,12 @@ static __attribute__((noinline)) void put_boxes(entry_stream *stream, const code
                                                 uint32_t first, size_t count, uint32_t step_u) {
     entry_stream to = *stream;
     uint32_t ticket = ticket_for(first);
+    const graze_box *coming = to.boxes + smaller(first + count, to.end - count);
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++, ticket += ticket_for(1)) {
+        if (i % 2 == 0) {
+            __builtin_prefetch(coming + i);
+        }
         put(&to, from->column[i], from->code[i], ticket);
     }
     GZ_UNROLLED for (int kind = 0; kind < WIDE; kind++) {
@@ -148,6 +165,9 @@ bool AT_THIS_LEVEL(enter_boxes)(const grid *layout, uint32_t barred, entry_strea
     for (uint32_t column = 0; column < layout->columns; column++) {
         stream.next_entry[column] = column * BLOCK_ENTRIES;
         stream.full_blocks[column] = 0;
+        if (stream.end - stream.first > BOXES_IN_REACH / 2) {
+            claim_block(&stream, column);
+        }
     }
     coded_boxes coded;
     for (size_t first = stream.first; first < stream.end && stream.blocks < stream.most_blocks;
@@ -168,6 +188,18 @@ GZ_INLINE uint16_t stored_bin(const column_entry *entry) {
     return bin;
 }
 
+/* All of it at once: it lies in a far cache or another thread's, and a block is soon counted. */
+GZ_INLINE void prefetch_column(const entry_stream *stream, size_t column) {
+    for (size_t left = entries_in(stream, column), block = column; left;) {
+        const size_t count = smaller(left, BLOCK_ENTRIES);
+        const char *start = (const char *)(stream->entries + block * BLOCK_ENTRIES);
+        GZ_UNROLLED for (size_t at = 0; at < BLOCK_ENTRIES * sizeof(column_entry); at += 64) {
+            __builtin_prefetch(start + at);
+        }
+        block = (left -= count) ? stream->next_block[block] : block;
+    }
+}
+
 /* The two walks of a counting sort: one counts the entries of each bin, one places them. */
 GZ_INLINE void walk_column(const entry_stream *stream, size_t column, const sorted_column *sorted,
                            uint64_t *restrict codes, bool placing) {
@@ -177,12 +209,6 @@ GZ_INLINE void walk_column(const entry_stream *stream, size_t column, const sort
         const size_t count = smaller(left, BLOCK_ENTRIES);
         if ((left -= count)) {
             block = stream->next_block[block];
-        }
-        const char *coming = (const char *)(stream->entries + block * BLOCK_ENTRIES);
-        GZ_UNROLLED for (size_t at = 0; at < BLOCK_ENTRIES * sizeof *entries; at += 64) {
-            if (!placing) {
-                __builtin_prefetch(coming + at);
-            }
         }
 #pragma GCC unroll 8
         for (const column_entry *entry = entries; entry < entries + count; entry++) {
@@ -204,6 +230,9 @@ void AT_THIS_LEVEL(sort_column)(const grid *layout, const entry_stream *streams,
     size_t count = 0;
     for (size_t i = 0; i < stream_count; i++) {
         count += entries_in(&streams[i], column);
+        if (streams[stream_count - 1].end > BOXES_IN_REACH / 4) {
+            prefetch_column(&streams[i], column);
+        }
     }
     sorted->count = count;
     if (!count) {

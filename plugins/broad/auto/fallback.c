@@ -99,7 +99,7 @@ static graze_status try_columns(fallback_chain *self, const intake *in, bool kee
     return GRAZE_OK;
 }
 
-/* Sets `done` if the kept columns have served. */
+/* Sets `done` if the pass needs no new columns. */
 static graze_status try_resting(fallback_chain *self, const intake *in, bool *done) {
     *done = false;
     if (!resting_is_stale(&self->resting)) {
@@ -110,6 +110,8 @@ static graze_status try_resting(fallback_chain *self, const intake *in, bool *do
         if (gave_up) {
             back_off_from_columns(self, TREE);
         }
+    } else if (self->current == COLUMNS) {
+        *done = resting_scan(&self->resting, in);
     }
     return GRAZE_OK;
 }

@@ -4,16 +4,38 @@
 #include "common/float4.h"
 #include "common/lanes.h"
 
-/* Lanes 0 to 2 are set where the two boxes are apart. */
-GZ_INLINE int4 apart_on_axes(const graze_box *a, const graze_box *b) {
-    return (load4(a->min) > load4(b->max)) | (load4(b->min) > load4(a->max));
-}
+typedef int32_t four_pairs __attribute__((vector_size(32), aligned(4), may_alias));
 
-/* Given that of four pairs, a bit for each that overlaps. */
-GZ_INLINE unsigned overlapping_of_four(const int4 apart[4]) {
-#ifdef X86
+/* Takes the two boxes of each pair in turn. Returns a bit for each that overlaps, and its ids. */
+GZ_INLINE unsigned test_four_pairs(const graze_box *const boxes[8], four_pairs *ids) {
+#if LANE_LEVEL == 1
+    /* Whole boxes, since the loads are what takes the time. */
+    __m256 mins[4];
+    __m256i apart[4];
+    GZ_UNROLLED for (size_t i = 0; i < 4; i++) {
+        const __m256 a = gz_load(boxes[2 * i]->min), b = gz_load(boxes[2 * i + 1]->min);
+        mins[i] = _mm256_permute2f128_ps(a, b, 0x20);
+        apart[i] = (__m256i)_mm256_cmp_ps(_mm256_permute2f128_ps(a, b, 0x13), mins[i], _CMP_LT_OQ);
+    }
+    const __m256 sides = _mm256_shuffle_ps(_mm256_unpackhi_ps(mins[0], mins[1]),
+                                           _mm256_unpackhi_ps(mins[2], mins[3]), 0xee);
+    *ids = permute((ints)sides, (ints){0, 4, 1, 5, 2, 6, 3, 7});
+    const __m256i halves = _mm256_packs_epi16(_mm256_packs_epi32(apart[0], apart[1]),
+                                              _mm256_packs_epi32(apart[2], apart[3]));
+    const __m128i packed = _mm256_castsi256_si128(halves) | _mm256_extracti128_si256(halves, 1);
+#else
+    int4 apart[4];
+    GZ_UNROLLED for (size_t i = 0; i < 4; i++) {
+        const graze_box *a = boxes[2 * i], *b = boxes[2 * i + 1];
+        apart[i] = (load4(a->min) > load4(b->max)) | (load4(b->min) > load4(a->max));
+        ((graze_pair *)ids)[i] = (graze_pair){a->id, b->id};
+    }
+#endif
+#if defined(X86) && LANE_LEVEL == 0
     const __m128i packed = _mm_packs_epi16(_mm_packs_epi32((__m128i)apart[0], (__m128i)apart[1]),
                                            _mm_packs_epi32((__m128i)apart[2], (__m128i)apart[3]));
+#endif
+#ifdef X86
     return (unsigned)_mm_movemask_ps((__m128)((int4)_mm_slli_epi32(packed, 8) == 0));
 #else
     unsigned bits = 0;
@@ -23,8 +45,6 @@ GZ_INLINE unsigned overlapping_of_four(const int4 apart[4]) {
     return bits;
 #endif
 }
-
-typedef int32_t four_pairs __attribute__((vector_size(32), aligned(4), may_alias));
 
 /* Writes those that `bits` names, and returns their end. Up to four pairs of junk follow it. */
 GZ_INLINE graze_pair *store_chosen_pairs(graze_pair *to, four_pairs pairs, unsigned bits) {

@@ -1,10 +1,16 @@
 /* Keeps track of the boxes that have left their places in the kept columns. */
 #include "auto/resting.h"
 
+#include "common/float4.h"
+#include "common/lineup.h"
+
 enum {
     DEBT_PER_BOX = 2, /* Keeping columns costs about as much as sweeping each box this often. */
     PROBE_COST = 8,   /* In the same measure. */
-    FEW_MOVED = 64,   /* So few are not worth a budget of their own. */
+    FEW_CHANGES = 48, /* For so few, testing each moved box beats sweeping them. */
+    MOST_SCANS = 48,  /* They take about as long as making columns. */
+    SCANS_A_PASS = 3,
+    FEW_MOVED = 64, /* So few are not worth a budget of their own. */
 };
 
 graze_status resting_start(resting_boxes *self, const intake *in, const survey *world) {
@@ -17,7 +23,7 @@ graze_status resting_start(resting_boxes *self, const intake *in, const survey *
     }
     memset(in_place, 1, in->count);
     self->count = in->count;
-    self->moved_count = self->debt = self->planned_count = 0;
+    self->moved_count = self->debt = self->scans = self->planned_count = 0;
     self->world = *world;
     self->current = true;
     return GRAZE_OK;
@@ -71,6 +77,9 @@ static size_t list_moved(resting_boxes *self, const intake *in, uint32_t *restri
 
 static graze_status sweep_moved(resting_boxes *self, const intake *moved, double most_cycles,
                                 bool *gave_up) {
+    if (moved->pass->changed_count <= FEW_CHANGES) {
+        return test_leading_pairs(moved, moved->pass->changed_count);
+    }
     if (moved->count > 2 * self->planned_count || 4 * moved->count < self->planned_count) {
         self->planned_count = moved->count + moved->count / 2;
         self->moved_layout = plan_grid(&self->world, self->planned_count, moved->host->simd, 1);
@@ -93,7 +102,7 @@ graze_status resting_follow(resting_boxes *self, const intake *in, double most_c
         boxes[i] = in->boxes[places[i]];
     }
     self->debt += count - changed;
-    const intake moved = {in->pass, in->host, boxes, count, NULL};
+    const intake moved = with_boxes(in, boxes, count);
     const probe_set probes = {boxes, places, changed, self->in_place.items};
     REQUIRE_MEMORY(!changed || sweep_moved(self, &moved, most_cycles, gave_up) == GRAZE_OK);
     REQUIRE_MEMORY(!changed || *gave_up ||
@@ -101,6 +110,34 @@ graze_status resting_follow(resting_boxes *self, const intake *in, double most_c
                        GRAZE_OK);
     self->current = !*gave_up;
     return GRAZE_OK;
+}
+
+static void scan_for(const intake *in, size_t place) {
+    const graze_box *own = &in->boxes[place], *end = in->boxes + in->count;
+    const float4 min = load4(own->min), max = load4(own->max);
+#pragma GCC unroll 4
+    for (const graze_box *other = in->boxes; other < end; other++) {
+        if (all_xyz((min <= load4(other->max)) & (load4(other->min) <= max)) &&
+            (other > own || other->flags & GRAZE_BOX_UNCHANGED) &&
+            graze_pair_wanted(in->pass, own, other)) {
+            graze_pair_sink_append(in->pass->sinks[0], own->id, other->id);
+        }
+    }
+}
+
+bool resting_scan(resting_boxes *self, const intake *in) {
+    const size_t changed = in->pass->changed_count;
+    if (changed > SCANS_A_PASS || self->scans + changed > MOST_SCANS) {
+        return false;
+    }
+    self->scans += changed;
+    self->current = false;
+    for (size_t word = 0; word < parts_of(in->count, 64); word++) {
+        for (uint64_t bits = in->pass->changed[word]; bits; bits &= bits - 1) {
+            scan_for(in, 64 * word + (size_t)__builtin_ctzll(bits));
+        }
+    }
+    return true;
 }
 
 void resting_release(resting_boxes *self, const graze_host *host) {

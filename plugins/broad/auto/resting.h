@@ -13,7 +13,8 @@ typedef struct resting_boxes {
     store in_place;
     store moved; /* The places whose boxes are not in the columns as they now are. */
     size_t moved_count;
-    size_t debt; /* The resting boxes that have been swept for want of newer columns. */
+    size_t debt;  /* The resting boxes that have been swept for want of newer columns. */
+    size_t scans; /* Of all the boxes, for want of any columns. */
     survey world;
     grid moved_layout;
     size_t planned_count;
@@ -26,4 +27,7 @@ bool resting_is_stale(const resting_boxes *self);
 /* Reports the pairs of the changed boxes, unless it gives up. */
 graze_status resting_follow(resting_boxes *self, const intake *in, double most_cycles,
                             bool *gave_up);
+/* While there are no columns, a box or two that change are tested against all, until that has cost
+ * as much as columns. Returns whether it has reported the pairs. */
+bool resting_scan(resting_boxes *self, const intake *in);
 void resting_release(resting_boxes *self, const graze_host *host);

@@ -30,7 +30,7 @@ graze_status sweep_rods(const intake *in, double most_cycles, bool *gave_up) {
     REQUIRE_MEMORY(taken);
     *gave_up = false;
     for (unsigned thin = 0; thin < 3 && !*gave_up; thin++) {
-        const intake two = {in->pass, in->host, taken, take_two_parts(in, thin, taken), NULL};
+        const intake two = with_boxes(in, taken, take_two_parts(in, thin, taken));
         if (two.count) {
             const survey found = survey_boxes(two.boxes, two.count);
             grid layout = plan_grid(&found, two.count, in->host->simd, 1);

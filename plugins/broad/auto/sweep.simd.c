@@ -17,21 +17,15 @@ GZ_INLINE const graze_box *box_of(const graze_box *boxes, const uint32_t *ticket
     return box_at(boxes, tickets ? tickets[side] : side);
 }
 
-/* `wanted` has a bit for each of the four that may be taken. */
-GZ_INLINE graze_pair *test_four(const graze_box *boxes, const uint32_t *tickets,
-                                const candidate_list *list, size_t first, unsigned wanted,
-                                graze_pair *to) {
-    int4 apart[4], ids[4];
+/* Writes the ids of all four, and returns a bit for each pair that overlaps. */
+GZ_INLINE unsigned test_four(const graze_box *boxes, const uint32_t *tickets,
+                             const candidate_list *list, size_t first, graze_pair *to) {
+    const graze_box *sides[8];
     GZ_UNROLLED for (size_t i = 0; i < 4; i++) {
-        const graze_box *a = box_of(boxes, tickets, list->a[first + i]);
-        const graze_box *b = box_of(boxes, tickets, list->b[first + i]);
-        apart[i] = apart_on_axes(a, b);
-        ids[i] = (int4)__builtin_shufflevector(load4(a->min), load4(b->min), 2, 6, 3, 7);
+        sides[2 * i] = box_of(boxes, tickets, list->a[first + i]);
+        sides[2 * i + 1] = box_of(boxes, tickets, list->b[first + i]);
     }
-    const int4 low = __builtin_shufflevector(ids[0], ids[1], 2, 3, 6, 7);
-    const int4 high = __builtin_shufflevector(ids[2], ids[3], 2, 3, 6, 7);
-    return store_chosen_pairs(to, __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7),
-                              overlapping_of_four(apart) & wanted);
+    return test_four_pairs(sides, (four_pairs *)to);
 }
 
 static size_t drop_unwanted(const intake *in, const uint32_t *tickets, candidate_list *list,
@@ -55,21 +49,24 @@ GZ_INLINE void test_list(column_sweep *self, const uint32_t *tickets, candidate_
     memset(list->a + count, 0, (PAIRS_AHEAD + 4) * sizeof *list->a);
     memset(list->b + count, 0, (PAIRS_AHEAD + 4) * sizeof *list->b);
     size_t pairs = 0;
-    for (size_t i = 0; i < count;) {
+    for (size_t first = 0; first < count; first += GRAZE_PAIR_SINK_ROOM) {
         graze_pair *start = graze_pair_sink_reserve(self->sink, GRAZE_PAIR_SINK_ROOM), *to = start;
-        const size_t end = smaller(i + GRAZE_PAIR_SINK_ROOM, count);
-        for (; i + 4 <= end; i += 4) {
+        const size_t some = smaller(count - first, GRAZE_PAIR_SINK_ROOM);
+        /* The gaps are closed afterwards, so that no load waits to learn where a store goes. */
+        uint8_t overlapping[GRAZE_PAIR_SINK_ROOM / 4];
+        size_t i = 0;
+        do {
             if (prefetch) {
                 GZ_UNROLLED for (size_t k = PAIRS_AHEAD; k < PAIRS_AHEAD + 4; k++) {
-                    __builtin_prefetch(box_of(boxes, tickets, list->a[i + k]));
-                    __builtin_prefetch(box_of(boxes, tickets, list->b[i + k]));
+                    __builtin_prefetch(box_of(boxes, tickets, list->a[first + i + k]));
+                    __builtin_prefetch(box_of(boxes, tickets, list->b[first + i + k]));
                 }
             }
-            to = test_four(boxes, tickets, list, i, 15, to);
-        }
-        if (i < end) {
-            to = test_four(boxes, tickets, list, i, (1U << (end - i)) - 1, to);
-            i = end;
+            overlapping[i / 4] = (uint8_t)test_four(boxes, tickets, list, first + i, start + i);
+        } while ((i += 4) < some);
+        overlapping[i / 4 - 1] &= (uint8_t)(15 >> (i - some));
+        for (size_t k = 0; k < i; k += 4) {
+            to = store_chosen_pairs(to, *(const four_pairs *)(start + k), overlapping[k / 4]);
         }
         self->sink->next = to;
         pairs += (size_t)(to - start);

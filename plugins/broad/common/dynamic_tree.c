@@ -319,8 +319,10 @@ static graze_status pair_all(dynamic_tree *self, const intake *in, bool current)
 }
 
 graze_status dynamic_tree_find_pairs(dynamic_tree *self, const intake *in) {
-    const graze_status status = few_have_changed(in) ? pair_the_changed(self, in, self->current)
-                                                     : pair_all(self, in, self->current);
+    const graze_status status =
+        in->pass->unwanted & GRAZE_BOX_UNCHANGED && in->pass->changed_count <= in->count / 4
+            ? pair_the_changed(self, in, self->current)
+            : pair_all(self, in, self->current);
     self->current = status == GRAZE_OK;
     return status;
 }

@@ -27,20 +27,25 @@ size_t task_count(const graze_host *host, size_t work, size_t least, size_t per_
                : smaller(work / least, host->threads * per_thread);
 }
 
-void *store_reserve(store *self, const graze_host *host, size_t count, size_t kept, size_t size) {
-    if (self->items && count <= self->bytes / size) {
-        return self->items;
+void *store_resize(store *self, const graze_host *host, size_t count, size_t kept, size_t size) {
+    if (!kept) {
+        store_release(self, host);
     }
-    const size_t room = count + count / 8 + 1;
-    void *items = host->allocate(host, room, size);
+    void *items = host->allocate(host, count, size);
     if (items) {
         if (self->items) {
             memcpy(items, self->items, kept * size);
         }
         store_release(self, host);
-        *self = (store){items, room * size};
+        *self = (store){items, count * size};
     }
     return items;
+}
+
+void *store_reserve(store *self, const graze_host *host, size_t count, size_t kept, size_t size) {
+    return self->items && count <= self->bytes / size
+               ? self->items
+               : store_resize(self, host, count + count / 8 + 1, kept, size);
 }
 
 void store_release(store *self, const graze_host *host) {

@@ -7,6 +7,12 @@ enum {
     BOXES_IN_REACH = 32768 /* More than this are worth prefetching. */
 };
 
+/* Memory that outlives a pass. A zeroed one is empty. */
+typedef struct store {
+    void *items;
+    size_t bytes;
+} store;
+
 /* The first field of an instance, so that these serve as its `begin` and `add`. */
 typedef struct intake {
     const graze_broad_pass *pass;
@@ -14,7 +20,13 @@ typedef struct intake {
     const graze_box *boxes;
     size_t count;
     graze_box *copy; /* Only where the boxes come in several batches. */
+    store *room;     /* If the instance has one: for each stage in turn, as scratch cannot be. */
 } intake;
+
+/* The same pass, on other boxes. */
+static inline intake with_boxes(const intake *in, const graze_box *boxes, size_t count) {
+    return (intake){in->pass, in->host, boxes, count, NULL, in->room};
+}
 
 graze_status intake_begin(void *self, const graze_broad_pass *pass);
 graze_status intake_add(void *self, const graze_box *boxes, size_t count);
@@ -33,14 +45,10 @@ graze_status intake_add(void *self, const graze_box *boxes, size_t count);
 /* How many tasks `work` items are worth, at `least` a task and `per_thread` tasks a thread. */
 size_t task_count(const graze_host *host, size_t work, size_t least, size_t per_thread);
 
-/* Memory that outlives a pass. A zeroed one is empty. */
-typedef struct store {
-    void *items;
-    size_t bytes;
-} store;
-
 /* The items, with room for `count`, of which the first `kept` carry over; or null. */
 void *store_reserve(store *self, const graze_host *host, size_t count, size_t kept, size_t size);
+/* The same, in new memory with no room to spare. */
+void *store_resize(store *self, const graze_host *host, size_t count, size_t kept, size_t size);
 void store_release(store *self, const graze_host *host);
 
 static inline size_t smaller(size_t a, size_t b) {

@@ -186,6 +186,9 @@ GZ_INLINE void compress_store(void *to, ints value, unsigned bits) {
     /* Merging into `value` spares a false dependency, and storing apart a slow path, on Zen. */
     store_ints(to,
                (ints)_mm512_mask_compress_epi32((__m512i)value, (__mmask16)bits, (__m512i)value));
+#elif GRAZE_SIMD_LEVEL == 2
+    store_ints(to,
+               (ints)_mm256_mask_compress_epi32((__m256i)value, (__mmask8)bits, (__m256i)value));
 #elif LANE_LEVEL == 1
     const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&compress_table[bits]));
     store_ints(to, (ints)_mm256_permutevar8x32_epi32((__m256i)value, order));
