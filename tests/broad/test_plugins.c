@@ -138,6 +138,28 @@ static void add_box(scene *self, size_t index) {
     place(self, index);
 }
 
+static void shift_box(graze_box *box, int axis, double distance) {
+    box->min[axis] += (float)distance;
+    box->max[axis] += (float)distance;
+}
+
+/* The events in which a box does what it did in the pass before. */
+static void keep_moving(scene *self, char event, size_t index) {
+    graze_box *box = &self->boxes[index];
+    const int axis = (int)(index / 7 % 3);
+    const double way = index / 3 % 2 ? 1 : -1;
+    if (event == 's' || event == 'w' || (event == 'p' && index % 5 == 0)) {
+        shift_box(box, axis, draw(self, -0.003, 0.003));
+    }
+    if (event == 'c') {
+        shift_box(box, axis, 0.005 * way);
+    }
+    if ((event == 'w' && index % 300 == 9) || (event == 'o' && index == 11) ||
+        (event == 'b' && (index % 70 == 3 || draw(self, 0, 1) < 0.001))) {
+        shift_box(box, axis, 0.3 * way);
+    }
+}
+
 /* Each letter of a script is one pass: what happens to the boxes before it. */
 static void change(scene *self, char event) {
     for (size_t i = 0; i < self->count; i++) {
@@ -149,9 +171,7 @@ static void change(scene *self, char event) {
         } else if (event == 'M' || event == 't' || (event == 'm' && chance < 0.04) ||
                    (event == 'h' && chance < 0.4)) {
             const int k = (int)draw(self, 0, 3);
-            const float shift = (float)(draw(self, -step, step) * (chance < 0.01 ? 50 : 1));
-            box->min[k] += shift;
-            box->max[k] += shift;
+            shift_box(box, k, draw(self, -step, step) * (chance < 0.01 ? 50 : 1));
         } else if (event == 'F' || (event == 'f' && chance < 0.04)) {
             box->flags = (draw(self, 0, 1) < 0.3 ? GRAZE_BOX_STATIC : 0) |
                          (uint32_t)draw(self, 0, 3) << GRAZE_BOX_SET_SHIFT;
@@ -159,6 +179,8 @@ static void change(scene *self, char event) {
             add_box(self, i);
         } else if ((event == 'd' && chance < 0.03) || (event == 'D' && chance < 0.7)) {
             *box = self->boxes[--self->count];
+        } else {
+            keep_moving(self, event, i);
         }
     }
     for (size_t i = 0; event == 'a' && i < 20; i++) {
@@ -333,6 +355,27 @@ static void pairs_stay_exact_while_a_pile_trembles_for_long(void **state) {
     play(dense, 900, ".ttttttttttttttttttttttttttttmtttjtttftttattttttttttttttttttttttMtttt", 1, 1);
 }
 
+/* A script of odd length has gaps in its ids. */
+static void pairs_stay_exact_while_boxes_move_slowly(void **state) {
+    (void)state;
+    const char *script = "..ssssssssswwwwfswpppppsccccccccccccccccccccccccwwwoopppppppppMsss";
+    for (size_t skipped = 0; skipped < 2; skipped++) {
+        play(cloud, 701, script + skipped, 1, 1);
+        play(dense, 900, script + skipped, 1, 1);
+    }
+    play(plane, 700, script, 1, 1);
+    play(far_apart, 700, script, 1, 1);
+    play(dense, 8501, ".sswpp", 1, 2);
+}
+
+static void pairs_stay_exact_while_the_same_few_boxes_move(void **state) {
+    (void)state;
+    const char *script = "..oooo.ooobbbbbbbbdbbrbabbfbobbb.bMoobb";
+    play(dense, 900, script, 3, 1);
+    play(giants, 900, script + 1, 1, 1);
+    play(dense, 8500, ".bbob", 1, 3);
+}
+
 #define ON(shape)                                                                                  \
     { "pairs_are_exact_on_" #shape, pairs_are_exact_on, NULL, NULL, (void *)(shape) }
 
@@ -354,6 +397,8 @@ int main(void) {
         cmocka_unit_test(pairs_are_exact_on_several_threads),
         cmocka_unit_test(pairs_stay_exact_while_a_few_boxes_jump_for_long),
         cmocka_unit_test(pairs_stay_exact_while_a_pile_trembles_for_long),
+        cmocka_unit_test(pairs_stay_exact_while_boxes_move_slowly),
+        cmocka_unit_test(pairs_stay_exact_while_the_same_few_boxes_move),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -103,6 +103,19 @@ class Studies(Workshop):
             counters = self.answer(workload, "--boxes", 8000, "--frames", 6)["counters"]
             self.assertLess(counters["exact_tests"], 8000 / 8)
 
+    def test_slow_boxes_are_not_searched_for_in_every_frame(self):
+        fast, slow = (
+            self.answer(workload, "--boxes", 4000, "--frames", 30)["counters"]["byte_tests"]
+            for workload in ("gas", "haze")
+        )
+        self.assertLess(slow, fast / 5)
+
+    def test_memory_is_under_200_bytes_a_box_and_the_pairs(self):
+        cases = [(workload, 16000, 1) for workload in ("gas", "pile", "sleepy", "cloth", "haze")]
+        for workload, boxes, threads in [*cases, ("pile", 48000, 2)]:
+            run = self.answer(workload, "--boxes", boxes, "--frames", 6, "--threads", threads)
+            self.assertLess(run["peak_bytes"], 200 * boxes + 8 * run["pairs"], workload)
+
 
 if __name__ == "__main__":
     main()

@@ -75,6 +75,18 @@ static graze_status next_frame(player *self) {
     return GRAZE_OK;
 }
 
+/* No box is to straddle two cache lines, as none does in a simulation. */
+static graze_status align_boxes(gz_trace_reader *reader) {
+    if ((uintptr_t)reader->boxes.items % sizeof(graze_box)) {
+        graze_box *aligned = gz_alloc_aligned(reader->boxes.capacity, sizeof *aligned);
+        GZ_NEED(aligned);
+        memcpy(aligned, reader->boxes.items, reader->boxes.count * sizeof *aligned);
+        gz_free(reader->boxes.items);
+        reader->boxes.items = aligned;
+    }
+    return GRAZE_OK;
+}
+
 static graze_status play_frames(player *self, size_t other_bytes) {
     const gz_trace_reader *reader = &self->reader;
     gz_replay_totals *totals = &self->replay->totals;
@@ -88,6 +100,7 @@ static graze_status play_frames(player *self, size_t other_bytes) {
         totals->counters.reported = 0;
         const size_t before = heap_in_use();
         GZ_TRY(next_frame(self));
+        GZ_TRY(align_boxes(&self->reader));
         GZ_NEED(gz_array_resize(&self->replay->frames, reader->frames_read));
         other_bytes += heap_in_use() - before;
         gz_frame_result *frame = &self->replay->frames.items[reader->frames_read - 1];

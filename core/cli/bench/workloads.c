@@ -220,6 +220,17 @@ static extent bullets(const moment *now) {
     return in_room(now, side, side, chance(now, 9) < 0.02 ? 4 : 0);
 }
 
+/* A gas that moves fifty times as slowly. */
+static extent haze(const moment *now) {
+    return gas(&(moment){now->seed, now->index, now->count, now->frame / 50});
+}
+
+/* One box wanders through a pile that sleeps. */
+static extent visitor(const moment *now) {
+    return now->index ? pile(&(moment){now->seed, now->index, now->count, 0})
+                      : in_room(now, sqrt(now->count / 10.0), 10, 0.1);
+}
+
 struct gz_workload {
     const char *name;
     extent (*box_at)(const moment *now);
@@ -234,7 +245,7 @@ static const gz_workload workloads[] = {
     {"lattice", lattice, 0},   {"points", points, 0},   {"giant", giant, 0},
     {"distant", distant, 0},   {"tide", gas, 0.6},      {"trickle", sleepy, 0.02},
     {"clusters", clusters, 0}, {"islands", islands, 0}, {"strays", strays, 0},
-    {"bullets", bullets, 0},
+    {"bullets", bullets, 0},   {"haze", haze, 0},       {"visitor", visitor, 0},
 };
 
 const char *gz_workload_name(size_t index) {
