@@ -33,4 +33,5 @@ char *fuzz_text(const uint8_t *data, size_t size) {
 
 void fuzz_expect_explained(graze_status status) {
     fuzz_expect(status == GRAZE_OK ? errors == 0 : status == GRAZE_OUT_OF_MEMORY || errors > 0);
+    errors = 0;
 }
