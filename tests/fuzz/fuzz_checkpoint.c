@@ -15,8 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                    NULL, &simulation) == GRAZE_OK);
     char *bytes = fuzz_text(data + 1, size - 1);
     gz_checkpoint_seal(bytes, size - 1);
+    fuzz_ration(2000);
     graze_status status = gz_checkpoint_restore(simulation, "fuzz", bytes, size - 1);
     status = status == GRAZE_OK ? graze_step(simulation, 1) : status;
+    gz_set_allocation_gate(NULL);
     fuzz_expect_explained(status);
     graze_simulation_free(simulation);
     return 0;

@@ -6,13 +6,6 @@ static const char scene[] =
     "<Node><CollisionPipeline/><PlaneCollisionModel/>"
     "<Node name='crate'><RigidBody position='0 1 0'/><OBBCollisionModel/></Node></Node>";
 
-/* A large fragment is sound but slow, so memory is made to run out early. */
-static long allocations_left;
-
-static bool ration(void) {
-    return allocations_left-- > 0;
-}
-
 static graze_simulation *start(void) {
     graze_simulation *simulation;
     const graze_context *context = fuzz_runtime()->context;
@@ -24,8 +17,7 @@ static graze_simulation *start(void) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     graze_simulation *simulation = start();
-    allocations_left = 5000;
-    gz_set_allocation_gate(ration);
+    fuzz_ration(5000);
     const graze_status status = graze_add(simulation, "/", fuzz_text(data, size));
     fuzz_expect_explained(status);
     if (status == GRAZE_OK && simulation->engine.world.velocity_count < 600) {

@@ -2,18 +2,10 @@
 #include "fuzz/harness.h"
 #include "scene/simulation.h"
 
-/* A large scene is sound but slow, so memory is made to run out early. */
-static long allocations_left;
-
-static bool ration(void) {
-    return allocations_left-- > 0;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     graze_simulation *simulation;
     const graze_context *context = fuzz_runtime()->context;
-    allocations_left = 20000;
-    gz_set_allocation_gate(ration);
+    fuzz_ration(20000);
     graze_status status =
         gz_simulation_load(context, SAMPLES "scenes/fuzz.scn", fuzz_text(data, size), &simulation);
     if (status == GRAZE_OK && simulation->engine.world.velocity_count < 600) {

@@ -35,3 +35,14 @@ void fuzz_expect_explained(graze_status status) {
     fuzz_expect(status == GRAZE_OK ? errors == 0 : status == GRAZE_OUT_OF_MEMORY || errors > 0);
     errors = 0;
 }
+
+static long allocations_left;
+
+static bool ration(void) {
+    return allocations_left-- > 0;
+}
+
+void fuzz_ration(long allocations) {
+    allocations_left = allocations;
+    gz_set_allocation_gate(ration);
+}

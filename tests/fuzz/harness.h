@@ -14,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 gz_runtime *fuzz_runtime(void);
 /* A terminated copy, valid until the next call. */
 char *fuzz_text(const uint8_t *data, size_t size);
+/* A large input is sound but slow, so memory is made to run out early, until the gate is unset. */
+void fuzz_ration(long allocations);
+
 /* Aborts unless `status` is success, or a refusal that came with a message. */
 void fuzz_expect_explained(graze_status status);
 
