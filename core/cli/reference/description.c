@@ -136,8 +136,10 @@ static void print_section(const gz_class *class) {
 
 void gz_print_by_kind(const gz_classes *classes, void (*heading)(const char *kind),
                       void (*entry)(const gz_class *class)) {
-    for (gz_role role = GZ_ROLES - 1; role > GZ_ROLE_ANY; role--) {
-        const char *kind = gz_role_name(role);
+    /* From states to stages, as a scene is built up, and then the few kinds before them. */
+    for (int turn = 0; turn < GZ_ROLES; turn++) {
+        const gz_role role = (gz_role)((GZ_ROLE_STATE + turn) % GZ_ROLES);
+        const char *kind = role == GZ_ROLE_ANY ? "" : gz_role_name(role);
         bool headed = false;
         for (size_t i = 0; i < classes->count; i++) {
             if (strcmp(kind_of(classes->items[i]), kind) != 0) {
@@ -156,11 +158,29 @@ static void print_chapter(const char *kind) {
     printf("\n## %c%s\n", toupper(kind[0]), kind + 1);
 }
 
+static void print_contents_line(const char *kind) {
+    printf("\n- **%c%s**", toupper(kind[0]), kind + 1);
+}
+
+static void print_link(const gz_class *class) {
+    printf("\n  [%s](#", class->about.name);
+    for (const char *letter = class->about.name; *letter; letter++) {
+        putchar(tolower(*letter));
+    }
+    putchar(')');
+}
+
 void gz_print_reference(const gz_classes *classes) {
     puts(
         "# Component reference\n\n"
         "Written by `scripts/generate-docs` from the attribute tables. `graze describe NAME` shows "
-        "one entry.\n\n## Structure");
+        "one entry.\n\n## Contents");
+    print_contents_line("structure");
+    for (size_t i = 0; i < GZ_LANGUAGE_TAGS; i++) {
+        print_link(&gz_language[i]);
+    }
+    gz_print_by_kind(classes, print_contents_line, print_link);
+    puts("\n\n## Structure");
     for (size_t i = 0; i < GZ_LANGUAGE_TAGS; i++) {
         print_section(&gz_language[i]);
     }
