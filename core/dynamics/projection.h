@@ -14,6 +14,7 @@ struct gz_projection {
     graze_indices fixed;
     uint32_t fixed_axes; /* Bits 0 to 2 for x, y and z; 3 to 5 for a frame's turning. */
     bool drives;         /* It leads its points along a path, whatever the forces. */
+    bool spares_matrix;  /* Its `project_change` is left out of an assembled system. */
     bool started;        /* The solver's: it has been applied to the state's first motion. */
     void (*project_change)(const gz_projection *self, double *vector);
     void (*project_velocity)(const gz_projection *self, double *v);

@@ -168,7 +168,7 @@ static void probe_projection(gz_group *group, gz_assembly *assembly) {
         for (size_t row = 0; row < rows; row++) {
             gz_store3(probe + group->first + 3 * row, unit);
         }
-        gz_project(group, probe);
+        gz_project_for(group, true, probe);
         for (size_t row = 0; row < rows; row++) {
             const gz_vec3 kept = gz_load3(probe + group->first + 3 * row);
             assembly->filters.items[row].row[axis] = kept;

@@ -184,6 +184,8 @@ graze_status gz_allocate_reactions(gz_engine *engine);
 /* Before a chain is solved, and once every group has its final velocities. */
 void gz_start_reactions(gz_group *group);
 void gz_find_reactions(gz_mechanics *mechanics);
+/* gz_project, with the choice to leave out those that spare an assembled matrix. */
+void gz_project_for(gz_group *group, bool for_matrix, double *vector);
 /* gz_multiply_system, without the projection. */
 void gz_multiply_unprojected(gz_group *group, double *p, double *out);
 

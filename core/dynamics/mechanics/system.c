@@ -166,10 +166,10 @@ void gz_form_system(gz_group *group, gz_weights weights) {
     }
 }
 
-static void project_by_function(const gz_group_data *data, double *vector) {
+static void project_by_function(const gz_group_data *data, bool for_matrix, double *vector) {
     for (size_t i = 0; i < data->projections.count; i++) {
         const gz_projection *projection = data->projections.items[i];
-        if (projection->project_change) {
+        if (projection->project_change && !(for_matrix && projection->spares_matrix)) {
             projection->project_change(projection, vector);
         }
     }
@@ -195,21 +195,25 @@ double gz_multiply_system(gz_group *group, double *p, double *out) {
     double sum = 0;
     GZ_EACH_MEMBER(part, group) {
         const size_t at = part->first;
-        project_by_function(part->data, out);
+        project_by_function(part->data, false, out);
         sum += GZ_GROUP_KERNEL(part, gz_mask_and_dot)(part->count, mechanics->mobility + at, p + at,
                                                       out + at);
     }
     return sum;
 }
 
-void gz_project(gz_group *group, double *vector) {
+void gz_project_for(gz_group *group, bool for_matrix, double *vector) {
     const double *mobility = group->engine->mechanics->mobility;
     GZ_EACH_MEMBER(part, group) {
         const size_t at = part->first;
-        project_by_function(part->data, vector);
+        project_by_function(part->data, for_matrix, vector);
         GZ_GROUP_KERNEL(part, gz_multiply_each)
         (part->count, 1, mobility + at, vector + at, vector + at);
     }
+}
+
+void gz_project(gz_group *group, double *vector) {
+    gz_project_for(group, false, vector);
 }
 
 static bool couples_points(const gz_group *group) {

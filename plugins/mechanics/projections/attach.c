@@ -76,6 +76,19 @@ static void follow_positions(const gz_projection *projection, double *x) {
     }
 }
 
+static void stop_followers(const gz_projection *projection, double *vector) {
+    clear_held((const held_points *)projection, LINEAR_AXES, vector);
+}
+
+/* Whether both states are in one matrix, which a direct solver factorises. */
+static bool share_a_matrix(const gz_state *a, const gz_state *b) {
+    const gz_component *stepper = gz_peek(a->source->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
+    const gz_component *solver =
+        stepper ? gz_peek(stepper->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW) : NULL;
+    return solver && a != b && !strcmp(solver->class->about.name, "SparseLDLSolver") &&
+           stepper == gz_peek(b->source->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     attachment *self = instance;
     gz_projection *projection = &self->held.projection;
@@ -90,10 +103,15 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
                          "the %zu in \"indices1\"",
                          pairs);
     }
-    if (!self->two_way) {
+    /* There SOFA takes only the followers' loads away, and they still yield to their neighbours. */
+    projection->spares_matrix = !self->two_way && projection->state->kind == GZ_VEC3 &&
+                                share_a_matrix(projection->state, projection->watched);
+    if (!self->two_way && !projection->spares_matrix) {
         fix_held(&self->held, self->turns_freely ? LINEAR_AXES : ALL_AXES);
     }
-    projection->project_change = self->two_way ? share_changes : NULL;
+    projection->project_change = self->two_way               ? share_changes
+                                 : projection->spares_matrix ? stop_followers
+                                                             : NULL;
     projection->project_velocity = follow_velocities;
     projection->project_position = follow_positions;
     projection->drives = !self->two_way;
@@ -107,15 +125,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     if (self->two_way && (leader->mapped || leader->group != self->held.projection.state->group)) {
         return gz_refuse(component, "\"twoWay\" needs two unmapped states under one solver");
     }
-    const gz_group *group = self->held.projection.state->group;
-    const gz_component *solver =
-        group ? gz_peek(group->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW) : NULL;
-    if (!self->two_way && !self->held.projection.started && solver && leader->group == group &&
-        leader != self->held.projection.state &&
-        !strcmp(solver->class->about.name, "SparseLDLSolver")) {
+    if (!self->two_way && !self->held.projection.started &&
+        share_a_matrix(leader, self->held.projection.state)) {
         gz_warn(component,
-                "it holds the points of \"object2\", as under CG; with a direct solver SOFA "
-                "fixes those of \"object1\" that have the same numbers");
+                "with a direct solver SOFA also fixes the points of \"object1\" that have the "
+                "numbers of \"indices2\", and Graze does not");
     }
     return GRAZE_OK;
 }
