@@ -6,6 +6,11 @@
 
 #include "dynamics/mechanics.h"
 
+/* A symmetric 3x3 block. */
+typedef struct gz_edge_block {
+    double xx, yy, zz, xy, yz, zx;
+} gz_edge_block;
+
 /* Which points are coupled: within each element, every corner with every corner. */
 typedef struct gz_stencil {
     /* `width` points to an element; null if element e is point e alone. Where there is a second
@@ -20,6 +25,11 @@ typedef struct gz_stencil {
      * groups, and of two that mirror each other the one below the diagonal. */
     uint32_t ignored;
     bool asymmetric; /* The block for (j, i) is not that for (i, j) transposed. It is slower. */
+    /* Each element is two points, with one symmetric block B between them and -B on each, as a
+     * spring is. In a group of such forces, `edge_blocks` is then set with `places`, and is faster:
+     * the force field adds B there, at the place that is not ignored, and nothing to the blocks. */
+    bool by_edges;
+    gz_edge_block *edge_blocks;
 } gz_stencil;
 
 typedef struct gz_stresses gz_stresses;

@@ -233,14 +233,14 @@ static const char *hanging(const char *size, const char *field) {
         size, field);
 }
 
-/* Each mesh is large enough to be cut into slabs, and no multiple of the lanes. */
+/* Each mesh is large enough for threads, and no multiple of the lanes. */
 static void threads_and_simd_levels_give_the_same_bits(void **state) {
     (void)state;
-    same_bits_everywhere(hanging("6 8 8", solids[2]), 3);
-    same_bits_everywhere(hanging("6 8 8", solids[5]), 3);
-    same_bits_everywhere(hanging("6 8 8", hyperelastic[5]), 2);
-    same_bits_everywhere(hanging("36 32 1", membranes[0]), 3);
-    same_bits_everywhere(hanging("36 32 1", "TriangularBiquadraticSpringsForceField"), 3);
+    same_bits_everywhere(hanging("12 10 10", solids[2]), 3);
+    same_bits_everywhere(hanging("12 10 10", solids[5]), 3);
+    same_bits_everywhere(hanging("12 10 10", hyperelastic[5]), 2);
+    same_bits_everywhere(hanging("66 65 1", membranes[0]), 3);
+    same_bits_everywhere(hanging("66 65 1", "TriangularBiquadraticSpringsForceField"), 3);
 }
 
 static void slabs_together_are_the_whole_mesh(void **state) {

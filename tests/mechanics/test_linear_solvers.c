@@ -84,6 +84,21 @@ static void a_singular_system_stops_the_direct_solver_but_not_the_pseudo_inverse
     close_trial(self);
 }
 
+/* The system is diagonal, with the two masses. */
+static void a_singular_value_counts_only_above_the_least(void **state) {
+    (void)state;
+    const char *scene = "<Node dt='0.1' gravity='0 -10 0'><EulerImplicitSolver/>"
+                        "<SVDLinearSolver minSingularValue='%g'/><MechanicalObject size='2'/>"
+                        "<DiagonalMass vertexMass='1 0.01'/></Node>";
+    for (int drops = 0; drops < 2; drops++) {
+        trial *self = load_scene(format_text(scene, drops ? 0.0101 : 0.0099));
+        step_scene(self, 1);
+        assert_near(self->world->v[1], -1, 1e-12);
+        assert_near(self->world->v[4], drops ? 0 : -1, 1e-12);
+        close_trial(self);
+    }
+}
+
 static void direct_solves_have_the_same_bits_everywhere(void **state) {
     (void)state;
     same_bits_everywhere(beam("9 6 5", "<SparseLDLSolver/>"), 2);
@@ -106,6 +121,7 @@ int main(void) {
         cmocka_unit_test(every_solver_finds_the_same_motion),
         cmocka_unit_test(contacts_may_change_the_pattern_from_step_to_step),
         cmocka_unit_test(a_singular_system_stops_the_direct_solver_but_not_the_pseudo_inverse),
+        cmocka_unit_test(a_singular_value_counts_only_above_the_least),
         cmocka_unit_test(direct_solves_have_the_same_bits_everywhere),
         cmocka_unit_test(a_resumed_run_starts_from_the_last_solution),
         cmocka_unit_test(an_iterative_solver_is_no_preconditioner),

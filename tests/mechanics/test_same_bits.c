@@ -1,6 +1,8 @@
 /* One result on every thread count, SIMD level and broad phase. */
 #include "support/testing.h"
 
+#include "dynamics/mechanics/data.h"
+
 #include <string.h>
 
 static void many_spheres_move_alike_everywhere(void **state) {
@@ -36,11 +38,39 @@ static void a_group_large_enough_to_split_moves_alike_everywhere(void **state) {
         3);
 }
 
+/* Elements of no stiffness change only how the matrix is stored. */
+static void a_matrix_of_edges_moves_as_one_of_blocks(void **state) {
+    (void)state;
+    const char *scene =
+        "<Node><EulerImplicitSolver/>%s<RegularGridTopology n='4 3 3' min='0 0 0' max='3 2 2'/>"
+        "<MechanicalObject rx='20'/><UniformMass totalMass='9'/>"
+        "<MeshSpringForceField stiffness='40' rayleighStiffness='0.2'/>"
+        "<PlaneForceField normal='0.3 1 0.2' d='0.1' damping='3'/>"
+        "<Node><MechanicalObject/><SubsetMapping indices='9 2 2'/>"
+        "<SpringForceField spring='0 1 30 1 0.5  1 2 30 1 0.5'/></Node>%s</Node>";
+    const char *solvers[] = {"<CGLinearSolver iterations='5'/>", "<SparseLDLSolver/>"};
+    for (size_t i = 0; i < GZ_COUNT(solvers); i++) {
+        trial *edges = load_scene(format_text(scene, solvers[i], ""));
+        trial *blocks = load_scene(
+            format_text(scene, solvers[i], "<HexahedronFEMForceField youngModulus='0'/>"));
+        step_scene(edges, 20);
+        step_scene(blocks, 20);
+        const gz_state *first = state_in(edges, "/"), *second = state_in(blocks, "/");
+        assert_true(first->group->data->edges && !second->group->data->edges);
+        for (size_t k = 0; k < first->size; k++) {
+            assert_vec3_near(gz_state_point(first, k), gz_state_point(second, k), 1e-11);
+        }
+        close_trial(edges);
+        close_trial(blocks);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_spheres_move_alike_everywhere),
         cmocka_unit_test(separate_and_joined_groups_move_alike_everywhere),
         cmocka_unit_test(a_group_large_enough_to_split_moves_alike_everywhere),
+        cmocka_unit_test(a_matrix_of_edges_moves_as_one_of_blocks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

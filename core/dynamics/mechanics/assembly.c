@@ -133,6 +133,12 @@ static bool update_pattern(gz_assembly *assembly, uint32_t rows) {
     return true;
 }
 
+static gz_mat3 inner_block(const gz_group_data *data, size_t index) {
+    const gz_edge_block *e = data->edges ? &data->edges[index] : NULL;
+    return e ? (gz_mat3){{{e->xx, e->xy, e->zx}, {e->xy, e->yy, e->yz}, {e->zx, e->yz, e->zz}}}
+             : data->blocks[index];
+}
+
 static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
     const gz_group_data *data = group->data;
     const double *diagonal = group->engine->mechanics->diagonal + group->first;
@@ -145,12 +151,19 @@ static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
         blocks[*place++] = gz_mat3_diagonal(gz_load3(diagonal + at));
     }
     for (uint32_t i = 0; i < data->inner_count; i++, place += 2) {
-        const gz_mat3 block = gz_mat3_scale(data->blocks[i], data->scale);
+        const gz_mat3 block = gz_mat3_scale(inner_block(data, i), data->scale);
         if (place[0] == place[1]) {
             gz_add_block(blocks + place[0], block);
         } else {
             blocks[place[0]] = block;
             blocks[place[1]] = gz_mat3_transpose(block);
+        }
+        if (data->edges && place[0] != place[1]) {
+            const gz_slot_pair pair = assembly->pairs.items[place - assembly->pattern.places.items];
+            gz_add_block(blocks + assembly->pattern.places.items[pair.row],
+                         gz_mat3_scale(block, -1));
+            gz_add_block(blocks + assembly->pattern.places.items[pair.column],
+                         gz_mat3_scale(block, -1));
         }
     }
     for (size_t i = 0; i < assembly->extras.count; i++) {

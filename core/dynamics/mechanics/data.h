@@ -7,6 +7,10 @@
 #include "dynamics/projection.h"
 #include "dynamics/solver.h"
 
+enum {
+    GZ_MOST_RANGES = 16
+};
+
 typedef GZ_ARRAY(uint32_t) gz_index_array;
 typedef GZ_ARRAY(gz_projection *) gz_projections;
 
@@ -59,9 +63,14 @@ typedef struct gz_group_data {
     /* K: `inner_count` blocks between unmapped slots, as in gz_block_product; then one for each of
      * the `outer` pairs; then the one that is ignored. Null without any. */
     gz_mat3 *blocks;
+    /* Null unless the forces between points are all `by_edges`. Then it holds K, as in
+     * gz_block_product, and `blocks` only passes on what other forces add to the diagonal. */
+    gz_edge_block *edges;
+    bool has_point_forces;
     const uint32_t *starts, *columns;
     uint32_t inner_count, range_count;
     gz_row_range *ranges;
+    gz_pool *pool; /* For the ranges. Null if they are too small to gain by threads. */
     GZ_ARRAY(gz_outer_pair) outer;
     bool implicit;    /* Some ODE solver of it is. */
     bool maps_system; /* Some mapping is `in_system`. */
@@ -184,12 +193,17 @@ graze_status gz_allocate_reactions(gz_engine *engine);
 /* Before a chain is solved, and once every group has its final velocities. */
 void gz_start_reactions(gz_group *group);
 void gz_find_reactions(gz_mechanics *mechanics);
+/* Multiply by the `mobility`. The second returns p . q, with the new q. */
+void gz_group_mask(const gz_group *group, double *vector);
+double gz_group_mask_and_dot(const gz_group *group, const double *p, double *q);
 /* gz_project, with the choice to leave out those that spare an assembled matrix. */
 void gz_project_for(gz_group *group, bool for_matrix, double *vector);
 /* gz_multiply_system, without the projection. */
 void gz_multiply_unprojected(gz_group *group, double *p, double *out);
 
 void gz_clear_blocks(gz_group_data *data);
+/* After forces have added stiffness or damping: moves the diagonal blocks into the `edges`. */
+void gz_collect_diagonal(const gz_group *group);
 /* Adds the forces of a chain's penalties. With `with_rows` it lists their stiffness as rows, and
  * that of its forces' gradients. False if memory runs out. */
 bool gz_add_penalties(gz_group *leader, bool with_rows, double *f);

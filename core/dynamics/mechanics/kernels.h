@@ -25,12 +25,17 @@ typedef struct gz_row_range {
 typedef struct gz_block_product {
     const uint32_t *starts, *columns;
     const gz_mat3 *blocks;
+    /* If not null, in place of the blocks. Each B off the diagonal also stands for -B on the
+     * diagonal of its row and of its column. */
+    const gz_edge_block *edges;
     const double *diagonal, *p;
     double *out;
     double diagonal_scale, scale;
 } gz_block_product;
 
 GZ_DECLARE_KERNEL(void, gz_multiply_blocks,
+                  (const gz_block_product *product, const gz_row_range *rows));
+GZ_DECLARE_KERNEL(void, gz_multiply_edges,
                   (const gz_block_product *product, const gz_row_range *rows));
 /* Once every range is done: adds what this one owes to the rows after it. */
 GZ_DECLARE_KERNEL(void, gz_add_mirrored,

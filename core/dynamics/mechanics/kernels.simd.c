@@ -39,6 +39,37 @@ void GZ_KERNEL(gz_multiply_blocks)(const gz_block_product *product, const gz_row
     }
 }
 
+GZ_INLINE gz_four edge_product(const gz_edge_block *block, gz_four p) {
+    const gz_four across = gz_load4_once(&block->xy), turned = across * p;
+    return gz_load4(&block->xx) * p + (across * __builtin_shufflevector(p, p, 1, 2, 0, 3) +
+                                       __builtin_shufflevector(turned, turned, 2, 0, 1, 3));
+}
+
+/* One product with the difference of two points serves both. */
+void GZ_KERNEL(gz_multiply_edges)(const gz_block_product *product, const gz_row_range *rows) {
+    const gz_block_product in = *product;
+    const size_t first = rows->first, end = rows->end;
+    const gz_edge_block *block = in.edges + in.starts[first];
+    const uint32_t *column = in.columns + in.starts[first];
+    double *mirrored = rows->mirrored;
+    for (size_t row = first; row < end; row++) {
+        const gz_four own = gz_load4(in.p + 3 * row);
+        const uint32_t *stop = in.columns + in.starts[row + 1];
+        gz_four total = edge_product(block, own);
+        for (column++, block++; column < stop; column++, block++) {
+            const gz_four pull = edge_product(block, gz_load4(in.p + 3 * (size_t)*column) - own);
+            double *sum = mirrored + 4 * (*column - first);
+            total += pull;
+            gz_store4(sum, gz_load4(sum) - pull);
+        }
+        total += gz_load4(mirrored + 4 * (row - first));
+        gz_store4(mirrored + 4 * (row - first), gz_splat4(0));
+        gz_store_first3(in.out + 3 * row,
+                        gz_load4(in.diagonal + 3 * row) * own * in.diagonal_scale +
+                            total * in.scale);
+    }
+}
+
 void GZ_KERNEL(gz_add_mirrored)(const gz_block_product *product, const gz_row_range *rows) {
     for (size_t row = rows->end; row < rows->end_column; row++) {
         double *sum = rows->mirrored + 4 * (row - rows->first);
@@ -85,11 +116,11 @@ void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const
     }
 }
 
-/* Sets out[i] to `four` for whole groups of four numbers from i, and to `one` for the rest. */
-#define SET_EACH(four, one)                                                                        \
+/* Sets out[i] to `wide` for whole vectors of numbers from i, and to `one` for the rest. */
+#define SET_EACH(wide, one)                                                                        \
     size_t i = 0;                                                                                  \
-    for (; i + 4 <= count; i += 4) {                                                               \
-        gz_store4(out + i, four);                                                                  \
+    for (; i + GZ_LANES <= count; i += GZ_LANES) {                                                 \
+        gz_store(out + i, wide);                                                                   \
     }                                                                                              \
     for (; i < count; i++) {                                                                       \
         out[i] = (one);                                                                            \
@@ -97,21 +128,21 @@ void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const
 
 void GZ_KERNEL(gz_multiply_each)(size_t count, double s, const double *a, const double *b,
                                  double *out) {
-    SET_EACH(gz_load4(a + i) * gz_load4(b + i) * s, a[i] * b[i] * s);
+    SET_EACH(gz_load(a + i) * gz_load(b + i) * s, a[i] * b[i] * s);
 }
 
 void GZ_KERNEL(gz_divide_each)(size_t count, const double *a, const double *b, double *out) {
-    SET_EACH(gz_keep4(gz_load4(b + i) != 0, gz_load4(a + i) / gz_load4(b + i)),
+    SET_EACH(gz_select(gz_load(b + i) != 0, gz_load(a + i) / gz_load(b + i), gz_splat(0)),
              b[i] != 0 ? a[i] / b[i] : 0);
 }
 
 void GZ_KERNEL(gz_add_multiple)(size_t count, const double *a, double s, const double *b,
                                 double *out) {
-    SET_EACH(gz_load4(a + i) + gz_load4(b + i) * s, a[i] + b[i] * s);
+    SET_EACH(gz_load(a + i) + gz_load(b + i) * s, a[i] + b[i] * s);
 }
 
 void GZ_KERNEL(gz_scale_each)(size_t count, const double *a, double s, double *out) {
-    SET_EACH(gz_load4(a + i) * s, a[i] * s);
+    SET_EACH(gz_load(a + i) * s, a[i] * s);
 }
 
 /* The sum of four(i) over whole groups of four numbers, and of one(i) over the rest. */

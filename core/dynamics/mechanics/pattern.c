@@ -6,7 +6,8 @@
 
 enum {
     BLOCKS_WORTH_TWO_TASKS = 4096,
-    MOST_RANGES = 16
+    /* An iteration of CG hands over four times, which takes up to a microsecond each. */
+    BLOCKS_WORTH_THREADS = 4 * BLOCKS_WORTH_TWO_TASKS
 };
 
 static void count_to_starts(uint32_t *counts, uint32_t size) {
@@ -91,6 +92,7 @@ typedef struct planner {
     gz_cell_set outer;
     GZ_ARRAY(place_list) lists;
     gz_pattern pattern;
+    bool by_edges; /* Every stencil so far is, or is on single points. */
 } planner;
 
 typedef struct end {
@@ -160,6 +162,9 @@ static bool request_stencil(planner *plan, gz_stencil *stencil, const gz_state *
         return false;
     }
     stencil->places = place;
+    plan->by_edges &=
+        state->kind == GZ_VEC3 && (stencil->by_edges || (n == 1 && !stencil->asymmetric));
+    plan->group->data->has_point_forces |= !stencil->by_edges;
     for (uint32_t element = 0; element < stencil->count; element++) {
         for (uint32_t i = 0; i < n; i++) {
             const end row = stencil_end(stencil, state, second, element, i);
@@ -218,6 +223,7 @@ static void settle_places(const planner *plan) {
         }
         if (list.stencil) {
             list.stencil->ignored = ignored;
+            list.stencil->edge_blocks = data->edges;
         }
     }
 }
@@ -228,7 +234,7 @@ static graze_status cut_ranges(gz_group_data *data, uint32_t rows, gz_arena *are
     data->range_count = 1;
     while ((uint64_t)BLOCKS_WORTH_TWO_TASKS * data->range_count * data->range_count <=
                data->inner_count &&
-           data->range_count < MOST_RANGES) {
+           data->range_count < GZ_MOST_RANGES) {
         data->range_count *= 2;
     }
     GZ_NEED(data->ranges = GZ_NEW(arena, gz_row_range, data->range_count));
@@ -261,12 +267,19 @@ static graze_status keep_pattern(planner *plan) {
     GZ_NEED(data->columns =
                 gz_arena_copy(arena, pattern->columns.items, data->inner_count, sizeof(uint32_t)));
     GZ_NEED(data->blocks = GZ_NEW(arena, gz_mat3, data->inner_count + data->outer.count + 1));
+    if (plan->by_edges && !data->outer.count && !data->couplings.count) {
+        /* One more, as the kernel reads a number past each. */
+        GZ_NEED(data->edges = GZ_NEW(arena, gz_edge_block, data->inner_count + 1));
+    }
     settle_places(plan);
+    data->pool =
+        data->inner_count >= BLOCKS_WORTH_THREADS ? plan->group->engine->runtime.pool : NULL;
     return cut_ranges(data, rows, arena);
 }
 
 static graze_status plan_group(planner *plan) {
     plan->inner.count = plan->lists.count = 0;
+    plan->by_edges = true;
     plan->outer = (gz_cell_set){.width = 2};
     const bool requested =
         (!plan->group->data->implicit || request_derivatives(plan)) && request_couplings(plan);

@@ -10,7 +10,11 @@ typedef struct shared_product {
 static void multiply_range(void *context, size_t task, uint32_t worker) {
     const shared_product *job = context;
     (void)worker;
-    GZ_KERNEL_FOR(job->simd, gz_multiply_blocks)(&job->product, job->ranges + task);
+    if (job->product.edges) {
+        GZ_KERNEL_FOR(job->simd, gz_multiply_edges)(&job->product, job->ranges + task);
+    } else {
+        GZ_KERNEL_FOR(job->simd, gz_multiply_blocks)(&job->product, job->ranges + task);
+    }
 }
 
 /* The factors of one product: out = diagonal_scale * diagonal * p + scale * blocks * p. */
@@ -28,15 +32,15 @@ static void multiply_inner(const gz_group *group, factors by, const double *p, d
         (group->count, by.diagonal_scale, by.diagonal + at, p + at, out + at);
         return;
     }
-    shared_product job = {{data->starts, data->columns, data->blocks, by.diagonal + at, p + at,
-                           out + at, by.diagonal_scale, by.scale},
+    shared_product job = {{data->starts, data->columns, data->blocks, data->edges, by.diagonal + at,
+                           p + at, out + at, by.diagonal_scale, by.scale},
                           data->ranges,
                           runtime->simd};
     if (data->range_count == 1) {
         multiply_range(&job, 0, 0);
         return;
     }
-    gz_parallel_for(runtime->pool, data->range_count, multiply_range, &job);
+    gz_parallel_for(data->pool, data->range_count, multiply_range, &job);
     for (uint32_t i = 0; i < data->range_count; i++) {
         GZ_GROUP_KERNEL(group, gz_add_mirrored)(&job.product, data->ranges + i);
     }
@@ -162,6 +166,7 @@ void gz_form_system(gz_group *group, gz_weights weights) {
         }
         if (data->blocks) {
             form_blocks(data, weights);
+            gz_collect_diagonal(part);
         }
     }
 }
@@ -190,26 +195,18 @@ void gz_multiply_unprojected(gz_group *group, double *p, double *out) {
 }
 
 double gz_multiply_system(gz_group *group, double *p, double *out) {
-    const gz_mechanics *mechanics = group->engine->mechanics;
     gz_multiply_unprojected(group, p, out);
-    double sum = 0;
     GZ_EACH_MEMBER(part, group) {
-        const size_t at = part->first;
         project_by_function(part->data, false, out);
-        sum += GZ_GROUP_KERNEL(part, gz_mask_and_dot)(part->count, mechanics->mobility + at, p + at,
-                                                      out + at);
     }
-    return sum;
+    return gz_group_mask_and_dot(group, p, out);
 }
 
 void gz_project_for(gz_group *group, bool for_matrix, double *vector) {
-    const double *mobility = group->engine->mechanics->mobility;
     GZ_EACH_MEMBER(part, group) {
-        const size_t at = part->first;
         project_by_function(part->data, for_matrix, vector);
-        GZ_GROUP_KERNEL(part, gz_multiply_each)
-        (part->count, 1, mobility + at, vector + at, vector + at);
     }
+    gz_group_mask(group, vector);
 }
 
 void gz_project(gz_group *group, double *vector) {

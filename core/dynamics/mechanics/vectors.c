@@ -1,49 +1,130 @@
-/* Arithmetic on a group's part of a vector. */
+/* Arithmetic on a group's part of a vector.
+ *
+ * A large group's passes are cut like its matrix. So each thread keeps its rows in its own cache
+ * through a whole solve, which matters more than the sharing of the arithmetic. */
 #include "dynamics/mechanics/data.h"
 
 #include <string.h>
 
-double gz_group_dot(const gz_group *group, const double *a, const double *b) {
+typedef enum operation {
+    DOT,
+    MASK_AND_DOT,
+    MULTIPLY,
+    ADD_SCALED,
+    SCALE,
+    COPY,
+    CLEAR,
+    DESCEND,
+} operation;
+
+typedef struct pass {
+    operation operation;
+    double s;
+    const double *a, *b;
+    double *out, *second_out;
+} pass;
+
+static inline __attribute__((always_inline)) double run_part(pass in, graze_simd simd, size_t at,
+                                                             size_t count) {
+    switch (in.operation) {
+    case DOT:
+        return GZ_KERNEL_FOR(simd, gz_sum_products)(count, in.a + at, in.b + at);
+    case MASK_AND_DOT:
+        return GZ_KERNEL_FOR(simd, gz_mask_and_dot)(count, in.a + at, in.b + at, in.out + at);
+    case DESCEND:
+        return GZ_KERNEL_FOR(simd, gz_descend)(count, in.s, in.a + at, in.b + at, in.out + at,
+                                               in.second_out + at);
+    case MULTIPLY:
+        GZ_KERNEL_FOR(simd, gz_multiply_each)(count, 1, in.a + at, in.b + at, in.out + at);
+        break;
+    case ADD_SCALED:
+        GZ_KERNEL_FOR(simd, gz_add_multiple)(count, in.a + at, in.s, in.b + at, in.out + at);
+        break;
+    case SCALE:
+        GZ_KERNEL_FOR(simd, gz_scale_each)(count, in.a + at, in.s, in.out + at);
+        break;
+    case COPY:
+        memmove(in.out + at, in.a + at, count * sizeof *in.out);
+        break;
+    case CLEAR:
+        memset(in.out + at, 0, count * sizeof *in.out);
+        break;
+    }
+    return 0;
+}
+
+typedef struct shared_pass {
+    _Alignas(64) pass pass;
+    const gz_group *group;
+    struct {
+        _Alignas(64) double value;
+    } sums[GZ_MOST_RANGES];
+} shared_pass;
+
+static void run_range(void *context, size_t task, uint32_t worker) {
+    shared_pass *job = context;
+    const gz_group *group = job->group;
+    const gz_row_range *rows = &group->data->ranges[task];
+    (void)worker;
+    job->sums[task].value =
+        run_part(job->pass, group->engine->runtime.simd, group->first + 3 * (size_t)rows->first,
+                 3 * (size_t)(rows->end - rows->first));
+}
+
+static double run_ranges(const gz_group *group, pass in) {
+    shared_pass job;
+    job.pass = in;
+    job.group = group;
+    gz_parallel_for(group->data->pool, group->data->range_count, run_range, &job);
     double sum = 0;
-    GZ_EACH_MEMBER(part, group) {
-        sum +=
-            GZ_GROUP_KERNEL(part, gz_sum_products)(part->count, a + part->first, b + part->first);
+    for (uint32_t i = 0; i < group->data->range_count; i++) {
+        sum += job.sums[i].value;
     }
     return sum;
+}
+
+static inline __attribute__((always_inline)) double run(const gz_group *group, pass in) {
+    double sum = 0;
+    GZ_EACH_MEMBER(part, group) {
+        sum += part->data->pool
+                   ? run_ranges(part, in)
+                   : run_part(in, part->engine->runtime.simd, part->first, part->count);
+    }
+    return sum;
+}
+
+double gz_group_dot(const gz_group *group, const double *a, const double *b) {
+    return run(group, (pass){DOT, .a = a, .b = b});
+}
+
+void gz_group_mask(const gz_group *group, double *vector) {
+    run(group,
+        (pass){MULTIPLY, .a = group->engine->mechanics->mobility, .b = vector, .out = vector});
+}
+
+double gz_group_mask_and_dot(const gz_group *group, const double *p, double *q) {
+    return run(group,
+               (pass){MASK_AND_DOT, .a = group->engine->mechanics->mobility, .b = p, .out = q});
 }
 
 void gz_group_add_scaled(const gz_group *group, const double *a, double s, const double *b,
                          double *out) {
-    GZ_EACH_MEMBER(part, group) {
-        const size_t at = part->first;
-        GZ_GROUP_KERNEL(part, gz_add_multiple)(part->count, a + at, s, b + at, out + at);
-    }
+    run(group, (pass){ADD_SCALED, s, a, b, .out = out});
 }
 
 void gz_group_scale(const gz_group *group, const double *a, double s, double *out) {
-    GZ_EACH_MEMBER(part, group) {
-        GZ_GROUP_KERNEL(part, gz_scale_each)(part->count, a + part->first, s, out + part->first);
-    }
+    run(group, (pass){SCALE, s, a, .out = out});
 }
 
 void gz_group_copy(const gz_group *group, const double *a, double *out) {
-    GZ_EACH_MEMBER(part, group) {
-        memmove(out + part->first, a + part->first, part->count * sizeof *a);
-    }
+    run(group, (pass){COPY, .a = a, .out = out});
 }
 
 void gz_group_clear(const gz_group *group, double *out) {
-    GZ_EACH_MEMBER(part, group) {
-        memset(out + part->first, 0, part->count * sizeof *out);
-    }
+    run(group, (pass){CLEAR, .out = out});
 }
 
 double gz_group_descend(const gz_group *group, double s, const double *p, const double *q,
                         double *x, double *r) {
-    double sum = 0;
-    GZ_EACH_MEMBER(part, group) {
-        const size_t at = part->first;
-        sum += GZ_GROUP_KERNEL(part, gz_descend)(part->count, s, p + at, q + at, x + at, r + at);
-    }
-    return sum;
+    return run(group, (pass){DESCEND, s, p, q, x, r});
 }

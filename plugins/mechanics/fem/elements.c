@@ -6,9 +6,11 @@
 
 #include <string.h>
 
-/* The least work that is worth a task, in pairs of corners. */
+/* In pairs of corners. */
 enum {
-    PAIRS_TO_A_SLAB = 1500
+    PAIRS_TO_A_SLAB = 1500, /* The least work that is worth a task. */
+    /* With fewer, fetching the matrix from another core's cache costs more than threads save. */
+    PAIRS_WORTH_THREADS = 24000
 };
 
 static int longest_axis(const gz_state *state) {
@@ -221,7 +223,8 @@ graze_status measure_elements(elements *self, gz_arena *arena) {
 }
 
 graze_status start_elements(elements *self, gz_engine *engine) {
-    self->pool = engine->runtime.pool;
+    const bool large = (size_t)self->count * pairs_of(self->width) >= PAIRS_WORTH_THREADS;
+    self->pool = large ? engine->runtime.pool : NULL;
     self->force.add_force = add_force;
     self->force.add_stiffness = add_stiffness;
     return gz_add_force(engine, &self->force);

@@ -5,6 +5,8 @@
 
 enum {
     SPRINGS_WORTH_A_TASK = 1024,
+    /* With fewer, fetching the matrix from another core's cache costs more than threads save. */
+    SPRINGS_WORTH_THREADS = 14000,
     MOST_RUNS = 32
 };
 
@@ -71,9 +73,10 @@ static void add_run(void *context, size_t task, uint32_t worker) {
 }
 
 static void add_all(spring_job job) {
+    gz_pool *pool =
+        job.set->force.stencil.count >= SPRINGS_WORTH_THREADS ? job.set->runtime->pool : NULL;
     for (job.parity = 0; job.parity < 2; job.parity++) {
-        gz_parallel_for(job.set->runtime->pool, (job.set->runs + 1 - job.parity) / 2, add_run,
-                        &job);
+        gz_parallel_for(pool, (job.set->runs + 1 - job.parity) / 2, add_run, &job);
     }
 }
 
@@ -152,7 +155,8 @@ static graze_status make_batches(spring_set *set, gz_engine *engine) {
             gz_check_points(force->source, "spring", (graze_indices){&each->b, 1}, far_state(set)));
     }
     GZ_TRY(sort_springs(set, corners));
-    force->stencil = (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2};
+    force->stencil =
+        (gz_stencil){.corners = corners, .count = (uint32_t)count, .width = 2, .by_edges = true};
     set->runtime = &engine->runtime;
     set->runs = count_runs(set);
     force->add_force = add_force;
