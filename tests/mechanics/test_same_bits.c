@@ -46,8 +46,8 @@ static void a_matrix_of_edges_moves_as_one_of_blocks(void **state) {
         "<MechanicalObject rx='20'/><UniformMass totalMass='9'/>"
         "<MeshSpringForceField stiffness='40' rayleighStiffness='0.2'/>"
         "<PlaneForceField normal='0.3 1 0.2' d='0.1' damping='3'/>"
-        "<Node><MechanicalObject/><SubsetMapping indices='9 2 2'/>"
-        "<SpringForceField spring='0 1 30 1 0.5  1 2 30 1 0.5'/></Node>%s</Node>";
+        "<Node><MechanicalObject/><SubsetMapping indices='9 2'/>"
+        "<SpringForceField spring='0 1 30 1 0.5  1 1 30 1 0.5'/></Node>%s</Node>";
     const char *solvers[] = {"<CGLinearSolver iterations='5'/>", "<SparseLDLSolver/>"};
     for (size_t i = 0; i < GZ_COUNT(solvers); i++) {
         trial *edges = load_scene(format_text(scene, solvers[i], ""));

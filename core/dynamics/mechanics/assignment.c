@@ -115,7 +115,7 @@ static graze_status assign_projections(gz_engine *engine) {
 }
 
 static bool couple(const gz_mass *mass, uint32_t row, uint32_t column, gz_mat3 block) {
-    const gz_coupling coupling = {
+    const gz_mass_block coupling = {
         {row, column}, block, mass->state, .rayleigh_mass = mass->rayleigh_mass};
     return gz_array_push(&mass->state->group->data->couplings, coupling);
 }

@@ -28,13 +28,13 @@ typedef struct gz_pattern {
 } gz_pattern;
 
 /* A block of the mass matrix, less what lies on the diagonal. */
-typedef struct gz_coupling {
+typedef struct gz_mass_block {
     gz_slot_pair slots;
     gz_mat3 block;
     const gz_state *state;
     uint32_t place;
     double rayleigh_mass;
-} gz_coupling;
+} gz_mass_block;
 
 /* A penalty as one group feels it. */
 typedef struct gz_penalty_load {
@@ -55,7 +55,7 @@ typedef struct gz_group_data {
     GZ_ARRAY(gz_force *) forces;
     GZ_ARRAY(gz_mapping *) mappings; /* Inputs before outputs. */
     gz_projections projections;      /* Those with functions. */
-    GZ_ARRAY(gz_coupling) couplings;
+    GZ_ARRAY(gz_mass_block) couplings;
     GZ_ARRAY(gz_state *) followers; /* Whose `leader` is one of its states. */
     /* Its unmapped states lie in the order of their kinds. */
     size_t first_position, position_count, points[GZ_STATE_KINDS];

@@ -200,7 +200,7 @@ static bool request_derivatives(planner *plan) {
 static bool request_couplings(planner *plan) {
     gz_group_data *data = plan->group->data;
     for (size_t i = 0; i < data->couplings.count; i++) {
-        gz_coupling *coupling = &data->couplings.items[i];
+        gz_mass_block *coupling = &data->couplings.items[i];
         const end row = {coupling->state, coupling->slots.row};
         if (!request(plan, row, (end){coupling->state, coupling->slots.column}, false,
                      &coupling->place) ||

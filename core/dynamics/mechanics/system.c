@@ -110,7 +110,7 @@ void gz_multiply_velocity(gz_group *group, double mass, double stiffness, double
         multiply_inner(part, by, v, out);
         multiply_outer(part, by, v, true, out);
         for (size_t i = 0; mass != 0 && i < data->couplings.count; i++) {
-            const gz_coupling *coupling = &data->couplings.items[i];
+            const gz_mass_block *coupling = &data->couplings.items[i];
             add_block_product(&coupling->block, coupling->slots, mass, v, out);
         }
         pull_system(data, out);
@@ -146,7 +146,7 @@ static void form_blocks(gz_group_data *data, gz_weights weights) {
         }
     }
     for (size_t i = 0; i < data->couplings.count; i++) {
-        const gz_coupling *coupling = &data->couplings.items[i];
+        const gz_mass_block *coupling = &data->couplings.items[i];
         gz_add_block(data->blocks + coupling->place,
                      gz_mat3_scale(coupling->block, mass - damping * coupling->rayleigh_mass));
     }
@@ -216,7 +216,7 @@ void gz_project(gz_group *group, double *vector) {
 static bool couples_points(const gz_group *group) {
     GZ_EACH_MEMBER(part, group) {
         for (size_t i = 0; i < part->data->couplings.count; i++) {
-            const gz_coupling *coupling = &part->data->couplings.items[i];
+            const gz_mass_block *coupling = &part->data->couplings.items[i];
             if (coupling->slots.row != coupling->slots.column) {
                 return true;
             }
@@ -234,7 +234,7 @@ bool gz_divide_by_mass(gz_group *group, const double *f, double *out) {
         GZ_GROUP_KERNEL(part, gz_divide_each)
         (part->count, f + part->first, mass + part->first, out + part->first);
         for (size_t i = 0; i < part->data->couplings.count; i++) {
-            const gz_coupling *coupling = &part->data->couplings.items[i];
+            const gz_mass_block *coupling = &part->data->couplings.items[i];
             const size_t at = 3 * (size_t)coupling->slots.row;
             const gz_mat3 inertia =
                 gz_mat3_add(coupling->block, gz_mat3_diagonal(gz_load3(mass + at)));
