@@ -64,7 +64,7 @@ static inline float round_up(double value) {
     const float nearest = (float)gz_clamp(value, -FLT_MAX, FLT_MAX);
     int32_t bits;
     memcpy(&bits, &nearest, sizeof bits);
-    bits += (nearest < value && nearest < FLT_MAX) * (bits < 0 ? -1 : 1);
+    bits += ((nearest < value) & (nearest < FLT_MAX)) * (bits >> 31 | 1);
     float rounded;
     memcpy(&rounded, &bits, sizeof rounded);
     return rounded;

@@ -16,12 +16,12 @@ typedef struct pin {
 
 static const pin pins[] = {
     {"ball-pit.scn", "4861c2125684473d"},        {"balls-on-mattress.scn", "d5c6fe18e1d858df"},
-    {"bullet-and-wall.scn", "95e7e3765fde4b4c"}, {"cart.scn", "998123b4b7326e78"},
+    {"bullet-and-wall.scn", "2a8b7fcfc812ecc7"}, {"cart.scn", "998123b4b7326e78"},
     {"cloth-on-sphere.scn", "71a4cae502516c97"}, {"diving-board.scn", "357961f76024ed12"},
     {"dominoes.scn", "3927ccbbca0991bb"},        {"hopper.scn", "d15dca2259fbcfc0"},
     {"jellies.scn", "6e46ee6b6da2f193"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
-    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "e86a1eda5341392e"},
+    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "048d1c255737e977"},
     {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "80baedd1cc93ac13"},
 };
 

@@ -9,7 +9,6 @@
 static const double face_cosine = 0.9;
 /* Against a face, a box always shows a whole face: any corner of it may land within the step. */
 static const double box_cosine = 0.5;
-static const uint32_t nearest_id = 0x7FFFFFFF;
 
 typedef struct clipping {
     gz_vec3 origin;     /* Of the features: the smaller shape's centre. */
@@ -146,7 +145,7 @@ void gz_manifold_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal, d
 
 void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation *nearest,
                     double reach, gz_manifold *manifold) {
-    const gz_manifold_point deepest = {nearest->on_a, nearest->distance, nearest_id};
+    const gz_manifold_point deepest = {nearest->on_a, nearest->distance, GZ_NEAREST_ID};
     if (gz_shape_types[a->kind]->touches_at_a_point ||
         gz_shape_types[b->kind]->touches_at_a_point) {
         manifold->normal = nearest->normal;

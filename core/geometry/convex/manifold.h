@@ -4,7 +4,8 @@
 #include "geometry/convex/distance.h"
 
 enum {
-    GZ_MANIFOLD_POINTS = 4
+    GZ_MANIFOLD_POINTS = 4,
+    GZ_NEAREST_ID = 0x7FFFFFFF, /* Of a point that is no corner. */
 };
 
 typedef struct gz_manifold_point {
@@ -25,6 +26,19 @@ typedef struct gz_manifold {
 /* The points whose distance is at most `reach`; false if there is none. Any shapes but two planes.
  */
 bool gz_find_manifold(const gz_convex *a, const gz_convex *b, double reach, gz_manifold *manifold);
+
+/* The same for two balls, to the bit, with no shapes to place. */
+static inline bool gz_balls_manifold(gz_vec3 a, double radius_a, gz_vec3 b, double radius_b,
+                                     double reach, gz_manifold *manifold) {
+    const gz_vec3 between = gz_sub(b, a);
+    const double length = gz_length(between), radii = radius_a + radius_b;
+    const gz_vec3 normal = length > 1e-150 ? gz_scale(between, 1 / length) : gz_v3(0, 1, 0);
+    const gz_vec3 on_a = gz_add_scaled(gz_add_scaled(between, normal, -length), normal, radius_a);
+    manifold->normal = normal;
+    manifold->count = length <= reach + radii;
+    manifold->points[0] = (gz_manifold_point){gz_add(a, on_a), length - radii, GZ_NEAREST_ID};
+    return manifold->count > 0;
+}
 
 /* After that, for a solver: puts the corners back if the deepest point is hardly deeper. On a face
  * that lies flat it wanders round the rim, and a stack that stood on it would never be still. */

@@ -28,13 +28,15 @@ static bool append(gz_contacts *contacts, gz_element_pair pair, const gz_manifol
     const uint32_t of_pair = pair.a * 0x85EBCA6BU + pair.b * 0xC2B2AE35U;
     for (uint32_t k = 0; k < manifold->count; k++) {
         const gz_manifold_point *point = &manifold->points[k];
+        /* With a field left out, GCC would clear it all first, slowly. */
         contacts->items[contacts->count++] = (gz_contact){.on_a = point->on_a,
                                                           .on_b = gz_manifold_on_b(manifold, k),
                                                           .normal = manifold->normal,
                                                           .distance = point->distance,
                                                           .element_a = pair.a,
                                                           .element_b = pair.b,
-                                                          .id = of_pair + point->id};
+                                                          .id = of_pair + point->id,
+                                                          .flags = 0};
     }
     return true;
 }
@@ -86,6 +88,14 @@ __attribute__((flatten)) static bool test_convex(const convex_method *self, cons
     return append(contacts, pair, &manifold);
 }
 
+static bool test_balls(const convex_model *a, const convex_model *b, double reach,
+                       gz_contacts *contacts) {
+    gz_manifold manifold;
+    return !gz_balls_manifold(gz_load3(a->frame), a->shape.size.x, gz_load3(b->frame),
+                              b->shape.size.x, reach, &manifold) ||
+           append(contacts, (gz_element_pair){0, 0}, &manifold);
+}
+
 bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model *b,
                  const gz_element_pair *candidates, size_t count, gz_contacts *contacts) {
     const convex_method *self = (const convex_method *)base;
@@ -94,6 +104,11 @@ bool convex_test(const gz_intersection *base, const gz_model *a, const gz_model 
                                               : test_mesh(self, a, b, candidates, count, contacts);
     }
     const double reach = gz_reach(base, a, b);
+    const convex_model *first = &self->models[a->index], *second = &self->models[b->index];
+    if (((a->kind == GZ_SPHERE) & (b->kind == GZ_SPHERE)) && first->frame && second->frame &&
+        count == 1 && a->state != b->state) {
+        return test_balls(first, second, reach, contacts);
+    }
     for (size_t i = 0; i < count; i++) {
         if (!are_neighbours(a, b, candidates[i]) &&
             !test_convex(self, a, b, candidates[i], reach, contacts)) {

@@ -2,6 +2,8 @@
  * may be solved in any order, on any lanes and threads, with the same result. */
 #include "kernels.h"
 
+#include "collision/broad/services.h"
+
 #include <string.h>
 
 static void clear_buckets(interval *now) {
@@ -61,20 +63,12 @@ static graze_status cut_blocks(interval *now, uint32_t *buckets, bool extra, uin
     return GRAZE_OK;
 }
 
-static graze_status reserve_rows(interval *now, size_t rows) {
-    if (rows > now->row_capacity) {
-        gz_free(now->rows);
-        now->row_capacity = 0;
-        GZ_NEED(now->rows = gz_alloc_aligned(rows + rows / 2, sizeof *now->rows));
-        now->row_capacity = rows + rows / 2;
-    }
-    return GRAZE_OK;
-}
-
 graze_status colour_manifolds(solver *self) {
     interval *now = self->now;
     GZ_TRY(list_manifolds(self));
-    size_t rows = now->blocks.count = 0;
+    const size_t kept = now == &self->whole ? 0 : self->whole.row_end;
+    size_t rows = kept;
+    now->blocks.count = 0;
     for (size_t level = 0; level < LEVELS; level++) {
         substep_level *own = &now->levels[level];
         uint32_t *buckets = now->bucket_starts + level * BUCKETS_PER_LEVEL;
@@ -87,5 +81,7 @@ graze_status colour_manifolds(solver *self) {
         }
         own->first_block[own->colours] = (uint32_t)now->blocks.count;
     }
-    return reserve_rows(now, rows);
+    now->row_end = rows;
+    GZ_NEED(gz_reserve_bulk(&self->rows, &self->row_capacity, rows, kept, sizeof *self->rows));
+    return GRAZE_OK;
 }

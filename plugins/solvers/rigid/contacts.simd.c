@@ -7,6 +7,7 @@
 static const float least_impulse = 1e-19F;
 
 enum {
+    ROWS_AHEAD = 48,       /* The processor's own prefetch stops at each page. */
     BODIES_IN_CACHE = 8192 /* About a second-level cache of them. More are fetched ahead. */
 };
 
@@ -292,8 +293,12 @@ GZ_INLINE void solve_friction(slice *s, bool settled) {
     }
 }
 
-GZ_INLINE void prefetch_bodies(const solver *self, const block *coming) {
+GZ_INLINE void prefetch_block(const solver *self, const block *coming) {
     const block_data *data = data_of(self, coming);
+    const lane_row *later = (const lane_row *)data + ROWS_AHEAD;
+    for (size_t i = 0; i < block_rows(coming->points, coming->extra); i++) {
+        __builtin_prefetch(later + i);
+    }
     for (int i = 0; i < LANES; i++) {
         const solver_body *a = &self->bodies[data->a[i]], *b = &self->bodies[data->b[i]];
         __builtin_prefetch(a);
@@ -315,7 +320,7 @@ typedef enum pass {
 GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pass kind,
                          bool extra) {
     block_data *data = data_of(self, own);
-    solver_body *bodies = kind == PART ? self->shifts.items : self->bodies;
+    solver_body *bodies = self->bodies;
     for (size_t at = 0; at < own->count; at += GZ_LANES) {
         slice s = {data,
                    at,
@@ -346,7 +351,7 @@ GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pa
 GZ_INLINE void run(solver *self, const substep *step, size_t first, size_t end, pass kind) {
     for (const block *next = self->now->blocks.items + first; first < end; first++, next++) {
         if (self->body_count > BODIES_IN_CACHE && first + 1 < end) {
-            prefetch_bodies(self, next + 1);
+            prefetch_block(self, next + 1);
         }
         if (next->extra && kind != PART) {
             run_block(self, step, next, kind, true);

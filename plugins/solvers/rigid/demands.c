@@ -25,6 +25,9 @@ static const double usual_turn = 0.1, least_turn = 0.03, most_turn = 0.6, most_d
 static const double usual_swing = 0.6, most_swing = 1.4;
 /* How many times its island's burden a link may be thought to bear. */
 static const double leverage = 4;
+/* A blow stands out in a large island if no more bodies than the first share its energy, and it is
+ * the second times what the weights give in a substep. */
+static const double few_blows = 16, stands_out = 3;
 /* A contact with the ground gives way by this part of what one between bodies does. */
 static const double ground_give = 0.4;
 /* Of the thickness: an approach by less in a step is no blow. */
@@ -287,8 +290,10 @@ static void weigh_bodies(solver *self) {
         const double way =
             gz_min(blow_way * pace->leniency * pace->leniency, worth_a_sweep) * notes->thickness;
         pace->burden += (float)(notes->mass * (gravity + pull + speed / dt));
-        const double stir = gravity * dt / self->substeps;
-        pace->fast += speed * speed > pace->bodies * stir * stir;
+        const double stir = stands_out * gravity * dt / self->substeps;
+        const double energy = notes->mass * speed * speed;
+        pace->most_energy = (float)gz_max(pace->most_energy, energy);
+        pace->stir += (float)(energy / few_blows + notes->mass * stir * stir);
         notes->slow =
             pace->bodies > SMALL_ISLAND && 3 * (speed + pull * pace->left) * pace->left < way;
     }

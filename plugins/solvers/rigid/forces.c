@@ -10,7 +10,8 @@ static const double force_growth = 2;
 static inline double steady_allowance(const solver *self, const touch_link *link) {
     const uint32_t body = dynamic_end(self, link);
     const island_pace *pace = pace_of(self, body);
-    const bool after_blow = pace->level == ITERATED_LEVEL || (pace->watched && pace->fast);
+    const bool after_blow =
+        pace->level == ITERATED_LEVEL || (pace->watched && pace->most_energy > pace->stir);
     if (!after_blow && 2 * self->notes[body].substep > pace->nominal) {
         return INFINITY;
     }
@@ -53,14 +54,14 @@ __attribute__((always_inline)) static inline uint32_t read_lane(const solver *se
  * the nearest. */
 static uint32_t reported_as(const solver *self, const touch_link *home, const gz_contact *contact) {
     const bool met = home->flags & LINK_MET;
-    const gz_contact *listed = met ? self->stage.met.items : self->whole.contacts;
+    const gz_contact *listed = self->whole.contacts;
     uint32_t best = home->touch.first;
     double least = INFINITY;
     for (uint32_t i = best; i < home->touch.first + home->touch.count; i++) {
         if (feature_of(&listed[i]) == feature_of(contact)) {
             return i;
         }
-        const bool unused = met && gz_length_squared(self->summed_forces.items[i]) == 0;
+        const bool unused = met && gz_length_squared(self->world->found.forces.items[i]) == 0;
         const double apart = unused ? -1 : gz_length_squared(gz_sub(listed[i].on_a, contact->on_a));
         best = apart < least ? i : best;
         least = gz_min(apart, least);
@@ -78,15 +79,11 @@ static void add_impulse(solver *self, const touch_link *link, uint32_t index, gz
     }
     touch_link *home = home_of(self, link);
     const gz_contact *contact = &self->part.contacts[index];
-    if (!(home->flags & (LINK_PRESSED | LINK_MET))) {
-        home->flags |= LINK_MET;
-        memcpy(self->stage.met.items + home->touch.first, self->whole.contacts + home->touch.first,
-               home->touch.count * sizeof(gz_contact));
-    }
+    home->flags |= home->flags & LINK_PRESSED ? 0 : LINK_MET;
     const uint32_t slot = reported_as(self, home, contact);
-    gz_vec3 *sum = &self->summed_forces.items[slot];
+    gz_vec3 *sum = &self->world->found.forces.items[slot];
     if ((home->flags & LINK_MET) && gz_length_squared(*sum) == 0) {
-        self->stage.met.items[slot] = *contact;
+        self->world->found.contacts.items[slot] = *contact;
     }
     *sum = gz_add_scaled(*sum, impulse, 1 / self->world->dt);
 }
@@ -182,14 +179,14 @@ static void report_solved(solver *self, const void *context, size_t first, size_
 }
 
 /* A link that is not solved reports its cached forces. One that has just woken does so too, until
- * its lanes are read: the pipeline has not cleared them. */
+ * its lanes are read: the pipeline has not cleared them. A divided one has summed its own. */
 static void report_unsolved(solver *self, const void *context, size_t first, size_t end) {
     (void)context;
     for (const touch_link *link = self->whole.links.items + first; first < end; first++, link++) {
-        if ((link->flags & LINK_ASLEEP) || !(link->flags & LINK_SOLVED)) {
-            const gz_vec3 *from = link->flags & LINK_DIVIDED ? self->summed_forces.items
-                                                             : self->whole.warm_forces.items;
-            memcpy(self->world->found.forces.items + link->touch.first, from + link->touch.first,
+        if (!(link->flags & LINK_DIVIDED) &&
+            ((link->flags & LINK_ASLEEP) || !(link->flags & LINK_SOLVED))) {
+            memcpy(self->world->found.forces.items + link->touch.first,
+                   self->whole.warm_forces.items + link->touch.first,
                    link->touch.count * sizeof(gz_vec3));
         }
     }
@@ -204,11 +201,5 @@ void store_forces(solver *self) {
         const bounce_impulse *blow = &whole->impacts.items[i];
         gz_vec3 *force = &self->world->found.forces.items[blow->contact];
         *force = gz_add_scaled(*force, from_floats(blow->impulse), 1 / self->world->dt);
-    }
-    for (size_t i = 0; self->saved.count && i < whole->links.count; i++) {
-        if (whole->links.items[i].flags & LINK_MET) {
-            self->stage.met_touches.items[self->stage.met_touches.count++] =
-                whole->links.items[i].touch;
-        }
     }
 }

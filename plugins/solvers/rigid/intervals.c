@@ -68,9 +68,6 @@ static graze_status carry_tied(solver *self, uint32_t link, uint32_t other, void
 }
 
 static graze_status list_candidates(solver *self, uint32_t *shared) {
-    const size_t contacts = self->whole.contact_count;
-    GZ_NEED(gz_array_resize(&self->summed_forces, contacts) &&
-            gz_array_resize(&self->stage.met, contacts));
     self->candidates.count = 0;
     for (uint32_t i = 0; i < self->whole.links.count; i++) {
         touch_link *link = &self->whole.links.items[i];
@@ -86,12 +83,10 @@ static graze_status list_candidates(solver *self, uint32_t *shared) {
         GZ_NEED(gz_array_push(&self->candidates,
                               (candidate){i, link->a, link->b, bounded ? (float)reach : INFINITY,
                                           link->flags & LINK_PRESSED}));
-        memset(self->summed_forces.items + link->touch.first, 0,
+        memset(self->world->found.forces.items + link->touch.first, 0,
                link->touch.count * sizeof(gz_vec3));
         GZ_TRY(carry(self, link->a + link->b - body, body, shared));
     }
-    /* So that noting when two first meet cannot fail. */
-    GZ_NEED(gz_array_reserve(&self->stage.met_touches, self->candidates.count));
     return GRAZE_OK;
 }
 

@@ -52,7 +52,7 @@ static inline size_t block_rows(uint32_t points, bool extra) {
 }
 
 static inline block_data *data_of(const solver *self, const block *which) {
-    return (block_data *)(self->now->rows + which->row);
+    return (block_data *)(self->rows + which->row);
 }
 
 /* A spring and damper, as the coefficients of one implicit substep. */
@@ -82,5 +82,5 @@ typedef struct substep {
 GZ_DECLARE_KERNEL(void, start_blocks, (solver * self, const void *step, size_t first, size_t end));
 GZ_DECLARE_KERNEL(void, solve_blocks, (solver * self, const void *step, size_t first, size_t end));
 GZ_DECLARE_KERNEL(void, relax_blocks, (solver * self, const void *step, size_t first, size_t end));
-/* Works on `shifts`. `number` counts its passes. */
+/* The velocities are shifts. `number` counts its passes. */
 GZ_DECLARE_KERNEL(void, part_blocks, (solver * self, const void *step, size_t first, size_t end));

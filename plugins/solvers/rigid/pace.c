@@ -74,7 +74,6 @@ static void gather_demands(solver *self) {
         pace->arrival = demand.arrival < pace->arrival ? demand.arrival : pace->arrival;
         pace->strain_sum += demand.strain;
         pace->deep += demand.deep;
-        pace->blows += demand.arrival < pace->left;
         pace->driven |= demand.driven;
         pace->loaded += demand.strain > 0;
     }
@@ -171,13 +170,12 @@ static void choose_span(solver *self, island_pace *pace) {
     pace->divided |= pace->span < pace->left;
 }
 
-/* In a heap that collapses, friction takes far more than any overshoot gives. */
+/* In a large island the scaling sees a blow only if that stands out from all else. */
 static bool may_overshoot(const island_pace *pace) {
-    const bool struck =
-        pace->bodies <= SMALL_ISLAND ? pace->struck || pace->divided : pace->fast > 0;
-    const bool collapses = pace->fast > SMALL_ISLAND && pace->blows > SMALL_ISLAND;
-    return pace->bodies > 1 && (struck || pace->least_firmness > 0) && !collapses &&
-           !pace->jointed && !pace->driven;
+    const bool struck = pace->bodies <= SMALL_ISLAND
+                            ? pace->struck || pace->divided || pace->least_firmness > 0
+                            : pace->most_energy > pace->stir;
+    return struck && pace->bodies > 1 && !pace->jointed && !pace->driven;
 }
 
 /* Of the whole step, only the islands that take it whole. */
@@ -225,8 +223,8 @@ graze_status choose_paces(solver *self) {
             pace->held = mean > lapse ? mean - lapse : 0;
         }
         pace->wish = pace->arrival = INFINITY;
-        pace->burden = pace->strain_sum = pace->strain_most = 0;
-        pace->loaded = pace->deep = pace->blows = pace->fast = 0;
+        pace->burden = pace->most_energy = pace->stir = pace->strain_sum = pace->strain_most = 0;
+        pace->loaded = pace->deep = 0;
         pace->again = pace->driven = false;
     }
     GZ_TRY(judge_links(self));

@@ -111,7 +111,7 @@ enum {
     LINK_SOLVED = 512,
     LINK_TWISTS = 1024,    /* A flat patch turns on the spot. */
     LINK_DIVIDED = 2048,   /* It is a candidate. */
-    LINK_MET = 4096,       /* It is among the stage's `met_touches`. */
+    LINK_MET = 4096,       /* Its reported contacts are now those where its shapes first met. */
     LINK_DEEP = 8192,      /* Its shapes overlap by more than a load would make them. */
     LINK_SUNK = 16384,     /* They overlap by more than any island allows on average. */
     LINK_GROUNDED = 32768, /* One end is not dynamic. */
@@ -193,13 +193,13 @@ typedef struct island_pace {
     float nominal;     /* The longest substep that its firmness allows. */
 
     float burden; /* The weight of its bodies, and the force that would stop them in a step. */
+    /* Masses times squared speeds: of one body, and what its blow would be lost in. */
+    float most_energy, stir;
 
     /* What its links demand. */
     float wish, arrival, strain_sum, strain_most;
     uint32_t loaded, deep;      /* The links in that sum, and those that overlap deeply. */
     uint32_t hasty, most_laden; /* The links of `wish` and of `strain_most`. */
-    uint32_t blows;             /* The links on which one will fall. */
-    uint32_t fast;              /* Bodies whose blow would outweigh the whole island. */
     bool driven;
 
     /* Of this substep's impulses, times the bodies' velocities and times what they added to those.

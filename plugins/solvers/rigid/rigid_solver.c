@@ -17,7 +17,7 @@ static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
 
 static graze_status form_whole_step(solver *self) {
     self->attempts++;
-    self->saved.count = self->stage.met_touches.count = 0;
+    self->saved.count = 0;
     list_couplings(self);
     GZ_TRY(list_links(self));
     GZ_TRY(list_active_bodies(self));
@@ -48,7 +48,7 @@ static graze_status solve_interval(solver *self) {
     load_drives(self);
     GZ_TRY(bounce(self));
     fill_lanes(self);
-    GZ_TRY(part_overlaps(self));
+    part_overlaps(self);
     GZ_TRY(list_watched(self));
     GZ_TRY(batch_joints(self));
     run_substeps(self);
@@ -133,26 +133,18 @@ static void free_each(void *const *blocks, size_t count) {
 }
 
 static void release_interval(interval *own) {
-    void *const blocks[] = {own->warm_forces.items,
-                            own->manifold_of.items,
-                            own->links.items,
-                            own->torques.items,
-                            own->moving.items,
-                            own->members.items,
-                            own->kinematic.items,
-                            own->manifolds.items,
-                            own->blocks.items,
-                            own->impacts.items,
-                            own->rows};
+    void *const blocks[] = {own->warm_forces.items, own->manifold_of.items, own->links.items,
+                            own->torques.items,     own->moving.items,      own->members.items,
+                            own->kinematic.items,   own->manifolds.items,   own->blocks.items,
+                            own->impacts.items};
     free_each(blocks, GZ_COUNT(blocks));
 }
 
 static void release(void *instance) {
     solver *self = instance;
     void *const blocks[] = {self->stage.pairs.items,
-                            self->stage.met.items,
-                            self->stage.met_touches.items,
                             self->colliders.items,
+                            self->rows,
                             self->notes,
                             self->drifts,
                             self->centers,
@@ -167,9 +159,7 @@ static void release(void *instance) {
                             self->saved.items,
                             self->candidates.items,
                             self->unfinished.items,
-                            self->summed_forces.items,
                             self->demands.items,
-                            self->shifts.items,
                             self->watched_bodies.items,
                             self->watched_manifolds.items,
                             self->next_ground_link.items,

@@ -37,8 +37,7 @@ typedef struct interval {
     GZ_ARRAY(manifold_ref) manifolds; /* In the order of the links. */
     GZ_ARRAY(block) blocks;
     GZ_ARRAY(bounce_impulse) impacts;
-    lane_row *rows;
-    size_t row_capacity;
+    size_t row_end; /* The rows of a part follow those of the whole step. */
     substep_level levels[LEVELS];
     uint32_t bucket_starts[LEVELS * BUCKETS_PER_LEVEL]; /* Among the manifolds of its colour. */
 } interval;
@@ -96,11 +95,12 @@ struct solver {
     /* The step as the pipeline found it, and the latest intervals of the islands that divide it. */
     interval whole, part;
     interval *now;
+    lane_row *rows;
+    size_t row_capacity;
     int attempts; /* At the whole step. */
     GZ_ARRAY(saved_body) saved;
     GZ_ARRAY(candidate) candidates;
-    index_list unfinished;           /* The paces of `part`. */
-    GZ_ARRAY(gz_vec3) summed_forces; /* Like the world's contacts; set for the candidates'. */
+    index_list unfinished; /* The paces of `part`. */
 
     gz_coupling *couplings[2]; /* The loop's and the response's, if they have bodies. */
     uint32_t coupling_count;
@@ -108,7 +108,6 @@ struct solver {
     /* Scratch. */
     bool any_watched;
     index_list watched_bodies, watched_manifolds;
-    GZ_ARRAY(solver_body) shifts;  /* By body, and zero but in part_overlaps. */
     GZ_ARRAY(link_demand) demands; /* By link. */
     index_list next_ground_link;   /* By link: the same model's next, or GZ_NONE. */
     index_list grounded;           /* The models that have such a list. */
@@ -182,7 +181,7 @@ void fill_lanes(solver *self);
 graze_status list_watched(solver *self);
 void trim_overshoot(solver *self, uint32_t level);
 /* substeps.c */
-graze_status part_overlaps(solver *self);
+void part_overlaps(solver *self);
 void run_substeps(solver *self);
 
 /* intervals.c: the step of the islands that divide it. Those two say what they need next. */

@@ -15,44 +15,58 @@ static void for_colours(solver *self, const substep_level *own, range_job *job, 
     }
 }
 
+/* Until the substeps begin, `unconstrained` is free to hold a body's velocity. */
+static void halt(solver *self, uint32_t index) {
+    solver_body *body = &self->bodies[index];
+    float *kept = self->drives[index].unconstrained;
+    for (int k = 0; k < 3; k++) {
+        kept[k] = body->velocity[k];
+        kept[3 + k] = body->spin[k];
+        body->velocity[k] = body->spin[k] = 0;
+    }
+}
+
+static void shift_and_resume(solver *self, uint32_t index, float substeps) {
+    solver_body *body = &self->bodies[index];
+    const float *kept = self->drives[index].unconstrained;
+    for (int k = 0; k < 3; k++) {
+        body->moved[k] += substeps * body->velocity[k];
+        body->turned[k] += substeps * body->spin[k];
+        body->velocity[k] = kept[k];
+        body->spin[k] = kept[3 + k];
+    }
+}
+
 static void part_level(solver *self, uint32_t level) {
     const substep_level *own = &self->now->levels[level];
     const uint32_t *members = self->now->members.items;
+    const index_list kinematic = self->now->kinematic;
     const float substeps = (float)substeps_of(self, level);
     for (uint32_t i = own->first_member; i < own->member_end; i++) {
-        solver_body *shift = &self->shifts.items[members[i]];
-        *shift = self->bodies[members[i]];
-        memset(shift->velocity, 0, sizeof shift->velocity);
-        memset(shift->spin, 0, sizeof shift->spin);
+        halt(self, members[i]);
+    }
+    for (size_t i = 0; i < kinematic.count; i++) {
+        halt(self, kinematic.items[i]);
     }
     for (uint32_t k = 0; k < ITERATIONS; k++) {
         for_colours(self, own, GZ_KERNEL_FOR(self->engine->runtime.simd, part_blocks),
                     (substep){k, .share = 1 / substeps});
     }
     for (uint32_t i = own->first_member; i < own->member_end; i++) {
-        solver_body *body = &self->bodies[members[i]], *shift = &self->shifts.items[members[i]];
-        for (int k = 0; k < 3; k++) {
-            body->moved[k] += substeps * shift->velocity[k];
-            body->turned[k] += substeps * shift->spin[k];
-        }
-        *shift = (solver_body){0};
+        shift_and_resume(self, members[i], substeps);
+    }
+    for (size_t i = 0; i < kinematic.count; i++) {
+        shift_and_resume(self, kinematic.items[i], 0);
     }
 }
 
 /* A spring that pushed bodies apart would leave them some of its speed. */
-graze_status part_overlaps(solver *self) {
+void part_overlaps(solver *self) {
     for (uint32_t level = 0; level < LEVELS; level++) {
-        if (!self->now->levels[level].jammed) {
-            continue;
+        if (self->now->levels[level].jammed) {
+            part_level(self, level);
         }
-        const size_t known = self->shifts.count;
-        if (known < self->body_count) {
-            GZ_NEED(gz_array_resize(&self->shifts, self->body_count));
-            memset(self->shifts.items + known, 0, (self->body_count - known) * sizeof(solver_body));
-        }
-        part_level(self, level);
     }
-    return GRAZE_OK;
 }
 
 static void accelerate_first(solver *self, const void *context, size_t first, size_t end) {
