@@ -47,6 +47,9 @@ struct gz_intersection {
                    gz_contact *contacts, size_t count);
     /* May be null. Names two models that coming tests will take, to be fetched into the cache. */
     void (*expect)(const gz_intersection *self, uint32_t soon, uint32_t later);
+    /* May be null. After a pass: reports what its tests could not. */
+    graze_status (*conclude)(gz_intersection *self);
+    struct gz_chain *chain; /* Null unless chained methods have wrapped these functions. */
 };
 
 /* The widest gap between two surfaces that still gives a contact. */

@@ -17,7 +17,8 @@ typedef enum gz_shape_kind {
     GZ_CYLINDER,  /* Likewise. */
     GZ_ELLIPSOID, /* size is the radii. */
     GZ_HULL,
-    GZ_PLANE, /* Solid where y <= 0. */
+    GZ_PLANE,     /* Solid where y <= 0. */
+    GZ_SUPPORTED, /* A plugin's. Its `hull` is the head of a gz_supported. */
     GZ_SHAPE_KINDS,
 } gz_shape_kind;
 

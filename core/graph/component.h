@@ -46,12 +46,13 @@ typedef enum gz_role {
     GZ_ROLE_GROUP_MANAGER,
     GZ_ROLE_RIGID_SOLVER, /* This and the rest are the stages. */
     GZ_ROLE_CLOTH_SOLVER,
-    GZ_ROLE_LOOP,         /* gz_loop */
-    GZ_ROLE_PIPELINE,     /* gz_pipeline_settings */
-    GZ_ROLE_BROAD_PHASE,  /* Has the public interface in place of a gz_builder. */
-    GZ_ROLE_NARROW_PHASE, /* gz_narrow_phase */
-    GZ_ROLE_INTERSECTION, /* gz_intersection */
-    GZ_ROLE_RESPONSE,     /* gz_response */
+    GZ_ROLE_LOOP,           /* gz_loop */
+    GZ_ROLE_PIPELINE,       /* gz_pipeline_settings */
+    GZ_ROLE_BROAD_PHASE,    /* Has the public interface in place of a gz_builder. */
+    GZ_ROLE_NARROW_PHASE,   /* gz_narrow_phase */
+    GZ_ROLE_INTERSECTION,   /* gz_intersection */
+    GZ_ROLE_CHAINED_METHOD, /* An intersection method that is asked before the scene's own. */
+    GZ_ROLE_RESPONSE,       /* gz_response */
     GZ_ROLES,
 } gz_role;
 
@@ -67,7 +68,8 @@ enum {
     GZ_ANY_TEMPLATE = 32, /* It also serves the states of Vec1, Vec2, Vec6 and Rigid2. */
 };
 
-/* The interface of every bundled component but a broad phase. Any function may be null. */
+/* The interface of every component but a broad phase; a guest has its adapter's. Any function may
+ * be null. */
 typedef struct gz_builder {
     gz_role role;
     uint32_t flags;

@@ -60,11 +60,16 @@ static bool is_decoration(const char *name) {
            gz_starts_with(name, "NO") || *name == '_';
 }
 
+static bool is_own_tag(const gz_component *component) {
+    const gz_class *class = component->class;
+    return class->guest_interface ? !(class->about.flags & GRAZE_SOFA_TAG)
+                                  : component->builder->flags & GZ_OWN_TAG;
+}
+
 /* SOFA's own scenes carry retired attributes, so on its tags only a likely slip is an error. */
 static graze_status judge_unknown(const gz_component *component, const char *name) {
-    const bool own_tag =
-        (component->builder->flags & GZ_OWN_TAG) ||
-        (!component->class->bundled && gz_role_of(component) == GZ_ROLE_BROAD_PHASE);
+    const bool own_tag = is_own_tag(component) || (!component->class->bundled &&
+                                                   gz_role_of(component) == GZ_ROLE_BROAD_PHASE);
     if (gz_word_index(GZ_COMMON_ATTRIBUTES, name) >= 0 || gz_starts_with(name, "xmlns") ||
         gz_starts_with(name, "xsi:") || (!own_tag && is_decoration(name))) {
         return GRAZE_OK;
@@ -98,7 +103,7 @@ static graze_status report_parsing(const gz_component *component, const char *na
         return gz_refuse(component, "\"%s\" %s", name, parsing->problem);
     }
     if (status == GRAZE_OK && parsing->surplus) {
-        if (component->builder->flags & GZ_OWN_TAG) {
+        if (is_own_tag(component)) {
             return gz_refuse(component, "\"%s\" has more numbers than it takes", name);
         }
         gz_warn(component, "\"%s\" has more numbers than it takes, so %s", name,
@@ -204,8 +209,9 @@ static graze_status apply(gz_component *component, const gz_setting *setting) {
             return GRAZE_OK;
         }
         mark_given(component, attribute);
-        return gz_follow_link(component, text, (gz_role)(attribute->flags >> 24),
-                              field_of(component, attribute));
+        const gz_role role =
+            attribute->flags & GZ_TO_STATE ? GZ_ROLE_STATE : (gz_role)(attribute->flags >> 24);
+        return gz_follow_link(component, text, role, field_of(component, attribute));
     }
     if (*text == '@' && attribute->type != GZ_UNSUPPORTED && !(attribute->flags & GZ_AS_WRITTEN)) {
         return link_value(component, attribute, setting);

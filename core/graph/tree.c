@@ -207,6 +207,7 @@ const char *gz_role_name(gz_role role) {
         [GZ_ROLE_BROAD_PHASE] = "broad phase",
         [GZ_ROLE_NARROW_PHASE] = "narrow phase",
         [GZ_ROLE_INTERSECTION] = "intersection method",
+        [GZ_ROLE_CHAINED_METHOD] = "chained intersection method",
         [GZ_ROLE_RESPONSE] = "response",
     };
     return names[role];

@@ -22,6 +22,7 @@ enum {
     GZ_ADDED_LATER = 1 << 13,
     GZ_READ_ONCE = 1 << 15, /* As in SOFA, a link gives it its first value, and no later one. */
     GZ_IN_STATE = 1 << 14,  /* A position or velocity: checkpoints need no record of its change. */
+    GZ_TO_STATE = 1 << 20,  /* A GZ_LINK that a guest declared as a GRAZE_STATE. */
 };
 /* In the flags of a GZ_LINK: the role that its target must have. */
 #define GZ_LINK_TO(role) ((uint32_t)(role) << 24)

@@ -4,6 +4,7 @@
 #include "host/attribute.h"
 
 #include <dlfcn.h>
+#include <graze/controller.h>
 #include <ltdl.h>
 #include <pthread.h>
 #include <string.h>
@@ -53,6 +54,11 @@ static void copy_sized(void *ours, size_t our_size, const void *theirs, size_t t
 
 static graze_status read_attribute(gz_class *class, graze_attribute *row, void *defaults,
                                    gz_parsing *parsing) {
+    if (row->type == GRAZE_STATE &&
+        gz_class_interface(class, GRAZE_CONTROLLER_ID, GRAZE_CONTROLLER_VERSION)) {
+        row->type = GZ_LINK;
+        row->flags = GZ_TO_STATE;
+    }
     const bool known =
         row->type <= GRAZE_CHOICE || row->type == GZ_LINK || row->type == GZ_UNSUPPORTED;
     const size_t size = gz_field_size(row), room = class->about.instance_size;

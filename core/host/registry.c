@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/name_map.h"
 #include "base/words.h"
+#include "host/adoption.h"
 #include "host/library.h"
 
 #include <dlfcn.h>
@@ -140,8 +141,8 @@ static graze_status open_library(gz_registry *registry, gz_report *report, gz_li
     return library->needs && status != GRAZE_OUT_OF_MEMORY ? GRAZE_OK : status;
 }
 
-static graze_status find_class(gz_registry *registry, gz_report *report, const char *name,
-                               const gz_class **found) {
+static graze_status find_as_written(gz_registry *registry, gz_report *report, const char *name,
+                                    gz_class **found) {
     GZ_TRY(read_manifest(registry, report));
     gz_library *library = library_with(registry, (gz_word){name, strlen(name)});
     if (!library) {
@@ -155,6 +156,23 @@ static graze_status find_class(gz_registry *registry, gz_report *report, const c
             *found = &library->classes[i];
         }
     }
+    return GRAZE_OK;
+}
+
+/* Gives a guest its adapter, once. */
+static graze_status adopt(gz_registry *registry, gz_report *report, gz_class *class) {
+    const char *name = gz_adapter_for(class);
+    gz_class *adapter = NULL;
+    GZ_TRY(name ? find_as_written(registry, report, name, &adapter) : GRAZE_OK);
+    return adapter ? gz_adopt(class, adapter, &registry->arena, report) : GRAZE_OK;
+}
+
+static graze_status find_class(gz_registry *registry, gz_report *report, const char *name,
+                               const gz_class **found) {
+    gz_class *class = NULL;
+    GZ_TRY(gz_is_adapter_name(name) ? GRAZE_OK : find_as_written(registry, report, name, &class));
+    GZ_TRY(class ? adopt(registry, report, class) : GRAZE_OK);
+    *found = class;
     return GRAZE_OK;
 }
 
@@ -237,7 +255,9 @@ static graze_status all_classes(gz_registry *registry, gz_report *report, gz_cla
         }
         for (size_t k = 0; k < library->class_count; k++) {
             const char *name = library->classes[k].about.name;
-            if (library_with(registry, (gz_word){name, strlen(name)}) == library) {
+            if (library_with(registry, (gz_word){name, strlen(name)}) == library &&
+                !gz_is_adapter_name(name)) {
+                GZ_TRY(adopt(registry, report, &library->classes[k]));
                 GZ_NEED(gz_array_push(all, &library->classes[k]));
             }
         }

@@ -11,6 +11,9 @@ typedef struct gz_class {
     const char *extensions; /* Of the files that it reads, such as ".obj"; or null. */
     bool bundled;
     const void *defaults; /* An instance that holds the default of every attribute. */
+    /* For a guest: see adoption.h. Where its own instance starts, and its own `find_interface`. */
+    size_t guest_offset;
+    const void *(*guest_interface)(const char *id, uint32_t version);
 } gz_class;
 
 /* The interface that is a bundled class's `extensions`, in lower case and separated by spaces. */

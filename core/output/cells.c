@@ -124,6 +124,7 @@ static graze_status add_solid(gz_tessellator *self, gz_shape shape, uint32_t sid
     case GZ_BOX:
         return add_box(self, shape.size);
     case GZ_HULL:
+    case GZ_SUPPORTED:
         return add_hull(self, shape.hull);
     default:
         return add_square(self, half_size);

@@ -33,7 +33,10 @@ bool gz_is_changeable(const gz_class *class, const graze_attribute *attribute) {
     const char *names = class == &gz_language[GZ_TAG_NODE] ? node_changeable
                         : builder                          ? builder->changeable
                                                            : NULL;
-    return attribute->type != GRAZE_IGNORED && gz_word_index(names, attribute->name) >= 0;
+    const bool flagged = attribute->flags & GRAZE_CHANGEABLE && class->guest_interface && builder &&
+                         builder->role != GZ_ROLE_MODEL;
+    return attribute->type != GRAZE_IGNORED &&
+           (flagged || gz_word_index(names, attribute->name) >= 0);
 }
 
 static void swap_arenas(gz_arena *a, gz_arena *b) {

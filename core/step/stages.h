@@ -81,6 +81,7 @@ struct gz_cloth_solver {
 struct gz_response {
     /* The rigid solver takes the contacts as found, but for those of a deformable model. */
     bool rigid_contacts;
+    bool looks_ahead; /* Its `predict` covers the bodies too, so it needs no alarm distance. */
     gz_constraint *constraint; /* Its contacts, for a loop that solves constraints; or null. */
     gz_coupling *coupling;     /* Its rows on bodies, once `solve` has run; or null. */
     /* Before detection: sets the `speculative` distance of deformable models. */

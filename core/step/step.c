@@ -135,7 +135,7 @@ static graze_status run_stages(gz_engine *engine, gz_collision_pass *pass, doubl
 graze_status gz_step(gz_engine *engine, gz_collision_pass *pass) {
     gz_world *world = &engine->world;
     const double time = world->time, dt = world->dt;
-    if (engine->response && engine->response->rigid_contacts) {
+    if (engine->response && (engine->response->rigid_contacts || engine->response->looks_ahead)) {
         gz_gaps_begin(gz_gaps_of(pass), engine);
     }
     const graze_status stepped = run_stages(engine, pass, time, dt);

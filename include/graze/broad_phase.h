@@ -168,11 +168,10 @@ typedef struct graze_broad_phase {
 
 /* A whole library of one broad phase without attributes. `self` is a zeroed `instance`. One that
  * keeps memory between passes needs a `destroy`, and so spells out its graze_component. */
-#define GRAZE_BROAD_PHASE_PLUGIN(instance, name, summary, ...)                                     \
+#define GRAZE_BROAD_PHASE_PLUGIN(instance, name_, summary_, ...)                                   \
     GRAZE_BROAD_PHASE_FINDER(graze_plugin_finder, __VA_ARGS__)                                     \
-    static const graze_component graze_plugin_component = {                                        \
-        sizeof(graze_component), (name), NULL, (summary),          NULL, 0, 0,                     \
-        sizeof(instance),        NULL,   NULL, graze_plugin_finder};                               \
+    static GRAZE_COMPONENT(graze_plugin_component, instance, graze_plugin_finder, .name = (name_), \
+                           .summary = (summary_));                                                 \
     GRAZE_PLUGIN(&graze_plugin_component)
 
 #ifdef __cplusplus

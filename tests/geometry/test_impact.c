@@ -20,10 +20,10 @@ static void a_time_of_impact_is_never_late(void **state) {
     int hits = 0, misses = 0;
     for (int round = 0; round < 900; round++) {
         gz_arena arena = {0};
-        const gz_shape_kind kind = (gz_shape_kind)(round % GZ_SHAPE_KINDS);
+        const gz_shape_kind kind = (gz_shape_kind)(round % (GZ_PLANE + 1));
         const sample fixed = random_sample(&seed, &arena, kind);
         sample flying =
-            random_sample(&seed, &arena, (gz_shape_kind)(round / GZ_SHAPE_KINDS % GZ_PLANE));
+            random_sample(&seed, &arena, (gz_shape_kind)(round / (GZ_PLANE + 1) % GZ_PLANE));
         flying.pose.position = gz_scale(random_direction(&seed), 4);
         const gz_vec3 aim = gz_add_scaled(random_vec3(&seed, -1, 1), flying.pose.position, -1.5);
         const double spin = round / 90 % 2 ? 3 : 0;

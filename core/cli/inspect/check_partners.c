@@ -66,7 +66,7 @@ static double thickness(const gz_engine *engine, const gz_model *model) {
         return model->kind == GZ_PLANE ? INFINITY : 0;
     }
     gz_vec3 size = gz_model_shape(model, 0).size;
-    if (model->kind == GZ_HULL) {
+    if (model->shapes->hull) {
         const graze_box *box = &engine->world.boxes[model->index];
         size = gz_scale(
             gz_v3(box->max[0] - box->min[0], box->max[1] - box->min[1], box->max[2] - box->min[2]),

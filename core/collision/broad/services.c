@@ -1,6 +1,8 @@
 /* Memory, messages and threads for a broad phase. */
 #include "collision/broad/services.h"
 
+#include "base/elementary.h"
+
 #include <string.h>
 
 enum {
@@ -92,7 +94,11 @@ void gz_broad_services_open(gz_broad_services *services, gz_runtime *runtime, co
                              .release = release,
                              .scratch = scratch,
                              .report = report,
-                             .parallel_for = parallel_for};
+                             .parallel_for = parallel_for,
+                             .sine = gz_sin,
+                             .cosine = gz_cos,
+                             .exponential = gz_exp,
+                             .logarithm = gz_log};
     *services = (gz_broad_services){.host = host, .runtime = runtime, .name = name};
 }
 

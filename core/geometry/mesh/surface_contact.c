@@ -43,9 +43,8 @@ static gz_vec3 inner_point(const gz_convex *shape) {
     if (gz_is_element(shape)) {
         return gz_add_scaled(shape->center, gz_add(shape->corners[1], shape->corners[2]), 1.0 / 3);
     }
-    return shape->kind == GZ_HULL
-               ? gz_add(shape->center, gz_out_of_axes(shape, shape->hull->middle))
-               : shape->center;
+    return shape->hull ? gz_add(shape->center, gz_out_of_axes(shape, shape->hull->middle))
+                       : shape->center;
 }
 
 /* Looks from the edge between two corners, or from one given twice, to each neighbouring vertex.

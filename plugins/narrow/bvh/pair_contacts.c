@@ -43,6 +43,9 @@ bool collide_slice(const pass_input *input, size_t index, uint32_t slice, uint32
                              .slices = slices,
                              .visit = test_candidates,
                              .context = &tests};
+    if (input->guest) {
+        return search_as_guest(input->guest, pair.a, pair.b, &search, scratch);
+    }
     if (element_pass_covers(input->elements, pair.a, pair.b)) {
         search.swapped = pair.a->index > pair.b->index;
         return element_pass_visit(input->elements, index, &search);

@@ -11,13 +11,15 @@ typedef struct pass_input {
     const graze_pair *pairs;
     const gz_index *index;
     const element_pass *elements;
+    struct hosted_search *guest; /* It searches in place of the trees, or is null. */
 } pass_input;
 
 /* One thread's scratch. */
 typedef struct workspace {
     _Alignas(64) gz_contacts unsorted;
     GZ_ARRAY(gz_keyed) keys;
-    size_t candidates; /* Tested so far. */
+    GZ_ARRAY(graze_pair) reported; /* By a guest. */
+    size_t candidates;             /* Tested so far. */
 } workspace;
 
 static inline bool is_taken_whole(const pass_input *input, graze_pair pair) {
@@ -26,8 +28,15 @@ static inline bool is_taken_whole(const pass_input *input, graze_pair pair) {
                                                       gz_model_at(input->world, pair.b));
 }
 
+static inline graze_status conclude_tests(gz_intersection *method) {
+    return method->conclude ? method->conclude(method) : GRAZE_OK;
+}
+
 /* Each is false if memory runs out. */
 
+/* Hands the search's visitor what the guest reports for two models, each pair once. */
+bool search_as_guest(struct hosted_search *self, const gz_model *a, const gz_model *b,
+                     const gz_tree_search *search, workspace *scratch);
 /* Appends the touches and contacts of `count` pairs, from number `first`. */
 bool collide_pairs(const pass_input *input, size_t first, size_t count, workspace *scratch,
                    gz_contact_set *found);

@@ -34,9 +34,10 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     gz_index_fit_trees(engine->index);
     GZ_TRY(queued);
     GZ_TRY(element_pass_run(&self->elements, engine, pairs, count));
-    const pass_input input = {engine->intersection, &engine->world, pairs, engine->index,
-                              &self->elements};
-    return schedule_run(&self->work, engine->runtime.pool, &input, count, found);
+    const pass_input input = {engine->intersection, &engine->world,  pairs,
+                              engine->index,        &self->elements, NULL};
+    GZ_TRY(schedule_run(&self->work, engine->runtime.pool, &input, count, found));
+    return conclude_tests(engine->intersection);
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -75,4 +76,6 @@ GZ_COMPONENT(bvh, bvh_narrow_phase, "BVHNarrowPhase", "ParallelBVHNarrowPhase Di
              attributes, .role = GZ_ROLE_NARROW_PHASE, .build = build, .prepare = prepare,
              .release = release);
 
-GRAZE_PLUGIN(&bvh);
+extern const graze_component narrow_phase_adapter;
+
+GRAZE_PLUGIN(&bvh, &narrow_phase_adapter);

@@ -27,6 +27,7 @@ void schedule_free(schedule *self) {
     for (uint32_t i = 0; i < self->threads; i++) {
         gz_array_free(&self->workspaces[i].unsorted);
         gz_array_free(&self->workspaces[i].keys);
+        gz_array_free(&self->workspaces[i].reported);
     }
     for (size_t i = 0; i < self->jobs.count; i++) {
         gz_array_free(&self->jobs.items[i].found.touches);
@@ -41,7 +42,7 @@ static size_t work_of(const pass_input *input, size_t index) {
     const graze_pair pair = input->pairs[index];
     const gz_indexed_mesh *a = gz_index_compound(input->index, pair.a);
     const gz_indexed_mesh *b = gz_index_compound(input->index, pair.b);
-    if (!a || !b || is_taken_whole(input, pair)) {
+    if (!a || !b || input->guest || is_taken_whole(input, pair)) {
         return a || b ? SEARCH_WORK : 1;
     }
     if (input->method->order(input->method, gz_model_at(input->world, pair.a),

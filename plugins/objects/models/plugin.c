@@ -14,8 +14,8 @@ MODEL_COMPONENT(cube_model, model_tag, "CubeCollisionModel", "Cube CubeModel",
 MODEL_COMPONENT(ray_model, model_tag, "RayCollisionModel", "Ray RayModel",
                 "SOFA's mouse rays: it has no elements.", empty_attributes, build_empty);
 
-extern const graze_component tetrahedron_model;
+extern const graze_component tetrahedron_model, shape_adapter;
 
 GRAZE_PLUGIN(&tetrahedron_model, &point_model, &line_model, &triangle_model, &sphere_model,
              &box_model, &capsule_model, &cylinder_model, &ellipsoid_model, &hull_model,
-             &plane_model, &cube_model, &ray_model);
+             &plane_model, &cube_model, &ray_model, &shape_adapter);

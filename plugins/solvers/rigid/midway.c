@@ -3,6 +3,7 @@
  * middle, the step is the leapfrog's. How it travels follows from the two curvatures (Montana, "The
  * kinematics of contact and grasp", 1988). */
 #include "lanes.h"
+#include "sizes.h"
 
 #include "world/element.h"
 
@@ -54,6 +55,8 @@ static void place_if_round(side *own, uint32_t points) {
         own->round =
             own->own->kind != GZ_CYLINDER ||
             fabs(gz_dot(own->shape.axes[1], own->outwards)) < (points > 2 ? on_side : on_face);
+        own->round &= own->own->kind != GZ_SUPPORTED ||
+                      !lies_flat(&own->shape, own->outwards, points > 2 ? on_side : on_face);
     }
 }
 
@@ -92,7 +95,10 @@ static gz_vec3 round_normal_rate(const side *a, const side *b) {
 }
 
 /* How far the contact moves over a round surface when its normal there changes by `tilt`. */
-static gz_vec3 way_over(const side *own, gz_vec3 tilt) {
+static gz_vec3 way_over(const side *own, gz_vec3 tilt, gz_vec3 point) {
+    if (own->own->kind == GZ_SUPPORTED) {
+        return way_over_supported(&own->shape, own->outwards, tilt, point);
+    }
     if (own->own->kind == GZ_SPHERE) {
         return gz_scale(tilt, own->own->curvature);
     }
@@ -111,7 +117,8 @@ static gz_vec3 way_over(const side *own, gz_vec3 tilt) {
 typedef struct travel {
     bool with_b; /* The points stay with that body, but for `over`. */
     double time;
-    gz_vec3 turn, over; /* The change of the normal, and the way over that body's surface. */
+    gz_vec3 turn;                  /* The change of the normal. */
+    gz_vec3 over[MANIFOLD_POINTS]; /* The way over that body's surface, for each point. */
 } travel;
 
 /* With extra rows, the lane also learns how the relative velocity at each point changes. Without,
@@ -129,7 +136,7 @@ static void move_points(const solver *self, const filled_lane *lane, const trave
         const gz_vec3 arm_a = lane_of(point->arm_a, at.lane),
                       arm_b = lane_of(point->arm_b, at.lane);
         const gz_vec3 rim_a = gz_cross(spin_a, arm_a), rim_b = gz_cross(spin_b, arm_b);
-        const gz_vec3 own = gz_add_scaled(way->over, way->with_b ? rim_b : rim_a, way->time);
+        const gz_vec3 own = gz_add_scaled(way->over[i], way->with_b ? rim_b : rim_a, way->time);
         const gz_vec3 on_a = gz_add_scaled(own, apart, way->with_b ? way->time : 0);
         const gz_vec3 on_b = gz_add_scaled(own, apart, way->with_b ? 0 : -way->time);
         set_lane(point->arm_a, at.lane, gz_add(arm_a, on_a));
@@ -174,13 +181,15 @@ void move_midway(const solver *self, const filled_lane *lane) {
     const gz_vec3 n = a.outwards;
     const gz_vec3 turn =
         gz_scale(other->round ? round_normal_rate(&a, &b) : gz_cross(other->spin, n), time);
-    gz_vec3 over = {0, 0, 0};
-    if (holder->round) {
+    travel way = {on_b, time, .turn = turn};
+    gz_vec3 *over = way.over;
+    for (uint32_t i = 0; holder->round && i < lane->count; i++) {
         const gz_vec3 tilt = gz_add_scaled(turn, gz_cross(holder->spin, n), -time);
-        over = way_over(holder, on_b ? gz_neg(tilt) : tilt);
+        over[i] = way_over(holder, on_b ? gz_neg(tilt) : tilt,
+                           self->now->contacts[lane->contacts[i]].on_a);
         if (other->radius < holder->radius) {
-            over = gz_scale(over, gz_min(farthest * radius / gz_length(over), 1));
+            over[i] = gz_scale(over[i], gz_min(farthest * radius / gz_length(over[i]), 1));
         }
     }
-    move_points(self, lane, &(travel){on_b, time, turn, over});
+    move_points(self, lane, &way);
 }

@@ -15,6 +15,9 @@ double curvature_of(const gz_shape *shape) {
         const double longest = gz_shape_radius(shape);
         return longest * longest / gz_max(least_of(shape->size), flat * longest);
     }
+    if (shape->kind == GZ_SUPPORTED) {
+        return gz_shape_radius(shape);
+    }
     const bool round =
         shape->kind == GZ_SPHERE || shape->kind == GZ_CAPSULE || shape->kind == GZ_CYLINDER;
     return round ? shape->size.x : 0;
@@ -46,7 +49,7 @@ static double half_width(const gz_shape *shape) {
     if (shape->kind == GZ_CAPSULE) {
         return shape->size.x;
     }
-    if (shape->kind != GZ_HULL) {
+    if (!shape->hull) {
         return least_of(shape->size);
     }
     double least = shape->hull->face_count ? INFINITY : 0;
@@ -67,7 +70,7 @@ static void measure_model(const solver *self, body_notes *notes, collider *own,
     if (!model->shapes) {
         measure_mesh(self, model, center, last);
         radius = last->radius, reach = last->reach, width = last->width;
-    } else if (model->kind == GZ_HULL) {
+    } else if (model->shapes->hull) {
         const gz_hull *hull = model->shapes->hull;
         radius = farthest_from(hull->middle, &hull->vertices->x, hull->vertex_count);
         reach = farthest_from(center, &hull->vertices->x, hull->vertex_count);

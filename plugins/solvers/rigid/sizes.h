@@ -14,3 +14,7 @@ typedef struct measured_mesh {
 double curvature_of(const gz_shape *shape);
 /* Sets the sizes in its notes and colliders. */
 void measure_body(solver *self, uint32_t body, measured_mesh *last);
+
+/* supported.c, for GZ_SUPPORTED. The second is how far the contact at `point` moves. */
+bool lies_flat(const gz_convex *shape, gz_vec3 outwards, double least_cosine);
+gz_vec3 way_over_supported(const gz_convex *shape, gz_vec3 outwards, gz_vec3 tilt, gz_vec3 point);

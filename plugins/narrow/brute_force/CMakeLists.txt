@@ -1,0 +1,1 @@
+graze_plugin(brute_force_narrow PUBLIC_ONLY)
