@@ -10,6 +10,13 @@ from workshop import BUILD, SOURCE, main
 SOURCES = {str(path.relative_to(SOURCE)): path.read_text()
            for folder in ("core", "plugins") for path in (SOURCE / folder).rglob("*.[ch]")}
 
+# The folder and the library of the bundled plugin on each interface but the broad phase's.
+GUESTS = {"NARROW_PHASE": ("narrow/brute_force", "brute_force_narrow"),
+          "INTERSECTION": ("narrow/proximity", "proximity"),
+          "RESPONSE": ("response/hertz", "hertz"),
+          "SHAPE": ("objects/cone", "cone"), "CONTROLLER": ("mechanics/path", "path"),
+          "FORCE": ("mechanics/loads", "loads")}
+
 
 def includes(folder):
     files = [path for path in (SOURCE / folder).rglob("*") if path.suffix in (".c", ".h", ".cpp")]
@@ -62,6 +69,20 @@ class Structure(unittest.TestCase):
                 library = BUILD / "lib/graze/plugins" / line.split()[0]
                 self.assertNotIn("libgraze", dump("objdump", "-p", library), library)
 
+    def test_each_public_interface_has_a_bundled_plugin_on_the_public_headers_alone(self):
+        interfaces = {kind for header in (SOURCE / "include/graze").glob("*.h")
+                      for kind in re.findall(r"#define GRAZE_(\w+)_ID ", header.read_text())}
+        self.assertEqual(interfaces - {"BROAD_PHASE"}, set(GUESTS))
+        for kind, (folder, name) in GUESTS.items():
+            family = SOURCE / "plugins" / folder
+            code = "".join(path.read_text() for path in family.glob("*.[ch]"))
+            self.assertIn(f"GRAZE_{kind}_FINDER(", code)
+            self.assertEqual(re.findall(r"\b(?:gz|GZ)_\w+", code), [], folder)
+            for included in re.findall(r'^#include "(.+)"', code, re.MULTILINE):
+                self.assertIn(included, [path.name for path in family.iterdir()])
+            library = BUILD / f"lib/graze/plugins/{name}.so"
+            self.assertNotIn("libgraze", dump("objdump", "-p", library))
+
     def test_no_library_depends_on_the_processor_for_its_bits_or_ends_the_process(self):
         libraries = list((BUILD / "lib/graze").rglob("*.so"))
         self.assertGreater(len(libraries), 10)
@@ -72,7 +93,8 @@ class Structure(unittest.TestCase):
             used = set(re.findall(r"U (\w+)", dump("nm", "-D", library)))
             banned = {"exit", "_exit", "abort", "__assert_fail", "printf", "puts", "perror"}
             # A broad phase may use libm to tune itself, since the host fixes its result.
-            if "libgraze" in dump("objdump", "-p", library):
+            if ("libgraze" in dump("objdump", "-p", library) or
+                    library.stem in [name for _, name in GUESTS.values()]):
                 banned |= {name + suffix for suffix in ("", "f") for name in
                            "sin cos sincos tan asin acos atan atan2 exp log pow cbrt".split()}
             self.assertEqual(used & banned, set(), library)

@@ -1,1 +1,1 @@
-graze_plugin(loads)
+graze_plugin(loads PUBLIC_ONLY)

@@ -1,42 +1,34 @@
-/* What the loads share: the state that they act on. */
+/* What the loads share. Each instance begins with its host. */
 #pragma once
 
-#include "dynamics/force.h"
+#include <graze/force.h>
 
-typedef struct load_base {
-    gz_force force;
-    gz_component *state, *topology;
-    const gz_world *world;
-} load_base;
+#define LOAD_COMPONENT(symbol, instance, finder, name_, summary_, table, create_)                  \
+    GRAZE_COMPONENT(symbol, instance, finder, .name = (name_), .summary = (summary_),              \
+                    GRAZE_ATTRIBUTES(table), .create = (create_), .flags = GRAZE_SOFA_TAG)
 
-/* The instance begins with a load_base named `base`. */
-#define LOAD_ATTRIBUTES(instance)                                                                  \
-    GZ_FORCE_ATTRIBUTES(instance, base.force), GZ_STATE_LINK(instance, base.state)
-
-/* Finds the state and adds the force, whose stencil is each point alone until it is changed. */
-static inline graze_status start_load(load_base *self, gz_component *component, gz_engine *engine,
-                                      void (*add_force)(gz_force *, double *)) {
-    gz_force *force = &self->force;
-    self->world = &engine->world;
-    force->source = component;
-    force->add_force = add_force;
-    GZ_TRY(gz_require_state(component, self->state, &force->state));
-    force->stencil = (gz_stencil){.count = force->state->size, .width = 1};
-    return gz_add_force(engine, force);
-}
-
-static inline graze_status check_elements(const load_base *self, const gz_mesh *mesh,
-                                          gz_cell_kind kind, graze_indices elements) {
-    for (size_t i = 0; i < elements.count; i++) {
-        if (elements.values[i] >= gz_cell_count(mesh, kind)) {
-            return gz_refuse(self->force.source, "it lists element %u, but the topology has %zu %s",
-                             elements.values[i], gz_cell_count(mesh, kind), gz_cells_name(kind));
-        }
-    }
+static inline graze_status keep_host(void *instance, const graze_host *host) {
+    *(const graze_host **)instance = host;
     return GRAZE_OK;
 }
 
-/* Where the force on a point, or on a frame's centre, stands in a vector. */
-static inline double *force_on(const gz_state *state, uint32_t point, double *f) {
-    return f + 3 * (size_t)gz_slot(state, point);
+static inline graze_vec3 times_each(graze_vec3 a, graze_vec3 b) {
+    return graze_v3(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+/* Gives each of `count` items the `width` numbers of item before[i], or if the list lacks that one
+ * those of item `fallback`. A list of one item is for all, and stays. */
+static inline graze_status move_values(const graze_host *host, const uint32_t *before, size_t count,
+                                       size_t width, size_t fallback, graze_reals *list) {
+    const size_t given = list->count / width;
+    if (given < 2 || !count) {
+        return GRAZE_OK;
+    }
+    double *moved = graze_scratch(host, count, width * sizeof *moved);
+    for (size_t i = 0; moved && i < count; i++) {
+        memcpy(moved + i * width, list->values + (before[i] < given ? before[i] : fallback) * width,
+               width * sizeof *moved);
+    }
+    *list = moved ? (graze_reals){moved, count * width} : *list;
+    return moved ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }

@@ -2,84 +2,77 @@
 #include "common.h"
 
 typedef struct drag {
-    load_base base;
+    const graze_host *host;
     double uniform;
     graze_reals coefficients;
     bool implicit;
 } drag;
 
-/* For a slot of the state. The last point's coefficients repeat. */
-static gz_vec3 coefficient(const drag *self, size_t slot) {
-    const size_t slots = gz_slots_per_point(self->base.force.state),
-                 given = self->coefficients.count / 3;
+/* For a slot of a state with `slots` to a point. The last point's coefficients repeat. */
+static graze_vec3 minus_coefficient(const drag *self, size_t slot, size_t slots) {
+    const size_t given = self->coefficients.count / 3;
     if (!given) {
-        return gz_v3(self->uniform, self->uniform, self->uniform);
+        return graze_v3(-self->uniform, -self->uniform, -self->uniform);
     }
-    return gz_load3(self->coefficients.values +
-                    3 * (slot < given ? slot : given - slots + slot % slots));
+    const size_t listed = slot < given ? slot : given - slots + slot % slots;
+    return graze_scale(graze_load3(self->coefficients.values + 3 * listed), -1);
 }
 
-static void add_force(gz_force *force, double *f) {
-    const gz_state *state = force->state;
-    for (size_t slot = 0; slot < (size_t)state->size * gz_slots_per_point(state); slot++) {
-        gz_accumulate3(
-            f + state->offset + 3 * slot,
-            gz_mul_each(coefficient((drag *)force, slot), gz_neg(gz_load3(state->v + 3 * slot))));
-    }
-}
-
-static void add_damping(gz_force *force, gz_mat3 *blocks, double factor) {
-    const size_t slots = gz_slots_per_point(force->state);
-    for (size_t slot = 0; slot < force->state->size * slots; slot++) {
-        gz_add_diagonal(blocks + force->stencil.places[slot * slots + slot % slots],
-                        gz_scale(coefficient((drag *)force, slot), -factor));
+static void add_force(const void *self, const graze_state_view *state, double *f) {
+    const size_t slots = state->velocity_width / 3;
+    for (size_t slot = 0; slot < state->count * slots; slot++) {
+        graze_accumulate3(f + 3 * slot, times_each(minus_coefficient(self, slot, slots),
+                                                   graze_load3(state->velocities + 3 * slot)));
     }
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    return start_load(instance, component, engine, add_force);
+static void add_damping(const void *self, const graze_state_view *state,
+                        const graze_blocks *matrix) {
+    const size_t slots = matrix->slots;
+    for (size_t point = 0; point < state->count; point++) {
+        for (size_t k = 0; k < slots; k++) {
+            graze_add_block(matrix, point, k, k,
+                            graze_diagonal(minus_coefficient(self, point * slots + k, slots)));
+        }
+    }
 }
 
-static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
-    (void)engine;
-    drag *self = instance;
-    const size_t width = gz_velocity_width(self->base.force.state);
-    if (self->coefficients.count % width) {
-        return gz_refuse(component, "\"dampingCoefficient\" needs %zu numbers for each point",
-                         width);
+static graze_status prepare(void *instance, const graze_state_view *state, graze_stencil *stencil) {
+    const drag *self = instance;
+    if (self->coefficients.count % state->velocity_width) {
+        return graze_refuse(self->host, "\"dampingCoefficient\" needs %u numbers for each point",
+                            state->velocity_width);
     }
-    self->base.force.add_damping = self->implicit || self->coefficients.count ? add_damping : NULL;
+    stencil->undamped = !self->implicit && !self->coefficients.count;
     return GRAZE_OK;
 }
 
-static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
-                           const gz_remesh *remesh) {
+static graze_status renumber(void *instance, const graze_state_view *state,
+                             const graze_renumbering *points) {
     drag *self = instance;
-    const gz_state *state = self->base.force.state;
-    GZ_TRY(gz_remap_values(&engine->arena, gz_point_map(remesh, state), gz_velocity_width(state),
-                           SIZE_MAX, &self->coefficients));
-    return build(instance, component, engine);
+    const size_t width = state->velocity_width;
+    return move_values(self->host, points->before, points->count, width,
+                       self->coefficients.count / width - 1, &self->coefficients);
 }
 
-#define ROW(...) GRAZE_ATTRIBUTE(drag, __VA_ARGS__)
+#define ROW(...) GRAZE_ATTRIBUTE(drag, __VA_ARGS__, .flags = GRAZE_CHANGEABLE)
 static const graze_attribute uniform_attributes[] = {
-    LOAD_ATTRIBUTES(drag),
     ROW(uniform, "dampingCoefficient", GRAZE_REAL, "0.1", "Force for each unit of velocity.",
         .aliases = "damping", .unit = "N s/m"),
     ROW(implicit, "implicit", GRAZE_BOOL, "0", "Take the drag at the new velocity."),
 };
 
 static const graze_attribute diagonal_attributes[] = {
-    LOAD_ATTRIBUTES(drag),
     ROW(coefficients, "dampingCoefficient", GRAZE_REALS, NULL,
         "For each axis of each point. The last point's repeat.", .unit = "N s/m"),
 };
 
-GZ_COMPONENT(uniform_damping, drag, "UniformVelocityDampingForceField", NULL,
-             "The same drag on every point.", uniform_attributes, .role = GZ_ROLE_FORCE,
-             .flags = GZ_ANY_TEMPLATE, .build = build, .derive = derive, .remesh = remesh,
-             .changeable = "dampingCoefficient implicit rayleighStiffness");
-GZ_COMPONENT(diagonal_damping, drag, "DiagonalVelocityDampingForceField", NULL,
-             "Implicit drag, by point and axis.", diagonal_attributes, .role = GZ_ROLE_FORCE,
-             .build = build, .derive = derive, .remesh = remesh,
-             .changeable = "dampingCoefficient rayleighStiffness");
+GRAZE_FORCE_FINDER(uniform_finder, .traits = GRAZE_FORCE_ON_FRAMES | GRAZE_FORCE_ON_ANY_AXES,
+                   .prepare = prepare, .add_force = add_force, .add_damping = add_damping)
+GRAZE_FORCE_FINDER(diagonal_finder, .traits = GRAZE_FORCE_ON_FRAMES, .prepare = prepare,
+                   .add_force = add_force, .add_damping = add_damping, .renumber = renumber)
+
+LOAD_COMPONENT(uniform_damping, drag, uniform_finder, "UniformVelocityDampingForceField",
+               "The same drag on every point.", uniform_attributes, keep_host);
+LOAD_COMPONENT(diagonal_damping, drag, diagonal_finder, "DiagonalVelocityDampingForceField",
+               "Implicit drag, by point and axis.", diagonal_attributes, keep_host);

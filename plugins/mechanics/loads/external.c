@@ -1,143 +1,190 @@
 /* Forces that the scene gives outright: constant, or by key times. */
 #include "common.h"
-#include "dynamics/keys.h"
-
-enum {
-    CONSTANT,
-    KEYED
-};
 
 typedef struct external_force {
-    load_base base;
+    const graze_host *host;
     graze_indices points;
     graze_reals forces, total, times;
     double scale;
     bool from_end;
 } external_force;
 
-static void add_constant(gz_force *force, double *f) {
-    const external_force *self = (external_force *)force;
-    const gz_state *state = force->state;
-    const size_t width = gz_axis_count(state);
-    const uint32_t count = self->points.count ? (uint32_t)self->points.count : state->size;
+/* The numbers that a scene gives for one point's force. */
+static size_t axis_count(const graze_state_view *state) {
+    return (size_t)__builtin_popcount(state->axes);
+}
+
+static graze_status check_points(const external_force *self, const char *attribute,
+                                 const graze_state_view *state) {
+    for (size_t i = 0; i < self->points.count; i++) {
+        if (self->points.values[i] >= state->count) {
+            return graze_refuse(
+                self->host, "\"%s\" holds %u, but the state has %u points\nindices count from 0",
+                attribute, self->points.values[i], state->count);
+        }
+    }
+    return GRAZE_OK;
+}
+
+static void add_constant(const void *instance, const graze_state_view *state, double *f) {
+    const external_force *self = instance;
+    const size_t width = axis_count(state);
+    const uint32_t count = self->points.count ? (uint32_t)self->points.count : state->count;
     const graze_reals list = self->forces.count ? self->forces : self->total;
     const double share = self->forces.count ? 1 : 1.0 / count;
     for (uint32_t i = 0; list.count && i < count; i++) {
-        const uint32_t index = self->points.count ? self->points.values[i] : i;
-        double *load = force_on(state, self->from_end ? state->size - 1 - index : index, f);
+        const size_t index = self->points.count ? self->points.values[i] : i;
+        double *load =
+            f + (self->from_end ? state->count - 1 - index : index) * state->velocity_width;
         const double *each = list.values + (list.count > width ? i * width : 0);
-        for (size_t k = 0; k < gz_velocity_width(state); k++) {
-            if (!state->axes || state->axes >> k & 1) {
+        for (size_t k = 0; k < state->velocity_width; k++) {
+            if (state->axes >> k & 1) {
                 load[k] += *each++ * share;
             }
         }
     }
 }
 
-static graze_status check_constant(void *instance, gz_component *component, gz_engine *engine) {
-    external_force *self = instance;
-    (void)engine;
-    const gz_state *state = self->base.force.state;
-    const size_t width = gz_axis_count(state);
-    const size_t count = self->points.count ? self->points.count : state->size;
+static graze_status check_constant(void *instance, const graze_state_view *state,
+                                   graze_stencil *stencil) {
+    (void)stencil;
+    const external_force *self = instance;
+    const size_t width = axis_count(state);
+    const size_t count = self->points.count ? self->points.count : state->count;
     if (self->forces.count && self->forces.count != width && self->forces.count != width * count) {
-        return gz_refuse(component, "\"forces\" has %zu numbers for %zu points of %zu each",
-                         self->forces.count, count, width);
+        return graze_refuse(self->host, "\"forces\" has %zu numbers for %zu points of %zu each",
+                            self->forces.count, count, width);
     }
     if (self->total.count && self->total.count != width) {
-        return gz_refuse(component, "\"totalForce\" has %zu numbers, but the state needs %zu",
-                         self->total.count, width);
+        return graze_refuse(self->host, "\"totalForce\" has %zu numbers, but the state needs %zu",
+                            self->total.count, width);
     }
     if (!self->forces.count && !self->total.count) {
-        gz_warn(component, "it gives neither \"forces\" nor \"totalForce\", and does nothing");
+        self->host->report(self->host, GRAZE_WARNING,
+                           "it gives neither \"forces\" nor \"totalForce\", and does nothing");
     }
-    return gz_check_points(component, "indices", self->points, state);
+    return check_points(self, "indices", state);
 }
 
 /* After the last key its force stays, and SOFA no longer scales it. */
-static void add_keyed(gz_force *force, double *f) {
-    const external_force *self = (external_force *)force;
-    const size_t width = gz_velocity_width(force->state);
-    const gz_key_span span = gz_find_key_span(self->times, self->base.world->time);
-    for (size_t i = 0; span.begun && i < self->points.count; i++) {
+static void add_keyed(const void *instance, const graze_state_view *state, double *f) {
+    const external_force *self = instance;
+    const double *times = self->times.values;
+    const size_t width = state->velocity_width;
+    size_t after = 0;
+    while (after < self->times.count && times[after] <= state->time) {
+        after++;
+    }
+    if (!after) {
+        return;
+    }
+    const bool ended = after == self->times.count;
+    const double *from = self->forces.values + (after - 1) * width,
+                 *to = ended ? from : from + width;
+    const double share =
+        ended ? 0 : (state->time - times[after - 1]) / (times[after] - times[after - 1]);
+    for (size_t i = 0; i < self->points.count; i++) {
         for (size_t k = 0; k < width; k++) {
-            force_on(force->state, self->points.values[i], f)[k] +=
-                gz_between_keys(span, self->forces, width, k) * (span.ended ? 1 : self->scale);
+            f[self->points.values[i] * width + k] +=
+                (from[k] + (to[k] - from[k]) * share) * (ended ? 1 : self->scale);
         }
     }
 }
 
-static graze_status check_keyed(void *instance, gz_component *component, gz_engine *engine) {
-    external_force *self = instance;
-    (void)engine;
-    const gz_state *state = self->base.force.state;
-    GZ_TRY(gz_check_keys(component, self->times, "forces", self->forces, gz_velocity_width(state)));
-    return gz_check_points(component, "points", self->points, state);
+static graze_status check_keyed(void *instance, const graze_state_view *state,
+                                graze_stencil *stencil) {
+    (void)stencil;
+    const external_force *self = instance;
+    if (self->forces.count < self->times.count * state->velocity_width) {
+        return graze_refuse(self->host,
+                            "\"forces\" has %zu numbers, but %zu key times need %u each",
+                            self->forces.count, self->times.count, state->velocity_width);
+    }
+    return check_points(self, "points", state);
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    static const char *const retired[][2] = {{"points", "indices"}, {"force", "forces"}};
-    for (size_t i = 0; component->builder->variant == CONSTANT && i < GZ_COUNT(retired); i++) {
-        if (gz_written(component, retired[i][0])) {
-            gz_warn(component, "\"%s\" is read as \"%s\"; SOFA 25.12 ignores it", retired[i][0],
-                    retired[i][1]);
-        }
+static graze_status create_constant(void *instance, const graze_host *host) {
+    if (host->was_written(host, "points")) {
+        host->report(host, GRAZE_WARNING,
+                     "\"points\" is read as \"indices\"; SOFA 25.12 ignores it");
     }
-    return start_load(instance, component, engine,
-                      component->builder->variant == KEYED ? add_keyed : add_constant);
+    if (host->was_written(host, "force")) {
+        host->report(host, GRAZE_WARNING, "\"force\" is read as \"forces\"; SOFA 25.12 ignores it");
+    }
+    return keep_host(instance, host);
+}
+
+/* Returns the old place in the list of each point that stays; null if memory runs out. */
+static const uint32_t *renumber_list(external_force *self, const graze_renumbering *points) {
+    uint32_t *kept = graze_scratch(self->host, self->points.count, 2 * sizeof *kept), count = 0;
+    if (!kept) {
+        return NULL;
+    }
+    uint32_t *places = kept + self->points.count;
+    for (uint32_t i = 0; i < self->points.count; i++) {
+        const uint32_t listed = self->points.values[i];
+        kept[count] = points->now[self->from_end ? points->old_count - 1 - listed : listed];
+        places[count] = i;
+        count += kept[count] != GRAZE_NONE;
+    }
+    self->points = (graze_indices){kept, count};
+    self->from_end = false;
+    return places;
+}
+
+static graze_status renumber_keyed(void *instance, const graze_state_view *state,
+                                   const graze_renumbering *points) {
+    (void)state;
+    return renumber_list(instance, points) ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
 /* Each point keeps its force, so a total loses the share of those that go. */
-static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
-                           const gz_remesh *remesh) {
+static graze_status renumber_constant(void *instance, const graze_state_view *state,
+                                      const graze_renumbering *points) {
     external_force *self = instance;
-    gz_arena *arena = &engine->arena;
-    const gz_index_map *points = gz_point_map(remesh, self->base.force.state);
-    const size_t width = gz_axis_count(self->base.force.state);
-    if (!points || component->builder->variant == KEYED) {
-        return gz_remap_list(arena, points, false, &self->points, NULL);
+    const size_t listed = self->points.count, old_count = listed ? listed : points->old_count;
+    const uint32_t *places = renumber_list(self, points);
+    double *total = graze_scratch(self->host, self->total.count, sizeof *total);
+    if (!places || !total) {
+        return GRAZE_OUT_OF_MEMORY;
     }
-    gz_index_map places = *points;
-    for (size_t i = 0; self->from_end && i < self->points.count; i++) {
-        ((uint32_t *)self->points.values)[i] = points->old_count - 1 - self->points.values[i];
+    const size_t count = listed ? self->points.count : points->count;
+    for (size_t k = 0; k < self->total.count; k++) {
+        total[k] = self->total.values[k] * (old_count ? (double)count / (double)old_count : 1);
     }
-    self->from_end = false;
-    if (self->points.count) {
-        GZ_TRY(gz_remap_list(arena, points, false, &self->points, &places));
-    }
-    for (size_t k = 0; places.old_count && k < self->total.count; k++) {
-        ((double *)self->total.values)[k] *= (double)places.count / places.old_count;
-    }
-    self->forces.count = places.count ? self->forces.count : 0;
-    return gz_remap_values(arena, &places, width, 0, &self->forces);
+    self->total.values = total;
+    self->forces.count = count ? self->forces.count : 0;
+    return move_values(self->host, listed ? places : points->before, count, axis_count(state), 0,
+                       &self->forces);
 }
 
-#define ROW(...) GRAZE_ATTRIBUTE(external_force, __VA_ARGS__)
+#define ROW(...) GRAZE_ATTRIBUTE(external_force, __VA_ARGS__, .flags = GRAZE_CHANGEABLE)
 static const graze_attribute constant_attributes[] = {
-    LOAD_ATTRIBUTES(external_force),
     ROW(points, "indices", GRAZE_INDICES, NULL, "The points that it pushes. Without it: all.",
         .aliases = "points"),
     ROW(from_end, "indexFromEnd", GRAZE_BOOL, "0", "Count the indices from the last point."),
     ROW(forces, "forces", GRAZE_REALS, NULL, "One force for each point, or one for all.",
         .aliases = "force", .unit = "N"),
     ROW(total, "totalForce", GRAZE_REALS, NULL, "Without \"forces\": shared equally.", .unit = "N"),
-    GZ_INERT("topology arrowSizeCoef"),
+    GRAZE_IGNORE("topology arrowSizeCoef"),
 };
 
 static const graze_attribute keyed_attributes[] = {
-    LOAD_ATTRIBUTES(external_force),
     ROW(points, "points", GRAZE_INDICES, NULL, "The points that it pushes."),
     ROW(times, "times", GRAZE_REALS, NULL, "The key times, rising.", .unit = "s"),
     ROW(forces, "forces", GRAZE_REALS, NULL, "The force at each key time.", .unit = "N"),
     ROW(scale, "force", GRAZE_REAL, "1", "Scales the forces until the last key time."),
-    GZ_INERT("topology arrowSizeCoef"),
+    GRAZE_IGNORE("topology arrowSizeCoef"),
 };
 
-GZ_COMPONENT(constant_force, external_force, "ConstantForceField", NULL,
-             "A constant force on some points.", constant_attributes, .role = GZ_ROLE_FORCE,
-             .flags = GZ_ANY_TEMPLATE, .build = build, .derive = check_constant, .remesh = remesh,
-             .changeable = "indices indexFromEnd forces totalForce");
-GZ_COMPONENT(keyed_force, external_force, "LinearForceField", NULL,
-             "A force on some points that changes linearly between key times.", keyed_attributes,
-             .role = GZ_ROLE_FORCE, .variant = KEYED, .build = build, .derive = check_keyed,
-             .remesh = remesh, .changeable = "points times forces force");
+GRAZE_FORCE_FINDER(constant_finder, .traits = GRAZE_FORCE_ON_FRAMES | GRAZE_FORCE_ON_ANY_AXES,
+                   .prepare = check_constant, .add_force = add_constant,
+                   .renumber = renumber_constant)
+GRAZE_FORCE_FINDER(keyed_finder, .traits = GRAZE_FORCE_ON_FRAMES, .prepare = check_keyed,
+                   .add_force = add_keyed, .renumber = renumber_keyed)
+
+LOAD_COMPONENT(constant_force, external_force, constant_finder, "ConstantForceField",
+               "A constant force on some points.", constant_attributes, create_constant);
+LOAD_COMPONENT(keyed_force, external_force, keyed_finder, "LinearForceField",
+               "A force on some points that changes linearly between key times.", keyed_attributes,
+               keep_host);

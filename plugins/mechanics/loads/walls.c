@@ -1,159 +1,165 @@
 /* Soft walls: a plane, a sphere, an ellipsoid or a cone that pushes back the points that cross it.
  */
-#include "base/elementary.h"
 #include "common.h"
-
-enum {
-    PLANE,
-    SPHERE,
-    ELLIPSOID,
-    CONE
-};
 
 typedef struct wall wall;
 
 /* False if the point is clear of the wall. */
-typedef bool wall_law(const wall *self, gz_vec3 x, gz_vec3 v, gz_vec3 *force, gz_mat3 *stiffness);
+typedef bool wall_law(const wall *self, graze_vec3 x, graze_vec3 v, graze_vec3 *force,
+                      graze_mat3 *stiffness);
 
 struct wall {
-    load_base base;
+    const graze_host *host;
     wall_law *law;
     double centre[3], axis[3], size, stiffness, damping, most_force;
     int32_t range[2];
-    bool bilateral;
-    uint32_t first, end;
+    bool bilateral, ranged;
 };
 
-static bool plane_law(const wall *self, gz_vec3 x, gz_vec3 v, gz_vec3 *force, gz_mat3 *stiffness) {
-    const gz_vec3 normal = gz_load3(self->axis);
-    const double gap = gz_dot(x, normal) - self->size;
+static bool plane_law(const wall *self, graze_vec3 x, graze_vec3 v, graze_vec3 *force,
+                      graze_mat3 *stiffness) {
+    const graze_vec3 normal = graze_load3(self->axis);
+    const double gap = graze_dot(x, normal) - self->size;
     if (gap >= 0 && !self->bilateral) {
         return false;
     }
-    *force = gz_add_scaled(gz_scale(normal, -self->stiffness * gap), v, self->damping * gap);
-    if (self->most_force > 0 && gz_length(*force) > self->most_force) {
-        *force = gz_scale(*force, self->most_force / gz_length(*force));
+    *force = graze_plus_scaled(graze_scale(normal, -self->stiffness * gap), v, self->damping * gap);
+    if (self->most_force > 0 && graze_length(*force) > self->most_force) {
+        *force = graze_scale(*force, self->most_force / graze_length(*force));
     }
-    *stiffness = gz_outer(gz_scale(normal, -self->stiffness), normal);
+    *stiffness = graze_outer(graze_scale(normal, -self->stiffness), normal);
     return true;
 }
 
-static bool sphere_law(const wall *self, gz_vec3 x, gz_vec3 v, gz_vec3 *force, gz_mat3 *stiffness) {
-    const gz_vec3 offset = gz_sub(x, gz_load3(self->centre));
-    const double distance = gz_length(offset), gap = distance - self->size;
+static bool sphere_law(const wall *self, graze_vec3 x, graze_vec3 v, graze_vec3 *force,
+                       graze_mat3 *stiffness) {
+    const graze_vec3 offset = graze_minus(x, graze_load3(self->centre));
+    const double distance = graze_length(offset), gap = distance - self->size;
     if ((gap >= 0 && !self->bilateral) || distance == 0) {
         return false;
     }
-    const gz_vec3 normal = gz_scale(offset, 1 / distance);
+    const graze_vec3 normal = graze_scale(offset, 1 / distance);
     const double share = self->size / distance;
-    *force = gz_add_scaled(gz_scale(normal, -self->stiffness * gap), v, self->damping * gap);
-    *stiffness = gz_mat3_scale(gz_mat3_add(gz_outer(gz_scale(normal, share), normal),
-                                           gz_mat3_scale(GZ_MAT3_IDENTITY, 1 - share)),
-                               -self->stiffness);
+    *force = graze_plus_scaled(graze_scale(normal, -self->stiffness * gap), v, self->damping * gap);
+    *stiffness =
+        graze_mat3_scale(graze_mat3_plus(graze_outer(graze_scale(normal, share), normal),
+                                         graze_diagonal(graze_v3(1 - share, 1 - share, 1 - share))),
+                         -self->stiffness);
     return true;
 }
 
 /* A negative stiffness keeps points inside. The derivative is SOFA's approximate one. */
-static bool ellipsoid_law(const wall *self, gz_vec3 x, gz_vec3 v, gz_vec3 *force,
-                          gz_mat3 *stiffness) {
-    const gz_vec3 squares = gz_mul_each(gz_load3(self->axis), gz_load3(self->axis));
-    const gz_vec3 inverse = {1 / squares.x, 1 / squares.y, 1 / squares.z};
-    const gz_vec3 offset = gz_sub(x, gz_load3(self->centre)), slope = gz_mul_each(offset, inverse);
-    const double level = sqrt(gz_dot(offset, slope)), steepness = gz_length(slope);
+static bool ellipsoid_law(const wall *self, graze_vec3 x, graze_vec3 v, graze_vec3 *force,
+                          graze_mat3 *stiffness) {
+    const graze_vec3 squares = times_each(graze_load3(self->axis), graze_load3(self->axis));
+    const graze_vec3 inverse = {1 / squares.x, 1 / squares.y, 1 / squares.z};
+    const graze_vec3 offset = graze_minus(x, graze_load3(self->centre)),
+                     slope = times_each(offset, inverse);
+    const double level = sqrt(graze_dot(offset, slope)), steepness = graze_length(slope);
     if (!((level - 1) * self->stiffness < 0) || steepness == 0) {
         return false;
     }
     const double k = -fabs(self->stiffness) / steepness, push = k * (level - 1);
-    *force = gz_add_scaled(gz_scale(slope, push), v, -self->damping * fabs(level - 1));
-    const gz_vec3 across =
-        gz_add_scaled(gz_scale(slope, k / level), gz_mul_each(slope, inverse), push / steepness);
-    *stiffness = gz_mat3_add(gz_outer(slope, across), gz_mat3_diagonal(gz_scale(inverse, push)));
+    *force = graze_plus_scaled(graze_scale(slope, push), v, -self->damping * fabs(level - 1));
+    const graze_vec3 across = graze_plus_scaled(graze_scale(slope, k / level),
+                                                times_each(slope, inverse), push / steepness);
+    *stiffness =
+        graze_mat3_plus(graze_outer(slope, across), graze_diagonal(graze_scale(inverse, push)));
     return true;
 }
 
 /* The way from a point outside to the cone's side, or to its tip from behind. */
-static gz_vec3 way_to_cone(gz_vec3 offset, gz_vec3 axis, double angle) {
-    const double along = gz_dot(offset, axis);
+static graze_vec3 way_to_cone(const graze_host *host, graze_vec3 offset, graze_vec3 axis,
+                              double angle) {
+    const double along = graze_dot(offset, axis);
     if (along <= 0) {
-        return gz_neg(offset);
+        return graze_scale(offset, -1);
     }
-    const gz_vec3 outwards = gz_unit_or(gz_add_scaled(offset, axis, -along), (gz_vec3){0});
-    const gz_vec3 side = gz_add_scaled(gz_scale(axis, gz_cos(angle)), outwards, gz_sin(angle));
-    return gz_sub(gz_scale(side, gz_dot(side, offset)), offset);
+    const graze_vec3 outwards =
+        graze_unit_or(graze_plus_scaled(offset, axis, -along), (graze_vec3){0});
+    const graze_vec3 side =
+        graze_plus_scaled(graze_scale(axis, host->cosine(angle)), outwards, host->sine(angle));
+    return graze_minus(graze_scale(side, graze_dot(side, offset)), offset);
 }
 
-static bool cone_law(const wall *self, gz_vec3 x, gz_vec3 v, gz_vec3 *force, gz_mat3 *stiffness) {
-    const gz_vec3 offset = gz_sub(x, gz_load3(self->centre));
-    const double height = gz_length(gz_load3(self->axis)), distance = gz_length(offset);
-    const gz_vec3 axis = gz_scale(gz_load3(self->axis), 1 / height);
-    const double angle = self->size * GZ_PI / 180, beyond = distance - height;
-    if (beyond <= 0 && gz_dot(offset, axis) >= distance * gz_cos(angle)) {
+static bool cone_law(const wall *self, graze_vec3 x, graze_vec3 v, graze_vec3 *force,
+                     graze_mat3 *stiffness) {
+    const graze_vec3 offset = graze_minus(x, graze_load3(self->centre));
+    const double height = graze_length(graze_load3(self->axis)), distance = graze_length(offset);
+    const graze_vec3 axis = graze_scale(graze_load3(self->axis), 1 / height);
+    const double angle = self->size * M_PI / 180, beyond = distance - height;
+    if (beyond <= 0 && graze_dot(offset, axis) >= distance * self->host->cosine(angle)) {
         return false;
     }
-    const gz_vec3 way =
-        beyond > 0 ? gz_scale(offset, -beyond / distance) : way_to_cone(offset, axis, angle);
-    const gz_vec3 normal = gz_unit_or(way, axis);
-    const gz_vec3 drag = beyond > 0 ? gz_scale(v, beyond) : gz_scale(normal, -gz_dot(normal, v));
-    *force = gz_add_scaled(gz_scale(way, self->stiffness), drag, self->damping);
-    *stiffness = gz_outer(gz_scale(normal, -self->stiffness), normal);
+    const graze_vec3 way = beyond > 0 ? graze_scale(offset, -beyond / distance)
+                                      : way_to_cone(self->host, offset, axis, angle);
+    const graze_vec3 normal = graze_unit_or(way, axis);
+    const graze_vec3 drag =
+        beyond > 0 ? graze_scale(v, beyond) : graze_scale(normal, -graze_dot(normal, v));
+    *force = graze_plus_scaled(graze_scale(way, self->stiffness), drag, self->damping);
+    *stiffness = graze_outer(graze_scale(normal, -self->stiffness), normal);
     return true;
 }
 
-static bool react(const wall *self, uint32_t point, gz_vec3 *force, gz_mat3 *stiffness) {
-    const gz_state *state = self->base.force.state;
-    return self->law(self, gz_state_point(state, point),
-                     gz_load3(state->v + point * gz_velocity_width(state)), force, stiffness);
+static inline size_t first_point(const wall *self) {
+    return self->range[0] > 0 ? (size_t)self->range[0] : 0;
 }
 
-static void add_force(gz_force *force, double *f) {
-    const wall *self = (wall *)force;
-    gz_vec3 push;
-    gz_mat3 stiffness;
-    for (uint32_t i = self->first; i < self->end; i++) {
-        if (react(self, i, &push, &stiffness)) {
-            gz_accumulate3(force_on(force->state, i, f), push);
+static inline size_t end_point(const wall *self, const graze_state_view *state) {
+    return self->ranged && (uint32_t)self->range[1] < state->count ? (size_t)self->range[1] + 1
+                                                                   : state->count;
+}
+
+static void add_force(const void *instance, const graze_state_view *state, double *f) {
+    const wall *self = instance;
+    graze_vec3 push;
+    graze_mat3 stiffness;
+    for (size_t i = first_point(self), end = end_point(self, state); i < end; i++) {
+        if (self->law(self, graze_position_of(state, i), graze_velocity_of(state, i), &push,
+                      &stiffness)) {
+            graze_accumulate3(f + i * state->velocity_width, push);
         }
     }
 }
 
-static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
-    const wall *self = (wall *)force;
-    const size_t slots = gz_slots_per_point(force->state);
-    gz_vec3 push;
-    gz_mat3 stiffness;
-    for (uint32_t i = self->first; i < self->end; i++) {
-        if (react(self, i, &push, &stiffness)) {
-            gz_add_block(blocks + force->stencil.places[i * slots * slots],
-                         gz_mat3_scale(stiffness, factor));
+static void add_stiffness(const void *instance, const graze_state_view *state,
+                          const graze_blocks *matrix) {
+    const wall *self = instance;
+    graze_vec3 push;
+    graze_mat3 stiffness;
+    for (size_t i = first_point(self), end = end_point(self, state); i < end; i++) {
+        if (self->law(self, graze_position_of(state, i), graze_velocity_of(state, i), &push,
+                      &stiffness)) {
+            graze_add_block(matrix, i, 0, 0, stiffness);
         }
     }
 }
 
-static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
-    static wall_law *const laws[] = {plane_law, sphere_law, ellipsoid_law, cone_law};
-    wall *self = instance;
-    GZ_TRY(start_load(&self->base, component, engine, add_force));
-    const uint32_t size = self->base.force.state->size;
-    const bool ranged = gz_given(component, "localRange");
-    self->first = ranged && self->range[0] > 0 ? (uint32_t)self->range[0] : 0;
-    self->end = ranged && (uint32_t)self->range[1] < size ? (uint32_t)self->range[1] + 1 : size;
-    self->law = laws[component->builder->variant];
-    self->base.force.add_stiffness = add_stiffness;
-    return GRAZE_OK;
-}
+#define CREATE(name)                                                                               \
+    static graze_status create_##name(void *instance, const graze_host *host) {                    \
+        wall *self = instance;                                                                     \
+        self->law = name##_law;                                                                    \
+        self->ranged = host->was_written(host, "localRange");                                      \
+        return keep_host(self, host);                                                              \
+    }
+CREATE(plane)
+CREATE(sphere)
+CREATE(ellipsoid)
+CREATE(cone)
 
-#define ROW(...) GRAZE_ATTRIBUTE(wall, __VA_ARGS__)
+#define ROW(...) GRAZE_ATTRIBUTE(wall, __VA_ARGS__, .flags = GRAZE_CHANGEABLE)
+#define CHECKED_ROW(check, ...)                                                                    \
+    GRAZE_ATTRIBUTE(wall, __VA_ARGS__, .flags = GRAZE_CHANGEABLE | (check))
 #define WALL_ATTRIBUTES                                                                            \
-    LOAD_ATTRIBUTES(wall),                                                                         \
-        ROW(stiffness, "stiffness", GRAZE_REAL, "500", "Force for each unit of depth.",            \
-            .unit = "N/m"),                                                                        \
+    ROW(stiffness, "stiffness", GRAZE_REAL, "500", "Force for each unit of depth.",                \
+        .unit = "N/m"),                                                                            \
         ROW(damping, "damping", GRAZE_REAL, "5", "Drag for each unit of depth.",                   \
             .unit = "N s/m^2"),                                                                    \
-        GZ_INERT("contacts planeColor")
+        GRAZE_IGNORE("contacts planeColor")
 #define RANGE_ATTRIBUTES                                                                           \
     ROW(bilateral, "bilateral", GRAZE_BOOL, "0", "Pull from the free side too."),                  \
-        ROW(range, "localRange", GRAZE_INT, "-1 -1", "The first and last point that it acts on.",  \
-            .width = 2)
+        GRAZE_ATTRIBUTE(wall, range, "localRange", GRAZE_INT, "-1 -1",                             \
+                        "The first and last point that it acts on.", .width = 2)
 #define CENTRE(name)                                                                               \
     ROW(centre, name, GRAZE_REAL, "0 0 0", "Where it stands.", .width = 3, .unit = "m")
 
@@ -162,47 +168,43 @@ static const graze_attribute plane_attributes[] = {
     RANGE_ATTRIBUTES,
     ROW(axis, "normal", GRAZE_REAL, "0 1 0", "Towards the free side; used as given.", .width = 3),
     ROW(size, "d", GRAZE_REAL, "0", "The plane is where x . normal = d.", .unit = "m"),
-    ROW(most_force, "maxForce", GRAZE_REAL, "0", "The most on a point; 0 for no limit.",
-        .unit = "N", .flags = GRAZE_NOT_NEGATIVE),
+    CHECKED_ROW(GRAZE_NOT_NEGATIVE, most_force, "maxForce", GRAZE_REAL, "0",
+                "The most on a point; 0 for no limit.", .unit = "N"),
 };
 
 static const graze_attribute sphere_attributes[] = {
     WALL_ATTRIBUTES,
     RANGE_ATTRIBUTES,
     CENTRE("center"),
-    ROW(size, "radius", GRAZE_REAL, "1", "Of the sphere.", .unit = "m",
-        .flags = GRAZE_NOT_NEGATIVE),
+    CHECKED_ROW(GRAZE_NOT_NEGATIVE, size, "radius", GRAZE_REAL, "1", "Of the sphere.", .unit = "m"),
 };
 
 static const graze_attribute ellipsoid_attributes[] = {
     WALL_ATTRIBUTES,
     CENTRE("center"),
-    ROW(axis, "vradius", GRAZE_REAL, "1 1 1", "Along x, y and z.", .width = 3, .unit = "m",
-        .flags = GRAZE_POSITIVE),
+    CHECKED_ROW(GRAZE_POSITIVE, axis, "vradius", GRAZE_REAL, "1 1 1", "Along x, y and z.",
+                .width = 3, .unit = "m"),
 };
 
 static const graze_attribute cone_attributes[] = {
     WALL_ATTRIBUTES,
     CENTRE("coneCenter"),
-    ROW(axis, "coneHeight", GRAZE_REAL, "0 1 0", "From its tip to its far end.", .width = 3,
-        .unit = "m", .flags = GRAZE_NOT_ALL_ZERO),
+    CHECKED_ROW(GRAZE_NOT_ALL_ZERO, axis, "coneHeight", GRAZE_REAL, "0 1 0",
+                "From its tip to its far end.", .width = 3, .unit = "m"),
     ROW(size, "coneAngle", GRAZE_REAL, "10", "Between its axis and its side.", .unit = "degrees"),
 };
 
-GZ_COMPONENT(plane_wall, wall, "PlaneForceField", NULL, "Pushes points out of a half-space.",
-             plane_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
-             .variant = PLANE,
-             .changeable = "stiffness damping bilateral normal d maxForce rayleighStiffness");
-GZ_COMPONENT(sphere_wall, wall, "SphereForceField", NULL, "Pushes points out of a sphere.",
-             sphere_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
-             .variant = SPHERE,
-             .changeable = "stiffness damping bilateral center radius rayleighStiffness");
-GZ_COMPONENT(ellipsoid_wall, wall, "EllipsoidForceField", NULL,
-             "Pushes points out of an ellipsoid, or with a negative stiffness into it.",
-             ellipsoid_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
-             .variant = ELLIPSOID,
-             .changeable = "stiffness damping center vradius rayleighStiffness");
-GZ_COMPONENT(cone_wall, wall, "ConicalForceField", NULL, "Pushes points into a cone.",
-             cone_attributes, .role = GZ_ROLE_FORCE, .build = build, .remesh = gz_build_again,
-             .variant = CONE,
-             .changeable = "stiffness damping coneCenter coneHeight coneAngle rayleighStiffness");
+GRAZE_FORCE_FINDER(exact, .traits = GRAZE_FORCE_ON_FRAMES, .add_force = add_force,
+                   .add_stiffness = add_stiffness)
+GRAZE_FORCE_FINDER(approximate, .traits = GRAZE_FORCE_ON_FRAMES | GRAZE_FORCE_APPROXIMATE,
+                   .add_force = add_force, .add_stiffness = add_stiffness)
+
+LOAD_COMPONENT(plane_wall, wall, exact, "PlaneForceField", "Pushes points out of a half-space.",
+               plane_attributes, create_plane);
+LOAD_COMPONENT(sphere_wall, wall, exact, "SphereForceField", "Pushes points out of a sphere.",
+               sphere_attributes, create_sphere);
+LOAD_COMPONENT(ellipsoid_wall, wall, approximate, "EllipsoidForceField",
+               "Pushes points out of an ellipsoid, or with a negative stiffness into it.",
+               ellipsoid_attributes, create_ellipsoid);
+LOAD_COMPONENT(cone_wall, wall, approximate, "ConicalForceField", "Pushes points into a cone.",
+               cone_attributes, create_cone);

@@ -1,1 +1,1 @@
-graze_plugin(proximity)
+graze_plugin(proximity PUBLIC_ONLY)

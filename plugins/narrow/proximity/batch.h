@@ -11,12 +11,12 @@ enum {
 typedef struct batch {
     const method *rules;
     element_test test;
-    const gz_model *a, *b;
+    const graze_model *a, *b;
     point_source of_a, of_b;
     double reach;
-    const gz_element_pair *candidates;
+    const graze_pair *candidates;
     size_t count;
-    gz_contacts *contacts;
+    graze_contact_sink *contacts;
 } batch;
 
 /* Whose feature comes first in a probe. */
@@ -25,19 +25,19 @@ typedef enum probe_order {
     B_FIRST,
 } probe_order;
 
-/* Each adds contacts, and is false if memory runs out. */
+/* Each adds contacts. */
 
-bool run_probes(const batch *self, element_test test, probe_order order, probe *probes,
+void run_probes(const batch *self, element_test test, probe_order order, probe *probes,
                 size_t count);
 /* The tests that have a file of their own. */
-bool test_triangle_line(const batch *self);
-bool test_triangle_triangle(const batch *self);
-bool test_piercing(const batch *self);
+void test_triangle_line(const batch *self);
+void test_triangle_triangle(const batch *self);
+void test_piercing(const batch *self);
 
 /* A unit. */
-static inline gz_vec3 face_normal(const gz_model *model, const uint32_t corners[3]) {
-    const gz_vec3 first = gz_model_vertex(model, corners[0]);
-    return gz_unit_or(gz_cross(gz_sub(gz_model_vertex(model, corners[1]), first),
-                               gz_sub(gz_model_vertex(model, corners[2]), first)),
-                      gz_v3(1, 0, 0));
+static inline graze_vec3 face_normal(const graze_model *model, const uint32_t corners[3]) {
+    const graze_vec3 first = graze_vertex_of(model, corners[0]);
+    return graze_unit_or(graze_cross(graze_minus(graze_vertex_of(model, corners[1]), first),
+                                     graze_minus(graze_vertex_of(model, corners[2]), first)),
+                         graze_v3(1, 0, 0));
 }

@@ -15,10 +15,6 @@ static inline probe *add_if(probe *next, bool wanted, probe added) {
     return next + wanted;
 }
 
-static const uint8_t *owned_by(const batch *self, const gz_model *model) {
-    return adjacency_of(self->rules, model)->owned;
-}
-
 typedef struct triangle {
     uint32_t corner[3];
     uint8_t owned;
@@ -42,7 +38,7 @@ static inline probe *add_edges(probe *next, triangle face, uint32_t from, uint32
                                size_t candidate, int part) {
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
-        next = add_if(next, face.owned & GZ_OWNS_EDGE << k,
+        next = add_if(next, face.owned & OWNS_EDGE << k,
                       (probe){{face.corner[k], face.corner[(k + 1) % 3], from, to},
                               (uint8_t)candidate,
                               0,
@@ -51,27 +47,27 @@ static inline probe *add_edges(probe *next, triangle face, uint32_t from, uint32
     return next;
 }
 
-bool test_triangle_line(const batch *self) {
-    const uint32_t *faces = self->a->mesh->corners;
-    const uint8_t *owned = owned_by(self, self->a);
+void test_triangle_line(const batch *self) {
+    const uint32_t *faces = self->a->corners;
+    const uint8_t *owned = self->a->owners;
     probe corners[3 * BATCH_SIZE], ends[2 * BATCH_SIZE], edges[3 * BATCH_SIZE];
     probe *corner = corners, *end = ends, *edge = edges;
     for (size_t i = 0, count = self->count; i < count; i++) {
         const triangle face = read_triangle(faces, owned, self->candidates[i].a);
-        const uint32_t *line = self->b->mesh->corners + 2 * (size_t)self->candidates[i].b;
+        const uint32_t *line = self->b->corners + 2 * (size_t)self->candidates[i].b;
         const uint32_t from = line[0], to = line[1];
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
-            corner = add_if(corner, face.owned & GZ_OWNS_CORNER << k,
+            corner = add_if(corner, face.owned & OWNS_CORNER << k,
                             (probe){{from, to, 0, face.corner[k]}, (uint8_t)i, 0, 0});
         }
         *end++ = against_face(face, from, i, 0);
         *end++ = against_face(face, to, i, 0);
         edge = self->rules->line_line ? add_edges(edge, face, from, to, i, 0) : edge;
     }
-    return run_probes(self, LINE_POINT, B_FIRST, corners, (size_t)(corner - corners)) &&
-           run_probes(self, OWNED_TRIANGLE_POINT, A_FIRST, ends, (size_t)(end - ends)) &&
-           run_probes(self, INSIDE_LINE_LINE, A_FIRST, edges, (size_t)(edge - edges));
+    run_probes(self, LINE_POINT, B_FIRST, corners, (size_t)(corner - corners));
+    run_probes(self, OWNED_TRIANGLE_POINT, A_FIRST, ends, (size_t)(end - ends));
+    run_probes(self, INSIDE_LINE_LINE, A_FIRST, edges, (size_t)(edge - edges));
 }
 
 static inline bool share_a_vertex(triangle a, triangle b) {
@@ -83,9 +79,9 @@ static inline bool share_a_vertex(triangle a, triangle b) {
     return shared;
 }
 
-bool test_triangle_triangle(const batch *self) {
-    const uint32_t *faces_a = self->a->mesh->corners, *faces_b = self->b->mesh->corners;
-    const uint8_t *owned_a = owned_by(self, self->a), *owned_b = owned_by(self, self->b);
+void test_triangle_triangle(const batch *self) {
+    const uint32_t *faces_a = self->a->corners, *faces_b = self->b->corners;
+    const uint8_t *owned_a = self->a->owners, *owned_b = self->b->owners;
     const bool one_model = self->a == self->b, with_edges = self->rules->line_line;
     probe corners_a[3 * BATCH_SIZE], corners_b[3 * BATCH_SIZE], edges[9 * BATCH_SIZE];
     probe *of_a = corners_a, *of_b = corners_b, *edge = edges;
@@ -98,18 +94,18 @@ bool test_triangle_triangle(const batch *self) {
 #pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
             /* SOFA tests a's first corner whoever owns it, and its scenes are tuned to that. */
-            of_a = add_if(of_a, (a.owned | GZ_OWNS_CORNER) & GZ_OWNS_CORNER << k,
+            of_a = add_if(of_a, (a.owned | OWNS_CORNER) & OWNS_CORNER << k,
                           against_face(b, a.corner[k], i, CORNERS_OF_A + k));
-            of_b = add_if(of_b, b.owned & GZ_OWNS_CORNER << k,
+            of_b = add_if(of_b, b.owned & OWNS_CORNER << k,
                           against_face(a, b.corner[k], i, CORNERS_OF_B + k));
         }
         for (int k = 0; k < 3 && with_edges; k++) {
             probe *added =
                 add_edges(edge, a, b.corner[k], b.corner[(k + 1) % 3], i, EDGE_PAIRS + k);
-            edge = b.owned & GZ_OWNS_EDGE << k ? added : edge;
+            edge = b.owned & OWNS_EDGE << k ? added : edge;
         }
     }
-    return run_probes(self, OWNED_TRIANGLE_POINT, B_FIRST, corners_a, (size_t)(of_a - corners_a)) &&
-           run_probes(self, OWNED_TRIANGLE_POINT, A_FIRST, corners_b, (size_t)(of_b - corners_b)) &&
-           run_probes(self, INSIDE_LINE_LINE, A_FIRST, edges, (size_t)(edge - edges));
+    run_probes(self, OWNED_TRIANGLE_POINT, B_FIRST, corners_a, (size_t)(of_a - corners_a));
+    run_probes(self, OWNED_TRIANGLE_POINT, A_FIRST, corners_b, (size_t)(of_b - corners_b));
+    run_probes(self, INSIDE_LINE_LINE, A_FIRST, edges, (size_t)(edge - edges));
 }

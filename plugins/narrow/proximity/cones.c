@@ -8,66 +8,71 @@
 
 typedef struct cone_test {
     const cone_filter *filter;
-    const gz_model *model;
+    const graze_model *model;
     const double *vertices; /* In the frame of `towards`. */
-    const gz_adjacency *adjacency;
-    gz_vec3 towards;
+    graze_vec3 towards;
     double squared_length;
 } cone_test;
 
-static inline gz_vec3 unit(gz_vec3 a) {
-    return gz_unit_or(a, gz_v3(0, 0, 0));
+/* One instruction, where fmax is a call. */
+static inline double larger(double a, double b) {
+    return a > b ? a : b;
 }
 
-static inline gz_vec3 vertex_at(const cone_test *test, size_t vertex) {
-    return gz_load3(test->vertices + 3 * vertex);
+static inline graze_vec3 unit(graze_vec3 a) {
+    return graze_unit_or(a, graze_v3(0, 0, 0));
 }
 
-static inline gz_vec3 normal_of(const cone_test *test, const uint32_t *corners) {
-    const gz_vec3 first = vertex_at(test, corners[0]);
-    return gz_cross(gz_sub(vertex_at(test, corners[1]), first),
-                    gz_sub(vertex_at(test, corners[2]), first));
+static inline graze_vec3 vertex_at(const cone_test *test, size_t vertex) {
+    return graze_load3(test->vertices + 3 * vertex);
 }
 
-static bool one_sided(const gz_model *model) {
-    return !(model->flags & GZ_MODEL_BOTH_SIDES);
+static inline graze_vec3 normal_of(const cone_test *test, const uint32_t *corners) {
+    const graze_vec3 first = vertex_at(test, corners[0]);
+    return graze_cross(graze_minus(vertex_at(test, corners[1]), first),
+                       graze_minus(vertex_at(test, corners[2]), first));
+}
+
+static bool one_sided(const graze_model *model) {
+    return !(model->flags & GRAZE_MODEL_TWO_SIDED);
 }
 
 /* Whether the contact leans over the neighbour that `away` points away from, by more than the
  * widest cone allows. It needs no square root, and settles most contacts. */
-static inline bool outside_any_cone(const cone_test *test, gz_vec3 away) {
-    const double widest = fabs(test->filter->factor) + gz_max(test->filter->angle, 0);
-    const double lean = gz_dot(away, test->towards);
-    return lean * fabs(lean) < -widest * widest * gz_length_squared(away) * test->squared_length;
+static inline bool outside_any_cone(const cone_test *test, graze_vec3 away) {
+    const double widest = fabs(test->filter->factor) + larger(test->filter->angle, 0);
+    const double lean = graze_dot(away, test->towards);
+    return lean * fabs(lean) < -widest * widest * squared_length(away) * test->squared_length;
 }
 
 /* `away` and `mean` are units. */
-static inline bool outside_cone(const cone_test *test, gz_vec3 away, gz_vec3 mean) {
-    const double cone = gz_max(0, gz_dot(mean, away) * test->filter->factor) + test->filter->angle;
-    return gz_dot(away, test->towards) < -cone * sqrt(test->squared_length);
+static inline bool outside_cone(const cone_test *test, graze_vec3 away, graze_vec3 mean) {
+    const double cone =
+        larger(0, graze_dot(mean, away) * test->filter->factor) + test->filter->angle;
+    return graze_dot(away, test->towards) < -cone * sqrt(test->squared_length);
 }
 
-static inline gz_vec3 from_neighbour(const cone_test *test, gz_vec3 point, uint32_t entry) {
-    return gz_sub(point, vertex_at(test, test->adjacency->neighbours.items[entry]));
+static inline graze_vec3 from_neighbour(const cone_test *test, graze_vec3 point, uint32_t entry) {
+    return graze_minus(point, vertex_at(test, test->model->neighbours.items[entry]));
 }
 
-static gz_vec3 summed_normal(const cone_test *test, uint32_t vertex, gz_vec3 point) {
-    const gz_buckets *fan = &test->adjacency->fans;
-    const uint32_t *edges = test->adjacency->neighbours.first + vertex;
-    gz_vec3 sum = {0, 0, 0};
+static graze_vec3 summed_normal(const cone_test *test, uint32_t vertex, graze_vec3 point) {
+    const graze_lists *fan = &test->model->fans;
+    const uint32_t *edges = test->model->neighbours.first + vertex;
+    graze_vec3 sum = {0, 0, 0};
     for (uint32_t i = fan->first[vertex]; i < fan->first[vertex + 1]; i++) {
-        const uint32_t *corners = test->adjacency->triangles + 3 * (size_t)fan->items[i];
-        sum = gz_add(sum, unit(normal_of(test, corners)));
+        const uint32_t *corners = test->model->triangles + 3 * (size_t)fan->items[i];
+        sum = graze_plus(sum, unit(normal_of(test, corners)));
     }
     for (uint32_t i = edges[0]; fan->first[vertex] == fan->first[vertex + 1] && i < edges[1]; i++) {
-        sum = gz_add(sum, unit(from_neighbour(test, point, i)));
+        sum = graze_plus(sum, unit(from_neighbour(test, point, i)));
     }
     return sum;
 }
 
 static bool point_accepts(const cone_test *test, uint32_t vertex) {
-    const gz_vec3 point = vertex_at(test, vertex);
-    const uint32_t *edges = test->adjacency->neighbours.first + vertex;
+    const graze_vec3 point = vertex_at(test, vertex);
+    const uint32_t *edges = test->model->neighbours.first + vertex;
     bool outside = false;
     for (uint32_t i = edges[0]; i < edges[1]; i++) {
         outside |= outside_any_cone(test, from_neighbour(test, point, i));
@@ -75,11 +80,11 @@ static bool point_accepts(const cone_test *test, uint32_t vertex) {
     if (outside) {
         return false;
     }
-    gz_vec3 mean = summed_normal(test, vertex, point);
-    if (gz_length(mean) > SHORTEST_MEAN) {
+    graze_vec3 mean = summed_normal(test, vertex, point);
+    if (graze_length(mean) > SHORTEST_MEAN) {
         mean = unit(mean);
-        outside = one_sided(test->model) &&
-                  gz_dot(mean, test->towards) < -test->filter->angle * sqrt(test->squared_length);
+        outside = one_sided(test->model) && graze_dot(mean, test->towards) <
+                                                -test->filter->angle * sqrt(test->squared_length);
     }
     for (uint32_t i = edges[0]; i < edges[1]; i++) {
         outside |= outside_cone(test, unit(from_neighbour(test, point, i)), mean);
@@ -88,43 +93,36 @@ static bool point_accepts(const cone_test *test, uint32_t vertex) {
 }
 
 static bool line_accepts(const cone_test *test, size_t line) {
-    const gz_model *model = test->model;
-    const uint32_t *ends = model->mesh->corners + 2 * line,
-                   *wings = test->adjacency->wings + 2 * line;
-    const gz_vec3 along = gz_sub(vertex_at(test, ends[1]), vertex_at(test, ends[0]));
-    if (wings[0] == GZ_NONE) {
-        return fabs(gz_dot(unit(along), unit(test->towards))) <=
+    const graze_model *model = test->model;
+    const uint32_t *ends = model->corners + 2 * line, *wings = test->model->wings + 2 * line;
+    const graze_vec3 along = graze_minus(vertex_at(test, ends[1]), vertex_at(test, ends[0]));
+    if (wings[0] == GRAZE_NONE) {
+        return fabs(graze_dot(unit(along), unit(test->towards))) <=
                test->filter->angle + SQUARE_ENOUGH;
     }
-    const gz_vec3 left = normal_of(test, test->adjacency->triangles + 3 * (size_t)wings[0]);
-    const gz_vec3 right = normal_of(test, test->adjacency->triangles + 3 * (size_t)wings[1]);
-    const gz_vec3 off_left = gz_cross(along, left), off_right = gz_cross(right, along);
+    const graze_vec3 left = normal_of(test, test->model->triangles + 3 * (size_t)wings[0]);
+    const graze_vec3 right = normal_of(test, test->model->triangles + 3 * (size_t)wings[1]);
+    const graze_vec3 off_left = graze_cross(along, left), off_right = graze_cross(right, along);
     if (outside_any_cone(test, off_left) || outside_any_cone(test, off_right)) {
         return false;
     }
-    const gz_vec3 mean = unit(gz_add(unit(left), unit(right)));
-    return !(one_sided(model) && gz_dot(mean, test->towards) < 0) &&
+    const graze_vec3 mean = unit(graze_plus(unit(left), unit(right)));
+    return !(one_sided(model) && graze_dot(mean, test->towards) < 0) &&
            !outside_cone(test, unit(off_left), mean) && !outside_cone(test, unit(off_right), mean);
 }
 
-bool cone_accepts(const method *self, const gz_model *model, uint32_t element, gz_vec3 towards) {
-    if (model->kind == GZ_SPHERE || (model->kind == GZ_TRIANGLE && !one_sided(model))) {
+bool cone_accepts(const method *self, const graze_model *model, uint32_t element,
+                  graze_vec3 towards) {
+    if (model->kind == GRAZE_SPHERES || (model->kind == GRAZE_TRIANGLES && !one_sided(model))) {
         return true;
     }
-    const bool placed = model->flags & GZ_MODEL_PLACED;
-    if (placed) {
-        towards = gz_unrotate(gz_model_pose(model, 0).rotation, towards);
+    if (model->flags & GRAZE_MODEL_PLACED) {
+        towards = graze_unrotate(model->pose(model, 0).rotation, towards);
     }
-    const cone_test test = {&self->cones,
-                            model,
-                            placed ? model->mesh->vertices : model->state->x,
-                            adjacency_of(self, model),
-                            towards,
-                            gz_length_squared(towards)};
-    if (model->kind == GZ_TRIANGLE) {
-        return gz_dot(normal_of(&test, model->mesh->corners + 3 * (size_t)element), towards) >= 0;
+    const cone_test test = {&self->cones, model, model->vertices, towards, squared_length(towards)};
+    if (model->kind == GRAZE_TRIANGLES) {
+        return graze_dot(normal_of(&test, model->corners + 3 * (size_t)element), towards) >= 0;
     }
-    return model->kind == GZ_LINE
-               ? line_accepts(&test, element)
-               : !self->points.items[model->index].has_cones || point_accepts(&test, element);
+    return model->kind == GRAZE_LINES ? line_accepts(&test, element)
+                                      : !has_cones(self, model) || point_accepts(&test, element);
 }

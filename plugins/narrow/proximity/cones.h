@@ -4,5 +4,10 @@
 
 #include "method.h"
 
+static inline bool has_cones(const method *self, const graze_model *points) {
+    return self->cones.on && points->flags & GRAZE_MODEL_UNDER_LINES;
+}
+
 /* Whether this element accepts a contact in the direction `towards`, of any length. */
-bool cone_accepts(const method *self, const gz_model *model, uint32_t element, gz_vec3 towards);
+bool cone_accepts(const method *self, const graze_model *model, uint32_t element,
+                  graze_vec3 towards);

@@ -2,11 +2,17 @@
  */
 #pragma once
 
-#include "collision/index.h"
+#include <graze/intersection.h>
 
-/* Points, lines, triangles and spheres: the first kinds of gz_shape_kind. */
+/* Points, lines, triangles and spheres: the first kinds of model. */
 enum {
-    TABLED_KINDS = GZ_SPHERE + 1
+    TABLED_KINDS = GRAZE_SPHERES + 1
+};
+
+/* The bits of a model's `owners`, for corner 0 and the edge from it. */
+enum {
+    OWNS_CORNER = 1,
+    OWNS_EDGE = 8,
 };
 
 /* A sphere counts as its centre. "Inside" tests drop a nearest point on the element's border. */
@@ -36,46 +42,40 @@ typedef struct cone_filter {
     double angle, factor;
 } cone_filter;
 
-/* What the models near a point model mean for it. */
-typedef struct point_context {
-    bool has_cones;    /* There is a line model at or above its node, and the filter is on. */
-    bool beside_faces; /* Its node has lines or triangles that self-collide. */
-} point_context;
-
 typedef struct method {
-    gz_intersection stage;
+    double alarm_distance, contact_distance; /* The host reads them. */
     method_kind kind;
     uint8_t tests[TABLED_KINDS][TABLED_KINDS]; /* An element_test, by the first kind and second. */
     double parallel_limit, end_margin;         /* Of INSIDE_LINE_LINE. */
     bool sphere_triangle, point_point, line_point, line_line, surface_normals, external_filters;
     cone_filter cones;
     graze_simd simd;
-    const gz_engine *engine;
-    GZ_ARRAY(point_context) points; /* By slot, for point models. */
 } method;
 
-static inline const gz_adjacency *adjacency_of(const method *self, const gz_model *mesh) {
-    return &self->engine->index->meshes.items[mesh->index]->adjacency;
-}
-
 /* The test for two models in this order. */
-element_test test_between(const method *self, const gz_model *a, const gz_model *b);
-/* The two functions of a gz_intersection. */
-gz_pair_order order_models(const gz_intersection *stage, const gz_model *a, const gz_model *b);
-bool test_elements(const gz_intersection *stage, const gz_model *a, const gz_model *b,
-                   const gz_element_pair *candidates, size_t count, gz_contacts *contacts);
+element_test test_between(const method *self, const graze_model *a, const graze_model *b);
+/* The two functions of a graze_intersection. */
+uint32_t order_models(const void *instance, const graze_model *a, const graze_model *b);
+void test_elements(const void *instance, const graze_candidates *candidates,
+                   graze_contact_sink *contacts);
 
 /* The test SOLIDS. */
-bool test_solids(const method *self, const gz_model *a, const gz_model *b,
-                 const gz_element_pair *candidates, size_t count, gz_contacts *contacts);
+void test_solids(const graze_candidates *candidates, graze_contact_sink *contacts);
 
 /* SOFA's id for a contact between like elements: the one in the larger model. */
-static inline uint32_t id_in_larger(const gz_model *a, const gz_model *b, gz_element_pair pair) {
+static inline uint32_t id_in_larger(const graze_model *a, const graze_model *b, graze_pair pair) {
     return a->element_count > b->element_count ? pair.a : pair.b;
 }
 
 /* A sphere that a MechanicalObject carries on a frame, not on a point. */
-static inline bool is_rigid_sphere(const gz_model *model) {
-    return model->kind == GZ_SPHERE && !(model->flags & GZ_MODEL_PLACED) &&
-           model->state->kind == GZ_RIGID3;
+static inline bool is_rigid_sphere(const graze_model *model) {
+    return model->kind == GRAZE_SPHERES && model->vertex_stride == 7;
+}
+
+static inline graze_vec3 negated(graze_vec3 a) {
+    return graze_v3(-a.x, -a.y, -a.z);
+}
+
+static inline double squared_length(graze_vec3 a) {
+    return graze_dot(a, a);
 }

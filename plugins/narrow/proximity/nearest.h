@@ -7,10 +7,11 @@
 typedef struct point_source {
     const double *x;
     size_t stride;
-    const gz_shape *spheres; /* Null for a mesh. */
-    bool placed;             /* Then a point is at turn * x + shift. */
-    gz_mat3 turn;
-    gz_vec3 shift;
+    const double *radii; /* Null for a mesh. */
+    size_t radius_stride;
+    bool placed; /* Then a point is at turn * x + shift. */
+    graze_mat3 turn;
+    graze_vec3 shift;
 } point_source;
 
 /* Two features. The first has the leading vertices, and the second the last one or two. */
@@ -22,7 +23,7 @@ typedef struct probe {
 } probe;
 
 typedef struct probe_hit {
-    gz_vec3 on_first, on_second;
+    graze_vec3 on_first, on_second;
     double squared_distance;
     const probe *source;
 } probe_hit;
@@ -41,5 +42,15 @@ enum {
 
 /* Writes the hits in order, and returns their number. It pads `probes` to a multiple of
  * PROBE_LANES, for which there must be room. */
-GZ_DECLARE_KERNEL(size_t, find_nearest,
-                  (const probing *terms, probe *probes, size_t count, probe_hit *hits));
+typedef size_t nearest_finder(const probing *terms, probe *probes, size_t count, probe_hit *hits);
+nearest_finder find_nearest_scalar, find_nearest_avx2, find_nearest_avx512;
+
+static inline nearest_finder *finder_for(graze_simd level) {
+#ifdef __x86_64__
+    if (level != GRAZE_SIMD_SCALAR) {
+        return level == GRAZE_SIMD_AVX2 ? find_nearest_avx2 : find_nearest_avx512;
+    }
+#endif
+    (void)level;
+    return find_nearest_scalar;
+}

@@ -1,0 +1,1 @@
+graze_plugin(pressures)
