@@ -44,6 +44,7 @@ graze_install_built(lib/graze/manifest)
 
 graze_install_folder(include/graze include/graze)
 graze_install_folder(scenes share/graze/scenes)
+graze_install_folder(core/cli/kit/data share/graze/kit)
 install(DIRECTORY docs DESTINATION share/doc/graze PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/doc/graze)
 install(FILES LICENSE DESTINATION share/doc/graze RENAME copyright)

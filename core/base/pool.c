@@ -40,6 +40,19 @@ struct gz_pool {
 
 static _Thread_local const worker *current_worker __attribute__((tls_model("initial-exec")));
 
+/* ThreadSanitizer cannot see the atomics of a library that was built without it, so a plugin that
+ * was built with it would seem to race. These are null unless its runtime is loaded. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): they are its names. */
+void __tsan_acquire(void *address) __attribute__((weak));
+void __tsan_release(void *address) __attribute__((weak));
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void tell_sanitizer(void (*event)(void *), void *address) {
+    if (event) {
+        event(address);
+    }
+}
+
 /* Raised in the child of each fork, which has none of its parent's other threads. */
 static uint32_t forks;
 
@@ -116,9 +129,11 @@ static void *work(void *argument) {
     for (unsigned idle = 0; !pool->stopping;) {
         size_t task, done = 0;
         for (; claim(pool, true, &task); done++) {
+            tell_sanitizer(__tsan_acquire, &pool->task);
             pool->task(pool->context, task, self->number);
         }
         if (done) {
+            tell_sanitizer(__tsan_release, &pool->context);
             pool->done_by_workers += done;
             idle = 0;
         } else if (idle < POLLS_AND_YIELDS) {
@@ -198,6 +213,7 @@ void gz_parallel_for(gz_pool *pool, size_t count, graze_task *task, void *contex
     pool->task = task;
     pool->context = context;
     atomic_store_explicit(&pool->done_by_workers, 0, memory_order_relaxed);
+    tell_sanitizer(__tsan_release, &pool->task);
     pool->unclaimed = (uint64_t)count << 32;
     if (pool->sleepers) {
         wake_sleepers(pool);
@@ -209,5 +225,6 @@ void gz_parallel_for(gz_pool *pool, size_t count, graze_task *task, void *contex
     for (unsigned round = 0; pool->done_by_workers != left; round += round < POLLS) {
         relax(round);
     }
+    tell_sanitizer(__tsan_acquire, &pool->context);
     current_worker = outer;
 }

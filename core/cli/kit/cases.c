@@ -54,7 +54,22 @@ static const char *const motion_names[MOTIONS] = {"drifting", "mostly at rest", 
 
 static const size_t sizes[] = {2, 9, 70, 600, 2500};
 
+/* For indices of 13 and of 16 bits. All but the last come after the three smallest sizes. */
+static const struct wide_case {
+    size_t size;
+    motion how;
+    uint32_t id_stride;
+} wide_cases[] = {{70, FLAGGED, 1009}, {9000, DRIFTING, 3}, {70000, DRIFTING, 3}};
+
+enum {
+    FIRST_WIDE = 3 * LAYOUTS * MOTIONS,
+    EARLY_WIDE = GZ_COUNT(wide_cases) - 1,
+    FRAMES = 6,
+    WIDE_FRAMES = 2
+};
+
 typedef struct maker {
+    uint32_t id_stride; /* Where ids have gaps. */
     uint64_t seed;
     layout layout;
     size_t size;
@@ -173,7 +188,7 @@ static graze_status add_frame(maker *self, motion how, size_t frame, const graze
         const size_t index = how == FLAGGED && frame > 3 ? count - 1 - i : i;
         graze_box box = boxes[index];
         if (how == FLAGGED) {
-            box.id = box.id * 3 + 5;
+            box.id = box.id * self->id_stride + 5;
             box.flags = (index + frame / 3) % 4 == 0 ? GRAZE_BOX_STATIC : 0;
             box.flags |= (uint32_t)(index % 3) << GRAZE_BOX_SET_SHIFT;
         }
@@ -184,17 +199,24 @@ static graze_status add_frame(maker *self, motion how, size_t frame, const graze
 }
 
 size_t gz_case_count(void) {
-    return GZ_COUNT(sizes) * LAYOUTS * MOTIONS;
+    return GZ_COUNT(sizes) * LAYOUTS * MOTIONS + GZ_COUNT(wide_cases);
+}
+
+size_t gz_timed_case(void) {
+    return FIRST_WIDE + EARLY_WIDE - 1;
 }
 
 graze_status gz_make_case(size_t number, uint64_t seed, gz_case *made, char *title, size_t room) {
-    enum {
-        FRAMES = 6
-    };
-    const motion how = (motion)(number / LAYOUTS % MOTIONS);
-    maker self = {.seed = seed * 0x9e3779b97f4a7c15U + number,
-                  .layout = (layout)(number % LAYOUTS),
-                  .size = sizes[number / LAYOUTS / MOTIONS]};
+    const struct wide_case *wide = number + 1 == gz_case_count() ? &wide_cases[EARLY_WIDE]
+                                   : number - FIRST_WIDE < EARLY_WIDE
+                                       ? &wide_cases[number - FIRST_WIDE]
+                                       : NULL;
+    number -= !wide && number > FIRST_WIDE ? EARLY_WIDE : 0;
+    const motion how = wide ? wide->how : (motion)(number / LAYOUTS % MOTIONS);
+    maker self = {.id_stride = wide ? wide->id_stride : 3,
+                  .seed = seed * 0x9e3779b97f4a7c15U + number,
+                  .layout = wide ? SCATTERED : (layout)(number % LAYOUTS),
+                  .size = wide ? wide->size : sizes[number / LAYOUTS / MOTIONS]};
     chance(&self);
     self.axis = (int)whole_below(&self, 3);
     made->boxes.count = made->frame_ends.count = 0;
@@ -204,7 +226,7 @@ graze_status gz_make_case(size_t number, uint64_t seed, gz_case *made, char *tit
     snprintf(title, room, "%zu %s, %s", self.size, layout_names[self.layout], motion_names[how]);
     graze_box *boxes = gz_alloc(self.size, sizeof *boxes);
     graze_status status = boxes ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
-    for (size_t frame = 0; frame < FRAMES && status == GRAZE_OK; frame++) {
+    for (size_t frame = 0; frame < (wide ? WIDE_FRAMES : FRAMES) && status == GRAZE_OK; frame++) {
         move(&self, how, frame, boxes);
         status = add_frame(&self, how, frame, boxes, made);
     }

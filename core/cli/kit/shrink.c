@@ -2,11 +2,15 @@
 #include "cli/kit/trial.h"
 
 #include "base/clock.h"
+#include "base/cpu.h"
 
 #include <math.h>
 
 enum {
-    SECONDS_TO_SHRINK = 20
+    SECONDS_TO_SHRINK = 20,
+    /* A fault that needs very many ids, such as an overflow, gets only a few tries. */
+    MANY_IDS = 8000,
+    TRIES_WITH_MANY = 8
 };
 
 typedef struct shrinker {
@@ -15,6 +19,7 @@ typedef struct shrinker {
     gz_case *best, candidate;
     gz_finding *finding;
     double deadline;
+    size_t failed_with_many;
 } shrinker;
 
 /* What to leave out of the best case so far. */
@@ -29,7 +34,9 @@ static graze_status apply_cut(const gz_case *from, cut without, gz_case *to) {
     to->boxes.count = to->frame_ends.count = 0;
     to->batch = without.make_plain ? 0 : from->batch;
     to->threads = without.make_plain ? 1 : from->threads;
-    to->simd = from->simd;
+    to->simd = without.make_plain ? gz_widest_simd() : from->simd;
+    to->settings = from->settings;
+    to->setting_count = without.make_plain ? 0 : from->setting_count;
     for (size_t frame = 0; frame < from->frame_ends.count; frame++) {
         if (frame >= without.first_frame && frame < without.frame_end) {
             continue;
@@ -61,7 +68,7 @@ static graze_status try_cut(shrinker *self, cut without, bool *kept) {
     }
     gz_finding finding;
     GZ_TRY(apply_cut(self->best, without, &self->candidate));
-    GZ_TRY(gz_try_case(self->report, &self->subject, &self->candidate, &finding));
+    GZ_TRY(gz_run_in_child(self->report, gz_try_boxes, &self->subject, &self->candidate, &finding));
     *kept = finding.fault == self->finding->fault;
     if (*kept) {
         const gz_case previous = *self->best;
@@ -98,6 +105,10 @@ static graze_status cut_ids(shrinker *self) {
         for (uint32_t first = 0; first < id_limit(self->best) && gz_seconds() < self->deadline;) {
             bool kept;
             GZ_TRY(try_cut(self, (cut){.first_id = first, .id_end = first + width}, &kept));
+            if (!kept && id_limit(self->best) > MANY_IDS &&
+                ++self->failed_with_many >= TRIES_WITH_MANY) {
+                self->deadline = 0;
+            }
             first += kept ? 0 : width;
         }
     }

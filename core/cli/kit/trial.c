@@ -2,23 +2,18 @@
 
 #include "base/cpu.h"
 #include "cli/bench/settings.h"
-#include "cli/command.h"
+#include "cli/kit/guard.h"
 #include "collision/broad/driver.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <math.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <time.h>
 
-/* The functions up to run_child run in the child, whose end frees their memory. */
+/* A small case ends with rounds of its last frame, in each of which the heap must not grow. */
+enum {
+    SMALL_CASE = 10,
+    PASSES_IN_ROUND = 8,
+    ROUNDS = 16
+};
 
 static int by_ids(const void *first, const void *second) {
     const graze_pair *a = first, *b = second;
@@ -34,44 +29,64 @@ static bool is_expected(const gz_raw_pass *raw, const graze_box *a, const graze_
 }
 
 static gz_fault judge_reported(const gz_raw_pass *raw, const graze_pair *sorted,
-                               const graze_box **by_id, bool exact, graze_pair *wrong_pair) {
+                               const graze_box **by_id, bool exact, gz_finding *finding) {
     for (size_t i = 0; i < raw->pair_count; i++) {
-        const graze_pair pair = *wrong_pair = sorted[i];
+        const graze_pair pair = sorted[i];
         if (pair.b >= raw->pass->id_limit || !by_id[pair.a] || !by_id[pair.b]) {
-            return GZ_UNKNOWN_ID;
+            return gz_blame(finding, GZ_UNKNOWN_ID,
+                            "it reported the pair %u, %u, which has an id that no box has", pair.a,
+                            pair.b);
         }
         if (exact && !is_expected(raw, by_id[pair.a], by_id[pair.b])) {
-            return GZ_EXTRA_PAIR;
+            return gz_blame(finding, GZ_EXTRA_PAIR,
+                            "it says it is exact, but reported the unwanted pair %u, %u", pair.a,
+                            pair.b);
         }
         if (exact && i && by_ids(&sorted[i - 1], &pair) == 0) {
-            return GZ_REPEATED_PAIR;
+            return gz_blame(finding, GZ_REPEATED_PAIR,
+                            "it says it is exact, but reported the pair %u, %u twice", pair.a,
+                            pair.b);
         }
     }
     return GZ_NO_FAULT;
 }
 
-static gz_fault judge_missed(const gz_raw_pass *raw, const graze_pair *sorted,
-                             graze_pair *wrong_pair) {
-    const graze_box *end = raw->boxes + raw->pass->count;
-    for (const graze_box *a = raw->boxes; a < end; a++) {
-        for (const graze_box *b = a + 1; b < end; b++) {
-            if (is_expected(raw, a, b)) {
-                *wrong_pair = lower_first(a->id, b->id);
-                if (!bsearch(wrong_pair, sorted, raw->pair_count, sizeof *sorted, by_ids)) {
-                    return GZ_MISSED_PAIR;
-                }
+static int by_low_x(const void *first, const void *second) {
+    const graze_box *a = first, *b = second;
+    return (a->min[0] > b->min[0]) - (a->min[0] < b->min[0]);
+}
+
+/* It tests every pair that overlaps along x. `boxes` is room for a copy of the pass's. */
+static gz_fault judge_missed(const gz_raw_pass *raw, const graze_pair *sorted, graze_box *boxes,
+                             gz_finding *finding) {
+    const size_t count = raw->pass->count;
+    for (size_t i = 0; i < count; i++) {
+        boxes[i] = raw->boxes[i];
+    }
+    qsort(boxes, count, sizeof *boxes, by_low_x);
+    for (const graze_box *a = boxes; a < boxes + count; a++) {
+        for (const graze_box *b = a + 1; b < boxes + count && b->min[0] <= a->max[0]; b++) {
+            const graze_pair pair = lower_first(a->id, b->id);
+            if (is_expected(raw, a, b) &&
+                !bsearch(&pair, sorted, raw->pair_count, sizeof *sorted, by_ids)) {
+                return gz_blame(finding, GZ_MISSED_PAIR, "it missed the pair %u, %u", pair.a,
+                                pair.b);
             }
         }
     }
     return GZ_NO_FAULT;
 }
 
+static gz_fault failed_call(gz_finding *finding, graze_status status) {
+    return gz_blame(finding, GZ_FAILED_CALL, "a call failed with status %d", status);
+}
+
 static gz_fault judge(const gz_raw_pass *raw, bool exact, gz_finding *finding) {
     graze_pair *sorted = gz_alloc(raw->pair_count, sizeof *sorted);
+    graze_box *boxes = gz_alloc(raw->pass->count, sizeof *boxes);
     const graze_box **by_id = gz_alloc(raw->pass->id_limit, sizeof *by_id);
-    gz_fault fault = GZ_FAILED_CALL;
-    finding->code = GRAZE_OUT_OF_MEMORY;
-    if (sorted && by_id) {
+    gz_fault fault;
+    if (sorted && boxes && by_id) {
         for (size_t i = 0; i < raw->pass->count; i++) {
             by_id[raw->boxes[i].id] = &raw->boxes[i];
         }
@@ -79,121 +94,84 @@ static gz_fault judge(const gz_raw_pass *raw, bool exact, gz_finding *finding) {
             sorted[i] = lower_first(raw->pairs[i].a, raw->pairs[i].b);
         }
         qsort(sorted, raw->pair_count, sizeof *sorted, by_ids);
-        fault = judge_reported(raw, sorted, by_id, exact, &finding->pair);
-        fault = fault ? fault : judge_missed(raw, sorted, &finding->pair);
+        fault = judge_reported(raw, sorted, by_id, exact, finding);
+        fault = fault ? fault : judge_missed(raw, sorted, boxes, finding);
+    } else {
+        fault = failed_call(finding, GRAZE_OUT_OF_MEMORY);
     }
     gz_free(sorted);
+    gz_free(boxes);
     gz_free((void *)by_id);
     return fault;
 }
 
-static const gz_class *load_subject(graze_context *context, const gz_subject *subject,
-                                    gz_finding *finding) {
-    gz_report report = {.callback = gz_print_message};
-    gz_classes classes = {0};
-    const gz_class *chosen = NULL;
-    if (gz_load_library(context->registry, &report, GZ_NOWHERE, subject->library, &classes) !=
-        GRAZE_OK) {
-        return NULL;
-    }
-    for (size_t i = 0; i < classes.count; i++) {
-        if (gz_is_broad_phase(classes.items[i]) && finding->broad_phases++ == subject->index) {
-            chosen = classes.items[i];
-            snprintf(finding->name, sizeof finding->name, "%s", chosen->about.name);
-        }
-    }
-    if (!chosen) {
-        gz_say(&report, GRAZE_ERROR, GZ_NOWHERE,
-               "\"%s\" offers no broad phase of interface version %d", subject->library,
-               GRAZE_BROAD_PHASE_VERSION);
-    }
-    return chosen;
+static gz_fault run_frame(gz_broad_driver *driver, const gz_class *class, const gz_case *trial,
+                          size_t frame, gz_finding *finding) {
+    const size_t start = gz_frame_start(trial, frame);
+    const clock_t before = clock();
+    gz_raw_pass raw;
+    finding->frame = frame;
+    const graze_status status =
+        gz_broad_driver_run_raw(driver, trial->boxes.items + start,
+                                trial->frame_ends.items[frame] - start, trial->batch, &raw);
+    finding->seconds += (double)(clock() - before) / CLOCKS_PER_SEC;
+    const gz_fault fault =
+        status ? failed_call(finding, status)
+               : judge(&raw, gz_broad_phase_traits(class) & GRAZE_BROAD_EXACT, finding);
+    GZ_PASS(gz_guard_end_pass(finding)); /* An overrun may be the cause of the other fault. */
+    return fault;
 }
 
-static gz_fault run_child(const gz_subject *subject, const gz_case *trial, gz_finding *finding) {
-    graze_context *context;
-    gz_runtime runtime;
-    const gz_class *class = NULL;
-    if (graze_context_create(&context) == GRAZE_OK) {
-        context->threads = trial->threads;
-        class = load_subject(context, subject, finding);
+static gz_fault watch_heap(gz_broad_driver *driver, const gz_class *class, const gz_case *trial,
+                           gz_finding *finding) {
+    size_t before = 0, growth = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int pass = 0; pass < PASSES_IN_ROUND; pass++) {
+            GZ_PASS(run_frame(driver, class, trial, trial->frame_ends.count - 1, finding));
+        }
+        const size_t now = gz_heap_bytes();
+        if (now <= before) {
+            return GZ_NO_FAULT;
+        }
+        growth = now - before;
+        before = now;
     }
-    gz_report report = {.callback = gz_print_message};
-    gz_arena arena = {0};
-    void *attributes;
-    if (class) {
-        context->overrides = subject->settings->overrides;
-    }
-    if (!class || gz_configure(&report, context, &arena, class, &attributes) != GRAZE_OK) {
+    return gz_blame(finding, GZ_LEAK, "it leaks: the heap grows by about %zu bytes in each pass",
+                    growth / PASSES_IN_ROUND);
+}
+
+gz_fault gz_try_boxes(const gz_subject *subject, const void *input, gz_finding *finding) {
+    const gz_case *trial = input;
+    const gz_class *class;
+    graze_context *context = gz_open_subject(subject, finding, &class);
+    if (!context) {
         return GZ_NOT_LOADED;
     }
+    context->threads = trial->threads;
+    context->overrides.items = (gz_override *)trial->settings;
+    context->overrides.count = trial->setting_count;
+    gz_report report = gz_context_report(context);
+    gz_arena arena = {0};
+    void *attributes;
+    if (gz_configure(&report, context, &arena, class, &attributes) != GRAZE_OK) {
+        return GZ_NOT_LOADED;
+    }
+    gz_runtime runtime;
     gz_broad_driver *driver = NULL;
-    finding->code = gz_runtime_open(&runtime, context);
+    graze_status status = gz_runtime_open(&runtime, context);
     runtime.simd = trial->simd;
-    if (finding->code ||
-        (finding->code = gz_broad_driver_create(&runtime, class, attributes, &driver))) {
-        return GZ_FAILED_CALL;
+    if (status || (status = gz_broad_driver_create(&runtime, class, attributes, &driver))) {
+        return failed_call(finding, status);
     }
     gz_enter_float_mode();
-    for (size_t frame = 0; frame < trial->frame_ends.count; frame++) {
-        const size_t start = gz_frame_start(trial, frame);
-        gz_raw_pass raw;
-        finding->frame = frame;
-        finding->code =
-            gz_broad_driver_run_raw(driver, trial->boxes.items + start,
-                                    trial->frame_ends.items[frame] - start, trial->batch, &raw);
-        const gz_fault fault =
-            finding->code ? GZ_FAILED_CALL
-                          : judge(&raw, gz_broad_phase_traits(class) & GRAZE_BROAD_EXACT, finding);
-        if (fault) {
-            return fault;
-        }
+    const size_t frames = trial->frame_ends.count;
+    for (size_t frame = 0; frame < frames; frame++) {
+        GZ_PASS(run_frame(driver, class, trial, frame, finding));
+    }
+    if (frames && trial->boxes.count - gz_frame_start(trial, frames - 1) <= SMALL_CASE) {
+        GZ_PASS(watch_heap(driver, class, trial, finding));
     }
     gz_broad_driver_free(driver);
-    return GZ_NO_FAULT;
-}
-
-/* `alive` is a pipe whose other end only the child holds. */
-static void await_child(pid_t child, int alive, double seconds, gz_finding *finding) {
-    struct pollfd watch = {.fd = alive, .events = POLLIN};
-    const bool hung = poll(&watch, 1, (int)fmin(ceil(1e3 * seconds), INT_MAX)) == 0;
-    if (hung) {
-        kill(child, SIGKILL);
-    }
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    if (hung || finding->fault == GZ_CRASH) {
-        finding->fault = hung ? GZ_HANG : GZ_CRASH;
-        finding->code = WIFSIGNALED(status) ? WTERMSIG(status) : -WEXITSTATUS(status);
-    }
-}
-
-graze_status gz_try_case(gz_report *report, const gz_subject *subject, const gz_case *trial,
-                         gz_finding *finding) {
-    gz_finding *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    GZ_NEED(shared != MAP_FAILED);
-    shared->fault = GZ_CRASH; /* Unless the child lives to say otherwise. */
-    int alive[2] = {-1, -1};
-    fflush(NULL);
-    const pid_t child = pipe(alive) == 0 ? fork() : -1;
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        dup2(STDERR_FILENO, STDOUT_FILENO); /* What the plugin prints stays out of the JSON. */
-        shared->fault = run_child(subject, trial, shared);
-        fflush(NULL);
-        _exit(0);
-    }
-    const int error = errno;
-    close(alive[1]);
-    if (child > 0) {
-        await_child(child, alive[0], subject->seconds, shared);
-    }
-    close(alive[0]);
-    *finding = *shared;
-    munmap(shared, sizeof *shared);
-    return child > 0 ? GRAZE_OK
-                     : gz_error(report, GZ_NOWHERE, "cannot start a process: %s", strerror(error));
+    gz_runtime_close(&runtime);
+    return gz_guard_conclude(finding);
 }

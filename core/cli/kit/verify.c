@@ -1,110 +1,55 @@
-/* graze plugin verify: runs the cases, and tells of the first fault of each broad phase. */
-#include "base/cpu.h"
+/* graze plugin verify: tells of the first fault of each component of a library. */
 #include "cli/kit/kit.h"
-#include "cli/kit/trial.h"
+#include "cli/kit/verification.h"
 #include "output/json.h"
-#include "output/trace.h"
 
-#include <errno.h>
+#include <sys/mman.h>
 
 enum {
     MOST_BOXES_SHOWN = 16,
-    TEXT_SIZE = 256
+    MOST_COMPONENTS = 256
 };
 
-typedef struct verification {
-    gz_invocation *call;
-    gz_subject subject;
-    uint64_t seed;
-    gz_case trial;
-    gz_finding finding;
-    size_t cases_run;
-    bool plain;
-    char title[TEXT_SIZE], cause[TEXT_SIZE], trace[TEXT_SIZE];
-} verification;
+/* Shared with the child that opens the library, as even that may crash. */
+typedef struct roster {
+    size_t count;
+    gz_subject subjects[MOST_COMPONENTS];
+} roster;
 
-static graze_status read_frames(gz_trace_reader *reader, gz_case *trial) {
-    while (reader->frames_read < reader->frames) {
-        GZ_TRY(gz_trace_read_frame(reader));
-        for (size_t i = 0; i < reader->boxes.count; i++) {
-            GZ_NEED(gz_array_push(&trial->boxes, reader->boxes.items[i]));
+static gz_fault list_components(const gz_subject *library, const void *input, gz_finding *finding) {
+    (void)finding;
+    roster *found = (roster *)input;
+    gz_report report = {.callback = gz_print_message};
+    gz_registry *registry = gz_registry_create();
+    gz_classes classes = {0};
+    if (!registry || gz_load_library(registry, &report, GZ_NOWHERE, library->library, &classes)) {
+        return GZ_NOT_LOADED;
+    }
+    for (size_t i = 0; i < classes.count && found->count < MOST_COMPONENTS; i++) {
+        const gz_plugin_kind *kind = gz_plugin_kinds, *end = kind + GZ_PLUGIN_KINDS;
+        while (kind < end && !gz_class_interface(classes.items[i], kind->id, kind->version)) {
+            kind++;
         }
-        GZ_NEED(gz_array_push(&trial->frame_ends, trial->boxes.count));
+        if (kind < end) {
+            gz_subject *subject = &found->subjects[found->count++];
+            *subject = *library;
+            subject->kind = kind;
+            snprintf(subject->name, sizeof subject->name, "%s", classes.items[i]->about.name);
+        }
     }
-    return GRAZE_OK;
+    if (!found->count) {
+        gz_say(&report, GRAZE_ERROR, GZ_NOWHERE,
+               "\"%s\" offers no public interface that this version of Graze has",
+               library->library);
+    }
+    return found->count ? GZ_NO_FAULT : GZ_NOT_LOADED;
 }
 
-static graze_status read_case(verification *self, const char *path) {
-    gz_report *report = &self->call->report;
-    gz_case_free(&self->trial);
-    self->trial = (gz_case){.threads = 1};
-    GZ_TRY(gz_choose_simd(report, &self->trial.simd));
-    snprintf(self->title, TEXT_SIZE, "%s", path);
-    gz_trace_reader reader;
-    graze_status status = gz_trace_open(&reader, report, fopen(path, "rbe"), path);
-    status = status == GRAZE_OK ? read_frames(&reader, &self->trial) : status;
-    gz_trace_close(&reader);
-    return status;
+static bool is_broad(const gz_subject *subject) {
+    return subject->kind == gz_plugin_kinds;
 }
 
-static graze_status run_cases(verification *self) {
-    const char *replay = gz_option_text(self->call, "replay");
-    self->finding.fault = GZ_NO_FAULT;
-    for (self->cases_run = 0;
-         self->cases_run < (replay ? 1 : gz_case_count()) && !self->finding.fault;
-         self->cases_run++) {
-        GZ_TRY(replay ? read_case(self, replay)
-                      : gz_make_case(self->cases_run, self->seed, &self->trial, self->title,
-                                     TEXT_SIZE));
-        GZ_TRY(gz_try_case(&self->call->report, &self->subject, &self->trial, &self->finding));
-    }
-    return self->finding.fault == GZ_NOT_LOADED ? GRAZE_BAD_INPUT : GRAZE_OK;
-}
-
-static void describe_fault(const gz_finding *finding, char text[TEXT_SIZE]) {
-    static const char *const of_pairs[] = {
-        [GZ_MISSED_PAIR] = "it missed the pair %u, %u",
-        [GZ_EXTRA_PAIR] = "it says it is exact, but reported the unwanted pair %u, %u",
-        [GZ_REPEATED_PAIR] = "it says it is exact, but reported the pair %u, %u twice",
-        [GZ_UNKNOWN_ID] = "it reported the pair %u, %u, which has an id that no box has"};
-    if (finding->fault <= GZ_UNKNOWN_ID) {
-        snprintf(text, TEXT_SIZE, of_pairs[finding->fault], finding->pair.a, finding->pair.b);
-    } else if (finding->fault == GZ_FAILED_CALL) {
-        snprintf(text, TEXT_SIZE, "a call failed with status %d", finding->code);
-    } else if (finding->fault == GZ_HANG) {
-        snprintf(text, TEXT_SIZE, "it hung, with no answer within the timeout");
-    } else if (finding->code > 0) {
-        snprintf(text, TEXT_SIZE, "it crashed (%s)", strsignal(finding->code));
-    } else {
-        snprintf(text, TEXT_SIZE, "it crashed (exit code %d)", -finding->code);
-    }
-}
-
-static graze_status save_trace(verification *self) {
-    const gz_case *trial = &self->trial;
-    const char *chosen = gz_option_text(self->call, "out");
-    snprintf(self->trace, TEXT_SIZE, chosen ? "%s" : "%s-failure.boxes",
-             chosen ? chosen : self->finding.name);
-    gz_output output;
-    const graze_status status =
-        gz_output_open(&output, &self->call->report, chosen ? chosen : self->trace);
-    bool written = status == GRAZE_OK &&
-                   gz_trace_write_header(output.stream, (uint32_t)trial->frame_ends.count);
-    for (size_t frame = 0; written && frame < trial->frame_ends.count; frame++) {
-        const size_t start = gz_frame_start(trial, frame);
-        written = gz_trace_write_frame(output.stream, trial->boxes.items + start,
-                                       trial->frame_ends.items[frame] - start);
-    }
-    if (status == GRAZE_OK && !written) {
-        gz_output_fail(&output, errno);
-    }
-    return gz_output_close(&output, status);
-}
-
-static void print_failure(const verification *self) {
-    const gz_case *trial = &self->trial;
-    printf("%s FAILED: %s, in frame %zu\n  found with %s; shrunk to:\n", self->finding.name,
-           self->cause, self->finding.frame, self->title);
+static void print_boxes(const gz_case *trial) {
     for (size_t frame = 0; frame < trial->frame_ends.count; frame++) {
         const size_t start = gz_frame_start(trial, frame),
                      count = trial->frame_ends.items[frame] - start;
@@ -116,69 +61,175 @@ static void print_failure(const verification *self) {
                    box->max[2]);
         }
     }
-    printf("  saved as %s, for --replay\n", self->trace);
-    if (!self->plain) {
-        printf("  it also needs what a trace does not keep: these ids and flags, %u thread(s), or "
-               "batches of %zu\n",
-               trial->threads, trial->batch);
+}
+
+static void print_reports(FILE *stream, const char *heading, const char *lines) {
+    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+        fprintf(stream, "%s%.*s\n", heading, (int)(end - lines), lines);
     }
 }
 
-static graze_status verify_one(verification *self, json_t *results) {
-    GZ_TRY(run_cases(self));
+static void print_result(const gz_verification *self) {
+    const gz_finding *finding = &self->finding;
+    if (!finding->fault) {
+        printf("%s passed: %zu cases %s\n", self->subject.name, self->cases_run,
+               self->subject.kind->held_to);
+        printf(self->remark ? "  %s\n" : "", self->remark);
+    } else if (is_broad(&self->subject)) {
+        printf("%s FAILED: %s, in frame %zu\n  found with %s; shrunk to:\n", self->subject.name,
+               finding->cause, finding->frame, self->title);
+        print_boxes(&self->boxes);
+    } else {
+        printf("%s FAILED: %s\n  found with %s\n", self->subject.name, finding->cause, self->title);
+    }
+    print_reports(stdout, "  reported: ", finding->fault || self->replay ? finding->reports : "");
+    printf(finding->fault ? "  saved as %s, for --replay\n" : "", self->saved);
+}
+
+static json_t *result_as_json(const gz_verification *self) {
     json_t *failure = json_null();
-    if (!self->finding.name[0]) {
-        describe_fault(&self->finding, self->cause);
-        gz_say(&self->call->report, GRAZE_ERROR, GZ_NOWHERE, "while \"%s\" was loading, %s",
-               self->subject.library, self->cause);
-        return GRAZE_PLUGIN_FAILED;
-    }
     if (self->finding.fault) {
-        GZ_TRY(gz_shrink_case(&self->call->report, &self->subject, &self->trial, &self->finding,
-                              &self->plain));
-        describe_fault(&self->finding, self->cause);
-        GZ_TRY(save_trace(self));
         failure =
-            json_pack("{ss so sI sI so}", "cause", self->cause, "case", gz_json_text(self->title),
-                      "frames", (json_int_t)self->trial.frame_ends.count, "boxes",
-                      (json_int_t)self->trial.boxes.count, "trace", gz_json_text(self->trace));
+            json_pack("{so so so sI sI so}", "cause", gz_json_text(self->finding.cause), "case",
+                      gz_json_text(self->title), "reports", gz_json_text(self->finding.reports),
+                      "frames", (json_int_t)self->boxes.frame_ends.count, "boxes",
+                      (json_int_t)self->boxes.boxes.count, "trace", gz_json_text(self->saved));
     }
-    if (!self->call->json && self->finding.fault) {
-        print_failure(self);
-    } else if (!self->call->json) {
-        printf("%s passed: %zu cases agree with brute force\n", self->finding.name,
-               self->cases_run);
+    return json_pack("{so ss sI so so}", "name", gz_json_text(self->subject.name), "kind",
+                     self->subject.kind->name, "cases", (json_int_t)self->cases_run, "remark",
+                     gz_json_text(self->remark), "failure", failure);
+}
+
+static graze_status check_settings(gz_invocation *call, const roster *found) {
+    for (size_t i = 0; i < call->context->overrides.count; i++) {
+        const char *key = call->context->overrides.items[i].key;
+        size_t k = 0;
+        while (k < found->count && !gz_key_names(key, found->subjects[k].name)) {
+            k++;
+        }
+        if (k == found->count && !gz_option_text(call, "replay")) {
+            return gz_error(
+                &call->report, GZ_NOWHERE,
+                "\"%s\" is not of the form Class.attribute, for a class of the library" GZ_HINT
+                "such as %s.attribute",
+                key, found->subjects->name);
+        }
     }
-    GZ_NEED(!json_array_append_new(
-        results, json_pack("{so sI so}", "name", gz_json_text(self->finding.name), "cases",
-                           (json_int_t)self->cases_run, "failure", failure)));
     return GRAZE_OK;
 }
 
-static graze_status verify_all(verification *self, json_t *results) {
-    gz_invocation *call = self->call;
-    GZ_NEED(results);
-    GZ_TRY(gz_option_count(call, "seed", 0, &self->seed));
-    GZ_TRY(gz_option_real(call, "timeout", 0.01, &self->subject.seconds));
-    bool passed = true;
-    do {
-        GZ_TRY(verify_one(self, results));
-        passed = passed && !self->finding.fault;
-    } while (++self->subject.index < self->finding.broad_phases);
-    if (call->json) {
-        GZ_TRY(gz_json_print(&call->out,
-                             json_pack("{sb sO}", "passed", passed, "broad_phases", results)));
+static bool is_scene(const char *path) {
+    const char *dot = strrchr(path, '.');
+    FILE *file = fopen(path, "rbe");
+    const bool has_tag = file && getc(file) == '<'; /* --out may have given it any name. */
+    if (file) {
+        fclose(file);
     }
-    return passed ? GRAZE_OK : GRAZE_PLUGIN_FAILED;
+    return has_tag || (dot && strcmp(dot, ".scn") == 0);
+}
+
+typedef struct summary {
+    json_t *components, *broad_phases;
+    bool failed;
+    gz_verification
+        shown;          /* For a debugger: the first failure of a replay, or else its first run. */
+    gz_finding refusal; /* Of a replay that no component could run. */
+} summary;
+
+static graze_status refuse_subject(gz_invocation *call, const char *name, const gz_finding *why) {
+    print_reports(stderr, "", why->reports);
+    return gz_error(&call->report, GZ_NOWHERE,
+                    "%s cannot be verified: %s" GZ_HINT
+                    "--set gives it attributes, and --replay takes a scene of your own",
+                    name, *why->cause ? why->cause : "it does not load");
+}
+
+static graze_status verify_one(gz_verification *self, summary *all) {
+    snprintf(self->title, sizeof self->title, "%s", self->replay ? self->replay : "");
+    GZ_TRY(is_broad(&self->subject) ? gz_verify_by_boxes(self) : gz_verify_in_scenes(self));
+    if (self->finding.fault == GZ_NOT_LOADED) {
+        all->refusal = self->finding;
+        return self->replay ? GRAZE_OK
+                            : refuse_subject(self->call, self->subject.name, &self->finding);
+    }
+    if (!self->call->json) {
+        print_result(self);
+    }
+    GZ_NEED(!json_array_append_new(all->components, result_as_json(self)));
+    GZ_NEED(!is_broad(&self->subject) ||
+            !json_array_append_new(all->broad_phases, result_as_json(self)));
+    if (!all->shown.call || (self->finding.fault && !all->failed)) {
+        const gz_case spent = all->shown.boxes;
+        all->shown = *self;
+        self->boxes = spent;
+    }
+    all->failed |= self->finding.fault != GZ_NO_FAULT;
+    return GRAZE_OK;
+}
+
+static graze_status verify_all(gz_invocation *call, const char *path, roster *found, summary *all) {
+    gz_verification each = {.call = call,
+                            .subject = {.library = path, .seconds = 10},
+                            .seed = 1,
+                            .replay = gz_option_text(call, "replay")};
+    GZ_NEED(found != MAP_FAILED && all->components && all->broad_phases);
+    GZ_TRY(gz_option_count(call, "seed", 0, &each.seed));
+    GZ_TRY(gz_option_real(call, "timeout", 0.01, &each.subject.seconds));
+    gz_finding loading;
+    GZ_TRY(gz_run_in_child(&call->report, list_components, &each.subject, found, &loading));
+    if (loading.fault && loading.fault != GZ_NOT_LOADED) {
+        gz_say(&call->report, GRAZE_ERROR, GZ_NOWHERE, "while \"%s\" was loading, %s", path,
+               loading.cause);
+        return GRAZE_PLUGIN_FAILED;
+    }
+    GZ_TRY(loading.fault ? GRAZE_BAD_INPUT : check_settings(call, found));
+    for (size_t i = 0; i < found->count; i++) {
+        gz_verification self = each;
+        self.subject = found->subjects[i];
+        const bool skipped = each.replay && is_scene(each.replay) == is_broad(&self.subject);
+        const graze_status status = skipped ? GRAZE_OK : verify_one(&self, all);
+        gz_case_free(&self.boxes);
+        GZ_TRY(status);
+    }
+    if (!all->shown.call) {
+        strcpy(loading.cause, "a broad phase replays boxes, and any other kind a scene");
+        return refuse_subject(call, path, all->refusal.fault ? &all->refusal : &loading);
+    }
+    GZ_TRY(call->json ? gz_json_print(&call->out, json_pack("{sb sO sO}", "passed", !all->failed,
+                                                            "broad_phases", all->broad_phases,
+                                                            "components", all->components))
+                      : GRAZE_OK);
+    return all->failed ? GRAZE_PLUGIN_FAILED : GRAZE_OK;
+}
+
+/* A replay ends by running its case again in this process, unless that would never end or would
+ * end it with the plugin's own exit code. */
+static void show_to_debugger(const summary *all) {
+    const gz_verification *shown = &all->shown;
+    const gz_finding *finding = &shown->finding;
+    const bool broad = is_broad(&shown->subject);
+    if (shown->replay && finding->fault != GZ_HANG &&
+        (finding->fault != GZ_CRASH || finding->signal) &&
+        gz_output_flush(&shown->call->out) == GRAZE_OK) {
+        gz_run_and_exit(broad ? gz_try_boxes : gz_try_scene, &shown->subject,
+                        broad ? (const void *)&shown->boxes : &shown->scene,
+                        all->failed ? GZ_EXIT_FAILED : GZ_EXIT_DONE);
+    }
 }
 
 graze_status gz_verify_plugin(gz_invocation *call, const char *library) {
-    verification self = {.call = call,
-                         .subject = {.library = library, .settings = call->context, .seconds = 10},
-                         .seed = 1};
-    json_t *results = json_array();
-    const graze_status status = verify_all(&self, results);
-    json_decref(results);
-    gz_case_free(&self.trial);
+    roster *found =
+        mmap(NULL, sizeof *found, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    summary all = {.components = json_array(), .broad_phases = json_array()};
+    const graze_status status = verify_all(call, library, found, &all);
+    if (status == GRAZE_OK || status == GRAZE_PLUGIN_FAILED) {
+        show_to_debugger(&all);
+    }
+    json_decref(all.components);
+    json_decref(all.broad_phases);
+    gz_case_free(&all.shown.boxes);
+    if (found != MAP_FAILED) {
+        munmap(found, sizeof *found);
+    }
     return status;
 }
