@@ -61,6 +61,15 @@ class Manual(Workshop):
     def test_the_plugin_tutorial(self):
         self.follow("writing-a-broad-phase.md")
 
+    def test_the_page_of_each_other_kind_of_plugin(self):
+        for kind in ("a-narrow-phase", "an-intersection-method", "a-response", "a-shape",
+                     "a-controller", "a-force"):
+            with self.subTest(kind):
+                self.follow(f"writing-{kind}.md")
+
+    def test_the_page_on_debugging(self):
+        self.follow("debugging-a-plugin.md")
+
     def test_the_queries(self):
         self.follow("queries.md")
 
