@@ -2,7 +2,7 @@
 #include "collision/broad/pairs.h"
 
 enum {
-    FIRST_CAPACITY = 2 * GRAZE_PAIR_SINK_ROOM,
+    LEAST_SPARE = 8 * GRAZE_PAIR_SINK_ROOM,
     SPARE_SHARE = 12, /* One pair in this many. */
 };
 
@@ -21,11 +21,11 @@ static bool resize(gz_pair_list *list, size_t capacity) {
 bool gz_pair_list_reserve(gz_pair_list *list, size_t extra) {
     const size_t wanted = gz_pair_list_count(list) + extra;
     return extra <= (size_t)(list->sink.limit - list->sink.next) ||
-           resize(list, wanted + wanted / SPARE_SHARE + GRAZE_PAIR_SINK_ROOM);
+           resize(list, wanted + wanted / SPARE_SHARE + LEAST_SPARE);
 }
 
 void gz_pair_list_trim(gz_pair_list *list) {
-    resize(list, gz_pair_list_count(list) + FIRST_CAPACITY);
+    resize(list, gz_pair_list_count(list) + GRAZE_PAIR_SINK_ROOM);
 }
 
 static void grow(graze_pair_sink *sink) {
@@ -41,7 +41,7 @@ static void grow(graze_pair_sink *sink) {
 
 graze_status gz_pair_list_open(gz_pair_list *list) {
     *list = (gz_pair_list){.sink.grow = grow};
-    GZ_NEED(resize(list, FIRST_CAPACITY));
+    GZ_NEED(resize(list, LEAST_SPARE));
     return GRAZE_OK;
 }
 

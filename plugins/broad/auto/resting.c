@@ -1,9 +1,6 @@
 /* Keeps track of the boxes that have left their places in the kept columns. */
 #include "auto/resting.h"
 
-#include "common/float4.h"
-#include "common/lineup.h"
-
 enum {
     DEBT_PER_BOX = 2, /* Keeping columns costs about as much as sweeping each box this often. */
     PROBE_COST = 8,   /* In the same measure. */
@@ -78,7 +75,8 @@ static size_t list_moved(resting_boxes *self, const intake *in, uint32_t *restri
 static graze_status sweep_moved(resting_boxes *self, const intake *moved, double most_cycles,
                                 bool *gave_up) {
     if (moved->pass->changed_count <= FEW_CHANGES) {
-        return test_leading_pairs(moved, moved->pass->changed_count);
+        AT_HOST_LEVEL(moved->host, scan_boxes)(moved, moved->boxes, moved->pass->changed_count);
+        return GRAZE_OK;
     }
     if (moved->count > 2 * self->planned_count || 4 * moved->count < self->planned_count) {
         self->planned_count = moved->count + moved->count / 2;
@@ -112,19 +110,6 @@ graze_status resting_follow(resting_boxes *self, const intake *in, double most_c
     return GRAZE_OK;
 }
 
-static void scan_for(const intake *in, size_t place) {
-    const graze_box *own = &in->boxes[place], *end = in->boxes + in->count;
-    const float4 min = load4(own->min), max = load4(own->max);
-#pragma GCC unroll 4
-    for (const graze_box *other = in->boxes; other < end; other++) {
-        if (all_xyz((min <= load4(other->max)) & (load4(other->min) <= max)) &&
-            (other > own || other->flags & GRAZE_BOX_UNCHANGED) &&
-            graze_pair_wanted(in->pass, own, other)) {
-            graze_pair_sink_append(in->pass->sinks[0], own->id, other->id);
-        }
-    }
-}
-
 bool resting_scan(resting_boxes *self, const intake *in) {
     const size_t changed = in->pass->changed_count;
     if (changed > SCANS_A_PASS || self->scans + changed > MOST_SCANS) {
@@ -132,10 +117,14 @@ bool resting_scan(resting_boxes *self, const intake *in) {
     }
     self->scans += changed;
     self->current = false;
+    graze_box boxes[SCANS_A_PASS], *next = boxes;
     for (size_t word = 0; word < parts_of(in->count, 64); word++) {
         for (uint64_t bits = in->pass->changed[word]; bits; bits &= bits - 1) {
-            scan_for(in, 64 * word + (size_t)__builtin_ctzll(bits));
+            *next++ = in->boxes[64 * word + (size_t)__builtin_ctzll(bits)];
         }
+    }
+    if (changed) {
+        AT_HOST_LEVEL(in->host, scan_boxes)(in, boxes, changed);
     }
     return true;
 }

@@ -31,3 +31,7 @@ graze_status resting_follow(resting_boxes *self, const intake *in, double most_c
  * as much as columns. Returns whether it has reported the pairs. */
 bool resting_scan(resting_boxes *self, const intake *in);
 void resting_release(resting_boxes *self, const graze_host *host);
+
+/* Reports the pairs of the `changed` boxes, which are all those of `in` that have changed. */
+typedef void scan_boxes_kernel(const intake *in, const graze_box *changed, size_t count);
+AT_EACH_LEVEL(scan_boxes_kernel, scan_boxes);

@@ -10,8 +10,8 @@ bool lineup_open(lineup *line, const intake *in, size_t capacity) {
 }
 
 /* Too few to fill a vector. */
-static void test_one_by_one(const intake *in, size_t leading) {
-    for (size_t i = 0; i < leading; i++) {
+static void test_one_by_one(const intake *in) {
+    for (size_t i = 0; i < in->count; i++) {
         for (size_t j = i + 1; j < in->count; j++) {
             const graze_box *a = &in->boxes[i], *b = &in->boxes[j];
             if (graze_boxes_overlap(a, b) && graze_pair_wanted(in->pass, a, b)) {
@@ -21,9 +21,9 @@ static void test_one_by_one(const intake *in, size_t leading) {
     }
 }
 
-graze_status test_leading_pairs(const intake *in, size_t leading) {
+graze_status test_all_pairs(const intake *in) {
     if (in->count < WIDEST_LANES / 2) {
-        test_one_by_one(in, leading);
+        test_one_by_one(in);
         return GRAZE_OK;
     }
     lineup line;
@@ -33,7 +33,7 @@ graze_status test_leading_pairs(const intake *in, size_t leading) {
         lineup_row(&line, ROW_FLOOR)[i] = 0;
     }
     AT_HOST_LEVEL(in->host, lineup_fill)(&line, in->boxes, in->count);
-    for (size_t i = 0; i < smaller(leading, in->count - 1); i++) {
+    for (size_t i = 0; i + 1 < in->count; i++) {
         AT_HOST_LEVEL(in->host, lineup_scan)(&line, i + 1, &in->boxes[i], 1, in->pass->sinks[0]);
     }
     return GRAZE_OK;

@@ -41,9 +41,5 @@ typedef void lineup_sweep_kernel(const lineup *line, size_t first, size_t end,
                                  graze_pair_sink *sink);
 AT_EACH_LEVEL(lineup_sweep_kernel, lineup_sweep);
 
-/* Tests each of the first `leading` boxes against all after it: the fastest way for a few dozen. */
-graze_status test_leading_pairs(const intake *in, size_t leading);
-
-static inline graze_status test_all_pairs(const intake *in) {
-    return test_leading_pairs(in, in->count);
-}
+/* Tests every pair of the pass's boxes: the fastest way for a few dozen. */
+graze_status test_all_pairs(const intake *in);
