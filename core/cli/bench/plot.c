@@ -54,6 +54,13 @@ static void cover(axis *line, double value) {
     line->high = fmax(line->high, decade + room);
 }
 
+/* Any 0.7 of a decade has two of the labels 1, 2 and 5, and so shows its scale. */
+static void widen(axis *line) {
+    const double more = fmax(0.7 - (line->high - line->low), 0) / 2;
+    line->low -= more;
+    line->high += more;
+}
+
 static double place_on(const axis *line, double value) {
     const double along = line->logarithmic ? log10(fmax(value, SHORTEST_MS)) : value;
     return line->from + (along - line->low) / (line->high - line->low) * (line->to - line->from);
@@ -171,6 +178,8 @@ static void draw_against_boxes(plot *self) {
         cover(&y, run->mean_ms.least);
         cover(&y, run->mean_ms.most);
     }
+    widen(&x);
+    widen(&y);
     draw_axis(self, &x, &y, "Boxes");
     draw_axis(self, &y, &x, "Mean time of a frame (ms)");
     draw_frame(self, &x);
@@ -206,6 +215,7 @@ static void draw_frames(plot *self) {
             cover(&y, run->replays->frames.items[i].exact_ms);
         }
     }
+    widen(&y);
     draw_axis(self, &x, &y, "Frame");
     draw_axis(self, &y, &x, "Time (ms)");
     draw_frame(self, &x);
@@ -235,6 +245,7 @@ static void draw_ranking(plot *self) {
         cover(&x, runs[i].median_ms.least);
         cover(&x, runs[i].median_ms.most);
     }
+    widen(&x);
     draw_axis(self, &x, &rows, "Median time (ms)");
     draw_frame(self, &x);
     for (size_t i = 0; i < count; i++) {

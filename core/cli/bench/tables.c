@@ -48,8 +48,17 @@ static void print_size(const gz_study *study, const gz_bench_run *runs, size_t c
     for (size_t i = 0; i < count; i++) {
         width = (int)strlen(runs[i].label) > width ? (int)strlen(runs[i].label) : width;
     }
-    printf("%s: %zu boxes, %.0f pairs a frame; %zu frames timed of %zu\n", runs->what.source,
-           runs->boxes, runs->pairs, runs->frames_timed, runs->replays->totals.frames_in_source);
+    const size_t frames = runs->replays->totals.frames_in_source;
+    printf("%s: %zu boxes, %.0f pairs a frame; %zu of %zu frames timed", runs->what.source,
+           runs->boxes, runs->pairs, runs->frames_timed, frames);
+    for (const gz_bench_run *run = runs; run < runs + count; run++) {
+        if (run->replays->frames.count < frames &&
+            run->replays->frames.count == runs->frames_timed + 1) {
+            printf(", as %s ran out of --seconds", run->label);
+            break;
+        }
+    }
+    putchar('\n');
     printf("%-*s %10s %10s %10s %10s %9s %9s%s\n", width, "broad phase", "median ms", "mean ms",
            "first ms", "ordered ms", "relative", "peak MB", study->repeats > 1 ? "  stdev ms" : "");
     for (const gz_bench_run *run = runs; run < runs + count; run++) {

@@ -94,8 +94,9 @@ static graze_status try_columns(fallback_chain *self, const intake *in, bool kee
         again = plan->life < PLAN_LIFE || unfold(plan);
         plan->life = 0;
     }
-    *plan = (column_plan){0};
     back_off_from_columns(self, RODS);
+    /* To try every folding again takes many passes' time, so it waits for the longest backoff. */
+    *plan = (column_plan){.unfoldings = self->backoff < LONGEST_BACKOFF ? plan->unfoldings : 0};
     return GRAZE_OK;
 }
 
