@@ -47,7 +47,7 @@ static graze_status run_first(auto_phase *self) {
     self->started = true;
     REQUIRE_MEMORY(run_fallback_chain(&self->chain, &self->in, true) == GRAZE_OK);
     float margin[3];
-    return self->chain.current == COLUMNS && is_crowded(&self->chain.plan, margin)
+    return self->chain.current == COLUMNS && is_crowded(&self->in, &self->chain.plan, margin)
                ? start_lists(self, margin)
                : GRAZE_OK;
 }

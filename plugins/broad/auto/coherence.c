@@ -22,31 +22,81 @@ enum {
     MOST_DOUBLINGS = 5,
 };
 
-static float margin_for(const axis_survey *axis, double travel) {
-    return (float)fmin(fmax(LEAST_MARGIN * axis->size, travel), LARGEST_MARGIN);
+typedef struct sampled_sizes {
+    float each[SAMPLED_BOXES][3];
+    float typical[3]; /* Near the median: the mean would let a few long boxes widen every margin. */
+} sampled_sizes;
+
+static float middle_of(float a, float b, float c) {
+    const float low = a < b ? a : b, high = a < b ? b : a;
+    return c < low ? low : c < high ? c : high;
 }
 
-bool is_crowded(const column_plan *plan, float margin[3]) {
+/* Tukey's median of medians, over `count` boxes: a power of three. */
+static float typical_of(const sampled_sizes *sizes, int axis, size_t first, size_t count) {
+    const size_t third = count / 3;
+    return !third ? sizes->each[first][axis]
+                  : middle_of(typical_of(sizes, axis, first, third),
+                              typical_of(sizes, axis, first + third, third),
+                              typical_of(sizes, axis, first + 2 * third, third));
+}
+
+static sampled_sizes sample_sizes(const intake *in) {
+    sampled_sizes sizes;
+    for (size_t i = 0; i < SAMPLED_BOXES; i++) {
+        const graze_box *box = &in->boxes[sample_place(i, in->count)];
+        for (int k = 0; k < 3; k++) {
+            sizes.each[i][k] = box->max[k] - box->min[k];
+        }
+    }
+    for (int k = 0; k < 3; k++) {
+        sizes.typical[k] = typical_of(&sizes, k, 0, SAMPLED_BOXES);
+    }
+    return sizes;
+}
+
+/* Two boxes meet as often as their Minkowski sum is large. This is by what factor the margin makes
+ * it larger; 1 for points. */
+static double growth_for(const survey *world, const sampled_sizes *sizes, const float margin[3]) {
+    double plain = 0, grown = 0;
+    for (size_t i = 0; i < SAMPLED_BOXES; i++) {
+        double before = 1, after = 1;
+        for (int k = 0; k < 3; k++) {
+            const double sum = (double)sizes->each[i][k] + sizes->each[(i + 1) % SAMPLED_BOXES][k];
+            before *= world->axes[k].extent > 0 ? sum : 1;
+            after *= world->axes[k].extent > 0 ? sum + 4 * (double)margin[k] : 1;
+        }
+        plain += before;
+        grown += after;
+    }
+    return plain > 0 ? grown / plain : 1;
+}
+
+static float margin_for(float size, double travel) {
+    return (float)fmin(fmax(LEAST_MARGIN * size, travel), LARGEST_MARGIN);
+}
+
+bool is_crowded(const intake *in, const column_plan *plan, float margin[3]) {
+    const sampled_sizes sizes = sample_sizes(in);
     const column_work work = plan->layout.work;
     for (int k = 0; k < 3; k++) {
-        margin[k] = margin_for(&plan->world.axes[k], 0);
+        margin[k] = margin_for(sizes.typical[k], 0);
     }
     return work.pairs + work.tests / TESTS_PER_PAIR > CROWDED && work.pairs < MOST_PAIRS;
 }
 
 /* For a pass, with a renewal after every `life` passes. */
-static double cost_of_lists(const column_plan *plan, graze_simd simd, const float margin[3],
-                            double life) {
+static double cost_of_lists(const column_plan *plan, graze_simd simd, const sampled_sizes *sizes,
+                            const float margin[3], double life) {
     const column_work work = plan->layout.work;
-    /* The measured pairs grow with the boxes' volume. Points have none, and so go by chance. */
-    double growth = 1, by_chance = plan->world.clumping * (double)plan->count / 2;
+    const double growth = growth_for(&plan->world, sizes, margin);
+    double by_chance = plan->world.clumping * (double)plan->count / 2; /* As if spread evenly. */
     for (int k = 0; k < 3; k++) {
         const axis_survey *axis = &plan->world.axes[k];
-        const double reach = axis->size + 2 * margin[k];
-        growth *= axis->size > 0 && axis->extent > 0 ? reach / axis->size : 1;
+        const double reach = sizes->typical[k] + 2 * (double)margin[k];
         by_chance *= axis->extent > 0 ? fmin(2 * reach / axis->extent, 1) : 1;
     }
-    const double candidates = fmax(by_chance, growth * (work.pairs + work.misses / 4));
+    const double candidates = fmax(by_chance, growth * (work.pairs + work.misses / 16));
     if (!(candidates <= 1.5 * work.pairs + MOST_EXTRA_CANDIDATES) || work.pairs > MOST_PAIRS) {
         return INFINITY;
     }
@@ -55,8 +105,10 @@ static double cost_of_lists(const column_plan *plan, graze_simd simd, const floa
 }
 
 /* `drift` is how far the boxes have gone in `span` passes. */
-static bool choose_margin(const column_plan *plan, graze_simd simd, const float drift[3],
+static bool choose_margin(const intake *in, const column_plan *plan, const float drift[3],
                           unsigned span, float margin[3]) {
+    const graze_simd simd = in->host->simd;
+    const sampled_sizes sizes = sample_sizes(in);
     const double limit = WORTH_TRYING * search_cost(simd, plan->layout.work);
     double least = limit;
     for (unsigned life = SHORTEST_LIFE; life <= LONGEST_LIFE; life *= 2) {
@@ -64,9 +116,9 @@ static bool choose_margin(const column_plan *plan, graze_simd simd, const float 
         for (int k = 0; k < 3; k++) {
             /* Boxes that tremble drift as far in a short span as in a long one. */
             const double spans = fmax((double)life / span, 1);
-            tried[k] = margin_for(&plan->world.axes[k], UNSEEN_SPEED * spans * drift[k]);
+            tried[k] = margin_for(sizes.typical[k], UNSEEN_SPEED * spans * drift[k]);
         }
-        const double cost = cost_of_lists(plan, simd, tried, life);
+        const double cost = cost_of_lists(plan, simd, &sizes, tried, life);
         if (cost < least) {
             least = cost;
             memcpy(margin, tried, sizeof tried);
@@ -90,8 +142,7 @@ bool is_coherent(coherence_test *self, const intake *in, const column_plan *plan
         }
         self->seen[i] = *now;
     }
-    const bool pays =
-        self->any_seen && choose_margin(plan, in->host->simd, drift, self->age, margin);
+    const bool pays = self->any_seen && choose_margin(in, plan, drift, self->age, margin);
     const size_t longer = self->any_seen ? smaller(2 * self->span, LONGEST_SPAN) : 0;
     const size_t least = (size_t)FIRST_SPAN << self->failures;
     self->span = (unsigned)(longer > least ? longer : least);

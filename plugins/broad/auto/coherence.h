@@ -4,7 +4,7 @@
 #include "auto/fallback.h"
 
 enum {
-    SAMPLED_BOXES = 32
+    SAMPLED_BOXES = 27
 };
 
 /* A zeroed one has seen nothing. */
@@ -17,7 +17,7 @@ typedef struct coherence_test {
 
 /* For a first pass: true, with a margin, if the boxes are crowded enough to bet on their stillness.
  */
-bool is_crowded(const column_plan *plan, float margin[3]);
+bool is_crowded(const intake *in, const column_plan *plan, float margin[3]);
 /* Call once a pass. True, with the best margin, if the boxes have lately moved so little that lists
  * would cost less than the columns of `plan` do. */
 bool is_coherent(coherence_test *self, const intake *in, const column_plan *plan, float margin[3]);
