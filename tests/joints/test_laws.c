@@ -142,6 +142,28 @@ static void of_two_motors_on_one_door_the_stronger_wins(void **state) {
     close_trial(scene);
 }
 
+static void a_slider_reaches_its_target_and_its_limits_in_any_unit(void **state) {
+    (void)state;
+    for (int power = -4; power <= 4; power += 4) {
+        trial *scene = after(
+            300,
+            format_text(
+                IN_SPACE(
+                    "<Param name='u' value='1e%d'/>" BODY(
+                        "a", "mass='1' inertia='{u*u} {u*u} {u*u}'", "")
+                        BODY("b", "mass='1' inertia='{u*u} {u*u} {u*u}'", "") JOINT(
+                            "Slider", "driven",
+                            "body2='@/a' anchor='0 0 0' targetPosition='{u/20}' maxForce='{100*u}'")
+                            JOINT("Slider", "outside",
+                                  "body2='@/b' anchor='0 0 0' limits='{u} {2*u}'")),
+                power));
+        const double unit = power < 0 ? 1e-4 : power > 0 ? 1e4 : 1;
+        assert_near(joint_at(scene, "/driven").position / unit, 0.05, 1e-8);
+        assert_near(joint_at(scene, "/outside").position / unit, 1, 1e-8);
+        close_trial(scene);
+    }
+}
+
 static void a_ball_keeps_within_its_cone_and_its_twist(void **state) {
     (void)state;
     trial *scene = load_scene(SCENE(BODY(
@@ -240,6 +262,7 @@ int main(void) {
         cmocka_unit_test(springs_in_a_loop_share_a_load_and_any_stiffness_is_stable),
         cmocka_unit_test(a_motor_works_against_friction_and_a_spring_up_to_a_limit_many_turns_away),
         cmocka_unit_test(of_two_motors_on_one_door_the_stronger_wins),
+        cmocka_unit_test(a_slider_reaches_its_target_and_its_limits_in_any_unit),
         cmocka_unit_test(a_ball_keeps_within_its_cone_and_its_twist),
         cmocka_unit_test(a_weld_breaks_above_its_torque_and_then_its_bodies_meet),
         cmocka_unit_test(a_keyed_body_carries_what_hangs_on_it_and_what_lies_on_it),

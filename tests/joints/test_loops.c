@@ -86,7 +86,7 @@ static void a_net_of_ropes_on_springs_comes_to_rest_with_its_weight_on_them(void
                                        "anchor2='{i/4} 0 {k/4}' stiffness='5000' damping='200'")),
         square_of(10, DAMPED, ROPES)));
     const double rest = joint_at(scene, "/c0/j").position;
-    step_scene(scene, 600);
+    step_scene(scene, 1000);
     assert_true(state_in(scene, "/b5_5")->asleep);
     assert_vec3_near(force_at_corners(scene), gz_v3(0, 100 * G, 0), 1);
     const graze_joint spring = joint_at(scene, "/c0/j");

@@ -221,6 +221,16 @@ static void what_a_robots_file_cannot_mean_is_refused_with_its_line(void **state
     }
 }
 
+static void a_link_whose_inertia_is_only_rounding_is_a_point(void **state) {
+    (void)state;
+    write_scratch("point.urdf",
+                  "<robot><link name='a'><inertial><mass value='2'/><inertia ixx='0' ixy='2e-35' "
+                  "ixz='0' iyy='0' iyz='0' izz='0'/></inertial></link></robot>");
+    trial *scene = load_scene(ROBOT("point.urdf", ""));
+    assert_vec3_near(state_in(scene, "/r/a")->body->moments, gz_v3(2e-8, 2e-8, 2e-8), 1e-15);
+    close_trial(scene);
+}
+
 static void a_robots_mesh_is_a_hull_that_is_found_by_its_package(void **state) {
     (void)state;
     const char *mesh = write_scratch("tip.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n");
@@ -264,6 +274,7 @@ int main(void) {
         cmocka_unit_test(the_commands_know_joints),
         cmocka_unit_test(a_robot_has_its_files_masses_shapes_and_limits),
         cmocka_unit_test(what_a_robots_file_cannot_mean_is_refused_with_its_line),
+        cmocka_unit_test(a_link_whose_inertia_is_only_rounding_is_a_point),
         cmocka_unit_test(a_robots_mesh_is_a_hull_that_is_found_by_its_package),
         cmocka_unit_test(the_bundled_machines_do_their_jobs),
     };

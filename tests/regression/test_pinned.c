@@ -16,7 +16,7 @@ typedef struct pin {
 
 static const pin pins[] = {
     {"ball-pit.scn", "4861c2125684473d"},        {"balls-on-mattress.scn", "d5c6fe18e1d858df"},
-    {"bullet-and-wall.scn", "2a8b7fcfc812ecc7"}, {"cart.scn", "998123b4b7326e78"},
+    {"bullet-and-wall.scn", "2a8b7fcfc812ecc7"}, {"cart.scn", "a68c08f8d9cd42f2"},
     {"cloth-on-sphere.scn", "71a4cae502516c97"}, {"diving-board.scn", "357961f76024ed12"},
     {"dominoes.scn", "3927ccbbca0991bb"},        {"hopper.scn", "d15dca2259fbcfc0"},
     {"jellies.scn", "6e46ee6b6da2f193"},         {"jelly-on-slope.scn", "76a47eee8255500f"},

@@ -91,7 +91,7 @@ static graze_status read_inertial(const gz_urdf *self, gz_urdf_link *link) {
     const gz_vec3 m = eigen.values;
     const double least = gz_min(gz_min(m.x, m.y), m.z),
                  floor = least > 0 ? 0 : least_gyration * link->mass;
-    if (!(least >= -rounding * gz_max(gz_max(m.x, m.y), m.z))) {
+    if (!(least >= -rounding * gz_max(gz_max(m.x, m.y), gz_max(m.z, floor)))) {
         return gz_urdf_error(self, inertia, "no body has this inertia: a principal moment is %g",
                              least);
     }

@@ -43,3 +43,9 @@ static inline void apply_impulse(body_point at, gz_vec3 impulse, double late) {
         to_floats(body->turned, gz_add_scaled(from_floats(body->turned), spin, -late));
     }
 }
+
+/* joint_impacts.c: the same two where either body may be a link; the former of b against a. */
+double jointed_compliance(const solver *self, body_point a, body_point b, gz_vec3 direction);
+void apply_jointed_impulse(const solver *self, body_point at, gz_vec3 impulse, double late);
+/* A guess at the velocity that a link gains in a substep. */
+gz_vec3 link_gain(const solver *self, uint32_t body);

@@ -30,6 +30,7 @@ typedef struct impact_point {
 
 /* The manifolds between two bodies, and then their points that meet first. */
 typedef struct collision {
+    const solver *jointed; /* Null unless either is a link. */
     const gz_keyed *manifolds;
     size_t manifold_count;
     double substep, span, time;
@@ -42,6 +43,9 @@ static gz_vec3 relative_velocity(const impact_point *point) {
 }
 
 static gz_vec3 gain_of(const solver *self, uint32_t body) {
+    if (is_in_batch(self, body)) {
+        return link_gain(self, body);
+    }
     return is_dynamic(self, body) ? from_floats(self->drives[body].gain) : gz_v3(0, 0, 0);
 }
 
@@ -84,7 +88,10 @@ static double bounce_time(const solver *self, const collision *hit, const impact
     return point->speed + point->acceleration * time < -threshold_of(self, link) ? time : INFINITY;
 }
 
-static double compliance(const impact_point *point, gz_vec3 direction) {
+static double compliance(const collision *hit, const impact_point *point, gz_vec3 direction) {
+    if (hit->jointed) {
+        return jointed_compliance(hit->jointed, point->a, point->b, direction);
+    }
     return point_compliance(point->a, direction) + point_compliance(point->b, direction);
 }
 
@@ -97,11 +104,15 @@ static void take_if_met(const solver *self, collision *hit, impact_point point) 
         const collider *a = &self->colliders.items[link->touch.a];
         const collider *b = &self->colliders.items[link->touch.b];
         const gz_vec3 u = gz_perpendicular(point.normal);
+        if (hit->jointed && first_link_of(self, link->a) == first_link_of(self, link->b)) {
+            /* Across the gap, friction would be a couple on the mechanism as a whole. */
+            point.b = point_of(self, link->b, self->now->contacts[point.contact].on_a);
+        }
         point.restitution = gz_max(a->restitution, b->restitution);
         point.coefficient = a->friction_root * b->friction_root;
-        point.normal_mass = 1 / compliance(&point, point.normal);
-        point.friction_mass =
-            1 / gz_max(compliance(&point, u), compliance(&point, gz_cross(point.normal, u)));
+        point.normal_mass = 1 / compliance(hit, &point, point.normal);
+        point.friction_mass = 1 / gz_max(compliance(hit, &point, u),
+                                         compliance(hit, &point, gz_cross(point.normal, u)));
         hit->points[hit->count++] = point;
     }
 }
@@ -124,8 +135,14 @@ static void visit_points(const solver *self, collision *hit, bool taking) {
 }
 
 static void apply_to_pair(const collision *hit, const impact_point *point, gz_vec3 impulse) {
-    apply_impulse(point->a, gz_neg(impulse), hit->time / hit->substep);
-    apply_impulse(point->b, impulse, hit->time / hit->substep);
+    const double late = hit->time / hit->substep;
+    if (!hit->jointed) {
+        apply_impulse(point->a, gz_neg(impulse), late);
+        apply_impulse(point->b, impulse, late);
+    } else if (gz_length_squared(impulse) > 0) {
+        apply_jointed_impulse(hit->jointed, point->a, gz_neg(impulse), late);
+        apply_jointed_impulse(hit->jointed, point->b, impulse, late);
+    }
 }
 
 /* These two return the size of the change. */
@@ -188,12 +205,14 @@ static graze_status resolve(solver *self, collision *hit) {
 static graze_status try_pair(solver *self, const gz_keyed *manifolds, size_t count, uint8_t round) {
     const touch_link *link =
         &self->now->links.items[self->now->manifolds.items[manifolds->index].link];
-    island_node *a = &self->islands[link->a], *b = &self->islands[link->b];
+    island_node *a = &self->islands[first_link_of(self, link->a)],
+                *b = &self->islands[first_link_of(self, link->b)];
     if (a->bounce_round + 1 < round && b->bounce_round + 1 < round) {
         return GRAZE_OK;
     }
     const uint32_t body = dynamic_end(self, link);
     collision hit; /* Not zeroed: its points are many. */
+    hit.jointed = self->notes[link->a].jointed || self->notes[link->b].jointed ? self : NULL;
     hit.manifolds = manifolds;
     hit.manifold_count = count;
     hit.substep = self->notes[body].substep;
@@ -225,7 +244,8 @@ static graze_status run_round(solver *self, uint8_t round) {
     return GRAZE_OK;
 }
 
-/* A table lands on all its legs at once. All that is not dynamic counts as one body. */
+/* A table lands on all its legs at once. All that is not dynamic counts as one body, as
+ * does a mechanism. */
 static graze_status list_bouncy(solver *self) {
     const interval *now = self->now;
     GZ_NEED(gz_array_reserve(&self->bouncy, 2 * now->manifolds.count));
@@ -233,8 +253,9 @@ static graze_status list_bouncy(solver *self) {
     for (uint32_t i = 0; i < now->manifolds.count; i++) {
         const touch_link *link = &now->links.items[now->manifolds.items[i].link];
         if (link->flags & LINK_BOUNCY) {
-            const gz_touch bodies = {.a = is_dynamic(self, link->a) ? link->a : GROUND,
-                                     .b = is_dynamic(self, link->b) ? link->b : GROUND};
+            const gz_touch bodies = {
+                .a = is_dynamic(self, link->a) ? first_link_of(self, link->a) : GROUND,
+                .b = is_dynamic(self, link->b) ? first_link_of(self, link->b) : GROUND};
             self->bouncy.items[count++] = (gz_keyed){gz_touch_key(bodies), i};
         }
     }

@@ -214,6 +214,8 @@ graze_status batch_joints(solver *self) {
         }
         own->batch = last;
         own->lane = last->count;
+        last->watched |= group && !is_coupled_level(self, group - 1) &&
+                         pace_of(self, *bodies_of(self, own))->watched;
         last->members[last->count++] = own;
     }
     set->grain = 1 + LINKS_TO_TASK * set->batches.count / links;
@@ -235,6 +237,23 @@ void step_joints(solver *self, uint32_t level, uint32_t substep, joint_stage sta
     if (set && set->first_batch[level] < set->first_batch[level + 1]) {
         for_ranges(self, set->first_batch[level], set->first_batch[level + 1], set->grain,
                    GZ_KERNEL_FOR(self->engine->runtime.simd, step_batches), &stage);
+    }
+}
+
+bool is_in_batch(const solver *self, uint32_t body) {
+    return self->notes[body].jointed && !mechanism_of(self, body)->is_net;
+}
+
+void add_joint_work(solver *self, uint32_t level) {
+    const batch_set *set = self->joints ? batches_of(self) : NULL;
+    for (uint32_t i = set ? set->first_batch[level] : 0; set && i < set->first_batch[level + 1];
+         i++) {
+        const batch *own = &set->batches.items[i];
+        for (uint32_t lane = 0; own->watched && lane < own->count; lane++) {
+            island_pace *pace = pace_of(self, *bodies_of(self, own->members[lane]));
+            pace->work += own->lanes->work[lane];
+            pace->effort += own->lanes->effort[lane];
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 /* The joints between steps: their edits, what keeps them awake, and their reports. */
 #include "joints.h"
 
-/* In m or rad: a motor that is nearer has reached its target position. */
+/* In rad, or in sizes of its mechanism: a motor that is nearer has reached its target position. */
 static const double arrived = 1e-5;
 
 graze_status note_joint_edits(solver *self, int counted) {
@@ -91,13 +91,13 @@ void free_joints(solver *self) {
     }
 }
 
-static bool is_short_of_target(const gz_joint *joint) {
+static bool is_short_of_target(const gz_joint *joint, double size) {
     if (joint->max_force == 0 || joint->target_speed != 0 || joint->motor != GZ_POSITION_MOTOR) {
         return joint->max_force > 0 && joint->target_speed != 0;
     }
     const double position =
         joint->kind == GZ_HINGE_JOINT ? joint->history.angle : gz_read_joint(joint, 0).position;
-    return fabs(joint->target - position) > arrived;
+    return fabs(joint->target - position) > arrived * (joint->kind == GZ_HINGE_JOINT ? 1 : size);
 }
 
 /* A body that it hangs on is awake if it moves, or if the caller has just moved it. */
@@ -109,7 +109,7 @@ static bool is_driven_now(const solver *self, const mechanism *own) {
     }
     for (uint32_t i = 0; i < own->joints && !driven; i++) {
         const uint32_t slot = slots_of(self, own)[i];
-        driven = slot != GZ_NONE && is_short_of_target(gz_joint_at(self->world, slot));
+        driven = slot != GZ_NONE && is_short_of_target(gz_joint_at(self->world, slot), own->size);
     }
     return driven;
 }

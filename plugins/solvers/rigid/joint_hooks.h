@@ -23,8 +23,11 @@ graze_status visit_ties(solver *self, tie_visitor *tie, void *context);
 /* Starts the step, or another try at it: raises each island's least firmness to its joints' need.
  */
 void begin_joints(solver *self);
-/* After the bounces of an interval: sorts its mechanisms into batches. */
+/* Before the bounces of an interval: sorts its mechanisms into batches. */
 graze_status batch_joints(solver *self);
+
+/* joint_impacts.c: the body that stands for its mechanism in a bounce; itself if it is in none. */
+uint32_t first_link_of(const solver *self, uint32_t body);
 
 typedef enum joint_stage {
     FIRST_SUBSTEP, /* After the contacts' warm start. */
@@ -32,11 +35,15 @@ typedef enum joint_stage {
     SOLVE_JOINTS, /* After a pass over the contacts. */
     SOLVE_AND_MOVE,
     RELAX_JOINTS,
-    RELAX_AND_END,
+    RELAX_AND_END, /* A batch that is watched for overshoot ends only in the next. */
+    TRIM_AND_END,
 } joint_stage;
 
 /* For the mechanisms of a level that have contacts; then all the substeps of those with none. */
 void step_joints(solver *self, uint32_t level, uint32_t substep, joint_stage stage);
 void run_lone_joints(solver *self);
+/* For overshoot.c: whether the joints weigh a body's pushes; and adds those to the paces' sums. */
+bool is_in_batch(const solver *self, uint32_t body);
+void add_joint_work(solver *self, uint32_t level);
 /* joint_lanes.c: moves a jointed body's state to the end of its interval. */
 void move_link(const solver *self, uint32_t body);

@@ -5,19 +5,12 @@
 #include "base/elementary.h"
 #include "free_motion.h"
 
+/* In steps. A spring in a loop is damped so much that a taut chain does not ring. */
+static const double usual_lag = 0.25;
+
 size_t batch_bytes(const mechanism *shape) {
     return sizeof(batch_lanes) + shape->links * sizeof(link_lanes) +
            shape->joints * sizeof(joint_lanes) + shape->rows * sizeof(row_lanes);
-}
-
-static inline void set3(gz_lanes3 *to, uint32_t lane, gz_vec3 value) {
-    to->x[lane] = value.x;
-    to->y[lane] = value.y;
-    to->z[lane] = value.z;
-}
-
-static inline gz_vec3 get3(const gz_lanes3 *from, uint32_t lane) {
-    return gz_v3(from->x[lane], from->y[lane], from->z[lane]);
 }
 
 static inline void set_pose(pose_lanes *to, uint32_t lane, gz_pose pose) {
@@ -35,13 +28,6 @@ static double decay_less_one(double rate, double h) {
     return rate > 0 ? gz_exp(-rate * h) - 1 : 0;
 }
 
-/* With what a bounce has added to it. */
-static gz_vec3 starting_velocity(const double *stored, const float *shown) {
-    float rounded[3];
-    to_floats(rounded, gz_load3(stored));
-    return gz_add(gz_load3(stored), gz_sub(from_floats(shown), from_floats(rounded)));
-}
-
 static void load_moving_link(const solver *self, uint32_t body, link_lanes *link, uint32_t lane,
                              double h) {
     const gz_state *state = state_of(self, body);
@@ -49,8 +35,8 @@ static void load_moving_link(const solver *self, uint32_t body, link_lanes *link
     const solver_body *shown = &self->bodies[body];
     const double *applied = self->world->applied;
     set_pose(&link->pose, lane, gz_body_pose(state));
-    set3(&link->velocity.linear, lane, starting_velocity(state->v, shown->velocity));
-    set3(&link->velocity.angular, lane, starting_velocity(state->v + 3, shown->spin));
+    set3(&link->velocity.linear, lane, gz_load3(state->v));
+    set3(&link->velocity.angular, lane, gz_load3(state->v + 3));
     set3(&link->shown.linear, lane, from_floats(shown->velocity));
     set3(&link->shown.angular, lane, from_floats(shown->spin));
     link->mass[lane] = state->body->mass;
@@ -139,6 +125,9 @@ static void load_joint(const solver *self, batch *own, uint32_t index) {
             load_joint_lane(self, own, index, lane);
         }
     }
+    if (index >= shape_of(own)->moving) {
+        joint->steady = joint->impulse;
+    }
 }
 
 void load_batch(solver *self, batch *own) {
@@ -154,6 +143,7 @@ void load_batch(solver *self, batch *own) {
         own->lanes->size[lane] = member->size;
     }
     own->lanes->rate = 1 / own->lanes->h;
+    own->lanes->lag = gz_lanes_max(own->lanes->h, gz_splat(usual_lag * self->world->dt));
     own->lanes->closing_rate = gz_splat(1 / self->world->dt);
     for (uint32_t i = 0; i < shape->links; i++) {
         load_link(self, own, i);
@@ -189,7 +179,8 @@ static void keep_joint(const solver *self, const batch *own, uint32_t index, uin
     history->mean = (gz_wrench){gz_add(history->mean.torque, mean.torque),
                                 gz_add(history->mean.force, mean.force)};
     history->effort += joint->effort[lane] / self->world->dt;
-    history->last = wrench_of(&joint->impulse, lane, own->lanes->rate[lane]);
+    history->last = wrench_of(index < shape_of(own)->moving ? &joint->impulse : &joint->steady,
+                              lane, own->lanes->rate[lane]);
     history->angle = joint->offsets[0][lane];
     history->held = 0;
     FOR_ROWS(own, index, own->layouts[index].laws, row, d) {
@@ -216,10 +207,10 @@ static gz_pose keep_link(const solver *self, const mechanism *whole, uint32_t in
 
 /* Each link keeps the joint to its parent, and the first those of the loops. */
 void move_link(const solver *self, uint32_t body) {
-    const link_place place = self->joints->places.items[body];
-    const mechanism *whole = &self->joints->mechanisms.items[place.mechanism];
+    const mechanism *whole = mechanism_of(self, body);
     const gz_state *state = state_of(self, body);
-    gz_pose frame = (whole->is_net ? keep_net_link : keep_link)(self, whole, place.link);
+    gz_pose frame = (whole->is_net ? keep_net_link
+                                   : keep_link)(self, whole, self->joints->places.items[body].link);
     if (state->body->principal) {
         frame.rotation =
             gz_quat_mul(frame.rotation, gz_quat_inverse(state->body->principal->rotation));

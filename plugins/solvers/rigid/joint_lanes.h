@@ -30,6 +30,8 @@ typedef struct batch_lanes {
     gz_lanes h, rate; /* The substep, and its inverse. */
     gz_lanes time;    /* Since the step began. */
     gz_lanes size;
+    gz_lanes work, effort; /* As of a pace. */
+    gz_lanes lag;          /* Of the springs in a loop: their damping over their stiffness. */
     gz_lanes closing_rate; /* With which a loop closes what its load does not explain. */
 } batch_lanes;
 
@@ -72,6 +74,7 @@ typedef struct joint_lanes {
     spatial lag;                  /* Of the child's velocity, from those. */
     gz_lanes twist_scale;         /* From the speed of a ball's twist to the spin about its axis. */
     spatial impulse, total;       /* On body2: in this substep, and in those before. */
+    spatial steady;               /* In a loop: the impulse, smoothed over `lag`. */
     gz_lanes effort;
     /* Sizes of the linear impulse: what its links were stiffened for, and what needs none. */
     gz_lanes borne, harmless;
@@ -102,7 +105,7 @@ typedef struct row_lanes {
         };
         struct {               /* In a loop. */
             gz_lanes mobility; /* If its two bodies were free. */
-            gz_lanes warm;     /* Its impulse in the last substep. */
+            gz_lanes warm;     /* Its part of the joint's steady impulse. */
             gz_lanes softness; /* The speed that it yields to a unit of impulse beyond that. */
             gz_lanes compliance, weight, residual, search, product;
         };
@@ -128,12 +131,26 @@ static inline const mechanism *shape_of(const batch *own) {
     return own->members[0];
 }
 
+static inline void set3(gz_lanes3 *to, uint32_t lane, gz_vec3 value) {
+    to->x[lane] = value.x;
+    to->y[lane] = value.y;
+    to->z[lane] = value.z;
+}
+
+static inline gz_vec3 get3(const gz_lanes3 *from, uint32_t lane) {
+    return gz_v3(from->x[lane], from->y[lane], from->z[lane]);
+}
+
 GZ_INLINE spatial add_spatial(spatial a, spatial b) {
     return (spatial){gz_add3(a.angular, b.angular), gz_add3(a.linear, b.linear)};
 }
 
 GZ_INLINE spatial scale_spatial(spatial a, gz_lanes s) {
     return (spatial){gz_scale3(a.angular, s), gz_scale3(a.linear, s)};
+}
+
+GZ_INLINE gz_lanes dot_spatial(const spatial *a, const spatial *b) {
+    return gz_dot3(a->angular, b->angular) + gz_dot3(a->linear, b->linear);
 }
 
 /* The same motion, at a point this far away. */
@@ -159,13 +176,19 @@ GZ_INLINE void add_along(const joint_lanes *joint, uint32_t direction, gz_lanes 
     }
 }
 
+GZ_INLINE gz_lanes unit_along(const batch *own, uint32_t direction) {
+    return direction < 3 ? gz_splat(1) : gz_lanes_max(own->lanes->size, gz_splat(1));
+}
+
 /* How far a row of a loop has given way to its load, against the direction of that. */
 GZ_INLINE gz_lanes strain_of(const batch *own, const row_lanes *row) {
-    return row->softness * row->warm * own->lanes->h;
+    return row->softness * row->warm * own->lanes->lag;
 }
 
 /* A range_job over batches, whose context is a joint_stage. */
 GZ_DECLARE_KERNEL(void, step_batches, (solver * self, const void *stage, size_t first, size_t end));
+/* From the links' `impulse`, which it clears, to their `change` at their centres. */
+GZ_DECLARE_KERNEL(void, answer_blow, (batch * own));
 /* All the substeps of batches that have no contacts. */
 GZ_DECLARE_KERNEL(void, run_batches, (solver * self, const void *unused, size_t first, size_t end));
 
@@ -196,9 +219,10 @@ void GZ_KERNEL(respond_tree)(batch *own);
 /* After solve_tree: adds the solution to the velocities and to the joints' impulses. */
 void GZ_KERNEL(apply_tree)(batch *own);
 
-/* joint_loops.simd.c: once the rows have their warm start. */
+/* joint_loops.simd.c: at the start of a substep. */
 void GZ_KERNEL(start_loops)(batch *own);
 /* Solves the whole mechanism, with the laws as they stand. */
 void GZ_KERNEL(solve_loops)(batch *own);
 void GZ_KERNEL(apply_loops)(batch *own);
+void GZ_KERNEL(end_loops)(batch *own);
 #endif

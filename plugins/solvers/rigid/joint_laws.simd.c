@@ -66,8 +66,8 @@ GZ_INLINE void guess(batch *own, law_lanes *law, gz_lanes speed) {
 /* A gap may close within the substep, but no more. The relaxing solve takes away the speed with
  * which a joint came back from beyond. */
 GZ_INLINE void set_walls(law_lanes *law, gz_lanes position, gz_lanes curving, gz_lanes rate,
-                         gz_lanes strain, gz_lanes closing_rate, bool relaxing) {
-    const gz_lanes back = gz_splat(relaxing ? 0 : fastest_return);
+                         gz_lanes strain, gz_lanes closing_rate, gz_lanes unit, bool relaxing) {
+    const gz_lanes back = unit * (relaxing ? 0 : fastest_return);
     const gz_lanes under = law->low - position, over = law->high - position;
     const gz_lanes rising = clamp_lanes((under - strain) * closing_rate, -back, back);
     const gz_lanes falling = clamp_lanes((over - strain) * closing_rate, -back, back);
@@ -93,7 +93,8 @@ void GZ_KERNEL(set_laws)(batch *own) {
             const bool loop = i >= shape_of(own)->moving;
             set_walls(law, position, joint->curving[d], scale * clock->rate,
                       loop ? strain_of(own, row) : gz_splat(0),
-                      scale * (loop ? clock->closing_rate : clock->rate), relaxing);
+                      scale * (loop ? clock->closing_rate : clock->rate), unit_along(own, d),
+                      relaxing);
             if (!relaxing) {
                 law->target = law->goal_speed +
                               (law->goal + law->goal_speed * clock->time - position) * law->gain;

@@ -2,9 +2,9 @@
  * each product.
  *
  * Where a loop is nearly singular, as a taut chain or a flat net is, its equations cannot all be
- * met, and to try would fling its links. So a row yields a little to any change of its impulse (the
- * proximal point method), which makes it a stiff spring. Its gap beyond what that load explains
- * closes over a step, and not in a substep. */
+ * met, and to try would fling its links. So a row yields a little to any impulse beyond its steady
+ * one (the proximal point method), which makes it a stiff, damped spring. Its gap beyond what that
+ * load explains closes over a step, and not in a substep. */
 #include "joint_lanes.h"
 
 /* Against a row's mobility. A mesh is softer, so that few iterations solve it. */
@@ -69,11 +69,13 @@ static void solve_with_impulses(batch *own) {
 }
 
 void GZ_KERNEL(start_loops)(batch *own) {
-    const double share = is_mesh(shape_of(own)) ? softness_of_mesh : softness;
-    const gz_lanes turning = most_strain * own->lanes->rate, sliding = turning * own->lanes->size;
+    /* So the spring is the same at any substep, but in a mesh. */
+    const gz_lanes share = gz_lanes_max(softness * own->lanes->lag * own->lanes->rate,
+                                        gz_splat(is_mesh(shape_of(own)) ? softness_of_mesh : 0));
+    const gz_lanes turning = most_strain / own->lanes->lag, sliding = turning * own->lanes->size;
     FOR_LOOPS(own, i) {
         FOR_ROWS(own, i, ALL_ROWS, row, d) {
-            row->warm = row->impulse;
+            row->warm = along(&own->joints[i], d, &own->joints[i].steady);
             row->softness = gz_lanes_min(share * row->mobility,
                                          (d < 3 ? turning : sliding) / gz_lanes_abs(row->warm));
         }
@@ -223,5 +225,14 @@ void GZ_KERNEL(apply_loops)(batch *own) {
         FOR_ROWS(own, i, ALL_ROWS, row, d) {
             row->applied = row->impulse;
         }
+    }
+}
+
+void GZ_KERNEL(end_loops)(batch *own) {
+    const gz_lanes share = own->lanes->h / own->lanes->lag;
+    FOR_LOOPS(own, i) {
+        joint_lanes *joint = &own->joints[i];
+        joint->steady = add_spatial(scale_spatial(joint->steady, 1 - share),
+                                    scale_spatial(joint->impulse, share));
     }
 }

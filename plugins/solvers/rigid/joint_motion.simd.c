@@ -232,7 +232,7 @@ void GZ_KERNEL(foresee_links)(batch *own) {
  * 1983). Merely to stop it from opening where the substep starts would drain a swing of its energy.
  */
 void GZ_KERNEL(aim_joints)(batch *own) {
-    const gz_lanes rate = own->lanes->rate, fastest = gz_splat(fastest_closing);
+    const gz_lanes rate = own->lanes->rate;
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         const joint_layout *layout = &own->layouts[i];
         joint_lanes *joint = &own->joints[i];
@@ -248,11 +248,13 @@ void GZ_KERNEL(aim_joints)(batch *own) {
             const int d = __builtin_ctz(left);
             joint->curving[d] = (offsets[d] - joint->offsets[d]) * rate - joint->speeds[d];
             if (locked >> d & 1) {
+                const gz_lanes fastest = fastest_closing * unit_along(own, (uint32_t)d);
                 joint->targets[d] =
                     -clamp_lanes(joint->offsets[d] * rate, -fastest, fastest) - joint->curving[d];
             }
         }
         FOR_ROWS(own, i, i < shape_of(own)->moving ? 0 : locked, row, d) {
+            const gz_lanes fastest = fastest_closing * unit_along(own, d);
             const gz_lanes slack = joint->offsets[d] + strain_of(own, row);
             joint->targets[d] = -clamp_lanes(slack * own->lanes->closing_rate, -fastest, fastest) -
                                 joint->curving[d];

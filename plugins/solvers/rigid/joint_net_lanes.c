@@ -144,15 +144,20 @@ static void load_links(solver *self, const void *unused, size_t first, size_t en
     }
 }
 
+static uint32_t link_of(const solver *self, const joint_notes *notes) {
+    return notes->bodies[!is_dynamic(self, notes->bodies[0])];
+}
+
 static double ease_of(const solver *self, const joint_notes *notes) {
     return self->notes[notes->bodies[0]].inverse_mass + self->notes[notes->bodies[1]].inverse_mass;
 }
 
 static double closing_rate(const solver *self, const joint_notes *notes, double slack) {
+    const double size = mechanism_of(self, link_of(self, notes))->size;
     const double narrow = wide_slack * ease_of(self, notes) / notes->stiffening;
     const double wide_share = slack > narrow ? 1 - narrow / slack : 0;
     return gz_min((1 / closing_steps + wide_share / steps_if_wide) / self->world->dt,
-                  fastest_closing / slack);
+                  fastest_closing * gz_max(size, 1) / slack);
 }
 
 static void load_spring(const solver *self, const joint_notes *notes, const gz_joint *joint,
@@ -164,10 +169,6 @@ static void load_spring(const solver *self, const joint_notes *notes, const gz_j
     own->rest.lane[lane] = (float)joint->rest;
     own->spring.lane[lane] = (float)(scale * h * joint->stiffness);
     own->slope.lane[lane] = (float)(scale * slope);
-}
-
-static uint32_t link_of(const solver *self, const joint_notes *notes) {
-    return notes->bodies[!is_dynamic(self, notes->bodies[0])];
 }
 
 static void load_joint(const solver *self, joint_block *own, uint32_t lane) {

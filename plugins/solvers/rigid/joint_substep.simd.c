@@ -10,6 +10,9 @@ static const double added_damping = 0.1;
 static const double widest_miss = 2e-4;
 /* If a joint's load grows by this factor in a substep, its links are stiffened for it at once. */
 static const double sudden = 1.5;
+/* Of a free link's: a mechanism that is held fast is thought to answer a push by this much, or
+ * rounding alone would seem an overshoot. */
+static const double least_answer = 1e-4;
 
 enum {
     MOST_AIMS = 5
@@ -91,10 +94,7 @@ static void aim_and_solve(batch *own) {
     solve(own);
 }
 
-/* A spring is as implicit as it must be to be stable, as that damps it. Until now `slope` has held
- * the damping. */
-static void start_interval(batch *own) {
-    const gz_lanes h = own->lanes->h;
+static void place_first(batch *own) {
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         for (int side = 0; side < 2; side++) {
             const gz_lanes3 arm = own->joints[i].frames[side].position, squares = mul3(arm, arm);
@@ -104,6 +104,31 @@ static void start_interval(batch *own) {
         }
     }
     GZ_KERNEL(place_links)(own);
+}
+
+void GZ_KERNEL(answer_blow)(batch *own) {
+    link_lanes *const end = own->links + shape_of(own)->moving;
+    if (!own->struck) {
+        own->struck = true;
+        place_first(own);
+        GZ_KERNEL(factor_tree)(own);
+    }
+    for (link_lanes *link = own->links; link < end; link++) {
+        link->bias = impulse_from(link->impulse, link->arm);
+        link->impulse = (spatial){zero3(), zero3()};
+    }
+    GZ_KERNEL(respond_tree)(own);
+    for (link_lanes *link = own->links; link < end; link++) {
+        link->change = motion_at(link->change, link->arm);
+    }
+}
+
+/* A spring is as implicit as it must be to be stable, as that damps it. Until now `slope` has held
+ * the damping. */
+static void start_interval(batch *own) {
+    const gz_lanes h = own->lanes->h;
+    own->struck = false;
+    place_first(own);
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         FOR_ROWS(own, i, own->layouts[i].laws, row, d) {
             law_lanes *law = &row->law;
@@ -207,6 +232,7 @@ static void end_substep(batch *own) {
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         own->joints[i].total = add_spatial(own->joints[i].total, own->joints[i].impulse);
     }
+    GZ_KERNEL(end_loops)(own);
 }
 
 typedef float float_lanes __attribute__((vector_size(GZ_LANES * sizeof(float))));
@@ -254,10 +280,64 @@ static void take_pushes(const solver *self, batch *own) {
     }
 }
 
+/* As the bounces have shifted the paths that the contacts see. */
+static void shift_back(const solver *self, batch *own) {
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        pose_lanes *pose = &own->links[i].pose;
+        gz_lanes3 moved = zero3(), turned = zero3();
+        for (uint32_t lane = 0; lane < GZ_LANES; lane++) {
+            const solver_body *body = &self->bodies[bodies_of(self, own->members[lane])[i]];
+            set3(&moved, lane, from_floats(body->moved));
+            set3(&turned, lane, from_floats(body->turned));
+        }
+        const quat_lanes turn = {gz_scale3(turned, own->lanes->h / 2), gz_splat(1)};
+        *pose = (pose_lanes){add_scaled3(pose->position, moved, own->lanes->h),
+                             quat_unit(quat_mul(turn, pose->rotation))};
+    }
+}
+
+/* The work of the contacts' impulses, and the same with the velocities that they alone would give.
+ */
+static void weigh_pushes(batch *own) {
+    gz_lanes work = gz_splat(0), effort = gz_splat(0);
+    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
+        link->bias = impulse_from(impulse_for(link, link->pushed), link->arm);
+    }
+    GZ_KERNEL(respond_tree)(own);
+    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
+        const spatial impulse = impulse_for(link, link->pushed);
+        const spatial answer = add_spatial(motion_at(link->change, link->arm),
+                                           scale_spatial(link->pushed, gz_splat(least_answer)));
+        work += dot_spatial(&impulse, &link->velocity);
+        effort += dot_spatial(&impulse, &answer);
+    }
+    own->lanes->work = work;
+    own->lanes->effort = effort;
+}
+
+static void trim_pushes(solver *self, batch *own) {
+    gz_lanes excess = gz_splat(0);
+    for (uint32_t lane = 0; lane < GZ_LANES; lane++) {
+        const uint32_t root = *bodies_of(self, own->members[lane]);
+        excess[lane] = pace_of(self, root)->watched ? excess_of(self, root) : 0;
+    }
+    if (gz_mask_bits(excess > 0)) {
+        for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
+            link->impulse = impulse_for(link, scale_spatial(link->pushed, -excess));
+            link->pushed = scale_spatial(link->pushed, 1 - excess);
+        }
+        relax(own);
+        show_velocities(self, own);
+    }
+}
+
 /* The contacts keep their impulses from substep to substep, and so does `pushed`. In the first,
  * their warm start has just given it. */
 static void step_batch(solver *self, batch *own, joint_stage stage) {
     if (stage == FIRST_SUBSTEP) {
+        if (own->struck) {
+            shift_back(self, own);
+        }
         start_interval(own);
     }
     if (stage != NEXT_SUBSTEP) {
@@ -276,13 +356,18 @@ static void step_batch(solver *self, batch *own, joint_stage stage) {
     if (stage == SOLVE_AND_MOVE) {
         move(own);
     } else if (stage == RELAX_AND_END) {
-        end_substep(own);
+        (own->watched ? weigh_pushes : end_substep)(own);
     }
 }
 
 void GZ_KERNEL(step_batches)(solver *self, const void *stage, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++) {
-        step_batch(self, &batches_of(self)->batches.items[i], *(const joint_stage *)stage);
+    for (batch *own = batches_of(self)->batches.items + first; first < end; first++, own++) {
+        if (*(const joint_stage *)stage != TRIM_AND_END) {
+            step_batch(self, own, *(const joint_stage *)stage);
+        } else if (own->watched) {
+            trim_pushes(self, own);
+            end_substep(own);
+        }
     }
 }
 

@@ -6,10 +6,6 @@
 /* Against a link's own inertia. Rounding may leave a freedom with none, or with less. */
 static const double least_mass = 1e-14;
 
-GZ_INLINE gz_lanes dot_spatial(const spatial *a, const spatial *b) {
-    return gz_dot3(a->angular, b->angular) + gz_dot3(a->linear, b->linear);
-}
-
 GZ_INLINE spatial apply_inertia(const spatial_inertia *inertia, spatial motion) {
     return (spatial){gz_add3(gz_apply3(inertia->turning, motion.angular),
                              gz_apply3(inertia->mixed, motion.linear)),
@@ -49,7 +45,7 @@ GZ_INLINE void take_outer(gz_lanes3 rows[3], gz_lanes3 a, gz_lanes3 b) {
 
 /* The parent feels none of the inertia along a freedom that is not held. */
 GZ_INLINE void eliminate(link_lanes *link, const joint_lanes *joint, row_lanes *row,
-                         uint32_t direction, bool has_law) {
+                         uint32_t direction, bool has_law, bool struck) {
     spatial_inertia *inertia = &link->articulated;
     const gz_lanes3 axis = joint->axes[direction];
     const spatial column = row->column =
@@ -58,11 +54,13 @@ GZ_INLINE void eliminate(link_lanes *link, const joint_lanes *joint, row_lanes *
             : (spatial){gz_apply3(inertia->mixed, axis), gz_apply3(inertia->sliding, axis)};
     row->mass = gz_lanes_max(along(joint, direction, &column),
                              least_mass * (direction < 3 ? link->moments.x : link->mass));
-    if (has_law && gz_mask_bits(row->law.held) == (1 << GZ_LANES) - 1) {
+    if (has_law && !struck && gz_mask_bits(row->law.held) == (1 << GZ_LANES) - 1) {
         row->yield = gz_splat(0);
         return;
     }
-    if (has_law) {
+    if (has_law && struck) {
+        row->yield = gz_select(row->law.low == row->law.high, gz_splat(0), 1 / row->mass);
+    } else if (has_law) {
         row->yield = gz_select(row->law.held, gz_splat(0), 1 / (row->mass + row->law.slope));
     } else {
         row->yield = 1 / row->mass;
@@ -109,7 +107,7 @@ void GZ_KERNEL(factor_tree)(batch *own) {
         const joint_layout *layout = &own->layouts[i];
         link_lanes *link = &own->links[i];
         FOR_ROWS(own, i, ALL_ROWS, row, d) {
-            eliminate(link, &own->joints[i], row, d, layout->laws >> d & 1);
+            eliminate(link, &own->joints[i], row, d, layout->laws >> d & 1, own->struck);
         }
         if (parent_of(layout) < count) {
             hand_up(&link->articulated, link->offset, &own->links[parent_of(layout)].articulated);

@@ -21,7 +21,8 @@ enum {
     BATCH_LANES = 4, /* Mechanisms to a batch, at every SIMD level. */
 };
 
-/* In m/s or rad/s, with which a joint closes after its bodies were set apart. */
+/* In m/s or rad/s, with which a joint closes after its bodies were set apart. In a mechanism that
+ * is larger than 1 m, as one in millimetres seems, this and the like are in its sizes a second. */
 static const double fastest_closing = 5;
 
 /* A joint's place in its mechanism. Those of one shape are equal, byte for byte. */
@@ -46,7 +47,7 @@ typedef struct mechanism {
 
     bool awake;         /* In this step. */
     double start, span; /* Of its interval, within the step. */
-    const struct batch *batch;
+    struct batch *batch;
     uint32_t lane;
 } mechanism;
 
@@ -60,6 +61,8 @@ typedef struct batch {
     uint32_t count, substeps;
     size_t offset; /* Of its lanes. */
     bool touched;  /* It has contacts, so it steps with them. */
+    bool watched;  /* One of its islands is, for impulses that overshoot. */
+    bool struck;   /* It is factored for a bounce, before its first substep. */
     bool relaxing; /* The links have moved in this substep. */
     bool factored; /* For the present pose and the rows that are now held. */
     const joint_layout *layouts;
@@ -169,6 +172,10 @@ static inline bool is_sprung(const gz_joint *joint) {
 
 static inline const uint32_t *bodies_of(const solver *self, const mechanism *own) {
     return self->joints->links.items + own->first_link;
+}
+
+static inline const mechanism *mechanism_of(const solver *self, uint32_t body) {
+    return &self->joints->mechanisms.items[self->joints->places.items[body].mechanism];
 }
 
 static inline const uint32_t *slots_of(const solver *self, const mechanism *own) {

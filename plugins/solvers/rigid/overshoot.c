@@ -6,6 +6,10 @@
 
 /* Of the impulses: a smaller excess is not worth a pass. */
 static const double least_excess = 1e-3;
+/* Only speed parts the overlaps of a jointed island. It may have enough to in this many steps,
+ * as if they were deeper by this part of the thickness: so the stir of one at rest is left alone.
+ */
+static const double parting_steps = 8, least_overlap = 0.01;
 
 graze_status list_watched(solver *self) {
     const interval *now = self->now;
@@ -38,8 +42,23 @@ static void add_work(solver *self, uint32_t index) {
     pace->effort += gz_dot(impulse, pushed) + gz_dot(moment, turned);
 }
 
-/* The part of the impulses to take back from this body's island. */
-static float excess_of(const solver *self, uint32_t body) {
+static void allow_parting(solver *self, manifold_ref which, uint32_t level) {
+    const touch_link *link = &self->now->links.items[which.link];
+    const uint32_t body = dynamic_end(self, link);
+    const body_notes *notes = &self->notes[body];
+    if (notes->level != level || !pace_of(self, body)->jointed) {
+        return;
+    }
+    const lane_place at = place_of(self, which);
+    for (point_rows *point = at.data->points; point < at.data->points + at.points; point++) {
+        const double overlap = gz_max(-point->gap.lane[at.lane] * notes->substep, 0) +
+                               least_overlap * thickness_of(self, link);
+        pace_of(self, body)->work -=
+            point->impulse.lane[at.lane] * overlap / (parting_steps * self->world->dt);
+    }
+}
+
+float excess_of(const solver *self, uint32_t body) {
     const island_pace *pace = pace_of(self, body);
     return pace->work > least_excess * pace->effort ? (float)gz_min(pace->work / pace->effort, 1)
                                                     : 0;
@@ -72,22 +91,29 @@ static void trim_lane(lane_place at, float excess) {
 
 void trim_overshoot(solver *self, uint32_t level) {
     const index_list bodies = self->watched_bodies;
+    if (!bodies.count) {
+        return;
+    }
     for (size_t i = 0; i < bodies.count; i++) {
         island_pace *pace = pace_of(self, bodies.items[i]);
         pace->work = pace->effort = 0;
     }
     for (size_t i = 0; i < bodies.count; i++) {
-        if (self->notes[bodies.items[i]].level == level) {
+        if (self->notes[bodies.items[i]].level == level && !is_in_batch(self, bodies.items[i])) {
             add_work(self, bodies.items[i]);
         }
+    }
+    add_joint_work(self, level);
+    for (size_t i = 0; self->joints && i < self->watched_manifolds.count; i++) {
+        allow_parting(self, self->now->manifolds.items[self->watched_manifolds.items[i]], level);
     }
     bool any = false;
     for (size_t i = 0; i < bodies.count; i++) {
         const float excess = excess_of(self, bodies.items[i]);
-        if (excess > 0) {
+        if (excess > 0 && !is_in_batch(self, bodies.items[i])) {
             trim_body(self, bodies.items[i], excess);
-            any = true;
         }
+        any |= excess > 0;
     }
     for (size_t i = 0; i < self->watched_manifolds.count && any; i++) {
         const manifold_ref which = self->now->manifolds.items[self->watched_manifolds.items[i]];
@@ -97,4 +123,5 @@ void trim_overshoot(solver *self, uint32_t level) {
             trim_lane(place_of(self, which), excess);
         }
     }
+    step_joints(self, level, 0, TRIM_AND_END);
 }

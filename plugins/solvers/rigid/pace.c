@@ -172,10 +172,14 @@ static void choose_span(solver *self, island_pace *pace) {
 
 /* In a large island the scaling sees a blow only if that stands out from all else. */
 static bool may_overshoot(const island_pace *pace) {
+    if (pace->jointed) { /* Any link may be the light body, and its mechanism the heavy one. */
+        return pace->bodies - pace->links <= SMALL_ISLAND && !pace->driven &&
+               (pace->struck || pace->divided || pace->firmness > 0);
+    }
     const bool struck = pace->bodies <= SMALL_ISLAND
                             ? pace->struck || pace->divided || pace->least_firmness > 0
                             : pace->most_energy > pace->stir;
-    return struck && pace->bodies > 1 && !pace->jointed && !pace->driven;
+    return struck && pace->bodies > 1 && !pace->driven;
 }
 
 /* Of the whole step, only the islands that take it whole. */

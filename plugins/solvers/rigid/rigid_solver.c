@@ -46,11 +46,11 @@ static graze_status solve_interval(solver *self) {
     GZ_TRY(choose_paces(self));
     GZ_TRY(colour_manifolds(self));
     load_drives(self);
+    GZ_TRY(batch_joints(self));
     GZ_TRY(bounce(self));
     fill_lanes(self);
     part_overlaps(self);
     GZ_TRY(list_watched(self));
-    GZ_TRY(batch_joints(self));
     run_substeps(self);
     run_lone_joints(self);
     return GRAZE_OK;

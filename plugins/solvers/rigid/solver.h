@@ -180,6 +180,8 @@ void fill_lanes(solver *self);
 /* overshoot.c: lists what is watched in this interval; then scales back a substep's impulses. */
 graze_status list_watched(solver *self);
 void trim_overshoot(solver *self, uint32_t level);
+/* The part of them to take back from this body's island. */
+float excess_of(const solver *self, uint32_t body);
 /* substeps.c */
 void part_overlaps(solver *self);
 void run_substeps(solver *self);
