@@ -1,21 +1,27 @@
 #include "step/step.h"
 
 #include "base/clock.h"
+#include "base/lanes.h"
 #include "collision/gaps.h"
 #include "step/events.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* Branch-free, to vectorise: adding one to the exponent carries only for NaN or infinity. */
+/* Zero times a number is zero, unless that is NaN or infinite. */
 static bool all_finite(const double *values, size_t count) {
-    uint64_t carries = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        carries |= (bits & 0x7ff0000000000000U) + 0x0010000000000000U;
+    gz_lanes sums[4] = {0};
+    size_t i = 0;
+    for (; i + GZ_COUNT(sums) * GZ_LANES <= count; i += GZ_COUNT(sums) * GZ_LANES) {
+        GZ_UNROLLED for (size_t k = 0; k < GZ_COUNT(sums); k++) {
+            sums[k] += gz_load(values + i + k * GZ_LANES) * 0;
+        }
     }
-    return !(carries >> 63);
+    bool finite = !gz_mask_bits(sums[0] + sums[1] + sums[2] + sums[3] != 0);
+    for (; i < count; i++) {
+        finite &= values[i] * 0 == 0;
+    }
+    return finite;
 }
 
 const gz_state *gz_diverged_state(const gz_world *world) {

@@ -21,7 +21,7 @@ static void stiffness_is_the_derivative_of_force(void **state) {
     (void)state;
     static const char *const fields[] = {
         MEASURED("DistanceMapping geometricStiffness='Exact'"),
-        MEASURED("SquareDistanceMapping geometricStiffness='Exact'"),
+        MEASURED("SquareDistanceMapping geometricStiffness='1'"),
         MEASURED(
             "DistanceFromTargetMapping targetPositions='2 3 4 -1 0 2' geometricStiffness='Exact'"),
         MEASURED("DistanceToPlaneMapping planeNormal='1 2 3'"),
@@ -185,6 +185,30 @@ static void each_difference_is_told_only_where_it_counts(void **state) {
     }
 }
 
+static void a_contact_that_differs_in_sofa_is_named_when_it_occurs(void **state) {
+    (void)state;
+    const char *scene =
+        "<Node dt='0.01' gravity='0 -10 0'><FreeMotionAnimationLoop/><LCPConstraintSolver/>" COLLISIONS
+        "<BVHNarrowPhase/><MinProximityIntersection alarmDistance='0.1' contactDistance='0.05'/>"
+        "<CollisionResponse response='FrictionContactConstraint'/>"
+        "<Node>" SOLVER "<MeshTopology edges='0 1'/><MechanicalObject position='-1 0 0 2 0 0'/>"
+        "<UniformMass totalMass='1'/><FixedProjectiveConstraint fixAll='1'/>"
+        "<LineCollisionModel/><UncoupledConstraintCorrection defaultCompliance='1'/></Node>"
+        "<Node>" SOLVER "<MechanicalObject position='0 0.5 0'/><UniformMass totalMass='1'/>"
+        "<SphereCollisionModel radius='0.1'/><UncoupledConstraintCorrection defaultCompliance='1'/>"
+        "</Node></Node>";
+    trial *self = load_scene(scene);
+    step_scene(self, 10);
+    assert_string_equal(self->messages, "");
+    step_scene(self, 40);
+    const char *parts[] = {"a sphere meets an edge, where SOFA", "they give way in SOFA"};
+    for (size_t i = 0; i < GZ_COUNT(parts); i++) {
+        assert_contains(self->messages, parts[i]);
+        assert_null(strstr(strstr(self->messages, parts[i]) + 1, parts[i]));
+    }
+    close_trial(self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stiffness_is_the_derivative_of_force),
@@ -198,6 +222,7 @@ int main(void) {
         cmocka_unit_test(each_frame_may_have_its_own_inertia),
         cmocka_unit_test(what_a_template_or_mapping_lacks_is_refused),
         cmocka_unit_test(each_difference_is_told_only_where_it_counts),
+        cmocka_unit_test(a_contact_that_differs_in_sofa_is_named_when_it_occurs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,11 +4,6 @@
 #include "elements.h"
 #include "material.h"
 
-/* SOFA's "computeVonMisesStress" for a stress from Green's strain. */
-enum {
-    FROM_GREEN_STRAIN = 2
-};
-
 typedef struct continuum {
     elements mesh;
     material material;
@@ -20,7 +15,7 @@ typedef struct continuum {
     graze_reals local_factors;
     double thickness;
     bool plane_stress, plane_strain;
-    int32_t stress_method;
+    const char *stress_method; /* A text, as release 0.1 took any. */
 } continuum;
 
 /* The caller has chosen the kernels. */

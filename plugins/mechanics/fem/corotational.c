@@ -103,9 +103,9 @@ static void archive(void *instance, gz_archive *archive) {
                         "Factors on the stiffness, each for an equal run of elements.",             \
                         .flags = GRAZE_NOT_NEGATIVE),                                               \
         GRAZE_ATTRIBUTE(                                                                            \
-            continuum, stress_method, "computeVonMisesStress", GRAZE_INT, "0",                      \
+            continuum, stress_method, "computeVonMisesStress", GRAZE_TEXT, "0",                     \
             "With 2, outputs take the stress from Green's strain; else from the element's forces.", \
-            .flags = GZ_ADDED_LATER),                                                               \
+            .flags = GZ_ADDED_LATER | GZ_AS_WRITTEN),                                               \
         GZ_INERT(                                                                                   \
             "computeGlobalMatrix assembling initialPoints gatherPt gatherBsize tetrahedronInfo "    \
             "vonMisesPerElement vonMisesPerNode vonMisesStressColors "                              \

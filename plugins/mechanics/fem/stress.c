@@ -4,6 +4,7 @@
  * corners. So it follows from the very forces that move the body, whatever the material's law. */
 #include "base/buckets.h"
 #include "base/eigen.h"
+#include "base/words.h"
 #include "continuum.h"
 #include "dynamics/results.h"
 #include "world/element_size.h"
@@ -91,7 +92,7 @@ static double stress_in(const continuum *self, size_t element, const double *for
     }
     const gz_vec3 normal = rest_normal(mesh, corners);
     const gz_mat3 f = deformation_gradient(&sum, normal);
-    if (self->stress_method == FROM_GREEN_STRAIN) {
+    if (gz_word_index(self->stress_method, "2") == 0) {
         return mesh->shear[element] * von_mises(gz_mat3_mul(gz_mat3_transpose(f), f));
     }
     /* Linear elasticity holds in the element's own frame, and on its rest shape. */

@@ -25,7 +25,8 @@ typedef struct measuring {
     graze_reals rest, targets;
     double normal[3], origin[3];
     bool absolute;
-    int32_t stiffness; /* A geometric_stiffness. */
+    int32_t
+        stiffness; /* A geometric_stiffness, once built; a scene may give its name or its number. */
 } measuring;
 
 typedef struct measure {
@@ -199,6 +200,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     GZ_TRY(gz_use_jacobian(&engine->arena, mapping, count, width));
     mapping->apply = apply;
+    self->stiffness %= STABILISED_STIFFNESS + 1;
     if (self->stiffness != NO_STIFFNESS) {
         mapping->stencil = (gz_stencil){self->corners.values, (uint32_t)count, .width = width};
         mapping->add_stiffness = add_stiffness;
@@ -212,7 +214,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     MAPPING_ATTRIBUTES(measuring),                                                                               \
         ROW(stiffness, "geometricStiffness", GRAZE_CHOICE, "Stabilized",                                         \
             "Whether the turning of its gradients enters the stiffness: never, always, or where that stiffens.", \
-            .choices = "None Exact Stabilized")
+            .choices = "None Exact Stabilized 0 1 2")
 #define ELEMENT_ATTRIBUTES CURVED_ATTRIBUTES, GZ_TOPOLOGY_LINK(measuring, topology)
 
 static const graze_attribute element_attributes[] = {ELEMENT_ATTRIBUTES};

@@ -20,7 +20,8 @@ bool names_a_picture(const gz_component *asker, const char *text) {
 static void warn_of_stress_method(const gz_component *asker, const gz_component *elements) {
     const graze_attribute *row =
         gz_find_attribute(&elements->class->about, "computeVonMisesStress");
-    if (row && *(const int32_t *)((const char *)elements->instance + row->offset) == 1) {
+    if (row &&
+        gz_word_index(*(const char **)((char *)elements->instance + row->offset), "1") == 0) {
         gz_warn(
             asker,
             "with computeVonMisesStress=\"1\" SOFA's stress depends on how each element lies in "

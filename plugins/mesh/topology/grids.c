@@ -14,7 +14,7 @@ typedef struct full_grid {
     gz_grid grid;
     lattice_settings lattice;
     double origin[3], axis[3], radius, length;
-    bool with_quads, with_triangles, with_edges;
+    bool with_quads, with_triangles, with_edges, with_hexahedra;
 } full_grid;
 
 /* Lists the elements that span the axes in each word of `spans`: "x y z" gives every edge. */
@@ -111,15 +111,18 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return complete_topology(&self->topology, component, engine, WHERE_NONE_IS_GIVEN);
 }
 
-#define GRID_ATTRIBUTES(flags)                                                                     \
-    LATTICE_COUNTS(full_grid), TOPOLOGY_ATTRIBUTES(full_grid, flags),                              \
+#define GRID_ATTRIBUTES(outputs)                                                                   \
+    LATTICE_COUNTS(full_grid), TOPOLOGY_ATTRIBUTES(full_grid, outputs),                            \
         GRAZE_ATTRIBUTE(full_grid, with_quads, "computeQuadList", GRAZE_BOOL, "true",              \
                         "List the quads between cells."),                                          \
         GRAZE_ATTRIBUTE(full_grid, with_triangles, "computeTriangleList", GRAZE_BOOL, "true",      \
                         "List two triangles for each quad; their diagonals are edges too."),       \
         GRAZE_ATTRIBUTE(full_grid, with_edges, "computeEdgeList", GRAZE_BOOL, "true",              \
                         "List the edges in the grid's own order."),                                \
-        GZ_INERT("computeHexaList computePointList createTexCoords")
+        GRAZE_ATTRIBUTE(full_grid, with_hexahedra, "computeHexaList", GRAZE_BOOL, "true",          \
+                        "Only for links: the hexahedra are always listed.",                        \
+                        .flags = GZ_ADDED_LATER),                                                  \
+        GZ_INERT("computePointList createTexCoords")
 
 #define ROUND_ATTRIBUTES(center_help)                                                              \
     GRID_ATTRIBUTES(GZ_OUTPUT),                                                                    \

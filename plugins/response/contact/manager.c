@@ -1,6 +1,34 @@
 /* The CollisionResponse and RuleBasedContactManager components. */
 #include "manager.h"
 
+#include "base/words.h"
+
+static void find_misplacing_method(contact_manager *self) {
+    const gz_component *method =
+        gz_peek(self->engine->pipeline->node, GZ_ROLE_INTERSECTION, GZ_AT_OR_BELOW);
+    const int which = method ? gz_word_index("MinProximityIntersection NewProximityIntersection",
+                                             method->class->about.name)
+                             : -1;
+    self->misplacing = which >= 0 ? method : NULL;
+    self->misplaced_on = which == 0 ? GZ_LINE : GZ_TRIANGLE;
+}
+
+/* Most scenes with both kinds of model never bring them together, so this waits until one does. */
+static void warn_if_misplaced_in_sofa(contact_manager *self, const gz_touch *touch) {
+    const gz_world *world = &self->engine->world;
+    const gz_shape_kind a = gz_model_at(world, touch->a)->kind,
+                        b = gz_model_at(world, touch->b)->kind;
+    if ((a == GZ_SPHERE && b == self->misplaced_on) ||
+        (b == GZ_SPHERE && a == self->misplaced_on)) {
+        gz_warn(
+            self->misplacing,
+            "from step %llu a sphere meets %s, where SOFA may misplace the nearest point and so move otherwise",
+            (unsigned long long)world->step + 1,
+            self->misplaced_on == GZ_LINE ? "an edge" : "a triangle");
+        self->misplacing = NULL;
+    }
+}
+
 static graze_status respond(gz_response *response, gz_engine *engine) {
     contact_manager *self = (contact_manager *)response;
     gz_penalties_of(engine)->count = self->friction_rows.count = 0;
@@ -8,7 +36,11 @@ static graze_status respond(gz_response *response, gz_engine *engine) {
     const gz_contact_set *found = &engine->world.found;
     for (size_t i = 0; i < found->touches.count; i++) {
         const gz_touch *touch = &found->touches.items[i];
-        if (law_between(self, touch->a, touch->b)->kind == LAW_PENALTY) {
+        const law_kind kind = law_between(self, touch->a, touch->b)->kind;
+        if (self->misplacing && kind != LAW_NONE) {
+            warn_if_misplaced_in_sofa(self, touch);
+        }
+        if (kind == LAW_PENALTY) {
             GZ_TRY(add_penalties(self, touch));
         }
     }
@@ -74,6 +106,9 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     }
     self->solves_constraints = engine->loop->solves_constraints;
     GZ_TRY(follow_changes(self));
+    if (engine->world.epoch <= 1) {
+        find_misplacing_method(self);
+    }
     const bool has_springs = self->law_counts[LAW_PENALTY] || self->law_counts[LAW_STICK_SPRINGS];
     if (self->solves_constraints && has_springs && self->pipeline_group == GZ_NONE &&
         !self->warned_of_penalties) {

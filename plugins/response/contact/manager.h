@@ -105,6 +105,9 @@ typedef struct contact_manager {
     uint32_t pipeline_group, pipeline_order;
     bool solves_constraints; /* The loop does, and so it runs the solvers before detection. */
     bool warned_of_penalties, warned_of_friction;
+    /* The intersection method, until it has warned that SOFA's misplaces some contacts. */
+    const gz_component *misplacing;
+    gz_shape_kind misplaced_on; /* Those of a sphere with this. */
 
     GZ_ARRAY(active_penalty) active_penalties;
     GZ_ARRAY(body_penalty) body_penalties;

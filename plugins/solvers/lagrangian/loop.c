@@ -64,11 +64,33 @@ static graze_status solve(gz_loop *loop, gz_engine *engine) {
                : solve_constraints(self->solver, &self->coupled.problem);
 }
 
+/* Once: SOFA's LCP solver does not project its rows. */
+static void warn_if_held_points_are_pushed(problem *posed) {
+    for (size_t i = 0; posed->lists_held && i < posed->held.count; i++) {
+        const held_term *held = &posed->held.items[i];
+        const compliance_block *owner = compliance_at(posed, held->term.slot);
+        const gz_vec3 push = gz_mat3_apply_transposed(held->term.rows, held->block->impulse);
+        if (owner && gz_length_squared(push) > 0) {
+            const gz_correction *correction = owner->correction;
+            const gz_node *node =
+                correction->state ? correction->state->source->node : correction->group->node;
+            gz_warning(&posed->engine->runtime.report, node->place,
+                       "in step %llu a contact pushes on fixed points of this node; under "
+                       "LCPConstraintSolver they give way in SOFA, and here they hold",
+                       (unsigned long long)posed->engine->world.step + 1);
+            posed->lists_held = false;
+        }
+    }
+}
+
 static graze_status keep_impulses(free_motion *self) {
     coupled_problem *coupled = &self->coupled;
     const gz_constraint_block *blocks = coupled->set.blocks.items;
     GZ_TRY(coupled->coupling.bodies.count ? conclude_coupled(coupled) : GRAZE_OK);
     spread_impulses(&coupled->problem, &coupled->set, coupled->change, coupled->spare);
+    if (coupled->set.blocks.count) {
+        warn_if_held_points_are_pushed(&coupled->problem);
+    }
     for (gz_constraint *each = self->constraints; each; each = each->next) {
         GZ_TRY(each->keep ? each->keep(each, blocks + each->first_block) : GRAZE_OK);
     }
@@ -106,6 +128,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     GZ_TRY(solver ? gz_build(solver) : GRAZE_OK);
     self->solver = solver ? solver->product : &default_solver;
+    self->coupled.problem.lists_held = self->solver->method == LCP;
     return GRAZE_OK;
 }
 

@@ -199,9 +199,10 @@ static void start_block(problem *self, solver_block *at, double regularization) 
 
 /* Before the rows are projected. */
 static graze_status list_held_terms(problem *self, const gz_constraint_set *set) {
+    const bool wanted =
+        self->projections && (self->lists_held || gz_records_reactions(self->engine));
     self->held.count = 0;
-    for (size_t i = 0;
-         self->projections && gz_records_reactions(self->engine) && i < set->blocks.count; i++) {
+    for (size_t i = 0; wanted && i < set->blocks.count; i++) {
         const gz_constraint_block *block = &set->blocks.items[i];
         for (size_t k = 0; k < block->term_count; k++) {
             gz_block_term term = set->terms.items[block->first_term + k];

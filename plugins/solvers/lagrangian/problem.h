@@ -88,7 +88,8 @@ typedef struct problem {
     compliance_block **compliance_of; /* For each slot, or null. */
     gz_slots place_of;    /* For each slot, of bodies too: where it is in `motion`, or GZ_NONE. */
     gz_mat3 *projections; /* For each slot; null if nothing is projected. */
-    GZ_ARRAY(held_term) held;
+    GZ_ARRAY(held_term) held; /* Listed for the reactions, or with `lists_held`. */
+    bool lists_held;
     /* The slots of bodies follow these. They are uncoupled, and their factor is per newton. */
     uint32_t deformable_slots;
     compliance_block bodies;
