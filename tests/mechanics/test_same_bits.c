@@ -38,7 +38,8 @@ static void a_group_large_enough_to_split_moves_alike_everywhere(void **state) {
         3);
 }
 
-/* Elements of no stiffness change only how the matrix is stored. */
+/* Elements of no stiffness change only how the matrix is stored. The ellipsoid's blocks are not
+ * symmetric. */
 static void a_matrix_of_edges_moves_as_one_of_blocks(void **state) {
     (void)state;
     const char *scene =
@@ -46,6 +47,7 @@ static void a_matrix_of_edges_moves_as_one_of_blocks(void **state) {
         "<MechanicalObject rx='20'/><UniformMass totalMass='9'/>"
         "<MeshSpringForceField stiffness='40' rayleighStiffness='0.2'/>"
         "<PlaneForceField normal='0.3 1 0.2' d='0.1' damping='3'/>"
+        "<EllipsoidForceField center='1 0 1' vradius='2 1.5 3' stiffness='20'/>"
         "<Node><MechanicalObject/><SubsetMapping indices='9 2'/>"
         "<SpringForceField spring='0 1 30 1 0.5  1 1 30 1 0.5'/></Node>%s</Node>";
     const char *solvers[] = {"<CGLinearSolver iterations='5'/>", "<SparseLDLSolver/>"};

@@ -133,8 +133,8 @@ static bool update_pattern(gz_assembly *assembly, uint32_t rows) {
     return true;
 }
 
-static gz_mat3 inner_block(const gz_group_data *data, size_t index) {
-    const gz_edge_block *e = data->edges ? &data->edges[index] : NULL;
+static gz_mat3 inner_block(const gz_group_data *data, size_t index, bool on_diagonal) {
+    const gz_edge_block *e = data->edges && !on_diagonal ? &data->edges[index] : NULL;
     return e ? (gz_mat3){{{e->xx, e->xy, e->zx}, {e->xy, e->yy, e->yz}, {e->zx, e->yz, e->zz}}}
              : data->blocks[index];
 }
@@ -151,7 +151,8 @@ static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
         blocks[*place++] = gz_mat3_diagonal(gz_load3(diagonal + at));
     }
     for (uint32_t i = 0; i < data->inner_count; i++, place += 2) {
-        const gz_mat3 block = gz_mat3_scale(inner_block(data, i), data->scale);
+        const gz_mat3 block =
+            gz_mat3_scale(inner_block(data, i, place[0] == place[1]), data->scale);
         if (place[0] == place[1]) {
             gz_add_block(blocks + place[0], block);
         } else {

@@ -63,8 +63,8 @@ typedef struct gz_group_data {
     /* K: `inner_count` blocks between unmapped slots, as in gz_block_product; then one for each of
      * the `outer` pairs; then the one that is ignored. Null without any. */
     gz_mat3 *blocks;
-    /* Null unless the forces between points are all `by_edges`. Then it holds K, as in
-     * gz_block_product, and `blocks` only passes on what other forces add to the diagonal. */
+    /* Null unless the forces between points are all `by_edges`. Then it holds their part of K, and
+     * `blocks` has only the diagonal ones, of the forces on single points. */
     gz_edge_block *edges;
     bool has_point_forces;
     const uint32_t *starts, *columns;
@@ -201,9 +201,7 @@ void gz_project_for(gz_group *group, bool for_matrix, double *vector);
 /* gz_multiply_system, without the projection. */
 void gz_multiply_unprojected(gz_group *group, double *p, double *out);
 
-void gz_clear_blocks(gz_group_data *data);
-/* After forces have added stiffness or damping: moves the diagonal blocks into the `edges`. */
-void gz_collect_diagonal(const gz_group *group);
+void gz_clear_blocks(const gz_group *group);
 /* Adds the forces of a chain's penalties. With `with_rows` it lists their stiffness as rows, and
  * that of its forces' gradients. False if memory runs out. */
 bool gz_add_penalties(gz_group *leader, bool with_rows, double *f);

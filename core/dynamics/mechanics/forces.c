@@ -43,29 +43,22 @@ static void start_forces(const gz_group *group, double *f) {
     }
 }
 
-void gz_clear_blocks(gz_group_data *data) {
-    if (data->edges) {
-        memset(data->edges, 0, data->inner_count * sizeof *data->edges);
-    } else {
-        memset(data->blocks, 0, (data->inner_count + data->outer.count + 1) * sizeof *data->blocks);
-    }
-}
-
-void gz_collect_diagonal(const gz_group *group) {
+void gz_clear_blocks(const gz_group *group) {
     const gz_group_data *data = group->data;
-    for (size_t row = 0; data->edges && data->has_point_forces && row < group->count / 3; row++) {
-        gz_mat3 *from = &data->blocks[data->starts[row]];
-        gz_edge_block *to = &data->edges[data->starts[row]];
-        *to = (gz_edge_block){to->xx + from->row[0].x, to->yy + from->row[1].y,
-                              to->zz + from->row[2].z, to->xy + from->row[0].y,
-                              to->yz + from->row[1].z, to->zx + from->row[2].x};
-        *from = (gz_mat3){0};
+    if (!data->edges) {
+        memset(data->blocks, 0, (data->inner_count + data->outer.count + 1) * sizeof *data->blocks);
+        return;
+    }
+    memset(data->edges, 0, data->inner_count * sizeof *data->edges);
+    for (size_t row = 0; data->has_point_forces && row < group->count / 3; row++) {
+        data->blocks[data->starts[row]] = (gz_mat3){0};
     }
 }
 
-static void add_force_fields(gz_group_data *data, double *f) {
+static void add_force_fields(const gz_group *group, double *f) {
+    const gz_group_data *data = group->data;
     if (data->has_stiffness) {
-        gz_clear_blocks(data);
+        gz_clear_blocks(group);
     }
     for (size_t i = 0; i < data->forces.count; i++) {
         gz_force *force = data->forces.items[i];
@@ -106,16 +99,13 @@ const double *gz_compute_forces(gz_group *group, bool with_stiffness) {
         part->data->has_stiffness = with_stiffness && part->data->blocks;
     }
     GZ_EACH_MEMBER(part, group) {
-        add_force_fields(part->data, f);
+        add_force_fields(part, f);
     }
     if (!gz_add_penalties(group, with_stiffness, f)) {
         return NULL;
     }
     GZ_EACH_MEMBER(part, group) {
         pull_forces(part->data, f);
-        if (part->data->has_stiffness) {
-            gz_collect_diagonal(part);
-        }
     }
     return f;
 }

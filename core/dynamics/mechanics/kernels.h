@@ -25,8 +25,8 @@ typedef struct gz_row_range {
 typedef struct gz_block_product {
     const uint32_t *starts, *columns;
     const gz_mat3 *blocks;
-    /* If not null, in place of the blocks. Each B off the diagonal also stands for -B on the
-     * diagonal of its row and of its column. */
+    /* If not null, in place of the blocks off the diagonal. Each B also stands for -B on the
+     * diagonal of its row and of its column. Then `blocks` may be null, for zeros. */
     const gz_edge_block *edges;
     const double *diagonal, *p;
     double *out;

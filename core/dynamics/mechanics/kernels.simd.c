@@ -55,7 +55,12 @@ void GZ_KERNEL(gz_multiply_edges)(const gz_block_product *product, const gz_row_
     for (size_t row = first; row < end; row++) {
         const gz_four own = gz_load4(in.p + 3 * row);
         const uint32_t *stop = in.columns + in.starts[row + 1];
-        gz_four total = edge_product(block, own);
+        gz_four total = {0};
+        if (in.blocks) {
+            const gz_vec3 on_own =
+                gz_mat3_apply(in.blocks[in.starts[row]], gz_load3(in.p + 3 * row));
+            total = (gz_four){on_own.x, on_own.y, on_own.z, 0};
+        }
         for (column++, block++; column < stop; column++, block++) {
             const gz_four pull = edge_product(block, gz_load4(in.p + 3 * (size_t)*column) - own);
             double *sum = mirrored + 4 * (*column - first);

@@ -32,7 +32,8 @@ static void multiply_inner(const gz_group *group, factors by, const double *p, d
         (group->count, by.diagonal_scale, by.diagonal + at, p + at, out + at);
         return;
     }
-    shared_product job = {{data->starts, data->columns, data->blocks, data->edges, by.diagonal + at,
+    const gz_mat3 *blocks = !data->edges || data->has_point_forces ? data->blocks : NULL;
+    shared_product job = {{data->starts, data->columns, blocks, data->edges, by.diagonal + at,
                            p + at, out + at, by.diagonal_scale, by.scale},
                           data->ranges,
                           runtime->simd};
@@ -129,10 +130,11 @@ static void form_diagonal(const gz_group *group, gz_weights weights, size_t at, 
 }
 
 /* The blocks hold K, and stay unscaled: all else joins them divided by K's weight. */
-static void form_blocks(gz_group_data *data, gz_weights weights) {
+static void form_blocks(const gz_group *group, gz_weights weights) {
+    gz_group_data *data = group->data;
     data->scale = weights.stiffness;
     if (!data->has_stiffness || weights.stiffness == 0) {
-        gz_clear_blocks(data);
+        gz_clear_blocks(group);
         data->scale = 1;
     }
     const double damping = weights.damping / data->scale, mass = weights.mass / data->scale;
@@ -165,8 +167,7 @@ void gz_form_system(gz_group *group, gz_weights weights) {
             }
         }
         if (data->blocks) {
-            form_blocks(data, weights);
-            gz_collect_diagonal(part);
+            form_blocks(part, weights);
         }
     }
 }
