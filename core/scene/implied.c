@@ -170,7 +170,8 @@ static graze_status imply_collision_stages(gz_loader *loader, const gz_component
     if (gz_written(pipeline, "continuous")) {
         GZ_TRY(imply(loader, node, place, GZ_ROLE_CLOTH_SOLVER, "ClothSolver"));
     }
-    if (!takes_impulses(loader, pipeline)) {
+    const gz_component *named = gz_peek(node, GZ_ROLE_RESPONSE, GZ_AT_OR_BELOW);
+    if (!takes_impulses(loader, pipeline) && !(named && named->class->guest_interface)) {
         return imply(loader, node, place, GZ_ROLE_INTERSECTION, "DiscreteIntersection");
     }
     GZ_TRY(imply(loader, node, place, GZ_ROLE_INTERSECTION, "ConvexIntersection"));

@@ -45,11 +45,21 @@ static void recall(const hosted_response *self, size_t known, uint64_t models,
     }
 }
 
+/* The spheres of an obstacle may differ in size. */
+static graze_side side_at(const hosted_response *self, uint32_t slot, uint32_t element) {
+    const gz_model *model = gz_model_at(&self->guest.engine->world, slot);
+    graze_side side = self->sides.items[slot];
+    side.radius = model->kind == GZ_SPHERE && element ? model->shapes[element].size.x : side.radius;
+    return side;
+}
+
 static void react_at(hosted_response *self, const gz_touch *touch, uint32_t index, size_t known) {
     const gz_engine *engine = self->guest.engine;
     const gz_world *world = &engine->world;
     const gz_contact *contact = &world->found.contacts.items[index];
-    const graze_side *a = &self->sides.items[touch->a], *b = &self->sides.items[touch->b];
+    const graze_side sides[] = {side_at(self, touch->a, contact->element_a),
+                                side_at(self, touch->b, contact->element_b)};
+    const graze_side *a = sides, *b = sides + 1;
     const gz_vec3 point = gz_lerp(contact->on_a, contact->on_b, 0.5);
     const gz_vec3 velocity = gz_sub(velocity_at(engine, touch, index, touch->b, point),
                                     velocity_at(engine, touch, index, touch->a, point));

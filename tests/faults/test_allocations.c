@@ -142,6 +142,7 @@ int main(void) {
         cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "penalty.scn"),
         cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "friction.scn"),
         cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "cloth.scn"),
+        cmocka_unit_test_prestate(a_simulation_fails_cleanly, SAMPLES "guests.scn"),
         cmocka_unit_test_prestate(simulations_fail_cleanly_on_two_threads,
                                   REGRESSION "scenes/*.scn"),
         cmocka_unit_test_prestate(simulations_fail_cleanly_on_two_threads,

@@ -42,6 +42,44 @@ static void two_elastic_balls_have_the_contact_time_and_peak_force_of_hertz(void
     }
 }
 
+/* Where several triangles meet, and on the second sphere of an obstacle. */
+static void a_grain_meets_any_obstacle_with_the_force_of_one_contact(void **state) {
+    (void)state;
+    const char *const obstacles[] = {
+        "<OBBCollisionModel extents='1 1 1' center='0 -1 0'/>",
+        "<TriangleCollisionModel position='-1 0 -1 1 0 -1 1 0 1 -1 0 1' triangles='0 2 1 0 3 2'/>",
+        "<RegularGridTopology n='3 1 3' min='-1 0 -1' max='1 0 1'/><MechanicalObject/>"
+        "<TriangleCollisionModel simulated='0'/>",
+        "<MechanicalObject position='5 0 0  0 -0.01 0'/>"
+        "<SphereCollisionModel listRadius='1 0.01' simulated='0'/>"};
+    for (size_t i = 0; i < GZ_COUNT(obstacles); i++) {
+        const double radius = i == 3 ? grain / 2 : grain;
+        const double stiffness = 2 * young / (3 * (1 - poisson * poisson)) * sqrt(radius);
+        trial *scene = load_scene(format_text(
+            HERTZ("dt='2e-5' gravity='0 0 0'") "<Node>%s</Node>" GRAIN(
+                "a", "position='0 0.01 0' velocity='0 -1 0'", "contactRestitution='1'") "</Node>",
+            obstacles[i]));
+        double depth = 0;
+        for (int k = 0; k < 100; k++) {
+            step_scene(scene, 1);
+            depth = fmax(depth, grain - state_in(scene, "/a")->x[1]);
+        }
+        assert_near(depth / pow(5 * grain_mass / (4 * stiffness), 0.4), 1, 0.005);
+        close_trial(scene);
+    }
+}
+
+static void a_pile_of_grains_has_the_same_bits_everywhere(void **state) {
+    (void)state;
+    same_bits_everywhere(
+        HERTZ("dt='2e-5'") FLOOR(
+            "") "<Repeat index='y' count='4'><Repeat index='z' count='8'>"
+                "<Repeat index='x' count='8'><Node><RigidBody mass='0.01' velocity='{random(x + y * z)} 0 0' "
+                "position='{0.0199 * x} {0.0099 + 0.0199 * y} {0.0199 * z}'/>"
+                "<SphereCollisionModel radius='0.01'/></Node></Repeat></Repeat></Repeat></Node>",
+        4);
+}
+
 static void grains_bounce_as_their_restitution_says_at_any_speed(void **state) {
     (void)state;
     const double cases[][2] = {{0.3, 0.9}, {3, 0.9}, {0.3, 0.5}, {3, 0.5}, {1, 0.12}};
@@ -151,9 +189,9 @@ static void a_cone_rolls_in_a_circle_about_its_tip(void **state) {
         strayed = fmax(strayed, gz_length(gz_to_world(gz_load_pose(cone->x), gz_v3(0, 0.5, 0))));
         least_x = fmin(least_x, gz_state_center(cone, 0).x);
     }
-    assert_near(strayed, 0, 0.03);
-    assert_near(least_x, -arm, 0.03);
-    assert_near(gz_length(gz_load3(cone->v)) / (spin * height), 1, 0.1);
+    assert_near(strayed, 0, 0.003);
+    assert_near(least_x, -arm, 0.003);
+    assert_near(gz_length(gz_load3(cone->v)) / (spin * height), 1, 0.01);
     close_trial(scene);
 }
 
@@ -215,6 +253,35 @@ static void a_body_follows_its_path_at_a_speed_that_changes_and_is_restored(void
                     "unknown attribute");
 }
 
+static void a_controller_goes_with_its_state_and_can_be_added(void **state) {
+    (void)state;
+    trial *scene = load_scene("<Node dt='0.1'><Node name='a'><RigidBody motion='kinematic'/></Node>"
+                              "<Node name='b'><RigidBody motion='kinematic'/></Node>"
+                              "<Node><PathController object='@/a'/></Node></Node>");
+    assert_ok(graze_remove(scene->simulation, "/a"));
+    assert_int_equal(scene->simulation->engine.controllers.count, 0);
+    assert_ok(graze_add(scene->simulation, "/b", "<PathController speed='2'/>"));
+    step_scene(scene, 3);
+    assert_near(state_in(scene, "/b")->x[0], 0.6, 1e-12);
+    close_trial(scene);
+}
+
+static void a_load_acts_on_a_rigid_body_and_can_change(void **state) {
+    (void)state;
+    trial *scene =
+        load_scene("<Node dt='0.01' gravity='0 0 0'><RigidBody mass='2' inertia='3 3 3'/>"
+                   "<ConstantForceField totalForce='4 0 0  0 0 3'/></Node>");
+    const double *v = state_in(scene, "/")->v;
+    step_scene(scene, 100);
+    assert_near(v[0], 2, 1e-12);
+    assert_near(v[5], 1, 1e-12);
+    assert_ok(
+        graze_set_attribute(scene->simulation, "ConstantForceField.totalForce", "-2 0 0 0 0 0"));
+    step_scene(scene, 100);
+    assert_near(v[0], 1, 1e-12);
+    close_trial(scene);
+}
+
 static void brute_force_gives_the_bits_of_the_trees(void **state) {
     (void)state;
     const char *const methods[] = {"NewProximityIntersection", "LocalMinDistance"};
@@ -242,6 +309,8 @@ static void brute_force_gives_the_bits_of_the_trees(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_elastic_balls_have_the_contact_time_and_peak_force_of_hertz),
+        cmocka_unit_test(a_grain_meets_any_obstacle_with_the_force_of_one_contact),
+        cmocka_unit_test(a_pile_of_grains_has_the_same_bits_everywhere),
         cmocka_unit_test(grains_bounce_as_their_restitution_says_at_any_speed),
         cmocka_unit_test(a_sliding_grain_comes_to_roll_at_five_sevenths_of_its_speed),
         cmocka_unit_test(friction_holds_a_box_on_a_slope_also_across_a_checkpoint),
@@ -251,6 +320,8 @@ int main(void) {
         cmocka_unit_test(a_cone_rolls_in_a_circle_about_its_tip),
         cmocka_unit_test(queries_see_a_cone_exactly),
         cmocka_unit_test(a_body_follows_its_path_at_a_speed_that_changes_and_is_restored),
+        cmocka_unit_test(a_controller_goes_with_its_state_and_can_be_added),
+        cmocka_unit_test(a_load_acts_on_a_rigid_body_and_can_change),
         cmocka_unit_test(brute_force_gives_the_bits_of_the_trees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,7 +107,7 @@ static graze_status check_settings(gz_invocation *call, const roster *found) {
         while (k < found->count && !gz_key_names(key, found->subjects[k].name)) {
             k++;
         }
-        if (k == found->count && !gz_option_text(call, "replay")) {
+        if (k == found->count) {
             return gz_error(
                 &call->report, GZ_NOWHERE,
                 "\"%s\" is not of the form Class.attribute, for a class of the library" GZ_HINT
@@ -182,11 +182,13 @@ static graze_status verify_all(gz_invocation *call, const char *path, roster *fo
                loading.cause);
         return GRAZE_PLUGIN_FAILED;
     }
-    GZ_TRY(loading.fault ? GRAZE_BAD_INPUT : check_settings(call, found));
+    GZ_TRY(loading.fault ? GRAZE_BAD_INPUT : GRAZE_OK);
+    const bool replays_scene = each.replay && is_scene(each.replay); /* It takes any key. */
+    GZ_TRY(replays_scene ? GRAZE_OK : check_settings(call, found));
     for (size_t i = 0; i < found->count; i++) {
         gz_verification self = each;
         self.subject = found->subjects[i];
-        const bool skipped = each.replay && is_scene(each.replay) == is_broad(&self.subject);
+        const bool skipped = each.replay && replays_scene == is_broad(&self.subject);
         const graze_status status = skipped ? GRAZE_OK : verify_one(&self, all);
         gz_case_free(&self.boxes);
         GZ_TRY(status);

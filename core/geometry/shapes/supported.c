@@ -4,7 +4,7 @@
 #include "geometry/shapes/types.h"
 
 enum {
-    FINE_RINGS = 192, /* They give a ball's volume to 1e-4. */
+    FINE_RINGS = 128, /* They give a ball's volume to 3e-4. */
     ID_BITS = 0xFF
 };
 
@@ -123,6 +123,9 @@ typedef struct sums {
 static void add_tetrahedron(sums *total, gz_vec3 a, gz_vec3 b, gz_vec3 c) {
     a = gz_sub(a, total->origin), b = gz_sub(b, total->origin), c = gz_sub(c, total->origin);
     const double volume = gz_dot(a, gz_cross(b, c)) / 6;
+    if (volume == 0) { /* As are most, on a shape with edges. */
+        return;
+    }
     const gz_vec3 sum = gz_add(gz_add(a, b), c);
     const gz_mat3 squares = gz_mat3_add(gz_mat3_add(gz_outer(a, a), gz_outer(b, b)),
                                         gz_mat3_add(gz_outer(c, c), gz_outer(sum, sum)));
