@@ -113,8 +113,8 @@ static gz_fault inspect_values(const inspection *self) {
     find_force(self, self->above, 1);
     for (size_t i = 0; i < self->count + MARGIN; i++, self->finding->checks++) {
         const char *flaw =
-            !isfinite(self->here[i])            ? "its force is not finite"
-            : i >= self->count && self->here[i] ? "it writes past the end of `f`"
+            !isfinite(self->here[i])                 ? "its force is not finite"
+            : i >= self->count && self->here[i] != 0 ? "it writes past the end of `f`"
             : fabs(self->above[i] - 1 - self->here[i]) > 1e-9 * (1 + fabs(self->here[i]))
                 ? "it sets `f` and does not add to it, or differs from call to call"
                 : NULL;

@@ -74,7 +74,9 @@ static void print_result(const gz_verification *self) {
     if (!finding->fault) {
         printf("%s passed: %zu cases %s\n", self->subject.name, self->cases_run,
                self->subject.kind->held_to);
-        printf(self->remark ? "  %s\n" : "", self->remark);
+        if (self->remark) {
+            printf("  %s\n", self->remark);
+        }
     } else if (is_broad(&self->subject)) {
         printf("%s FAILED: %s, in frame %zu\n  found with %s; shrunk to:\n", self->subject.name,
                finding->cause, finding->frame, self->title);
@@ -83,7 +85,9 @@ static void print_result(const gz_verification *self) {
         printf("%s FAILED: %s\n  found with %s\n", self->subject.name, finding->cause, self->title);
     }
     print_reports(stdout, "  reported: ", finding->fault || self->replay ? finding->reports : "");
-    printf(finding->fault ? "  saved as %s, for --replay\n" : "", self->saved);
+    if (finding->fault) {
+        printf("  saved as %s, for --replay\n", self->saved);
+    }
 }
 
 static json_t *result_as_json(const gz_verification *self) {
