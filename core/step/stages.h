@@ -57,10 +57,6 @@ struct gz_rigid_solver {
 
     GZ_ARRAY(graze_pair) pairs; /* Some of the world's, in their order. */
     gz_contact_set fresh;       /* Their touches and contacts. */
-    /* Touches that first bore a force within the step. `met` has their contacts as they were then,
-     * under the world's indices, for the step to report. */
-    gz_touches met_touches;
-    gz_contacts met;
 };
 
 /* Continuous collision between deforming meshes. */

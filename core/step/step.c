@@ -68,14 +68,6 @@ static graze_status untangle(gz_engine *engine) {
     return GRAZE_OK;
 }
 
-static void report_met_contacts(gz_rigid_solver *solver, gz_contacts *found) {
-    while (solver && solver->met_touches.count) {
-        const gz_touch touch = solver->met_touches.items[--solver->met_touches.count];
-        memcpy(found->items + touch.first, solver->met.items + touch.first,
-               touch.count * sizeof *found->items);
-    }
-}
-
 /* A stage is passed over if the scene lacks it, or it has nothing to do at that point. */
 #define RUN(stage, function, ...)                                                                  \
     GZ_TRY((stage) && (stage)->function ? (stage)->function(stage, engine, ##__VA_ARGS__)          \
@@ -99,7 +91,6 @@ static graze_status move_bodies(gz_engine *engine, gz_collision_pass *pass) {
                                        : detect_pairs(engine));
     }
     RUN(engine->rigid_solver, integrate);
-    report_met_contacts(engine->rigid_solver, &engine->world.found.contacts);
     return GRAZE_OK;
 }
 

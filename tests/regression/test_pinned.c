@@ -15,14 +15,14 @@ typedef struct pin {
 } pin;
 
 static const pin pins[] = {
-    {"ball-pit.scn", "4861c2125684473d"},        {"balls-on-mattress.scn", "d5c6fe18e1d858df"},
-    {"bullet-and-wall.scn", "2a8b7fcfc812ecc7"}, {"cart.scn", "a68c08f8d9cd42f2"},
+    {"ball-pit.scn", "1b93b228ae862e4a"},        {"balls-on-mattress.scn", "ca29bdec16c83d6c"},
+    {"bullet-and-wall.scn", "1cdbae2093976a4c"}, {"cart.scn", "a68c08f8d9cd42f2"},
     {"cloth-on-sphere.scn", "71a4cae502516c97"}, {"diving-board.scn", "357961f76024ed12"},
-    {"dominoes.scn", "3927ccbbca0991bb"},        {"hopper.scn", "d15dca2259fbcfc0"},
+    {"dominoes.scn", "0daed54af270cfef"},        {"hopper.scn", "75b0cd6242dbcb7b"},
     {"jellies.scn", "6e46ee6b6da2f193"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
-    {"pick-and-place.scn", "0b8ef27dd5ce543d"},  {"pyramid.scn", "048d1c255737e977"},
-    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "80baedd1cc93ac13"},
+    {"pick-and-place.scn", "409a1df568cb8193"},  {"pyramid.scn", "be176ac3af15b986"},
+    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "c375296f1d73dfd4"},
 };
 
 static const pin method_pins[] = {

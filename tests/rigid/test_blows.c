@@ -51,11 +51,22 @@ static void an_elastic_blow_runs_down_a_long_loose_row(void **state) {
     close_trial(scene);
 }
 
+/* It is never more than a few steps from the floor, and bounces some twenty times. */
+static void a_small_elastic_ball_keeps_its_height(void **state) {
+    (void)state;
+    trial *scene = load_scene(AT_60_HZ(FLOOR BODY("b", "mass='1' position='0 0.02 0'",
+                                                  BALL("radius='0.005' contactRestitution='1'"))));
+    step_scene(scene, 130);
+    assert_near(energy_of(scene) / G - 0.005, 0.015, 0.02 * 0.015);
+    close_trial(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heavy_ram_stops_dead_behind_light_bodies),
         cmocka_unit_test(a_ball_that_falls_on_a_raft_of_boxes_stays_down),
         cmocka_unit_test(an_elastic_blow_runs_down_a_long_loose_row),
+        cmocka_unit_test(a_small_elastic_ball_keeps_its_height),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -188,6 +188,27 @@ static trial *bounce(setting *self) {
     return scene;
 }
 
+static trial *press(setting *self) {
+    const double half = self->size / 2 * draw_log(self, 0.2, 1), thin = self->size / 20;
+    const char *shapes =
+        part((int)draw(self, 0, PARTS), gz_v3(self->size / 2, half, self->size / 2), "");
+    const gz_vec3 top = {20 * self->size, thin, 20 * self->size};
+    const char *table = part(draw(self, 0, 1) < 0.5 ? BOX_PART : MESH_PART, top, "");
+    const double lift = draw(self, 0, 1) < 0.5 ? 0 : self->size;
+    trial *scene =
+        load_with(self, G,
+                  format_text(BODY("b", "mass='1' position='0 %.12g 0'", "%s")
+                                  BODY("table", "motion='static' position='0 %.12g 0'", "%s"),
+                              half + lift, shapes, -thin, table));
+    const double force = G * self->metre * draw_log(self, 10, 1000);
+    for (uint64_t i = steps_in(self, fall_time(self, self->size)) + 6; i--;) {
+        assert_ok(graze_apply_force(scene->simulation, 0, 0, (double[6]){0, -force}));
+        step_scene(scene, 1);
+        assert_true(position_of(scene, "/b").y > 0.9 * half);
+    }
+    return scene;
+}
+
 typedef struct law {
     trial *(*try)(setting *);
     uint64_t scenes;
@@ -214,6 +235,8 @@ int main(void) {
         {"a_collision_keeps_both_momenta", holds, .initial_state = &(law){impact, 48}},
         {"a_bounce_rises_to_the_square_of_its_restitution", holds,
          .initial_state = &(law){bounce, 24}},
+        {"a_force_does_not_press_a_part_through_a_table", holds,
+         .initial_state = &(law){press, 24}},
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -191,6 +191,29 @@ static void bodies_do_not_sleep_while_they_are_parted(void **state) {
     close_trial(scene);
 }
 
+static void a_mesh_passes_close_over_a_large_island(void **state) {
+    (void)state;
+    const char *xml = SPACE_AT_60_HZ(WALL_OF_BOXES BODY(
+        "b", "position='%g 0.11 -0.1' velocity='%g 0 0'",
+        "<TriangleCollisionModel position='" CUBE_POINTS "' quads='" CUBE_QUADS "'/>"));
+    for (int i = 0; i < 8; i++) {
+        const double speed = 4 + 3 * i;
+        trial *wall = after(20, format_text(xml, -1.5 - 0.021 * i, speed));
+        assert_vec3_near(velocity_of(wall, "/b"), gz_v3(speed, 0, 0), 1e-4);
+        close_trial(wall);
+    }
+}
+
+static void a_stack_of_small_plates_does_not_sink_at_first(void **state) {
+    (void)state;
+    trial *scene = after(60, AT_60_HZ(FLOOR "<Repeat index='i' count='8'>" BODY(
+                                 "b{i}", "position='0 {0.0008 + 0.0016 * i} 0'",
+                                 BOX("extents='0.007 0.0008 0.007'")) "</Repeat>"));
+    assert_near(position_of(scene, "/b7").y, 0.012, 0.003 * 0.012);
+    assert_true(state_in(scene, "/b7")->asleep);
+    close_trial(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(millimetres_move_as_metres_do),
@@ -206,6 +229,8 @@ int main(void) {
         cmocka_unit_test(bodies_that_start_in_overlap_part_without_speed),
         cmocka_unit_test(only_true_rest_is_sleep),
         cmocka_unit_test(bodies_do_not_sleep_while_they_are_parted),
+        cmocka_unit_test(a_mesh_passes_close_over_a_large_island),
+        cmocka_unit_test(a_stack_of_small_plates_does_not_sink_at_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,6 +34,8 @@ static const double ground_give = 0.4;
 static const double least_blow = 1e-4;
 /* A turn in a step, in radians, below which a patch does not twist, nor a platform turn. */
 static const double least_twist = 1e-3;
+/* However short the step, it does from this part of the rate at which its weight topples it. */
+static const double slow_twist = 0.02;
 /* The same, below which a travelling contact takes too little energy to notice. */
 static const double least_rock = 5e-3;
 
@@ -129,7 +131,8 @@ static double foresee_blow(const meeting *m, const gz_contact *contact, double g
         const double blow = closing + pull * time;
         const double speed = gap > closed * m->way ? m->speed + gz_length(m->pull) * time : blow;
         /* A pin that enters its bore passes the rim aslant, and closer than the way of a blow. */
-        const bool may_pass = !(m->a->convex && m->b->convex) && m->pace->bodies <= SMALL_ISLAND &&
+        const bool may_pass = !(m->a->convex && m->b->convex) &&
+                              (m->pace->bodies <= SMALL_ISLAND || has_lone_mover(m->pace)) &&
                               gap > closed * m->way &&
                               closing * closing < head_on * gz_length_squared(relative);
         const double brief = (may_pass ? gz_min(m->way, gap) : m->way) / gz_max(speed, 0);
@@ -189,7 +192,9 @@ static uint16_t refinements(const meeting *m) {
     const touch_link *link = m->link;
     const gz_vec3 spin_a = from_floats(self->bodies[link->a].spin);
     const gz_vec3 spin_b = from_floats(self->bodies[link->b].spin);
-    const double least = least_twist / self->world->dt;
+    const double topple = sqrt(gz_length(self->world->gravity) / m->radius);
+    const double least =
+        gz_min(least_twist / self->world->dt, topple > 0 ? slow_twist * topple : INFINITY);
     const double radius_a = self->notes[link->a].radius, radius_b = self->notes[link->b].radius;
     const bool carried = (radius_a > 2 * radius_b && gz_length_squared(spin_a) > least * least) ||
                          (radius_b > 2 * radius_a && gz_length_squared(spin_b) > least * least);
@@ -289,6 +294,7 @@ static void weigh_bodies(solver *self) {
         const double speed = gz_length(from_floats(outlook->velocity)) + outlook->rim;
         const double way =
             gz_min(blow_way * pace->leniency * pace->leniency, worth_a_sweep) * notes->thickness;
+        pace->pressed |= notes->pressed;
         pace->burden += (float)(notes->mass * (gravity + pull + speed / dt));
         const double stir = stands_out * gravity * dt / self->substeps;
         const double energy = notes->mass * speed * speed;

@@ -11,7 +11,7 @@ static inline double steady_allowance(const solver *self, const touch_link *link
     const uint32_t body = dynamic_end(self, link);
     const island_pace *pace = pace_of(self, body);
     const bool after_blow =
-        pace->level == ITERATED_LEVEL || (pace->watched && pace->most_energy > pace->stir);
+        pace->level == ITERATED_LEVEL || (pace->watched && has_lone_mover(pace));
     if (!after_blow && 2 * self->notes[body].substep > pace->nominal) {
         return INFINITY;
     }

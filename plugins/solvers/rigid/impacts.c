@@ -73,12 +73,13 @@ static impact_point point_at(const solver *self, const collision *hit, uint32_t 
     return point;
 }
 
-/* When the point closes, if it does so in this interval and fast enough to bounce. The substeps
- * move a body as if it had half of one's gain from the start. */
+/* When the point closes, if it does so in this interval and fast enough to bounce. A substep
+ * takes a body to go at its last speed throughout, and would stop one that closes the gap so. */
 static double bounce_time(const solver *self, const collision *hit, const impact_point *point) {
     const touch_link *link = &self->now->links.items[point->link];
-    const double speed = point->speed + point->acceleration * hit->substep / 2;
-    const double way = -(speed + point->acceleration * hit->span / 2) * hit->span;
+    const double speed = point->speed;
+    const double way = -(speed + point->acceleration * hit->span / 2) * hit->span -
+                       gz_min(point->acceleration, 0) * hit->substep * hit->substep / 2;
     if (!(way > 0 && point->gap < way + nearly * gz_min(way, thickness_of(self, link)))) {
         return INFINITY;
     }

@@ -11,6 +11,8 @@ static const double give_alone = 0.01, give_of_tower = 0.0015, give_of_heap = 0.
 /* One contact may give this many times the average, but no more than `crushed`. */
 static const double unevenness = 10, crushed = 0.4;
 static const double well_within = 0.8;
+/* The mean strain in a column, for each body that it has, over that of one body on the ground. */
+static const double column_strain = 2;
 /* Deep overlaps to a body, from which a large island counts as jammed. */
 static const double jam = 0.1;
 /* A blow at this many times an interval's length may fall within it, by rounding. */
@@ -96,6 +98,18 @@ static uint32_t most_firmness(const island_pace *pace) {
     return most > pace->least_firmness ? most : pace->least_firmness;
 }
 
+/* A stack that has just been set down bears no force yet, and only its feet tell a load. It would
+ * sink in that step and take seconds to come back, so each foot is taken to carry a column. */
+static double mean_strain(const island_pace *pace) {
+    if (!pace->loaded) {
+        return 0;
+    }
+    const double mean = pace->strain_sum / (double)pace->loaded;
+    const bool set_down = !pace->pressed && !pace->jointed && !(pace->arrival < pace->left);
+    return set_down ? mean * gz_max(column_strain * ((double)pace->bodies / pace->loaded - 1), 1)
+                    : mean;
+}
+
 /* A contact gives way by its load times the square of the substep. A firmness is given up only when
  * it has been well beyond need for a while, as each change lets the pile settle anew. */
 static void choose_firmness(solver *self, island_pace *pace) {
@@ -106,7 +120,7 @@ static void choose_firmness(solver *self, island_pace *pace) {
                             ? give_of_heap
                             : gz_clamp(give_of_tower * bodies / tallest,
                                        gz_max(give_alone / bodies, give_of_tower), give_of_heap);
-    const double mean = pace->loaded ? pace->strain_sum / (double)pace->loaded : 0;
+    const double mean = mean_strain(pace);
     double excess =
         first * first * gz_max(mean / give, pace->strain_most / gz_min(unevenness * give, crushed));
     uint8_t firmness = 0;
@@ -178,7 +192,7 @@ static bool may_overshoot(const island_pace *pace) {
     }
     const bool struck = pace->bodies <= SMALL_ISLAND
                             ? pace->struck || pace->divided || pace->least_firmness > 0
-                            : pace->most_energy > pace->stir;
+                            : has_lone_mover(pace);
     return struck && pace->bodies > 1 && !pace->driven;
 }
 
@@ -229,7 +243,7 @@ graze_status choose_paces(solver *self) {
         pace->wish = pace->arrival = INFINITY;
         pace->burden = pace->most_energy = pace->stir = pace->strain_sum = pace->strain_most = 0;
         pace->loaded = pace->deep = 0;
-        pace->again = pace->driven = false;
+        pace->again = pace->pressed = pace->driven = false;
     }
     GZ_TRY(judge_links(self));
     gather_demands(self);

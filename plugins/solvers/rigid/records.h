@@ -201,6 +201,7 @@ typedef struct island_pace {
     uint32_t loaded, deep;      /* The links in that sum, and those that overlap deeply. */
     uint32_t hasty, most_laden; /* The links of `wish` and of `strain_most`. */
     bool driven;
+    bool pressed; /* One of its bodies is. */
 
     /* Of this substep's impulses, times the bodies' velocities and times what they added to those.
      */

@@ -260,6 +260,11 @@ static inline island_pace *pace_of(const solver *self, uint32_t body) {
     return &self->paces.items[self->notes[body].pace];
 }
 
+/* Whether one body's motion stands out from that of its island. */
+static inline bool has_lone_mover(const island_pace *pace) {
+    return pace->most_energy > pace->stir;
+}
+
 static inline double rest_gap_of(const solver *self, const touch_link *link) {
     return self->engine->intersection->contact_distance +
            self->colliders.items[link->touch.a].rest_gap +
