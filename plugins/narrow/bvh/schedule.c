@@ -6,7 +6,7 @@
 /* Work is counted in tests of two lone elements. */
 enum {
     WAVE_PAIRS = 16384, /* Bounds the jobs' buffers. */
-    WORK_WORTH_THREADS = 800,
+    WORK_WORTH_THREADS = 2500,
     CANDIDATES_PER_WORK = 6,
     SEARCH_WORK = 8,
     ELEMENTS_PER_WORK = 16,
