@@ -4,6 +4,7 @@ import json
 import math
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 STEPS = 25
@@ -17,8 +18,9 @@ Summary = list[list[float]]  # The centroid, and the two corners of the bounds.
 def run(command: list[object], folders: list[Path]) -> subprocess.CompletedProcess[str] | None:
     environment = {**os.environ, "SOFA_DATA_PATH": ":".join(map(str, folders))}
     try:
-        return subprocess.run([str(word) for word in command], capture_output=True, text=True,
-                              errors="replace", timeout=SECONDS, env=environment)
+        with tempfile.TemporaryDirectory() as scratch:  # SOFA's exporters write where they run.
+            return subprocess.run([str(word) for word in command], capture_output=True, text=True,
+                                  errors="replace", timeout=SECONDS, env=environment, cwd=scratch)
     except subprocess.TimeoutExpired:
         return None
 

@@ -204,6 +204,21 @@ static void incisions_that_join_from_border_to_border_free_a_piece(void **state)
     close_trial(scene);
 }
 
+static void a_guided_point_keeps_its_line_when_another_goes(void **state) {
+    (void)state;
+    trial *scene =
+        load_scene(sheet("T= 0.015 REMOVE= 2 0 1",
+                         "<DirectionProjectiveConstraint indices='0 36 72' direction='1 0 0'/>"));
+    step_scene(scene, 4);
+    const gz_state *body = state_in(scene, "/body");
+    assert_int_equal(body->size, 80);
+    for (size_t i = 0; i < 3 * body->size; i++) {
+        assert_true(fabs(body->x[i] - body->rest[i]) < 1e-9);
+    }
+    assert_contains(scene->messages, "in SOFA");
+    close_trial(scene);
+}
+
 static void the_pieces_of_a_loaded_triangle_stay_loaded(void **state) {
     (void)state;
     trial *scene =
@@ -274,6 +289,7 @@ int main(void) {
         cmocka_unit_test(remeshes_give_the_same_bits_everywhere),
         cmocka_unit_test(an_incision_keeps_area_and_mass_and_opens_along_its_path),
         cmocka_unit_test(incisions_that_join_from_border_to_border_free_a_piece),
+        cmocka_unit_test(a_guided_point_keeps_its_line_when_another_goes),
         cmocka_unit_test(the_pieces_of_a_loaded_triangle_stay_loaded),
         cmocka_unit_test(a_file_may_have_any_line_ends_and_a_byte_order_mark),
         cmocka_unit_test(faults_are_named_with_their_line),

@@ -76,6 +76,10 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->held.projection.project_position = put_back;
     GZ_TRY(start_holding(&self->held, component, engine));
     GZ_NEED(guide != OWN_LINE || (self->starts = copy_held_positions(&self->held, engine)));
+    if (guide == OWN_LINE && gz_has_remesher(component)) {
+        gz_warn(component, "each point keeps its line when the topology changes; in SOFA, once a "
+                           "held point is removed, others jump to lines that are not theirs");
+    }
     return self->all ? hold_all(&self->held, engine) : GRAZE_OK;
 }
 
