@@ -88,3 +88,14 @@ static inline gz_vec3 total_momentum(const trial *scene) {
     }
     return sum;
 }
+
+/* Takes so many steps, none of which may end with more energy than there was, plus `leeway`. */
+static inline double step_without_gain(trial *scene, int steps, double leeway) {
+    const double most = energy_of(scene) + leeway;
+    double widest = 0;
+    for (int i = 0; i < steps; i++) {
+        widest = gz_max(widest, step_for_gap(scene, 1));
+        assert_true(energy_of(scene) <= most);
+    }
+    return widest;
+}

@@ -67,12 +67,36 @@ static void a_mechanism_that_strikes_itself_keeps_its_energy(void **state) {
     close_trial(scene);
 }
 
+static void light_knots_that_a_heavy_load_snatches_straight_gain_no_energy(void **state) {
+    (void)state;
+    static const char *const ropes[] = {"", "limits='0 0.3'"};
+    for (int i = 0; i < 4; i++) {
+        const int knots = i < 2 ? 1 : 6;
+        trial *scene = load_scene(format_text(
+            SCENE("<Param name='n' value='%d'/>" BODY(
+                "k0", "motion='static'",
+                "") "<Repeat index='i' count='{n + 1}'>" LUMP("k{i + 1}",
+                                                              "{0.18*(i + 1)} {0.24*(i%%2 - 1)} 0",
+                                                              "{1 + 999*floor(i/n)}")
+                      JOINT("Distance", "j{i}",
+                            "body1='@/k{i}' body2='@/k{i + 1}' anchor='{0.18*i} {-0.24*(i%%2)} 0' "
+                            "anchor2='{0.18*(i + 1)} {0.24*(i%%2 - 1)} 0' %s") "</Repeat>"),
+            knots, ropes[i % 2]));
+        for (int step = 0; step < 10; step++) {
+            step_without_gain(scene, 15, 0.1 * 1000 * G * 0.3);
+            assert_true(joint_at(scene, "/j0").position < 0.31);
+        }
+        close_trial(scene);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heavy_body_that_lands_on_a_light_foot_does_not_bounce),
         cmocka_unit_test(a_heavy_body_bounces_on_two_light_feet_and_its_legs_bear_the_blow),
         cmocka_unit_test(a_ball_bounces_off_a_door_as_its_hinge_lets_it),
         cmocka_unit_test(a_mechanism_that_strikes_itself_keeps_its_energy),
+        cmocka_unit_test(light_knots_that_a_heavy_load_snatches_straight_gain_no_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,17 +37,6 @@ static gz_vec3 force_at_corners(trial *scene) {
     return sum;
 }
 
-/* Takes so many steps, none of which may end with more energy than there was, plus `leeway`. */
-static double step_without_gain(trial *scene, int steps, double leeway) {
-    const double most = energy_of(scene) + leeway;
-    double widest = 0;
-    for (int i = 0; i < steps; i++) {
-        widest = gz_max(widest, step_for_gap(scene, 1));
-        assert_true(energy_of(scene) <= most);
-    }
-    return widest;
-}
-
 static void a_chain_that_starts_taut_stops_a_heavy_load(void **state) {
     (void)state;
     trial *scene = load_scene(AT_60_HZ(

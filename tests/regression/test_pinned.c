@@ -22,7 +22,7 @@ static const pin pins[] = {
     {"jellies.scn", "6e46ee6b6da2f193"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
     {"pick-and-place.scn", "409a1df568cb8193"},  {"pyramid.scn", "be176ac3af15b986"},
-    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "c375296f1d73dfd4"},
+    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "9593e9f620c7c460"},
 };
 
 static const pin method_pins[] = {

@@ -70,11 +70,11 @@ void apply_jointed_impulse(const solver *self, body_point at, gz_vec3 impulse, d
     }
     const mechanism *own = mechanism_of(self, struck);
     const uint32_t lane = own->lane;
-    spatial *bare = &link_at(self, struck)->velocity;
-    set3(&bare->linear, lane,
-         gz_add_scaled(get3(&bare->linear, lane), impulse, at.body->inverse_mass));
-    set3(&bare->angular, lane, gz_add(get3(&bare->angular, lane), point_spin(at, impulse)));
+    const double shift = own->joints == own->moving ? -late : 0; /* It would open a loop. */
     answer(self, at, impulse);
+    spatial *blows = &link_at(self, struck)->blows;
+    set3(&blows->linear, lane, gz_add(get3(&blows->linear, lane), impulse));
+    set3(&blows->angular, lane, gz_add(get3(&blows->angular, lane), gz_cross(at.arm, impulse)));
     for (uint32_t i = 0; i < own->moving; i++) {
         link_lanes *link = &own->batch->links[i];
         solver_body *body = &self->bodies[bodies_of(self, own)[i]];
@@ -82,8 +82,8 @@ void apply_jointed_impulse(const solver *self, body_point at, gz_vec3 impulse, d
                       spin = get3(&link->change.angular, lane);
         add_to_floats(body->velocity, gain, 1);
         add_to_floats(body->spin, spin, 1);
-        add_to_floats(body->moved, gain, -late);
-        add_to_floats(body->turned, spin, -late);
+        add_to_floats(body->moved, gain, shift);
+        add_to_floats(body->turned, spin, shift);
         set3(&link->shown.linear, lane, from_floats(body->velocity));
         set3(&link->shown.angular, lane, from_floats(body->spin));
     }

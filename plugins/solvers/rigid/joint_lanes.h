@@ -30,9 +30,10 @@ typedef struct batch_lanes {
     gz_lanes h, rate; /* The substep, and its inverse. */
     gz_lanes time;    /* Since the step began. */
     gz_lanes size;
+    gz_mask jolted;        /* In this substep, a load has outgrown the inertia of its links. */
     gz_lanes work, effort; /* As of a pace. */
     gz_lanes lag;          /* Of the springs in a loop: their damping over their stiffness. */
-    gz_lanes closing_rate; /* With which a loop closes what its load does not explain. */
+    gz_lanes closing_rate; /* The inverse of the step. */
 } batch_lanes;
 
 typedef struct link_lanes {
@@ -52,7 +53,7 @@ typedef struct link_lanes {
     gz_lanes3 foreseen_spin; /* with this spin in its own axes, */
     gz_lanes3 aimed_spin;    /* if it starts with this. */
 
-    gz_lanes mass, added_mass;
+    gz_lanes mass, added_mass, moved_mass; /* The last is like `spun_moments`. */
     gz_lanes3 moments, added_moments, coupling;
     gz_lanes3 spun_moments; /* Of the added ones: those that had its spin after the last solve. */
     gz_lanes3 acceleration, torque;
@@ -61,6 +62,7 @@ typedef struct link_lanes {
     spatial shown;  /* The velocity that the contacts were given. */
     spatial pushed; /* What they add to it in a substep. */
     gz_lanes3 start, turned;
+    spatial blows; /* If its batch is struck: the impulses of the bounces. */
 } link_lanes;
 
 typedef struct joint_lanes {
@@ -141,6 +143,10 @@ static inline gz_vec3 get3(const gz_lanes3 *from, uint32_t lane) {
     return gz_v3(from->x[lane], from->y[lane], from->z[lane]);
 }
 
+GZ_INLINE gz_mask all_if(bool holds) {
+    return gz_splat(holds) > 0;
+}
+
 GZ_INLINE spatial add_spatial(spatial a, spatial b) {
     return (spatial){gz_add3(a.angular, b.angular), gz_add3(a.linear, b.linear)};
 }
@@ -176,8 +182,24 @@ GZ_INLINE void add_along(const joint_lanes *joint, uint32_t direction, gz_lanes 
     }
 }
 
-GZ_INLINE gz_lanes unit_along(const batch *own, uint32_t direction) {
-    return direction < 3 ? gz_splat(1) : gz_lanes_max(own->lanes->size, gz_splat(1));
+/* The angular impulse that changes the spin of a link with these moments so. */
+GZ_INLINE gz_lanes3 momentum_of(const link_lanes *link, gz_lanes3 moments, gz_lanes3 spin) {
+    return combine3(link->axes, mul3(moments, gz_apply3(link->axes, spin)));
+}
+
+GZ_INLINE spatial impulse_for(const link_lanes *link, spatial change) {
+    return (spatial){momentum_of(link, link->moments, change.angular),
+                     gz_scale3(change.linear, link->mass)};
+}
+
+/* The most speed with which a gap closes. A wide one takes about a step: near a straight line, the
+ * speed to close it in a substep would fling the links, and not be taken back. */
+GZ_INLINE gz_lanes closing_limit(const batch *own, uint32_t direction, gz_lanes gap,
+                                 double fastest) {
+    const double narrow = 3e-3; /* In radians or sizes. */
+    const gz_lanes size = direction < 3 ? gz_splat(1) : own->lanes->size;
+    return gz_lanes_min((gz_lanes_abs(gap) + narrow * size) * own->lanes->closing_rate,
+                        fastest * gz_lanes_max(size, gz_splat(1)));
 }
 
 /* How far a row of a loop has given way to its load, against the direction of that. */
@@ -193,6 +215,16 @@ GZ_DECLARE_KERNEL(void, answer_blow, (batch * own));
 GZ_DECLARE_KERNEL(void, run_batches, (solver * self, const void *unused, size_t first, size_t end));
 
 #ifdef GRAZE_SIMD_LEVEL
+/* joint_substep.simd.c, in order. The first is a part of the second. */
+void GZ_KERNEL(place_first)(batch *own);
+void GZ_KERNEL(start_interval)(batch *own);
+void GZ_KERNEL(start_substep)(batch *own, bool struck);
+/* With the links' `impulse`. */
+void GZ_KERNEL(solve_again)(batch *own);
+void GZ_KERNEL(move_batch)(batch *own);
+void GZ_KERNEL(relax_batch)(batch *own);
+void GZ_KERNEL(end_substep)(batch *own);
+
 /* joint_motion.simd.c: all that follows from the links' poses; */
 void GZ_KERNEL(place_links)(batch *own);
 /* the inertia that the joints' present impulses add to them; */

@@ -17,10 +17,6 @@ enum {
     MOST_ROUNDS = 32
 };
 
-GZ_INLINE gz_mask all_if(bool holds) {
-    return gz_splat(holds) > 0;
-}
-
 GZ_INLINE gz_lanes signed_by(gz_mask positive, gz_lanes value) {
     return gz_select(positive, value, -value);
 }
@@ -66,8 +62,7 @@ GZ_INLINE void guess(batch *own, law_lanes *law, gz_lanes speed) {
 /* A gap may close within the substep, but no more. The relaxing solve takes away the speed with
  * which a joint came back from beyond. */
 GZ_INLINE void set_walls(law_lanes *law, gz_lanes position, gz_lanes curving, gz_lanes rate,
-                         gz_lanes strain, gz_lanes closing_rate, gz_lanes unit, bool relaxing) {
-    const gz_lanes back = unit * (relaxing ? 0 : fastest_return);
+                         gz_lanes strain, gz_lanes closing_rate, gz_lanes back, bool relaxing) {
     const gz_lanes under = law->low - position, over = law->high - position;
     const gz_lanes rising = clamp_lanes((under - strain) * closing_rate, -back, back);
     const gz_lanes falling = clamp_lanes((over - strain) * closing_rate, -back, back);
@@ -90,11 +85,12 @@ void GZ_KERNEL(set_laws)(batch *own) {
             const gz_lanes position = joint->offsets[d];
             const bool twist = d == 0 && own->layouts[i].kind == GZ_BALL_JOINT;
             const gz_lanes scale = twist ? joint->twist_scale : gz_splat(1);
+            const gz_lanes beyond = position - clamp_lanes(position, law->low, law->high);
+            const gz_lanes back = closing_limit(own, d, beyond, relaxing ? 0 : fastest_return);
             const bool loop = i >= shape_of(own)->moving;
             set_walls(law, position, joint->curving[d], scale * clock->rate,
                       loop ? strain_of(own, row) : gz_splat(0),
-                      scale * (loop ? clock->closing_rate : clock->rate), unit_along(own, d),
-                      relaxing);
+                      scale * (loop ? clock->closing_rate : clock->rate), back, relaxing);
             if (!relaxing) {
                 law->target = law->goal_speed +
                               (law->goal + law->goal_speed * clock->time - position) * law->gain;

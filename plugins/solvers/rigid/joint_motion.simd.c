@@ -248,14 +248,15 @@ void GZ_KERNEL(aim_joints)(batch *own) {
             const int d = __builtin_ctz(left);
             joint->curving[d] = (offsets[d] - joint->offsets[d]) * rate - joint->speeds[d];
             if (locked >> d & 1) {
-                const gz_lanes fastest = fastest_closing * unit_along(own, (uint32_t)d);
+                const gz_lanes fastest =
+                    closing_limit(own, (uint32_t)d, joint->offsets[d], fastest_closing);
                 joint->targets[d] =
                     -clamp_lanes(joint->offsets[d] * rate, -fastest, fastest) - joint->curving[d];
             }
         }
         FOR_ROWS(own, i, i < shape_of(own)->moving ? 0 : locked, row, d) {
-            const gz_lanes fastest = fastest_closing * unit_along(own, d);
             const gz_lanes slack = joint->offsets[d] + strain_of(own, row);
+            const gz_lanes fastest = closing_limit(own, d, slack, fastest_closing);
             joint->targets[d] = -clamp_lanes(slack * own->lanes->closing_rate, -fastest, fastest) -
                                 joint->curving[d];
         }

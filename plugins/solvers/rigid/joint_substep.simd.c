@@ -10,23 +10,11 @@ static const double added_damping = 0.1;
 static const double widest_miss = 2e-4;
 /* If a joint's load grows by this factor in a substep, its links are stiffened for it at once. */
 static const double sudden = 1.5;
-/* Of a free link's: a mechanism that is held fast is thought to answer a push by this much, or
- * rounding alone would seem an overshoot. */
-static const double least_answer = 1e-4;
 
 enum {
-    MOST_AIMS = 5
+    MOST_AIMS = 4,
+    MOST_STIFFENINGS = 4
 };
-
-/* The angular impulse that changes the spin of a link with these moments so. */
-GZ_INLINE gz_lanes3 momentum_of(const link_lanes *link, gz_lanes3 moments, gz_lanes3 spin) {
-    return combine3(link->axes, mul3(moments, gz_apply3(link->axes, spin)));
-}
-
-GZ_INLINE spatial impulse_for(const link_lanes *link, spatial change) {
-    return (spatial){momentum_of(link, link->moments, change.angular),
-                     gz_scale3(change.linear, link->mass)};
-}
 
 /* Inertia that has just been added has no spin yet. With the link's, it would bring energy. */
 GZ_INLINE gz_lanes3 idle_moments(link_lanes *link, double kept) {
@@ -37,7 +25,40 @@ GZ_INLINE gz_lanes3 idle_moments(link_lanes *link, double kept) {
                        now.z - kept * gz_lanes_min(now.z, before.z)};
 }
 
+/* Of what it hangs on, or else of its centre of mass. */
+static gz_lanes3 base_velocity(const batch *own) {
+    const link_lanes *const end = own->links + shape_of(own)->moving;
+    if (own->layouts->kind != FLOATING) {
+        return end->velocity.linear;
+    }
+    gz_lanes3 momentum = zero3();
+    gz_lanes mass = gz_splat(0);
+    for (const link_lanes *link = own->links; link < end; link++) {
+        momentum = add_scaled3(momentum, link->velocity.linear, link->mass);
+        mass += link->mass;
+    }
+    return gz_scale3(momentum, 1 / mass);
+}
+
+/* Mass that has just been added is likewise at rest, as seen from the mechanism's base. */
+static void take_on_mass(batch *own, double kept) {
+    gz_lanes3 base = zero3();
+    bool known = false;
+    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
+        const gz_lanes idle =
+            link->added_mass - kept * gz_lanes_min(link->added_mass, link->moved_mass);
+        link->moved_mass = link->added_mass;
+        if (gz_mask_bits(idle > 0)) {
+            base = known ? base : base_velocity(own);
+            known = true;
+            link->impulse.linear =
+                add_scaled3(link->impulse.linear, gz_sub3(base, link->velocity.linear), idle);
+        }
+    }
+}
+
 static void take_on_inertia(batch *own) {
+    take_on_mass(own, 1);
     for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
         const gz_lanes3 idle = idle_moments(link, 1);
         if (gz_mask_bits(idle.x + idle.y + idle.z > 0)) {
@@ -85,16 +106,32 @@ static void solve(batch *own) {
     GZ_KERNEL(apply_loops)(own);
 }
 
+/* After a jolt the links' speeds are too wild to aim by. Near a straight line, to allow for their
+ * curving would make the load pull them on. So the rest of the substep only stops the joints
+ * opening. */
+static void aim_straight(batch *own) {
+    const gz_mask lanes = own->lanes->jolted;
+    for (joint_lanes *at = own->joints; at < own->joints + shape_of(own)->joints; at++) {
+        for (int d = 0; d < DIRECTIONS; d++) {
+            at->targets[d] = gz_select(lanes, gz_splat(0), at->targets[d]);
+            at->curving[d] = gz_select(lanes, gz_splat(0), at->curving[d]);
+        }
+    }
+}
+
 static void aim_and_solve(batch *own) {
     find_speeds(own);
     GZ_KERNEL(foresee_links)(own);
     GZ_KERNEL(aim_joints)(own);
+    if (gz_mask_bits(own->lanes->jolted)) {
+        aim_straight(own);
+    }
     own->relaxing = false;
     GZ_KERNEL(set_laws)(own);
     solve(own);
 }
 
-static void place_first(batch *own) {
+void GZ_KERNEL(place_first)(batch *own) {
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         for (int side = 0; side < 2; side++) {
             const gz_lanes3 arm = own->joints[i].frames[side].position, squares = mul3(arm, arm);
@@ -106,29 +143,15 @@ static void place_first(batch *own) {
     GZ_KERNEL(place_links)(own);
 }
 
-void GZ_KERNEL(answer_blow)(batch *own) {
-    link_lanes *const end = own->links + shape_of(own)->moving;
-    if (!own->struck) {
-        own->struck = true;
-        place_first(own);
-        GZ_KERNEL(factor_tree)(own);
-    }
-    for (link_lanes *link = own->links; link < end; link++) {
-        link->bias = impulse_from(link->impulse, link->arm);
-        link->impulse = (spatial){zero3(), zero3()};
-    }
-    GZ_KERNEL(respond_tree)(own);
-    for (link_lanes *link = own->links; link < end; link++) {
-        link->change = motion_at(link->change, link->arm);
-    }
-}
-
 /* A spring is as implicit as it must be to be stable, as that damps it. Until now `slope` has held
  * the damping. */
-static void start_interval(batch *own) {
+void GZ_KERNEL(start_interval)(batch *own) {
     const gz_lanes h = own->lanes->h;
     own->struck = false;
-    place_first(own);
+    GZ_KERNEL(place_first)(own);
+    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
+        link->moved_mass = link->added_mass;
+    }
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         FOR_ROWS(own, i, own->layouts[i].laws, row, d) {
             law_lanes *law = &row->law;
@@ -142,7 +165,7 @@ static void start_interval(batch *own) {
     }
 }
 
-static void start_substep(batch *own) {
+void GZ_KERNEL(start_substep)(batch *own, bool struck) {
     const gz_lanes h = own->lanes->h;
     for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
         link_lanes *link = &own->links[i];
@@ -154,6 +177,9 @@ static void start_substep(batch *own) {
                                add_scaled3(gz_scale3(link->acceleration, h * link->mass),
                                            velocity.linear, link->linear_decay * link->mass)};
         link->impulse = own->touched ? add_spatial(given, impulse_for(link, link->pushed)) : given;
+        if (struck) {
+            link->impulse = add_spatial(link->impulse, link->blows);
+        }
     }
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         joint_lanes *joint = &own->joints[i];
@@ -163,45 +189,87 @@ static void start_substep(batch *own) {
         }
         joint->impulse = (spatial){zero3(), zero3()};
     }
+    take_on_mass(own, 1 - added_damping);
+    own->lanes->jolted = all_if(false);
     GZ_KERNEL(start_loops)(own);
     aim_and_solve(own);
 }
 
-static bool misses_aim(const batch *own) {
-    gz_lanes worst = gz_splat(0);
-    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
-        const gz_lanes3 spin = own->links[i].velocity.angular, aimed = own->links[i].aimed_spin;
-        const gz_lanes3 change = gz_sub3(spin, aimed);
-        worst = gz_lanes_max(worst, gz_dot3(change, change) *
-                                        gz_lanes_max(gz_dot3(spin, spin), gz_dot3(aimed, aimed)));
-    }
-    const gz_lanes square = own->lanes->h * own->lanes->h;
-    return gz_mask_bits(worst * square * square > widest_miss * widest_miss);
+GZ_INLINE gz_lanes miss_squared(gz_lanes3 spin, gz_lanes3 aimed) {
+    const gz_lanes3 change = gz_sub3(spin, aimed);
+    return gz_dot3(change, change) * gz_lanes_max(gz_dot3(spin, spin), gz_dot3(aimed, aimed));
 }
 
-/* As when a chain is snatched taut. Each aim would then miss by more than the last. */
-static bool outgrows_inertia(const batch *own) {
+/* A distance joint swings like a link of its own. */
+static gz_lanes swing_miss_squared(const batch *own, uint32_t index) {
+    const link_lanes *one = &own->links[own->layouts[index].ends[0]],
+                     *two = &own->links[own->layouts[index].ends[1]];
+    const joint_lanes *joint = &own->joints[index];
+    const gz_lanes3 way = gz_sub3(gz_sub3(two->foreseen.position, two->pose.position),
+                                  gz_sub3(one->foreseen.position, one->pose.position));
+    const gz_lanes3 across =
+        gz_scale3(joint->axes[3], 1 / gz_lanes_max(joint->offsets[3], own->lanes->size * 0.01));
+    return miss_squared(gz_cross3(across, gz_sub3(two->velocity.linear, one->velocity.linear)),
+                        gz_cross3(across, gz_scale3(way, own->lanes->rate)));
+}
+
+static bool misses_aim(const batch *own) {
+    gz_lanes worst = gz_splat(0);
+    for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
+        if (own->layouts[i].kind == GZ_DISTANCE_JOINT) {
+            worst = gz_lanes_max(worst, swing_miss_squared(own, i));
+        }
+    }
+    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
+        worst = gz_lanes_max(
+            worst, miss_squared(own->links[i].velocity.angular, own->links[i].aimed_spin));
+    }
+    const gz_lanes square = own->lanes->h * own->lanes->h;
+    return gz_mask_bits((worst * square * square > widest_miss * widest_miss) &
+                        ~own->lanes->jolted);
+}
+
+/* As when a chain is snatched taut. */
+static gz_mask outgrows_inertia(const batch *own) {
     gz_lanes worst = gz_splat(0);
     for (const joint_lanes *at = own->joints; at < own->joints + shape_of(own)->joints; at++) {
         const gz_lanes most = gz_lanes_max(sudden * at->borne, at->harmless);
         worst = gz_lanes_max(worst, gz_dot3(at->impulse.linear, at->impulse.linear) - most * most);
     }
-    return gz_mask_bits(worst > 0);
+    return worst > 0;
 }
 
-static void aim_again(batch *own) {
-    for (int aims = 1; aims < MOST_AIMS; aims++) {
-        if (outgrows_inertia(own)) {
-            GZ_KERNEL(stiffen_links)(own);
-            take_on_inertia(own);
-        } else if (!misses_aim(own)) {
+static void stiffen_for_load(batch *own) {
+    for (int i = 0; i < MOST_STIFFENINGS; i++) {
+        const gz_mask jolted = outgrows_inertia(own);
+        if (!gz_mask_bits(jolted)) {
             break;
         }
-        aim_and_solve(own);
+        GZ_KERNEL(stiffen_links)(own);
+        take_on_inertia(own);
+        find_speeds(own);
+        own->lanes->jolted |= jolted;
+        aim_straight(own);
+        GZ_KERNEL(set_laws)(own);
+        solve(own);
     }
 }
 
-static void move(batch *own) {
+static void aim_again(batch *own) {
+    stiffen_for_load(own);
+    for (int aims = 1; aims < MOST_AIMS && misses_aim(own); aims++) {
+        aim_and_solve(own);
+        stiffen_for_load(own);
+    }
+}
+
+void GZ_KERNEL(solve_again)(batch *own) {
+    find_speeds(own);
+    solve(own);
+    aim_again(own);
+}
+
+void GZ_KERNEL(move_batch)(batch *own) {
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         const joint_layout *layout = &own->layouts[i];
         joint_lanes *joint = &own->joints[i];
@@ -216,7 +284,7 @@ static void move(batch *own) {
     own->lanes->time += own->lanes->h;
 }
 
-static void relax(batch *own) {
+void GZ_KERNEL(relax_batch)(batch *own) {
     find_speeds(own);
     take_on_inertia(own);
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
@@ -225,9 +293,10 @@ static void relax(batch *own) {
     own->relaxing = true;
     GZ_KERNEL(set_laws)(own);
     solve(own);
+    stiffen_for_load(own);
 }
 
-static void end_substep(batch *own) {
+void GZ_KERNEL(end_substep)(batch *own) {
     GZ_KERNEL(add_efforts)(own);
     for (uint32_t i = 0; i < shape_of(own)->joints; i++) {
         own->joints[i].total = add_spatial(own->joints[i].total, own->joints[i].impulse);
@@ -235,153 +304,17 @@ static void end_substep(batch *own) {
     GZ_KERNEL(end_loops)(own);
 }
 
-typedef float float_lanes __attribute__((vector_size(GZ_LANES * sizeof(float))));
-
-GZ_INLINE gz_lanes3 rounded3(gz_lanes3 a) {
-#define ROUNDED(x) __builtin_convertvector(__builtin_convertvector(x, float_lanes), gz_lanes)
-    return (gz_lanes3){ROUNDED(a.x), ROUNDED(a.y), ROUNDED(a.z)};
-}
-
-GZ_INLINE void put_floats(float *to, gz_lanes3 value, uint32_t lane) {
-    to_floats(to, gz_v3(value.x[lane], value.y[lane], value.z[lane]));
-}
-
-static void show_velocities(solver *self, batch *own) {
-    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
-        link_lanes *link = &own->links[i];
-        link->shown = (spatial){rounded3(link->velocity.angular), rounded3(link->velocity.linear)};
-        for (uint32_t lane = 0; lane < own->count; lane++) {
-            solver_body *body = &self->bodies[bodies_of(self, own->members[lane])[i]];
-            put_floats(body->velocity, link->shown.linear, lane);
-            put_floats(body->spin, link->shown.angular, lane);
-        }
-    }
-}
-
-/* What the contacts have done to the velocities that they were shown. */
-static void take_pushes(const solver *self, batch *own) {
-    const uint32_t *bodies[GZ_LANES];
-    for (uint32_t lane = 0; lane < GZ_LANES; lane++) {
-        bodies[lane] = bodies_of(self, own->members[lane]);
-    }
-    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
-        link_lanes *link = &own->links[i];
-#define OF(field)                                                                                  \
-    {                                                                                              \
-        self->bodies[bodies[0][i]].field, self->bodies[bodies[1][i]].field,                        \
-            self->bodies[bodies[2][i]].field, self->bodies[bodies[3][i]].field                     \
-    }
-        const spatial now = {{OF(spin[0]), OF(spin[1]), OF(spin[2])},
-                             {OF(velocity[0]), OF(velocity[1]), OF(velocity[2])}};
-        const spatial change = {gz_sub3(now.angular, link->shown.angular),
-                                gz_sub3(now.linear, link->shown.linear)};
-        link->pushed = add_spatial(link->pushed, change);
-        link->impulse = impulse_for(link, change);
-    }
-}
-
-/* As the bounces have shifted the paths that the contacts see. */
-static void shift_back(const solver *self, batch *own) {
-    for (uint32_t i = 0; i < shape_of(own)->moving; i++) {
-        pose_lanes *pose = &own->links[i].pose;
-        gz_lanes3 moved = zero3(), turned = zero3();
-        for (uint32_t lane = 0; lane < GZ_LANES; lane++) {
-            const solver_body *body = &self->bodies[bodies_of(self, own->members[lane])[i]];
-            set3(&moved, lane, from_floats(body->moved));
-            set3(&turned, lane, from_floats(body->turned));
-        }
-        const quat_lanes turn = {gz_scale3(turned, own->lanes->h / 2), gz_splat(1)};
-        *pose = (pose_lanes){add_scaled3(pose->position, moved, own->lanes->h),
-                             quat_unit(quat_mul(turn, pose->rotation))};
-    }
-}
-
-/* The work of the contacts' impulses, and the same with the velocities that they alone would give.
- */
-static void weigh_pushes(batch *own) {
-    gz_lanes work = gz_splat(0), effort = gz_splat(0);
-    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
-        link->bias = impulse_from(impulse_for(link, link->pushed), link->arm);
-    }
-    GZ_KERNEL(respond_tree)(own);
-    for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
-        const spatial impulse = impulse_for(link, link->pushed);
-        const spatial answer = add_spatial(motion_at(link->change, link->arm),
-                                           scale_spatial(link->pushed, gz_splat(least_answer)));
-        work += dot_spatial(&impulse, &link->velocity);
-        effort += dot_spatial(&impulse, &answer);
-    }
-    own->lanes->work = work;
-    own->lanes->effort = effort;
-}
-
-static void trim_pushes(solver *self, batch *own) {
-    gz_lanes excess = gz_splat(0);
-    for (uint32_t lane = 0; lane < GZ_LANES; lane++) {
-        const uint32_t root = *bodies_of(self, own->members[lane]);
-        excess[lane] = pace_of(self, root)->watched ? excess_of(self, root) : 0;
-    }
-    if (gz_mask_bits(excess > 0)) {
-        for (link_lanes *link = own->links; link < own->links + shape_of(own)->moving; link++) {
-            link->impulse = impulse_for(link, scale_spatial(link->pushed, -excess));
-            link->pushed = scale_spatial(link->pushed, 1 - excess);
-        }
-        relax(own);
-        show_velocities(self, own);
-    }
-}
-
-/* The contacts keep their impulses from substep to substep, and so does `pushed`. In the first,
- * their warm start has just given it. */
-static void step_batch(solver *self, batch *own, joint_stage stage) {
-    if (stage == FIRST_SUBSTEP) {
-        if (own->struck) {
-            shift_back(self, own);
-        }
-        start_interval(own);
-    }
-    if (stage != NEXT_SUBSTEP) {
-        take_pushes(self, own);
-    }
-    if (stage <= NEXT_SUBSTEP) {
-        start_substep(own);
-    } else if (stage <= SOLVE_AND_MOVE) {
-        find_speeds(own);
-        solve(own);
-        aim_again(own);
-    } else {
-        relax(own);
-    }
-    show_velocities(self, own);
-    if (stage == SOLVE_AND_MOVE) {
-        move(own);
-    } else if (stage == RELAX_AND_END) {
-        (own->watched ? weigh_pushes : end_substep)(own);
-    }
-}
-
-void GZ_KERNEL(step_batches)(solver *self, const void *stage, size_t first, size_t end) {
-    for (batch *own = batches_of(self)->batches.items + first; first < end; first++, own++) {
-        if (*(const joint_stage *)stage != TRIM_AND_END) {
-            step_batch(self, own, *(const joint_stage *)stage);
-        } else if (own->watched) {
-            trim_pushes(self, own);
-            end_substep(own);
-        }
-    }
-}
-
 void GZ_KERNEL(run_batches)(solver *self, const void *unused, size_t first, size_t end) {
     (void)unused;
     for (batch *own = batches_of(self)->batches.items + first; first < end; first++, own++) {
         load_batch(self, own);
-        start_interval(own);
+        GZ_KERNEL(start_interval)(own);
         for (uint32_t i = 0; i < own->substeps; i++) {
-            start_substep(own);
+            GZ_KERNEL(start_substep)(own, false);
             aim_again(own);
-            move(own);
-            relax(own);
-            end_substep(own);
+            GZ_KERNEL(move_batch)(own);
+            GZ_KERNEL(relax_batch)(own);
+            GZ_KERNEL(end_substep)(own);
         }
         show_paths(self, own);
     }
