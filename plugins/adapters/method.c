@@ -14,7 +14,7 @@ typedef struct contact_sink {
     graze_contact_point spare; /* Takes what comes once memory has run out. */
 } contact_sink;
 
-static void open_sink(contact_sink *sink) {
+static inline void open_sink(contact_sink *sink) {
     gz_contacts *contacts = sink->contacts;
     sink->failed = sink->failed || !gz_array_reserve(contacts, contacts->count + 1);
     graze_contact_point *items = (graze_contact_point *)contacts->items;

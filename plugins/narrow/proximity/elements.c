@@ -129,8 +129,26 @@ static void test_batch(const batch *self) {
     }
 }
 
+/* Most pairs of lone spheres are out of reach, and need no batch to tell. */
+static bool are_far_spheres(const graze_candidates *pairs) {
+    const graze_model *a = pairs->a, *b = pairs->b;
+    if (pairs->count != 1 || a->kind != GRAZE_SPHERES || b->kind != GRAZE_SPHERES ||
+        (a->flags | b->flags) & GRAZE_MODEL_PLACED ||
+        a->contact_distance + b->contact_distance < 0) {
+        return false;
+    }
+    const graze_pair pair = *pairs->elements;
+    const double reach =
+        pairs->reach + a->sizes[pair.a * a->size_stride] + b->sizes[pair.b * b->size_stride];
+    return squared_length(graze_minus(graze_vertex_of(b, pair.b), graze_vertex_of(a, pair.a))) >
+           reach * reach;
+}
+
 void test_elements(const void *instance, const graze_candidates *candidates,
                    graze_contact_sink *contacts) {
+    if (are_far_spheres(candidates)) {
+        return;
+    }
     batch self;
     self.rules = instance;
     self.a = candidates->a;
