@@ -141,6 +141,23 @@ static void a_net_that_tears_resumes_with_the_same_bits_on_any_threads(void **st
     same_bits_everywhere(format_text(SCENE("%s" PINS), square_of(50, "", EYES)), 2);
 }
 
+static void a_net_hangs_on_a_bead_that_is_stopped_and_drops_what_is_cut_loose(void **state) {
+    (void)state;
+    const char *xml = format_text(SCENE("%s" FIXED("ball", BALL("center='1 -0.7 1' radius='0.5'"))),
+                                  square_of(11, DAMPED, EYES));
+    trial *scene = after(25, xml);
+    const gz_vec3 stopped = position_of(scene, "/b4_4");
+    assert_ok(graze_set_attribute(scene->simulation, "/b4_4/RigidBody.motion", "static"));
+    assert_ok(graze_remove(scene->simulation, "/ball"));
+    assert_ok(graze_remove(scene->simulation, "/b0_1"));
+    assert_ok(graze_remove(scene->simulation, "/b1_0"));
+    assert_resumes(scene, xml);
+    assert_vec3_near(position_of(scene, "/b4_4"), stopped, 0);
+    assert_near(gz_length(gz_sub(position_of(scene, "/b4_5"), stopped)), 0.2, 0.053);
+    assert_near(velocity_of(scene, "/b0_0").y, -G / 4, 0.3);
+    close_trial(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_that_starts_taut_stops_a_heavy_load),
@@ -150,6 +167,7 @@ int main(void) {
         cmocka_unit_test(a_free_net_of_uneven_links_keeps_its_momentum),
         cmocka_unit_test(a_net_follows_a_turning_support_and_closes_gently_when_that_jumps),
         cmocka_unit_test(a_net_that_tears_resumes_with_the_same_bits_on_any_threads),
+        cmocka_unit_test(a_net_hangs_on_a_bead_that_is_stopped_and_drops_what_is_cut_loose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,6 +44,16 @@ static inline void apply_impulse(body_point at, gz_vec3 impulse, double late) {
     }
 }
 
+/* Whether it is a link whose tree answers its contacts. */
+static inline bool is_in_batch(const solver *self, uint32_t body) {
+    return self->joints && self->notes[body].jointed && batched_root_of(self, body) != GROUND;
+}
+
+/* The body that stands for its mechanism in a bounce; itself if it is in none. */
+static inline uint32_t first_link_of(const solver *self, uint32_t body) {
+    return is_in_batch(self, body) ? batched_root_of(self, body) : body;
+}
+
 /* joint_impacts.c: the same two where either body may be a link; the former of b against a. */
 double jointed_compliance(const solver *self, body_point a, body_point b, gz_vec3 direction);
 void apply_jointed_impulse(const solver *self, body_point at, gz_vec3 impulse, double late);

@@ -42,7 +42,7 @@ static gz_vec3 relative_velocity(const impact_point *point) {
     return gz_sub(point_velocity(point->b), point_velocity(point->a));
 }
 
-static gz_vec3 gain_of(const solver *self, uint32_t body) {
+static inline gz_vec3 gain_of(const solver *self, uint32_t body) {
     if (is_in_batch(self, body)) {
         return link_gain(self, body);
     }
@@ -89,7 +89,8 @@ static double bounce_time(const solver *self, const collision *hit, const impact
     return point->speed + point->acceleration * time < -threshold_of(self, link) ? time : INFINITY;
 }
 
-static double compliance(const collision *hit, const impact_point *point, gz_vec3 direction) {
+static inline double compliance(const collision *hit, const impact_point *point,
+                                gz_vec3 direction) {
     if (hit->jointed) {
         return jointed_compliance(hit->jointed, point->a, point->b, direction);
     }
@@ -135,7 +136,7 @@ static void visit_points(const solver *self, collision *hit, bool taking) {
     }
 }
 
-static void apply_to_pair(const collision *hit, const impact_point *point, gz_vec3 impulse) {
+static inline void apply_to_pair(const collision *hit, const impact_point *point, gz_vec3 impulse) {
     const double late = hit->time / hit->substep;
     if (!hit->jointed) {
         apply_impulse(point->a, gz_neg(impulse), late);

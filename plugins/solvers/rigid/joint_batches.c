@@ -240,8 +240,9 @@ void step_joints(solver *self, uint32_t level, uint32_t substep, joint_stage sta
     }
 }
 
-bool is_in_batch(const solver *self, uint32_t body) {
-    return self->notes[body].jointed && !mechanism_of(self, body)->is_net;
+uint32_t batched_root_of(const solver *self, uint32_t link) {
+    const mechanism *own = mechanism_of(self, link);
+    return own->is_net ? GROUND : *bodies_of(self, own);
 }
 
 void add_joint_work(solver *self, uint32_t level) {

@@ -26,8 +26,8 @@ void begin_joints(solver *self);
 /* Before the bounces of an interval: sorts its mechanisms into batches. */
 graze_status batch_joints(solver *self);
 
-/* joint_impacts.c: the body that stands for its mechanism in a bounce; itself if it is in none. */
-uint32_t first_link_of(const solver *self, uint32_t body);
+/* The first link of its mechanism; or the ground, if that is a net. */
+uint32_t batched_root_of(const solver *self, uint32_t link);
 
 typedef enum joint_stage {
     FIRST_SUBSTEP, /* After the contacts' warm start. */
@@ -42,8 +42,7 @@ typedef enum joint_stage {
 /* For the mechanisms of a level that have contacts; then all the substeps of those with none. */
 void step_joints(solver *self, uint32_t level, uint32_t substep, joint_stage stage);
 void run_lone_joints(solver *self);
-/* For overshoot.c: whether the joints weigh a body's pushes; and adds those to the paces' sums. */
-bool is_in_batch(const solver *self, uint32_t body);
+/* For overshoot.c: adds what the contacts did to the batches to the paces' sums. */
 void add_joint_work(solver *self, uint32_t level);
 /* joint_lanes.c: moves a jointed body's state to the end of its interval. */
 void move_link(const solver *self, uint32_t body);

@@ -12,10 +12,6 @@ static link_lanes *link_at(const solver *self, uint32_t body) {
     return &mechanism_of(self, body)->batch->links[self->joints->places.items[body].link];
 }
 
-uint32_t first_link_of(const solver *self, uint32_t body) {
-    return is_in_batch(self, body) ? *bodies_of(self, mechanism_of(self, body)) : body;
-}
-
 /* A mechanism that hangs on nothing falls. */
 gz_vec3 link_gain(const solver *self, uint32_t body) {
     const bool falls = mechanism_of(self, body)->batch->layouts->kind == FLOATING;

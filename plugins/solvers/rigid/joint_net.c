@@ -46,7 +46,7 @@ static double stiffening_of(const solver *self, const gz_joint *joint) {
 /* The bodies' colours are free between steps. */
 void plan_net(solver *self, mechanism *own) {
     own->is_net = is_net(self, own);
-    for (uint32_t i = 0; own->is_net && i < own->moving; i++) {
+    for (uint32_t i = 0; own->is_net && i < own->links; i++) {
         self->islands[bodies_of(self, own)[i]].colours = 0;
     }
     for (uint32_t i = 0; own->is_net && i < own->joints; i++) {

@@ -2,6 +2,7 @@
  * warm start then goes on pushing after the body has stopped, and throws it back like a spring.
  * Exact impulses do no positive work. So where an island's do, they are all scaled back to where
  * they leave it the least kinetic energy: an exact line search, along the slowest mode. */
+#include "body_point.h"
 #include "lanes.h"
 
 /* Of the impulses: a smaller excess is not worth a pass. */

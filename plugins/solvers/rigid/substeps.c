@@ -105,14 +105,17 @@ static void accelerate_again(solver *self, const void *context, size_t first, si
 /* A body that nothing has pushed in this substep keeps to its parabola. By Euler's rule it would
  * lose energy whenever it is near something, and a small one is so for much of each bounce. */
 static void move_members(solver *self, const void *context, size_t first, size_t end) {
+    const bool jointed = self->joints;
     const uint32_t *members = context;
     for (size_t i = first; i < end; i++) {
         solver_body *body = &self->bodies[members[i]];
         const body_drive *drive = &self->drives[members[i]];
         const float *free = drive->unconstrained;
+        /* What a net's joints did is within `free`. */
+        const float share = jointed && self->notes[members[i]].jointed ? 0 : 0.5F;
         const float lag =
-            0.5F * (float)((body->velocity[0] == free[0]) & (body->velocity[1] == free[1]) &
-                           (body->velocity[2] == free[2]));
+            share * (float)((body->velocity[0] == free[0]) & (body->velocity[1] == free[1]) &
+                            (body->velocity[2] == free[2]));
         for (int k = 0; k < 3; k++) {
             body->moved[k] += body->velocity[k] - lag * drive->gain[k];
             body->turned[k] += body->spin[k];
