@@ -4,6 +4,8 @@
 #include "geometry/convex/manifold.h"
 #include "geometry/convex/simplex.h"
 
+#include <string.h>
+
 /* Sines: of a normal that is a face's own, and of a lean that a search's rounding can explain. */
 static const double own_normal = 1e-7, exact = 1e-5;
 static const double lies_flush = 0.9995; /* The cosine between two faces. */
@@ -139,6 +141,12 @@ static bool push_with_feature(gz_meeting *self, const facet *own, const gz_separ
     if (!with_face && manifold.count < 2 &&
         !feature_pushes(self, own, corners, nearest->normal, true)) {
         return false;
+    }
+    if (manifold.reshaped) { /* A patch has room for the outline and the deepest point. */
+        memcpy(manifold.points, manifold.corners, sizeof manifold.points);
+        add_manifold(self, own, corners, &manifold);
+        manifold.points[0] = (gz_manifold_point){nearest->on_a, nearest->distance, GZ_NEAREST_ID};
+        manifold.count = 1;
     }
     add_manifold(self, own, corners, &manifold);
     return true;
