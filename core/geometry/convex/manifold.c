@@ -59,7 +59,10 @@ static void clip_to_face(clipping *self, const gz_feature *reference, const gz_f
             gz_sub(reference->corners[k + 1 < reference->count ? k + 1 : 0].at, from);
         const gz_vec3 outwards = gz_cross(edge, self->up);
         const double slack = 1e-9 * self->size * (fabs(edge.x) + fabs(edge.y) + fabs(edge.z));
-        count = gz_cut_patch(corners, count, outwards, gz_dot(outwards, from) + slack, (uint32_t)k);
+        const double offset = gz_dot(outwards, from) + slack;
+        const bool spares_edge = count == 2 && gz_max(gz_dot(outwards, corners[0].at),
+                                                      gz_dot(outwards, corners[1].at)) <= offset;
+        count = spares_edge ? 2 : gz_cut_patch(corners, count, outwards, offset, (uint32_t)k);
     }
     add_above_plane(self, corners, count, reference->corners[0].at, reference->normal);
 }

@@ -90,17 +90,34 @@ static void trim_lane(lane_place at, float excess) {
     }
 }
 
+/* The watched bodies rise by level, as the members do. */
+static size_t first_from(const solver *self, uint32_t level) {
+    size_t low = 0;
+    for (size_t high = self->watched_bodies.count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        const bool below = self->notes[self->watched_bodies.items[middle]].level < level;
+        low = below ? middle + 1 : low;
+        high = below ? high : middle;
+    }
+    return low;
+}
+
+static index_list watched_at(const solver *self, uint32_t level) {
+    const size_t first = first_from(self, level), count = first_from(self, level + 1) - first;
+    return (index_list){count ? self->watched_bodies.items + first : NULL, count, count};
+}
+
 void trim_overshoot(solver *self, uint32_t level) {
-    const index_list bodies = self->watched_bodies;
-    if (!bodies.count) {
+    if (!self->watched_bodies.count) {
         return;
     }
+    const index_list bodies = watched_at(self, level);
     for (size_t i = 0; i < bodies.count; i++) {
         island_pace *pace = pace_of(self, bodies.items[i]);
         pace->work = pace->effort = 0;
     }
     for (size_t i = 0; i < bodies.count; i++) {
-        if (self->notes[bodies.items[i]].level == level && !is_in_batch(self, bodies.items[i])) {
+        if (!is_in_batch(self, bodies.items[i])) {
             add_work(self, bodies.items[i]);
         }
     }
@@ -118,6 +135,9 @@ void trim_overshoot(solver *self, uint32_t level) {
     }
     for (size_t i = 0; i < self->watched_manifolds.count && any; i++) {
         const manifold_ref which = self->now->manifolds.items[self->watched_manifolds.items[i]];
+        if (which.bucket / BUCKETS_PER_LEVEL != level) {
+            continue;
+        }
         const float excess =
             excess_of(self, dynamic_end(self, &self->now->links.items[which.link]));
         if (excess > 0) {
