@@ -13,11 +13,12 @@ MIXED = ("sphere", "box", "capsule")
 RUNS = 3
 
 
-def run_graze(graze: str, xml: str, steps: int, threads: int = 1) -> Any:
+def run_graze(graze: str, xml: str, steps: int, threads: int = 1, *options: str) -> Any:
     with tempfile.NamedTemporaryFile("w", suffix=".scn") as file:
         print(xml, file=file, flush=True)
         return json.loads(subprocess.check_output(
-            [graze, "run", file.name, "--json", f"--steps={steps}", f"--threads={threads}"]))
+            [graze, "run", file.name, "--json", f"--steps={steps}", f"--threads={threads}",
+             *options]))
 
 
 def time_graze(graze: str, bodies: list[Body], steps: int) -> tuple[float, list[list[float]]]:
@@ -67,13 +68,15 @@ def at_scale(graze: str) -> None:
 
 
 def asleep(graze: str) -> None:
-    """The cost of the steps after the last body has fallen asleep, from two runs."""
+    """The cost of the steps after the last body has fallen asleep, resumed from then."""
     xml, settled, more = scene(heap(183, 3, ("box",), 0), sleep=True), 100, 3000
-    short, long = (run_graze(graze, xml, steps) for steps in (settled, settled + more))
+    with tempfile.TemporaryDirectory() as folder:
+        short = run_graze(graze, xml, settled, 1, f"--checkpoint={folder}/settled")
+        long = run_graze(graze, xml, settled + more, 1, f"--resume={folder}/settled")
     if short["hash"] != long["hash"]:
         sys.exit("the boxes were not yet asleep")
-    seconds = long["step_seconds"] - short["step_seconds"]
-    print(f"| boxes, asleep | {183 * 183 * 3:,} | 1 | {long['load_seconds']:.2f} "
+    seconds = long["step_seconds"]
+    print(f"| boxes, asleep | {183 * 183 * 3:,} | 1 | {short['load_seconds']:.2f} "
           f"| {1e3 * seconds / more:.1f} | {long['frames'][-1]['contacts']:,} | |")
 
 
