@@ -5,6 +5,7 @@
  * Each peer is told, for free, which boxes have changed, and is timed until it has the exact pairs.
  */
 extern "C" {
+#include "base/clock.h"
 #include "output/trace.h"
 }
 
@@ -14,7 +15,6 @@ extern "C" {
 #include <ode/ode.h>
 
 #include <algorithm>
-#include <ctime>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -325,10 +325,11 @@ bool replay(const char *name, gz_trace_reader &reader, double seconds) {
         if (first && (peer.reset(create(name, frame.boxes.size())), !peer)) {
             return false;
         }
-        const std::clock_t start = std::clock(); /* Other programs must not slow a peer. */
+        /* Other programs must not slow a peer. */
+        const double start = gz_seconds_on(CLOCK_PROCESS_CPUTIME_ID);
         peer->find_pairs(frame);
         if (!first) {
-            times.push_back(static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+            times.push_back(gz_seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start);
             seconds -= times.back();
         }
         print_frame(frame.pairs, first);
