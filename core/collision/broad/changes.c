@@ -232,6 +232,15 @@ static graze_status move_displaced(comparison *job, gz_report *report) {
     return fill_places(job, report, first);
 }
 
+/* Those of the last pass's flags that some box still has, but for the `found` ones. */
+static uint32_t flags_left(const gz_box_history *self, uint32_t found) {
+    uint32_t missing = self->any_flags & ~found;
+    for (size_t i = 0; missing && 2 * i < self->count; i++) { /* A floor is often first or last. */
+        missing &= ~(self->boxes[i].flags | self->boxes[self->count - 1 - i].flags);
+    }
+    return self->any_flags & ~missing;
+}
+
 static graze_status compare(gz_box_history *self, gz_runtime *runtime, gz_given_boxes given) {
     const size_t count = given.count;
     comparison job = {.history = self,
@@ -256,8 +265,9 @@ static graze_status compare(gz_box_history *self, gz_runtime *runtime, gz_given_
     }
     self->count = count;
     self->changed_count = job.changed;
-    /* The boxes that were passed over still have their flags. */
-    self->any_flags = (job.any_flags & GZ_CALLER_FLAGS) | (given.suspects ? self->any_flags : 0);
+    /* The unchanged boxes still have their flags. */
+    self->any_flags = (job.any_flags & GZ_CALLER_FLAGS) |
+                      (given.suspects ? self->any_flags : flags_left(self, job.any_flags));
     return GRAZE_OK;
 }
 

@@ -8,9 +8,9 @@
 
 typedef struct gz_box_tally {
     size_t changed;
-    uint32_t any_flags;
-    bool displaced; /* Some place holds another id than before. */
-    bool unsound;   /* Some box is inverted or not finite. */
+    uint32_t any_flags; /* Of at least the changed boxes. */
+    bool displaced;     /* Some place holds another id than before. */
+    bool unsound;       /* Some box is inverted or not finite. */
 } gz_box_tally;
 
 /* Brings `known` up to `boxes` wherever the two have the same id, and leaves the other places

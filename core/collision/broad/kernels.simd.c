@@ -44,16 +44,13 @@ enum {
 #define UNCHANGED_BIT _mm256_setr_epi32(0, 0, 0, 0, 0, 0, 0, GRAZE_BOX_UNCHANGED)
 
 /* A bit for each of 64 boxes that differs in any way from a box at rest. */
-static inline uint64_t compare_64(const graze_box *known, const graze_box *boxes,
-                                  gz_box_tally *tally) {
-    __m256i any = _mm256_setzero_si256();
+static inline uint64_t compare_64(const graze_box *known, const graze_box *boxes) {
     uint64_t same = 0;
     GZ_UNROLLED for (size_t i = 0; i < 64; i += 8) {
         __m256i words[8];
         GZ_UNROLLED for (size_t k = 0; k < 8; k++) {
             const __m256i box = _mm256_loadu_si256((const __m256i *)&boxes[i + k]) | UNCHANGED_BIT;
             words[k] = _mm256_cmpeq_epi32(box, *(const __m256i *)&known[i + k]);
-            any |= box;
         }
         /* Packing leaves a word for each half of each box. */
         const __m256i first = _mm256_packs_epi16(_mm256_packs_epi32(words[0], words[1]),
@@ -64,14 +61,13 @@ static inline uint64_t compare_64(const graze_box *known, const graze_box *boxes
                                        _mm256_blend_epi32(first, second, 0xf0));
         same |= (uint64_t)gz_mask_bits(both == -1) << i;
     }
-    tally->any_flags |= (uint32_t)_mm256_extract_epi32(any, 7) & GZ_CALLER_FLAGS;
     return ~same;
 }
 
 static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally *tally) {
     const __m256 lowest = _mm256_set1_ps(-FLT_MAX), highest = _mm256_set1_ps(FLT_MAX);
     __m256 unsound = _mm256_setzero_ps();
-    uint64_t changed = compare_64(known, boxes, tally);
+    uint64_t changed = compare_64(known, boxes);
     for (uint64_t left = changed; left; left &= left - 1) {
         const int i = __builtin_ctzll(left);
         const __m256 box = (__m256)(_mm256_loadu_si256((const __m256i *)&boxes[i]) & CALLERS_BITS);
@@ -84,6 +80,7 @@ static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally
         unsound = _mm256_or_ps(unsound, _mm256_or_ps(_mm256_cmp_ps(below, box, _CMP_NLE_UQ),
                                                      _mm256_cmp_ps(box, highest, _CMP_NLE_UQ)));
         *(__m256 *)&known[i] = box;
+        tally->any_flags |= boxes[i].flags;
     }
     tally->unsound |= (_mm256_movemask_ps(unsound) & ~(ID_LANE | FLAGS_LANE)) != 0;
     return changed;
