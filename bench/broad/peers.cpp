@@ -316,7 +316,9 @@ bool replay(const char *name, gz_trace_reader &reader, double seconds) {
     std::unique_ptr<Peer> peer;
     Frame frame;
     std::vector<double> times;
-    while (reader.frames_read < reader.frames && seconds > 0) {
+    /* Bullet's tree takes a few slow frames to settle, which must not be all that is timed. */
+    const size_t fewest_frames = 9;
+    while (reader.frames_read < reader.frames && (seconds > 0 || times.size() < fewest_frames)) {
         if (gz_trace_read_frame(&reader) != GRAZE_OK) {
             return false;
         }
