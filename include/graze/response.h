@@ -19,7 +19,6 @@ extern "C" {
 /* What touches. A model that no dynamic RigidBody carries has an infinite mass. */
 typedef struct graze_side {
     uint32_t size;
-    uint32_t model; /* As in graze.h. */
     double mass;
     /* Of a sphere; of a ball around any other solid on a dynamic body; else infinite. */
     double radius;
@@ -38,7 +37,7 @@ typedef struct graze_touch {
 typedef struct graze_reaction {
     uint32_t size;
     /* On b, and the opposite on a. It comes as zero. It must be finite, and must not point against
-     * the normal unless the response is adhesive. */
+     * the normal. */
     graze_vec3 force;
     /* How fast the force grows with the depth, or more if the law needs a shorter step than that
      * spring. By it the host tells if dt is too long. */
@@ -48,14 +47,8 @@ typedef struct graze_reaction {
     double memory[8];
 } graze_reaction;
 
-/* A response's traits. */
-enum {
-    GRAZE_RESPONSE_ADHESIVE = 1,
-};
-
 typedef struct graze_response {
     uint32_t size;
-    uint32_t traits;
     void (*react)(const void *self, const graze_touch *touch, graze_reaction *reaction);
 } graze_response;
 

@@ -37,7 +37,6 @@ static graze_status read_side(hosted_response *self, const gz_model *model) {
                        (model->kind == GZ_SPHERE || (dynamic && model->kind != GZ_PLANE));
     self->sides.items[model->index] =
         (graze_side){.size = sizeof(graze_side),
-                     .model = model->index,
                      .mass = dynamic ? model->state->body->mass : INFINITY,
                      .radius = round ? gz_shape_radius(model->shapes) : INFINITY,
                      .friction = model->friction,

@@ -10,20 +10,15 @@ enum {
     STEPS = 3 /* Of each, so that its memory is used. */
 };
 
-static graze_side make_side(uint64_t *seed, uint32_t model, bool is_wall, bool is_flat) {
+static graze_side make_side(uint64_t *seed, bool is_wall, bool is_flat) {
     const double radius = pow(10, gz_jitter(seed) - 2);
     const double friction = gz_max(gz_jitter(seed), 0), bounce = 1.5 * gz_jitter(seed);
-    return (graze_side){sizeof(graze_side),
-                        model,
-                        is_wall ? INFINITY : 1e4 * radius * radius * radius,
-                        is_wall || is_flat ? INFINITY : radius,
-                        friction,
-                        gz_clamp(bounce, 0, 1)};
+    return (graze_side){sizeof(graze_side), is_wall ? INFINITY : 1e4 * radius * radius * radius,
+                        is_wall || is_flat ? INFINITY : radius, friction, gz_clamp(bounce, 0, 1)};
 }
 
 /* Null for a sound one. */
-static const char *flaw_of(const graze_touch *touch, const graze_reaction *reaction,
-                           uint32_t traits, bool is_new) {
+static const char *flaw_of(const graze_touch *touch, const graze_reaction *reaction, bool is_new) {
     const graze_vec3 force = reaction->force;
     const double push = graze_dot(force, touch->normal), slack = 1e-9 * graze_length(force);
     const graze_vec3 slip = graze_plus_scaled(touch->velocity, touch->normal,
@@ -34,8 +29,7 @@ static const char *flaw_of(const graze_touch *touch, const graze_reaction *react
     }
     return !isfinite(sum)            ? "its force, stiffness or memory is not finite"
            : reaction->stiffness < 0 ? "its stiffness is negative"
-           : push < -slack && !(traits & GRAZE_RESPONSE_ADHESIVE)
-               ? "it pulls, but lacks the trait GRAZE_RESPONSE_ADHESIVE"
+           : push < -slack           ? "it pulls"
            : is_new && graze_dot(force, slip) > slack * graze_length(touch->velocity)
                ? "its friction drives the slip on"
                : NULL;
@@ -49,8 +43,8 @@ gz_fault gz_inspect_response(graze_simulation *simulation, gz_component *compone
                    sizeof functions);
     uint64_t seed = graze_hash(simulation);
     for (int i = 0; i < CONTACTS; i++) {
-        const graze_side a = make_side(&seed, 0, i % 5 == 1, i % 25 == 2);
-        const graze_side b = make_side(&seed, 1, i % 5 == 2, false);
+        const graze_side a = make_side(&seed, i % 5 == 1, i % 25 == 2);
+        const graze_side b = make_side(&seed, i % 5 == 2, false);
         const graze_vec3 normal = i % 7 ? gz_any_direction(&seed) : graze_v3(0, 1, 0);
         const graze_vec3 heading = i % 3 ? gz_any_direction(&seed) : normal;
         const double speed = i % 4 ? copysign(pow(10, 2 * gz_jitter(&seed) - 1), i % 8 - 4) : 0;
@@ -66,7 +60,7 @@ gz_fault gz_inspect_response(graze_simulation *simulation, gz_component *compone
             reaction.force = graze_v3(0, 0, 0);
             reaction.stiffness = 0;
             functions.react(instance, &touch, &reaction);
-            const char *flaw = flaw_of(&touch, &reaction, functions.traits, step == 0);
+            const char *flaw = flaw_of(&touch, &reaction, step == 0);
             if (flaw) {
                 const graze_vec3 v = touch.velocity, f = reaction.force;
                 return gz_blame(
