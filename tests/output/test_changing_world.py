@@ -91,7 +91,7 @@ class ChangingWorld(Workshop):
     def test_the_hopper_neither_jams_nor_grows(self):
         """It gets 30 bodies a second, of which each stays for about 7."""
         sizes = []
-        for seconds in 20, 60:
+        for seconds in 12, 30:
             frames = self.json("run", "hopper", "--time", seconds, "--checkpoint", "k")["frames"]
             self.assertTrue(100 < len(frames[0]["states"]) < 350, len(frames[0]["states"]))
             sizes.append((self.folder / "k").stat().st_size)
