@@ -25,6 +25,7 @@ enum {
 typedef struct sampled_sizes {
     float each[SAMPLED_BOXES][3];
     float typical[3]; /* Near the median: the mean would let a few long boxes widen every margin. */
+    float least[3];
 } sampled_sizes;
 
 static float middle_of(float a, float b, float c) {
@@ -51,6 +52,10 @@ static sampled_sizes sample_sizes(const intake *in) {
     }
     for (int k = 0; k < 3; k++) {
         sizes.typical[k] = typical_of(&sizes, k, 0, SAMPLED_BOXES);
+        sizes.least[k] = sizes.typical[k];
+        for (size_t i = 0; i < SAMPLED_BOXES; i++) {
+            sizes.least[k] = sizes.each[i][k] < sizes.least[k] ? sizes.each[i][k] : sizes.least[k];
+        }
     }
     return sizes;
 }
@@ -91,12 +96,15 @@ static double cost_of_lists(const column_plan *plan, graze_simd simd, const samp
     const column_work work = plan->layout.work;
     const double growth = growth_for(&plan->world, sizes, margin);
     double by_chance = plan->world.clumping * (double)plan->count / 2; /* As if spread evenly. */
+    /* Near misses are of small boxes in dense spots, which a margin swells far more. */
+    double near = work.misses / 64;
     for (int k = 0; k < 3; k++) {
         const axis_survey *axis = &plan->world.axes[k];
         const double reach = sizes->typical[k] + 2 * (double)margin[k];
+        near *= sizes->least[k] > 0 ? 1 + 2 * (double)margin[k] / sizes->least[k] : 1;
         by_chance *= axis->extent > 0 ? fmin(2 * reach / axis->extent, 1) : 1;
     }
-    const double candidates = fmax(by_chance, growth * (work.pairs + work.misses / 16));
+    const double candidates = fmax(by_chance, growth * work.pairs + near);
     if (!(candidates <= 1.5 * work.pairs + MOST_EXTRA_CANDIDATES) || work.pairs > MOST_PAIRS) {
         return INFINITY;
     }
