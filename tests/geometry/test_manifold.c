@@ -131,6 +131,18 @@ static void ids_outlast_the_jitter_of_a_flush_stack(void **state) {
     gz_arena_free(&arena);
 }
 
+static void the_one_point_of_a_ball_has_taken_no_corners_place(void **state) {
+    (void)state;
+    const gz_shape ball = {.kind = GZ_SPHERE, .size = {1, 1, 1}};
+    const gz_convex a = gz_place_shape(&ball, GZ_POSE_IDENTITY);
+    const gz_convex b = gz_place_shape(&ball, (gz_pose){{0, 1.9, 0}, {0, 0, 0, 1}});
+    const gz_separation nearest = gz_distance(&a, &b);
+    gz_manifold manifold = {.reshaped = true};
+    gz_manifold_at(&a, &b, &nearest, 0, &manifold);
+    assert_int_equal(manifold.count, 1);
+    assert_false(manifold.reshaped);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_manifold_lies_on_its_shapes_and_holds_the_deepest_point),
@@ -138,6 +150,7 @@ int main(void) {
         cmocka_unit_test(a_lying_capsule_or_cylinder_rests_on_both_ends),
         cmocka_unit_test(a_standing_cylinder_rests_on_a_square_in_its_rim),
         cmocka_unit_test(ids_outlast_the_jitter_of_a_flush_stack),
+        cmocka_unit_test(the_one_point_of_a_ball_has_taken_no_corners_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,7 @@ static const pin pins[] = {
     {"ball-pit.scn", "1b93b228ae862e4a"},        {"balls-on-mattress.scn", "ca29bdec16c83d6c"},
     {"bullet-and-wall.scn", "1cdbae2093976a4c"}, {"cart.scn", "a68c08f8d9cd42f2"},
     {"cloth-on-sphere.scn", "71a4cae502516c97"}, {"diving-board.scn", "357961f76024ed12"},
-    {"dominoes.scn", "0daed54af270cfef"},        {"hopper.scn", "3779e6d2b0461e4f"},
+    {"dominoes.scn", "0daed54af270cfef"},        {"hopper.scn", "289573458d51f442"},
     {"jellies.scn", "6e46ee6b6da2f193"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
     {"pick-and-place.scn", "409a1df568cb8193"},  {"pyramid.scn", "be176ac3af15b986"},

@@ -153,6 +153,7 @@ void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation 
         gz_shape_types[b->kind]->touches_at_a_point) {
         manifold->normal = nearest->normal;
         manifold->count = 1;
+        manifold->reshaped = false;
         manifold->points[0] = deepest;
     } else {
         gz_keep_deepest(manifold, deepest,
