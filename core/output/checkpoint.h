@@ -1,4 +1,4 @@
-/* Saving a simulation between steps, to go on later with the same bits. docs/outputs.md has the
+/* Saving a simulation between steps, to go on later with the same bits. docs/formats.md has the
  * format. */
 #pragma once
 

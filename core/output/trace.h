@@ -1,4 +1,4 @@
-/* Box traces: the boxes that a broad phase saw, frame by frame. docs/broad-phases.md has the
+/* Box traces: the boxes that a broad phase saw, frame by frame. docs/formats.md has the
  * format. A trace keeps neither ids nor flags: a box's id is its place in its frame. */
 #pragma once
 

@@ -76,6 +76,15 @@ class Manual(Workshop):
     def test_the_generated_pages_are_current(self):
         self.call(SOURCE / "scripts/generate-docs", "--check", GRAZE)
 
+    def test_every_link_to_a_section_finds_its_heading(self):
+        for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:
+            for file, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text()):
+                headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(),
+                                      re.M)
+                anchors = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+                           for text in headings]
+                self.assertTrue(anchor in anchors, f"{page.name} links to {file}#{anchor}")
+
     def test_every_link_leads_to_a_file_and_every_page_is_linked(self):
         linked = set()
         for page in [SOURCE / "README.md", *(SOURCE / "docs").glob("*.md")]:
