@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(graze VERSION 0.1.0 DESCRIPTION "Collision detection and headless simulation" LANGUAGES C)
+project(graze VERSION 0.2.0 DESCRIPTION "Collision detection and headless simulation" LANGUAGES C)
 
 option(GRAZE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRAZE_STRICT "Treat warnings as errors" OFF)

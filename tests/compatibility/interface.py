@@ -14,12 +14,23 @@ from pathlib import Path
 from workshop import GRAZE, SOURCE
 
 HERE = Path(__file__).resolve().parent
-SAVED_AT_STEP = 50
+SAVED_AT_STEP, LAST_STEP = 50, 200
+STRICT = ("-std=c11", "-Wall", "-Werror")
 
 
 def output(*words, folder=None):
     return subprocess.run([GRAZE, *map(str, words)], check=True, capture_output=True, text=True,
                           cwd=folder).stdout
+
+
+def centroids(scene, steps, *options):
+    run = json.loads(output("run", scene, "--steps", steps, "--json", *options))
+    return {state["node"]: state["centroid"] for state in run["frames"][-1]["states"]}
+
+
+def build_plugin(source, headers, library):
+    subprocess.run(["cc", *STRICT, f"-I{headers}", "-shared", "-fPIC", source, "-o", library,
+                    "-lm"], check=True)
 
 
 def keys(value, path):
@@ -46,7 +57,7 @@ def offered(release):
                                                    re.MULTILINE))
     scene = release / "bodies.scn"
     with tempfile.TemporaryDirectory() as folder:
-        tables = ("states", "contacts", "forces")
+        tables = ("states", "contacts", "forces", "stresses", "reactions", "joints", "events")
         for words in (["run", scene, *(f"--{name}={name}" for name in tables)],
                       ["detect", scene, "--points"], ["check", scene], ["describe", "RigidBody"],
                       ["why", scene, "floor", "crate"], ["bench", release / "pair.trace"]):
@@ -61,6 +72,13 @@ def freeze(release):
     shutil.copytree(SOURCE / "include", release / "include", dirs_exist_ok=True)
     for scene in release.glob("*.scn"):
         output("run", scene, "--steps", SAVED_AT_STEP, "--checkpoint", scene.with_suffix(".ckpt"))
+    for scene in release.glob("kinds/*.scn"):
+        with tempfile.NamedTemporaryFile(suffix=".so") as library:
+            build_plugin(scene.with_suffix(".c"), release / "include", library.name)
+            plugin = ("--plugin", library.name)
+            centroids(scene, SAVED_AT_STEP, *plugin, "--checkpoint", scene.with_suffix(".ckpt"))
+            scene.with_suffix(".json").write_text(
+                json.dumps(centroids(scene, LAST_STEP, *plugin)) + "\n")
     output("run", release / "pair.xml", "--steps", 2, "--trace", release / "pair.trace")
     (release / "names.txt").write_text("".join(
         " ".join([subject, *sorted(names)]) + "\n"
