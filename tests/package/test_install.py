@@ -73,7 +73,8 @@ class Install(Consumer):
 
     def test_bash_completes_commands_options_and_components(self):
         self.assertEqual(self.completions("ru"), ["run"])
-        self.assertEqual(self.completions("run", "--re"), ["--record", "--resume"])
+        self.assertCountEqual(self.completions("run", "--st"),
+                              ["--states", "--steps", "--stresses"])
         self.assertEqual(self.completions("run", "--broad-phase", "Au"), ["AutoBroadPhase"])
         self.assertEqual(self.completions("describe", "RigidBo"), ["RigidBody"])
         self.assertEqual(self.completions("run", "sce"), [])
