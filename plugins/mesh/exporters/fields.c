@@ -32,10 +32,11 @@ static void warn_of_stress_method(const gz_component *asker, const gz_component 
 static gz_quantity quantity_named(const gz_component *source, const char *name) {
     const gz_role role = gz_role_of(source);
     if (role == GZ_ROLE_STATE && !((const gz_state *)source->product)->body) {
-        return GZ_POSITIONS + gz_word_index("position rest_position velocity force", name);
+        return (gz_quantity)(GZ_POSITIONS +
+                             gz_word_index("position rest_position velocity force", name));
     }
     const int stress = gz_word_index("vonMisesPerNode vonMisesPerElement", name);
-    return stress >= 0 && gz_stressed_force_of(source) ? GZ_POINT_STRESSES + stress
+    return stress >= 0 && gz_stressed_force_of(source) ? (gz_quantity)(GZ_POINT_STRESSES + stress)
                                                        : GZ_NO_QUANTITY;
 }
 
