@@ -58,6 +58,12 @@ static inline double gz_reach(const gz_intersection *method, const gz_model *a, 
            b->speculative;
 }
 
+/* The gap at which a response holds two surfaces. */
+static inline double gz_resting_gap(const gz_intersection *method, const gz_model *a,
+                                    const gz_model *b) {
+    return method->contact_distance + a->contact_distance + b->contact_distance;
+}
+
 typedef struct gz_narrow_phase gz_narrow_phase;
 struct gz_narrow_phase {
     int32_t volume; /* The gz_volume of the index's trees. */

@@ -78,8 +78,8 @@ static double anchor_depth(const gz_model *model, uint32_t element) {
 
 double gz_rest_distance(const gz_engine *engine, const gz_model *a, uint32_t element_a,
                         const gz_model *b, uint32_t element_b) {
-    return engine->intersection->contact_distance + a->contact_distance + b->contact_distance +
-           anchor_depth(a, element_a) + anchor_depth(b, element_b);
+    return gz_resting_gap(engine->intersection, a, b) + anchor_depth(a, element_a) +
+           anchor_depth(b, element_b);
 }
 
 gz_constraint_row gz_contact_row(const gz_engine *engine, const gz_touch *touch, uint32_t contact,

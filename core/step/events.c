@@ -155,9 +155,9 @@ static void mark_touches(gz_engine *engine, const gz_contact_set *set) {
             continue;
         }
         const double gap = gz_least_distance(set, touch);
-        const double rest = engine->intersection->contact_distance +
-                            gz_model_at(&engine->world, touch->a)->contact_distance +
-                            gz_model_at(&engine->world, touch->b)->contact_distance;
+        const double rest =
+            gz_resting_gap(engine->intersection, gz_model_at(&engine->world, touch->a),
+                           gz_model_at(&engine->world, touch->b));
         if (set == &self->found) {
             at->marks |= (gap < 0 ? MET : 0U) | (gap <= rest + parted ? NEAR : 0U);
         } else {

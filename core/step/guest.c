@@ -63,9 +63,8 @@ graze_status gz_create_guest(gz_guest *guest, gz_component *component, gz_engine
         return gz_refuse(component, "its plugin, \"%s\", lacks the function `%s`", class->library,
                          lacking);
     }
-    *guest = (gz_guest){.source = component,
-                        .engine = engine,
-                        .self = (char *)component->instance + class->guest_offset};
+    *guest =
+        (gz_guest){.source = component, .engine = engine, .self = gz_guest_instance(component)};
     gz_broad_services_open(&guest->services, &engine->runtime, class->about.name);
     graze_host *host = &guest->services.host;
     host->report = report;

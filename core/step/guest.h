@@ -17,6 +17,11 @@ typedef struct gz_guest {
     size_t errors;    /* That had been reported when the present call began. */
 } gz_guest;
 
+/* The guest's own part of a component's instance. */
+static inline void *gz_guest_instance(const gz_component *component) {
+    return (char *)component->instance + component->class->guest_offset;
+}
+
 /* Fills in a table of `size` bytes with the guest's interface. */
 void gz_guest_table(const gz_class *class, const char *id, uint32_t version, void *table,
                     size_t size);

@@ -60,8 +60,7 @@ static bool test(const gz_intersection *stage, const gz_model *a, const gz_model
                                          .elements = (const graze_pair *)elements,
                                          .count = count,
                                          .reach = gz_reach(last, a, b),
-                                         .rest = last->contact_distance + a->contact_distance +
-                                                 b->contact_distance,
+                                         .rest = gz_resting_gap(last, a, b),
                                          .manifold = gz_lend_manifold};
     const size_t first = contacts->count;
     contact_sink sink; /* Not zeroed, for the sake of lone elements. */

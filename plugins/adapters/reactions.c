@@ -64,9 +64,8 @@ static void react_at(hosted_response *self, const gz_touch *touch, uint32_t inde
     const gz_vec3 velocity = gz_sub(velocity_at(engine, touch, index, touch->b, point),
                                     velocity_at(engine, touch, index, touch->a, point));
     const double closing = -gz_dot(velocity, contact->normal);
-    const double rest = engine->intersection->contact_distance +
-                        gz_model_at(world, touch->a)->contact_distance +
-                        gz_model_at(world, touch->b)->contact_distance;
+    const double rest = gz_resting_gap(engine->intersection, gz_model_at(world, touch->a),
+                                       gz_model_at(world, touch->b));
     const double depth = rest - contact->distance + closing * world->dt / 2;
     const double plunge = deepest_plunge * gz_min(a->radius, b->radius);
     outcome *result = &self->outcomes.items[index];

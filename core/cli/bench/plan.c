@@ -2,6 +2,7 @@
 #include "base/cpu.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/pool.h"
 #include "cli/bench/settings.h"
 #include "cli/bench/study.h"
 #include "collision/broad/driver.h"
@@ -16,7 +17,6 @@
 enum {
     USUAL_BOXES = 10000,
     USUAL_FRAMES = 40,
-    MOST_THREADS = 1024,
     MOST_REPEATS = 1000,
     MOST_RUNS = 100000,
 };
@@ -245,7 +245,7 @@ static graze_status plan(planning *self) {
     self->study->repeats = repeats;
     self->common.seconds = gz_option_text(call, "all") ? SECONDS_EACH : INFINITY;
     GZ_TRY(gz_option_real(call, "seconds", 0, &self->common.seconds));
-    GZ_TRY(read_counts(call, "threads", gz_core_count(), MOST_THREADS, &self->threads));
+    GZ_TRY(read_counts(call, "threads", gz_core_count(), GZ_MOST_THREADS, &self->threads));
     GZ_TRY(read_source(self));
     GZ_TRY(gz_read_variations(call, &self->study->variations));
     GZ_TRY(choose_classes(self));

@@ -1,15 +1,12 @@
 /* A broad phase's case on disk. In JSON a box is [id, flags, min x y z, max x y z]. */
 #include "base/cpu.h"
+#include "base/pool.h"
 #include "cli/kit/trial.h"
 #include "collision/broad/driver.h"
 #include "output/json.h"
 #include "output/trace.h"
 
 #include <errno.h>
-
-enum {
-    MOST_THREADS = 1024
-};
 
 static void write_trace(gz_output *output, const gz_case *trial) {
     bool written = gz_trace_write_header(output->stream, (uint32_t)trial->frame_ends.count);
@@ -116,7 +113,8 @@ static graze_status unpack_case(json_t *saved, gz_arena *arena, gz_case *trial) 
     json_int_t threads, batch, simd;
     if (json_unpack(saved, "{sI sI sI so so}", "threads", &threads, "batch", &batch, "simd", &simd,
                     "settings", &settings, "frames", &frames) ||
-        threads < 1 || threads > MOST_THREADS || batch < 0 || simd < 0 || !json_is_array(frames)) {
+        threads < 1 || threads > GZ_MOST_THREADS || batch < 0 || simd < 0 ||
+        !json_is_array(frames)) {
         return GRAZE_BAD_INPUT;
     }
     trial->threads = (uint32_t)threads;

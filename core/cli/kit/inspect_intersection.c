@@ -48,8 +48,7 @@ static void run_test(const inspection *self, bool swapped, const graze_pair *ele
                                          elements,
                                          count,
                                          gz_reach(last, a->model, b->model),
-                                         last->contact_distance + a->model->contact_distance +
-                                             b->model->contact_distance,
+                                         gz_resting_gap(last, a->model, b->model),
                                          gz_lend_manifold};
     list->sink = (graze_contact_sink){list->contacts.items, .grow = grow};
     grow(&list->sink);
@@ -186,7 +185,7 @@ static graze_status view_models(const inspection *self, gz_model_view *views) {
 
 gz_fault gz_inspect_intersection(graze_simulation *simulation, gz_component *component,
                                  gz_finding *finding) {
-    inspection self = {.instance = (char *)component->instance + component->class->guest_offset,
+    inspection self = {.instance = gz_guest_instance(component),
                        .engine = &simulation->engine,
                        .finding = finding};
     gz_guest_table(component->class, GRAZE_INTERSECTION_ID, GRAZE_INTERSECTION_VERSION,

@@ -37,7 +37,7 @@ static const char *flaw_of(const graze_touch *touch, const graze_reaction *react
 
 gz_fault gz_inspect_response(graze_simulation *simulation, gz_component *component,
                              gz_finding *finding) {
-    const void *instance = (char *)component->instance + component->class->guest_offset;
+    const void *instance = gz_guest_instance(component);
     graze_response functions;
     gz_guest_table(component->class, GRAZE_RESPONSE_ID, GRAZE_RESPONSE_VERSION, &functions,
                    sizeof functions);

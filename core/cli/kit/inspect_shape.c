@@ -88,8 +88,7 @@ static gz_fault inspect_face(const inspection *self, graze_vec3 d) {
 
 gz_fault gz_inspect_shape(graze_simulation *simulation, gz_component *component,
                           gz_finding *finding) {
-    inspection self = {.instance = (char *)component->instance + component->class->guest_offset,
-                       .finding = finding};
+    inspection self = {.instance = gz_guest_instance(component), .finding = finding};
     gz_guest_table(component->class, GRAZE_SHAPE_ID, GRAZE_SHAPE_VERSION, &self.functions,
                    sizeof self.functions);
     uint64_t seed = graze_hash(simulation);

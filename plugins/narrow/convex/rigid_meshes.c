@@ -29,8 +29,7 @@ static uint32_t find_points(const convex_method *self, const gz_model *a, const 
                             const gz_mesh_pair *pair, gz_mesh_point *points) {
     const double reach = gz_reach(&self->base, a, b);
     const double beyond = self->base.alarm_distance - self->base.contact_distance;
-    const double travel = self->base.contact_distance + a->contact_distance + b->contact_distance +
-                          a->speculative + b->speculative;
+    const double travel = gz_resting_gap(&self->base, a, b) + a->speculative + b->speculative;
     if (!(a->speculative + b->speculative > 0 && gz_can_snap(pair))) {
         return gz_find_mesh_contacts(pair, travel, reach, points);
     }

@@ -117,8 +117,7 @@ static bool is_sheet(const impulse_response *self, const gz_model *model) {
 
 double rest_gap(const impulse_response *self, const gz_model *a, const gz_model *b) {
     const gz_engine *engine = self->engine;
-    const double given =
-        engine->intersection->contact_distance + a->contact_distance + b->contact_distance;
+    const double given = gz_resting_gap(engine->intersection, a, b);
     const bool has_skin = (gz_is_mesh(a) && gz_is_mesh(b)) || engine->cloth_solver ||
                           is_sheet(self, a) || is_sheet(self, b);
     return gz_max(
