@@ -66,8 +66,8 @@ void *gz_arena_alloc(gz_arena *arena, size_t count, size_t size) {
     }
     const size_t lowest_bit = size & -size;
     const size_t natural = lowest_bit < 8 ? 8 : lowest_bit;
-    char *start =
-        take(arena, bytes, bytes > 255 || natural > WIDEST_ALIGNMENT ? WIDEST_ALIGNMENT : natural);
+    const bool widest = bytes >= GZ_ALIGNED_SIZE || natural > WIDEST_ALIGNMENT;
+    char *start = take(arena, bytes, widest ? WIDEST_ALIGNMENT : natural);
     if (start) {
         ASAN_UNPOISON_MEMORY_REGION(start, bytes);
     }

@@ -9,7 +9,11 @@ typedef struct gz_arena {
     size_t reserved;
 } gz_arena;
 
-/* Zeroed, aligned for any type of that size, and to 64 bytes if the whole is 256 or more. */
+enum {
+    GZ_ALIGNED_SIZE = 256 /* From this many bytes on, an arena aligns to a cache line. */
+};
+
+/* Zeroed, and aligned for any type of that size. */
 void *gz_arena_alloc(gz_arena *arena, size_t count, size_t size);
 void *gz_arena_copy(gz_arena *arena, const void *items, size_t count, size_t size);
 /* `length` bytes of `text`, and a terminator. */

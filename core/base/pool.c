@@ -24,10 +24,11 @@ typedef struct worker {
 struct gz_pool {
     /* The unclaimed tasks: the end in the high half, the first in the low half. */
     _Alignas(64) _Atomic uint64_t unclaimed;
-    /* Read only after a claim, when the job cannot yet have ended. */
+    /* Read only after a claim, when the job cannot yet have ended. A short job's cost is the
+     * passing of cache lines between cores, so all that it needs lies in this one. */
     graze_task *task;
     void *context;
-    _Alignas(64) _Atomic size_t done_by_workers;
+    _Atomic size_t done_by_workers;
     _Alignas(64) _Atomic uint32_t sleepers;
     atomic_bool stopping;
     bool started;
@@ -214,11 +215,13 @@ void gz_parallel_for(gz_pool *pool, size_t count, graze_task *task, void *contex
     pool->context = context;
     atomic_store_explicit(&pool->done_by_workers, 0, memory_order_relaxed);
     tell_sanitizer(__tsan_release, &pool->task);
-    pool->unclaimed = (uint64_t)count << 32;
-    if (pool->sleepers) {
+    /* Task 0 is the caller's. A worker that falls asleep just now misses this job, and no more. */
+    atomic_store_explicit(&pool->unclaimed, (uint64_t)count << 32 | 1, memory_order_release);
+    if (atomic_load_explicit(&pool->sleepers, memory_order_relaxed)) {
         wake_sleepers(pool);
     }
-    size_t mine, left = count;
+    task(context, 0, 0);
+    size_t mine, left = count - 1;
     for (; claim(pool, false, &mine); left--) {
         task(context, mine, 0);
     }

@@ -36,6 +36,11 @@ bool gz_starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+bool gz_ends_with(const char *text, const char *end) {
+    const size_t length = strlen(text), tail = strlen(end);
+    return length >= tail && strcmp(text + length - tail, end) == 0;
+}
+
 enum {
     LONGEST_NAME = sizeof((gz_suggestion *)0)->best - 1
 };

@@ -15,6 +15,7 @@ bool gz_word_is(gz_word word, const char *text);
 /* The place of `text` in `list`, which may be null, or -1. */
 int gz_word_index(const char *list, const char *text);
 bool gz_starts_with(const char *text, const char *start);
+bool gz_ends_with(const char *text, const char *end);
 
 /* Of ASCII, whatever the locale. */
 static inline char gz_lower_case(char c) {

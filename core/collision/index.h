@@ -117,6 +117,3 @@ bool gz_index_find_pairs(const gz_index *self, const gz_model *a, const gz_model
 /* Reports, as `b`, the elements within `reach` of a box that is given in the frame of the tree. */
 bool gz_index_find_near(const gz_index *self, const gz_model *model, gz_aabb box, double reach,
                         gz_pair_visitor *visit, void *context);
-
-/* Rounds to single precision, and tells whether that changed anything in `rounded`. */
-GZ_DECLARE_KERNEL(bool, gz_round_numbers, (float *rounded, const double *numbers, size_t count));

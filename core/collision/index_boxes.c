@@ -1,4 +1,5 @@
 /* Bounds every model in one loop, by a method chosen for each when it is added. */
+#include "base/scans.h"
 #include "collision/index.h"
 #include "world/element.h"
 #include "world/pair_filter.h"
@@ -26,7 +27,22 @@ typedef struct update {
     _Atomic size_t moved;
 } update;
 
+static gz_aabb bound_corners(const gz_model *model) {
+    const double *x = model->state->x;
+    const uint32_t *corners = model->mesh->corners;
+    gz_aabb boxes[2] = {GZ_EMPTY_AABB, GZ_EMPTY_AABB}; /* Two chains overlap in the processor. */
+    for (size_t i = 0, j = (size_t)model->element_count * gz_corners_per_element(model); i < j--;
+         i++) {
+        boxes[0] = gz_aabb_with(boxes[0], gz_load3(x + 3 * (size_t)corners[i]));
+        boxes[1] = gz_aabb_with(boxes[1], gz_load3(x + 3 * (size_t)corners[j]));
+    }
+    return gz_aabb_union(boxes[0], boxes[1]);
+}
+
 static gz_aabb bound_elements(const gz_model *model) {
+    if (!model->shapes && !(model->flags & GZ_MODEL_PLACED) && model->mesh->corners) {
+        return bound_corners(model);
+    }
     gz_aabb box = GZ_EMPTY_AABB;
     for (uint32_t i = 0; i < model->element_count && model->shapes; i++) {
         box = gz_aabb_union(box, gz_solid_bounds(model, i));
@@ -46,12 +62,19 @@ static gz_aabb bound_turned(const gz_model *model, gz_aabb own) {
     return gz_shape_bounds(&box, pose);
 }
 
+static gz_aabb bound_points(const gz_index *self, const gz_state *state) {
+    gz_aabb box;
+    GZ_KERNEL_FOR(self->engine->runtime.simd, gz_find_extremes)
+    (state->x, state->size, &box.min, &box.max);
+    return box;
+}
+
 static inline gz_aabb bound(const gz_index *self, const gz_model *model, bounds_method method) {
     switch (method) {
     case ONE_SPHERE:
         return gz_ball_bounds(gz_load3(model->state->x), model->shapes->size.x);
     case ALL_POINTS:
-        return gz_points_bounds(model->state->x, model->state->size);
+        return bound_points(self, model->state);
     case TURNED_BOX:
         return bound_turned(model, self->meshes.items[model->index]->box);
     default:

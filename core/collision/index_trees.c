@@ -1,4 +1,5 @@
 /* Makes and refits the meshes' trees. */
+#include "base/scans.h"
 #include "collision/index.h"
 #include "world/element.h"
 

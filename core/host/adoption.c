@@ -9,11 +9,6 @@
 #include <graze/response.h>
 #include <graze/shape.h>
 
-/* An arena aligns an instance of this size to 64 bytes, as a broad phase's is. */
-enum {
-    GUEST_ALIGNMENT = 256
-};
-
 const char *gz_adapter_for(const gz_class *class) {
     static const struct {
         const char *name;
@@ -64,7 +59,8 @@ graze_status gz_adopt(gz_class *class, const gz_class *adapter, gz_arena *arena,
     graze_component *own = &class->about;
     const graze_component *added = &adapter->about;
     GZ_TRY(check_names(class, added, report));
-    const size_t offset = (added->instance_size / GUEST_ALIGNMENT + 1) * GUEST_ALIGNMENT;
+    /* So that the guest's instance starts a cache line, as a broad phase's does. */
+    const size_t offset = (added->instance_size / GZ_ALIGNED_SIZE + 1) * GZ_ALIGNED_SIZE;
     const size_t count = own->attribute_count + added->attribute_count;
     graze_attribute *rows = GZ_NEW(arena, graze_attribute, count);
     char *defaults = gz_arena_alloc(arena, 1, offset + own->instance_size);

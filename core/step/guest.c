@@ -1,9 +1,5 @@
 #include "step/guest.h"
 
-enum {
-    ALIGNED_SIZE = 256 /* From which an arena aligns to 64 bytes. */
-};
-
 void gz_guest_table(const gz_class *class, const char *id, uint32_t version, void *table,
                     size_t size) {
     const uint32_t *theirs = class->guest_interface(id, version); /* It begins with its size. */
@@ -27,7 +23,7 @@ static void *scratch(const graze_host *host, size_t count, size_t size) {
         return NULL;
     }
     return gz_arena_alloc(guest->building ? &guest->engine->arena : &guest->scratch, 1,
-                          bytes > ALIGNED_SIZE ? bytes : ALIGNED_SIZE);
+                          bytes > GZ_ALIGNED_SIZE ? bytes : GZ_ALIGNED_SIZE);
 }
 
 static bool was_written(const graze_host *host, const char *name) {

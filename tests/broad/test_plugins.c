@@ -123,6 +123,15 @@ static void strays(scene *self, size_t index, double low[3], double size[3]) {
     }
 }
 
+/* A cloud within a cloud within a cloud, each of boxes ten times smaller. */
+static void nested(scene *self, size_t index, double low[3], double size[3]) {
+    cloud(self, index, low, size);
+    for (int k = 0; k < 3; k++) {
+        low[k] *= 0.6 * pow(10, (double)(index % 4));
+        size[k] *= pow(10, (double)(index % 4));
+    }
+}
+
 static void place(scene *self, size_t index) {
     double low[3] = {0}, size[3] = {0};
     self->shape(self, index, low, size);
@@ -148,8 +157,15 @@ static void keep_moving(scene *self, char event, size_t index) {
     graze_box *box = &self->boxes[index];
     const int axis = (int)(index / 7 % 3);
     const double way = index / 3 % 2 ? 1 : -1;
-    if (event == 's' || event == 'w' || (event == 'p' && index % 5 == 0)) {
+    const float size = fminf(box->max[axis] - box->min[axis], 1e30F);
+    if (strchr("swEN", event) || (event == 'p' && index % 5 == 0)) {
         shift_box(box, axis, draw(self, -0.003, 0.003));
+    }
+    if (strchr("qQzen", event) && index % 9 == 2) {
+        shift_box(box, axis, way * (event == 'z' ? 0.02 : draw(self, -0.002, 0.002)) * size);
+    }
+    if (event == 'Q' && draw(self, 0, 1) < 0.002) {
+        box->max[axis] -= size / 2; /* Its old bounds still hold it. */
     }
     if (event == 'c') {
         shift_box(box, axis, 0.005 * way);
@@ -183,10 +199,14 @@ static void change(scene *self, char event) {
             keep_moving(self, event, i);
         }
     }
-    for (size_t i = 0; event == 'a' && i < 20; i++) {
+    if (event == 'e' || event == 'E') {
+        self->boxes[(size_t)draw(self, 0, (double)self->count - 1)] = self->boxes[self->count - 1];
+        self->count--;
+    }
+    for (size_t i = 0; i < (event == 'a' ? 20U : event == 'n' || event == 'N' ? 3U : 0U); i++) {
         add_box(self, self->count++);
     }
-    self->count = event == '0' ? 0 : self->count;
+    self->count = event == '0' ? 0 : self->count - (event == 'x' ? 13 : 0);
 }
 
 static bool is_owed(const graze_box *a, const graze_box *b) {
@@ -324,7 +344,7 @@ static void play(void *shape, size_t count, const char *script, size_t names, ui
 static void pairs_are_exact_on(void **shape) {
     play(*shape, 300, ".MMm.jdarFfmhJDa0aaaam", ALL_NAMES, 1);
     play(*shape, 1100, ".ttttmjjmtMJfdhttt", ALGORITHMS - 1, 1);
-    play(*shape, 1100, ".mtttMMjmMMfrhtttMm", 1, 1);
+    play(*shape, 1600, ".mtttMMjmMMfrhtttMm", 1, 1);
 }
 
 static void pairs_are_exact_at_every_count_around_a_vector_or_a_node(void **state) {
@@ -345,9 +365,10 @@ static void pairs_are_exact_on_several_threads(void **state) {
 
 static void pairs_stay_exact_while_a_few_boxes_jump_for_long(void **state) {
     (void)state;
+    play(cloud, 2100, ".jjrrddaajjjjjjjjjjjjjjjjjjjjM", 1, 1);
     play(cloud, 400, ".jjjjjjjjjjjjjjrrrrrrrrddddaaaajjjjjjjjjjjjjjjjjjjjM", 2, 1);
-    play(giants, 1500, ".jjmmfjrjdjajjjjjjjjjjjMMMj.jj", 1, 1);
-    play(clusters, 1500, ".jjmmfjrjdjajjjjjjjjjjjMMMj.jj", 1, 1);
+    play(giants, 2200, ".jjmmfjrjdjajjjjjjjjjjjMMMj.jj", 1, 1);
+    play(clusters, 2200, ".jjmmfjrjdjajjjjjjjjjjjMMMj.jj", 1, 1);
 }
 
 static void pairs_stay_exact_while_a_pile_trembles_for_long(void **state) {
@@ -363,6 +384,7 @@ static void pairs_stay_exact_while_boxes_move_slowly(void **state) {
         play(cloud, 701, script + skipped, 1, 1);
         play(dense, 900, script + skipped, 1, 1);
     }
+    play(dense, 900, ".ssssEsssNsssssENsssss", 1, 1);
     play(plane, 700, script, 1, 1);
     play(far_apart, 700, script, 1, 1);
     play(dense, 8501, ".sswpp", 1, 2);
@@ -374,6 +396,34 @@ static void pairs_stay_exact_while_the_same_few_boxes_move(void **state) {
     play(dense, 900, script, 3, 1);
     play(giants, 900, script + 1, 1, 1);
     play(dense, 8500, ".bbob", 1, 3);
+}
+
+/* So many pairs rest that the host replaces the mover's where they stand. */
+static void pairs_stay_exact_while_one_box_crosses_a_sleeping_pile(void **state) {
+    (void)state;
+    const char *script = "..oooooooooooo.oooxoooaooojoooMoooo";
+    play(dense, 2500, script, 2, 1);
+    play(dense, 3100, script + 1, 1, 2);
+}
+
+static void pairs_stay_exact_while_some_boxes_tremble_among_sleepers(void **state) {
+    (void)state;
+    const char *script = "..qqqqqQeQnzzzeennzzzzxzzQfqoqqsqqqaqrqdqpppQpqqq";
+    play(nested, 2301, script, 1, 1);
+    play(nested, 600, script + 1, 1, 1);
+    play(cloud, 2200, script + 1, 1, 1);
+    play(nested, 8193, ".qqqQzenf", 1, 2);
+}
+
+static void pairs_stay_exact_while_the_last_boxes_come_and_go(void **state) {
+    (void)state;
+    const char *script = "..xxbxoxaaxabxdxraaab";
+    for (size_t skipped = 0; skipped < 2; skipped++) {
+        play(dense, 520, script + skipped, 2, 1);
+        play(dense, 2070, script + skipped, 2, 1);
+    }
+    play(dense, 2300, ".jxxoxdo.dodxxaxdd.oxxxMxo", 2, 1);
+    play(dense, 8800, ".xbxmx", 1, 3);
 }
 
 #define ON(shape)                                                                                  \
@@ -393,12 +443,16 @@ int main(void) {
         ON(far_apart),
         ON(clusters),
         ON(strays),
+        ON(nested),
         cmocka_unit_test(pairs_are_exact_at_every_count_around_a_vector_or_a_node),
         cmocka_unit_test(pairs_are_exact_on_several_threads),
         cmocka_unit_test(pairs_stay_exact_while_a_few_boxes_jump_for_long),
         cmocka_unit_test(pairs_stay_exact_while_a_pile_trembles_for_long),
         cmocka_unit_test(pairs_stay_exact_while_boxes_move_slowly),
         cmocka_unit_test(pairs_stay_exact_while_the_same_few_boxes_move),
+        cmocka_unit_test(pairs_stay_exact_while_one_box_crosses_a_sleeping_pile),
+        cmocka_unit_test(pairs_stay_exact_while_some_boxes_tremble_among_sleepers),
+        cmocka_unit_test(pairs_stay_exact_while_the_last_boxes_come_and_go),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

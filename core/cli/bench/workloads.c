@@ -231,6 +231,19 @@ static extent visitor(const moment *now) {
                       : in_room(now, sqrt(now->count / 10.0), 10, 0.1);
 }
 
+/* Clouds within clouds, over four orders of magnitude. A fifth of the boxes tremble. */
+static extent tremors(const moment *now) {
+    const double side = cbrt(1.5 * now->count), scale = pow(1e4, chance(now, 9));
+    const double swing = chance(now, 10) < 0.2 ? 0.002 : 0;
+    extent box = in_room(now, side, side, 0);
+    for (uint32_t k = 0; k < 3; k++) {
+        box.centre[k] += swing * sin(2.3 * now->frame + 7 * chance(now, 11 + k)) - side / 2;
+        box.centre[k] *= scale;
+        box.size[k] *= scale;
+    }
+    return box;
+}
+
 struct gz_workload {
     const char *name;
     extent (*box_at)(const moment *now);
@@ -246,6 +259,7 @@ static const gz_workload workloads[] = {
     {"distant", distant, 0},   {"tide", gas, 0.6},      {"trickle", sleepy, 0.02},
     {"clusters", clusters, 0}, {"islands", islands, 0}, {"strays", strays, 0},
     {"bullets", bullets, 0},   {"haze", haze, 0},       {"visitor", visitor, 0},
+    {"tremors", tremors, 0},
 };
 
 const char *gz_workload_name(size_t index) {

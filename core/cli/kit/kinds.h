@@ -2,6 +2,7 @@
  * its example and, but for a broad phase, the scenes of its cases. */
 #pragma once
 
+#include "base/hash.h"
 #include "cli/kit/child.h"
 #include "scene/simulation.h"
 
@@ -38,7 +39,7 @@ char *gz_kit_path(gz_arena *arena, const gz_plugin_kind *kind, const char *file)
 
 /* In [-1, 1). */
 static inline double gz_jitter(uint64_t *seed) {
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    *seed = gz_splitmix64(*seed);
     return (double)(*seed >> 11) * 0x1p-52 - 1;
 }
 

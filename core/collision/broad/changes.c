@@ -288,15 +288,18 @@ graze_status gz_box_history_update(gz_box_history *self, gz_runtime *runtime, gz
 }
 
 const uint8_t *gz_box_history_stays(gz_box_history *self) {
-    if (!gz_array_reserve(&self->stale, self->stale.count + self->changed_count)) {
+    if (!gz_array_reserve(&self->stale, self->stale.count + self->changed_count + 1)) {
         return NULL;
     }
-    uint32_t *next = self->stale.items + self->stale.count;
-    for (size_t word = 0; word < self->changed.count; word++) {
-        for (uint64_t bits = self->changed.items[word]; bits; bits &= bits - 1) {
-            *next = self->current[64 * word + (size_t)__builtin_ctzll(bits)].id;
-            self->stays.items[*next++] = 0;
-        }
+    uint32_t *ids = self->stale.items + self->stale.count;
+    const size_t count = gz_list_bits(self->changed.items, self->changed.count, ids);
+    const size_t in_a_row = self->ids_in_a_row;
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = ids[i] < in_a_row ? self->first_id + ids[i] : self->current[ids[i]].id;
+    }
+    uint8_t *stays = self->stays.items;
+    for (size_t i = 0; i < count; i++) {
+        stays[ids[i]] = 0;
     }
     self->stale.count += self->changed_count;
     return self->stays.items;

@@ -295,9 +295,12 @@ static graze_status join_lists(gz_broad_driver *self) {
 
 static graze_status merge_with_kept(gz_broad_driver *self) {
     const size_t added = gz_pair_list_count(self->lists) - self->sorted;
-    GZ_TRY(gz_merge_with_kept(self->pass.host, &self->last_merge, self->lists->pairs, self->sorted,
-                              added));
-    self->sorted += added;
+    gz_last_merge *last = &self->last_merge;
+    const size_t stale = last->deferred ? last->places.count : 0;
+    GZ_TRY((last->deferred ? gz_replace_stale_pairs : gz_merge_with_kept)(
+        self->pass.host, last, self->lists->pairs, self->sorted, added));
+    self->sorted += added - stale;
+    gz_pair_list_cut(self->lists, self->sorted);
     return GRAZE_OK;
 }
 
@@ -310,6 +313,7 @@ static graze_status sort_pairs(gz_broad_driver *self) {
 }
 
 static graze_status keep_resting_pairs(gz_broad_driver *self) {
+    self->last_merge.deferred = false;
     if (!(self->pass.unwanted & GRAZE_BOX_UNCHANGED)) {
         self->sorted = 0;
     }
@@ -329,7 +333,11 @@ static graze_status collect(gz_broad_driver *self, gz_given_boxes boxes) {
     }
     GZ_TRY(keep_resting_pairs(self));
     GZ_TRY(run_plugin(self, 0));
-    return self->plugin.traits & GRAZE_BROAD_EXACT ? GRAZE_OK : sort_pairs(self);
+    const bool deferred = self->last_merge.deferred;
+    if (deferred && self->counters) {
+        self->counters->reported -= self->last_merge.places.count;
+    }
+    return self->plugin.traits & GRAZE_BROAD_EXACT && !deferred ? GRAZE_OK : sort_pairs(self);
 }
 
 graze_status gz_broad_driver_collect(gz_broad_driver *self, gz_given_boxes boxes) {

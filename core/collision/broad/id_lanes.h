@@ -37,6 +37,12 @@ GZ_INLINE gz_id_lanes gz_load_pairs(const graze_pair *from) {
 #endif
 }
 
+/* From a bit for each lane of gz_load_pairs, vector after vector, to the order of the pairs. */
+GZ_INLINE uint64_t gz_bits_by_pair(uint64_t bits) {
+    const uint64_t swapped = GZ_LANES == 8 ? (bits ^ bits >> 2) & UINT64_C(0x0c0c0c0c0c0c0c0c) : 0;
+    return bits ^ swapped ^ swapped << 2;
+}
+
 /* In the order of the lanes. */
 GZ_INLINE void gz_store_pairs(graze_pair *to, gz_id_lanes ids) {
 #if GZ_LANES == 8

@@ -27,6 +27,26 @@ GZ_INLINE bool any_woken_in_64(const graze_pair *pairs, const gz_stale_hints *hi
     return gz_mask_bits(found[0] | found[1]);
 }
 
+/* A bit for each of 64 pairs that has a woken id, or one that is too high. */
+GZ_INLINE uint64_t find_hinted_in_64(const graze_pair *pairs, const gz_stale_hints *hints) {
+    gz_ints found[64 / GZ_LANES];
+    GZ_UNROLLED for (size_t i = 0; i < 64 / GZ_LANES; i++) {
+        found[i] = gz_load_pairs(pairs + i * GZ_LANES).b > hints->highest_id;
+    }
+    for (size_t k = 0; k < hints->woken_count; k++) {
+        const int32_t woken = (int32_t)hints->woken[k];
+        GZ_UNROLLED for (size_t i = 0; i < 64 / GZ_LANES; i++) {
+            const gz_id_lanes ids = gz_load_pairs(pairs + i * GZ_LANES);
+            found[i] |= (ids.a == woken) | (ids.b == woken);
+        }
+    }
+    uint64_t bits = 0;
+    GZ_UNROLLED for (size_t i = 0; i < 64 / GZ_LANES; i++) {
+        bits |= (uint64_t)gz_mask_bits(found[i]) << i * GZ_LANES;
+    }
+    return gz_bits_by_pair(bits);
+}
+
 /* Copies those of 64 pairs that `bits` names. `to` is not beyond `from`. */
 GZ_INLINE graze_pair *copy_chosen_64(const graze_pair *from, uint64_t bits, graze_pair *to) {
 #if GRAZE_SIMD_LEVEL == 2
@@ -65,13 +85,11 @@ size_t GZ_KERNEL(gz_keep_pairs)(graze_pair *pairs, size_t count, const uint8_t *
     graze_pair *to = pairs;
     size_t i = 0;
     for (; hints.stale && i + 64 <= count; i += 64) {
-        if (any_woken_in_64(pairs + i, &hints)) {
-            to = look_each_up(pairs + i, 64, stays, to);
-        } else if (to == pairs + i && !hints.stale[i / 64]) {
-            to += 64;
-        } else {
-            to = copy_chosen_64(pairs + i, ~hints.stale[i / 64], to);
+        uint64_t stale = hints.stale[i / 64];
+        if (hints.highest_id < INT32_MAX || any_woken_in_64(pairs + i, &hints)) {
+            stale |= find_hinted_in_64(pairs + i, &hints);
         }
+        to = to == pairs + i && !stale ? to + 64 : copy_chosen_64(pairs + i, ~stale, to);
     }
     return (size_t)(look_each_up(pairs + i, count - i, stays, to) - pairs);
 }

@@ -37,9 +37,11 @@ enum {
     GZ_MOST_WOKEN = 6 /* To scan for more takes as long as to look every pair up. */
 };
 
-/* Unless `stale` is null, every stale pair has its bit there, or has a woken id. */
+/* Unless `stale` is null, the stale pairs are those that have a bit there, a woken id, or an id
+ * above `highest_id`. */
 typedef struct gz_stale_hints {
     const uint64_t *stale;
+    int32_t highest_id;
     size_t woken_count;
     uint32_t woken[GZ_MOST_WOKEN + 1];
 } gz_stale_hints;
@@ -48,6 +50,24 @@ typedef struct gz_stale_hints {
 GZ_DECLARE_KERNEL(size_t, gz_keep_pairs,
                   (graze_pair * pairs, size_t count, const uint8_t *stays,
                    const gz_stale_hints *hints));
+
+/* Writes the numbers of the bits that are set, and up to one more of junk. Returns how many are.
+ * It takes four at a time whether or not there are so many, as a branch on each would mispredict.
+ */
+static inline size_t gz_list_bits(const uint64_t *words, size_t word_count, uint32_t *to) {
+    size_t count = 0;
+    for (size_t word = 0; word < word_count; word++) {
+        uint64_t bits = words[word];
+        do {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++, bits &= bits - 1) {
+                to[count] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
+                count += bits != 0;
+            }
+        } while (bits);
+    }
+    return count;
+}
 
 static inline bool gz_box_is_sound(const graze_box *box) {
     bool sound = true;

@@ -24,14 +24,16 @@ static inline bool update_box(graze_box *known, const graze_box *box, gz_box_tal
     return true;
 }
 
-static uint64_t update_some(graze_box *known, const graze_box *boxes, uint64_t bits,
-                            gz_box_tally *tally) {
-    uint64_t changed = 0;
-    for (; bits; bits &= bits - 1) {
-        const int i = __builtin_ctzll(bits);
-        changed |= (uint64_t)update_box(&known[i], &boxes[i], tally) << i;
+enum {
+    BOXES_AT_ONCE = 512 /* They stay in the first cache between the comparison and the copy. */
+};
+
+static inline void update_place(graze_box *known, const graze_box *boxes, uint32_t place,
+                                uint64_t *changed, gz_box_tally *tally) {
+    if (!update_box(&known[place], &boxes[place], tally)) {
+        changed[place / 64] ^= UINT64_C(1) << place % 64;
+        tally->changed--;
     }
-    return changed;
 }
 
 #if GRAZE_SIMD_LEVEL > 0
@@ -64,16 +66,16 @@ static inline uint64_t compare_64(const graze_box *known, const graze_box *boxes
     return ~same;
 }
 
-static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally *tally) {
+static inline void update_listed(graze_box *known, const graze_box *boxes, const uint32_t *places,
+                                 size_t count, uint64_t *changed, gz_box_tally *tally) {
     const __m256 lowest = _mm256_set1_ps(-FLT_MAX), highest = _mm256_set1_ps(FLT_MAX);
     __m256 unsound = _mm256_setzero_ps();
-    uint64_t changed = compare_64(known, boxes);
-    for (uint64_t left = changed; left; left &= left - 1) {
-        const int i = __builtin_ctzll(left);
+    for (const uint32_t *place = places; place < places + count; place++) {
+        const size_t i = *place;
         const __m256 box = (__m256)(_mm256_loadu_si256((const __m256i *)&boxes[i]) & CALLERS_BITS);
         const unsigned differences = gz_mask_bits((gz_ints)box == gz_load_ints(&known[i])) ^ 0xff;
         if (differences & ID_LANE || !(differences & ~(unsigned)FLAGS_LANE)) {
-            changed ^= (uint64_t)!update_box(&known[i], &boxes[i], tally) << i;
+            update_place(known, boxes, *place, changed, tally);
             continue;
         }
         const __m256 below = _mm256_insertf128_ps(lowest, _mm256_castps256_ps128(box), 1);
@@ -83,24 +85,68 @@ static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally
         tally->any_flags |= boxes[i].flags;
     }
     tally->unsound |= (_mm256_movemask_ps(unsound) & ~(ID_LANE | FLAGS_LANE)) != 0;
-    return changed;
 }
 #else
-static uint64_t update_64(graze_box *known, const graze_box *boxes, gz_box_tally *tally) {
-    return update_some(known, boxes, UINT64_MAX, tally);
+static inline uint64_t compare_64(const graze_box *known, const graze_box *boxes) {
+    uint64_t differ = 0;
+    for (size_t i = 0; i < 64; i++) {
+        const gz_ints *old = (const gz_ints *)&known[i];
+        const gz_ints upper = gz_load_ints(boxes[i].max) | (gz_ints){0, 0, 0, GRAZE_BOX_UNCHANGED};
+        differ |= (uint64_t)(gz_mask_bits((gz_load_ints(&boxes[i]) == gz_load_ints(old)) &
+                                          (upper == gz_load_ints(old + 1))) != 15)
+                  << i;
+    }
+    return differ;
+}
+
+static inline void update_listed(graze_box *known, const graze_box *boxes, const uint32_t *places,
+                                 size_t count, uint64_t *changed, gz_box_tally *tally) {
+    for (size_t i = 0; i < count; i++) {
+        update_place(known, boxes, places[i], changed, tally);
+    }
 }
 #endif
+
+/* Those of up to 64 boxes that may have changed. */
+static inline uint64_t find_doubtful(const graze_box *known, const graze_box *boxes, size_t count,
+                                     uint64_t suspects) {
+    if (count >= 64) {
+        return suspects == UINT64_MAX ? compare_64(known, boxes) : suspects;
+    }
+    return suspects & ((UINT64_C(1) << count) - 1);
+}
+
+/* Where 64 boxes all changed the last time and the first now rests, they are flagged as resting
+ * beforehand, so that only those that still move differ. */
+static inline void presume_rest(graze_box *known, const graze_box *boxes) {
+    if (gz_same_box(known, boxes)) {
+        GZ_UNROLLED for (size_t i = 0; i < 64; i++) {
+            known[i].flags = (known[i].flags & GZ_CALLER_FLAGS) | GRAZE_BOX_UNCHANGED;
+        }
+    }
+}
 
 gz_box_tally GZ_KERNEL(gz_update_boxes)(graze_box *known, const graze_box *boxes, size_t count,
                                         uint64_t *changed, const uint64_t *suspects) {
     gz_box_tally tally = {0};
-    for (size_t i = 0; i < count; i += 64) {
-        const uint64_t all = count - i >= 64 ? UINT64_MAX : (UINT64_C(1) << (count - i)) - 1;
-        /* A box that changed the last time is yet to be flagged as unchanged. */
-        const uint64_t bits = suspects ? (suspects[i / 64] | changed[i / 64]) & all : all;
-        changed[i / 64] = bits == UINT64_MAX ? update_64(known + i, boxes + i, &tally)
-                                             : update_some(known + i, boxes + i, bits, &tally);
-        tally.changed += (size_t)__builtin_popcountll(changed[i / 64]);
+    for (size_t first = 0; first < count; first += BOXES_AT_ONCE) {
+        const size_t end = count - first < BOXES_AT_ONCE ? count : first + BOXES_AT_ONCE;
+        for (size_t i = first; i < end; i += 64) {
+            /* A box that changed the last time is yet to be flagged as unchanged. */
+            const uint64_t bits = suspects ? suspects[i / 64] | changed[i / 64] : UINT64_MAX;
+            /* The last few are compared along with some before them, if there are any. */
+            const size_t left = end - i, before = left < 64 && i && !suspects ? 64 - left : 0;
+            if (changed[i / 64] == UINT64_MAX && left >= 64) {
+                presume_rest(known + i, boxes + i);
+            }
+            changed[i / 64] =
+                find_doubtful(known + i - before, boxes + i - before, left + before, bits) >>
+                before;
+        }
+        uint32_t places[BOXES_AT_ONCE + 1];
+        const size_t listed = gz_list_bits(changed + first / 64, (end - first + 63) / 64, places);
+        tally.changed += listed;
+        update_listed(known + first, boxes + first, places, listed, changed + first / 64, &tally);
     }
     return tally;
 }

@@ -10,6 +10,7 @@ enum {
     FIRST_BACKOFF = 8,
     LONGEST_BACKOFF = 128,
     MOST_UNFOLDINGS = 4,
+    FAIR_SAMPLE = 32, /* In boxes. */
 };
 
 /* In box volumes for each box. Folded so far, a world gives about one false candidate for eight
@@ -75,6 +76,16 @@ static void back_off_from_columns(fallback_chain *self, method next) {
     self->current = next;
 }
 
+/* Where the host keeps the pairs at rest, a sweep finds only a sample. */
+static void note_pairs(fallback_chain *self, const intake *in) {
+    const bool host_keeps = in->pass->unwanted & GRAZE_BOX_UNCHANGED;
+    if (!host_keeps || in->pass->changed_count >= FAIR_SAMPLE) {
+        const double resting =
+            host_keeps ? 1 - (double)in->pass->changed_count / (double)in->count : 0;
+        self->pairs = self->plan.layout.work.pairs / (1 - resting * resting);
+    }
+}
+
 static graze_status try_columns(fallback_chain *self, const intake *in, bool keep) {
     const graze_simd simd = in->host->simd;
     column_plan *plan = &self->plan;
@@ -88,6 +99,7 @@ static graze_status try_columns(fallback_chain *self, const intake *in, bool kee
             self->current = COLUMNS;
             self->backoff = 0;
             learn(plan, simd, expected);
+            note_pairs(self, in);
             return keep ? resting_start(&self->resting, in, &plan->world) : GRAZE_OK;
         }
         /* An old plan may just be stale, and a folded one too tight. */
@@ -102,8 +114,15 @@ static graze_status try_columns(fallback_chain *self, const intake *in, bool kee
 
 /* Sets `done` if the pass needs no new columns. */
 static graze_status try_resting(fallback_chain *self, const intake *in, bool *done) {
-    *done = false;
-    if (!resting_is_stale(&self->resting)) {
+    if (!self->bitmaps.current && resting_is_stale(&self->resting)) {
+        if ((*done = self->current == COLUMNS && resting_scan(&self->resting, in))) {
+            return GRAZE_OK;
+        }
+        REQUIRE_MEMORY(bitmaps_build(&self->bitmaps, in) == GRAZE_OK);
+    }
+    if ((*done = bitmaps_follow(&self->bitmaps, in))) {
+        self->tree.current = self->resting.current = false;
+    } else if (!resting_is_stale(&self->resting)) {
         bool gave_up;
         REQUIRE_MEMORY(resting_follow(&self->resting, in, budget_cycles[in->host->simd],
                                       &gave_up) == GRAZE_OK);
@@ -111,8 +130,6 @@ static graze_status try_resting(fallback_chain *self, const intake *in, bool *do
         if (gave_up) {
             back_off_from_columns(self, TREE);
         }
-    } else if (self->current == COLUMNS) {
-        *done = resting_scan(&self->resting, in);
     }
     return GRAZE_OK;
 }
@@ -124,10 +141,12 @@ graze_status run_fallback_chain(fallback_chain *self, const intake *in, bool may
     if (done) {
         return GRAZE_OK;
     }
-    self->resting.current = false;
+    self->bitmaps.current = self->resting.current = false;
+    REQUIRE_MEMORY(!may_rest || bitmaps_build(&self->bitmaps, in) == GRAZE_OK);
+    const bool keep = few || (may_rest && !self->bitmaps.current);
     /* While few boxes change the tree is cheap, and trying the columns again is not. */
     if (self->current == COLUMNS || (!few && !self->backoff_left--)) {
-        REQUIRE_MEMORY(try_columns(self, in, few || may_rest) == GRAZE_OK);
+        REQUIRE_MEMORY(try_columns(self, in, keep) == GRAZE_OK);
     }
     if (self->current == RODS && !few) {
         bool gave_up;
@@ -138,15 +157,34 @@ graze_status run_fallback_chain(fallback_chain *self, const intake *in, bool may
         self->tree.current = false;
         return GRAZE_OK;
     }
+    if (!self->tree.current) { /* The columns' memory would lie idle beside the tree's. */
+        resting_release(&self->resting, in->host);
+        store_release(in->room, in->host);
+    }
     graze_count(in->pass, "tree_passes", 1);
     return dynamic_tree_find_pairs(&self->tree, in);
 }
 
+plain_search plain_search_of(const fallback_chain *self, graze_simd simd) {
+    return self->current == COLUMNS
+               ? (plain_search){grid_cost(simd, self->plan.layout.work), self->pairs}
+               : (plain_search){budget_cycles[simd], fmax(self->pairs, 1)};
+}
+
 void skip_fallback_chain(fallback_chain *self) {
-    self->tree.current = self->resting.current = false;
+    self->tree.current = self->resting.current = self->bitmaps.current = false;
+}
+
+void hand_over_fallback_chain(fallback_chain *self, fallback_chain *to) {
+    *to = *self;
+    self->bitmaps = (bitmap_index){0};
+    self->resting = (resting_boxes){0};
+    self->tree = (dynamic_tree){0};
 }
 
 void release_fallback_chain(fallback_chain *self, const graze_host *host) {
+    store_release(&self->bitmaps.memory, host);
+    self->bitmaps.current = false;
     resting_release(&self->resting, host);
     dynamic_tree_release(&self->tree, host);
 }

@@ -3,33 +3,34 @@
  * than their margins are not tested again. */
 #pragma once
 
-#include "auto/candidates.h"
 #include "auto/fallback.h"
+#include "auto/list_costs.h"
+#include "auto/margins.h"
 
 /* A zeroed one is empty. */
 typedef struct neighbours {
     bool current; /* It has seen every pass since it was started. */
-    float margin[3];
-    store grown; /* By place: the box with its margin. */
-    store table; /* Of `places`. */
+    bool partial; /* It lacks the pairs at rest, and serves only while the host keeps those. */
+    grown_boxes grown;
+    size_t count, id_limit; /* Of the last pass. */
+    store table;            /* Of `places`. */
     place_map places;
     fallback_chain chain; /* Over `grown`. */
     candidate_pairs candidates;
-    column_work replaced; /* What a pass of the columns took. */
-    double savings;       /* Over those, less what renewals have cost. */
-    unsigned age;         /* In passes, since all boxes were renewed. */
+    plain_search replaced;
+    double cost;    /* Of its last pass. */
+    double savings; /* Over that, less what renewals have cost. */
+    size_t passes;  /* Since it was started. */
+    size_t age;     /* In passes, since all boxes were renewed. */
+    bool flagged;   /* All of `grown` have GRAZE_BOX_UNCHANGED. */
 } neighbours;
 
-/* Makes the lists anew, and reports the pairs in place of any so far. */
-graze_status neighbours_start(neighbours *self, const intake *in, const float margin[3],
-                              column_work replaced);
+/* Makes the lists anew, and reports the pairs in place of any so far. `replaced` has had the passes
+ * until now, and gives its memory to lists with own margins. */
+graze_status neighbours_start(neighbours *self, const intake *in, margin_rule rule,
+                              fallback_chain *replaced);
+/* Whether it can have this pass at all. */
+bool neighbours_apply(const neighbours *self, const intake *in);
 /* Reports the pairs. If the lists have ceased to pay, it instead clears `current`. */
 graze_status neighbours_follow(neighbours *self, const intake *in);
 void neighbours_release(neighbours *self, const graze_host *host);
-
-/* The kernel behind these. It sets a bit for each box that has moved more than `share` of the
- * margin from the middle of its grown box, or has other static or set bits. Returns their number.
- */
-typedef size_t find_movers_kernel(const graze_box *boxes, const graze_box *grown, size_t count,
-                                  const float margin[3], float share, uint64_t *movers);
-AT_EACH_LEVEL(find_movers_kernel, find_movers);

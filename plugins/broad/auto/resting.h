@@ -7,11 +7,13 @@
 /* A zeroed one is empty. */
 typedef struct resting_boxes {
     kept_columns kept;
-    bool current; /* It has seen every pass since the columns were kept. */
-    size_t count; /* Of the boxes in that pass. */
-    store ids;    /* By place, in that pass. */
+    bool current;  /* It has seen every pass since the columns were kept. */
+    bool same_ids; /* As when `moved` was last listed. */
+    size_t count;  /* Of the boxes in that pass. */
+    store ids;     /* By place, in that pass. */
     store in_place;
-    store moved; /* The places whose boxes are not in the columns as they now are. */
+    size_t in_place_below; /* The least count of any pass since that had changes. */
+    store moved;           /* The places whose boxes are not in the columns as they now are. */
     size_t moved_count;
     size_t debt;  /* The resting boxes that have been swept for want of newer columns. */
     size_t scans; /* Of all the boxes, for want of any columns. */

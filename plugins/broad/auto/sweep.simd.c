@@ -12,6 +12,15 @@ enum {
     PADDING_MARK = 0x80, /* No box has it, so as one's own it bars just the padding. */
 };
 
+#define MANY_CANDIDATES 0.25 /* For each box. */
+
+/* Whether so many boxes will be tested that each is best prefetched as the sweep reaches it. The
+ * sweep then hides the wait, which is long if the box lies in another thread's cache. */
+GZ_INLINE bool sweep_prefetches(const column_sweep *self) {
+    const column_work *work = &self->layout->work;
+    return self->in->count > BOXES_IN_REACH && work->pairs + work->misses > MANY_CANDIDATES;
+}
+
 /* A side of a candidate is a ticket, or an index into `tickets` if there are any. */
 GZ_INLINE const graze_box *box_of(const graze_box *boxes, const uint32_t *tickets, uint32_t side) {
     return box_at(boxes, tickets ? tickets[side] : side);
@@ -42,7 +51,7 @@ static size_t drop_unwanted(const intake *in, const uint32_t *tickets, candidate
 GZ_INLINE void test_list(column_sweep *self, const uint32_t *tickets, candidate_list *list,
                          size_t listed) {
     const graze_box *boxes = self->in->boxes;
-    const bool prefetch = self->in->count > BOXES_IN_REACH;
+    const bool prefetch = self->in->count > BOXES_IN_REACH && !(tickets && sweep_prefetches(self));
     const size_t count = filter_of(self->in->pass).any_sets
                              ? drop_unwanted(self->in, tickets, list, listed)
                              : listed;
@@ -179,6 +188,7 @@ GZ_INLINE size_t sweep_together(column_sweep *self, const sorted_column *column,
 bool AT_THIS_LEVEL(sweep_column)(column_sweep *self, const sorted_column *shared) {
     const sorted_column column = *shared;
     const bytes longest = splat_bytes((uint8_t)(self->layout->long_entry - 1));
+    const bool prefetch = sweep_prefetches(self);
     step_log log;
     size_t logged = 0;
     for (size_t first = 0; first < column.count; first += BYTE_LANES) {
@@ -188,6 +198,11 @@ bool AT_THIS_LEVEL(sweep_column)(column_sweep *self, const sorted_column *shared
         uint32_t together = zero_lanes(excess(length, longest)) & real;
         if (__builtin_popcount(real ^ together) > MOST_ALONE) {
             together = zero_lanes(excess(length, splat_bytes(LONGEST_CODED - 1))) & real;
+        }
+        const size_t end = prefetch ? smaller(first + BYTE_LANES, column.count) : 0;
+#pragma GCC unroll 8
+        for (size_t i = first; i < end; i++) {
+            __builtin_prefetch(box_at(self->in->boxes, column.tickets[i]));
         }
         logged = sweep_together(self, &column, first, together, &log, logged);
         for (uint32_t alone = real ^ together; alone; alone &= alone - 1) {

@@ -3,6 +3,8 @@
  * rebuilt when its leaves have stretched, or the small one has cost as much as a rebuild. */
 #include "common/dynamic_tree.h"
 
+#include "common/ids.h"
+
 #include <math.h>
 
 #define ABSENT UINT32_MAX
@@ -91,6 +93,7 @@ static graze_status rebuild(dynamic_tree *self, const intake *in) {
     if (status != GRAZE_OK) {
         return status;
     }
+    self->count = in->count;
     self->stray_count = self->rebuild_debt = self->id_limit = 0;
     fat_box *fat_boxes =
         store_reserve(&self->fat_boxes, in->host, built->widths[0], 0, sizeof *fat_boxes);
@@ -133,12 +136,14 @@ static void take_out(dynamic_tree *self, uint32_t id) {
         graze_box *strays = self->strays.items;
         const graze_box last = strays[slots[id] - STRAY] = strays[--self->stray_count];
         slots[last.id] = slots[id];
+        self->strays_changed = true;
     } else {
         const graze_box empty = {.min = {INFINITY, INFINITY, INFINITY},
                                  .max = {-INFINITY, -INFINITY, -INFINITY}};
         put_box(slot_at(self->settled.levels[0], slots[id]), &empty);
     }
     slots[id] = ABSENT;
+    self->count--;
 }
 
 static void flip_marks(uint64_t *marks, const graze_box *boxes, size_t count) {
@@ -150,8 +155,10 @@ static void flip_marks(uint64_t *marks, const graze_box *boxes, size_t count) {
 static void take_out_absent(dynamic_tree *self, const intake *in) {
     const uint32_t *slots = self->slots.items;
     uint64_t *marks = self->marks.items;
-    flip_marks(marks, in->boxes, in->count);
-    for (size_t word = 0; word <= self->id_limit / 64; word++) {
+    const size_t full_words =
+        AT_HOST_LEVEL(in->host, skip_same_ids)(in->boxes, NULL, 0, in->count) / 64;
+    flip_marks(marks, in->boxes + 64 * full_words, in->count - 64 * full_words);
+    for (size_t word = full_words; word <= self->id_limit / 64; word++) {
         for (uint64_t gaps = ~marks[word]; gaps; gaps &= gaps - 1) {
             const size_t id = 64 * word + (size_t)__builtin_ctzll(gaps);
             if (id < self->id_limit && slots[id] != ABSENT) {
@@ -180,22 +187,22 @@ static void move_within(const tree *built, size_t slot, const graze_box *box) {
     }
 }
 
-/* Returns whether the box is a stray. */
-static bool move(dynamic_tree *self, const graze_box *box) {
+static void move(dynamic_tree *self, const graze_box *box) {
     uint32_t *slot = (uint32_t *)self->slots.items + box->id;
     if (!(*slot & STRAY)) {
         const fat_box *bounds = (const fat_box *)self->fat_boxes.items + *slot / FANOUT;
         if (is_within(box, bounds->min, bounds->max)) {
             move_within(&self->settled, *slot, box);
-            return false;
+            return;
         }
         take_out(self, box->id);
     }
     if (*slot == ABSENT) {
         *slot = STRAY | (uint32_t)self->stray_count++;
+        self->count++;
     }
     ((graze_box *)self->strays.items)[*slot - STRAY] = *box;
-    return true;
+    self->strays_changed = true;
 }
 
 static void prefetch_leaf(const dynamic_tree *self, uint32_t id) {
@@ -271,17 +278,19 @@ static graze_status follow(dynamic_tree *self, const intake *in, const change_jo
     const size_t count = in->pass->changed_count;
     REQUIRE_MEMORY(store_reserve(&self->strays, in->host, self->stray_count + count,
                                  self->stray_count, sizeof(graze_box)));
-    bool strays_changed = !in->pass->same_ids;
-    if (!in->pass->same_ids) {
+    for (size_t i = 0; i < count; i++) {
+        if (!changes->settled[i]) {
+            move(self, &changes->boxes[i]);
+        }
+    }
+    if (count && self->count > in->count) { /* Those that have gone can stay until one is sought. */
         take_out_absent(self, in);
     }
-    for (size_t i = 0; i < count; i++) {
-        strays_changed |= !changes->settled[i] && move(self, &changes->boxes[i]);
-    }
-    self->same_places &= !strays_changed;
-    if (!strays_changed || !self->stray_count) {
+    self->same_places &= in->pass->same_ids && !self->stray_count;
+    if (!self->strays_changed || !self->stray_count || !count) {
         return GRAZE_OK;
     }
+    self->strays_changed = false;
     self->rebuild_debt += self->stray_count;
     return tree_build(&self->newcomers, in->host, self->strays.items, self->stray_count);
 }
@@ -305,7 +314,7 @@ static graze_status pair_the_changed(dynamic_tree *self, const intake *in, bool 
     const tree_query changed = {changes.boxes, count, self->marks.items};
     flip_marks(self->marks.items, changed.boxes, changed.count);
     status = tree_find_partners(&self->settled, in->pass, &changed);
-    if (status == GRAZE_OK && self->stray_count) {
+    if (status == GRAZE_OK && self->stray_count && count) {
         status = tree_find_partners(&self->newcomers, in->pass, &changed);
     }
     flip_marks(self->marks.items, changed.boxes, changed.count);

@@ -15,8 +15,9 @@ typedef struct dynamic_tree {
     store fat_boxes; /* By leaf: the bounds that its boxes may move within. */
     store slots;     /* By id: where its box is. */
     store marks;     /* A bit by id, all clear between passes. */
-    size_t stray_count, id_limit;
+    size_t count, stray_count, id_limit;
     size_t rebuild_debt; /* The boxes built into `newcomers` since `settled` was built. */
+    bool strays_changed; /* Since `newcomers` was built. */
     bool current;        /* It has seen every pass since it was built. */
     bool same_places;    /* Every box is in `settled`, and at the place that its ticket names. */
 } dynamic_tree;

@@ -27,6 +27,22 @@ size_t task_count(const graze_host *host, size_t work, size_t least, size_t per_
                : smaller(work / least, host->threads * per_thread);
 }
 
+/* Four at a time, whether or not there are so many: a branch on each would mispredict. */
+size_t list_bits(const uint64_t *words, size_t first, size_t end, uint32_t *to) {
+    size_t count = 0;
+    for (size_t word = first; word < end; word++) {
+        uint64_t bits = words[word];
+        do {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++, bits &= bits - 1) {
+                to[count] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
+                count += bits != 0;
+            }
+        } while (bits);
+    }
+    return count;
+}
+
 void *store_resize(store *self, const graze_host *host, size_t count, size_t kept, size_t size) {
     if (!kept) {
         store_release(self, host);

@@ -4,7 +4,8 @@
 #include <graze/broad_phase.h>
 
 enum {
-    BOXES_IN_REACH = 32768 /* More than this are worth prefetching. */
+    BOXES_IN_REACH = 32768, /* More than this are worth prefetching. */
+    LIST_PADDING = 1,
 };
 
 /* Memory that outlives a pass. A zeroed one is empty. */
@@ -44,6 +45,10 @@ graze_status intake_add(void *self, const graze_box *boxes, size_t count);
 
 /* How many tasks `work` items are worth, at `least` a task and `per_thread` tasks a thread. */
 size_t task_count(const graze_host *host, size_t work, size_t least, size_t per_thread);
+
+/* Writes the numbers of the bits that are set in the words from `first` to `end`, and returns how
+ * many there are. LIST_PADDING of junk may follow them. */
+size_t list_bits(const uint64_t *words, size_t first, size_t end, uint32_t *to);
 
 /* The items, with room for `count`, of which the first `kept` carry over; or null. */
 void *store_reserve(store *self, const graze_host *host, size_t count, size_t kept, size_t size);

@@ -1,5 +1,5 @@
-/* Finds the boxes that have left their margins. */
-#include "auto/neighbours.h"
+/* Finds the boxes that have left a shared margin. */
+#include "auto/margins.h"
 
 #include "common/lanes.h"
 
