@@ -53,3 +53,17 @@ def ring(segments: int = 24, tube: float = 0.007) -> str:
 def channel() -> str:
     return drawn([(-0.03, -0.015), (0.03, -0.015), (0.03, 0.015), (0.027, 0.015), (0.027, -0.012),
                   (-0.027, -0.012), (-0.027, 0.015), (-0.03, 0.015)], 0.025)
+
+
+def wedges(text: str, segments: int, rows: list[int], span: int = 1) -> list[list[str]]:
+    """Cuts some rows of a turned part into convex pieces of `span` segments: the points of each."""
+    points = [line[2:] for line in text.splitlines() if line.startswith("v ")]
+    return [[points[row * segments + (first + k) % segments] for row in rows
+             for k in range(span + 1)] for first in range(0, segments, span)]
+
+
+def pieces() -> dict[str, list[list[str]]]:
+    """The turned parts as convex pieces that have the same surface."""
+    return {"gear": wedges(gear(), 56, [0, 1, 2, 3]),
+            "cup": wedges(cup(), 20, [1, 2, 3, 4]) + wedges(cup(), 20, [1, 4], 20),
+            "ring": wedges(ring(), 24, list(range(12)))}

@@ -1,16 +1,26 @@
 /* The public calls that read contacts. */
 #include "api/null.h"
 #include "api/sized.h"
+#include "collision/gaps.h"
 #include "output/contact_view.h"
 #include "output/measures.h"
 #include "scene/simulation.h"
 
 #include <stdlib.h>
 
+static graze_status list_all(graze_simulation *simulation) {
+    gz_gaps *gaps = gz_gaps_of(simulation->pass);
+    gaps->were_read = true;
+    return gz_conclude(gz_report_of(simulation), GZ_NOWHERE,
+                       gz_gaps_catch_up(gaps, &simulation->engine));
+}
+
+/* Listing them changes nothing that the caller can see. If it fails, so does reading them. */
 size_t graze_contact_count(const graze_simulation *simulation) {
     if (!simulation) {
         return 0;
     }
+    list_all((graze_simulation *)simulation);
     return gz_count_contacts(&simulation->engine.world);
 }
 
@@ -50,6 +60,7 @@ graze_status graze_read_contact(graze_simulation *simulation, size_t index,
                                 graze_contact *contact) {
     GZ_REQUIRE_HANDLE(simulation);
     GZ_REQUIRE(gz_report_of(simulation), contact);
+    GZ_TRY(list_all(simulation));
     const gz_contact_set *found = &simulation->engine.world.found;
     const gz_touch *touch = found->touches.count == 0
                                 ? NULL
@@ -65,6 +76,7 @@ graze_status graze_read_contacts(graze_simulation *simulation, graze_contact *co
     if (count > 0) {
         GZ_REQUIRE(gz_report_of(simulation), contacts);
     }
+    GZ_TRY(list_all(simulation));
     if (count > graze_contact_count(simulation)) {
         return refuse_index(simulation, count - 1);
     }

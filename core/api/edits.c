@@ -1,17 +1,21 @@
 /* The public calls that add to a simulation, remove from it and set its attributes. */
 #include "api/null.h"
 #include "base/cpu.h"
+#include "collision/gaps.h"
 #include "scene/change.h"
 #include "scene/edit.h"
 #include "scene/spawn.h"
 
+/* The last step's contacts can still be read after the edit. */
 static graze_status require_running(graze_simulation *simulation) {
     if (simulation->failure != GRAZE_OK) {
         gz_say(&simulation->engine.runtime.report, GRAZE_ERROR,
                (gz_place){simulation->graph->scene_path, 0},
                "the simulation cannot be changed after a failed step");
     }
-    return simulation->failure;
+    GZ_TRY(simulation->failure);
+    return gz_conclude(&simulation->engine.runtime.report, GZ_NOWHERE,
+                       gz_gaps_catch_up(gz_gaps_of(simulation->pass), &simulation->engine));
 }
 
 /* With a null `xml` it removes the node. */

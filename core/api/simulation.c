@@ -38,7 +38,10 @@ graze_status graze_step(graze_simulation *simulation, uint64_t steps) {
         gz_clear_events(simulation->engine.events);
     }
     for (uint64_t done = 0; done < steps; done++) {
-        gz_gaps_of(simulation->pass)->unread = done + 1 < steps;
+        gz_gaps *gaps = gz_gaps_of(simulation->pass);
+        gaps->unread = done + 1 < steps;
+        gaps->on_demand = !gaps->were_read; /* Who read them last time will again. */
+        gaps->were_read &= gaps->unread;
         GZ_TRY(gz_simulation_step(simulation));
     }
     return GRAZE_OK;

@@ -6,6 +6,7 @@
 #include "graph/graph.h"
 #include "output/measures.h"
 #include "scene/simulation.h"
+#include "world/state_edit.h"
 
 #include <string.h>
 
@@ -147,14 +148,7 @@ static graze_status require_moving_models(const gz_state *state) {
     return GRAZE_OK;
 }
 
-/* Some points of a state, with new values for them. Either array may be null. */
-typedef struct setting {
-    gz_state *state;
-    size_t first, count;
-    const double *positions, *velocities;
-} setting;
-
-static graze_status check_setting(setting given) {
+static graze_status check_setting(gz_point_values given) {
     const gz_state *state = given.state;
     if (state->mapped) {
         return gz_refuse(state->source, "it follows a mapping, so it cannot be moved" GZ_HINT
@@ -165,39 +159,22 @@ static graze_status check_setting(setting given) {
     GZ_TRY(require_finite(state, "velocity", given.velocities,
                           given.count * gz_velocity_width(state)));
     GZ_TRY(given.positions ? require_moving_models(state) : GRAZE_OK);
-    for (size_t i = 0; given.positions && state->kind == GZ_RIGID3 && i < given.count; i++) {
-        const gz_quat q = gz_load_pose(given.positions + 7 * i).rotation;
-        if (!isnormal(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w)) {
-            return gz_refuse(state->source,
-                             "the orientation given is zero, or cannot be normalised");
-        }
-    }
-    return GRAZE_OK;
+    return gz_can_normalise_frames(given)
+               ? GRAZE_OK
+               : gz_refuse(state->source, "the orientation given is zero, or cannot be normalised");
 }
 
-static void apply_setting(graze_simulation *simulation, setting given) {
-    gz_state *state = given.state;
+static void apply_setting(graze_simulation *simulation, gz_point_values given) {
+    gz_set_points(given);
     if (given.positions) {
-        const size_t width = gz_position_width(state);
-        double *x = memmove(state->x + given.first * width, given.positions,
-                            given.count * width * sizeof *x);
-        for (size_t i = 0; state->kind == GZ_RIGID3 && i < given.count; i++, x += width) {
-            gz_store_pose(x, (gz_pose){gz_load3(x), gz_quat_unit(gz_load_pose(x).rotation)});
-        }
-        gz_query_index_note_move(simulation->queries, state);
+        gz_query_index_note_move(simulation->queries, given.state);
     }
-    if (given.velocities) {
-        const size_t width = gz_velocity_width(state);
-        memmove(state->v + given.first * width, given.velocities,
-                given.count * width * sizeof(double));
-    }
-    state->asleep = false;
 }
 
 graze_status graze_set_state(graze_simulation *simulation, size_t index, size_t point,
                              const double *position, const double *velocity) {
     GZ_REQUIRE_HANDLE(simulation);
-    setting given = {NULL, point, 1, position, velocity};
+    gz_point_values given = {NULL, point, 1, position, velocity};
     GZ_TRY(require_point(simulation, index, point, &given.state));
     GZ_TRY(check_setting(given));
     apply_setting(simulation, given);
@@ -206,7 +183,7 @@ graze_status graze_set_state(graze_simulation *simulation, size_t index, size_t 
 }
 
 /* Makes it the setting of this whole state, whose values follow those of the last. */
-static graze_status take_next(graze_simulation *simulation, size_t index, setting *given) {
+static graze_status take_next(graze_simulation *simulation, size_t index, gz_point_values *given) {
     if (given->state && given->positions) {
         given->positions += given->count * gz_position_width(given->state);
     }
@@ -224,7 +201,7 @@ graze_status graze_set_states(graze_simulation *simulation, const size_t *indice
     if (count > 0) {
         GZ_REQUIRE(gz_report_of(simulation), indices);
     }
-    setting checked = {.positions = positions, .velocities = velocities}, given = checked;
+    gz_point_values checked = {.positions = positions, .velocities = velocities}, given = checked;
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &checked));
         GZ_TRY(check_setting(checked));
@@ -257,8 +234,8 @@ graze_status graze_get_states(graze_simulation *simulation, const size_t *indice
     return GRAZE_OK;
 }
 
-/* The forces stand in the place of the velocities, which they are laid out like. */
-static graze_status check_forces(gz_engine *engine, setting given) {
+/* The forces stand in the place of the velocities. */
+static graze_status check_forces(gz_engine *engine, gz_point_values given) {
     if (!given.velocities) {
         return gz_refuse(given.state->source, "the force given is null");
     }
@@ -268,22 +245,13 @@ static graze_status check_forces(gz_engine *engine, setting given) {
                        gz_applied_forces(engine) ? GRAZE_OK : GRAZE_OUT_OF_MEMORY);
 }
 
-static void add_forces(gz_engine *engine, setting given) {
-    const size_t width = gz_velocity_width(given.state);
-    double *applied = engine->world.applied + given.state->offset + given.first * width;
-    for (size_t i = 0; i < given.count * width; i++) {
-        applied[i] += given.velocities[i];
-    }
-    given.state->asleep = false;
-}
-
 graze_status graze_apply_force(graze_simulation *simulation, size_t index, size_t point,
                                const double *force) {
     GZ_REQUIRE_HANDLE(simulation);
-    setting given = {.first = point, .count = 1, .velocities = force};
+    gz_point_values given = {.first = point, .count = 1, .velocities = force};
     GZ_TRY(require_point(simulation, index, point, &given.state));
     GZ_TRY(check_forces(&simulation->engine, given));
-    add_forces(&simulation->engine, given);
+    gz_push_points(&simulation->engine.world, given);
     return GRAZE_OK;
 }
 
@@ -296,14 +264,14 @@ graze_status graze_apply_forces(graze_simulation *simulation, const size_t *indi
     if (count > 0) {
         GZ_REQUIRE(gz_report_of(simulation), forces);
     }
-    setting checked = {.velocities = forces}, given = checked;
+    gz_point_values checked = {.velocities = forces}, given = checked;
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &checked));
         GZ_TRY(check_forces(&simulation->engine, checked));
     }
     for (size_t i = 0; i < count; i++) {
         GZ_TRY(take_next(simulation, indices[i], &given));
-        add_forces(&simulation->engine, given);
+        gz_push_points(&simulation->engine.world, given);
     }
     return GRAZE_OK;
 }

@@ -1,17 +1,28 @@
 #include "collision/gaps.h"
 
+#include "base/cpu.h"
 #include "collision/kept_contacts.h"
 #include "collision/model_pairs.h"
 #include "world/pair_filter.h"
 
 #include <float.h>
+#include <string.h>
+
+/* Many thin pieces of compounds lie within the alarm distance of each other, as grains do. */
+static bool is_thin_piece(const gz_gaps *self, const gz_model *model) {
+    const gz_aabb box = gz_shape_bounds(model->shapes, GZ_POSE_IDENTITY);
+    const gz_vec3 size = gz_sub(box.max, box.min);
+    return model->state->body->model_end - model->state->body->first_model > 1 &&
+           2 * gz_min(size.x, gz_min(size.y, size.z)) < self->alarm_distance;
+}
 
 static void note_model(gz_gaps *self, const gz_world *world, uint32_t slot) {
     if (slot < self->small.count) {
         const gz_model *model = slot < world->models.count ? gz_model_at(world, slot) : NULL;
-        const bool small = model && model->state && model->state->body && model->shapes &&
-                           model->kind != GZ_PLANE &&
-                           gz_shape_radius(model->shapes) < self->alarm_distance;
+        const bool small =
+            model && model->state && model->state->body && model->shapes &&
+            model->kind != GZ_PLANE &&
+            (gz_shape_radius(model->shapes) < self->alarm_distance || is_thin_piece(self, model));
         self->small_count = self->small_count - self->small.items[slot] + small;
         self->small.items[slot] = small;
     }
@@ -21,6 +32,7 @@ graze_status gz_gaps_prepare(gz_gaps *self, const gz_engine *engine) {
     const gz_world *world = &engine->world;
     const gz_slot_changes *models = &world->changes.models;
     const bool all = self->alarm_distance != engine->intersection->alarm_distance;
+    self->owed = false;
     while (models->added.count && self->small.count < world->models.count) {
         GZ_NEED(gz_array_push(&self->small, false));
     }
@@ -42,6 +54,7 @@ void gz_gaps_free(gz_gaps *self) {
         gz_broad_driver_free(self->driver);
     }
     gz_array_free(&self->small);
+    gz_array_free(&self->x);
     gz_array_free(&self->boxes);
     gz_array_free(&self->keys);
     gz_array_free(&self->pairs);
@@ -116,11 +129,36 @@ static graze_status list_pairs(gz_gaps *self, gz_engine *engine) {
     return GRAZE_OK;
 }
 
+/* The tree of a mesh that deforms would not go back with its points. */
+static bool has_only_bodies(const gz_world *world) {
+    for (uint32_t i = 0; i < world->states.count; i++) {
+        if (gz_state_at(world, i)->source && !gz_state_at(world, i)->body) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static graze_status put_off(gz_gaps *self, const gz_world *world, bool was_owed) {
+    if (!was_owed || !world->unchanged) {
+        GZ_NEED(gz_array_resize(&self->x, world->position_count));
+        memcpy(self->x.items, world->x, world->position_count * sizeof *world->x);
+    }
+    self->owed = self->unread = true;
+    return GRAZE_OK;
+}
+
 graze_status gz_gaps_find(gz_gaps *self, gz_engine *engine) {
-    self->complete &= self->restores == engine->world.restores;
-    self->restores = engine->world.restores;
-    if (!self->narrowed || self->unread || (self->complete && engine->world.unchanged)) {
+    const gz_world *world = &engine->world;
+    const bool was_owed = self->owed && self->restores == world->restores;
+    self->complete &= self->restores == world->restores;
+    self->restores = world->restores;
+    self->owed = false;
+    if (!self->narrowed || self->unread || (self->complete && world->unchanged)) {
         return GRAZE_OK;
+    }
+    if (self->on_demand && (was_owed || has_only_bodies(world))) {
+        return put_off(self, world, was_owed);
     }
     GZ_TRY(list_pairs(self, engine));
     gz_intersection *method = engine->intersection;
@@ -142,7 +180,7 @@ graze_status gz_gaps_find(gz_gaps *self, gz_engine *engine) {
 
 graze_status gz_gaps_end(gz_gaps *self, gz_engine *engine) {
     self->complete = !self->narrowed || !self->unread;
-    self->unread = false;
+    self->unread = self->on_demand = false;
     if (!self->narrowed) {
         return GRAZE_OK;
     }
@@ -164,4 +202,27 @@ graze_status gz_gaps_end(gz_gaps *self, gz_engine *engine) {
     }
     found->touches.count = kept;
     return kept ? gz_merge_contacts(&engine->world.found, found) : GRAZE_OK;
+}
+
+static void swap_positions(gz_gaps *self, const gz_world *world) {
+    for (size_t i = 0; i < self->x.count; i++) {
+        const double own = self->x.items[i];
+        self->x.items[i] = world->x[i];
+        world->x[i] = own;
+    }
+}
+
+graze_status gz_gaps_catch_up(gz_gaps *self, gz_engine *engine) {
+    if (!self->owed || self->restores != engine->world.restores) {
+        return GRAZE_OK;
+    }
+    const uint64_t mode = gz_enter_float_mode();
+    swap_positions(self, &engine->world);
+    gz_gaps_begin(self, engine);
+    const graze_status found = gz_gaps_find(self, engine), merged = gz_gaps_end(self, engine);
+    swap_positions(self, &engine->world);
+    gz_restore_float_mode(mode);
+    self->owed = found || merged;
+    self->complete = !self->owed;
+    return found ? found : merged;
 }

@@ -1,6 +1,7 @@
 /* Contacts that are only reported. Among bodies smaller than the alarm distance they far outnumber
  * those that can push, and the solvers look ahead for themselves. So a step of such a scene detects
- * with no alarm distance, and if its contacts will be read, lists the other pairs on the side. */
+ * with no alarm distance, and if its contacts will be read, lists the other pairs on the side.
+ * Where that is not known, it keeps the positions, and lists them if they are asked for. */
 #pragma once
 
 #include "base/sort.h"
@@ -8,7 +9,9 @@
 #include "collision/pass.h"
 
 typedef struct gz_gaps {
-    bool unread; /* The caller's: nobody will read the next step's contacts. */
+    bool unread;    /* The caller's: nobody will read the next step's contacts. */
+    bool on_demand; /* Likewise: whoever reads them will call gz_gaps_catch_up first. */
+    bool were_read; /* Likewise: since its last step. */
 
     GZ_ARRAY(bool) small; /* By model. */
     size_t small_count;
@@ -16,6 +19,8 @@ typedef struct gz_gaps {
     bool narrowed;         /* Within such a step. */
     bool complete;         /* The last step listed its gaps, so those of still models are kept. */
     uint64_t restores;
+    bool owed;          /* The last step left its gaps until they are asked for. */
+    GZ_ARRAY(double) x; /* Then, the world's at its detection. */
 
     gz_broad_driver *driver;
     GZ_ARRAY(graze_box) boxes;
@@ -34,3 +39,5 @@ void gz_gaps_free(gz_gaps *self);
 void gz_gaps_begin(gz_gaps *self, gz_engine *engine);
 graze_status gz_gaps_find(gz_gaps *self, gz_engine *engine);
 graze_status gz_gaps_end(gz_gaps *self, gz_engine *engine);
+/* Between steps, before the contacts are read or saved, and before an edit. */
+graze_status gz_gaps_catch_up(gz_gaps *self, gz_engine *engine);

@@ -10,13 +10,16 @@
 #include "collision/model_pairs.h"
 #include "collision/untested_pairs.h"
 
+typedef __typeof__(((gz_world *)NULL)->pairs) pair_list;
+
 struct gz_collision_pass {
     gz_engine *engine;
     gz_broad_driver *driver; /* Null without a pipeline. */
     gz_index index;
     const double *region;
     gz_object_kinds kinds;
-    __typeof__(((gz_world *)NULL)->pairs) moving; /* The pairs in which a model has moved. */
+    /* The pairs in which a model has moved, unless those are all the world's. */
+    pair_list moving;
     gz_contact_set aside;
     const double *prepared_x; /* The world's `x` when the method last prepared every model. */
     double alarm_distance;    /* That the boxes were made for. */
@@ -147,12 +150,12 @@ void gz_collision_pass_free(gz_collision_pass *pass) {
 
 static void swap_pairs(gz_collision_pass *pass) {
     gz_world *world = &pass->engine->world;
-    const __typeof__(world->pairs) own = pass->moving;
+    const pair_list own = pass->moving;
     pass->moving = world->pairs;
     world->pairs = own;
 }
 
-static graze_status find_pairs(gz_collision_pass *pass) {
+static graze_status find_pairs(gz_collision_pass *pass, const pair_list **moving) {
     gz_world *world = &pass->engine->world;
     const gz_index *index = &pass->index;
     const graze_pair *overlapping;
@@ -162,11 +165,15 @@ static graze_status find_pairs(gz_collision_pass *pass) {
                                        index->suspects.count ? index->suspects.items : NULL}));
     GZ_TRY(gz_broad_driver_order(pass->driver, &overlapping, &count));
     keep_pairs(world, index->still.items);
+    const size_t kept = world->pairs.count;
+    *moving = kept ? &pass->moving : &world->pairs;
+    if (!kept) {
+        return gz_filter_pairs(pass->engine, pass->region, overlapping, count);
+    }
     swap_pairs(pass);
     const graze_status status = gz_filter_pairs(pass->engine, pass->region, overlapping, count);
     swap_pairs(pass);
     GZ_TRY(status);
-    const size_t kept = world->pairs.count;
     GZ_NEED(gz_array_resize(&world->pairs, kept + pass->moving.count));
     gz_merge_pairs(world->pairs.items, kept, pass->moving.items, pass->moving.count);
     return GRAZE_OK;
@@ -180,13 +187,13 @@ static graze_status collide(gz_engine *engine, const graze_pair *pairs, size_t c
     return GRAZE_OK;
 }
 
-static graze_status find_contacts(gz_collision_pass *pass) {
+static graze_status find_contacts(gz_collision_pass *pass, const pair_list *moving) {
     gz_world *world = &pass->engine->world;
     gz_contact_set *found = &world->found;
     const bool *still = pass->index.still.items;
     /* Of the kept contacts and the fresh ones, the fewer go into `aside`, to keep it small. */
-    if (2 * pass->moving.count < world->pairs.count && found->touches.count) {
-        GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, &pass->aside));
+    if (2 * moving->count < world->pairs.count && found->touches.count) {
+        GZ_TRY(collide(pass->engine, moving->items, moving->count, &pass->aside));
         gz_keep_still_contacts(found, still, &pass->aside);
     } else {
         gz_keep_still_contacts(found, still, NULL);
@@ -194,7 +201,7 @@ static graze_status find_contacts(gz_collision_pass *pass) {
             return collide(pass->engine, world->pairs.items, world->pairs.count, found);
         }
         GZ_TRY(gz_merge_contacts(&pass->aside, found));
-        GZ_TRY(collide(pass->engine, pass->moving.items, pass->moving.count, found));
+        GZ_TRY(collide(pass->engine, moving->items, moving->count, found));
     }
     return gz_merge_contacts(found, &pass->aside);
 }
@@ -239,10 +246,11 @@ graze_status gz_collision_pass_run(gz_collision_pass *pass) {
         GZ_TRY(gz_probe_for_crowds(world));
         pass->probed_models = world->models.count;
     }
-    GZ_TRY(find_pairs(pass));
+    const pair_list *moving;
+    GZ_TRY(find_pairs(pass, &moving));
     GZ_TRY(gz_limit_pairs(world));
     end_phase(engine, GZ_PHASE_BROAD, &start);
-    GZ_TRY(find_contacts(pass));
+    GZ_TRY(find_contacts(pass, moving));
     end_phase(engine, GZ_PHASE_NARROW, &start);
     return GRAZE_OK;
 }

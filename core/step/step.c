@@ -1,30 +1,17 @@
 #include "step/step.h"
 
 #include "base/clock.h"
-#include "base/lanes.h"
+#include "base/scans.h"
 #include "collision/gaps.h"
 #include "step/events.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-/* Zero times a number is zero, unless that is NaN or infinite. */
-static bool all_finite(const double *values, size_t count) {
-    gz_lanes sums[4] = {0};
-    size_t i = 0;
-    for (; i + GZ_COUNT(sums) * GZ_LANES <= count; i += GZ_COUNT(sums) * GZ_LANES) {
-        GZ_UNROLLED for (size_t k = 0; k < GZ_COUNT(sums); k++) {
-            sums[k] += gz_load(values + i + k * GZ_LANES) * 0;
-        }
-    }
-    bool finite = !gz_mask_bits(sums[0] + sums[1] + sums[2] + sums[3] != 0);
-    for (; i < count; i++) {
-        finite &= values[i] * 0 == 0;
-    }
-    return finite;
-}
-
-const gz_state *gz_diverged_state(const gz_world *world) {
+const gz_state *gz_diverged_state(const gz_engine *engine) {
+    const gz_world *world = &engine->world;
+    bool (*const all_finite)(const double *, size_t) =
+        GZ_KERNEL_FOR(engine->runtime.simd, gz_all_finite);
     if (all_finite(world->x, world->position_count) &&
         all_finite(world->v, world->velocity_count)) {
         return NULL;
@@ -51,14 +38,18 @@ static graze_status detect_and_respond(gz_engine *engine, gz_collision_pass *pas
     return GRAZE_OK;
 }
 
+/* These contacts are not reported, so they are sought only as far as the solver looks ahead. */
 static graze_status detect_pairs(gz_engine *engine) {
     gz_rigid_solver *solver = engine->rigid_solver;
-    const double start = gz_seconds();
+    gz_intersection *method = engine->intersection;
+    const double start = gz_seconds(), alarm = method->alarm_distance;
+    method->alarm_distance = solver->continuous ? gz_min(alarm, method->contact_distance) : alarm;
     solver->fresh.touches.count = solver->fresh.contacts.count = 0;
-    GZ_TRY(engine->narrow_phase->collide(engine->narrow_phase, engine, solver->pairs.items,
-                                         solver->pairs.count, &solver->fresh));
+    const graze_status status = engine->narrow_phase->collide(
+        engine->narrow_phase, engine, solver->pairs.items, solver->pairs.count, &solver->fresh);
+    method->alarm_distance = alarm;
     engine->seconds[GZ_PHASE_NARROW] += gz_seconds() - start;
-    return GRAZE_OK;
+    return status;
 }
 
 static graze_status untangle(gz_engine *engine) {
@@ -145,7 +136,7 @@ graze_status gz_step(gz_engine *engine, gz_collision_pass *pass) {
     if (world->applied) {
         memset(world->applied, 0, world->velocity_count * sizeof *world->applied);
     }
-    const gz_state *diverged = gz_diverged_state(world);
+    const gz_state *diverged = gz_diverged_state(engine);
     if (diverged) {
         gz_say_of(diverged->source, GRAZE_ERROR,
                   "the simulation diverged at step %" PRIu64 ": a position or velocity is not "

@@ -7,4 +7,4 @@
 /* Adds to the engine's `seconds`. A result that is not finite is reported, as GRAZE_DIVERGED. */
 graze_status gz_step(gz_engine *engine, gz_collision_pass *pass);
 /* A state with a number that is not finite, unmapped if there is one; or null. */
-const gz_state *gz_diverged_state(const gz_world *world);
+const gz_state *gz_diverged_state(const gz_engine *engine);

@@ -28,7 +28,12 @@ typedef struct gz_wrench {
 typedef struct gz_joint_history {
     gz_wrench mean; /* Over the last step that it was awake in. */
     double effort;  /* The motor's part of that. */
-    gz_wrench last; /* In the last substep, for a warm start. */
+    union {
+        gz_wrench last; /* In the last substep, for a warm start. */
+        struct {
+            gz_vec3 strain, peak; /* Of a net's joint, instead. */
+        };
+    };
     double angle;   /* Of a hinge, or a ball's twist, with its whole turns. */
     uint64_t held;  /* A bit for each freedom that a limit, the motor or friction held. */
     uint64_t broke; /* The step that broke it, or 0. */

@@ -3,6 +3,7 @@
 #include "step/guest.h"
 #include "step/stages.h"
 #include "step/views.h"
+#include "world/state_edit.h"
 
 #include <graze/controller.h>
 
@@ -60,52 +61,33 @@ static void apply_force(graze_orders *orders, const graze_state_view *view, size
     if (!state || !force || !are_finite(book, force, gz_velocity_width(state))) {
         return;
     }
-    double *applied = gz_applied_forces(book->controller->guest.engine);
-    if (!applied) {
+    gz_engine *engine = book->controller->guest.engine;
+    if (gz_applied_forces(engine)) {
+        gz_push_points(&engine->world, (gz_point_values){state, point, 1, .velocities = force});
+    } else {
         book->status = GRAZE_OUT_OF_MEMORY;
-        return;
     }
-    const size_t width = gz_velocity_width(state);
-    for (size_t k = 0; k < width; k++) {
-        applied[state->offset + point * width + k] += force[k];
-    }
-    state->asleep = false;
 }
 
-static bool can_set(order_book *book, const gz_state *state, const double *position,
-                    const double *velocity) {
-    if (state->mapped || (position && state->frozen)) {
+static bool can_set(order_book *book, gz_point_values given) {
+    const gz_state *state = given.state;
+    if (state->mapped || (given.positions && state->frozen)) {
         return refuse(book, "to move a state that follows a mapping, or whose model is not moving");
     }
-    if (!are_finite(book, position, gz_position_width(state)) ||
-        !are_finite(book, velocity, gz_velocity_width(state))) {
-        return false;
-    }
-    const double *q = position && state->kind == GZ_RIGID3 ? position + 3 : NULL;
-    return !q || isnormal(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]) ||
-           refuse(book, "with an orientation that cannot be normalised");
+    return are_finite(book, given.positions, gz_position_width(state)) &&
+           are_finite(book, given.velocities, gz_velocity_width(state)) &&
+           (gz_can_normalise_frames(given) ||
+            refuse(book, "with an orientation that cannot be normalised"));
 }
 
 static void set_state(graze_orders *orders, const graze_state_view *view, size_t point,
                       const double *position, const double *velocity) {
     order_book *book = (order_book *)orders;
-    gz_state *state = target_of(book, view, point);
-    if (!state || !can_set(book, state, position, velocity)) {
-        return;
+    const gz_point_values given = {target_of(book, view, point), point, 1, position, velocity};
+    if (given.state && can_set(book, given)) {
+        gz_set_points(given);
+        book->moved = true;
     }
-    double *x = state->x + point * gz_position_width(state);
-    if (position) {
-        memmove(x, position, gz_position_width(state) * sizeof *x);
-    }
-    if (position && state->kind == GZ_RIGID3) {
-        gz_store_pose(x, (gz_pose){gz_load3(x), gz_quat_unit(gz_load_pose(x).rotation)});
-    }
-    if (velocity) {
-        memmove(state->v + point * gz_velocity_width(state), velocity,
-                gz_velocity_width(state) * sizeof *velocity);
-    }
-    state->asleep = false;
-    book->moved = true;
 }
 
 static graze_status control(gz_controller *stage, gz_engine *engine) {

@@ -16,13 +16,13 @@ typedef struct pin {
 
 static const pin pins[] = {
     {"ball-pit.scn", "1b93b228ae862e4a"},        {"balls-on-mattress.scn", "ca29bdec16c83d6c"},
-    {"bullet-and-wall.scn", "1cdbae2093976a4c"}, {"cart.scn", "a68c08f8d9cd42f2"},
+    {"bullet-and-wall.scn", "968fb8b6dfeba3e7"}, {"cart.scn", "bd1e247cd04a1c27"},
     {"cloth-on-sphere.scn", "71a4cae502516c97"}, {"diving-board.scn", "357961f76024ed12"},
-    {"dominoes.scn", "0daed54af270cfef"},        {"hopper.scn", "289573458d51f442"},
+    {"dominoes.scn", "7c4cada1cf91e3f4"},        {"hopper.scn", "385256690fd16da3"},
     {"jellies.scn", "6e46ee6b6da2f193"},         {"jelly-on-slope.scn", "76a47eee8255500f"},
     {"many-spheres.scn", "c9e715909a8cd4ab"},    {"newtons-cradle.scn", "c2aa9b384e9ea112"},
-    {"pick-and-place.scn", "409a1df568cb8193"},  {"pyramid.scn", "be176ac3af15b986"},
-    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "9593e9f620c7c460"},
+    {"pick-and-place.scn", "73a12858febc8804"},  {"pyramid.scn", "9fcb6a2507f14d09"},
+    {"soft-gripper.scn", "bfa2a644bbf7a3a4"},    {"wrecking-ball.scn", "ae76c5c3e2e3a3d5"},
 };
 
 static const pin method_pins[] = {

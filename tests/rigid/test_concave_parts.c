@@ -125,6 +125,72 @@ static void a_box_that_starts_deep_in_a_sheet_comes_out_on_its_own_side(void **s
                       gz_v3(0, 0.0045, 0), gz_v3(0.03, 0.002, 0.03));
 }
 
+/* Each has its middle above the floor, and would topple through it about its lowest point. */
+static void no_shape_topples_through_a_thin_floor_that_it_starts_in(void **state) {
+    (void)state;
+    const char *sheet =
+        "TriangleCollisionModel position='-4 0 -3  -4 0 4  4 0 4  4 0 -3' quads='0 1 2 3'";
+    static const char *const starts[][2] = {
+        {"position='0 0.0055 0' orientation='-0.4721 -0.7464 0.4067 -0.2338'",
+         "EllipsoidCollisionModel radii='0.0079 0.0264 0.022'"},
+        {"position='0 0.0026 0' orientation='-0.016 -0.161 -0.932 0.3242'",
+         "OBBCollisionModel extents='0.0303 0.0077 0.0075'"},
+        {"position='0 0.0074 0' orientation='-0.1118 -0.8772 -0.1882 -0.4274'",
+         "CapsuleCollisionModel radius='0.0071' halfLength='0.0332'"},
+        {"position='0 0.0031 0' orientation='0.2434 0.9626 0.1095 -0.0458'",
+         "CylinderCollisionModel radius='0.0085' halfLength='0.0396'"}};
+    for (size_t i = 0; i < 2 * GZ_COUNT(starts); i++) {
+        const char *thin = i % 2 ? sheet : "OBBCollisionModel extents='4 0.0005 4'";
+        trial *run = load_scene(two_bodies(thin, starts[i / 2][0], starts[i / 2][1]));
+        step_scene(run, 100);
+        assert_true(state_in(run, "/b")->x[1] > 0.007);
+        close_trial(run);
+    }
+}
+
+/* 14 teeth out to 4 cm, a bore of 12 mm, and 12 mm thick. */
+static part *small_gear(void) {
+    part *gear = turned_part((double[]){0.04, -0.006, 0.04, 0.006, 0.012, 0.006, 0.012, -0.006}, 4,
+                             true, 56);
+    for (size_t i = 0; i < 112; i++) {
+        gear->vertices.items[3 * i] *= i / 2 % 2 ? 0.8 : 1;
+        gear->vertices.items[3 * i + 2] *= i / 2 % 2 ? 0.8 : 1;
+    }
+    return gear;
+}
+
+/* From these poses, ways out that contradict each other can lead a body to and fro. */
+static void a_body_that_starts_run_through_a_part_gets_free(void **state) {
+    (void)state;
+    const double cup[] = {0,     -0.035, 0.028,  -0.035, 0.04, 0.035,
+                          0.037, 0.035,  0.0255, -0.032, 0,    -0.032};
+    const double bracket[] = {-0.02,  -0.02,  0.04,   -0.02, 0.04,  -0.017,
+                              -0.017, -0.017, -0.017, 0.04,  -0.02, 0.04};
+    const char *rod = "CapsuleCollisionModel radius='0.005' halfLength='0.05'";
+    const char *const starts[][4] = {
+        {"-0.727280 -0.153790 0.613131 0.267362", model_of(turned_part(cup, 6, false, 20), "cup"),
+         "'0.021247 0.021112 -0.002035' orientation='0.450546 -0.436489 0.776210 -0.063117'", rod},
+        {"0.122441 -0.671770 0.082024 -0.725951", model_of(small_gear(), "gear"),
+         "'-0.018983 -0.016488 0.017382' orientation='-0.44864 0.058708 -0.887475 -0.087541'", rod},
+        {"-0.528746 0.842780 -0.096973 0.027299", model_of(drawn_part(bracket, 6, 0.02), "bracket"),
+         "'-0.003905 0.001491 -0.015851' orientation='0.621622 -0.586669 -0.514912 -0.065353'",
+         "OBBCollisionModel extents='0.04 0.004 0.02'"}};
+    for (size_t i = 0; i < GZ_COUNT(starts); i++) {
+        const char *fixed = format_text("motion='static' orientation='%s'", starts[i][0]);
+        trial *run = load_scene(
+            format_text("<Node dt='0.01' gravity='0 0 0'><CollisionPipeline/>%s%s</Node>",
+                        body("a", fixed, starts[i][1]),
+                        body("b", format_text("position=%s", starts[i][2]), starts[i][3])));
+        step_scene(run, 150);
+        const gz_contacts found = run->world->found.contacts;
+        assert_true(found.count > 0);
+        for (size_t k = 0; k < found.count; k++) {
+            assert_true(found.items[k].distance > -1e-4);
+        }
+        close_trial(run);
+    }
+}
+
 /* The solver's contacts come from a snapped pose, and from memory once the gear has settled. */
 static void a_resting_mesh_has_its_true_depth(void **state) {
     (void)state;
@@ -157,6 +223,8 @@ int main(void) {
         cmocka_unit_test(why_tells_what_was_made_of_each_mesh),
         cmocka_unit_test(a_quad_shaped_like_a_dart_has_no_notch_to_stand_on),
         cmocka_unit_test(a_box_that_starts_deep_in_a_sheet_comes_out_on_its_own_side),
+        cmocka_unit_test(no_shape_topples_through_a_thin_floor_that_it_starts_in),
+        cmocka_unit_test(a_body_that_starts_run_through_a_part_gets_free),
         cmocka_unit_test(a_resting_mesh_has_its_true_depth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,6 +100,33 @@ static void flush_boxes_have_no_seams(void **state) {
     }
 }
 
+#define BRICK(x, y, z)                                                                             \
+    "<TriangleCollisionModel position='-" x " -" y " -" z "  " x " -" y " -" z "  " x " " y " -" z \
+    "  -" x " " y " -" z "  -" x " -" y " " z "  " x " -" y " " z "  " x " " y " " z "  -" x " " y \
+    " " z "' quads='" CUBE_QUADS "' contactFriction='0'/>"
+
+/* At this step it sinks in enough to tilt, and it lies across a seam for most of the way. */
+static void a_small_block_keeps_its_speed_over_tiles(void **state) {
+    (void)state;
+    const char *xml = SCENE_WITH(
+        "dt='0.0333333'",
+        "<Repeat index='i' count='30'>" BODY(
+            "t{i}", "motion='static' position='{floor(i / 3) / 10} -0.02 {i %% 3 / 10}'",
+            "%s") "</Repeat>" BODY("b",
+                                   "position='0.004 0.02 0.09' rotation='0 30 0' velocity='0.32 0 0.04'",
+                                   "%s"));
+    static const char *const tiles[] = {BOX("extents='0.05 0.02 0.05' contactFriction='0'"),
+                                        BRICK("0.05", "0.02", "0.05")};
+    static const char *const blocks[] = {
+        BOX("extents='0.03 0.02 0.03'"), BRICK("0.03", "0.02", "0.03"),
+        "<CylinderCollisionModel radius='0.03' halfLength='0.02'/>"};
+    for (size_t i = 0; i < GZ_COUNT(tiles) * GZ_COUNT(blocks); i++) {
+        trial *scene = after(60, format_text(xml, tiles[i % 2], blocks[i / 2]));
+        assert_vec3_near(velocity_of(scene, "/b"), gz_v3(0.32, 0, 0.04), 0.005 * 0.32);
+        close_trial(scene);
+    }
+}
+
 static void a_real_step_in_the_ground_still_stops_a_box(void **state) {
     (void)state;
     trial *scene = load_scene(SCENE(
@@ -120,6 +147,7 @@ int main(void) {
         cmocka_unit_test(a_glancing_blow_takes_the_normal_of_the_meeting),
         cmocka_unit_test(a_ricochet_never_leaves_its_box),
         cmocka_unit_test(flush_boxes_have_no_seams),
+        cmocka_unit_test(a_small_block_keeps_its_speed_over_tiles),
         cmocka_unit_test(a_real_step_in_the_ground_still_stops_a_box),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

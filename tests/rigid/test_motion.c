@@ -66,6 +66,19 @@ static void friction_holds_up_to_its_limit_and_no_further(void **state) {
     close_trial(scene);
 }
 
+static void a_slab_on_a_slope_does_not_creep(void **state) {
+    (void)state;
+    const char *xml = SCENE_WITH(
+        "dt='0.01' gravity='%g -10 0'",
+        FLOOR BODY("b", "position='0 0.1 0' rotation='0 %d 0'", BOX("extents='0.5 0.1 0.5'")));
+    for (int i = 0; i < 12; i++) {
+        trial *scene = after(200, format_text(xml, 3.4 + 0.125 * i, i % 2 * 30));
+        assert_near(position_of(scene, "/b").x, 0, 1e-3);
+        assert_true(state_in(scene, "/b")->asleep);
+        close_trial(scene);
+    }
+}
+
 static void a_skidding_ball_and_cylinder_end_up_rolling(void **state) {
     (void)state;
     trial *scene = after(
@@ -181,6 +194,7 @@ int main(void) {
         cmocka_unit_test(a_free_top_precesses_at_eulers_rate),
         cmocka_unit_test(a_sliding_box_stops_after_the_braking_distance),
         cmocka_unit_test(friction_holds_up_to_its_limit_and_no_further),
+        cmocka_unit_test(a_slab_on_a_slope_does_not_creep),
         cmocka_unit_test(a_skidding_ball_and_cylinder_end_up_rolling),
         cmocka_unit_test(a_flat_box_bounces_straight_to_the_square_of_its_restitution),
         cmocka_unit_test(an_impact_below_the_threshold_does_not_bounce),

@@ -34,6 +34,32 @@ static void a_tower_stands_under_a_box_a_hundred_times_heavier(void **state) {
     close_trial(scene);
 }
 
+static void a_small_cube_bears_a_slab_ten_thousand_times_heavier(void **state) {
+    (void)state;
+    trial *scene = load_scene(AT_60_HZ(
+        FLOOR BODY("a", "position='0 0.01 0' mass='1'", BOX("extents='0.01 0.01 0.01'"))
+            BODY("b", "position='0.001 0.03 0' mass='1e4'", BOX("extents='0.02 0.01 0.02'"))));
+    for (int i = 0; i < 24; i++) {
+        step_scene(scene, 10);
+        assert_vec3_near(position_of(scene, "/b"), gz_v3(0.001, 0.03, 0), 4e-4);
+    }
+    close_trial(scene);
+}
+
+static void stacks_of_thin_plates_fall_asleep(void **state) {
+    (void)state;
+    static const double plates[][3] = {{7, 0.0845, 0.00917}, {8, 0.019, 0.00198}, {14, 0.3, 0.012}};
+    for (size_t i = 0; i < GZ_COUNT(plates); i++) {
+        const double width = plates[i][1], half = plates[i][2];
+        trial *scene = after(180, format_text(AT_60_HZ(FLOOR "<Repeat index='i' count='%g'>" BODY(
+                                                  "b{i}", "position='0 {%g * (2 * i + 1)} 0'",
+                                                  BOX("extents='%g %g %g'")) "</Repeat>"),
+                                              plates[i][0], half, width, half, width));
+        assert_true(state_in(scene, "/b0")->asleep);
+        close_trial(scene);
+    }
+}
+
 static void a_sleeping_stack_keeps_its_contacts_and_forces(void **state) {
     (void)state;
     trial *scene = sleeping_stack();
@@ -158,6 +184,8 @@ static void absurd_speeds_end_without_a_crash(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tower_stands_under_a_box_a_hundred_times_heavier),
+        cmocka_unit_test(a_small_cube_bears_a_slab_ten_thousand_times_heavier),
+        cmocka_unit_test(stacks_of_thin_plates_fall_asleep),
         cmocka_unit_test(a_sleeping_stack_keeps_its_contacts_and_forces),
         cmocka_unit_test(a_push_wakes_its_own_island_only),
         cmocka_unit_test(an_applied_force_and_torque_last_one_step),

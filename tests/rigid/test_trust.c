@@ -204,6 +204,22 @@ static void a_mesh_passes_close_over_a_large_island(void **state) {
     }
 }
 
+/* All move, so that no blow would stand out. */
+static void a_mesh_passes_close_over_a_large_island_that_moves(void **state) {
+    (void)state;
+    const char *xml = SPACE_AT_60_HZ("<Repeat index='i' count='100'>" BODY(
+        "w{i}", "position='{i %% 10 / 5} {-floor(i / 10) / 5} 0' velocity='%g 0 0'",
+        SMALL_CUBE) "</Repeat>" BODY("b", "mass='1' position='%g 0.11 -0.1' velocity='%g 0 0'",
+                                     "<TriangleCollisionModel position='" CUBE_POINTS
+                                     "' quads='" CUBE_QUADS "'/>"));
+    for (int i = 0; i < 6; i++) {
+        const double speed = 3 + 2 * i;
+        trial *wall = after(20, format_text(xml, -speed, -1.5 - 0.021 * i, speed));
+        assert_vec3_near(velocity_of(wall, "/b"), gz_v3(speed, 0, 0), 1e-4);
+        close_trial(wall);
+    }
+}
+
 static void a_stack_of_small_plates_does_not_sink_at_first(void **state) {
     (void)state;
     trial *scene = after(60, AT_60_HZ(FLOOR "<Repeat index='i' count='8'>" BODY(
@@ -230,6 +246,7 @@ int main(void) {
         cmocka_unit_test(only_true_rest_is_sleep),
         cmocka_unit_test(bodies_do_not_sleep_while_they_are_parted),
         cmocka_unit_test(a_mesh_passes_close_over_a_large_island),
+        cmocka_unit_test(a_mesh_passes_close_over_a_large_island_that_moves),
         cmocka_unit_test(a_stack_of_small_plates_does_not_sink_at_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,10 @@
 static const double own_normal = 1e-7, exact = 1e-5;
 static const double lies_flush = 0.9995; /* The cosine between two faces. */
 
+enum {
+    FORESEEN_ID = GZ_NEAREST_ID - 1
+};
+
 typedef struct facet {
     uint32_t triangle;
     const gz_face *face;
@@ -94,15 +98,12 @@ static bool meet_face_of_box(gz_meeting *self, uint32_t triangle) {
 
 /* The corners of the triangle's feature that holds this point. */
 static uint8_t feature_at(const facet *own, gz_vec3 point) {
-    const gz_vec3 *corners = own->shape.corners, local = gz_sub(point, own->shape.center);
-    const gz_nearest nearest = gz_nearest_on_triangle(
-        gz_sub(corners[0], local), gz_sub(corners[1], local), gz_sub(corners[2], local));
-    const double *weights = nearest.weights;
-    const int first =
-        weights[0] >= gz_max(weights[1], weights[2]) ? 0 : 2 - (weights[1] >= weights[2]);
-    const int next = (first + 1) % 3, last = (first + 2) % 3;
-    const int second = weights[next] >= weights[last] ? next : last;
-    return (uint8_t)(1 << first | (weights[second] > 1e-6) << second);
+    const gz_rim_feature found = gz_rim_feature_at(&own->shape, point);
+    return (uint8_t)(1 << found.first | 1 << found.second);
+}
+
+static uint32_t side_between(uint8_t corners) {
+    return corners == gz_corners_of_side(0) ? 0 : 2 - (corners == gz_corners_of_side(1));
 }
 
 /* Strictly, or with the feature's tolerance. */
@@ -115,8 +116,7 @@ static bool feature_pushes(const gz_meeting *self, const facet *own, uint8_t cor
         return gz_vertex_pushes(mesh, vertex, normal, own->front,
                                 strictly || !peak->stands_out ? exact : peak->tolerance);
     }
-    const uint32_t k =
-        corners == gz_corners_of_side(0) ? 0 : 2 - (corners == gz_corners_of_side(1));
+    const uint32_t k = side_between(corners);
     const gz_bend bend = own->face->bends[k];
     const gz_vec3 side = gz_sub(own->shape.corners[(k + 1) % 3], own->shape.corners[k]);
     const double out =
@@ -153,8 +153,8 @@ static bool push_with_feature(gz_meeting *self, const facet *own, const gz_separ
 }
 
 /* A face pushes the shape's corners and edges. Its own corners it leaves to the shape's face,
- * unless the two lie flush. */
-static void push_with_face(gz_meeting *self, const facet *own, gz_vec3 normal, gz_vec3 nearest) {
+ * unless the two lie flush. False if nothing lies over it. */
+static bool push_with_face(gz_meeting *self, const facet *own, gz_vec3 normal, gz_vec3 nearest) {
     const gz_concave_mesh *mesh = self->meshes[GZ_HOST];
     const bool flush = gz_dot(normal, nearest) > lies_flush;
     gz_manifold manifold;
@@ -173,6 +173,54 @@ static void push_with_face(gz_meeting *self, const facet *own, gz_vec3 normal, g
     }
     manifold.count = kept;
     add_manifold(self, own, GZ_WHOLE_FACE, &manifold);
+    return kept > 0;
+}
+
+/* Whether the surface goes on from this feature only above the face, so that the face's plane goes
+ * on under the surface. */
+static bool is_hollow(const gz_meeting *self, const facet *own, uint8_t corners, double sign) {
+    const gz_concave_mesh *mesh = self->meshes[GZ_HOST];
+    if (corners & (corners - 1)) {
+        return sign * own->face->bends[side_between(corners)].sine < -exact;
+    }
+    const uint32_t vertex = mesh->shells.corners[3 * own->triangle + (corners >> 1)];
+    const gz_vec3 normal = gz_scale(own->face->normal, sign);
+    return gz_rises_from(mesh, vertex, normal, exact) &&
+           !gz_rises_from(mesh, vertex, gz_neg(normal), exact);
+}
+
+/* A shape that nears a valley is not yet over the face beyond. If it did not see that, it would
+ * run into it, and be lifted out for nothing. */
+static void foresee_face(gz_meeting *self, const facet *own, double sign,
+                         const gz_separation *nearest) {
+    const gz_convex *guest = &self->convex;
+    const gz_vec3 normal = gz_scale(own->face->normal, sign);
+    const gz_vec3 lowest = gz_add_scaled(
+        gz_add(guest->center, gz_core_support(guest, gz_neg(normal))), normal, -guest->rounding);
+    const double height = gz_dot(gz_sub(lowest, nearest->on_a), normal);
+    if (height >= -self->depth &&
+        gz_length_squared(gz_sub(lowest, nearest->on_a)) <= self->gap * self->gap &&
+        is_hollow(self, own, feature_at(own, nearest->on_a), sign)) {
+        gz_add_point(self, &(gz_mesh_point){gz_add_scaled(lowest, normal, -height),
+                                            normal,
+                                            height,
+                                            {own->triangle, 0},
+                                            {GZ_WHOLE_FACE, 0},
+                                            FORESEEN_ID});
+    }
+}
+
+void gz_vet_foreseen(gz_meeting *self) {
+    double least = INFINITY;
+    for (uint32_t i = 0; i < self->count; i++) {
+        least = self->points[i].id == FORESEEN_ID ? least : gz_min(least, self->points[i].distance);
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        self->points[kept] = self->points[i];
+        kept += self->points[i].distance >= least;
+    }
+    self->count = kept;
 }
 
 static void meet_triangle(gz_meeting *self, uint32_t triangle) {
@@ -197,11 +245,14 @@ static void meet_triangle(gz_meeting *self, uint32_t triangle) {
                                   {triangle, 0},
                                   {GZ_WHOLE_FACE, 0},
                                   gz_convex_radius(&own.shape),
-                                  0.1});
+                                  0.1,
+                                  -nearest.distance});
     }
     if (!push_with_feature(self, &own, &nearest)) {
         const double sign = own.front != 0 ? own.front : above >= below ? 1 : -1;
-        push_with_face(self, &own, gz_scale(face->normal, sign), nearest.normal);
+        if (!push_with_face(self, &own, gz_scale(face->normal, sign), nearest.normal)) {
+            foresee_face(self, &own, sign, &nearest);
+        }
     }
 }
 

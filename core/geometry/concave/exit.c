@@ -11,7 +11,7 @@ enum {
 
 static const double same_direction = 0.995; /* A cosine. */
 /* A fine mesh's triangles part after a short move, so each is at least this share of the last. */
-static const double least_growth = 0.25;
+static const double least_growth = 0.5;
 static const double slight_overlap = 0.03; /* Of the smaller body's radius. */
 
 typedef struct ballot {
@@ -46,6 +46,7 @@ typedef struct trial {
     gz_meeting *meeting;
     gz_vec3 direction;
     gz_aabb region; /* Cuts that are far from it do not count. */
+    bool slight;    /* It seeks a short move, which may end in a tight place. */
     double moved;
     double further; /* To part all that still cut each other; 0 if none does. */
     double enough;  /* The search stops once `further` is more. */
@@ -204,36 +205,49 @@ static bool overlaps_after(trial *self, double moved, double enough) {
     return self->further > 0;
 }
 
-/* INFINITY if it is `limit` or more. */
-static double depth_along(trial *self, double limit) {
-    double low = 0, high = 0;
-    bool overshot = false;
-    while (overlaps_after(self, high, least_growth * high)) {
-        low = high + (self->meeting->meshes[GZ_GUEST] ? self->further : 0);
+static double stride_at(const trial *self, double moved) {
+    const gz_meeting *meeting = self->meeting;
+    return gz_max(least_growth * gz_max(moved, meeting->depth),
+                  self->slight ? 0 : slight_overlap * meeting->size);
+}
+
+/* The next place from `from` on where nothing overlaps; INFINITY if it is `limit` or more. */
+static double next_clearing(trial *self, double from, double limit) {
+    /* Between triangles the travel that parts them is exact; else it may be too long. */
+    const bool exact = self->meeting->meshes[GZ_GUEST];
+    double low = from, high = from, guess = from;
+    while (overlaps_after(self, high, stride_at(self, high))) {
+        guess = high + self->further;
+        low = exact ? guess : high;
         if (!(low < limit)) {
             return INFINITY;
         }
-        const double next =
-            high + gz_max(self->further, least_growth * gz_max(high, self->meeting->depth));
-        overshot = next > low;
-        high = next;
+        high = gz_max(low, high + stride_at(self, high));
     }
-    for (int i = 0; i < BISECTIONS && overshot; i++) {
-        /* The first try is the low end, which is the answer for most coarse meshes. */
-        const double middle = i == 0 && self->meeting->meshes[GZ_GUEST] ? low : (low + high) / 2;
-        *(overlaps_after(self, middle, 0) ? &low : &high) = middle;
-        overshot = high > low;
+    for (int i = 0; i < BISECTIONS && high > low && low < limit; i++) {
+        /* The guess is the answer for most coarse meshes. */
+        const double middle = i == 0 && guess < high ? guess : (low + high) / 2;
+        if (overlaps_after(self, middle, 0)) {
+            low = gz_min(middle + (exact ? self->further : 0), high);
+        } else {
+            high = middle;
+        }
     }
     return high;
 }
 
+/* A clearing narrower than a stride is hit from one place and missed from the next, and would lead
+ * the bodies to and fro. So for a long move it never counts. */
 static void try_direction(trial *self, gz_vec3 direction, gz_exit *best) {
     self->direction = direction;
-    /* Most directions are seen to be no better at a glance. */
-    if (best->found && overlaps_after(self, best->depth, 0)) {
+    if (self->slight && best->found && overlaps_after(self, best->depth, 0)) {
         return;
     }
-    const double depth = depth_along(self, best->depth);
+    double depth = next_clearing(self, 0, best->depth);
+    while (!self->slight && depth < best->depth &&
+           overlaps_after(self, depth + stride_at(self, depth), 0)) {
+        depth = next_clearing(self, depth + stride_at(self, depth), best->depth);
+    }
     *best = depth < best->depth ? (gz_exit){direction, depth, true} : *best;
 }
 
@@ -264,7 +278,7 @@ static gz_exit try_directions(trial *self, double limit) {
 /* A slight overlap need only be undone where it is: the bodies may be held elsewhere. A deep one
  * must part them wholly, or the way out of one place would lead into another. */
 gz_exit gz_find_exit(gz_meeting *self) {
-    trial nearby = {self, .region = GZ_EMPTY_AABB};
+    trial nearby = {self, .region = GZ_EMPTY_AABB, .slight = true};
     for (uint32_t i = 0; i < self->cut_count; i++) {
         nearby.region = gz_aabb_with(nearby.region, self->cuts[i].at);
     }

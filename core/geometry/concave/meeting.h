@@ -19,6 +19,7 @@ typedef struct gz_cut {
     uint32_t triangles[2];
     uint8_t corners[2];
     double span, steepness; /* The edge's or the face's length, and the sine at which it enters. */
+    double depth;           /* No shorter move parts the two pieces; 0 if that is not known. */
 } gz_cut;
 
 typedef struct gz_meeting {
@@ -50,6 +51,8 @@ void gz_search_meeting(const gz_meeting *self, double reach, gz_pair_visitor *vi
 
 /* A visitor for that, whose context is the meeting. It gathers the points and the cuts. */
 bool gz_meet_convex(void *meeting, const gz_element_pair *pairs, size_t count);
+/* After that: a face that the guest is not yet over may not give the least distance. */
+void gz_vet_foreseen(gz_meeting *self);
 void gz_add_point(gz_meeting *self, const gz_mesh_point *point);
 void gz_add_cut(gz_meeting *self, gz_cut cut);
 

@@ -95,6 +95,7 @@ static void gather(gz_meeting *self, double gap, double depth) {
         pass_edges(self, GZ_GUEST);
     } else {
         gz_search_meeting(self, gap + self->noise, gz_meet_convex, self);
+        gz_vet_foreseen(self);
     }
     gz_dismiss_points(self);
     gz_explain_cuts(self);
@@ -103,20 +104,26 @@ static void gather(gz_meeting *self, double gap, double depth) {
 /* What a search needs to know of either body. */
 typedef struct measures {
     double radius, thickness, bulk;
+    double width; /* The least of its box. */
 } measures;
 
+static double width_of(gz_aabb box) {
+    const gz_vec3 size = gz_sub(box.max, box.min);
+    return gz_min(size.x, gz_min(size.y, size.z));
+}
+
 static measures measures_of_mesh(const gz_concave_mesh *mesh) {
-    return (measures){mesh->radius, mesh->sheet_faces ? 0 : mesh->thickness, mesh->bulk};
+    return (measures){mesh->radius, mesh->sheet_faces ? 0 : mesh->thickness, mesh->bulk,
+                      width_of(mesh->shells.box)};
 }
 
 static measures measures_of_shape(const gz_shape *shape) {
     if (shape->kind == GZ_PLANE) {
-        return (measures){INFINITY, INFINITY, INFINITY};
+        return (measures){INFINITY, INFINITY, INFINITY, INFINITY};
     }
     const gz_aabb box = gz_shape_bounds(shape, GZ_POSE_IDENTITY);
-    const gz_vec3 size = gz_sub(box.max, box.min);
-    const double width = gz_min(size.x, gz_min(size.y, size.z));
-    return (measures){gz_length(size) / 2, width, width};
+    const double width = width_of(box);
+    return (measures){gz_length(gz_sub(box.max, box.min)) / 2, width, width, width};
 }
 
 static measures measures_of_guest(const gz_mesh_pair *pair) {
@@ -154,7 +161,8 @@ static bool is_skewered(const gz_meeting *self, double depth) {
     const gz_mesh_point *deepest = deepest_point(self);
     bool opposed = false;
     for (uint32_t i = 0; i < self->count; i++) {
-        opposed |= self->points[i].distance < -depth &&
+        const double distance = self->points[i].distance;
+        opposed |= distance < -self->slack && distance + deepest->distance < -2 * depth &&
                    gz_dot(self->points[i].normal, deepest->normal) < barring;
     }
     return opposed;
@@ -182,9 +190,44 @@ static bool gather_along(gz_meeting *self, gz_exit exit) {
     return kept && deepest_point(self)->distance < self->slack - exit.depth;
 }
 
+/* A body that is deep in a wall would topple over its contacts while they push it out, until its
+ * middle is through and the way out is the other way. So it is also held there, as if by the ball
+ * that fits in it. */
+static void hold_middle(gz_meeting *self, const measures of[2], gz_exit exit) {
+    const int who = of[GZ_GUEST].radius < of[GZ_HOST].radius ? GZ_GUEST : GZ_HOST;
+    const gz_vec3 inwards = who == GZ_GUEST ? gz_neg(exit.normal) : exit.normal;
+    const gz_concave_mesh *mesh = self->meshes[who];
+    gz_vec3 middle;
+    double reach = 0;
+    if (mesh) {
+        const gz_pose pose = who == GZ_GUEST ? self->pose : GZ_POSE_IDENTITY;
+        const gz_vec3 own = gz_lerp(mesh->shells.box.min, mesh->shells.box.max, 0.5);
+        const gz_vec3 along = gz_rotate(gz_quat_inverse(pose.rotation), inwards);
+        for (uint32_t side = 0; side < 3 * mesh->shells.count; side++) {
+            reach = gz_max(reach, gz_dot(gz_sub(gz_side_start(&mesh->shells, side), own), along));
+        }
+        middle = gz_to_world(pose, own);
+    } else {
+        middle = gz_inside_guest(self);
+        const gz_vec3 foremost =
+            gz_add(self->convex.center, gz_core_support(&self->convex, inwards));
+        reach = gz_dot(gz_sub(foremost, middle), inwards) + self->convex.rounding;
+    }
+    const double height = reach - exit.depth,
+                 distance = gz_max(height - of[who].width / 2, -exit.depth);
+    if (exit.found && self->count && distance <= self->gap) {
+        gz_mesh_point point = *deepest_point(self);
+        point.at = gz_add_scaled(middle, inwards, who == GZ_GUEST ? height : height - distance);
+        point.normal = exit.normal;
+        point.distance = distance;
+        point.corners[GZ_HOST] = point.corners[GZ_GUEST] = GZ_WHOLE_FACE;
+        point.id = UINT16_MAX;
+        gz_add_point(self, &point);
+    }
+}
+
 /* Adds the way out of the cuts, and drops the contacts that would bar it. */
-static void add_exit(gz_meeting *self) {
-    const gz_exit exit = gz_find_exit(self);
+static void add_exit(gz_meeting *self, gz_exit exit) {
     if (!self->meshes[GZ_GUEST] && exit.found) {
         const double depth = self->depth;
         if (gather_along(self, exit)) {
@@ -280,7 +323,11 @@ uint32_t gz_find_mesh_contacts(const gz_mesh_pair *pair, double travel, double r
     const double gap = gz_min(travel + resting_gap * self.size, reach);
     if (!gather_in_room(&self, of, gap) && !gather_deeply(&self, gap, depth, deepest)) {
         gather(&self, gap, depth);
-        add_exit(&self);
+        const gz_exit exit = gz_find_exit(&self);
+        add_exit(&self, exit);
+        if (travel > 0) {
+            hold_middle(&self, of, exit);
+        }
     }
     if (self.count == 0 && gap < reach && pair->guest) {
         gather(&self, gz_min(gz_bound_gap(&self) + self.slack, reach), depth);

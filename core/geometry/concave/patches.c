@@ -12,6 +12,9 @@ enum {
 /* Cosines between normals: of one patch, of one anchor, and of ways out that are not the same. */
 static const double same_patch = 0.9995, same_anchor = 0.99, other_way = 0.9;
 
+/* A round shape has few points, and would be lifted by each facet that it was not shown. */
+static const double same_if_round = 1 - 1e-5;
+
 /* Points are alike if their normals are within `cosine`, and their gaps within `band` or a like
  * share of the narrower. All overlaps count as no gap. */
 typedef struct likeness {
@@ -162,15 +165,13 @@ static void choose_points(const gz_meeting *self, const uint8_t *labels, uint32_
 
 /* Surfaces that fit each other, as a pin does its hole, touch with very many normals. Their
  * patches are widened until they are few, so that no side is left unheld. */
-void gz_thin_points(gz_meeting *self) {
+static void keep_chosen_and_patches(gz_meeting *self, bool *chosen) {
     uint8_t labels[GZ_MOST_GATHERED];
-    bool chosen[GZ_MOST_GATHERED];
     uint32_t seeds[GZ_MOST_PATCHES], count;
-    likeness alike = {same_patch, self->slack};
+    likeness alike = {self->convex.rounding > 0 ? same_if_round : same_patch, self->slack};
     while ((count = group_points(self, alike, GZ_MOST_PATCHES, labels, seeds)) > GZ_MOST_PATCHES) {
         alike = (likeness){1 - 3 * (1 - alike.cosine), 2 * alike.band + self->noise};
     }
-    memset(chosen, false, self->count);
     for (uint32_t patch = 0; patch < count; patch++) {
         choose_points(self, labels, seeds[patch], chosen);
     }
@@ -182,11 +183,35 @@ void gz_thin_points(gz_meeting *self) {
     self->count = kept;
 }
 
+void gz_thin_points(gz_meeting *self) {
+    bool chosen[GZ_MOST_GATHERED];
+    memset(chosen, false, self->count);
+    keep_chosen_and_patches(self, chosen);
+}
+
+static bool overlaps(const gz_meeting *self, const gz_mesh_point *point) {
+    return point->distance <= 4 * self->noise;
+}
+
+/* Overlaps may fill up to half the list, as each may have cuts beside it to explain. */
+static void make_room(gz_meeting *self) {
+    gz_dismiss_points(self);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->count; i++) {
+        count += overlaps(self, &self->points[i]);
+    }
+    bool chosen[GZ_MOST_GATHERED];
+    for (uint32_t i = 0, seen = 0; i < self->count; i++) {
+        chosen[i] =
+            overlaps(self, &self->points[i]) && (count <= GZ_MOST_GATHERED / 2 || seen++ % 2);
+    }
+    keep_chosen_and_patches(self, chosen);
+    self->overflowed = true;
+}
+
 void gz_add_point(gz_meeting *self, const gz_mesh_point *point) {
     if (self->count == GZ_MOST_GATHERED) {
-        gz_dismiss_points(self);
-        gz_thin_points(self);
-        self->overflowed = true;
+        make_room(self);
     }
     self->points[self->count] = *point;
     self->count += isfinite(point->distance) && gz_length_squared(point->normal) > 0.5;
@@ -230,6 +255,19 @@ static bool explains(const gz_meeting *self, const gz_mesh_point *point, const g
     return overlap <= self->depth * (self->overflowed ? 4 : 1);
 }
 
+/* Whether the move that undoes the point's overlap also undoes most of a deep cut. If not, the
+ * convex guest is run through that triangle, and the point would only lead it astray. */
+static bool relieves(const gz_meeting *self, const gz_mesh_point *point, const gz_cut *cut) {
+    if (cut->depth <= 4 * self->slack) {
+        return true;
+    }
+    const gz_convex triangle = gz_piece_of(self, GZ_HOST, cut->triangles[GZ_HOST]);
+    gz_convex moved = self->convex;
+    moved.center = gz_add_scaled(moved.center, point->normal, -point->distance);
+    gz_separation left;
+    return !gz_distance_within(&triangle, &moved, -cut->depth / 2, &left);
+}
+
 static bool is_between_sheets(const gz_meeting *self, const gz_cut *cut) {
     return self->margin > 0 && self->meshes[GZ_HOST]->faces[cut->triangles[GZ_HOST]].sheet &&
            self->meshes[GZ_GUEST]->faces[cut->triangles[GZ_GUEST]].sheet;
@@ -242,8 +280,9 @@ void gz_explain_cuts(gz_meeting *self) {
         const uint32_t count = is_between_sheets(self, cut) ? 0 : self->count;
         bool explained = false;
         for (uint32_t tried = 0; tried < count && !explained; tried++) {
-            explained = self->points[last].distance <= 4 * self->noise &&
-                        explains(self, &self->points[last], cut);
+            explained = overlaps(self, &self->points[last]) &&
+                        explains(self, &self->points[last], cut) &&
+                        relieves(self, &self->points[last], cut);
             last = explained ? last : last + 1 < count ? last + 1 : 0;
         }
         self->cuts[kept] = *cut;

@@ -20,6 +20,7 @@ typedef struct gz_probe {
     uint32_t tips;           /* A bit for each end whose vertex belongs to it. */
     const gz_face *face;
     gz_vec3 ends[2];
+    float drops[2]; /* How far it may run down from each end that is still to push. */
 } gz_probe;
 
 /* What is still to be tested between a probe and a face. */

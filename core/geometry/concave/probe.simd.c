@@ -3,6 +3,7 @@
 #include "geometry/tree/tree_lanes.h"
 
 #include <float.h>
+#include <string.h>
 
 /* The pass's lengths, each with room for rounding. */
 typedef struct limits {
@@ -74,6 +75,34 @@ GZ_INLINE uint32_t faces_side(const limits *most, const section *seen, const gz_
              out_of_wedge(seen, out, up, 2 * most->rounding) | gz_bits_above(nearing, level));
 }
 
+/* The lanes where the probe may meet the face's plane within its three sides. */
+GZ_INLINE uint32_t cuts_face(const limits *most, const gz_lanes heights[2],
+                             const gz_lanes beyond[3][2]) {
+    const gz_lanes first = gz_lanes_abs(heights[0]), second = gz_lanes_abs(heights[1]);
+    gz_lanes outside = gz_splat(-INFINITY);
+    GZ_UNROLLED
+    for (int j = 0; j < 3; j++) {
+        const gz_lanes size = gz_lanes_abs(beyond[j][0]) + gz_lanes_abs(beyond[j][1]);
+        outside = gz_lanes_max(outside, beyond[j][0] * second + beyond[j][1] * first -
+                                            4 * most->rounding * size);
+    }
+    return ~gz_bits_above(outside, 4 * most->rounding * (first + second + most->rounding));
+}
+
+/* Two edges can push each other only if the arcs of their normals cross on the Gauss map
+ * (Gregorius, "The separating axis test between convex polyhedra", 2013). These are the lanes where
+ * the arc of a side reaches the probe's great circle: the probe rises over just one of its faces.
+ */
+GZ_INLINE uint32_t spans_side(const limits *most, const gz_face_pack *pack, int j, gz_lanes out,
+                              gz_lanes up, float inverse_length) {
+    const gz_lanes sine = gz_load_aligned(pack->sines[j]);
+    const gz_lanes across = up * gz_load_aligned(pack->cosines[j]) + out * sine;
+    const gz_lanes room =
+        gz_load_aligned(pack->leans[j]) * ((out * out + up * up) * inverse_length) +
+        8 * most->rounding;
+    return ~gz_bits_above(gz_lanes_max(gz_lanes_min(up, across), -gz_lanes_max(up, across)), room);
+}
+
 /* Sets, for each of the GZ_TRIES, the lanes that need it. Returns the lanes that need any. */
 GZ_INLINE uint32_t sift(const gz_probing *self, const limits *most, const gz_probe *probe,
                         const gz_lanes3 ends[2], const gz_face_pack *pack, uint32_t lanes,
@@ -82,25 +111,23 @@ GZ_INLINE uint32_t sift(const gz_probing *self, const limits *most, const gz_pro
                                  height_over(pack->planes[3], ends[1])};
     const gz_lanes low = gz_lanes_min(heights[0], heights[1]),
                    high = gz_lanes_max(heights[0], heights[1]);
-    lanes &= ~gz_bits_above(gz_lanes_max(low, -high), most->reach);
-    if (!lanes) {
-        return 0;
-    }
     const gz_facing facing = self->meeting->facings[self->base];
-    gz_lanes beyond[3][2], outside = gz_splat(-INFINITY);
+    gz_lanes beyond[3][2], outside = gz_lanes_max(low, -high);
     GZ_UNROLLED
     for (int j = 0; j < 3; j++) {
         beyond[j][0] = height_over(pack->planes[j], ends[0]);
         beyond[j][1] = height_over(pack->planes[j], ends[1]);
         outside = gz_lanes_max(outside, gz_lanes_min(beyond[j][0], beyond[j][1]));
     }
-    lanes &= ~gz_bits_above(outside, most->reach);
+    uint32_t any = lanes & ~gz_bits_above(outside, most->rounding);
+    any = tries[GZ_TRIES - 1] = any ? any & cuts_face(most, heights, beyond) : 0;
+    lanes &= probe->tips || self->base == GZ_HOST ? ~gz_bits_above(outside, most->reach) : 0;
     if (!lanes) {
-        return 0;
+        memset(tries, 0, (GZ_TRIES - 1) * sizeof *tries);
+        return any;
     }
     const uint32_t one_sided = facing == GZ_OUTWARDS ? ~(uint32_t)pack->sheets : 0;
-    uint32_t any = tries[GZ_TRIES - 1] =
-        lanes & ~gz_bits_above(gz_lanes_max(gz_lanes_max(low, -high), outside), most->rounding);
+    const float inverse_length = probe->face->inverse_lengths[probe->side];
     uint32_t tips_near[2] = {0, 0};
     GZ_UNROLLED
     for (int end = 0; end < 2; end++) {
@@ -112,10 +139,13 @@ GZ_INLINE uint32_t sift(const gz_probing *self, const limits *most, const gz_pro
             const gz_lanes sunk =
                 facing == GZ_OUTWARDS && !pack->sheets ? depth : gz_lanes_abs(depth);
             const gz_lanes wedge = most->wedge + GZ_WIDEST_WEDGE * gz_lanes_max(sunk, gz_splat(0));
+            /* A vertex does not push if its edge runs down from it. */
+            const uint32_t hidden =
+                gz_bits_above(heights[end] - heights[!end], probe->drops[end] + 2 * most->rounding);
             tips_near[end] = ~gz_bits_above(gz_lanes_max(gz_lanes_abs(depth), aside), most->reach);
             any |= tries[end] = lanes & tips_near[end] & ~gz_bits_above(aside, wedge) &
                                 (pack->valleys[facing] | ~gz_bits_above(aside, most->rounding)) &
-                                ~(one_sided & gz_bits_above(depth, most->depth));
+                                ~(one_sided & (hidden | gz_bits_above(depth, most->depth)));
         }
     }
     /* Only an edge that turns by more than a right angle pushes behind its face. */
@@ -126,7 +156,9 @@ GZ_INLINE uint32_t sift(const gz_probing *self, const limits *most, const gz_pro
                                   tips_near[1] & gz_bits_above(beyond[j][1], -most->rounding)};
         const uint32_t edge =
             self->base == GZ_HOST
-                ? gz_bits_above(gz_lanes_max(beyond[j][0], beyond[j][1]), -most->inset)
+                ? gz_bits_above(gz_lanes_max(beyond[j][0], beyond[j][1]), -most->inset) &
+                      spans_side(most, pack, j, beyond[j][1] - beyond[j][0],
+                                 heights[1] - heights[0], inverse_length)
                 : 0;
         const uint32_t near = lanes & pack->sides[facing][j] & (tips[0] | tips[1] | edge);
         tries[2 + j] = 0;
@@ -148,12 +180,15 @@ GZ_INLINE gz_probe place_probe(const gz_probing *self, const gz_concave_mesh *me
     const gz_face *face = &mesh->faces[side / 3];
     const gz_vec3 from = gz_side_start(&mesh->shells, side);
     const gz_vec3 to = gz_side_start(&mesh->shells, gz_next_side(side));
+    const float length = 1.001F / face->inverse_lengths[side % 3];
     return (gz_probe){side / 3,
                       side % 3,
                       face->tips[self->meeting->facings[!self->base]] >> 2 * (side % 3) & 3,
                       face,
                       {gz_add(self->pose.position, gz_mat3_apply(self->turn, from)),
-                       gz_add(self->pose.position, gz_mat3_apply(self->turn, to))}};
+                       gz_add(self->pose.position, gz_mat3_apply(self->turn, to))},
+                      {length * mesh->peaks[mesh->shells.corners[side]].tolerance,
+                       length * mesh->peaks[mesh->shells.corners[gz_next_side(side)]].tolerance}};
 }
 
 /* The pairs all have one `a`. */

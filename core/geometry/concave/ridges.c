@@ -72,6 +72,7 @@ static void pack_face(const gz_concave_mesh *mesh, uint32_t triangle, gz_face_pa
             (float)gz_dot(gz_add_scaled(from, side, 0.5), gz_unit_or(side, gz_v3(0, 0, 0)));
         pack->cosines[k][lane] = bend.cosine;
         pack->sines[k][lane] = bend.sine;
+        pack->leans[k][lane] = 1.001F * gz_bend_tolerance(bend);
         const bool tipped = (face->tips[GZ_OUTWARDS] | face->tips[GZ_INWARDS]) >> 2 * k & 3;
         pack->tipped[k] |= (uint8_t)(tipped << lane);
         /* A vertex may be sharp though its edges are not. */

@@ -39,6 +39,7 @@ typedef struct gz_face_pack {
     /* For each side: where its middle is along it, half its length, and its gz_bend. */
     float middles[3][GZ_TREE_WIDTH], halves[3][GZ_TREE_WIDTH];
     float cosines[3][GZ_TREE_WIDTH], sines[3][GZ_TREE_WIDTH];
+    float leans[3][GZ_TREE_WIDTH];   /* See gz_bend_tolerance. */
     uint8_t tipped[3];               /* A vertex belongs to that side, for either facing. */
     uint8_t sides[2][3], valleys[2]; /* For each gz_facing. */
     uint8_t sheets, acute;

@@ -72,3 +72,15 @@ gz_nearest gz_nearest_on_tetrahedron(gz_vec3 a, gz_vec3 b, gz_vec3 c, gz_vec3 d)
     }
     return least < INFINITY ? best : inside;
 }
+
+gz_rim_feature gz_rim_feature_at(const gz_convex *triangle, gz_vec3 point) {
+    const gz_vec3 *corners = triangle->corners, local = gz_sub(point, triangle->center);
+    const gz_nearest nearest = gz_nearest_on_triangle(
+        gz_sub(corners[0], local), gz_sub(corners[1], local), gz_sub(corners[2], local));
+    const double *weights = nearest.weights;
+    const int first =
+        weights[0] >= gz_max(weights[1], weights[2]) ? 0 : 2 - (weights[1] >= weights[2]);
+    const int next = (first + 1) % 3, last = (first + 2) % 3;
+    const int second = weights[next] >= weights[last] ? next : last;
+    return (gz_rim_feature){first, weights[second] > 1e-6 ? second : first};
+}

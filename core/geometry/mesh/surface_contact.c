@@ -81,16 +81,8 @@ static bool is_hidden(const facet *self, gz_vec3 point, gz_vec3 normal, gz_vec3 
     if (fabs(gz_dot(normal, self->normal)) > 1 - 1e-14) {
         return false;
     }
-    const gz_vec3 *corners = self->shape.corners, local = gz_sub(point, self->shape.center);
-    const gz_nearest nearest = gz_nearest_on_triangle(
-        gz_sub(corners[0], local), gz_sub(corners[1], local), gz_sub(corners[2], local));
-    const double *weights = nearest.weights;
-    const int first =
-        weights[0] >= gz_max(weights[1], weights[2]) ? 0 : 2 - (weights[1] >= weights[2]);
-    const int next = (first + 1) % 3, last = (first + 2) % 3;
-    const int second = weights[next] >= weights[last] ? next : last;
-    return rises_from(self, first, weights[second] > 1e-6 ? second : first, normal, flat_bend,
-                      steepest);
+    const gz_rim_feature at = gz_rim_feature_at(&self->shape, point);
+    return rises_from(self, at.first, at.second, normal, flat_bend, steepest);
 }
 
 static double least_distance(const gz_manifold *manifold) {

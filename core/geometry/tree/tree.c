@@ -2,6 +2,8 @@
 #include "base/memory.h"
 #include "geometry/tree/tree_kernels.h"
 
+#include <string.h>
+
 /* A tree is rebuilt once the squared size of its leaves has grown by this factor. */
 #define DECAY_LIMIT 2.5F
 
@@ -51,40 +53,53 @@ void gz_tree_free(gz_tree *tree) {
 }
 
 static int widest_axis(const gz_tree_centre *centres, size_t count) {
-    gz_vec3 low = {INFINITY, INFINITY, INFINITY}, high = gz_neg(low);
+    float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
-        const gz_vec3 at = {centres[i].at[0], centres[i].at[1], centres[i].at[2]};
-        low = gz_min_each(low, at);
-        high = gz_max_each(high, at);
+#pragma GCC unroll 3
+        for (int k = 0; k < 3; k++) {
+            low[k] = low[k] < centres[i].at[k] ? low[k] : centres[i].at[k];
+            high[k] = high[k] > centres[i].at[k] ? high[k] : centres[i].at[k];
+        }
     }
-    const gz_vec3 size = gz_sub(high, low);
+    const gz_vec3 size = gz_sub(gz_v3(high[0], high[1], high[2]), gz_v3(low[0], low[1], low[2]));
     return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+}
+
+/* Puts those below the pivot first, or with `or_at` those not above it, and returns their end. It
+ * is Lomuto's partition, which needs no branch on a comparison. */
+static inline size_t partition(gz_tree_centre *centres, size_t first, size_t end, int axis,
+                               float pivot, bool or_at) {
+    for (size_t i = first; i < end; i++) {
+        /* Moved whole, as a load that spans two recent stores must wait for both. */
+        uint32_t __attribute__((vector_size(sizeof *centres))) held, other;
+        const float at = centres[i].at[axis];
+        memcpy(&held, centres + i, sizeof held);
+        memcpy(&other, centres + first, sizeof other);
+        memcpy(centres + i, &other, sizeof other);
+        memcpy(centres + first, &held, sizeof held);
+        first += or_at ? at <= pivot : at < pivot;
+    }
+    return first;
 }
 
 /* Puts the `rank` lowest first (Hoare's FIND). Scattered pivots keep regular meshes linear. */
 static void select_lowest(gz_tree_centre *centres, size_t count, size_t rank, int axis) {
-    ptrdiff_t left = 0, right = (ptrdiff_t)count - 1;
     uint64_t scatter = count;
-    while (left < right) {
-        scatter = scatter * 6364136223846793005U + 1442695040888963407U;
-        const uint64_t offset = ((scatter >> 32) * (uint64_t)(right - left + 1)) >> 32;
-        const float pivot = centres[left + (ptrdiff_t)offset].at[axis];
-        ptrdiff_t i = left, j = right;
-        while (i <= j) {
-            while (centres[i].at[axis] < pivot) {
-                i++;
-            }
-            while (centres[j].at[axis] > pivot) {
-                j--;
-            }
-            if (i <= j) {
-                const gz_tree_centre held = centres[i];
-                centres[i++] = centres[j];
-                centres[j--] = held;
-            }
+    for (size_t left = 0, right = count; left < rank && rank < right;) {
+        float three[3];
+        for (int k = 0; k < 3; k++) {
+            scatter = scatter * 6364136223846793005U + 1442695040888963407U;
+            three[k] = centres[left + ((scatter >> 32) * (right - left) >> 32)].at[axis];
         }
-        left = j < (ptrdiff_t)rank ? i : left;
-        right = (ptrdiff_t)rank < i ? j : right;
+        const float pivot =
+            (float)gz_clamp(three[0], gz_min(three[1], three[2]), gz_max(three[1], three[2]));
+        size_t middle = partition(centres, left, right, axis, pivot, false);
+        if (middle == left) {
+            left = partition(centres, left, right, axis, pivot, true);
+        } else {
+            left = middle <= rank ? middle : left;
+            right = middle <= rank ? right : middle;
+        }
     }
 }
 

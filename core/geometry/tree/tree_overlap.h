@@ -35,8 +35,42 @@ GZ_INLINE uint32_t gz_boxes_apart(const gz_overlap_terms *terms, const gz_box_pa
     return gz_too_far(terms, gz_max3(above, below));
 }
 
+#if GRAZE_SIMD_LEVEL == 2
+/* Every row, two to a register. With no loop to mispredict, that beats choosing among them. */
+GZ_INLINE uint64_t gz_whole_aligned_table(const gz_overlap_terms *terms, const gz_box_pack *a,
+                                          const gz_box_pack *b) {
+    const __m512i first_two = _mm512_setr_epi32(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
+    __m512 squares[4];
+    GZ_UNROLLED for (int axis = 0; axis < 3; axis++) {
+        const __m512 min_a = _mm512_castps256_ps512(gz_load_aligned(a->min[axis]));
+        const __m512 max_a = _mm512_castps256_ps512(gz_load_aligned(a->max[axis]));
+        const __m512 min_b = _mm512_broadcast_f32x8(gz_load_aligned(b->min[axis]));
+        const __m512 max_b = _mm512_broadcast_f32x8(gz_load_aligned(b->max[axis]));
+        GZ_UNROLLED for (int i = 0; i < 4; i++) {
+            const __m512i two = _mm512_add_epi32(first_two, _mm512_set1_epi32(2 * i));
+            const __m512 gap =
+                _mm512_max_ps(_mm512_max_ps(min_b - _mm512_permutexvar_ps(two, max_a),
+                                            _mm512_permutexvar_ps(two, min_a) - max_b),
+                              _mm512_setzero_ps());
+            squares[i] = axis ? squares[i] + gap * gap : gap * gap;
+        }
+    }
+    const __m512 limit = _mm512_broadcast_f32x8(terms->reach_squared);
+    __mmask16 near[4];
+    GZ_UNROLLED for (int i = 0; i < 4; i++) {
+        near[i] = _mm512_cmp_ps_mask(squares[i], limit, _CMP_NGT_UQ);
+    }
+    return _mm512_kunpackd(_mm512_kunpackw(near[3], near[2]), _mm512_kunpackw(near[1], near[0]));
+}
+#endif
+
 GZ_INLINE uint64_t gz_aligned_boxes_table(const gz_overlap_terms *terms, const gz_box_pack *a,
                                           uint32_t rows, const gz_box_pack *b) {
+#if GRAZE_SIMD_LEVEL == 2
+    if (rows & (rows - 1)) {
+        return gz_whole_aligned_table(terms, a, b) & _pdep_u64(rows, 0x0101010101010101U) * 0xFF;
+    }
+#endif
     uint64_t table = 0;
     GZ_EACH_ROW(row, rows) {
         table |= gz_table_row(gz_boxes_apart(terms, a, row, b), row);

@@ -105,29 +105,36 @@ static uint64_t volumes_table(const walk *self, uint32_t a, uint32_t rows, uint3
 }
 
 /* Fills a table for each meeting, and keeps those with a hit. Returns how many are left. */
-static size_t test_meetings(const walk *self, stage at, meeting *meetings, size_t count,
-                            uint64_t *tables) {
-    const gz_tree_level *level_a = &self->a->levels[at.level_a];
-    const gz_tree_level *level_b = &self->b->levels[at.level_b];
+GZ_INLINE size_t test_each(const walk *self, stage at, meeting *meetings, size_t count,
+                           uint64_t *tables, bool aligned) {
+    const gz_tree_level levels[] = {self->a->levels[at.level_a], self->b->levels[at.level_b]};
+    const gz_tree_level *level_a = levels, *level_b = levels + 1;
     const gz_box_pack *boxes_a = self->a->boxes, *boxes_b = self->b->boxes;
-    const bool aligned = is_aligned(self), alone = !self->search->b;
+    const bool alone = !self->search->b;
     const uint64_t own_pairs = at.level_a ? ABOVE_DIAGONAL | DIAGONAL : ABOVE_DIAGONAL;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const meeting met = meetings[i];
         const uint32_t a = level_a->first + met.a, b = level_b->first + met.b;
         const uint32_t rows = met.rows & gz_live_lanes(level_a, met.a);
-        uint64_t table = aligned
+        uint64_t table = aligned || is_aligned(self)
                              ? gz_aligned_boxes_table(&self->terms, boxes_a + a, rows, boxes_b + b)
                              : volumes_table(self, a, rows, b);
         table &= FIRST_COLUMN * (met.columns & gz_live_lanes(level_b, met.b));
         table &= alone && a == b ? own_pairs : UINT64_MAX;
-        table = table && self->search->cones_a ? cull_by_cones(self, a, b, table) : table;
+        table =
+            !aligned && table && self->search->cones_a ? cull_by_cones(self, a, b, table) : table;
         meetings[kept] = met;
         tables[kept] = table;
         kept += table != 0;
     }
     return kept;
+}
+
+/* Apart from the rest of the walk, the loop of aligned boxes keeps its constants in registers. */
+static __attribute__((noinline)) size_t test_aligned(const walk *self, stage at, meeting *meetings,
+                                                     size_t count, uint64_t *tables) {
+    return test_each(self, at, meetings, count, tables, true);
 }
 
 static bool flush_results(walk *self) {
@@ -210,7 +217,9 @@ static bool visit_stage(walk *self, stage at, meeting *meetings, size_t count) {
         at.shared_out = true;
     }
     uint64_t tables[MEETING_BATCH + TABLE_SIZE];
-    count = test_meetings(self, at, meetings, count, tables);
+    count = is_aligned(self) && !self->search->cones_a
+                ? test_aligned(self, at, meetings, count, tables)
+                : test_each(self, at, meetings, count, tables, false);
     if (at.level_a + at.level_b == 0) {
         return report_elements(self, meetings, tables, count);
     }

@@ -3,7 +3,7 @@
 
 enum {
     LOOK_AHEAD = 8,         /* Pairs ahead whose models are fetched into the cache. */
-    WHOLE_CANDIDATES = 120, /* About what a test of whole models costs. */
+    WHOLE_CANDIDATES = 480, /* About what a test of whole models costs. */
 };
 
 typedef struct ordered_pair {

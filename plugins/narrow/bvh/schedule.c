@@ -7,7 +7,7 @@
 enum {
     WAVE_PAIRS = 16384, /* Bounds the jobs' buffers. */
     WORK_WORTH_THREADS = 2500,
-    CANDIDATES_PER_WORK = 6,
+    CANDIDATES_PER_WORK = 24, /* Fewer in time, but their trees lie in the caller's cache. */
     SEARCH_WORK = 8,
     ELEMENTS_PER_WORK = 16,
     JOBS_PER_THREAD = 8,

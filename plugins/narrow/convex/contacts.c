@@ -1,4 +1,5 @@
 /* From pairs of elements to contacts. */
+#include "geometry/convex/toppling.h"
 #include "method.h"
 #include "world/element.h"
 
@@ -85,7 +86,13 @@ __attribute__((flatten)) static bool test_convex(const convex_method *self, cons
     if (manifold.reshaped && a->speculative + b->speculative > 0) { /* A solver looks ahead. */
         gz_steady_manifold(&manifold);
     }
-    return append(contacts, pair, &manifold);
+    if (!append(contacts, pair, &manifold)) {
+        return false;
+    }
+    return !(a->speculative + b->speculative > 0 &&
+             gz_may_topple_through(&first, &second, &manifold) &&
+             gz_hold_middle(&first, &second, reach, &manifold)) ||
+           append(contacts, pair, &manifold);
 }
 
 static bool test_balls(const convex_model *a, const convex_model *b, double reach,

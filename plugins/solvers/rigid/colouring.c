@@ -15,31 +15,64 @@ static void clear_buckets(interval *now) {
 }
 
 /* Within a colour those with the most points come first, so that a block is seldom mixed. */
+static inline void give_colour(solver *self, manifold_ref *which, uint32_t points) {
+    interval *now = self->now;
+    const touch_link *link = &now->links.items[which->link];
+    const uint32_t level = self->notes[dynamic_end(self, link)].level;
+    const uint32_t colour = take_colour(self, link->a, link->b);
+    uint32_t *colours = &now->levels[level].colours;
+    *colours = colour < *colours ? *colours : colour + 1;
+    which->bucket = (uint16_t)(level * BUCKETS_PER_LEVEL + colour * BUCKETS_PER_COLOUR +
+                               (link->flags & LINK_EXTRA ? 2U : 1U) * MANIFOLD_POINTS - points);
+    which->rank = now->bucket_starts[which->bucket]++;
+}
+
+/* Meshes and compounds have many manifolds that are open and bore nothing. */
+static bool is_idle(const solver *self, manifold_ref which) {
+    const touch_link *link = &self->now->links.items[which.link];
+    if (link->manifolds == 1 && !self->notes[link->a].compound && !self->notes[link->b].compound) {
+        return false;
+    }
+    uint32_t contacts[MANIFOLD_POINTS];
+    bool idle = true;
+    for (uint32_t i = manifold_contacts(self, which, contacts); i-- && idle;) {
+        idle = self->now->contacts[contacts[i]].distance > rest_gap_of(self, link) &&
+               gz_length_squared(self->now->warm_forces.items[contacts[i]]) == 0;
+    }
+    return idle;
+}
+
+/* The idle are coloured last. They then fill blocks of their own, which the kernels mostly skip. */
 static graze_status list_manifolds(solver *self) {
     interval *now = self->now;
+    bool any_idle = false;
     clear_buckets(now);
     now->manifolds.count = 0;
     for (uint32_t i = 0; i < now->links.count; i++) {
         touch_link *link = &now->links.items[i];
         const body_notes *notes = &self->notes[dynamic_end(self, link)];
         for (uint8_t number = 0; number < link->manifolds && notes->solved; number++) {
-            manifold_ref next = {.link = i, .number = number};
+            manifold_ref next = {.link = i, .rank = GZ_NONE, .number = number};
             uint32_t contacts[MANIFOLD_POINTS];
             const uint32_t points =
                 link->manifolds == 1 ? link->points : manifold_contacts(self, next, contacts);
             if (!points) {
                 continue;
             }
-            const uint32_t colour = take_colour(self, link->a, link->b);
-            uint32_t *colours = &now->levels[notes->level].colours;
-            *colours = colour < *colours ? *colours : colour + 1;
             link->flags |= LINK_SOLVED;
-            next.bucket =
-                (uint16_t)((uint32_t)notes->level * BUCKETS_PER_LEVEL +
-                           colour * BUCKETS_PER_COLOUR +
-                           (link->flags & LINK_EXTRA ? 2U : 1U) * MANIFOLD_POINTS - points);
-            next.rank = now->bucket_starts[next.bucket]++;
+            if (is_idle(self, next)) {
+                next.bucket = (uint16_t)points;
+                any_idle = true;
+            } else {
+                give_colour(self, &next, points);
+            }
             GZ_NEED(gz_array_push(&now->manifolds, next));
+        }
+    }
+    for (size_t i = 0; i < now->manifolds.count && any_idle; i++) {
+        manifold_ref *own = &now->manifolds.items[i];
+        if (own->rank == GZ_NONE) {
+            give_colour(self, own, own->bucket);
         }
     }
     return GRAZE_OK;

@@ -25,7 +25,16 @@ typedef struct slice {
     uint32_t substep;
     gz_lanes3 normal;
     body_lanes a, b;
+    bool eager;  /* It skips nothing. */
+    bool pushed; /* An impulse has changed. */
 } slice;
+
+/* Most points of thin or concave bodies are open and bear nothing, and what would add zero in every
+ * lane is skipped. The bits are the same at any width so long as no zero has a sign, which joints
+ * may give it. */
+GZ_INLINE gz_lanes3 without_negative_zero(gz_lanes3 a) {
+    return gz_add3(a, (gz_lanes3){gz_splat(0), gz_splat(0), gz_splat(0)});
+}
 
 GZ_INLINE body_lanes load_body(solver_body *bodies, const uint32_t *indices) {
     float4 *records[GZ_LANES];
@@ -137,7 +146,7 @@ GZ_INLINE void start_points(slice *s) {
         const gz_lanes along = gz_dot3(last, n), impulse = gz_lanes_max(along, gz_splat(0));
         const gz_lanes3 tangential = gz_sub3(last, gz_scale3(n, along));
         put(&point->impulse, s->at, impulse);
-        put3(point->friction, s->at, tangential);
+        put3(point->friction, s->at, without_negative_zero(tangential));
         apply(s, arm_a, arm_b, gz_add3(tangential, gz_scale3(n, impulse)));
         if (s->extra) {
             apply_torque(s, gz_cross3(get3(s->extra->points[i].inward, s->at), tangential));
@@ -146,6 +155,13 @@ GZ_INLINE void start_points(slice *s) {
     if (s->extra) {
         start_torque(s, u, v);
     }
+}
+
+/* Always in one order, the errors would have a sense of rotation, and whirl a stack. So the order
+ * turns round after so many substeps. For friction that is two: a change in each would keep a box
+ * on a slope shuffling downhill. */
+GZ_INLINE uint32_t nth_point(const slice *s, uint32_t n, uint32_t substeps) {
+    return s->substep / substeps % 2 ? s->points - 1 - n : n;
 }
 
 /* To the middle of this substep. */
@@ -167,8 +183,7 @@ GZ_INLINE void solve_normals(slice *s, bool relaxing) {
     const gz_lanes recovery = gz_lanes_max(get(&s->data->recovery, s->at), gz_splat(0));
     gz_lanes parting = gz_dot3(n, gz_sub3(s->b.velocity, s->a.velocity)), added = gz_splat(0);
     for (uint32_t i = 0; i < s->points; i++) {
-        /* Always in one order, the errors would have a sense of rotation, and whirl a stack. */
-        const uint32_t k = s->substep % 2 ? s->points - 1 - i : i;
+        const uint32_t k = nth_point(s, i, 1);
         point_rows *point = &s->data->points[k];
         const gz_lanes3 lever_a = gz_cross3(get3(point->arm_a, s->at), n);
         const gz_lanes3 lever_b = gz_cross3(get3(point->arm_b, s->at), n);
@@ -197,7 +212,11 @@ GZ_INLINE void solve_normals(slice *s, bool relaxing) {
                                          gz_lanes_min(spring, push) - soft_mass * speed);
         }
         impulse = gz_lanes_max(impulse, gz_splat(0));
+        if (!gz_mask_bits(impulse != before) && !s->eager) {
+            continue;
+        }
         put(&point->impulse, s->at, impulse);
+        s->pushed = true;
         const gz_lanes change = impulse - before;
         added += change;
         parting += change * linear;
@@ -214,7 +233,7 @@ GZ_INLINE void part_points(slice *s, float share) {
     const gz_lanes3 n = s->normal;
     const gz_lanes recovery = gz_lanes_max(-get(&s->data->recovery, s->at), gz_splat(0));
     for (uint32_t i = 0; i < s->points; i++) {
-        point_rows *point = &s->data->points[s->substep % 2 ? s->points - 1 - i : i];
+        point_rows *point = &s->data->points[nth_point(s, i, 1)];
         const gz_lanes3 arm_a = get3(point->arm_a, s->at), arm_b = get3(point->arm_b, s->at);
         const gz_lanes gap = get(&point->gap, s->at);
         const gz_lanes push = gz_lanes_min(-gap * between_bodies.push_rate * recovery,
@@ -266,9 +285,18 @@ GZ_INLINE void solve_friction(slice *s, bool settled) {
     const gz_lanes friction = get(&s->data->friction, s->at);
     if (s->extra) {
         solve_torque(s);
+        s->pushed = true;
     }
-    for (uint32_t i = 0; i < s->points; i++) {
+    for (uint32_t turn = 0; turn < s->points; turn++) {
+        const uint32_t i = nth_point(s, turn, 2);
         point_rows *point = &s->data->points[i];
+        const gz_lanes3 before = get3(point->friction, s->at);
+        const gz_lanes impulse = get(&point->impulse, s->at);
+        const gz_mask bears = (impulse != 0) | (before.x != 0) | (before.y != 0) | (before.z != 0);
+        if (!gz_mask_bits(bears) && !s->eager) {
+            continue;
+        }
+        s->pushed = true;
         const gz_lanes3 arm_a = friction_arm(s, point->arm_a, i),
                         arm_b = friction_arm(s, point->arm_b, i);
         gz_lanes3 relative = gz_sub3(gz_add3(s->b.velocity, gz_cross3(s->b.spin, arm_b)),
@@ -279,12 +307,10 @@ GZ_INLINE void solve_friction(slice *s, bool settled) {
                                gz_scale3(get3(s->extra->points[i].change, s->at), since_moment(s)));
         }
         const gz_lanes3 slip = gz_sub3(relative, gz_scale3(n, gz_dot3(relative, n)));
-        const gz_lanes3 before = get3(point->friction, s->at);
-        const gz_lanes impulse = get(&point->impulse, s->at);
         const gz_lanes3 tangential =
             at_most(gz_sub3(before, gz_scale3(slip, get(&point->friction_mass, s->at))),
                     friction * impulse);
-        put3(point->friction, s->at, tangential);
+        put3(point->friction, s->at, without_negative_zero(tangential));
         apply(s, arm_a, arm_b, gz_sub3(tangential, before));
         if (settled) {
             put3(point->total, s->at,
@@ -329,7 +355,9 @@ GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pa
                    step->number,
                    get3(data->normal, at),
                    load_body(bodies, data->a + at),
-                   load_body(bodies, data->b + at)};
+                   load_body(bodies, data->b + at),
+                   self->joints,
+                   kind == START || kind == PART};
         if (kind == START) {
             start_points(&s);
         } else if (kind == PART) {
@@ -343,8 +371,10 @@ GZ_INLINE void run_block(solver *self, const substep *step, const block *own, pa
         for (uint32_t i = 0; kind == RELAX && step->sampled && i < s.points; i++) {
             put(&data->points[i].earlier, at, get(&data->points[i].impulse, at));
         }
-        store_body(bodies, data->a + at, &s.a);
-        store_body(bodies, data->b + at, &s.b);
+        if (s.pushed) {
+            store_body(bodies, data->a + at, &s.a);
+            store_body(bodies, data->b + at, &s.b);
+        }
     }
 }
 

@@ -147,14 +147,13 @@ static double foresee_blow(const meeting *m, const gz_contact *contact, double g
 }
 
 /* A link that is dismissed keeps its demand, so that another blow cannot send it far astray. */
-static bool is_near_miss(const meeting *m, gz_vec3 normal, double gap, double time) {
+static bool is_near_miss(const meeting *m, const gz_contact *nearest, double gap, double time) {
     const double leeway = m->rims * time + gz_length(m->pull) * time * time / 8; /* For the arc. */
     const double slight = closed * blow_way * m->radius;
     const gz_vec3 way = gz_scale(gz_add_scaled(m->velocity, m->pull, time / 2), time);
-    return m->pace->leniency > 1 && m->a->convex && m->b->convex && m->a->kind != GZ_PLANE &&
-           m->b->kind != GZ_PLANE && !(m->link->flags & LINK_PRESSED) && gap > leeway + slight &&
-           gz_length_squared(gz_cross(way, normal)) > slight * slight &&
-           passes_by(m->self, m->link, way, leeway);
+    return m->pace->leniency > 1 && !(m->link->flags & LINK_PRESSED) && gap > leeway + slight &&
+           gz_length_squared(gz_cross(way, nearest->normal)) > slight * slight &&
+           passes_by(m->self, m->link, nearest, way, leeway);
 }
 
 /* Returns whether the two touch. */
@@ -178,7 +177,7 @@ static bool judge_closely(const meeting *m, double turning, link_demand *demand,
             gz_max(clear_time(m, nearest->normal, gap), steady_time(m, nearest->normal, turning));
         demand->span = (float)gz_min(demand->span, valid);
         const double time = gz_min(demand->span, m->pace->left);
-        if (first < time && is_near_miss(m, nearest->normal, gap, time)) {
+        if (first < time && is_near_miss(m, nearest, gap, time)) {
             m->link->manifolds = 0;
             demand->arrival = INFINITY;
         }
@@ -187,7 +186,7 @@ static bool judge_closely(const meeting *m, double turning, link_demand *demand,
 }
 
 /* What only a small island pays for, and a large one where it meets the ground. */
-static uint16_t refinements(const meeting *m) {
+static uint16_t refinements(const meeting *m, bool closely) {
     const solver *self = m->self;
     const touch_link *link = m->link;
     const gz_vec3 spin_a = from_floats(self->bodies[link->a].spin);
@@ -204,7 +203,7 @@ static uint16_t refinements(const meeting *m) {
                         (pushed || fabs(gz_dot(gz_sub(spin_b, spin_a), normal)) > least);
     const double turn =
         (self->outlooks[link->a].spin + self->outlooks[link->b].spin) * self->world->dt;
-    const bool rocks = m->pace->bodies <= SMALL_ISLAND && turn > least_rock;
+    const bool rocks = closely && turn > least_rock;
     return LINK_MIDWAY | (carried || rocks ? LINK_EXTRA : 0) |
            (twists ? LINK_EXTRA | LINK_TWISTS : 0);
 }
@@ -214,6 +213,10 @@ static uint16_t refinements(const meeting *m) {
 static inline double load_of(const touch_link *link, const island_pace *pace) {
     return link->ease *
            (link->flags & LINK_SUNK ? link->force : gz_min(link->force, leverage * pace->burden));
+}
+
+static inline bool is_spinner(const solver *self, uint32_t body) {
+    return is_dynamic(self, body) && is_followed_closely(self, body);
 }
 
 static link_demand judge_link(solver *self, touch_link *link, uint32_t pace) {
@@ -248,8 +251,10 @@ static link_demand judge_link(solver *self, touch_link *link, uint32_t pace) {
         touches = judge_closely(&m, turning, &demand, &load);
     }
     demand.strain = (float)(load * (grounded ? ground_give : 1) / m.thickness);
-    if (small ? pressed || touches : pressed && grounded) {
-        link->flags |= refinements(&m);
+    const bool closely = small || (pressed && turning < INFINITY &&
+                                   (is_spinner(self, link->a) || is_spinner(self, link->b)));
+    if (closely ? pressed || touches : pressed && grounded) {
+        link->flags |= refinements(&m, closely);
     }
     return demand;
 }
@@ -260,12 +265,12 @@ static inline bool is_moved(const solver *self, uint32_t body) {
 
 /* Most links of a pile ask for nothing but stiffness. */
 static void judge_range(solver *self, const void *context, size_t first, size_t end) {
-    (void)context;
+    const size_t *wave = context;
     for (size_t i = first; i < end; i++) {
         touch_link *link = &self->now->links.items[i];
         const body_notes *a = &self->notes[link->a], *b = &self->notes[link->b];
         const body_notes *own = a->motion == GZ_DYNAMIC ? a : b;
-        link_demand *demand = &self->demands.items[i];
+        link_demand *demand = &self->demands.items[i - *wave];
         if (!link->manifolds || !own->solved) {
             demand->pace = GZ_NONE;
         } else if (a->slow && b->slow &&
@@ -283,7 +288,7 @@ static void judge_range(solver *self, const void *context, size_t first, size_t 
 }
 
 /* Two slow bodies, of which one may be twice as thick, together make no way worth a close look. */
-static void weigh_bodies(solver *self) {
+void weigh_bodies(solver *self) {
     const double gravity = gz_length(self->world->gravity), dt = self->world->dt;
     for (size_t i = 0; i < self->now->moving.count; i++) {
         const uint32_t body = self->now->moving.items[i];
@@ -298,6 +303,7 @@ static void weigh_bodies(solver *self) {
         pace->burden += (float)(notes->mass * (gravity + pull + speed / dt));
         const double stir = stands_out * gravity * dt / self->substeps;
         const double energy = notes->mass * speed * speed;
+        pace->fastest = (float)gz_max(pace->fastest, speed);
         pace->most_energy = (float)gz_max(pace->most_energy, energy);
         pace->stir += (float)(energy / few_blows + notes->mass * stir * stir);
         notes->slow =
@@ -305,9 +311,9 @@ static void weigh_bodies(solver *self) {
     }
 }
 
-graze_status judge_links(solver *self) {
-    GZ_NEED(gz_array_resize(&self->demands, self->now->links.count));
-    weigh_bodies(self);
-    for_ranges(self, 0, self->now->links.count, LINK_GRAIN, judge_range, NULL);
+graze_status judge_links(solver *self, size_t first) {
+    const size_t left = self->now->links.count - first;
+    GZ_NEED(gz_array_resize(&self->demands, left < LINK_WAVE ? left : LINK_WAVE));
+    for_ranges(self, first, first + self->demands.count, LINK_GRAIN, judge_range, &first);
     return GRAZE_OK;
 }

@@ -15,10 +15,6 @@ enum {
     NEWTON_STEPS = 3
 };
 
-static gz_vec3 divide_each(gz_vec3 a, gz_vec3 b) {
-    return gz_v3(a.x / b.x, a.y / b.y, a.z / b.z);
-}
-
 /* Solves m = start + c (my mz, mz mx, mx my), which is Euler's equations over half a step. */
 static gz_vec3 midpoint_spin(gz_vec3 start, gz_vec3 c) {
     gz_vec3 m = start;
@@ -71,6 +67,13 @@ gz_vec3 applied_turning(const solver *self, const gz_state *state) {
     return gz_rotate(axes, divide_each(torque, state->body->moments));
 }
 
+gz_vec3 wobble_of(const gz_state *state) {
+    const gz_vec3 moments = state->body->moments;
+    const gz_quat axes = gz_body_pose(state).rotation;
+    const gz_vec3 own = gz_unrotate(axes, gz_load3(state->v + 3));
+    return gz_rotate(axes, divide_each(gz_cross(gz_mul_each(moments, own), own), moments));
+}
+
 static double decay(double rate, double dt) {
     return rate > 0 ? gz_exp(-rate * dt) : 1;
 }
@@ -86,10 +89,7 @@ bool coast_slowly(const solver *self, const gz_state *state, double dt, free_mot
     end->velocity = gz_add_scaled(gz_load3(state->v), *state->gravity, dt);
     end->spin = spin;
     if (wobbles) {
-        const gz_quat axes = gz_body_pose(state).rotation;
-        const gz_vec3 own = gz_unrotate(axes, spin);
-        const gz_vec3 torque = gz_cross(gz_mul_each(moments, own), own);
-        end->spin = gz_add_scaled(spin, gz_rotate(axes, divide_each(torque, moments)), dt);
+        end->spin = gz_add_scaled(spin, wobble_of(state), dt);
     }
     return true;
 }

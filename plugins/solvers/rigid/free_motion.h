@@ -8,10 +8,16 @@ typedef struct free_motion {
     gz_quat turn;           /* In world axes. */
 } free_motion;
 
+static inline gz_vec3 divide_each(gz_vec3 a, gz_vec3 b) {
+    return gz_v3(a.x / b.x, a.y / b.y, a.z / b.z);
+}
+
 /* From gravity and the caller's force. */
 gz_vec3 acceleration_of(const solver *self, const gz_state *state);
 /* The angular acceleration from the caller's torque, if the world has `applied`. */
 gz_vec3 applied_turning(const solver *self, const gz_state *state);
+/* The angular acceleration that its own spin gives it. */
+gz_vec3 wobble_of(const gz_state *state);
 /* For a dynamic body. */
 free_motion move_freely(const solver *self, const gz_state *state, double dt);
 

@@ -267,6 +267,7 @@ static void put_back(solver *self, const saved_body *saved) {
 /* Kinematic bodies go back in any case, to take the step whole as they would alone. */
 static void end_division(solver *self, gz_detection *needed) {
     uint32_t outrunner = GROUND;
+    self->now = &self->whole;
     for (size_t i = self->saved.count; i--;) {
         const saved_body *saved = &self->saved.items[i];
         set_look_ahead(self, saved->body, saved->look_ahead);
@@ -277,7 +278,6 @@ static void end_division(solver *self, gz_detection *needed) {
         }
     }
     const bool again = outrunner != GROUND && may_try_again(self, outrunner);
-    self->now = &self->whole;
     for (size_t i = 0; i < self->saved.count; i++) {
         const saved_body *saved = &self->saved.items[i];
         if (again || !is_dynamic(self, saved->body)) {
@@ -307,7 +307,7 @@ graze_status end_interval(solver *self, gz_detection *needed) {
     keep_interval_forces(self);
     for_ranges(self, 0, self->saved.count, BODY_GRAIN, move_range, NULL);
     advance_clocks(self);
-    if (self->unfinished.count) {
+    if (self->unfinished.count && !will_outrun(self)) {
         return ask_for_pairs(self, needed);
     }
     end_division(self, needed);

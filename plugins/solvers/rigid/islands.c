@@ -106,9 +106,10 @@ static graze_status add_to_pace(solver *self, uint32_t body, uint32_t root) {
     if (body == root) {
         const double dt = self->world->dt;
         notes->pace = (uint32_t)self->paces.count;
-        GZ_NEED(gz_array_push(
-            &self->paces,
-            (island_pace){dt, dt, .least_firmness = firmness_for(self, &self->islands[root])}));
+        const island_node *node = &self->islands[root];
+        GZ_NEED(gz_array_push(&self->paces,
+                              (island_pace){dt, dt, .mass_ratio = node->heaviest / node->lightest,
+                                            .least_firmness = firmness_for(self, node)}));
     }
     notes->pace = self->notes[root].pace;
     island_pace *pace = pace_of(self, body);

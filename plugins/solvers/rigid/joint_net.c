@@ -69,7 +69,7 @@ double net_need_squared(const solver *self, const mechanism *own) {
         const uint32_t slot = slots_of(self, own)[i];
         if (slot != GZ_NONE) {
             const joint_notes *notes = &self->joints->notes.items[slot];
-            most = gz_max(most, gz_length(notes->progress.last.force) * notes->stiffening);
+            most = gz_max(most, gz_length(notes->progress.peak) * notes->stiffening);
             sum += notes->stiffening;
         }
     }

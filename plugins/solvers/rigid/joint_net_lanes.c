@@ -1,9 +1,8 @@
 /* Between the nets of an interval and their blocks.
  *
  * A joint's strain is the part of its gap that carries its load. Its history keeps that over the
- * square of the substep, in place of the last torque, which it has not. So the load does not jump
- * when the substep changes or the caller moves a link: the rest of the gap is slack, which closes
- * gently. */
+ * square of the substep. So the load does not jump when the substep changes or the caller moves a
+ * link: the rest of the gap is slack, which closes gently. */
 #include "joint_net.h"
 
 #include "base/elementary.h"
@@ -195,7 +194,7 @@ static void load_joint(const solver *self, joint_block *own, uint32_t lane) {
         gap = gz_v3(gz_length(gap) - gz_clamp(gz_length(gap), joint->low, joint->high), 0, 0);
     }
     const bool loose = own->distance && gap.x == 0;
-    const gz_vec3 slack = gz_add_scaled(gap, notes->progress.last.torque, loose ? 0 : -square);
+    const gz_vec3 slack = gz_add_scaled(gap, notes->progress.strain, loose ? 0 : -square);
     set_lane(own->slack, lane, slack);
     set_lane(own->closing, lane, gz_scale(slack, h * closing_rate(self, notes, gz_length(slack))));
     set_lane(own->total, lane, gz_v3(0, 0, 0));
@@ -253,10 +252,9 @@ static void keep_joint(const solver *self, uint32_t slot) {
     history->mean.force =
         gz_add_scaled(history->mean.force, lane_of(own->total, notes->lane), 1 / self->world->dt);
     const gz_vec3 force = gz_scale(lane_of(own->total, notes->lane), 1 / pace->span);
-    const gz_vec3 peak = gz_scale(history->last.force, 1 - fading * pace->span / self->world->dt);
-    history->last =
-        (gz_wrench){gz_scale(lane_of(own->strain, notes->lane), 1 / (nominal * nominal)),
-                    gz_length_squared(force) > gz_length_squared(peak) ? force : peak};
+    const gz_vec3 peak = gz_scale(history->peak, 1 - fading * pace->span / self->world->dt);
+    history->strain = gz_scale(lane_of(own->strain, notes->lane), 1 / (nominal * nominal));
+    history->peak = gz_length_squared(force) > gz_length_squared(peak) ? force : peak;
     history->held = 0;
 }
 

@@ -12,19 +12,25 @@ static const double skin = 0.01, least_slack = 0.25, most_slack = 0.5;
 static const double least_sought = 1e-3;
 /* A body looks this much further than it went, so that the next try seldom fails too. */
 static const double margin = 1.25;
+/* The same, on top of that, for a way that is only foreseen. */
+static const double early_margin = 1.5;
+
+enum {
+    EARLY_TRIES = 3 /* Of a step, that may be given up before their end. */
+};
 
 static double skin_of(const solver *self, uint32_t body) {
     return is_dynamic(self, body) ? skin * self->notes[body].thickness : 0;
 }
 
 /* The alarm distance covers a slow body, whose box then need not change. Of a mesh it gives only
- * the nearest point. */
+ * the nearest point, and within a divided step it is not used. */
 void set_look_ahead(solver *self, uint32_t body, double distance) {
     const gz_state *state = state_of(self, body);
     const gz_intersection *method = self->engine->intersection;
     self->notes[body].look_ahead = (float)distance;
     double sought = self->stage.continuous ? self->notes[body].look_ahead : skin_of(self, body);
-    if (state->asleep || !self->engine->index->mesh_count) {
+    if (self->now != &self->part && (state->asleep || !self->engine->index->mesh_count)) {
         const double covered = gz_max(method->alarm_distance - method->contact_distance, 0) / 2;
         sought = gz_max(sought - covered, least_sought * skin_of(self, body));
     }
@@ -104,6 +110,28 @@ bool outran(const solver *self, uint32_t body, double look_ahead, double way) {
     const bool small = pace_of(self, body)->bodies <= SMALL_ISLAND;
     const double slack = (small ? least_slack : most_slack) * self->notes[body].thickness;
     return self->impulses && self->stage.continuous && way > look_ahead + slack && isfinite(way);
+}
+
+static double way_by_end(const solver *self, const saved_body *saved) {
+    return saved->farthest + foreseen_way(self, saved->body, pace_of(self, saved->body)->left);
+}
+
+/* A divided step that must be taken again had better be given up at once. That pays where such
+ * islands are much of the work. Blows will go on, so all in them then look well ahead. */
+bool will_outrun(solver *self) {
+    if (self->attempts > EARLY_TRIES || 4 * self->saved.count < self->whole.moving.count) {
+        return false;
+    }
+    bool any = false;
+    for (size_t i = 0; i < self->saved.count && !any; i++) {
+        const saved_body *saved = &self->saved.items[i];
+        any = is_dynamic(self, saved->body) &&
+              outran(self, saved->body, saved->look_ahead, way_by_end(self, saved));
+    }
+    for (size_t i = 0; i < self->saved.count && any; i++) {
+        self->saved.items[i].farthest = early_margin * way_by_end(self, &self->saved.items[i]);
+    }
+    return any;
 }
 
 static double solved_way(const solver *self, uint32_t body) {

@@ -10,6 +10,8 @@ enum {
 
 /* Cosines: normals within 2 degrees share a manifold, and some differ only by rounding. */
 static const double same_normal = 0.9995, equal_normal = 1 - 1e-12;
+/* A round shape spins far in an interval, and a point under another's normal would then lift it. */
+static const double same_normal_if_round = 1 - 1e-8;
 /* Of the thinner body's thickness: contacts whose gaps differ by less may stand for each other. */
 static const double same_gap = 0.02;
 /* An overlap is deep beyond this part of the same, plus this many times what its load explains. */
@@ -121,7 +123,8 @@ static uint8_t thin_cluster(const contact_list *list, uint32_t seed, uint8_t num
     return (uint8_t)count;
 }
 
-static void cluster(const contact_list *list, double tolerance, double rest_gap, touch_link *link) {
+static void cluster(const contact_list *list, double tolerance, double least_cosine,
+                    double rest_gap, touch_link *link) {
     for (uint32_t seed;
          link->manifolds < MOST_MANIFOLDS && (seed = deepest_unsorted(list)) != GZ_NONE;) {
         const gz_contact *first = &list->contacts[seed];
@@ -130,7 +133,7 @@ static void cluster(const contact_list *list, double tolerance, double rest_gap,
         for (uint32_t i = 0; i < list->count; i++) {
             const gz_contact *other = &list->contacts[i];
             if (list->marks[i] == UNSORTED && other->distance <= limit &&
-                gz_dot(other->normal, first->normal) >= same_normal) {
+                gz_dot(other->normal, first->normal) >= least_cosine) {
                 list->marks[i] = CANDIDATE;
             }
         }
@@ -168,7 +171,10 @@ static void sort_contacts(solver *self, touch_link *link, const contact_list *li
         link->points = (uint8_t)near;
         return;
     }
-    cluster(list, same_gap * thickness_of(self, link), rest_gap, link);
+    const bool rolls = self->colliders.items[link->touch.a].curvature > 0 ||
+                       self->colliders.items[link->touch.b].curvature > 0;
+    cluster(list, same_gap * thickness_of(self, link), rolls ? same_normal_if_round : same_normal,
+            rest_gap, link);
     for (uint32_t i = 0; i < list->count; i++) {
         if (list->marks[i] == UNSORTED) {
             drop_contact(self, link->touch.first + i);

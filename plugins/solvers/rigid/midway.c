@@ -104,7 +104,7 @@ static gz_vec3 way_over(const side *own, gz_vec3 tilt, gz_vec3 point) {
     }
     gz_vec3 way = gz_scale(tilt, own->shape.rounding);
     if (own->own->kind != GZ_CAPSULE) {
-        const gz_vec3 tilted = gz_unit_or(gz_add(own->outwards, tilt), own->outwards);
+        const gz_vec3 tilted = tilted_by(own->outwards, tilt);
         way = gz_add(way, gz_sub(gz_core_support(&own->shape, tilted),
                                  gz_core_support(&own->shape, own->outwards)));
     }

@@ -58,9 +58,9 @@ static uint32_t body_to_name(const solver *self, const touch_link *link) {
     return b_is_thinner && is_dynamic(self, link->b) ? link->b : dynamic_end(self, link);
 }
 
-static void gather_demands(solver *self) {
-    for (uint32_t i = 0; i < self->demands.count; i++) {
-        const link_demand demand = self->demands.items[i];
+static void gather_demands(solver *self, uint32_t first) {
+    for (uint32_t i = first; i < first + self->demands.count; i++) {
+        const link_demand demand = self->demands.items[i - first];
         if (demand.pace == GZ_NONE) {
             continue;
         }
@@ -77,6 +77,7 @@ static void gather_demands(solver *self) {
         pace->strain_sum += demand.strain;
         pace->deep += demand.deep;
         pace->driven |= demand.driven;
+        pace->faceted |= pace->bodies == 1 && self->now->links.items[i].manifolds > 1;
         pace->loaded += demand.strain > 0;
     }
 }
@@ -99,15 +100,17 @@ static uint32_t most_firmness(const island_pace *pace) {
 }
 
 /* A stack that has just been set down bears no force yet, and only its feet tell a load. It would
- * sink in that step and take seconds to come back, so each foot is taken to carry a column. */
+ * sink in that step and take seconds to come back, so each foot is taken to carry a column, or its
+ * share of the heaviest body. */
 static double mean_strain(const island_pace *pace) {
     if (!pace->loaded) {
         return 0;
     }
     const double mean = pace->strain_sum / (double)pace->loaded;
     const bool set_down = !pace->pressed && !pace->jointed && !(pace->arrival < pace->left);
-    return set_down ? mean * gz_max(column_strain * ((double)pace->bodies / pace->loaded - 1), 1)
-                    : mean;
+    const double carried =
+        gz_max((double)pace->bodies / pace->loaded - 1, (double)pace->mass_ratio / pace->bodies);
+    return set_down ? mean * gz_max(column_strain * carried, 1) : mean;
 }
 
 /* A contact gives way by its load times the square of the substep. A firmness is given up only when
@@ -193,7 +196,7 @@ static bool may_overshoot(const island_pace *pace) {
     const bool struck = pace->bodies <= SMALL_ISLAND
                             ? pace->struck || pace->divided || pace->least_firmness > 0
                             : has_lone_mover(pace);
-    return struck && pace->bodies > 1 && !pace->driven;
+    return struck && (pace->bodies > 1 || pace->faceted) && !pace->driven;
 }
 
 /* Of the whole step, only the islands that take it whole. */
@@ -243,16 +246,21 @@ graze_status choose_paces(solver *self) {
         pace->wish = pace->arrival = INFINITY;
         pace->burden = pace->most_energy = pace->stir = pace->strain_sum = pace->strain_most = 0;
         pace->loaded = pace->deep = 0;
-        pace->again = pace->pressed = pace->driven = false;
+        pace->fastest = 0;
+        pace->again = pace->pressed = pace->faceted = pace->driven = false;
     }
-    GZ_TRY(judge_links(self));
-    gather_demands(self);
-    self->any_watched = false;
+    weigh_bodies(self);
+    for (uint32_t first = 0; first < self->now->links.count; first += LINK_WAVE) {
+        GZ_TRY(judge_links(self, first));
+        gather_demands(self, first);
+    }
+    self->any_watched = self->any_shockable = false;
     for (size_t i = 0; i < count; i++) {
         island_pace *pace = nth_pace(self, i);
         choose_firmness(self, pace);
         choose_span(self, pace);
         self->any_watched |= pace->watched = may_overshoot(pace);
+        self->any_shockable |= pace->shockable = may_have_shock(self, pace);
     }
     return list_members(self);
 }

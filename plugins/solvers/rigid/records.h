@@ -190,11 +190,14 @@ typedef struct island_pace {
     uint32_t held;
     uint32_t substeps; /* Taken in this step. */
     float leniency;    /* From 1: a larger island is allowed coarser intervals. */
+    float mass_ratio;  /* Of its heaviest body that presses on another, to its lightest that is
+                          pressed on. */
     float nominal;     /* The longest substep that its firmness allows. */
 
     float burden; /* The weight of its bodies, and the force that would stop them in a step. */
     /* Masses times squared speeds: of one body, and what its blow would be lost in. */
     float most_energy, stir;
+    float fastest; /* The speed of any point. */
 
     /* What its links demand. */
     float wish, arrival, strain_sum, strain_most;
@@ -202,6 +205,8 @@ typedef struct island_pace {
     uint32_t hasty, most_laden; /* The links of `wish` and of `strain_most`. */
     bool driven;
     bool pressed; /* One of its bodies is. */
+    bool
+        faceted; /* It is one body, and meets a mesh in several manifolds, which converge slowly. */
 
     /* Of this substep's impulses, times the bodies' velocities and times what they added to those.
      */
@@ -210,11 +215,12 @@ typedef struct island_pace {
     /* Doublings of the substeps that its load needs, and that its masses alone do. */
     uint8_t firmness, least_firmness;
     uint8_t level;
-    uint8_t tries; /* Of this interval, that failed. */
-    bool struck;   /* A blow falls in this interval. */
-    bool jammed;   /* Its overlaps are parted by moving the bodies, and not by the springs. */
-    bool jointed;  /* So its overlaps are parted by speed, which the joints feel. */
-    bool watched;  /* For impulses that overshoot. */
+    uint8_t tries;  /* Of this interval, that failed. */
+    bool struck;    /* A blow falls in this interval. */
+    bool jammed;    /* Its overlaps are parted by moving the bodies, and not by the springs. */
+    bool jointed;   /* So its overlaps are parted by speed, which the joints feel. */
+    bool watched;   /* For impulses that overshoot. */
+    bool shockable; /* It is searched for a blow that runs down a row. */
     bool divided;
     bool carried; /* It touches a kinematic body that moves. */
     bool again;   /* A body outran its look-ahead, so this interval does not count. */

@@ -9,8 +9,8 @@ static graze_status predict(gz_rigid_solver *stage, gz_engine *engine) {
     solver *self = (solver *)stage;
     finish_edits(self);
     GZ_TRY(rouse_joints(self));
-    predict_bodies(self);
     self->now = &self->whole;
+    predict_bodies(self);
     self->attempts = 0;
     return GRAZE_OK;
 }
@@ -48,6 +48,7 @@ static graze_status solve_interval(solver *self) {
     load_drives(self);
     GZ_TRY(batch_joints(self));
     GZ_TRY(bounce(self));
+    GZ_TRY(pass_shocks(self));
     fill_lanes(self);
     part_overlaps(self);
     GZ_TRY(list_watched(self));
@@ -167,6 +168,7 @@ static void release(void *instance) {
                             self->bouncy.items};
     free_each(blocks, GZ_COUNT(blocks));
     free_joints(self);
+    free_shocks(self);
     gz_warm_start_free(&self->cache);
     gz_contact_set_free(&self->stage.fresh);
     release_interval(&self->whole);

@@ -4,6 +4,7 @@
  */
 #include "solver.h"
 
+#include "geometry/convex/feature.h"
 #include "world/element.h"
 
 /* How far a piece may be from flush: a part of the body's radius, and of its own distance. */
@@ -12,16 +13,18 @@ static const double flush = 1e-3;
 static const double equal_normal = 1 - 1e-12, leaning_face = 0.999, overhang = -0.01;
 
 enum {
-    MOST_PIECES = 64 /* Under one shape. */
+    MOST_PIECES = 192 /* Under one shape. */
 };
 
-/* A manifold with the ground, by its deepest contact. */
+/* A manifold with the ground. */
 typedef struct ground_contact {
     manifold_ref which;
     uint32_t carrier; /* The ground's body if that is dynamic; else GROUND. */
     const gz_model *piece;
-    uint32_t element;
-    gz_vec3 point, normal; /* On the piece, and out of it. */
+    gz_contact *contacts[MANIFOLD_POINTS];
+    uint32_t count;
+    bool on_a;             /* The piece is their first shape. */
+    gz_vec3 point, normal; /* Of the deepest: on the piece, and out of it. */
     double distance;
     double spread; /* From that contact to the farthest of the others. */
     bool dropped;
@@ -32,29 +35,51 @@ static bool ground_is_a(const solver *self, const touch_link *link) {
     return a == b ? self->notes[link->a].radius >= self->notes[link->b].radius : b;
 }
 
+static gz_vec3 point_on_piece(const ground_contact *own, uint32_t i) {
+    return own->on_a ? own->contacts[i]->on_a : own->contacts[i]->on_b;
+}
+
+static gz_vec3 out_of_piece(const ground_contact *own, uint32_t i) {
+    return own->on_a ? own->contacts[i]->normal : gz_neg(own->contacts[i]->normal);
+}
+
+static gz_convex element_at(const ground_contact *own, uint32_t i) {
+    return gz_model_element(own->piece,
+                            own->on_a ? own->contacts[i]->element_a : own->contacts[i]->element_b);
+}
+
 static ground_contact ground_contact_of(const solver *self, manifold_ref which) {
     const touch_link *link = &self->now->links.items[which.link];
-    const gz_contact *contacts = self->now->contacts;
-    uint32_t points[MANIFOLD_POINTS] = {link->touch.first};
-    const uint32_t count = manifold_contacts(self, which, points);
-    const gz_contact *deepest = &contacts[points[0]];
-    for (uint32_t i = 1; i < count; i++) {
-        deepest = contacts[points[i]].distance < deepest->distance ? &contacts[points[i]] : deepest;
-    }
-    double spread = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        spread = gz_max(spread, gz_length(gz_sub(contacts[points[i]].on_a, deepest->on_a)));
-    }
     const bool on_a = ground_is_a(self, link);
     const uint32_t body = on_a ? link->a : link->b;
-    return (ground_contact){.which = which,
-                            .carrier = is_dynamic(self, body) ? body : GROUND,
-                            .piece = gz_model_at(self->world, on_a ? link->touch.a : link->touch.b),
-                            .element = on_a ? deepest->element_a : deepest->element_b,
-                            .point = on_a ? deepest->on_a : deepest->on_b,
-                            .normal = on_a ? deepest->normal : gz_neg(deepest->normal),
-                            .distance = deepest->distance,
-                            .spread = spread};
+    uint32_t points[MANIFOLD_POINTS] = {link->touch.first}, deepest = 0;
+    ground_contact own = {which, is_dynamic(self, body) ? body : GROUND,
+                          gz_model_at(self->world, on_a ? link->touch.a : link->touch.b),
+                          .count = manifold_contacts(self, which, points), .on_a = on_a};
+    own.contacts[0] = &self->now->contacts[points[0]];
+    for (uint32_t i = 1; i < own.count; i++) {
+        own.contacts[i] = &self->now->contacts[points[i]];
+        deepest = own.contacts[i]->distance < own.contacts[deepest]->distance ? i : deepest;
+    }
+    own.point = point_on_piece(&own, deepest);
+    own.normal = out_of_piece(&own, deepest);
+    own.distance = own.contacts[deepest]->distance;
+    for (uint32_t i = 0; i < own.count; i++) {
+        own.spread = gz_max(own.spread, gz_length(gz_sub(point_on_piece(&own, i), own.point)));
+    }
+    return own;
+}
+
+/* Whether a piece reaches exactly up to the plane through `point`. Of a mesh, each triangle that
+ * has a contact must. */
+static bool is_flush(const ground_contact *own, gz_vec3 point, gz_vec3 normal, double radius) {
+    bool all = true;
+    for (uint32_t i = 0; all && i < (gz_is_mesh(own->piece) ? own->count : 1); i++) {
+        const gz_convex piece = element_at(own, i);
+        const gz_vec3 top = gz_sub(gz_add(piece.center, gz_core_support(&piece, normal)), point);
+        all = fabs(gz_dot(top, normal) + piece.rounding) <= flush * (radius + gz_length(top));
+    }
+    return all && gz_dot(gz_sub(own->point, point), normal) <= flush * radius;
 }
 
 static bool is_hidden_by(const ground_contact *edge, const ground_contact *ground, double radius) {
@@ -66,12 +91,47 @@ static bool is_hidden_by(const ground_contact *edge, const ground_contact *groun
         cosine < overhang || edge->piece->kind == GZ_PLANE) {
         return false;
     }
-    const gz_convex piece = gz_model_element(edge->piece, edge->element);
-    const gz_vec3 top =
-        gz_sub(gz_add(piece.center, gz_core_support(&piece, ground->normal)), ground->point);
-    const double height = gz_dot(top, ground->normal) + piece.rounding;
-    const double here = gz_dot(gz_sub(edge->point, ground->point), ground->normal);
-    return fabs(height) <= flush * (radius + gz_length(top)) && here <= flush * radius;
+    return is_flush(edge, ground->point, ground->normal, radius);
+}
+
+/* The normal of the piece's face at any of the contacts, or zero if it has none there. */
+static gz_vec3 face_at(const ground_contact *own) {
+    if (own->piece->kind == GZ_PLANE) {
+        return own->normal;
+    }
+    for (uint32_t i = 0; i < (gz_is_mesh(own->piece) ? own->count : 1); i++) {
+        const gz_convex piece = element_at(own, i);
+        gz_feature found;
+        gz_find_feature(&piece, own->normal, leaning_face, own->point, &found);
+        if (found.count > 2 && gz_dot(found.normal, own->normal) > leaning_face) {
+            return found.normal;
+        }
+    }
+    return gz_v3(0, 0, 0);
+}
+
+/* A flat body that sinks in unevenly lies on a seam with its own, tilted face, and so would always
+ * slide uphill. If two pieces share the plane of this face, their contacts take its normal. */
+static void level_with(const ground_contact *face, ground_contact *pieces, size_t count,
+                       double radius) {
+    const gz_vec3 normal = face_at(face);
+    bool leaning[MOST_PIECES], any_leans = false, shared = false;
+    for (size_t i = 0; i < count; i++) {
+        const double cosine = gz_dot(out_of_piece(&pieces[i], 0), normal); /* The one in use. */
+        leaning[i] = !pieces[i].dropped && cosine > leaning_face && cosine < equal_normal;
+        any_leans |= leaning[i];
+    }
+    for (size_t i = 0; i < count && any_leans; i++) {
+        const bool flat = pieces[i].carrier == GROUND && pieces[i].piece->kind != GZ_PLANE &&
+                          is_flush(&pieces[i], face->point, normal, radius);
+        leaning[i] &= flat;
+        shared |= flat && pieces[i].which.link != face->which.link;
+    }
+    for (size_t i = 0; i < count && shared; i++) {
+        for (uint32_t k = 0; leaning[i] && k < pieces[i].count; k++) {
+            pieces[i].contacts[k]->normal = pieces[i].on_a ? normal : gz_neg(normal);
+        }
+    }
 }
 
 static void drop_manifold(solver *self, manifold_ref which) {
@@ -101,6 +161,11 @@ static void smooth_under_shape(solver *self, const collider *shape) {
         }
         if (pieces[i].dropped) {
             drop_manifold(self, pieces[i].which);
+        }
+    }
+    for (size_t i = 0; i < count && !self->notes[shape->body].slept; i++) {
+        if (!pieces[i].dropped && pieces[i].carrier == GROUND && pieces[i].spread > 0) {
+            level_with(&pieces[i], pieces, count, self->notes[shape->body].radius);
         }
     }
 }

@@ -16,14 +16,15 @@
 enum {
     BODY_GRAIN = 512, /* Items to a task: enough work to be worth another thread. */
     LINK_GRAIN = 512,
-    FETCH_AHEAD = 6, /* Links whose contacts are fetched into the cache. */
+    LINK_WAVE = 16384, /* Links whose demands are held at once, and so stay in the cache. */
+    FETCH_AHEAD = 6,   /* Links whose contacts are fetched into the cache. */
 };
 
 typedef GZ_ARRAY(uint32_t) index_list;
 
 /* One interval of each of some islands, solved together. */
 typedef struct interval {
-    const gz_contact *contacts;
+    gz_contact *contacts;
     size_t contact_count;
     /* Like the contacts, but set only for those of a link. */
     GZ_ARRAY(gz_vec3) warm_forces;
@@ -106,12 +107,13 @@ struct solver {
     uint32_t coupling_count;
 
     /* Scratch. */
-    bool any_watched;
+    bool any_watched, any_shockable;
     index_list watched_bodies, watched_manifolds;
-    GZ_ARRAY(link_demand) demands; /* By link. */
+    GZ_ARRAY(link_demand) demands; /* Of one wave. */
     index_list next_ground_link;   /* By link: the same model's next, or GZ_NONE. */
     index_list grounded;           /* The models that have such a list. */
     GZ_ARRAY(gz_keyed) bouncy;     /* Manifolds, by their pair of bodies. */
+    struct shock_room *shocks;     /* Null until an island is struck. */
 };
 
 /* Runs `job` on ranges of `grain` items each, on any thread. */
@@ -131,6 +133,9 @@ void look_ahead_for(solver *self, uint32_t body, double seconds);
 void set_look_ahead(solver *self, uint32_t body, double distance);
 /* Whether a body that came this far may have met what it had not looked for. */
 bool outran(const solver *self, uint32_t body, double look_ahead, double way);
+/* Whether a divided body, at its present speed, will by the end of the step. If so, each one's
+ * `farthest` becomes how far it should look. */
+bool will_outrun(solver *self);
 /* After the substeps: marks the paces of such bodies, which now look further. One, or GROUND. */
 uint32_t find_outrunner(solver *self);
 void look_beyond(solver *self, uint32_t body, double way);
@@ -148,6 +153,8 @@ bool bore_force(const solver *self, gz_touch cached);
 /* traction.c: the same for the torques of rolling and spinning friction. */
 graze_status recall_torques(solver *self);
 graze_status cache_torques(solver *self);
+/* That of b's surface, less that of a's. */
+gz_vec3 surface_velocity(const solver *self, const touch_link *link);
 bool is_driven(const solver *self, const touch_link *link, gz_vec3 normal);
 
 /* manifolds.c: fills `manifold_of`, and the rest of each link. */
@@ -161,10 +168,14 @@ graze_status form_islands(solver *self);
 void mark_constrained(solver *self);
 /* bodies.c: from the states to `bodies` and `outlooks`. */
 void load_bodies(solver *self);
-/* demands.c: fills `demands`, and the last flags of each link. */
-graze_status judge_links(solver *self);
-/* near_misses.c: whether two solids keep `leeway` apart while b goes this way, as seen from a. */
-bool passes_by(const solver *self, const touch_link *link, gz_vec3 way, double leeway);
+/* demands.c: sums each island's bodies; then fills `demands` and the last flags of a wave of links.
+ */
+void weigh_bodies(solver *self);
+graze_status judge_links(solver *self, size_t first);
+/* near_misses.c: whether two shapes are sure to keep `leeway` apart while b goes this way, as seen
+ * from a. */
+bool passes_by(const solver *self, const touch_link *link, const gz_contact *nearest, gz_vec3 way,
+               double leeway);
 /* pace.c: chooses each island's interval and substeps, and fills `members`. */
 graze_status choose_paces(solver *self);
 void tell_shortfall(solver *self, shortfall kind, uint32_t body);
@@ -175,6 +186,10 @@ graze_status colour_manifolds(solver *self);
 void load_drives(solver *self);
 /* impacts.c: the bounces of this interval. */
 graze_status bounce(solver *self);
+/* shocks.c: the blows that do not bounce, and that run through many bodies. */
+bool may_have_shock(const solver *self, const island_pace *pace);
+graze_status pass_shocks(solver *self);
+void free_shocks(solver *self);
 /* lanes.c: from the contacts to the blocks. */
 void fill_lanes(solver *self);
 /* overshoot.c: lists what is watched in this interval; then scales back a substep's impulses. */
@@ -263,6 +278,15 @@ static inline island_pace *pace_of(const solver *self, uint32_t body) {
 /* Whether one body's motion stands out from that of its island. */
 static inline bool has_lone_mover(const island_pace *pace) {
     return pace->most_energy > pace->stir;
+}
+
+/* Whether a body's turning is followed as closely as in a small island: also if its spin, as a
+ * top's, far outweighs gravity. */
+static inline bool is_followed_closely(const solver *self, uint32_t body) {
+    const double far = 25, spin = self->outlooks[body].spin;
+    const double outwards = spin * spin * self->notes[body].spin_radius / far;
+    return pace_of(self, body)->bodies <= SMALL_ISLAND ||
+           outwards * outwards > gz_length_squared(self->world->gravity);
 }
 
 static inline double rest_gap_of(const solver *self, const touch_link *link) {

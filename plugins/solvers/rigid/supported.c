@@ -12,8 +12,7 @@ static const double smooth = 0.25;
 
 static gz_feature feature_towards(const gz_convex *shape, gz_vec3 outwards, gz_vec3 tilt) {
     gz_feature found;
-    gz_find_feature(shape, gz_unit_or(gz_add(outwards, tilt), outwards), flat_cosine,
-                    gz_v3(0, 0, 0), &found);
+    gz_find_feature(shape, tilted_by(outwards, tilt), flat_cosine, gz_v3(0, 0, 0), &found);
     return found;
 }
 

@@ -24,9 +24,13 @@ static gz_traction traction_of(const solver *self, uint32_t slot) {
     return own;
 }
 
+gz_vec3 surface_velocity(const solver *self, const touch_link *link) {
+    return gz_sub(traction_of(self, link->touch.b).velocity,
+                  traction_of(self, link->touch.a).velocity);
+}
+
 bool is_driven(const solver *self, const touch_link *link, gz_vec3 normal) {
-    const gz_vec3 velocity = gz_sub(traction_of(self, link->touch.b).velocity,
-                                    traction_of(self, link->touch.a).velocity);
+    const gz_vec3 velocity = surface_velocity(self, link);
     return gz_length_squared(gz_cross(velocity, normal)) > 1e-12 * gz_length_squared(velocity);
 }
 
