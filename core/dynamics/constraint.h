@@ -34,8 +34,7 @@ typedef struct gz_constraint_set {
     bool guess_contacts;         /* Contacts start from their last impulses. */
     double contact_friction;     /* Takes the place of each contact's own, unless negative. */
     GZ_ARRAY(gz_constraint_block) blocks;
-    GZ_ARRAY(gz_block_term) terms;
-    gz_terms rows[3]; /* Of the block being made. */
+    GZ_ARRAY(gz_block_term) terms; /* Those past the last block's are of the block being made. */
 } gz_constraint_set;
 
 /* The `product` of a component of GZ_ROLE_CONSTRAINT. */

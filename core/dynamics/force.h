@@ -1,15 +1,11 @@
 /* A force field: it adds forces to a vector, and their derivatives to 3x3 blocks.
  *
  * The blocks are assembled once a step, and every product with a vector is taken from them. So a
- * force field need not know whether its state is mapped, nor which solver serves it. */
+ * force field need not know whether its state is mapped, nor which solver serves it. One that can
+ * multiply faster than its blocks would may offer that too. */
 #pragma once
 
 #include "dynamics/mechanics.h"
-
-/* A symmetric 3x3 block. */
-typedef struct gz_edge_block {
-    double xx, yy, zz, xy, yz, zx;
-} gz_edge_block;
 
 /* Which points are coupled: within each element, every corner with every corner. */
 typedef struct gz_stencil {
@@ -25,11 +21,6 @@ typedef struct gz_stencil {
      * groups, and of two that mirror each other the one below the diagonal. */
     uint32_t ignored;
     bool asymmetric; /* The block for (j, i) is not that for (i, j) transposed. It is slower. */
-    /* Each element is two points, with one symmetric block B between them and -B on each, as a
-     * spring is. In a group of such forces, `edge_blocks` is then set with `places`, and is faster:
-     * the force field adds B there, at the place that is not ignored, and nothing to the blocks. */
-    bool by_edges;
-    gz_edge_block *edge_blocks;
 } gz_stencil;
 
 typedef struct gz_stresses gz_stresses;
@@ -52,8 +43,11 @@ struct gz_force {
     void (*add_force)(gz_force *self, double *f);
     /* Adds factor * df/dx, as of the last `add_force`. May be null. */
     void (*add_stiffness)(gz_force *self, gz_mat3 *blocks, double factor);
-    /* If not null, it is called in place of those two where both are wanted, with factor 1. */
-    void (*add_both)(gz_force *self, double *f, gz_mat3 *blocks);
+    /* Optional, for a force on the points of one state, with `corners` and no `add_damping`: adds
+     * factor * df/dx * p to `sums`, as of the last `add_force`. Both hold that state's points
+     * alone, each as four aligned numbers of which the last means nothing. Where the solver only
+     * multiplies, this takes the place of the blocks, and the stencil gets no `places`. */
+    void (*multiply)(const gz_force *self, double factor, const double *p, double *sums);
     /* Adds factor * df/dv. May be null. */
     void (*add_damping)(gz_force *self, gz_mat3 *blocks, double factor);
     /* Between steps, at the present positions. Null unless it has finite elements. */

@@ -19,6 +19,7 @@ struct gz_projection {
     void (*project_change)(const gz_projection *self, double *vector);
     void (*project_velocity)(const gz_projection *self, double *v);
     void (*project_position)(const gz_projection *self, double *x);
+    void (*after_step)(gz_projection *self); /* Outside parallel tasks, so it may warn. */
 };
 
 /* While building: makes it its component's product. It lies within the instance, and `derive` may

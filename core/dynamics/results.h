@@ -25,8 +25,12 @@ typedef struct gz_stress_field {
     gz_stresses part;
 } gz_stress_field;
 
-/* Force fields on the same points add up. A mapped state without its own has its input's. */
-graze_status gz_find_stress_field(const gz_engine *engine, gz_stress_field *field);
+typedef void gz_stress_visitor(void *context, const gz_force *force, const gz_stresses *found);
+
+/* Force fields on the same points add up. A mapped state without its own has its input's. `visit`
+ * may be null, and is shown each force field's own stresses on the way. */
+graze_status gz_find_stress_field(const gz_engine *engine, gz_stress_field *field,
+                                  gz_stress_visitor *visit, void *context);
 /* NaN where there is none. */
 double gz_stress_at(const gz_stress_field *field, const gz_state *state, size_t point);
 void gz_stress_field_free(gz_stress_field *field);

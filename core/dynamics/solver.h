@@ -52,6 +52,8 @@ struct gz_linear_solver {
      * GRAZE_DIVERGED for a system that it cannot solve. */
     graze_status (*solve)(gz_linear_solver *self, gz_group *group, const double *b, double *x);
     bool joins;
+    bool direct;          /* It factorises the assembled matrix. */
+    bool only_multiplies; /* It never calls gz_assemble_system. */
 };
 
 /* From `prepare` on. */
@@ -74,6 +76,8 @@ void gz_multiply_velocity(gz_group *group, double mass, double stiffness, double
 void gz_form_system(gz_group *group, gz_weights weights);
 /* out = A p, projected. Returns p . out. It may write to the mapped part of both. */
 double gz_multiply_system(gz_group *group, double *p, double *out);
+/* The same, after setting p = r + s * p. */
+double gz_turn_and_multiply(gz_group *group, const double *r, double s, double *p, double *out);
 /* Tells the core, for the reactions, that the new velocities v solve A (v - start) = b, and that b
  * times `to_force` is a force. `b` is not projected yet; a null `start` is zero. Without this call,
  * a reaction only balances the last gz_compute_forces. */
@@ -119,3 +123,16 @@ void gz_group_clear(const gz_group *group, double *out);
 /* x += s * p and r -= s * q in one pass. Returns r . r. */
 double gz_group_descend(const gz_group *group, double s, const double *p, const double *q,
                         double *x, double *r);
+
+/* While loading. The linear solver may be null. */
+static inline bool gz_has_matrix_template(const gz_component *solver) {
+    const char *matrix = solver ? gz_written(solver, "template") : NULL;
+    return matrix && __builtin_strstr(matrix, "Matrix");
+}
+
+/* Likewise: whether its linear solver is direct, or has a matrix as its template. */
+static inline bool gz_sofa_assembles(const gz_group *group) {
+    const gz_component *solver =
+        group ? gz_peek(group->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW) : NULL;
+    return solver && (group->linear_solver->direct || gz_has_matrix_template(solver));
+}

@@ -153,10 +153,10 @@ struct gz_component {
     uint32_t ordinal; /* The slot of a state, model or joint. */
     uint32_t serial;  /* Among the nodes and components of its edit. */
     uint8_t progress;
-    bool implied;
-    bool linked;  /* It is an end of one of the graph's `links`. */
-    bool live;    /* An attribute follows a value that moves. */
-    bool removed; /* It has left the graph, and is freed when this epoch ends. */
+    bool implied : 1;
+    bool linked : 1;  /* It is an end of one of the graph's `links`. */
+    bool live : 1;    /* An attribute follows a value that moves. */
+    bool removed : 1; /* It has left the graph, and is freed when this epoch ends. */
 };
 
 struct gz_node {

@@ -103,6 +103,7 @@ struct gz_graph {
     gz_components added;            /* In this epoch. */
     gz_components stages, spawners; /* The second has the despawners and remeshers too. */
     gz_component *asker;            /* The innermost build under way. */
+    gz_component *bookmark;         /* Of links by position, while building. */
     uint32_t depth;                 /* Of builds that wait for one another. */
     uint32_t state_slots, model_slots, joint_slots; /* The tables' counts at the last commit. */
     /* Detached in this epoch, and chained by `next`: subtrees, and components of nodes that stay.

@@ -44,21 +44,40 @@ static spot look_in(const gz_node *node, gz_word name) {
     return found;
 }
 
-/* "[-1]" is the component before `from`. */
+static gz_component *later(gz_component *from, int64_t places) {
+    for (; from && places > 0; places--) {
+        from = from->next;
+    }
+    return from;
+}
+
+/* -1 if `to` does not follow `from` in a node. */
+static int64_t places_between(const gz_component *from, const gz_component *to) {
+    int64_t places = 0;
+    for (; from && from != to; from = from->next) {
+        places++;
+    }
+    return from ? places : -1;
+}
+
+/* "[-1]" is the component before `from`. The list leads only forwards, so the count starts at a
+ * bookmark that trails the last such link: else a node of many would take quadratic time. */
 static gz_component *neighbour(const gz_component *from, const char *text) {
-    int64_t index = 0, offset;
+    const int64_t trail = 16;
+    int64_t offset;
     const char *end = gz_scan_integer(text + 1, &offset);
     if (!end || *end != ']' || offset > INT32_MAX) {
         return NULL;
     }
-    for (const gz_component *at = from->node->components; at != from; at = at->next) {
-        index++;
+    gz_graph *graph = from->node->graph;
+    gz_component *start = graph->bookmark;
+    int64_t places = start && start->node == from->node ? places_between(start, from) : -1;
+    if (places < 0 || places + offset < 0) {
+        start = from->node->components;
+        places = places_between(start, from);
     }
-    gz_component *found = index + offset < 0 ? NULL : from->node->components;
-    for (index += offset; found && index > 0; index--) {
-        found = found->next;
-    }
-    return found;
+    graph->bookmark = later(start, places - trail);
+    return places + offset < 0 ? NULL : later(start, places + offset);
 }
 
 static spot walk(const gz_component *from, const char *path, const char *end) {

@@ -73,6 +73,11 @@ graze_status gz_note_live_link(gz_live_link link) {
     gz_graph *graph = link.to->node->graph;
     const gz_role from = gz_role_of(link.from), to = gz_role_of(link.to);
     const bool into_engine = link.to->builder->flags & GZ_ENGINE;
+    /* What a remesher removes is no longer there to be selected, so its region selects anew. */
+    link.from->live |= to == GZ_ROLE_REMESHER && from == GZ_ROLE_SELECTION;
+    const bool follows_remeshes =
+        from == GZ_ROLE_STATE ? is_called(link.source, "rest_position")
+                              : from == GZ_ROLE_TOPOLOGY && link.source->type == GRAZE_INDICES;
     const bool moves = from == GZ_ROLE_STATE
                            ? is_called(link.source, "position velocity") && may_move(link.from)
                            : link.from->live && (link.from->builder->flags & GZ_ENGINE);
@@ -81,9 +86,7 @@ graze_status gz_note_live_link(gz_live_link link) {
         (link.attribute->flags & GZ_READ_ONCE)) {
         return GRAZE_OK;
     }
-    if (link.to->edit && link.to != link.from &&
-        (moves ||
-         (into_engine && from == GZ_ROLE_TOPOLOGY && link.source->type == GRAZE_INDICES))) {
+    if (link.to->edit && link.to != link.from && (moves || (into_engine && follows_remeshes))) {
         GZ_NEED(gz_array_push(&graph->live_links, link));
         link.to->live |= moves;
     }

@@ -29,6 +29,16 @@ void gz_expect_remeshes(const gz_component *remesher) {
     remesher->node->graph->has_remesher = true;
 }
 
+void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, bool *warned,
+                       const char *text) {
+    if (!*warned) {
+        *remesh->errors_only = false;
+        gz_warn(component, "%s", text);
+        *remesh->errors_only = true;
+    }
+    *warned = true;
+}
+
 bool gz_has_remesher(const gz_component *any) {
     return any->node->graph->has_remesher;
 }

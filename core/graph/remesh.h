@@ -43,6 +43,7 @@ struct gz_remesh {
     GZ_ARRAY(gz_remeshed_topology) topologies;
     GZ_ARRAY(gz_remeshed_state) states;
     gz_index_map points; /* Of each of them. */
+    bool *errors_only;   /* While it is set, warnings are held back: the load has given them. */
 };
 
 /* Each gives null for one that the remesh leaves alone. */
@@ -50,6 +51,10 @@ const gz_remeshed_state *gz_remeshed(const gz_remesh *remesh, const gz_state *st
 const gz_index_map *gz_point_map(const gz_remesh *remesh, const gz_state *state);
 const gz_index_map *gz_cell_map(const gz_remesh *remesh, const gz_topology *topology,
                                 gz_cell_kind kind);
+
+/* Tells of a difference from SOFA that only a change brings about, unless `warned` is set. */
+void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, bool *warned,
+                       const char *text);
 
 /* In a remesher's `build`, which comes before the others. */
 void gz_expect_remeshes(const gz_component *remesher);

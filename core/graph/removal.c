@@ -164,6 +164,7 @@ void gz_graph_end_building(gz_graph *graph) {
         }
     }
     gz_array_free(&graph->added);
+    graph->bookmark = NULL;
     if (!graph->indexed) {
         gz_name_map_free(&graph->children);
     }

@@ -158,14 +158,15 @@ static graze_status build_source(const gz_component *component, gz_component *ta
                      link, target->tag);
 }
 
-/* SOFA starts a node's components in order, and a region finds its state's points only then. */
-static void warn_of_later_region(const gz_component *component, const gz_component *region) {
-    if (gz_role_of(region) == GZ_ROLE_SELECTION && region->node == component->node &&
-        region->serial > component->serial && component->edit && !gz_written(region, "position")) {
+/* SOFA resolves a link to a value as it reads the scene, and never again. */
+static void warn_of_later_source(const gz_component *component, const gz_component *source,
+                                 const char *link) {
+    if (component->edit && source->edit == component->edit && source->serial > component->serial &&
+        !is_own_tag(component) && !is_own_tag(source)) {
         gz_warn(component,
-                "its %s comes after it, so in SOFA it would start with an empty selection" GZ_HINT
+                "its %s comes after it, so in SOFA the link \"%s\" would give it nothing" GZ_HINT
                 "put the %s first",
-                region->tag, region->tag);
+                source->tag, link, source->tag);
     }
 }
 
@@ -175,7 +176,7 @@ static graze_status link_value(gz_component *component, const graze_attribute *a
     const char *name;
     GZ_TRY(gz_follow_attribute_link(component, setting->value, &target, &name));
     GZ_TRY(build_source(component, target, setting->value));
-    warn_of_later_region(component, target);
+    warn_of_later_source(component, target, setting->value);
     const graze_attribute *source =
         gz_find_attribute(&target->class->about, name ? name : setting->name);
     if (!source || !gz_field_size(source)) {
@@ -278,6 +279,7 @@ static graze_status apply_src(gz_component *component) {
                                     "name a loader or a topology, as in src=\"@loader\"");
     }
     GZ_TRY(build_source(component, target, link));
+    warn_of_later_source(component, target, link);
     const graze_component *about = &component->class->about;
     for (size_t i = 0; i < about->attribute_count; i++) {
         const graze_attribute *attribute = &about->attributes[i];

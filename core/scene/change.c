@@ -140,7 +140,8 @@ static graze_status list_change(gz_world *world, const gz_component *component,
         changes->mechanics |= force->stencil.corners != before->stencil.corners ||
                               force->stencil.count != before->stencil.count ||
                               force->stencil.places != before->stencil.places ||
-                              force->add_damping != before->add_damping;
+                              force->add_damping != before->add_damping ||
+                              force->multiply != before->multiply;
         break;
     default:
         changes->settings |= !gz_is_mechanics(component);

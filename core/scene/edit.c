@@ -168,7 +168,7 @@ graze_status gz_prepare_epoch(graze_simulation *simulation) {
     GZ_TRY(prepare_components(graph, &outcome));
     GZ_TRY(outcome == GRAZE_OK ? gz_go_on(&outcome, gz_check_remeshers(graph)) : GRAZE_OK);
     const gz_state *broken =
-        world->changes.mechanics && outcome == GRAZE_OK ? gz_diverged_state(world) : NULL;
+        world->changes.mechanics && outcome == GRAZE_OK ? gz_diverged_state(graph->engine) : NULL;
     if (broken) {
         return gz_refuse(broken->source, "its positions or velocities are not finite at the start");
     }

@@ -32,6 +32,51 @@ static bool can_follow(gz_live_link link) {
                                   gz_is_changeable(link.to->class, link.attribute));
 }
 
+static bool is_at_rest(gz_live_link link) {
+    return strcmp(link.source->name, "rest_position") == 0;
+}
+
+static const gz_component *solver_of(const gz_component *component) {
+    return gz_peek(component->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
+}
+
+/* Whether the value comes from a state that another solver moves before `solver` runs. An engine's
+ * inputs are among the `links`. */
+static bool moves_before(const gz_component *source, const gz_component *solver,
+                         const gz_live_link *links, size_t count) {
+    if (gz_role_of(source) == GZ_ROLE_STATE) {
+        const gz_component *own = solver_of(source);
+        return own && (own->edit != solver->edit || own->serial < solver->serial);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (links[i].to == source && !is_at_rest(links[i]) &&
+            moves_before(links[i].from, solver, links, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void warn_of_timing(gz_live_link link, const gz_live_link *earlier, size_t count) {
+    const gz_component *solver = solver_of(link.to);
+    const gz_role role = gz_role_of(link.to);
+    if (solver && role == GZ_ROLE_STATE && is_velocity(link.attribute)) {
+        gz_warn(link.to,
+                "it stands under a solver, and takes its linked \"velocity\" after each step; "
+                "SOFA takes it within the step, and so moves it differently");
+    } else if (solver && role == GZ_ROLE_STATE && solver == solver_of(link.from) &&
+               gz_peek(link.to->node, GZ_ROLE_MASS, GZ_IN_NODE)) {
+        gz_warn(link.to, "it has a mass, but ends each step at its linked \"position\"; in SOFA "
+                         "the solver that they share moves it on from there");
+    } else if (solver && (role == GZ_ROLE_FORCE || role == GZ_ROLE_PROJECTION) &&
+               moves_before(link.from, solver, earlier, count)) {
+        gz_warn(link.to,
+                "\"%s\" follows its source as it was before the step; SOFA reads it after that "
+                "source's solver has run, and so a step sooner",
+                link.attribute->name);
+    }
+}
+
 void gz_settle_live_links(gz_graph *graph) {
     size_t kept = 0;
     for (size_t i = 0; i < graph->live_links.count; i++) {
@@ -41,7 +86,9 @@ void gz_settle_live_links(gz_graph *graph) {
         if (!link.to->edit->pending) {
             kept++;
         } else if (can_follow(link)) {
-            kept += link.to->live && !(state && state->mapped);
+            if (link.to->live && !(state && state->mapped)) {
+                warn_of_timing(link, graph->live_links.items, kept++);
+            }
             if (state && source && !state->mapped && !source->mapped &&
                 !is_velocity(link.attribute) && !is_velocity(link.source)) {
                 state->leader = source;
@@ -69,10 +116,10 @@ static graze_status read_source(gz_live_link *link, gz_live_link *first, void *i
     gz_arena *scratch = from->node->graph->arena;
     if (gz_role_of(from) == GZ_ROLE_STATE) {
         const gz_state *state = gz_state_at(&from->node->graph->engine->world, from->ordinal);
-        *(graze_reals *)into =
-            is_velocity(link->source)
-                ? (graze_reals){state->v, state->size * gz_velocity_width(state)}
-                : (graze_reals){state->x, state->size * gz_position_width(state)};
+        *(graze_reals *)into = is_velocity(link->source)
+                                   ? (graze_reals){state->v, state->size * gz_velocity_width(state)}
+                                   : (graze_reals){is_at_rest(*link) ? state->rest : state->x,
+                                                   state->size * gz_position_width(state)};
     } else {
         GZ_TRY(is_engine(from) ? evaluate(from, first, (size_t)(link - first)) : GRAZE_OK);
         memcpy(into, field_in(is_engine(from) ? from->product : from->instance, link->source),
@@ -166,9 +213,20 @@ graze_status gz_follow_linked_attributes(graze_simulation *simulation) {
     start_round(graph);
     for (size_t i = 0; i < graph->live_links.count; i++) {
         gz_live_link *link = &graph->live_links.items[i];
-        if (!is_engine(link->to) && gz_role_of(link->to) != GZ_ROLE_STATE) {
+        const gz_role role = gz_role_of(link->to);
+        if (!is_engine(link->to) && role != GZ_ROLE_STATE && role != GZ_ROLE_REMESHER) {
             GZ_TRY(follow_list(simulation, link));
         }
+    }
+    return GRAZE_OK;
+}
+
+graze_status gz_follow_links_of(graze_simulation *simulation, const gz_component *remesher) {
+    gz_graph *graph = simulation->graph;
+    start_round(graph);
+    for (size_t i = 0; i < graph->live_links.count; i++) {
+        gz_live_link *link = &graph->live_links.items[i];
+        GZ_TRY(link->to == remesher ? follow_list(simulation, link) : GRAZE_OK);
     }
     return GRAZE_OK;
 }

@@ -4,6 +4,7 @@
 #include "dynamics/mechanics.h"
 #include "scene/edit.h"
 #include "scene/journal.h"
+#include "scene/live.h"
 #include "scene/message_filter.h"
 
 #include <string.h>
@@ -236,8 +237,8 @@ static void empty_parts(const job *self) {
 
 graze_status gz_remesh_topology(graze_simulation *simulation, gz_component *topology,
                                 const gz_mesh_edit *edit) {
-    job self = {.engine = &simulation->engine};
     gz_message_filter filter;
+    job self = {.engine = &simulation->engine, .remesh.errors_only = &filter.errors_only};
     gz_start_filtering(&filter, &simulation->engine.runtime.report);
     filter.errors_only = true;
     const graze_status status = run(&self, simulation, topology, edit);
@@ -261,7 +262,9 @@ graze_status gz_run_remeshers(graze_simulation *simulation, bool after_step) {
     for (size_t i = 0; graph->has_remesher && i < graph->spawners.count; i++) {
         const gz_component *at = graph->spawners.items[i];
         gz_remesher *remesher = gz_role_of(at) == GZ_ROLE_REMESHER ? at->product : NULL;
-        for (bool due = remesher && remesher->after_step == after_step; due;) {
+        const bool asked = remesher && remesher->after_step == after_step;
+        GZ_TRY(asked && at->live ? gz_follow_links_of(simulation, at) : GRAZE_OK);
+        for (bool due = asked; due;) {
             gz_arena scratch = {0};
             gz_mesh_edit edit = {0};
             due = false;

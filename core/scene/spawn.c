@@ -1,5 +1,6 @@
 #include "scene/spawn.h"
 
+#include "collision/gaps.h"
 #include "graph/spawn.h"
 #include "scene/edit.h"
 #include "scene/message_filter.h"
@@ -205,7 +206,8 @@ graze_status gz_despawn_bodies(graze_simulation *simulation) {
         }
     }
     if (status == GRAZE_OK && nodes.count) {
-        status = gz_remove_nodes(simulation, nodes.items, nodes.count);
+        status = gz_gaps_catch_up(gz_gaps_of(simulation->pass), &simulation->engine);
+        status = status ? status : gz_remove_nodes(simulation, nodes.items, nodes.count);
     }
     gz_array_free(&nodes);
     return status;

@@ -146,7 +146,9 @@ graze_status gz_begin_mesh_edit(gz_arena *scratch, const gz_mesh *mesh, uint32_t
     GZ_NEED(touched);
     GZ_TRY(find_neighbourhood(scratch, edit->kind, touched, edited));
     for (size_t i = 0; i < GZ_DERIVED_PARTS; i++) {
-        const gz_parts parts = gz_derived_parts[i];
+        gz_parts parts = gz_derived_parts[i];
+        /* As in SOFA, the faces of an added tetrahedron keep their first corners. */
+        parts.lowest_first &= parts.part != GZ_TRIANGLES || !edit->added.count;
         if (parts.whole == edit->kind && edit->added.count + edit->removed.count) {
             gz_cell_set needed = {.width = gz_corner_count(parts.part)}, freed = needed;
             const graze_status status =

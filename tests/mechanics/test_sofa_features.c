@@ -1,5 +1,4 @@
-/* Live links, templates and mappings onto measures; and the warnings where Graze parts from SOFA.
- */
+/* Live links, templates and mappings onto measures. */
 #include "support/force_check.h"
 
 #include <string.h>
@@ -14,8 +13,6 @@
 #define OGDEN                                                                                      \
     TETRAHEDRA                                                                                     \
     "<TetrahedronHyperelasticityFEMForceField materialName='Ogden' ParameterSet='30 -2.5 70'/>"
-#define CUBES "<RegularGridTopology n='3 2 2' max='2 1 1'/><MechanicalObject/>"
-#define COLLISIONS "<CollisionPipeline/><BruteForceBroadPhase/>"
 
 static void stiffness_is_the_derivative_of_force(void **state) {
     (void)state;
@@ -40,7 +37,7 @@ static void a_linked_state_follows_frames_as_points(void **state) {
     trial *scene = load_scene(
         "<Node gravity='0 0 0'><Node name='tool'>" SOLVER
         "<MechanicalObject name='x' template='Rigid3' "
-        "position='1 2 3 0 0 0 1 4 5 6 0 0 0 1' velocity='1 0 0 0 0 9'/><UniformMass totalMass='1'/></Node>"
+        "position='1 2 3 0 0 0 1 4 5 6 0 0 0 1' velocity='1 0 0 0 0 9 1 0 0 0 0 9'/><UniformMass totalMass='1'/></Node>"
         "<Node name='tip'><MechanicalObject position='@../tool/x.position'/></Node></Node>");
     step_scene(scene, 10);
     assert_int_equal(state_in(scene, "/tip")->size, 2);
@@ -66,6 +63,34 @@ static void a_live_region_survives_a_checkpoint(void **state) {
     assert_int_equal(graze_hash(scene->simulation), hash);
     graze_checkpoint_free(saved);
     close_trial(scene);
+}
+
+static void a_load_on_a_region_ends_when_the_region_is_empty(void **state) {
+    (void)state;
+    trial *scene = load_scene(
+        "<Node gravity='0 0 0' dt='0.25'>" SOLVER
+        "<MechanicalObject name='x' position='0 0 0 5 0 0'/><UniformMass vertexMass='1'/>"
+        "<BoxROI name='r' position='@x.position' box='-1 -1 -1 0.1 1 1'/><ConstantForceField indices='@r.indices' forces='4 0 0'/></Node>");
+    step_scene(scene, 4);
+    assert_near(state_in(scene, "/")->v[0], 1, 1e-12);
+    assert_near(state_in(scene, "/")->v[3], 0, 0);
+    close_trial(scene);
+}
+
+static void a_region_that_cuts_selects_anew_after_each_cut(void **state) {
+    (void)state;
+    static const char *const inputs[] = {"",
+                                         "position='@x.rest_position' triangles='@t.triangles'"};
+    for (size_t i = 0; i < GZ_COUNT(inputs); i++) {
+        trial *scene = load_scene(format_text(
+            "<Node><TriangleSetTopologyContainer name='t' position='0 0 0 1 0 0 0 1 0 1 1 0 0 2 0 1 2 0' triangles='0 1 2 1 3 2 2 3 4 3 5 4'/>"
+            "<MechanicalObject name='x'/><BoxROI name='r' box='-9 -9 -9 9 0.5 9' strict='0' %s/>"
+            "<TopologicalChangeProcessor useDataInputs='1' interval='0.001' trianglesToRemove='@r.triangleIndices'/></Node>",
+            inputs[i]));
+        step_scene(scene, 10);
+        assert_int_equal(state_in(scene, "/")->size, 5);
+        close_trial(scene);
+    }
 }
 
 static void an_include_that_is_named_merge_takes_later_changes(void **state) {
@@ -156,64 +181,13 @@ static void what_a_template_or_mapping_lacks_is_refused(void **state) {
         "under one ODE solver");
 }
 
-static void each_difference_is_told_only_where_it_counts(void **state) {
-    (void)state;
-    static const char *const pairs[][2] = {
-        {TETRAHEDRA "<ConstantForceField points='0' forces='1 0 0'/>",
-         TETRAHEDRA "<ConstantForceField indices='0' forces='1 0 0'/>"},
-        {"<RegularGridTopology n='3 2 2'/><MechanicalObject/><HexahedralFEMForceField/>",
-         CUBES "<HexahedralFEMForceField/>"},
-        {CUBES "<HexahedronFEMForceFieldAndMass/>", CUBES "<HexahedronFEMForceField/>"},
-        {CUBES COLLISIONS, CUBES COLLISIONS "<BVHNarrowPhase/>"},
-        {CUBES "<FixedProjectiveConstraint indices='@r.indices'/><BoxROI name='r'/>",
-         CUBES "<BoxROI name='r'/><FixedProjectiveConstraint indices='@r.indices'/>"},
-        {CUBES "<Node><MechanicalObject/><IdentityMapping/><RestShapeSpringsForceField/></Node>",
-         CUBES
-         "<Node><MechanicalObject/><IdentityMapping applyRestPosition='1'/><RestShapeSpringsForceField/></Node>"},
-        {SOLVER TETRAHEDRA "<Node><MechanicalObject rest_position='@points.position'/></Node>",
-         SOLVER TETRAHEDRA
-         "<Node><MechanicalObject rest_position='@points.rest_position'/></Node>"},
-        {CUBES "<MechanicalStateController/>", CUBES},
-        {TETRAHEDRA "<TetrahedronCollisionModel/>", TETRAHEDRA "<PointCollisionModel/>"},
-    };
-    for (size_t i = 0; i < 2 * GZ_COUNT(pairs); i++) {
-        trial *scene = load_scene(format_text("<Node>%s</Node>", pairs[i / 2][i % 2]));
-        if ((strstr(scene->messages, "SOFA") != NULL) != (i % 2 == 0)) {
-            fail_msg("%s gives: %s", pairs[i / 2][i % 2], scene->messages);
-        }
-        close_trial(scene);
-    }
-}
-
-static void a_contact_that_differs_in_sofa_is_named_when_it_occurs(void **state) {
-    (void)state;
-    const char *scene =
-        "<Node dt='0.01' gravity='0 -10 0'><FreeMotionAnimationLoop/><LCPConstraintSolver/>" COLLISIONS
-        "<BVHNarrowPhase/><MinProximityIntersection alarmDistance='0.1' contactDistance='0.05'/>"
-        "<CollisionResponse response='FrictionContactConstraint'/>"
-        "<Node>" SOLVER "<MeshTopology edges='0 1'/><MechanicalObject position='-1 0 0 2 0 0'/>"
-        "<UniformMass totalMass='1'/><FixedProjectiveConstraint fixAll='1'/>"
-        "<LineCollisionModel/><UncoupledConstraintCorrection defaultCompliance='1'/></Node>"
-        "<Node>" SOLVER "<MechanicalObject position='0 0.5 0'/><UniformMass totalMass='1'/>"
-        "<SphereCollisionModel radius='0.1'/><UncoupledConstraintCorrection defaultCompliance='1'/>"
-        "</Node></Node>";
-    trial *self = load_scene(scene);
-    step_scene(self, 10);
-    assert_string_equal(self->messages, "");
-    step_scene(self, 40);
-    const char *parts[] = {"a sphere meets an edge, where SOFA", "they give way in SOFA"};
-    for (size_t i = 0; i < GZ_COUNT(parts); i++) {
-        assert_contains(self->messages, parts[i]);
-        assert_null(strstr(strstr(self->messages, parts[i]) + 1, parts[i]));
-    }
-    close_trial(self);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stiffness_is_the_derivative_of_force),
         cmocka_unit_test(a_linked_state_follows_frames_as_points),
         cmocka_unit_test(a_live_region_survives_a_checkpoint),
+        cmocka_unit_test(a_load_on_a_region_ends_when_the_region_is_empty),
+        cmocka_unit_test(a_region_that_cuts_selects_anew_after_each_cut),
         cmocka_unit_test(an_include_that_is_named_merge_takes_later_changes),
         cmocka_unit_test(the_centre_of_mass_is_weighted),
         cmocka_unit_test(a_body_on_a_frame_is_placed_by_both),
@@ -221,8 +195,6 @@ int main(void) {
         cmocka_unit_test(points_are_placed_in_elements_and_transformed),
         cmocka_unit_test(each_frame_may_have_its_own_inertia),
         cmocka_unit_test(what_a_template_or_mapping_lacks_is_refused),
-        cmocka_unit_test(each_difference_is_told_only_where_it_counts),
-        cmocka_unit_test(a_contact_that_differs_in_sofa_is_named_when_it_occurs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,6 +70,12 @@ static void slabs_spheres_and_surfaces_select_what_is_in_them(void **state) {
     assert_output(SHEET "<MeshROI name='r' ROIposition='-1 -1 -1  5 -1 -1  -1 2 -1  -1 -1 9' "
                         "ROItriangles='1 2 3 0 3 2 0 1 3 0 2 1'/>",
                   "indices", 0, 1, 2, 3);
+    /* By default an element's centre decides: that of the second edge is inside, and its end is
+     * not. */
+    assert_output(
+        "<MeshROI name='r' position='0 0 0 1 0 0 3 0 0 9 0 0' edges='0 1 1 2 2 3' ROIposition='-1 -1 -1  5 -1 -1  -1 3 -1  -1 -1 9' "
+        "ROItriangles='1 2 3 0 3 2 0 1 3 0 2 1'/>",
+        "edgeIndices", 0, 1);
 }
 
 static void the_sides_of_a_subset_start_with_their_shared_points(void **state) {

@@ -36,14 +36,16 @@ class Exporters(Workshop):
     def test_file_names(self):
         self.export("""<VTKExporter filename="x" exportEveryNumberOfSteps="2" exportAtBegin="1"
             exportAtEnd="1"/><VTKExporter filename="e.vtu" exportEveryNumberOfSteps="2"/>
-            <VTKExporter filename="old" XMLformat="0" exportEveryNumberOfSteps="3"/>
+            <VTKExporter filename="old.vtk" XMLformat="0" exportEveryNumberOfSteps="2"/>
+            <MeshExporter filename="n%n" format="obj" exportAtEnd="1"/>
             <VTKExporter filename="one" overwrite="1" exportEveryNumberOfSteps="2"/>
             <VTKExporter name="named" exportAtBegin="1"/>
             <VTKExporter filename="off" exportAtBegin="1" enable="0"/>
             <MeshExporter filename="/a/b/%p-%e" format="gmsh" exportEveryNumberOfSteps="2"/>
             <STLExporter filename="s" exportAtEnd="1"/>""")
         self.assertEqual(self.files(), "a/b/5-200001.gmsh a/b/5-200002.gmsh e0.vtu e1.vtu "
-                         "named0.vtu old one.vtu s.stl x0.vtu x1.vtu x2.vtu x3.vtu".split())
+                         "n0.obj named0.vtu old_0.vtk old_1.vtk one.vtu s.stl x0.vtu x1.vtu "
+                         "x2.vtu x3.vtu".split())
 
     def test_fields_have_sofas_values(self):
         self.export("""<VTKExporter filename="x" tetras="1" exportEveryNumberOfSteps="2"
@@ -71,6 +73,12 @@ class Exporters(Workshop):
         self.assertEqual(self.text("m.ele"), "2 4 0\n1 1 2 4 3\n2 2 3 5 4\n")
         self.assertEqual(len(self.text("m.face").splitlines()), 1 + 6)
         self.assertEqual(len(self.text("m.mesh").splitlines()), 3 + 5 + 2 + 6)
+
+    def test_tetgen_elements_have_one_handedness(self):
+        self.write("flipped.scn", SCENE.replace("1 2 3 4", "1 2 4 3").format(
+            '<MeshExporter filename="m" format="tetgen" exportAtBegin="1"/>'))
+        self.graze("run", "flipped.scn", "--steps", 1, "--export-dir", "out")
+        self.assertEqual(self.text("m.ele"), "2 4 0\n1 1 2 4 3\n2 2 3 5 4\n")
 
     def test_states_and_tracks(self):
         self.export("""<WriteState filename="a.txt" period="0.04" writeV="1"/>

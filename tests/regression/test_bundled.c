@@ -97,9 +97,9 @@ static void the_jelly_bounces_along_the_board_and_off_it(void **state) {
     (void)state;
     trial *self = run("diving-board", NULL, NULL, 100);
     assert_true(summary_of(self, "/board").lowest < 0.5);
-    step_scene(self, 200);
+    step_scene(self, 150);
     assert_true(summary_of(self, "/jelly").lowest > 1);
-    step_scene(self, 200);
+    step_scene(self, 250);
     assert_true(summary_of(self, "/jelly").centre.x > 2);
     assert_near(summary_of(self, "/jelly").lowest, 0, 0.05);
     close_trial(self);

@@ -28,6 +28,23 @@ class Growth(Workshop):
         self.assertIn("a sample of the others", said)
         self.assertIn("nothing can ever hit it", said)
 
+    def test_links_by_position_hold_all_along_a_long_node(self):
+        """Each region copies the box of one further back, near or far; only the first is wide."""
+        back = [1, 1, 2, 40, 1, 17, 16, 90]
+        wide = [True] + [False] * 99
+        tags = [f'<BoxROI box="0 0 0 {9 if own else 1} 1 1"/>' for own in wide]
+        for i in range(400):
+            step = len(wide) if i % 50 == 0 else back[i % 8]
+            tags.append(f'<BoxROI box="@[-{step}].box"/>')
+            wide.append(wide[-step])
+        for last in (101, 250, 451, 452, 500):
+            self.write("long.scn", f"""<Node gravity="0 -1 0"><EulerExplicitSolver/>
+                <MechanicalObject position="5 0.5 0.5"/><UniformMass totalMass="1"/>
+                {"".join(tags[:last])}<FixedConstraint indices="@[-1].indices"/></Node>""")
+            run = json.loads(self.graze("run", "long.scn", "--steps", 5, "--json").stdout)
+            held = run["frames"][-1]["states"][0]["centroid"][1] == 0.5
+            self.assertEqual(held, wide[last - 1], last)
+
     def test_a_state_that_is_its_own_source_is_refused(self):
         self.write("at.scn", '<Node>\n<MechanicalObject src="@"/></Node>')
         self.assertRegex(self.graze("check", "at.scn", code=2).stderr, 'at.scn:2: error: .*"src"')

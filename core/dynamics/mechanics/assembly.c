@@ -7,12 +7,13 @@
 struct gz_assembly {
     /* The diagonal, then each inner block and its mirror image, then one for each of `extras`. */
     gz_slot_pairs pairs;
-    GZ_ARRAY(gz_mat3) extras; /* From mapped states and penalties. */
+    GZ_ARRAY(gz_mat3) extras; /* From mapped states, penalties and multipliers. */
     gz_pattern pattern;
     uint64_t hash; /* Of the pattern; 0 before the first. */
     GZ_ARRAY(gz_mat3) blocks, filters;
     GZ_ARRAY(bool) filtered;
     gz_terms terms;
+    gz_index_array own_places; /* 0, 1, 2 and so on, into `blocks`, for a multiplier. */
 };
 
 void gz_assembly_free(gz_assembly *assembly) {
@@ -24,6 +25,7 @@ void gz_assembly_free(gz_assembly *assembly) {
         gz_array_free(&assembly->filters);
         gz_array_free(&assembly->filtered);
         gz_array_free(&assembly->terms);
+        gz_array_free(&assembly->own_places);
         gz_free(assembly);
     }
 }
@@ -96,6 +98,41 @@ static bool add_mapped_mass(const gz_group *group, const gz_state *state) {
     return true;
 }
 
+/* For a constraint correction that factorises the system of a solver that only multiplies. */
+static bool add_multiplier(const gz_group *group, gz_force *force) {
+    gz_group_data *data = group->data;
+    gz_assembly *assembly = data->assembly;
+    const gz_stencil own = force->stencil;
+    const size_t width = own.width, count = own.count * width * width;
+    if (count >= GZ_NONE || !gz_array_resize(&assembly->own_places, count + 1) ||
+        !gz_array_resize(&assembly->blocks, count + 1)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        assembly->own_places.items[i] = i;
+        assembly->blocks.items[i] = (gz_mat3){0};
+    }
+    force->stencil.places = assembly->own_places.items;
+    force->stencil.ignored = GZ_NONE;
+    force->add_stiffness(force, assembly->blocks.items,
+                         data->multiplier_scale +
+                             data->weights.damping * force->rayleigh_stiffness);
+    force->stencil = own;
+    const uint32_t first = (uint32_t)(group->first / 3);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const uint32_t row = gz_slot(force->state, own.corners[i / width]);
+        const uint32_t column =
+            gz_slot(force->state, own.corners[i / (width * width) * width + i % width]);
+        const gz_outer_pair pair = {{row, column}, force->state, force->state};
+        ok = force->state->mapped
+                 ? add_mapped_block(group, &pair, assembly->blocks.items[i])
+                 : gz_array_push(&assembly->pairs, (gz_slot_pair){row - first, column - first}) &&
+                       gz_array_push(&assembly->extras, assembly->blocks.items[i]);
+    }
+    return ok;
+}
+
 static bool list_extras(const gz_group *group) {
     const gz_group_data *data = group->data;
     bool ok = true;
@@ -104,6 +141,9 @@ static bool list_extras(const gz_group *group) {
         const gz_mat3 block = gz_mat3_scale(data->blocks[data->inner_count + i], data->scale);
         const gz_outer_pair *pair = &data->outer.items[i];
         ok = pair->column_state->group != group || add_mapped_block(group, pair, block);
+    }
+    for (size_t i = 0; ok && i < data->multipliers.count; i++) {
+        ok = add_multiplier(group, data->multipliers.items[i].force);
     }
     for (size_t i = 0; ok && i < data->mappings.count; i++) {
         const gz_mapping *mapping = data->mappings.items[i];
@@ -133,12 +173,6 @@ static bool update_pattern(gz_assembly *assembly, uint32_t rows) {
     return true;
 }
 
-static gz_mat3 inner_block(const gz_group_data *data, size_t index, bool on_diagonal) {
-    const gz_edge_block *e = data->edges && !on_diagonal ? &data->edges[index] : NULL;
-    return e ? (gz_mat3){{{e->xx, e->xy, e->zx}, {e->xy, e->yy, e->yz}, {e->zx, e->yz, e->zz}}}
-             : data->blocks[index];
-}
-
 static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
     const gz_group_data *data = group->data;
     const double *diagonal = group->engine->mechanics->diagonal + group->first;
@@ -151,20 +185,12 @@ static void sum_blocks(const gz_group *group, gz_assembly *assembly) {
         blocks[*place++] = gz_mat3_diagonal(gz_load3(diagonal + at));
     }
     for (uint32_t i = 0; i < data->inner_count; i++, place += 2) {
-        const gz_mat3 block =
-            gz_mat3_scale(inner_block(data, i, place[0] == place[1]), data->scale);
+        const gz_mat3 block = gz_mat3_scale(data->blocks[i], data->scale);
         if (place[0] == place[1]) {
             gz_add_block(blocks + place[0], block);
         } else {
             blocks[place[0]] = block;
             blocks[place[1]] = gz_mat3_transpose(block);
-        }
-        if (data->edges && place[0] != place[1]) {
-            const gz_slot_pair pair = assembly->pairs.items[place - assembly->pattern.places.items];
-            gz_add_block(blocks + assembly->pattern.places.items[pair.row],
-                         gz_mat3_scale(block, -1));
-            gz_add_block(blocks + assembly->pattern.places.items[pair.column],
-                         gz_mat3_scale(block, -1));
         }
     }
     for (size_t i = 0; i < assembly->extras.count; i++) {

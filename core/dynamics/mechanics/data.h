@@ -49,6 +49,13 @@ typedef struct gz_outer_pair {
     const gz_state *row_state, *column_state;
 } gz_outer_pair;
 
+/* A force that multiplies by its own stiffness. */
+typedef struct gz_multiplier {
+    gz_force *force;
+    const uint32_t
+        *originals; /* If its points are copies of unmapped ones: their slots. Else null. */
+} gz_multiplier;
+
 typedef struct gz_assembly gz_assembly;
 
 typedef struct gz_group_data {
@@ -63,28 +70,34 @@ typedef struct gz_group_data {
     /* K: `inner_count` blocks between unmapped slots, as in gz_block_product; then one for each of
      * the `outer` pairs; then the one that is ignored. Null without any. */
     gz_mat3 *blocks;
-    /* Null unless the forces between points are all `by_edges`. Then it holds their part of K, and
-     * `blocks` has only the diagonal ones, of the forces on single points. */
-    gz_edge_block *edges;
-    bool has_point_forces;
+    /* The forces whose part of K is not in `blocks`, as they multiply for themselves. Those on
+     * unmapped points, or on copies of them, come first. */
+    GZ_ARRAY(gz_multiplier) multipliers;
+    uint32_t inner_multipliers;
+    /* Null unless, beside those, `blocks` has only its diagonal. Then it lists the rows whose block
+     * of the system matrix is not zero: few, where they come from a floor or a wall. */
+    uint32_t *stiff_rows, stiff_row_count;
     const uint32_t *starts, *columns;
     uint32_t inner_count, range_count;
+    size_t work; /* Of a product on the unmapped slots, in blocks or the like. */
     gz_row_range *ranges;
     gz_pool *pool; /* For the ranges. Null if they are too small to gain by threads. */
     GZ_ARRAY(gz_outer_pair) outer;
     bool implicit;    /* Some ODE solver of it is. */
     bool maps_system; /* Some mapping is `in_system`. */
     bool has_stiffness;
-    double scale; /* Of the blocks in the system matrix. */
+    double scale;            /* Of the blocks in the system matrix. */
+    double multiplier_scale; /* Of the multipliers' K in it, but for their own Rayleigh terms. */
     gz_weights weights;
     double to_force; /* As given to gz_note_system in this solve, or 0. */
 
     GZ_ARRAY(gz_penalty_load) loads;
     GZ_ARRAY(gz_penalty_row) rows;
     gz_terms terms;
-    uint32_t parent;  /* In the union-find of touching groups. */
-    gz_group *leader; /* The first of its chain. */
-    gz_group *last;   /* Of a leader's chain. */
+    bool rows_reach_out; /* Some term is on a slot that is not this group's own. */
+    uint32_t parent;     /* In the union-find of touching groups. */
+    gz_group *leader;    /* The first of its chain. */
+    gz_group *last;      /* Of a leader's chain. */
     graze_status status;
     gz_assembly *assembly;
 } gz_group_data;
@@ -147,6 +160,7 @@ struct gz_mechanics {
     double *f, *mass, *weight, *diagonal, *scratch;
     double *mobility; /* 1, or 0 where a projection fixes it. */
     double *outside_force, *mass_damping, *separate_gravity;
+    double *fours, *sums; /* For the multipliers: four numbers to a slot. Sums are left zero. */
     gz_work work;
     gz_reactions reactions;
 };
@@ -193,6 +207,16 @@ graze_status gz_allocate_reactions(gz_engine *engine);
 /* Before a chain is solved, and once every group has its final velocities. */
 void gz_start_reactions(gz_group *group);
 void gz_find_reactions(gz_mechanics *mechanics);
+/* For one group of a chain: copies the unmapped part of `p` into `fours`. */
+void gz_group_widen(const gz_group *group, const double *p);
+/* For one group of a chain: out = s * diagonal * p + sums, or without a diagonal out += sums. */
+void gz_group_take_sums(const gz_group *group, double s, const double *diagonal, const double *p,
+                        double *out);
+/* Each is two passes for the price of one hand-over to the threads. The first sets p = r + s * p
+ * and widens it. The second takes the sums with the system's diagonal, masks, and returns p . out.
+ */
+void gz_group_turn_and_widen(const gz_group *group, const double *r, double s, double *p);
+double gz_group_finish_product(const gz_group *group, const double *p, double *out);
 /* Multiply by the `mobility`. The second returns p . q, with the new q. */
 void gz_group_mask(const gz_group *group, double *vector);
 double gz_group_mask_and_dot(const gz_group *group, const double *p, double *q);

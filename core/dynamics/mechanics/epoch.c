@@ -70,6 +70,7 @@ static void free_derivation(gz_mechanics *mechanics) {
         gz_array_free(&data->couplings);
         gz_array_free(&data->followers);
         gz_array_free(&data->outer);
+        gz_array_free(&data->multipliers);
         gz_array_free(&data->loads);
         gz_array_free(&data->rows);
         gz_array_free(&data->terms);

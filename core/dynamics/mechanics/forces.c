@@ -45,13 +45,8 @@ static void start_forces(const gz_group *group, double *f) {
 
 void gz_clear_blocks(const gz_group *group) {
     const gz_group_data *data = group->data;
-    if (!data->edges) {
+    if (data->blocks) {
         memset(data->blocks, 0, (data->inner_count + data->outer.count + 1) * sizeof *data->blocks);
-        return;
-    }
-    memset(data->edges, 0, data->inner_count * sizeof *data->edges);
-    for (size_t row = 0; data->has_point_forces && row < group->count / 3; row++) {
-        data->blocks[data->starts[row]] = (gz_mat3){0};
     }
 }
 
@@ -62,14 +57,9 @@ static void add_force_fields(const gz_group *group, double *f) {
     }
     for (size_t i = 0; i < data->forces.count; i++) {
         gz_force *force = data->forces.items[i];
-        const bool stiff = data->has_stiffness && force->add_stiffness && force->stencil.places;
-        if (stiff && force->add_both) {
-            force->add_both(force, f, data->blocks);
-        } else {
-            force->add_force(force, f);
-            if (stiff) {
-                force->add_stiffness(force, data->blocks, 1);
-            }
+        force->add_force(force, f);
+        if (data->has_stiffness && force->add_stiffness && force->stencil.places) {
+            force->add_stiffness(force, data->blocks, 1);
         }
         gz_mark_loaded(force->state);
         gz_mark_loaded(force->second);
@@ -96,7 +86,7 @@ const double *gz_compute_forces(gz_group *group, bool with_stiffness) {
     double *f = group->engine->mechanics->f;
     GZ_EACH_MEMBER(part, group) {
         start_forces(part, f);
-        part->data->has_stiffness = with_stiffness && part->data->blocks;
+        part->data->has_stiffness = with_stiffness;
     }
     GZ_EACH_MEMBER(part, group) {
         add_force_fields(part, f);

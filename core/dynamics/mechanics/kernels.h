@@ -25,17 +25,12 @@ typedef struct gz_row_range {
 typedef struct gz_block_product {
     const uint32_t *starts, *columns;
     const gz_mat3 *blocks;
-    /* If not null, in place of the blocks off the diagonal. Each B also stands for -B on the
-     * diagonal of its row and of its column. Then `blocks` may be null, for zeros. */
-    const gz_edge_block *edges;
     const double *diagonal, *p;
     double *out;
     double diagonal_scale, scale;
 } gz_block_product;
 
 GZ_DECLARE_KERNEL(void, gz_multiply_blocks,
-                  (const gz_block_product *product, const gz_row_range *rows));
-GZ_DECLARE_KERNEL(void, gz_multiply_edges,
                   (const gz_block_product *product, const gz_row_range *rows));
 /* Once every range is done: adds what this one owes to the rows after it. */
 GZ_DECLARE_KERNEL(void, gz_add_mirrored,
@@ -44,6 +39,26 @@ GZ_DECLARE_KERNEL(void, gz_add_mirrored,
 GZ_DECLARE_KERNEL(void, gz_multiply_rows,
                   (const gz_penalty_row *rows, size_t count, const gz_term *terms, double factor,
                    bool is_velocity, const double *p, double *out));
+/* The same for no velocity, with four numbers to a slot. */
+GZ_DECLARE_KERNEL(void, gz_multiply_rows_by_fours,
+                  (const gz_penalty_row *rows, size_t count, const gz_term *terms, double factor,
+                   const double *p, double *sums));
+/* sums += scale * blocks * p on the listed slots, each of which has one block and four numbers. */
+GZ_DECLARE_KERNEL(void, gz_multiply_listed,
+                  (const uint32_t *slots, size_t count, const gz_mat3 *blocks, double scale,
+                   const double *p, double *sums));
+/* From three numbers to a slot to four. */
+GZ_DECLARE_KERNEL(void, gz_widen_slots, (size_t count, const double *a, double *fours));
+/* copies[i] = fours[slots[i]], and back: sums[slots[i]] += copies[i], which are left zero. */
+GZ_DECLARE_KERNEL(void, gz_copy_fours,
+                  (size_t count, const uint32_t *slots, const double *fours, double *copies));
+GZ_DECLARE_KERNEL(void, gz_return_fours,
+                  (size_t count, const uint32_t *slots, double *copies, double *sums));
+/* out = s * a * b + sums, or out += sums if `a` is null. The sums have four numbers to a slot, and
+ * are left zero. */
+GZ_DECLARE_KERNEL(void, gz_take_sums,
+                  (size_t count, double s, const double *a, const double *b, double *sums,
+                   double *out));
 /* out = s * a * b */
 GZ_DECLARE_KERNEL(void, gz_multiply_each,
                   (size_t count, double s, const double *a, const double *b, double *out));

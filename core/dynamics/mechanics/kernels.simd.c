@@ -39,42 +39,6 @@ void GZ_KERNEL(gz_multiply_blocks)(const gz_block_product *product, const gz_row
     }
 }
 
-GZ_INLINE gz_four edge_product(const gz_edge_block *block, gz_four p) {
-    const gz_four across = gz_load4_once(&block->xy), turned = across * p;
-    return gz_load4(&block->xx) * p + (across * __builtin_shufflevector(p, p, 1, 2, 0, 3) +
-                                       __builtin_shufflevector(turned, turned, 2, 0, 1, 3));
-}
-
-/* One product with the difference of two points serves both. */
-void GZ_KERNEL(gz_multiply_edges)(const gz_block_product *product, const gz_row_range *rows) {
-    const gz_block_product in = *product;
-    const size_t first = rows->first, end = rows->end;
-    const gz_edge_block *block = in.edges + in.starts[first];
-    const uint32_t *column = in.columns + in.starts[first];
-    double *mirrored = rows->mirrored;
-    for (size_t row = first; row < end; row++) {
-        const gz_four own = gz_load4(in.p + 3 * row);
-        const uint32_t *stop = in.columns + in.starts[row + 1];
-        gz_four total = {0};
-        if (in.blocks) {
-            const gz_vec3 on_own =
-                gz_mat3_apply(in.blocks[in.starts[row]], gz_load3(in.p + 3 * row));
-            total = (gz_four){on_own.x, on_own.y, on_own.z, 0};
-        }
-        for (column++, block++; column < stop; column++, block++) {
-            const gz_four pull = edge_product(block, gz_load4(in.p + 3 * (size_t)*column) - own);
-            double *sum = mirrored + 4 * (*column - first);
-            total += pull;
-            gz_store4(sum, gz_load4(sum) - pull);
-        }
-        total += gz_load4(mirrored + 4 * (row - first));
-        gz_store4(mirrored + 4 * (row - first), gz_splat4(0));
-        gz_store_first3(in.out + 3 * row,
-                        gz_load4(in.diagonal + 3 * row) * own * in.diagonal_scale +
-                            total * in.scale);
-    }
-}
-
 void GZ_KERNEL(gz_add_mirrored)(const gz_block_product *product, const gz_row_range *rows) {
     for (size_t row = rows->end; row < rows->end_column; row++) {
         double *sum = rows->mirrored + 4 * (row - rows->first);
@@ -121,6 +85,32 @@ void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const
     }
 }
 
+void GZ_KERNEL(gz_multiply_rows_by_fours)(const gz_penalty_row *rows, size_t count,
+                                          const gz_term *terms, double factor, const double *p,
+                                          double *sums) {
+    for (const gz_penalty_row *row = rows; row < rows + count; row++) {
+        const gz_term *first = terms + row->first, *end = first + row->count;
+        gz_four sum = {0};
+        for (const gz_term *term = first; term < end; term++) {
+            sum += value_of(term) * gz_load4(p + 4 * (size_t)term->slot);
+        }
+        const double push = -factor * row->stiffness * (sum[0] + sum[1] + sum[2]);
+        for (const gz_term *term = first; term < end; term++) {
+            double *to = sums + 4 * (size_t)term->slot;
+            gz_store4(to, gz_load4(to) + value_of(term) * push);
+        }
+    }
+}
+
+void GZ_KERNEL(gz_multiply_listed)(const uint32_t *slots, size_t count, const gz_mat3 *blocks,
+                                   double scale, const double *p, double *sums) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t at = 4 * (size_t)slots[i];
+        const gz_vec3 push = gz_mat3_apply(blocks[slots[i]], gz_load3(p + at));
+        gz_store4(sums + at, gz_load4(sums + at) + (gz_four){push.x, push.y, push.z, 0} * scale);
+    }
+}
+
 /* Sets out[i] to `wide` for whole vectors of numbers from i, and to `one` for the rest. */
 #define SET_EACH(wide, one)                                                                        \
     size_t i = 0;                                                                                  \
@@ -130,6 +120,69 @@ void GZ_KERNEL(gz_multiply_rows)(const gz_penalty_row *rows, size_t count, const
     for (; i < count; i++) {                                                                       \
         out[i] = (one);                                                                            \
     }
+
+void GZ_KERNEL(gz_widen_slots)(size_t count, const double *a, double *fours) {
+    size_t i = 0;
+#if GZ_LANES == 8
+    for (; i + 24 <= count; i += 24, fours += 32) {
+        const gz_lanes u = gz_load(a + i), v = gz_load(a + i + 8), w = gz_load(a + i + 16);
+        gz_store(fours, __builtin_shufflevector(u, u, 0, 1, 2, 2, 3, 4, 5, 5));
+        gz_store(fours + 8, __builtin_shufflevector(u, v, 6, 7, 8, 8, 9, 10, 11, 11));
+        gz_store(fours + 16, __builtin_shufflevector(v, w, 4, 5, 6, 6, 7, 8, 9, 9));
+        gz_store(fours + 24, __builtin_shufflevector(w, w, 2, 3, 4, 4, 5, 6, 7, 7));
+    }
+#endif
+    for (; i < count; i += 3, fours += 4) {
+        gz_store4(fours, (gz_four){a[i], a[i + 1], a[i + 2], 0});
+    }
+}
+
+void GZ_KERNEL(gz_copy_fours)(size_t count, const uint32_t *slots, const double *fours,
+                              double *copies) {
+    for (size_t i = 0; i < count; i++) {
+        gz_store4(copies + 4 * i, gz_load4(fours + 4 * (size_t)slots[i]));
+    }
+}
+
+void GZ_KERNEL(gz_return_fours)(size_t count, const uint32_t *slots, double *copies, double *sums) {
+    for (size_t i = 0; i < count; i++) {
+        double *sum = sums + 4 * (size_t)slots[i];
+        gz_store4(sum, gz_load4(sum) + gz_load4(copies + 4 * i));
+        gz_store4(copies + 4 * i, gz_splat4(0));
+    }
+}
+
+void GZ_KERNEL(gz_take_sums)(size_t count, double s, const double *a, const double *b, double *sums,
+                             double *out) {
+    size_t i = 0;
+#if GZ_LANES == 8
+    for (; i + 24 <= count; i += 24, sums += 32) {
+        gz_lanes v[4];
+        GZ_UNROLLED for (size_t k = 0; k < 4; k++) {
+            v[k] = gz_load(sums + 8 * k);
+            gz_store(sums + 8 * k, gz_splat(0));
+        }
+        const gz_lanes packed[3] = {
+            __builtin_shufflevector(v[0], v[1], 0, 1, 2, 4, 5, 6, 8, 9),
+            __builtin_shufflevector(v[1], v[2], 2, 4, 5, 6, 8, 9, 10, 12),
+            __builtin_shufflevector(v[2], v[3], 5, 6, 8, 9, 10, 12, 13, 14)};
+        GZ_UNROLLED for (size_t k = 0; k < 3; k++) {
+            const size_t at = i + 8 * k;
+            gz_lanes start = gz_load(a ? a + at : out + at);
+            if (a) {
+                start = start * gz_load(b + at) * s;
+            }
+            gz_store(out + at, start + packed[k]);
+        }
+    }
+#endif
+    for (; i < count; i += 3, sums += 4) {
+        const gz_vec3 start =
+            a ? gz_scale(gz_mul_each(gz_load3(a + i), gz_load3(b + i)), s) : gz_load3(out + i);
+        gz_store3(out + i, gz_add(start, gz_load3(sums)));
+        gz_store4(sums, gz_splat4(0));
+    }
+}
 
 void GZ_KERNEL(gz_multiply_each)(size_t count, double s, const double *a, const double *b,
                                  double *out) {
@@ -150,22 +203,26 @@ void GZ_KERNEL(gz_scale_each)(size_t count, const double *a, double s, double *o
     SET_EACH(gz_load(a + i) * s, a[i] * s);
 }
 
-/* The sum of four(i) over whole groups of four numbers, and of one(i) over the rest. */
-#define SUM_OVER(count, four, one)                                                                 \
+/* Whole vectors fill sixteen lanes of sums, four numbers at a time go to the first four of those,
+ * and the rest follow one by one. `terms` takes a load, a store and an index. */
+#define SUM_OVER(count, terms, one)                                                                \
     __extension__({                                                                                \
-        gz_four sum_a = {0}, sum_b = {0}, sum_c = {0}, sum_d = {0};                                \
+        union {                                                                                    \
+            gz_lanes wide[16 / GZ_LANES];                                                          \
+            gz_four fours[4];                                                                      \
+        } sums = {0};                                                                              \
         size_t at = 0;                                                                             \
         for (; at + 16 <= (count); at += 16) {                                                     \
-            sum_a += four(at);                                                                     \
-            sum_b += four(at + 4);                                                                 \
-            sum_c += four(at + 8);                                                                 \
-            sum_d += four(at + 12);                                                                \
+            GZ_UNROLLED for (size_t k = 0; k < 16 / GZ_LANES; k++) {                               \
+                sums.wide[k] += terms(gz_load, gz_store, at + k * GZ_LANES);                       \
+            }                                                                                      \
         }                                                                                          \
+        gz_four first = sums.fours[0];                                                             \
         for (; at + 4 <= (count); at += 4) {                                                       \
-            sum_a += four(at);                                                                     \
+            first += terms(gz_load4, gz_store4, at);                                               \
         }                                                                                          \
-        sum_a = (sum_a + sum_b) + (sum_c + sum_d);                                                 \
-        double sum = (sum_a[0] + sum_a[2]) + (sum_a[1] + sum_a[3]);                                \
+        first = (first + sums.fours[1]) + (sums.fours[2] + sums.fours[3]);                         \
+        double sum = (first[0] + first[2]) + (first[1] + first[3]);                                \
         for (; at < (count); at++) {                                                               \
             sum += one(at);                                                                        \
         }                                                                                          \
@@ -173,29 +230,20 @@ void GZ_KERNEL(gz_scale_each)(size_t count, const double *a, double s, double *o
     })
 
 double GZ_KERNEL(gz_sum_products)(size_t count, const double *a, const double *b) {
-#define FOUR_PRODUCTS(i) (gz_load4(a + (i)) * gz_load4(b + (i)))
+#define PRODUCTS(load, store, i) (load(a + (i)) * load(b + (i)))
 #define ONE_PRODUCT(i) (a[i] * b[i])
-    return SUM_OVER(count, FOUR_PRODUCTS, ONE_PRODUCT);
-}
-
-static inline gz_four mask_four(const double *mask, const double *p, double *q) {
-    const gz_four kept = gz_load4(q) * gz_load4(mask);
-    gz_store4(q, kept);
-    return kept * gz_load4(p);
+    return SUM_OVER(count, PRODUCTS, ONE_PRODUCT);
 }
 
 double GZ_KERNEL(gz_mask_and_dot)(size_t count, const double *mask, const double *p, double *q) {
-#define MASK_FOUR(i) mask_four(mask + (i), p + (i), q + (i))
+#define MASKED(load, store, i)                                                                     \
+    ({                                                                                             \
+        const __auto_type kept = load(q + (i)) * load(mask + (i));                                 \
+        store(q + (i), kept);                                                                      \
+        kept *load(p + (i));                                                                       \
+    })
 #define MASK_ONE(i) ((q[i] *= mask[i]) * p[i])
-    return SUM_OVER(count, MASK_FOUR, MASK_ONE);
-}
-
-static inline gz_four descend_four(double s, const double *p, const double *q, double *x,
-                                   double *r) {
-    const gz_four residual = gz_load4(r) - gz_load4(q) * s;
-    gz_store4(x, gz_load4(x) + gz_load4(p) * s);
-    gz_store4(r, residual);
-    return residual * residual;
+    return SUM_OVER(count, MASKED, MASK_ONE);
 }
 
 static inline double descend_one(double s, double p, double q, double *x, double *r) {
@@ -206,7 +254,13 @@ static inline double descend_one(double s, double p, double q, double *x, double
 
 double GZ_KERNEL(gz_descend)(size_t count, double s, const double *p, const double *q, double *x,
                              double *r) {
-#define DESCEND_FOUR(i) descend_four(s, p + (i), q + (i), x + (i), r + (i))
+#define DESCENDED(load, store, i)                                                                  \
+    ({                                                                                             \
+        const __auto_type residual = load(r + (i)) - load(q + (i)) * s;                            \
+        store(x + (i), load(x + (i)) + load(p + (i)) * s);                                         \
+        store(r + (i), residual);                                                                  \
+        residual *residual;                                                                        \
+    })
 #define DESCEND_ONE(i) descend_one(s, p[i], q[i], x + (i), r + (i))
-    return SUM_OVER(count, DESCEND_FOUR, DESCEND_ONE);
+    return SUM_OVER(count, DESCENDED, DESCEND_ONE);
 }

@@ -85,6 +85,12 @@ void gz_finish_motion(gz_engine *engine) {
     gz_mechanics *mechanics = engine->mechanics;
     gz_find_reactions(mechanics);
     project(&mechanics->projections, false, engine->world.x, engine->world.v);
+    for (size_t i = 0; i < mechanics->projections.count; i++) {
+        gz_projection *projection = mechanics->projections.items[i];
+        if (projection->after_step) {
+            projection->after_step(projection);
+        }
+    }
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
         gz_mapping *mapping = mechanics->mappings.items[i];
         if (mapping->moves) {

@@ -7,6 +7,21 @@ enum {
     MOST_POINTS = 1 << 27
 };
 
+/* SOFA makes a component only if there is a state for it by then. */
+static void warn_of_later_state(const gz_component *asker, const gz_component *state) {
+    const uint64_t roles = GZ_ROLE_BIT(GZ_ROLE_MASS) | GZ_ROLE_BIT(GZ_ROLE_FORCE) |
+                           GZ_ROLE_BIT(GZ_ROLE_PROJECTION) | GZ_ROLE_BIT(GZ_ROLE_MAPPING);
+    const gz_node *node = asker->node;
+    if (roles >> asker->builder->role & 1 && state->node == node && state->edit == asker->edit &&
+        state->serial > asker->serial && !(asker->builder->flags & GZ_OWN_TAG) &&
+        (asker->builder->role == GZ_ROLE_MAPPING || !node->parent ||
+         !gz_peek(node->parent, GZ_ROLE_STATE, GZ_AT_OR_ABOVE))) {
+        gz_warn(asker,
+                "its state comes after it, so SOFA would leave it out" GZ_HINT "put the %s first",
+                state->tag);
+    }
+}
+
 graze_status gz_require_state(const gz_component *asker, gz_component *linked, gz_state **state) {
     void *product = NULL;
     GZ_TRY(gz_require(asker, linked, GZ_ROLE_STATE, GZ_AT_OR_ABOVE, &product));
@@ -14,6 +29,7 @@ graze_status gz_require_state(const gz_component *asker, gz_component *linked, g
     if ((*state)->body) {
         return gz_refuse(asker, "it needs a MechanicalObject, but the state is a RigidBody");
     }
+    warn_of_later_state(asker, (*state)->source);
     if (((*state)->axes || (*state)->kind == GZ_VEC6) &&
         !(asker->builder->flags & GZ_ANY_TEMPLATE)) {
         return gz_refuse(

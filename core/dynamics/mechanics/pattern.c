@@ -92,7 +92,6 @@ typedef struct planner {
     gz_cell_set outer;
     GZ_ARRAY(place_list) lists;
     gz_pattern pattern;
-    bool by_edges; /* Every stencil so far is, or is on single points. */
 } planner;
 
 typedef struct end {
@@ -162,9 +161,6 @@ static bool request_stencil(planner *plan, gz_stencil *stencil, const gz_state *
         return false;
     }
     stencil->places = place;
-    plan->by_edges &=
-        state->kind == GZ_VEC3 && (stencil->by_edges || (n == 1 && !stencil->asymmetric));
-    plan->group->data->has_point_forces |= !stencil->by_edges;
     for (uint32_t element = 0; element < stencil->count; element++) {
         for (uint32_t i = 0; i < n; i++) {
             const end row = stencil_end(stencil, state, second, element, i);
@@ -179,12 +175,52 @@ static bool request_stencil(planner *plan, gz_stencil *stencil, const gz_state *
     return true;
 }
 
+static bool multiplies_itself(const gz_group *group, const gz_force *force) {
+    return force->multiply && force->state->group == group && group->linear_solver->only_multiplies;
+}
+
+static bool needs_jacobian(const gz_state *state) {
+    const gz_state *original =
+        state->size ? behind_copies((end){state, gz_slot(state, 0)}).state : state;
+    return original->mapped || original->group != state->group;
+}
+
+static const uint32_t *list_originals(gz_engine *engine, const gz_state *state) {
+    uint32_t *slots = GZ_NEW(gz_derived_arena(engine), uint32_t, state->size);
+    for (uint32_t i = 0; slots && i < state->size; i++) {
+        slots[i] = behind_copies((end){state, gz_slot(state, i)}).slot;
+    }
+    return slots;
+}
+
+static bool list_multipliers(const gz_group *group, bool inner) {
+    gz_group_data *data = group->data;
+    for (size_t i = 0; i < data->forces.count; i++) {
+        gz_multiplier added = {data->forces.items[i], NULL};
+        const gz_state *state = added.force->state;
+        if (!multiplies_itself(group, added.force) || needs_jacobian(state) == inner) {
+            continue;
+        }
+        if (!inner) {
+            gz_include_in_system(state);
+        } else if (state->mapped && !(added.originals = list_originals(group->engine, state))) {
+            return false;
+        }
+        data->inner_multipliers += inner;
+        if (!gz_array_push(&data->multipliers, added)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool request_derivatives(planner *plan) {
     gz_group_data *data = plan->group->data;
-    bool ok = true;
+    bool ok = list_multipliers(plan->group, true) && list_multipliers(plan->group, false);
     for (size_t i = 0; ok && i < data->forces.count; i++) {
         gz_force *force = data->forces.items[i];
-        if (force->add_stiffness || force->add_damping) {
+        if ((force->add_stiffness || force->add_damping) &&
+            !multiplies_itself(plan->group, force)) {
             ok = request_stencil(plan, &force->stencil, force->state, force->second);
         }
     }
@@ -223,17 +259,23 @@ static void settle_places(const planner *plan) {
         }
         if (list.stencil) {
             list.stencil->ignored = ignored;
-            list.stencil->edge_blocks = data->edges;
         }
     }
 }
 
-/* Ranges with about as many blocks each. More of them cost more in mirrored sums, so their number
- * grows as the root of the work. */
-static graze_status cut_ranges(gz_group_data *data, uint32_t rows, gz_arena *arena) {
+/* Ranges with about as many blocks each, or else rows. More of them cost more in mirrored sums, so
+ * their number grows as the root of the work. */
+static graze_status cut_ranges(const gz_group *group) {
+    gz_group_data *data = group->data;
+    gz_arena *arena = gz_derived_arena(group->engine);
+    const uint32_t rows = (uint32_t)(group->count / 3);
+    data->work = data->inner_count;
+    for (size_t i = 0; i < data->inner_multipliers; i++) {
+        data->work += data->multipliers.items[i].force->stencil.count;
+    }
+    data->pool = data->work >= BLOCKS_WORTH_THREADS ? group->engine->runtime.pool : NULL;
     data->range_count = 1;
-    while ((uint64_t)BLOCKS_WORTH_TWO_TASKS * data->range_count * data->range_count <=
-               data->inner_count &&
+    while ((uint64_t)BLOCKS_WORTH_TWO_TASKS * data->range_count * data->range_count <= data->work &&
            data->range_count < GZ_MOST_RANGES) {
         data->range_count *= 2;
     }
@@ -241,8 +283,12 @@ static graze_status cut_ranges(gz_group_data *data, uint32_t rows, gz_arena *are
     for (uint32_t i = 0, row = 0; i < data->range_count; i++) {
         const uint64_t end_block = (uint64_t)data->inner_count * (i + 1) / data->range_count;
         gz_row_range *range = &data->ranges[i];
-        for (range->end_column = range->first = row; row < rows && data->starts[row] < end_block;
-             row++) {
+        range->end_column = range->first = row;
+        if (!data->blocks) {
+            row = range->end = (uint32_t)((uint64_t)rows * (i + 1) / data->range_count);
+            continue;
+        }
+        for (; row < rows && data->starts[row] < end_block; row++) {
             const uint32_t last = data->columns[data->starts[row + 1] - 1];
             range->end_column = last < range->end_column ? range->end_column : last + 1;
         }
@@ -267,25 +313,32 @@ static graze_status keep_pattern(planner *plan) {
     GZ_NEED(data->columns =
                 gz_arena_copy(arena, pattern->columns.items, data->inner_count, sizeof(uint32_t)));
     GZ_NEED(data->blocks = GZ_NEW(arena, gz_mat3, data->inner_count + data->outer.count + 1));
-    if (plan->by_edges && !data->outer.count && !data->couplings.count) {
-        /* One more, as the kernel reads a number past each. */
-        GZ_NEED(data->edges = GZ_NEW(arena, gz_edge_block, data->inner_count + 1));
-    }
+    GZ_NEED(!data->inner_multipliers || data->inner_count > rows ||
+            (data->stiff_rows = GZ_NEW(arena, uint32_t, rows)));
     settle_places(plan);
-    data->pool =
-        data->inner_count >= BLOCKS_WORTH_THREADS ? plan->group->engine->runtime.pool : NULL;
-    return cut_ranges(data, rows, arena);
+    return GRAZE_OK;
+}
+
+static graze_status make_room_for_multipliers(gz_engine *engine) {
+    gz_mechanics *mechanics = engine->mechanics;
+    const size_t slots = engine->world.deformable_velocities / 3 + 1;
+    GZ_NEED(mechanics->fours = gz_arena_alloc(&mechanics->arena, slots, 4 * sizeof(double)));
+    GZ_NEED(mechanics->sums = gz_arena_alloc(&mechanics->arena, slots, 4 * sizeof(double)));
+    return GRAZE_OK;
 }
 
 static graze_status plan_group(planner *plan) {
     plan->inner.count = plan->lists.count = 0;
-    plan->by_edges = true;
     plan->outer = (gz_cell_set){.width = 2};
     const bool requested =
         (!plan->group->data->implicit || request_derivatives(plan)) && request_couplings(plan);
     gz_cell_set_free(&plan->outer);
     GZ_NEED(requested);
-    return plan->lists.count ? keep_pattern(plan) : GRAZE_OK;
+    gz_engine *engine = plan->group->engine;
+    const bool multiplies = plan->group->data->multipliers.count;
+    GZ_TRY(multiplies && !engine->mechanics->sums ? make_room_for_multipliers(engine) : GRAZE_OK);
+    GZ_TRY(plan->lists.count ? keep_pattern(plan) : GRAZE_OK);
+    return plan->lists.count || multiplies ? cut_ranges(plan->group) : GRAZE_OK;
 }
 
 graze_status gz_plan_stiffness(gz_engine *engine) {

@@ -13,6 +13,7 @@ static inline bool finish_row(const gz_group *leader, gz_penalty_row row) {
             row.outside_speed += gz_row_dot(&term, 1, v);
         } else {
             terms->items[row.first + row.count++] = term;
+            leader->data->rows_reach_out |= 3 * (size_t)term.slot - leader->first >= leader->count;
         }
     }
     terms->count = row.first + row.count;
@@ -84,6 +85,7 @@ bool gz_add_penalties(gz_group *leader, bool with_rows, double *f) {
     gz_group_data *data = leader->data;
     bool enough = true;
     data->rows.count = data->terms.count = 0;
+    data->rows_reach_out = false;
     for (size_t i = 0; enough && i < data->loads.count; i++) {
         enough = add_load(leader, &data->loads.items[i], with_rows, f);
     }

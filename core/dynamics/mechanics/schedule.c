@@ -108,8 +108,7 @@ static void sum_outside_forces(gz_engine *engine) {
 static size_t work_of(const gz_group *leader) {
     size_t work = 2 * leader->data->loads.count;
     GZ_EACH_MEMBER(part, leader) {
-        work +=
-            WORK_PER_GROUP + part->count / 3 + part->data->inner_count + part->data->outer.count;
+        work += WORK_PER_GROUP + part->count / 3 + part->data->work + part->data->outer.count;
     }
     return leader->data->leader == leader ? work : 0;
 }

@@ -56,13 +56,17 @@ static bool has_any(const gz_stress_field *field, const gz_state *state) {
     return false;
 }
 
-graze_status gz_find_stress_field(const gz_engine *engine, gz_stress_field *field) {
+graze_status gz_find_stress_field(const gz_engine *engine, gz_stress_field *field,
+                                  gz_stress_visitor *visit, void *context) {
     const size_t length = engine->world.deformable_velocities + 1; /* Kernels read one more. */
     GZ_NEED(gz_array_resize(&field->sums, length));
     double *sums = memset(field->sums.items, 0, length * sizeof *sums);
     const gz_force *force;
     for (size_t at = 0; (force = gz_next_stressed(engine, &at));) {
         GZ_TRY(add_stresses(force, field));
+        if (visit) {
+            visit(context, force, &field->part);
+        }
     }
     for (size_t i = 0; i < engine->mechanics->mappings.count; i++) {
         const gz_mapping *mapping = engine->mechanics->mappings.items[i];

@@ -1,6 +1,8 @@
 /* A group's system matrix as an operator: a diagonal, scaled blocks, and a row for each penalty. */
 #include "dynamics/mechanics/data.h"
 
+#include <string.h>
+
 typedef struct shared_product {
     gz_block_product product;
     const gz_row_range *ranges;
@@ -10,33 +12,24 @@ typedef struct shared_product {
 static void multiply_range(void *context, size_t task, uint32_t worker) {
     const shared_product *job = context;
     (void)worker;
-    if (job->product.edges) {
-        GZ_KERNEL_FOR(job->simd, gz_multiply_edges)(&job->product, job->ranges + task);
-    } else {
-        GZ_KERNEL_FOR(job->simd, gz_multiply_blocks)(&job->product, job->ranges + task);
-    }
+    GZ_KERNEL_FOR(job->simd, gz_multiply_blocks)(&job->product, job->ranges + task);
 }
 
-/* The factors of one product: out = diagonal_scale * diagonal * p + scale * blocks * p. */
+/* The factors of one product: out = diagonal_scale * diagonal * p + scale * blocks * p, and for
+ * each multiplier (multiplier_scale + damping * its own Rayleigh stiffness) * its K * p. */
 typedef struct factors {
     const double *diagonal;
-    double diagonal_scale, scale;
+    double diagonal_scale, scale, multiplier_scale, damping;
+    bool formed; /* The blocks are those of gz_form_system. */
 } factors;
 
-static void multiply_inner(const gz_group *group, factors by, const double *p, double *out) {
+static void multiply_blocks(const gz_group *group, factors by, const double *p, double *out) {
     const gz_group_data *data = group->data;
-    const gz_runtime *runtime = &group->engine->runtime;
     const size_t at = group->first;
-    if (!data->inner_count || by.scale == 0) {
-        GZ_GROUP_KERNEL(group, gz_multiply_each)
-        (group->count, by.diagonal_scale, by.diagonal + at, p + at, out + at);
-        return;
-    }
-    const gz_mat3 *blocks = !data->edges || data->has_point_forces ? data->blocks : NULL;
-    shared_product job = {{data->starts, data->columns, blocks, data->edges, by.diagonal + at,
-                           p + at, out + at, by.diagonal_scale, by.scale},
+    shared_product job = {{data->starts, data->columns, data->blocks, by.diagonal + at, p + at,
+                           out + at, by.diagonal_scale, by.scale},
                           data->ranges,
-                          runtime->simd};
+                          group->engine->runtime.simd};
     if (data->range_count == 1) {
         multiply_range(&job, 0, 0);
         return;
@@ -44,6 +37,45 @@ static void multiply_inner(const gz_group *group, factors by, const double *p, d
     gz_parallel_for(data->pool, data->range_count, multiply_range, &job);
     for (uint32_t i = 0; i < data->range_count; i++) {
         GZ_GROUP_KERNEL(group, gz_add_mirrored)(&job.product, data->ranges + i);
+    }
+}
+
+/* From `fours` into `sums`, at its state or at the originals of that. */
+static void run_multiplier(const gz_group *group, gz_multiplier multiplier, factors by) {
+    const gz_mechanics *mechanics = group->engine->mechanics;
+    const gz_force *force = multiplier.force;
+    const double factor = by.multiplier_scale + by.damping * force->rayleigh_stiffness;
+    const size_t at = force->state->offset / 3 * 4;
+    if (factor == 0) {
+        return;
+    }
+    if (multiplier.originals) {
+        GZ_GROUP_KERNEL(group, gz_copy_fours)
+        (force->state->size, multiplier.originals, mechanics->fours, mechanics->fours + at);
+    }
+    force->multiply(force, factor, mechanics->fours + at, mechanics->sums + at);
+    if (multiplier.originals) {
+        GZ_GROUP_KERNEL(group, gz_return_fours)
+        (force->state->size, multiplier.originals, mechanics->sums + at, mechanics->sums);
+    }
+}
+
+static void multiply_inner(const gz_group *group, factors by, const double *p, double *out) {
+    const gz_group_data *data = group->data;
+    const size_t at = group->first;
+    const bool with_blocks = data->inner_count && by.scale != 0 && !(by.formed && data->stiff_rows);
+    if (with_blocks) {
+        multiply_blocks(group, by, p, out);
+    }
+    if (data->inner_multipliers) {
+        gz_group_widen(group, p);
+        for (size_t i = 0; i < data->inner_multipliers; i++) {
+            run_multiplier(group, data->multipliers.items[i], by);
+        }
+        gz_group_take_sums(group, by.diagonal_scale, with_blocks ? NULL : by.diagonal, p, out);
+    } else if (!with_blocks) {
+        GZ_GROUP_KERNEL(group, gz_multiply_each)
+        (group->count, by.diagonal_scale, by.diagonal + at, p + at, out + at);
     }
 }
 
@@ -66,6 +98,15 @@ static void multiply_outer(const gz_group *group, factors by, const double *p, b
             (gz_state_numbers(mapping->output), by.diagonal_scale, by.diagonal + at, p + at,
              out + at);
         }
+    }
+    for (size_t i = data->inner_multipliers; i < data->multipliers.count; i++) {
+        const gz_mechanics *mechanics = group->engine->mechanics;
+        const gz_force *force = data->multipliers.items[i].force;
+        const size_t at = force->state->offset, count = gz_state_numbers(force->state);
+        GZ_GROUP_KERNEL(group, gz_widen_slots)(count, p + at, mechanics->fours + at / 3 * 4);
+        run_multiplier(group, data->multipliers.items[i], by);
+        GZ_GROUP_KERNEL(group, gz_take_sums)
+        (count, 0, NULL, NULL, mechanics->sums + at / 3 * 4, out + at);
     }
     for (size_t i = 0; by.scale != 0 && i < data->outer.count; i++) {
         const gz_outer_pair *pair = &data->outer.items[i];
@@ -106,8 +147,8 @@ void gz_multiply_velocity(gz_group *group, double mass, double stiffness, double
     const double *v = group->engine->world.v;
     GZ_EACH_MEMBER(part, group) {
         const gz_group_data *data = part->data;
-        const factors by = {part->engine->mechanics->mass, mass,
-                            data->has_stiffness ? stiffness : 0};
+        const double scale = data->has_stiffness ? stiffness : 0;
+        const factors by = {part->engine->mechanics->mass, mass, scale, scale, 0, false};
         multiply_inner(part, by, v, out);
         multiply_outer(part, by, v, true, out);
         for (size_t i = 0; mass != 0 && i < data->couplings.count; i++) {
@@ -152,7 +193,19 @@ static void form_blocks(const gz_group *group, gz_weights weights) {
         gz_add_block(data->blocks + coupling->place,
                      gz_mat3_scale(coupling->block, mass - damping * coupling->rayleigh_mass));
     }
-    data->has_stiffness = false;
+}
+
+static void list_stiff_rows(gz_group_data *data) {
+    data->stiff_row_count = 0;
+    for (uint32_t row = 0; data->stiff_rows && row < data->inner_count; row++) {
+        uint64_t bits[9], any = 0;
+        memcpy(bits, data->blocks + row, sizeof bits);
+        for (size_t i = 0; i < GZ_COUNT(bits); i++) {
+            any |= bits[i];
+        }
+        data->stiff_rows[data->stiff_row_count] = row;
+        data->stiff_row_count += any << 1 != 0; /* But for the sign. */
+    }
 }
 
 void gz_form_system(gz_group *group, gz_weights weights) {
@@ -168,7 +221,10 @@ void gz_form_system(gz_group *group, gz_weights weights) {
         }
         if (data->blocks) {
             form_blocks(part, weights);
+            list_stiff_rows(data);
         }
+        data->multiplier_scale = data->has_stiffness ? weights.stiffness : 0;
+        data->has_stiffness = false;
     }
 }
 
@@ -184,8 +240,16 @@ static void project_by_function(const gz_group_data *data, bool for_matrix, doub
 void gz_multiply_unprojected(gz_group *group, double *p, double *out) {
     const gz_mechanics *mechanics = group->engine->mechanics;
     GZ_EACH_MEMBER(part, group) {
-        const factors by = {mechanics->diagonal, 1, part->data->scale};
+        const factors by = {mechanics->diagonal,         1,
+                            part->data->scale,           part->data->multiplier_scale,
+                            part->data->weights.damping, true};
         multiply_inner(part, by, p, out);
+        for (size_t i = 0; i < part->data->stiff_row_count; i++) {
+            const uint32_t row = part->data->stiff_rows[i],
+                           slot = (uint32_t)(part->first / 3) + row;
+            add_block_product(part->data->blocks + row, (gz_slot_pair){slot, slot}, by.scale, p,
+                              out);
+        }
         if (part->data->maps_system || part->data->outer.count) {
             push_system(part->data, p);
             multiply_outer(part, by, p, false, out);
@@ -201,6 +265,40 @@ double gz_multiply_system(gz_group *group, double *p, double *out) {
         project_by_function(part->data, false, out);
     }
     return gz_group_mask_and_dot(group, p, out);
+}
+
+static bool has_only_multipliers(const gz_group *group) {
+    const gz_group_data *data = group->data;
+    return data->inner_multipliers && !group->joined && !data->maps_system && !data->outer.count &&
+           !data->projections.count && !data->rows_reach_out &&
+           (!data->inner_count || data->stiff_rows);
+}
+
+double gz_turn_and_multiply(gz_group *group, const double *r, double s, double *p, double *out) {
+    if (!has_only_multipliers(group)) {
+        gz_group_add_scaled(group, r, s, p, p);
+        return gz_multiply_system(group, p, out);
+    }
+    const gz_group_data *data = group->data;
+    const gz_mechanics *mechanics = group->engine->mechanics;
+    const factors by = {.multiplier_scale = data->multiplier_scale,
+                        .damping = data->weights.damping};
+    gz_group_turn_and_widen(group, r, s, p);
+    for (size_t i = 0; i < data->inner_multipliers; i++) {
+        run_multiplier(group, data->multipliers.items[i], by);
+    }
+    if (data->stiff_row_count) {
+        const size_t at = group->first / 3 * 4;
+        GZ_GROUP_KERNEL(group, gz_multiply_listed)
+        (data->stiff_rows, data->stiff_row_count, data->blocks, data->scale, mechanics->fours + at,
+         mechanics->sums + at);
+    }
+    if (data->rows.count) {
+        GZ_GROUP_KERNEL(group, gz_multiply_rows_by_fours)
+        (data->rows.items, data->rows.count, data->terms.items, data->weights.stiffness,
+         mechanics->fours, mechanics->sums);
+    }
+    return gz_group_finish_product(group, p, out);
 }
 
 void gz_project_for(gz_group *group, bool for_matrix, double *vector) {

@@ -2,6 +2,7 @@
  * run goes on with the same series. */
 #include "output/export/exports.h"
 
+#include "base/words.h"
 #include "graph/graph.h"
 #include "output/export/formats.h"
 
@@ -99,21 +100,27 @@ static const char *with_counts(gz_arena *arena, const char *name, const gz_mesh 
     return name;
 }
 
+/* SOFA calls a legacy file .vtu too, unless the scene has called it .vtk. */
+static const char *grid_name(gz_arena *arena, const gz_exporter *exporter, uint64_t number) {
+    const char *name = exporter->filename;
+    const bool legacy = exporter->format == GZ_VTK_LEGACY;
+    const char *extension = legacy && gz_ends_with(name, ".vtk") ? ".vtk" : ".vtu";
+    const int stem = (int)(strlen(name) - (gz_ends_with(name, extension) ? strlen(extension) : 0));
+    return exporter->overwrite ? gz_arena_format(arena, "%.*s%s", stem, name, extension)
+                               : gz_arena_format(arena, "%.*s%s%" PRIu64 "%s", stem, name,
+                                                 legacy ? "_" : "", number, extension);
+}
+
 /* SOFA's. `again` is the export at the end. Null if memory runs out. */
 static const char *name_of(gz_exports *exports, const gz_exporter *exporter, const gz_mesh *mesh,
                            const char *extension, bool again) {
     gz_arena *arena = &exports->scratch;
-    const uint64_t step = exports->engine->world.step;
+    const uint64_t step = exporter->every ? exports->engine->world.step : 0; /* As SOFA counts. */
     const uint64_t rounds = exporter->every ? step / (uint64_t)exporter->every : 0;
     const char *name = exporter->filename;
     if (exporter->kind == GZ_EXPORT_GRID) {
-        const int stem =
-            (int)(strlen(name) - (gz_ends_with(name, extension) ? strlen(extension) : 0));
         const uint64_t written = exporter->at_begin + rounds + again;
-        return exporter->format == GZ_VTK_LEGACY ? name
-               : exporter->overwrite ? gz_arena_format(arena, "%.*s%s", stem, name, extension)
-                                     : gz_arena_format(arena, "%.*s%" PRIu64 "%s", stem, name,
-                                                       written ? written - 1 : 0, extension);
+        return grid_name(arena, exporter, written ? written - 1 : 0);
     }
     name = exporter->kind == GZ_EXPORT_MESH ? with_counts(arena, name, mesh, step) : name;
     return !name             ? NULL

@@ -39,8 +39,3 @@ graze_status gz_open_export(gz_exports *exports, const gz_exporter *exporter, co
 graze_status gz_export_series(gz_exports *exports, const gz_exporter *exporter, bool last,
                               bool dry);
 graze_status gz_close_streams(gz_exports *exports, graze_status status);
-
-static inline bool gz_ends_with(const char *text, const char *end) {
-    const size_t length = __builtin_strlen(text), tail = __builtin_strlen(end);
-    return length >= tail && __builtin_strcmp(text + length - tail, end) == 0;
-}

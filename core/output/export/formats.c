@@ -203,14 +203,20 @@ static void write_tetgen_nodes(gz_output *output, const gz_exported_mesh *gather
     write_items(output, (line_start){.number = &number}, points_of(&gathered->mesh));
 }
 
-/* SOFA exchanges the last two corners. */
+/* As in SOFA, every one is left-handed. */
 static void write_tetgen_elements(gz_output *output, const gz_exported_mesh *gathered) {
     const size_t count = gz_cell_count(&gathered->mesh, GZ_TETRAHEDRA);
     gz_output_format(output, "%zu 4 0\n", count);
     for (size_t i = 0; i < count; i++) {
         const uint32_t *at = gathered->mesh.tetrahedra.values + 4 * i;
-        gz_output_format(output, "%zu %u %u %u %u\n", i + 1, at[0] + 1, at[1] + 1, at[3] + 1,
-                         at[2] + 1);
+        gz_vec3 p[4];
+        for (size_t k = 0; k < GZ_COUNT(p); k++) {
+            p[k] = gz_load3(gathered->mesh.points.values + 3 * (size_t)at[k]);
+        }
+        const bool right_handed =
+            gz_dot(gz_sub(p[1], p[0]), gz_cross(gz_sub(p[2], p[0]), gz_sub(p[3], p[0]))) > 0;
+        gz_output_format(output, "%zu %u %u %u %u\n", i + 1, at[0] + 1, at[1] + 1,
+                         at[2 + right_handed] + 1, at[3 - right_handed] + 1);
     }
 }
 

@@ -1,4 +1,5 @@
 /* The exporters that add to one file through the run: states at given times, and tracks. */
+#include "base/words.h"
 #include "output/export/exports.h"
 #include "output/export/formats.h"
 

@@ -230,7 +230,8 @@ static graze_status add_frame(gz_recorder *recorder) {
     }
     self->data.saved.count = 0;
     self->top_speed = self->top_stress = 0;
-    GZ_TRY(self->has_stress ? gz_find_stress_field(recorder->engine, &self->stresses) : GRAZE_OK);
+    GZ_TRY(self->has_stress ? gz_find_stress_field(recorder->engine, &self->stresses, NULL, NULL)
+                            : GRAZE_OK);
     for (size_t i = 0; i < self->drawables.live.count; i++) {
         if (!self->drawables.live.items[i].fixed) {
             pack_drawable(self, &self->drawables.live.items[i]);

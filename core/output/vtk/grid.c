@@ -35,6 +35,7 @@ typedef struct cell_owner {
 } cell_owner;
 
 static const gz_vec3 zero = {0, 0, 0};
+static const float no_stress = -1; /* Marks a cell that no force field has as an element. */
 
 static graze_status add_point(gz_vtk_grid *grid, gz_vec3 point, gz_vec3 velocity, gz_vec3 force) {
     GZ_NEED(gz_array_push(&grid->points, point));
@@ -181,9 +182,8 @@ static graze_status add_reactions(gz_vtk_grid *grid, const gz_engine *engine) {
 }
 
 /* Where a force field's elements are its state's cells, each shows its own stress. */
-static graze_status add_element_stresses(gz_vtk_grid *grid, const gz_force *force, bool *own) {
-    const gz_stresses *found = &grid->field.part;
-    GZ_TRY(force->find_stresses(force, &grid->field.part));
+static void add_element_stresses(void *context, const gz_force *force, const gz_stresses *found) {
+    gz_vtk_grid *grid = context;
     const gz_mesh mesh = gz_state_mesh(force->state);
     const bool solid = mesh.tetrahedra.count + mesh.hexahedra.count > 0;
     size_t cell = grid->first_cells.items[force->state->index];
@@ -191,34 +191,29 @@ static graze_status add_element_stresses(gz_vtk_grid *grid, const gz_force *forc
          kind++) {
         const size_t end = cell + gz_cell_count(&mesh, kind);
         for (size_t k = cell; mesh.cells[kind].values == found->corners.values && k < end; k++) {
-            grid->cell_stresses.items[k] += (float)found->of_elements.items[k - cell];
-            own[k] = true;
+            float *sum = &grid->cell_stresses.items[k];
+            *sum = (*sum == no_stress ? 0 : *sum) + (float)found->of_elements.items[k - cell];
         }
         cell = end;
     }
-    return GRAZE_OK;
 }
 
-static graze_status add_cell_stresses(gz_vtk_grid *grid, const gz_engine *engine, bool *own) {
-    GZ_NEED(own && gz_array_resize(&grid->cell_stresses, grid->types.count));
-    memset(grid->cell_stresses.items, 0, grid->types.count * sizeof(float));
-    const gz_force *force;
-    for (size_t at = 0; (force = gz_next_stressed(engine, &at));) {
-        GZ_TRY(add_element_stresses(grid, force, own));
+static float mean_corner_stress(const gz_vtk_grid *grid, size_t cell) {
+    const int64_t first = cell ? grid->ends.items[cell - 1] : 0, end = grid->ends.items[cell];
+    float mean = 0;
+    for (int64_t k = first; k < end; k++) {
+        mean += grid->point_stresses.items[grid->corners.items[k]] / (float)(end - first);
     }
-    for (size_t cell = 0; cell < grid->types.count; cell++) {
-        const int64_t first = cell ? grid->ends.items[cell - 1] : 0, end = grid->ends.items[cell];
-        for (int64_t k = first; !own[cell] && k < end; k++) {
-            grid->cell_stresses.items[cell] +=
-                grid->point_stresses.items[grid->corners.items[k]] / (float)(end - first);
-        }
-    }
-    return GRAZE_OK;
+    return mean;
 }
 
 static graze_status add_stresses(gz_vtk_grid *grid, const gz_engine *engine) {
-    GZ_TRY(gz_find_stress_field(engine, &grid->field));
-    GZ_NEED(gz_array_resize(&grid->point_stresses, grid->points.count));
+    GZ_NEED(gz_array_resize(&grid->cell_stresses, grid->types.count) &&
+            gz_array_resize(&grid->point_stresses, grid->points.count));
+    for (size_t cell = 0; cell < grid->types.count; cell++) {
+        grid->cell_stresses.items[cell] = no_stress;
+    }
+    GZ_TRY(gz_find_stress_field(engine, &grid->field, add_element_stresses, grid));
     memset(grid->point_stresses.items, 0, grid->points.count * sizeof(float));
     for (uint32_t i = 0; i < engine->world.states.count; i++) {
         const gz_state *state = gz_state_at(&engine->world, i);
@@ -228,10 +223,12 @@ static graze_status add_stresses(gz_vtk_grid *grid, const gz_engine *engine) {
                 isnan(stress) ? 0 : (float)stress;
         }
     }
-    bool *own = gz_alloc(grid->types.count, sizeof *own);
-    const graze_status status = add_cell_stresses(grid, engine, own);
-    gz_free(own);
-    return status;
+    for (size_t cell = 0; cell < grid->types.count; cell++) {
+        if (grid->cell_stresses.items[cell] == no_stress) {
+            grid->cell_stresses.items[cell] = mean_corner_stress(grid, cell);
+        }
+    }
+    return GRAZE_OK;
 }
 
 graze_status gz_vtk_grid_fill(gz_vtk_grid *grid, const gz_engine *engine) {

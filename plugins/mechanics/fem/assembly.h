@@ -2,39 +2,29 @@
  * `first` is always the element in lane 0. */
 #pragma once
 
+#include "base/point_lanes.h"
 #include "elements.h"
 #include "matrices.h"
 
-/* `corners` points at that corner of the first element; the others follow at `stride`. */
-GZ_INLINE gz_lanes3 gather_corner(const double *x, const uint32_t *corners, size_t stride) {
-    gz_lanes3 point;
-    GZ_UNROLLED for (size_t axis = 0; axis < 3; axis++) {
-#define COORDINATE(lane) x[3 * (size_t)corners[(lane)*stride] + axis]
-        AXIS(point, axis) = (gz_lanes){GZ_EACH_LANE(COORDINATE)};
-#undef COORDINATE
-    }
-    return point;
-}
-
-/* The other corners, as seen from corner 0. */
+/* The other corners, as seen from corner 0. Each element's `corners` follow at `stride`. */
 GZ_INLINE void gather_edges(const double *x, const uint32_t *corners, size_t stride, size_t width,
                             gz_lanes3 *edges) {
-    const gz_lanes3 origin = gather_corner(x, corners, stride);
+    const gz_lanes3 origin = gz_gather_points(x, 3, corners, stride);
     GZ_UNROLLED for (size_t i = 1; i < width; i++) {
-        edges[i - 1] = gz_sub3(gather_corner(x, corners + i, stride), origin);
+        edges[i - 1] = gz_sub3(gz_gather_points(x, 3, corners + i, stride), origin);
     }
 }
 
 GZ_INLINE void scatter_forces(const elements *self, size_t first, size_t width,
                               const gz_lanes3 *forces, double *f) {
     const uint32_t *corners = self->targets + first * width;
-    const double *values = (const double *)forces;
-    for (size_t lane = 0; lane < GZ_LANES; lane++) {
+    gz_four each[8][GZ_LANES];
+    GZ_UNROLLED for (size_t i = 0; i < width; i++) {
+        gz_split_points(forces[i], each[i]);
+    }
+    GZ_UNROLLED for (size_t lane = 0; lane < GZ_LANES; lane++) {
         GZ_UNROLLED for (size_t i = 0; i < width; i++) {
-            const double *from = values + 3 * i * GZ_LANES + lane;
-            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot see into lanes. */
-            const gz_vec3 force = gz_v3(from[0], from[GZ_LANES], from[2 * GZ_LANES]);
-            gz_accumulate3(f + 3 * (size_t)corners[lane * width + i], force);
+            gz_accumulate_first3(f + 3 * (size_t)corners[lane * width + i], each[i][lane]);
         }
     }
 }

@@ -1,5 +1,9 @@
 #include "continuum.h"
 
+#include "base/words.h"
+
+#include <string.h>
+
 #include "world/mesh_parts.h"
 
 static bool all_congruent(const elements *mesh) {
@@ -109,10 +113,23 @@ static graze_status move_strains(elements *mesh, const elements *old, const gz_i
     return GRAZE_OK;
 }
 
+/* One of SOFA's elements follows no change, and two do not follow the numbers of points. */
+static void warn_if_sofa_falls_behind(continuum *self, const gz_component *component,
+                                      const gz_remesh *remesh) {
+    const gz_index_map *points = gz_point_map(remesh, self->mesh.force.state);
+    if (gz_starts_with(component->tag, "TriangleFEM") ||
+        (strstr(component->tag, "TensorMass") && points && points->count != points->old_count)) {
+        gz_warn_in_remesh(remesh, component, &self->warned,
+                          "it follows this change of its topology; SOFA's keeps tables of the old "
+                          "one, and gives wrong forces");
+    }
+}
+
 graze_status remesh_continuum(void *instance, gz_component *component, gz_engine *engine,
                               const gz_remesh *remesh) {
     continuum *self = instance;
     gz_arena *arena = &engine->arena;
+    warn_if_sofa_falls_behind(self, component, remesh);
     const elements old = self->mesh;
     const gz_index_map *map = gz_cell_map(remesh, self->topology, self->kind);
     graze_reals *local = &self->local_factors;

@@ -68,6 +68,32 @@ static bool has_only_cubes(const elements *mesh) {
     return true;
 }
 
+static void warn_of_differences(const continuum *self, const gz_component *component) {
+    const int variant = component->builder->variant;
+    if (gz_starts_with(component->tag, "HexahedralFEM") && !has_only_cubes(&self->mesh)) {
+        gz_warn(component,
+                "its cells are not cubes, for which SOFA's element has a wrong stiffness; "
+                "this one is that of HexahedronFEMForceField");
+    }
+    const bool corotational = gz_starts_with(component->tag, "TetrahedralCorotational");
+    if (self->mesh.gradients_follow_shape && variant == TETRAHEDRA &&
+        (self->mesh.method == SMALL || (self->mesh.method == LARGE && !corotational))) {
+        gz_warn(component,
+                "\"updateStiffnessMatrix\" updates all terms; with this method SOFA does not");
+    }
+    if (corotational && self->mesh.method == SVD) {
+        gz_warn(component, "it uses \"svd\", which SOFA lacks on this tag");
+    }
+    if (self->mesh.method == SMALL && gz_starts_with(component->tag, "TriangleFEM")) {
+        gz_warn(component, "its triangles may lie in any way in the xy plane; with \"small\" SOFA "
+                           "takes each one's first edge to lie along x");
+    }
+    if (variant == LINEAR_TETRAHEDRA &&
+        (self->material.young.count > 1 || self->material.poisson.count > 1)) {
+        gz_warn(component, "each element has its own material; SOFA takes the first for all");
+    }
+}
+
 graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine) {
     continuum *self = instance;
     const struct family *family = &families[component->builder->variant];
@@ -80,11 +106,7 @@ graze_status build_corotational(void *instance, gz_component *component, gz_engi
                              ? GZ_KERNEL_FOR(simd, tetrahedron_kernels)()
                              : GZ_KERNEL_FOR(simd, hexahedron_kernels)();
     GZ_TRY(build_continuum(self, component, engine, family->kind));
-    if (gz_starts_with(component->tag, "HexahedralFEM") && !has_only_cubes(&self->mesh)) {
-        gz_warn(component,
-                "its cells are not cubes, for which SOFA's element has a wrong stiffness; "
-                "this one is that of HexahedronFEMForceField");
-    }
+    warn_of_differences(self, component);
     return GRAZE_OK;
 }
 

@@ -167,7 +167,9 @@ static void add_stiffness(const elements *self, const slab *part, gz_mat3 *block
 }
 
 const element_kernels *GZ_KERNEL(edge_law_kernels)(void) {
-    static const element_kernels kernels = {sizeof(triangles) / GZ_LANES, 0, prepare, add_forces,
-                                            add_stiffness};
+    static const element_kernels kernels = {.shape_bytes = sizeof(triangles) / GZ_LANES,
+                                            .prepare = prepare,
+                                            .add_forces = add_forces,
+                                            .add_stiffness = add_stiffness};
     return &kernels;
 }

@@ -1,4 +1,4 @@
-#include "elements.h"
+#include "fans.h"
 
 #include "base/sort.h"
 #include "geometry/shape.h"
@@ -163,6 +163,7 @@ typedef struct slab_job {
     double *f;
     gz_mat3 *blocks;
     double factor;
+    const double *p;
 } slab_job;
 
 static void run_slab(void *context, size_t task, uint32_t worker) {
@@ -170,6 +171,8 @@ static void run_slab(void *context, size_t task, uint32_t worker) {
     const slab_job *job = context;
     if (job->blocks) {
         job->self->kernels->add_stiffness(job->self, job->slabs + task, job->blocks, job->factor);
+    } else if (job->p) {
+        job->self->kernels->multiply(job->self, job->slabs + task, job->factor, job->p, job->f);
     } else {
         job->self->kernels->add_forces(job->self, job->slabs + task, job->f);
     }
@@ -187,7 +190,19 @@ static void run_colours(slab_job job) {
 }
 
 static void add_force(gz_force *force, double *f) {
-    run_colours((slab_job){(const elements *)force, .f = f + force->state->offset});
+    const elements *self = (const elements *)force;
+    run_colours((slab_job){self, .f = f + force->state->offset});
+    if (self->fans) {
+        self->fans->stale = true;
+    }
+}
+
+static void multiply(const gz_force *force, double factor, const double *p, double *sums) {
+    const elements *self = (const elements *)force;
+    run_colours((slab_job){self, .f = sums, .factor = factor, .p = p});
+    if (self->fans && self->fans->stale) { /* Other threads keep the line if it is only read. */
+        self->fans->stale = false;
+    }
 }
 
 /* A shift strains nothing, so each diagonal block is minus the sum of the others in its row. */
@@ -212,13 +227,25 @@ graze_status measure_elements(elements *self, gz_arena *arena) {
     const size_t bytes =
         self->count * self->kernels->shape_bytes + matrices * self->kernels->stiffness_bytes;
     GZ_NEED(self->shapes = gz_arena_alloc(arena, bytes, 1));
-    const uint32_t flat = self->kernels->prepare(self, self->force.state->rest);
+    const size_t numbers = 3 * (size_t)self->force.state->size;
+    double *rest = gz_alloc(numbers + 1, sizeof *rest);
+    GZ_NEED(rest);
+    if (numbers) {
+        memcpy(rest, self->force.state->rest, numbers * sizeof *rest);
+    }
+    const uint32_t flat = self->kernels->prepare(self, rest);
+    gz_free(rest);
     if (flat != GZ_NONE) {
         return gz_refuse(self->force.source,
                          "element %u has no %s at rest" GZ_HINT
                          "remove it from the mesh, or move its corners apart",
                          self->origins[flat], self->width == 3 ? "area" : "volume");
     }
+    self->multiplies = false;
+    self->fans = NULL;
+    GZ_TRY(self->kernels->plan_products && self->count ? self->kernels->plan_products(self, arena)
+                                                       : GRAZE_OK);
+    self->force.multiply = self->multiplies ? multiply : NULL;
     return GRAZE_OK;
 }
 

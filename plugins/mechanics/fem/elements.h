@@ -28,14 +28,21 @@ typedef struct slab {
 } slab;
 
 typedef struct elements elements;
+typedef struct fans fans;
 
 typedef struct element_kernels {
     size_t shape_bytes, stiffness_bytes; /* At `shapes`, for each element. */
-    /* Takes the rest shapes. Returns the first element that has no size, or GZ_NONE. */
+    /* Takes the rest shapes, from points with a spare number after them. Returns the first element
+     * that has no size, or GZ_NONE. */
     uint32_t (*prepare)(elements *self, const double *rest);
     /* `f` is the state's own slice. */
     void (*add_forces)(const elements *self, const slab *part, double *f);
     void (*add_stiffness)(const elements *self, const slab *part, gz_mat3 *blocks, double factor);
+    /* Both or neither. After `prepare`, the first sets `multiplies` if the second can serve as a
+     * gz_force's. */
+    graze_status (*plan_products)(elements *self, gz_arena *arena);
+    void (*multiply)(const elements *self, const slab *part, double factor, const double *p,
+                     double *sums);
 } element_kernels;
 
 GZ_DECLARE_KERNEL(const element_kernels *, triangle_kernels, (void));
@@ -61,6 +68,7 @@ struct elements {
     corotation method;
     bool gradients_follow_shape; /* Shape functions are taken anew from the deformed element. */
     bool shares_stiffness;       /* Every element is, and stays, a shifted copy of the first. */
+    bool multiplies;
     double rest_scale;
     plasticity plastic;
     const void *law; /* For kernels with a law of their own; `shear` is then only a weight. */
@@ -73,6 +81,10 @@ struct elements {
     double *shear;           /* The second Lame parameter, times any factor. */
     double *ratio;           /* The first Lame parameter over the second. */
     void *shapes;
+    fans *fans; /* Of linear tetrahedra. */
+    /* Of hexahedra that are equal boxes: the stiffness of each mode, by pairs of axes. */
+    double modes[8][3][3];
+    uint32_t (*fourfold)[8][WIDEST_LANES]; /* And four times their corners, by eight elements. */
     /* Zero between calls. An edge's is by the lower point's force and the higher's motion. */
     block_sums edge_sums, point_sums;
     uint32_t *diagonal_of_point; /* Where its place is among the stencil's, or GZ_NONE. */

@@ -1,5 +1,6 @@
 /* The linear tetrahedron, in a frame that turns with it. */
 #include "assembly.h"
+#include "fans.h"
 #include "frames.h"
 
 typedef struct tetrahedra {
@@ -121,8 +122,221 @@ static void add_stiffness(const elements *self, const slab *part, gz_mat3 *block
     flush_edges(self, part, blocks, factor);
 }
 
+static graze_status plan_products(elements *self, gz_arena *arena) {
+    const tetrahedra *shapes = self->shapes;
+    double *weights = gz_alloc(self->count, sizeof *weights);
+    GZ_NEED(weights);
+    for (size_t first = 0; first < self->count; first += GZ_LANES) {
+        gz_store(weights + first, shapes[first / GZ_LANES].weight);
+    }
+    const graze_status status = make_fans(self, weights, arena);
+    gz_free(weights);
+    self->multiplies = true;
+    return status;
+}
+
+static void turn_blades(const elements *self, const slab *part, size_t first_blade,
+                        size_t end_blade) {
+    const tetrahedra *shape = (const tetrahedra *)self->shapes + part->first / GZ_LANES;
+    const fans *all = self->fans;
+    for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
+        GZ_UNROLLED for (size_t i = 0; i < 4; i++) {
+            gz_four each[GZ_LANES];
+            gz_split_points(i ? shape->gradients.row[i - 1] : opposite_of_rows(shape->gradients),
+                            each);
+            GZ_UNROLLED for (size_t lane = 0; lane < GZ_LANES; lane++) {
+                gz_store4(all->gradients[4 * (first + lane) + i], each[lane]);
+            }
+        }
+    }
+    for (size_t k = first_blade; k < end_blade; k++) {
+        for (size_t i = 0; i < 3; i++) {
+            for (size_t lane = 0; lane < WIDEST_LANES; lane += GZ_LANES) {
+                const gz_lanes3 g = gz_gather_points((const double *)all->gradients, 4,
+                                                     all->corners[k].of[i] + lane, 1);
+                GZ_UNROLLED for (int axis = 0; axis < 3; axis++) {
+                    gz_store(all->blades[k].gradients[i][axis] + lane, gz_axis3(g, axis));
+                }
+            }
+        }
+    }
+}
+
+GZ_INLINE mat blade_gradients(const fan_blade *blade, size_t lane) {
+    mat g;
+    GZ_UNROLLED for (int i = 0; i < 3; i++) {
+        g.row[i] = (gz_lanes3){gz_load(blade->gradients[i][0] + lane),
+                               gz_load(blade->gradients[i][1] + lane),
+                               gz_load(blade->gradients[i][2] + lane)};
+    }
+    return g;
+}
+
+typedef struct symmetric {
+    gz_lanes xx, yy, zz, xy, yz, xz;
+} symmetric;
+
+GZ_INLINE mat in_full(symmetric s) {
+    return (mat){{{s.xx, s.xy, s.xz}, {s.xy, s.yy, s.yz}, {s.xz, s.yz, s.zz}}};
+}
+
+/* From how far a blade's three corners lag behind the axis's first end. */
+GZ_INLINE symmetric blade_stress(const fan_blade *blade, size_t lane, double factor, mat lag) {
+    const mat g = blade_gradients(blade, lane);
+    const mat h = product(transposed(lag), g);
+    const gz_lanes shear = gz_load(blade->shear + lane) * factor, twice = shear + shear;
+    const gz_lanes pressure = gz_load(blade->bulk + lane) * factor * trace(h);
+    const gz_lanes xy = shear * (h.row[0].y + h.row[1].x), yz = shear * (h.row[1].z + h.row[2].y);
+    const gz_lanes xz = shear * (h.row[0].z + h.row[2].x);
+    return (symmetric){pressure + twice * h.row[0].x,
+                       pressure + twice * h.row[1].y,
+                       pressure + twice * h.row[2].z,
+                       xy,
+                       yz,
+                       xz};
+}
+
+enum {
+    BLADES_IN_CACHE = 1024, /* More are fetched ahead. */
+    BLADES_AHEAD = 6
+};
+
+/* A vector of fans, part of the way round. */
+typedef struct fan_walk {
+    gz_lanes3 origin, axis_lag, rim_lag;
+    gz_lanes3 on_axis, on_rim, on_rims;
+} fan_walk;
+
+GZ_INLINE gz_lanes3 lag_of(const fan_walk *walk, const double *p, const uint32_t *points) {
+    return gz_sub3(walk->origin, gz_gather_points(p, 1, points, 1));
+}
+
+GZ_INLINE void fetch_ahead(const fans *all, size_t at, size_t fetched) {
+    if (at + BLADES_AHEAD < fetched) {
+        GZ_UNROLLED for (size_t line = 0; line < sizeof(fan_blade); line += 64) {
+            __builtin_prefetch((const char *)(all->blades + at + BLADES_AHEAD) + line);
+        }
+    }
+}
+
+#if GZ_LANES == 8
+GZ_INLINE mat blade_forces(const fan_blade *blade, size_t lane, double factor, mat lag) {
+    const mat g = blade_gradients(blade, lane);
+    return product(g, in_full(blade_stress(blade, lane, factor, lag)));
+}
+#else
+GZ_INLINE gz_lanes3 blade_force(const fan_blade *blade, size_t lane, int corner, mat stress) {
+    return apply_transposed(stress, blade_gradients(blade, lane).row[corner]);
+}
+
+/* Sixteen registers cannot hold a walk and a blade, and spills lengthen the chain from point to
+ * force. In three short loops, the processor overlaps blades. The sums keep the order of the single
+ * loop. Returns the points where the fans end. */
+GZ_INLINE const uint32_t *walk_in_passes(const fans *all, const fan_slice *slice, double factor,
+                                         const double *p, fan_walk *walks, double *sums) {
+    const size_t first = slice->first_blade, count = slice->end_blade - first;
+    const fan_blade *blades = all->blades + first;
+    uint32_t(*rims)[WIDEST_LANES] = all->rims + first;
+    const uint32_t *rim = slice->first_rim;
+    const size_t fetched = all->blade_count > BLADES_IN_CACHE ? all->blade_count : 0;
+    gz_lanes3 lags[LONGEST_FAN + 1][GZ_VECTORS_TO_EIGHT];
+    symmetric stresses[LONGEST_FAN][GZ_VECTORS_TO_EIGHT];
+    GZ_EACH_PART(k) {
+        lags[0][k] = walks[k].rim_lag;
+    }
+    for (size_t i = 0; i < count; i++) {
+        GZ_EACH_PART(k) {
+            lags[i + 1][k] = lag_of(&walks[k], p, rims[i] + k * GZ_LANES);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        fetch_ahead(all, first + i, fetched);
+        GZ_EACH_PART(k) {
+            stresses[i][k] = blade_stress(blades + i, k * GZ_LANES, factor,
+                                          (mat){{walks[k].axis_lag, lags[i][k], lags[i + 1][k]}});
+        }
+    }
+    for (size_t i = 0; i < count; rim = rims[i++]) {
+        GZ_EACH_PART(k) {
+            fan_walk *walk = &walks[k];
+            const size_t lane = k * GZ_LANES;
+            const mat stress = in_full(stresses[i][k]);
+            /* Each force is found where it is used, so that fewer are held at once. */
+            const gz_lanes3 done = gz_add3(walk->on_rim, blade_force(blades + i, lane, 1, stress));
+            gz_add_to_fours(sums, rim + lane, done);
+            walk->on_rims = gz_add3(walk->on_rims, done);
+            walk->on_axis = gz_add3(walk->on_axis, blade_force(blades + i, lane, 0, stress));
+            walk->on_rim = blade_force(blades + i, lane, 2, stress);
+        }
+    }
+    return rim;
+}
+#endif
+
+GZ_INLINE void multiply_slice(const fans *all, const fan_slice *slice, double factor,
+                              const double *p, double *sums) {
+    fan_walk walks[GZ_VECTORS_TO_EIGHT];
+    GZ_EACH_PART(k) {
+        fan_walk *walk = &walks[k];
+        walk->origin = gz_gather_points(p, 1, slice->axis[0] + k * GZ_LANES, 1);
+        walk->axis_lag = lag_of(walk, p, slice->axis[1] + k * GZ_LANES);
+        walk->rim_lag = lag_of(walk, p, slice->first_rim + k * GZ_LANES);
+        walk->on_axis = walk->on_rim = walk->on_rims = (gz_lanes3){0};
+    }
+#if GZ_LANES == 8
+    const uint32_t *rim = slice->first_rim;
+    const size_t fetched = all->blade_count > BLADES_IN_CACHE ? all->blade_count : 0;
+    for (size_t at = slice->first_blade, end = slice->end_blade; at < end; rim = all->rims[at++]) {
+        fetch_ahead(all, at, fetched);
+        GZ_EACH_PART(k) {
+            fan_walk *walk = &walks[k];
+            const gz_lanes3 next = lag_of(walk, p, all->rims[at] + k * GZ_LANES);
+            const mat pulls = blade_forces(all->blades + at, k * GZ_LANES, factor,
+                                           (mat){{walk->axis_lag, walk->rim_lag, next}});
+            const gz_lanes3 done = gz_add3(walk->on_rim, pulls.row[1]);
+            gz_add_to_fours(sums, rim + k * GZ_LANES, done);
+            walk->on_rims = gz_add3(walk->on_rims, done);
+            walk->on_axis = gz_add3(walk->on_axis, pulls.row[0]);
+            walk->on_rim = pulls.row[2];
+            walk->rim_lag = next;
+        }
+    }
+#else
+    const uint32_t *rim = walk_in_passes(all, slice, factor, p, walks, sums);
+#endif
+    GZ_EACH_PART(k) {
+        gz_add_to_fours(sums, rim + k * GZ_LANES, walks[k].on_rim);
+    }
+    GZ_EACH_PART(k) {
+        gz_add_to_fours(sums, slice->axis[1] + k * GZ_LANES, walks[k].on_axis);
+    }
+    GZ_EACH_PART(k) {
+        gz_add_to_fours(
+            sums, slice->axis[0] + k * GZ_LANES,
+            opposite_of_rows((mat){{walks[k].on_axis, walks[k].on_rim, walks[k].on_rims}}));
+    }
+}
+
+static void multiply(const elements *self, const slab *part, double factor, const double *p,
+                     double *sums) {
+    const fans *all = self->fans;
+    const uint32_t *first = all->first_slice + (part - self->slabs);
+    if (all->stale && first[0] < first[1]) {
+        turn_blades(self, part, all->slices[first[0]].first_blade,
+                    all->slices[first[1] - 1].end_blade);
+    }
+    for (size_t i = first[0]; i < first[1]; i++) {
+        multiply_slice(all, all->slices + i, factor, p, sums);
+    }
+}
+
 const element_kernels *GZ_KERNEL(tetrahedron_kernels)(void) {
-    static const element_kernels kernels = {sizeof(tetrahedra) / GZ_LANES, 0, prepare, add_forces,
-                                            add_stiffness};
+    static const element_kernels kernels = {sizeof(tetrahedra) / GZ_LANES,
+                                            0,
+                                            prepare,
+                                            add_forces,
+                                            add_stiffness,
+                                            plan_products,
+                                            multiply};
     return &kernels;
 }

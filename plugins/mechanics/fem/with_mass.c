@@ -51,9 +51,9 @@ static graze_status couple_corners(solid_with_mass *self, gz_arena *arena) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     solid_with_mass *self = instance;
     GZ_TRY(build_corotational(instance, component, engine));
-    if (!component->remeshed && !self->lumped) {
+    if (!component->remeshed) {
         gz_warn(component,
-                "it has the consistent mass matrix; SOFA's is 19 times too heavy, so there "
+                "it has the mass that its density gives; SOFA's is 19 times too heavy, so there "
                 "the body falls at g / 19");
     }
     self->mass.source = component;

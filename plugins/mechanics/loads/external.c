@@ -7,6 +7,7 @@ typedef struct external_force {
     graze_reals forces, total, times;
     double scale;
     bool from_end;
+    bool listed; /* It began with a list, so an empty one no longer means all points. */
 } external_force;
 
 /* The numbers that a scene gives for one point's force. */
@@ -29,7 +30,8 @@ static graze_status check_points(const external_force *self, const char *attribu
 static void add_constant(const void *instance, const graze_state_view *state, double *f) {
     const external_force *self = instance;
     const size_t width = axis_count(state);
-    const uint32_t count = self->points.count ? (uint32_t)self->points.count : state->count;
+    const uint32_t count =
+        self->points.count || self->listed ? (uint32_t)self->points.count : state->count;
     const graze_reals list = self->forces.count ? self->forces : self->total;
     const double share = self->forces.count ? 1 : 1.0 / count;
     for (uint32_t i = 0; list.count && i < count; i++) {
@@ -51,7 +53,8 @@ static graze_status check_constant(void *instance, const graze_state_view *state
     const external_force *self = instance;
     const size_t width = axis_count(state);
     const size_t count = self->points.count ? self->points.count : state->count;
-    if (self->forces.count && self->forces.count != width && self->forces.count != width * count) {
+    if (self->forces.count && self->forces.count != width &&
+        (self->points.count || !self->listed) && self->forces.count != width * count) {
         return graze_refuse(self->host, "\"forces\" has %zu numbers for %zu points of %zu each",
                             self->forces.count, count, width);
     }
@@ -104,6 +107,8 @@ static graze_status check_keyed(void *instance, const graze_state_view *state,
 }
 
 static graze_status create_constant(void *instance, const graze_host *host) {
+    external_force *self = instance;
+    self->listed = self->points.count;
     if (host->was_written(host, "points")) {
         host->report(host, GRAZE_WARNING,
                      "\"points\" is read as \"indices\"; SOFA 25.12 ignores it");
@@ -138,21 +143,18 @@ static graze_status renumber_keyed(void *instance, const graze_state_view *state
     return renumber_list(instance, points) ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
 }
 
-/* Each point keeps its force, so a total loses the share of those that go. */
+/* Each point keeps its own force, and a total is shared among those that stay. */
 static graze_status renumber_constant(void *instance, const graze_state_view *state,
                                       const graze_renumbering *points) {
     external_force *self = instance;
-    const size_t listed = self->points.count, old_count = listed ? listed : points->old_count;
+    const size_t listed = self->points.count;
     const uint32_t *places = renumber_list(self, points);
-    double *total = graze_scratch(self->host, self->total.count, sizeof *total);
-    if (!places || !total) {
+    if (!places) {
         return GRAZE_OUT_OF_MEMORY;
     }
     const size_t count = listed ? self->points.count : points->count;
-    for (size_t k = 0; k < self->total.count; k++) {
-        total[k] = self->total.values[k] * (old_count ? (double)count / (double)old_count : 1);
-    }
-    self->total.values = total;
+    static const double nothing[6]; /* An emptied list must not hand the total to all points. */
+    self->total.values = count ? self->total.values : nothing;
     self->forces.count = count ? self->forces.count : 0;
     return move_values(self->host, listed ? places : points->before, count, axis_count(state), 0,
                        &self->forces);

@@ -135,17 +135,45 @@ static void add_stiffness(const void *instance, const graze_state_view *state,
     }
 }
 
-#define CREATE(name)                                                                               \
-    static graze_status create_##name(void *instance, const graze_host *host) {                    \
-        wall *self = instance;                                                                     \
-        self->law = name##_law;                                                                    \
-        self->ranged = host->was_written(host, "localRange");                                      \
-        return keep_host(self, host);                                                              \
+static graze_status create(wall *self, const graze_host *host, wall_law *law) {
+    self->law = law;
+    self->ranged = host->was_written(host, "localRange");
+    return keep_host(self, host);
+}
+
+static graze_status create_plane(void *instance, const graze_host *host) {
+    const wall *self = instance;
+    if (self->stiffness < 0 || self->damping < 0) {
+        host->report(host, GRAZE_WARNING,
+                     "it keeps a negative stiffness or damping; SOFA takes the default instead");
     }
-CREATE(plane)
-CREATE(sphere)
-CREATE(ellipsoid)
-CREATE(cone)
+    if ((self->range[0] > 0 || self->range[1] >= 0) &&
+        (self->range[0] < 0 || self->range[1] < self->range[0])) {
+        host->report(host, GRAZE_WARNING,
+                     "it keeps to a \"localRange\" that is open or empty; in SOFA it then acts on "
+                     "all points");
+    }
+    return create(instance, host, plane_law);
+}
+
+static graze_status create_sphere(void *instance, const graze_host *host) {
+    return create(instance, host, sphere_law);
+}
+
+static graze_status create_ellipsoid(void *instance, const graze_host *host) {
+    if (!host->was_written(host, "vradius")) {
+        host->report(host, GRAZE_WARNING,
+                     "without \"vradius\" its radii are 1; in SOFA they are 0");
+    }
+    return create(instance, host, ellipsoid_law);
+}
+
+static graze_status create_cone(void *instance, const graze_host *host) {
+    if (!host->was_written(host, "coneHeight")) {
+        host->report(host, GRAZE_WARNING, "without \"coneHeight\" it is 0 1 0; in SOFA it is zero");
+    }
+    return create(instance, host, cone_law);
+}
 
 #define ROW(...) GRAZE_ATTRIBUTE(wall, __VA_ARGS__, .flags = GRAZE_CHANGEABLE)
 #define CHECKED_ROW(check, ...)                                                                    \

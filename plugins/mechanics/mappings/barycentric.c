@@ -6,7 +6,7 @@
 typedef struct barycentric {
     mapping_base base;
     gz_component *topology;
-    bool use_rest;
+    bool use_rest, warned;
 } barycentric;
 
 static graze_status find_topology(const barycentric *self, embedding *how) {
@@ -72,6 +72,11 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     const size_t count = mapping->output->size;
     embedding how = {.vertices = mapping->input->rest};
     GZ_TRY(find_topology(self, &how));
+    if (how.width == 3) {
+        gz_warn_in_remesh(remesh, component, &self->warned,
+                          "its points keep their places on the triangles; SOFA does not follow the "
+                          "triangles' new numbers");
+    }
     const size_t width = how.width > old.width ? how.width : old.width;
     gz_arena *arena = &engine->arena;
     uint32_t *parents = GZ_NEW(arena, uint32_t, count * width),
@@ -123,4 +128,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(barycentric_mapping, barycentric, "BarycentricMapping", NULL,
              "Embeds points in the elements of its input, or frames in its tetrahedra.", attributes,
-             .role = GZ_ROLE_MAPPING, .build = build, .remesh = remesh);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .build = build, .remesh = remesh);

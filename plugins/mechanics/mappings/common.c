@@ -1,6 +1,8 @@
 /* Finding a mapping's two states, and handing it to the engine. */
 #include "common.h"
 
+#include "dynamics/solver.h"
+
 graze_status find_mapped_states(mapping_base *self, gz_component *component, gz_engine *engine) {
     gz_mapping *mapping = &self->mapping;
     const gz_node *parent = component->node->parent;
@@ -79,10 +81,42 @@ graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count)
                 "in SOFA they are all at the origin" GZ_HINT
                 "applyRestPosition=\"true\" makes the two agree");
     }
+    const gz_component *mass = gz_peek(mapping->output->source->node, GZ_ROLE_MASS, GZ_IN_NODE);
+    if (resized && mass && mass->serial < mapping->source->serial) {
+        gz_warn(mass,
+                "it covers all the points that the mapping makes; in SOFA only those that are "
+                "there before it" GZ_HINT "put the %s first",
+                mapping->source->tag);
+    }
     if ((resized && !self->keeps_rest) || self->maps_rest) {
         map_rest(mapping);
         mapping->apply(mapping);
     }
     mapping->source->product = mapping;
+    return GRAZE_OK;
+}
+
+static bool has_mass_or_stiffness(const gz_node *top) {
+    for (const gz_node *node = top; node; node = gz_next_node(node, top)) {
+        for (const gz_component *at = node->components; at; at = at->next) {
+            const gz_force *force = at->builder->role == GZ_ROLE_FORCE ? at->product : NULL;
+            if (at->builder->role == GZ_ROLE_MASS || (force && force->add_stiffness)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+graze_status prepare_mapping(void *instance, gz_component *component, gz_engine *engine) {
+    (void)instance;
+    const gz_mapping *mapping = component->product;
+    const gz_group *group = mapping && !mapping->map_forces ? mapping->output->group : NULL;
+    if (engine->world.epoch <= 1 && gz_sofa_assembles(group) &&
+        has_mass_or_stiffness(mapping->output->source->node)) {
+        gz_warn(component,
+                "it passes no forces up, and so no mass or stiffness; SOFA puts those into "
+                "its assembled matrix all the same");
+    }
     return GRAZE_OK;
 }

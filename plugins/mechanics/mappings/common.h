@@ -68,6 +68,8 @@ graze_status add_rigid_map(mapping_base *self, gz_engine *engine, size_t count);
 graze_status add_embedded_frames(mapping_base *self, gz_engine *engine, const double *vertices,
                                  const double *frames);
 graze_status finish_mapping(mapping_base *self, gz_engine *engine, size_t count);
+/* The `prepare` of every mapping. */
+graze_status prepare_mapping(void *instance, gz_component *component, gz_engine *engine);
 
 /* Maps one array of points, or with `second_in` two at once. */
 GZ_DECLARE_KERNEL(void, interpolate_points,
@@ -77,3 +79,20 @@ GZ_DECLARE_KERNEL(void, interpolate_points,
 GZ_DECLARE_KERNEL(void, transform_points,
                   (size_t count, const double *pose, const double *motion, const double *local,
                    double *arms, double *x, double *v));
+
+/* From a multiple of eight, passes over runs of eight points that have no force: contacts load few
+ * of a surface's points. */
+static inline size_t skip_unloaded(const double *forces, size_t point, size_t count) {
+    for (; point % 8 == 0 && point + 8 <= count; point += 8) {
+        uint64_t __attribute__((vector_size(16))) two, any = {0};
+#pragma GCC unroll 12
+        for (size_t i = 0; i < 24; i += 2) {
+            __builtin_memcpy(&two, forces + 3 * point + i, sizeof two);
+            any |= two;
+        }
+        if (any[0] | any[1]) {
+            break;
+        }
+    }
+    return point;
+}

@@ -205,6 +205,10 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
         mapping->stencil = (gz_stencil){self->corners.values, (uint32_t)count, .width = width};
         mapping->add_stiffness = add_stiffness;
     }
+    if (variant == TO_PLANE && self->base.maps_rest &&
+        gz_peek(mapping->output->source->node, GZ_ROLE_FORCE, GZ_IN_NODE)) {
+        gz_warn(component, "it heeds \"applyRestPosition\"; in SOFA its output is at rest at zero");
+    }
     self->base.keeps_rest = true;
     return finish_mapping(&self->base, engine, count);
 }
@@ -241,7 +245,8 @@ static const graze_attribute plane_attributes[] = {
 
 #define MEASURE(symbol, name, summary, table, kind)                                                \
     GZ_COMPONENT(symbol, measuring, name, NULL, summary, table, .role = GZ_ROLE_MAPPING,           \
-                 .flags = GZ_ANY_TEMPLATE, .variant = (kind), .build = build)
+                 .prepare = prepare_mapping, .flags = GZ_ANY_TEMPLATE, .variant = (kind),          \
+                 .build = build)
 
 MEASURE(distance_mapping, "DistanceMapping", "How much each edge has lengthened.",
         distance_attributes, DISTANCE);

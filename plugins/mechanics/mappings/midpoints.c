@@ -32,4 +32,4 @@ static const graze_attribute attributes[] = {MAPPING_ATTRIBUTES(midpoints)};
 
 GZ_COMPONENT(midpoint_mapping, midpoints, "SimpleTesselatedTetraMechanicalMapping", NULL,
              "Moves the points of its node's SimpleTesselatedTetraTopologicalMapping.", attributes,
-             .role = GZ_ROLE_MAPPING, .build = build);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .build = build);

@@ -105,10 +105,11 @@ static const graze_attribute attributes[] = {
     ROW(global, "globalToLocalCoords", GRAZE_BOOL, "0", "The output's positions are the world's."),
     ROW(use_rest, "useX0", GRAZE_BOOL, "0", "The points are the output's rest positions."),
     ROW(base.rigid.stiffness, "geometricStiffness", GRAZE_CHOICE, "None",
-        "How the turning of loaded arms enters the stiffness.", .choices = "None Exact Stabilized"),
+        "How the turning of loaded arms enters the stiffness.",
+        .choices = "None Exact Stabilized 0 1 2"),
     GZ_INERT("axisLength"),
 };
 
 GZ_COMPONENT(rigid_mapping, rigid, "RigidMapping", "RigidRigidMapping",
              "Carries points or frames on rigid frames.", attributes, .role = GZ_ROLE_MAPPING,
-             .build = build);
+             .prepare = prepare_mapping, .build = build);

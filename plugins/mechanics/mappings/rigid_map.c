@@ -47,10 +47,14 @@ static void apply_to_points(gz_mapping *mapping) {
     }
 }
 
-static void pull(const gz_mapping *mapping, const double *out, double *in) {
+static void pull(const gz_mapping *mapping, const double *forces, double *in) {
     const rigid_map *how = map_of(mapping);
-    const size_t width = gz_velocity_width(mapping->output);
-    for (size_t i = 0; i < mapping->output->size; i++, out += width) {
+    const size_t width = gz_velocity_width(mapping->output), count = mapping->output->size;
+    for (size_t i = 0; i < count; i++) {
+        if (width == 3 && (i = skip_unloaded(forces, i, count)) == count) {
+            break;
+        }
+        const double *out = forces + i * width;
         const gz_vec3 force = gz_load3(out);
         double *load = in + 6 * frame_of(how, i);
         if (force.x != 0 || force.y != 0 || force.z != 0) {
@@ -114,6 +118,8 @@ graze_status add_rigid_map(mapping_base *self, gz_engine *engine, size_t count) 
     mapping->push = push;
     mapping->pull = pull;
     mapping->pull_term = pull_term;
+    self->rigid.stiffness %=
+        STABILISED_STIFFNESS + 1; /* A scene may give its name or its number. */
     if (self->rigid.stiffness != NO_STIFFNESS) {
         GZ_NEED(self->rigid.torque_stiffness =
                     GZ_NEW(&engine->arena, gz_mat3, mapping->input->size));

@@ -198,13 +198,14 @@ static const graze_attribute centre_attributes[] = {MAPPING_ATTRIBUTES(several)}
 
 GZ_COMPONENT(identity_multi_mapping, several, "IdentityMultiMapping", NULL,
              "Copies every point of several states, one after another.", identity_attributes,
-             .role = GZ_ROLE_MAPPING, .flags = GZ_ANY_TEMPLATE, .build = build_identity);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .flags = GZ_ANY_TEMPLATE,
+             .build = build_identity);
 GZ_COMPONENT(subset_multi_mapping, several, "SubsetMultiMapping", NULL,
              "Copies some points of several states.", subset_attributes, .role = GZ_ROLE_MAPPING,
-             .flags = GZ_ANY_TEMPLATE, .build = build_subset);
+             .prepare = prepare_mapping, .flags = GZ_ANY_TEMPLATE, .build = build_subset);
 GZ_COMPONENT(floating_frame_mapping, several, "DeformableOnRigidFrameMapping", NULL,
              "Carries the points of a deformable state on a rigid frame.", floating_attributes,
-             .role = GZ_ROLE_MAPPING, .build = build_floating);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .build = build_floating);
 GZ_COMPONENT(centre_mapping, several, "CenterOfMassMapping", NULL,
              "Maps a state to its centre of mass.", centre_attributes, .role = GZ_ROLE_MAPPING,
-             .build = build_centre);
+             .prepare = prepare_mapping, .build = build_centre);

@@ -150,6 +150,17 @@ static graze_status build_beam(void *instance, gz_component *component, gz_engin
             return gz_refuse(component, "it needs two or more frames, each apart from the last");
         }
     }
+    for (uint32_t i = 1; i < frames->size; i++) {
+        const gz_quat turn =
+            gz_pose_relative(gz_load_pose(frames->x), gz_load_pose(frames->x + 7 * (size_t)i))
+                .rotation;
+        const double straight = 1e-9;
+        if (turn.w < 1 - straight) {
+            gz_warn(component, "its frames start turned against each other, which in SOFA adds to "
+                               "the segments' lengths");
+            break;
+        }
+    }
     self->width = 2;
     return add_skin(self, engine, choose_beam_ends);
 }
@@ -171,7 +182,7 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(skinning_mapping, skin, "SkinningMapping", NULL,
              "Carries each point on a blend of its nearest frames.", attributes,
-             .role = GZ_ROLE_MAPPING, .build = build);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .build = build);
 GZ_COMPONENT(beam_mapping, skin, "BeamLinearMapping", NULL,
              "Carries each point on the two ends of a beam's segment.", beam_attributes,
-             .role = GZ_ROLE_MAPPING, .build = build_beam);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .build = build_beam);

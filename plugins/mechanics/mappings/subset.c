@@ -73,6 +73,12 @@ static graze_status match_points(subset *self, gz_engine *engine) {
                          "raise \"radius\", or give \"indices\"",
                          self->radius, lost);
     }
+    if (lost != GZ_NONE) {
+        gz_warn(self->base.mapping.source,
+                "output point %u has no input point near it, and copies point 0; in SOFA it is not "
+                "mapped",
+                lost);
+    }
     self->indices = (graze_indices){parents, output->size};
     return GRAZE_OK;
 }
@@ -132,8 +138,9 @@ static const graze_attribute subset_attributes[] = {
 
 GZ_COMPONENT(identity_mapping, subset, "IdentityMapping", NULL,
              "Copies every point of its input, or the centres of its frames.", identity_attributes,
-             .role = GZ_ROLE_MAPPING, .flags = GZ_ANY_TEMPLATE, .build = build_identity,
-             .remesh = remesh_identity);
+             .role = GZ_ROLE_MAPPING, .prepare = prepare_mapping, .flags = GZ_ANY_TEMPLATE,
+             .build = build_identity, .remesh = remesh_identity);
 GZ_COMPONENT(subset_mapping, subset, "SubsetMapping", "SurfaceIdentityMapping",
              "Copies some points of its input.", subset_attributes, .role = GZ_ROLE_MAPPING,
-             .flags = GZ_ANY_TEMPLATE, .build = build_subset, .remesh = remesh_subset);
+             .prepare = prepare_mapping, .flags = GZ_ANY_TEMPLATE, .build = build_subset,
+             .remesh = remesh_subset);

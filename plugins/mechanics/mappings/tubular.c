@@ -17,6 +17,13 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     tube *self = instance;
     const gz_mapping *mapping = &self->base.mapping;
     GZ_TRY(find_frames_and_points(&self->base, component, engine));
+    const gz_node *node = mapping->output->source->node;
+    if (mapping->map_forces && mapping->input->size > 1 &&
+        (gz_peek(node, GZ_ROLE_FORCE, GZ_AT_OR_BELOW) ||
+         gz_peek(node, GZ_ROLE_MASS, GZ_AT_OR_BELOW))) {
+        gz_warn(component, "each frame takes the forces on its own ring; in SOFA also those on all "
+                           "the rings before it");
+    }
     const size_t ring = (size_t)self->ring, count = ring * mapping->input->size;
     uint32_t *parents = GZ_NEW(&engine->arena, uint32_t, count);
     double *local = GZ_NEW(&engine->arena, double, 3 * count);
@@ -42,4 +49,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(tubular_mapping, tube, "TubularMapping", NULL,
              "Puts a ring of points around each frame.", attributes, .role = GZ_ROLE_MAPPING,
-             .build = build);
+             .prepare = prepare_mapping, .build = build);

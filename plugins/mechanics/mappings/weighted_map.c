@@ -20,9 +20,9 @@ static double weight_at(const weighted_map *how, size_t at) {
 
 static void pull(const gz_mapping *mapping, const double *out, double *in) {
     const weighted_map *how = &((const mapping_base *)mapping)->weighted;
-    for (size_t i = 0; i < mapping->output->size; i++) {
+    const size_t count = mapping->output->size;
+    for (size_t i = 0; (i = skip_unloaded(out, i, count)) < count; i++) {
         const gz_vec3 force = gz_load3(out + 3 * i);
-        /* Contacts load few of a surface's points. */
         if (force.x == 0 && force.y == 0 && force.z == 0) {
             continue;
         }

@@ -20,8 +20,9 @@ typedef struct element_mass {
     graze_reals density;
     const gz_topology *weighed;
     gz_cell_kind weighed_kind;
-    double even_density; /* That the total comes to; 0 if the mass is given otherwise. */
-    bool lumping;
+    double even_density;  /* That the total comes to; 0 if the mass is given otherwise. */
+    graze_reals swelling; /* Each element's first size over its size at rest; empty if all are 1. */
+    bool lumping, on_rest, measured, warned;
 } element_mass;
 
 /* The elements that carry the mass: those of the highest kind present. */
@@ -51,6 +52,29 @@ static graze_status find_body(element_mass *self, weighed_elements *found) {
     return gz_refuse(component, "its topology has no elements" GZ_HINT "use a UniformMass");
 }
 
+/* Once, so that a later change of an attribute or of the topology finds the same masses. */
+static graze_status measure_swelling(element_mass *self, gz_arena *arena,
+                                     const weighed_elements *body, const gz_state *geometry) {
+    const size_t stride = gz_position_width(geometry), width = gz_corner_count(body->kind);
+    const bool wanted =
+        !self->measured && !self->on_rest && body->count &&
+        memcmp(geometry->x, geometry->rest, geometry->size * stride * sizeof(double)) != 0;
+    self->measured = true;
+    if (!wanted) {
+        return GRAZE_OK;
+    }
+    double *ratios = GZ_NEW(arena, double, body->count);
+    GZ_NEED(ratios);
+    for (size_t i = 0; i < body->count; i++) {
+        const uint32_t *corners = body->mesh->cells[body->kind].values + i * width;
+        const double at_rest = gz_element_size(body->kind, corners, geometry->rest, stride);
+        ratios[i] =
+            at_rest > 0 ? gz_element_size(body->kind, corners, geometry->x, stride) / at_rest : 1;
+    }
+    self->swelling = (graze_reals){ratios, body->count};
+    return GRAZE_OK;
+}
+
 static graze_status weigh_elements(element_mass *self, gz_engine *engine, weighed_elements *body) {
     const gz_component *component = self->settings.mass.source;
     const bool by_density = self->density.count && !gz_given(component, "totalMass");
@@ -64,6 +88,7 @@ static graze_status weigh_elements(element_mass *self, gz_engine *engine, weighe
         return gz_refuse(component, "\"massDensity\" has %zu values for %zu elements",
                          self->density.count, body->count);
     }
+    GZ_TRY(measure_swelling(self, &engine->arena, body, geometry));
     GZ_NEED(body->masses = GZ_NEW(&engine->arena, double, body->count));
     const uint32_t width = gz_corner_count(body->kind);
     const uint32_t *corners = body->mesh->cells[body->kind].values;
@@ -72,7 +97,9 @@ static graze_status weigh_elements(element_mass *self, gz_engine *engine, weighe
         const double size = gz_element_size(body->kind, corners + i * width, geometry->rest,
                                             gz_position_width(geometry));
         const double density = by_density ? self->density.values[i % self->density.count] : 1;
-        total += body->masses[i] = density * size;
+        total += body->masses[i] =
+            density * size *
+            (self->swelling.count ? self->swelling.values[i % self->swelling.count] : 1);
     }
     if (!by_density && !(total > 0)) {
         return gz_refuse(component, "its %s have no size to spread the mass over",
@@ -174,6 +201,7 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     self->weighed = NULL;
     if (self->settings.vertex_mass.count && !self->density.count &&
         !gz_given(component, "totalMass")) {
+        self->measured = true;
         return take_vertex_masses(self, &engine->arena, lumped);
     }
     weighed_elements body = {0};
@@ -204,41 +232,74 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         self->density = (graze_reals){&self->even_density, 1};
         gz_withdraw(component, "totalMass");
     }
-    return gz_remap_values(arena, gz_cell_map(remesh, self->weighed, self->weighed_kind), 1, 0,
-                           &self->density);
+    const gz_index_map *cells = gz_cell_map(remesh, self->weighed, self->weighed_kind);
+    if (cells && !self->on_rest && component->builder->variant == CONSISTENT) {
+        gz_warn_in_remesh(remesh, component, &self->warned,
+                          "elements come and go with their first mass; without "
+                          "\"computeMassOnRest\" SOFA weighs them as they are deformed by then");
+    }
+    GZ_TRY(gz_remap_values(arena, cells, 1, 0, &self->swelling));
+    return gz_remap_values(arena, cells, 1, 0, &self->density);
+}
+
+static graze_status build_diagonal(void *instance, gz_component *component, gz_engine *engine) {
+    const element_mass *self = instance;
+    if (self->density.count > 1 && !gz_given(component, "totalMass")) {
+        gz_warn(component,
+                "each element has its own \"massDensity\"; SOFA takes the first for all");
+    }
+    return build_mass(instance, component, engine);
+}
+
+static graze_status prepare_consistent(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    element_mass *self = instance;
+    if (!self->warned &&
+        (!self->weighed || (self->weighed_kind == GZ_EDGES && self->weighed->mesh.edges.count))) {
+        gz_warn(component, self->weighed ? "it gives edges their mass; in SOFA they have none"
+                                         : "each point has its \"vertexMass\"; SOFA multiplies it "
+                                           "by 2 or more with \"lumping\", and else refuses it");
+        self->warned = true;
+    }
+    return GRAZE_OK;
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(element_mass, __VA_ARGS__)
-#define ELEMENT_ATTRIBUTES                                                                                                             \
-    MASS_ATTRIBUTES(                                                                                                                   \
-        element_mass,                                                                                                                  \
-        "With no total or density: the mass of each point. The last repeats. Each frame may have eleven numbers, as in UniformMass."), \
-        ROW(density, "massDensity", GRAZE_REALS, NULL,                                                                                 \
-            "Mass for each unit of volume, area or length: one value, or one for each element.",                                       \
-            .flags = GRAZE_NOT_NEGATIVE),                                                                                              \
-        GZ_TOPOLOGY_LINK(element_mass, topology),                                                                                      \
-        ROW(geometry, "geometryState", GZ_LINK, NULL,                                                                                  \
+#define ELEMENT_ATTRIBUTES                                                                         \
+    MASS_ATTRIBUTES(element_mass,                                                                  \
+                    "With no total or density: the mass of each point. The last repeats. Each "    \
+                    "frame may have eleven numbers, as in UniformMass."),                          \
+        ROW(density, "massDensity", GRAZE_REALS, NULL,                                             \
+            "Mass for each unit of volume, area or length: one value, or one for each element.",   \
+            .flags = GRAZE_NOT_NEGATIVE),                                                          \
+        GZ_TOPOLOGY_LINK(element_mass, topology),                                                  \
+        ROW(geometry, "geometryState", GZ_LINK, NULL,                                              \
             "The state that the elements are measured on.", .flags = GZ_LINK_TO(GZ_ROLE_STATE))
+
+#define ON_REST(fallback)                                                                          \
+    ROW(on_rest, "computeMassOnRest", GRAZE_BOOL, fallback,                                        \
+        "Weigh the elements at rest, and not as they start.", .flags = GZ_ADDED_LATER)
 
 static const graze_attribute diagonal_attributes[] = {
     ELEMENT_ATTRIBUTES,
     GZ_LACKING("filename", ""),
-    GZ_INERT("computeMassOnRest"),
+    ON_REST("1"),
 };
 
 static const graze_attribute consistent_attributes[] = {
     ELEMENT_ATTRIBUTES,
     ROW(lumping, "lumping", GRAZE_BOOL, "0", "Keep all the mass on the diagonal."),
     GZ_LACKING("edgeMass", ""),
-    GZ_INERT("printMass graph computeMassOnRest"),
+    ON_REST("0"),
+    GZ_INERT("printMass graph"),
 };
 
 GZ_COMPONENT(diagonal_mass, element_mass, "DiagonalMass", NULL,
              "Each element shares its mass equally among its corners.", diagonal_attributes,
-             .role = GZ_ROLE_MASS, .flags = GZ_ANY_TEMPLATE, .build = build_mass, .derive = derive,
-             .remesh = remesh, .changeable = MASS_CHANGEABLE "massDensity");
+             .role = GZ_ROLE_MASS, .flags = GZ_ANY_TEMPLATE, .build = build_diagonal,
+             .derive = derive, .remesh = remesh, .changeable = MASS_CHANGEABLE "massDensity");
 GZ_COMPONENT(mesh_matrix_mass, element_mass, "MeshMatrixMass", NULL,
              "The consistent mass of the elements, which couples the ends of each edge.",
              consistent_attributes, .role = GZ_ROLE_MASS, .variant = CONSISTENT,
-             .build = build_mass, .derive = derive, .remesh = remesh,
+             .build = build_mass, .derive = derive, .prepare = prepare_consistent, .remesh = remesh,
              .changeable = MASS_CHANGEABLE "massDensity lumping");

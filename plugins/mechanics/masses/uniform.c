@@ -8,7 +8,8 @@ typedef struct uniform {
     graze_indices indices;
     int32_t range[2];
     const char *file;
-    double point_mass;
+    double point_mass, whole_mass;
+    bool keeps_total;
 } uniform;
 
 /* For a frame: the mass, then optionally its volume and the nine numbers of its inertia. */
@@ -74,6 +75,7 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
                                    : mass->state->size;
     const double m = each.mass >= 0 ? each.mass : self->settings.total_mass / (double)count;
     self->point_mass = m;
+    self->whole_mass = each.mass >= 0 ? m * (double)count : self->settings.total_mass;
     for (size_t i = 0; i < count; i++) {
         lumped[by_list ? self->indices.values[i] : first + i] += m;
     }
@@ -83,7 +85,7 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     return GRAZE_OK;
 }
 
-/* Each point keeps its mass, and a new one gets as much. */
+/* Each point keeps its mass, and a new one gets as much; or else they share the same total. */
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
     uniform *self = instance;
@@ -95,7 +97,10 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         given->count ? gz_arena_copy(&engine->arena, given->values, given->count, sizeof(double))
                      : GZ_NEW(&engine->arena, double, 1);
     GZ_NEED(numbers);
-    numbers[0] = listed && !self->indices.count ? 0 : self->point_mass;
+    const size_t count = listed ? self->indices.count : self->settings.mass.state->size;
+    numbers[0] = listed && !count             ? 0
+                 : self->keeps_total && count ? self->whole_mass / (double)count
+                                              : self->point_mass;
     *given = (graze_reals){numbers, given->count ? given->count : 1};
     gz_withdraw(component, "totalMass");
     return GRAZE_OK;
@@ -108,7 +113,9 @@ static const graze_attribute attributes[] = {
     ROW(file, "filename", GRAZE_FILE, NULL, "A .rigid file with a frame's mass and inertia."),
     ROW(indices, "indices", GRAZE_INDICES, NULL, "The points with mass. Without it: all."),
     ROW(range, "localRange", GRAZE_INT, "-1 -1", "The first and last point with mass.", .width = 2),
-    GZ_INERT("preserveTotalMass topology compute_mapping_inertia handleTopoChange "
+    ROW(keeps_total, "preserveTotalMass", GRAZE_BOOL, "0",
+        "The total stays when points come or go.", .flags = GZ_ADDED_LATER),
+    GZ_INERT("topology compute_mapping_inertia handleTopoChange "
              "handleTopologicalChanges"),
 };
 

@@ -1,6 +1,7 @@
 /* A pressure along the present normals of a surface: given, or from the volume that it encloses. */
 #include "base/elementary.h"
 #include "common.h"
+#include "dynamics/solver.h"
 #include "world/mesh_parts.h"
 
 #include <string.h>
@@ -59,7 +60,8 @@ static double next_pulse(pressure_field *self) {
     if (now->direction == 0) {
         now->direction = self->pressure < 0 ? -1 : 1;
     }
-    now->pressure += now->direction * self->speed * self->base.world->dt;
+    const double speed = self->speed != 0 ? self->speed : fabs(self->pressure);
+    now->pressure += now->direction * speed * self->base.world->dt;
     if (now->direction > 0 ? now->pressure >= top : now->pressure <= bottom) {
         now->pressure = now->direction > 0 ? top : bottom;
         now->direction = -now->direction;
@@ -222,6 +224,25 @@ static graze_status build_fluid(void *instance, gz_component *component, gz_engi
     return GRAZE_OK;
 }
 
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
+    const pressure_field *self = instance;
+    const gz_force *force = &self->base.force;
+    const gz_group *group = force->state->group;
+    if (engine->world.epoch > 1 || force->rayleigh_stiffness == 0 || !force->add_stiffness ||
+        !self->triangle_count || !group || !group->ode_solver->implicit) {
+        return GRAZE_OK;
+    }
+    if (force->gradient && self->modulus * self->exponent != 0) {
+        gz_warn(component,
+                "its \"rayleighStiffness\" does not damp changes of the volume; in SOFA it does");
+    } else if (!force->gradient && !gz_sofa_assembles(group)) {
+        gz_warn(
+            component,
+            "its \"rayleighStiffness\" damps it; SOFA ignores that unless it assembles a matrix");
+    }
+    return GRAZE_OK;
+}
+
 static void archive(void *self, gz_archive *archive) {
     gz_archive_field(archive, ((pressure_field *)self)->pulse);
 }
@@ -238,7 +259,8 @@ static const graze_attribute attributes[] = {
     ROW(high, "max", GRAZE_REAL, "0 0 0", "The other corner of the box.", .width = 3, .unit = "m"),
     ROW(pulses, "pulseMode", GRAZE_BOOL, "0", "Swing between pressureLowerBound and pressure."),
     ROW(floor, "pressureLowerBound", GRAZE_REAL, "0", "The other end of a pulse.", .unit = "Pa"),
-    ROW(speed, "pressureSpeed", GRAZE_REAL, "0", "How fast a pulse changes.", .unit = "Pa/s"),
+    ROW(speed, "pressureSpeed", GRAZE_REAL, "0",
+        "How fast a pulse changes; 0 for the whole pressure in a second.", .unit = "Pa/s"),
     ROW(keeps_volume, "volumeConservationMode", GRAZE_BOOL, "0",
         "Scale the pressure as the volume shrinks."),
     ROW(volume, "defaultVolume", GRAZE_REAL, "-1",
@@ -251,7 +273,8 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(
     surface_pressure, pressure_field, "SurfacePressureForceField", NULL,
     "A pressure along the present normals of a surface.", attributes, .role = GZ_ROLE_FORCE,
-    .build = build, .derive = derive, .remesh = remesh, .archive = archive, .archive_version = 1,
+    .build = build, .derive = derive, .prepare = prepare, .remesh = remesh, .archive = archive,
+    .archive_version = 1,
     .changeable =
         "pressure triangleIndices quadIndices min max pulseMode pressureLowerBound pressureSpeed volumeConservationMode mainDirection rayleighStiffness");
 
@@ -272,5 +295,5 @@ static const graze_attribute fluid_attributes[] = {
 
 GZ_COMPONENT(fluid_pressure, pressure_field, "TaitSurfacePressureForceField", NULL,
              "The pressure of a fluid that a surface encloses.", fluid_attributes,
-             .role = GZ_ROLE_FORCE, .build = build_fluid,
+             .role = GZ_ROLE_FORCE, .build = build_fluid, .prepare = prepare,
              .changeable = "p0 B gamma injectedVolume maxInjectionRate rayleighStiffness");

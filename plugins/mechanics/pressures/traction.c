@@ -2,11 +2,12 @@
 #include "common.h"
 
 #include "world/element_size.h"
+#include "world/mesh_parts.h"
 
 typedef struct traction {
     load_base base;
-    double pressure[3], normal[3], low, high, stress[6], binormal[3];
-    graze_reals intensities;
+    double pressure[3], normal[3], low, high, binormal[3];
+    graze_reals intensities, stress;
     graze_indices elements, edges;
     bool constant;
     const gz_topology *topology;
@@ -20,10 +21,19 @@ static void add_constant(gz_force *force, double *f) {
     }
 }
 
+/* Of a whole matrix SOFA keeps the lower triangle. */
+static gz_mat3 stress_of(const traction *self) {
+    static const uint8_t lower[] = {0, 3, 4, 6, 7, 8};
+    double s[6] = {0};
+    for (size_t i = 0; self->stress.count && i < GZ_COUNT(s); i++) {
+        s[i] = self->stress.values[self->stress.count == 9 ? lower[i] : i];
+    }
+    return (gz_mat3){{{s[0], s[1], s[3]}, {s[1], s[2], s[4]}, {s[3], s[4], s[5]}}};
+}
+
 static void add_from_stress(gz_force *force, double *f) {
     const traction *self = (traction *)force;
-    const double *s = self->stress;
-    const gz_mat3 stress = {{{s[0], s[1], s[3]}, {s[1], s[2], s[4]}, {s[3], s[4], s[5]}}};
+    const gz_mat3 stress = stress_of(self);
     for (size_t i = 0; i < self->elements.count; i++) {
         const uint32_t *corners =
             self->mesh->triangles.values + 3 * (size_t)self->elements.values[i];
@@ -82,13 +92,77 @@ static bool lies_in_slab(const traction *self, const uint32_t *corners, uint32_t
     return true;
 }
 
+static graze_status warn_of_unknown_edges(const traction *self, const gz_component *component) {
+    const graze_indices known = self->mesh->edges;
+    gz_cell_set set = {.width = 2};
+    const bool filled = gz_cell_set_append(&set, known);
+    for (size_t i = 0; filled && i < self->edges.count; i += 2) {
+        const uint32_t *ends = self->edges.values + i, found = gz_cell_set_find(&set, ends);
+        if (found == GZ_NONE || known.values[2 * (size_t)found] != ends[0]) {
+            gz_warn(component,
+                    "the topology has no edge from %u to %u, so SOFA loads its first edge instead",
+                    ends[0], ends[1]);
+            break;
+        }
+    }
+    gz_cell_set_free(&set);
+    return filled ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
+}
+
+/* Whether each loaded edge is as long as the topology's edge with the number of its place in the
+ * list. */
+static bool has_lengths_of_first_edges(const traction *self) {
+    const gz_state *state = self->base.force.state;
+    const graze_indices edges = self->mesh->edges;
+    const size_t count = edges.count / 2, stride = gz_position_width(state);
+    const double alike = 1e-6;
+    for (size_t i = 0; i < self->elements.count + self->edges.count / 2; i++) {
+        const bool listed = i < self->elements.count;
+        if (i >= count) {
+            return false;
+        }
+        const uint32_t *ends = listed ? edges.values + 2 * (size_t)self->elements.values[i]
+                                      : self->edges.values + 2 * (i - self->elements.count);
+        const double own = gz_element_size(GZ_EDGES, ends, state->rest, stride);
+        if (fabs(own - gz_element_size(GZ_EDGES, edges.values + 2 * i, state->rest, stride)) >
+            alike * own) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static graze_status warn_of_differences(const traction *self, const gz_component *component) {
+    if (component->builder->variant == GZ_TRIANGLES && !self->elements.count &&
+        self->low < self->high) {
+        gz_warn(component, "it acts between \"dmin\" and \"dmax\"; SOFA 25.12 ignores them" GZ_HINT
+                           "link \"triangleList\" to a BoxROI");
+    }
+    if (!self->constant && self->stress.count == 6) {
+        gz_warn(component,
+                "\"cauchyStress\" is read as xx xy yy xz yz zz; SOFA wants all nine numbers");
+    }
+    if (self->intensities.count && gz_length_squared(gz_load3(self->pressure)) == 0 &&
+        !has_lengths_of_first_edges(self)) {
+        gz_warn(component, "\"p_intensity\" is weighed by each loaded edge's length; SOFA takes "
+                           "the lengths of the topology's first edges");
+    }
+    if (self->edges.count && self->elements.count) {
+        gz_warn(component, "it loads both \"edges\" and \"edgeIndices\"; SOFA takes only one list");
+    }
+    return self->edges.count ? warn_of_unknown_edges(self, component) : GRAZE_OK;
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     traction *self = instance;
     GZ_TRY(start_load(&self->base, component, engine, add_constant));
     GZ_TRY(gz_require_topology(component, self->base.topology, self->base.force.state,
                                &self->topology));
     self->mesh = &self->topology->mesh;
-    return GRAZE_OK;
+    GZ_TRY(check_elements(&self->base, self->mesh, (gz_cell_kind)component->builder->variant,
+                          self->elements));
+    GZ_TRY(gz_check_points(component, "edges", self->edges, self->base.force.state));
+    return warn_of_differences(self, component);
 }
 
 /* The variant is the kind of element. */
@@ -97,6 +171,10 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
     self->base.force.add_force =
         kind == GZ_TRIANGLES && !self->constant ? add_from_stress : add_constant;
+    if (self->stress.count && self->stress.count != 6 && self->stress.count != 9) {
+        return gz_refuse(component, "\"cauchyStress\" has %zu numbers, but takes 9 or 6",
+                         self->stress.count);
+    }
     GZ_TRY(check_elements(&self->base, self->mesh, kind, self->elements));
     GZ_TRY(gz_check_points(component, "edges", self->edges, self->base.force.state));
     GZ_NEED(self->forces = GZ_NEW(&engine->arena, gz_vec3, self->base.force.state->size));
@@ -124,6 +202,21 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     return GRAZE_OK;
 }
 
+static graze_status drop_lost_edges(traction *self) {
+    uint32_t *ends = (uint32_t *)self->edges.values;
+    gz_cell_set set = {.width = 2};
+    const bool filled = gz_cell_set_append(&set, self->mesh->edges);
+    size_t kept = 0;
+    for (size_t i = 0; filled && i < self->edges.count; i += 2) {
+        ends[kept] = ends[i];
+        ends[kept + 1] = ends[i + 1];
+        kept += gz_cell_set_find(&set, ends + kept) != GZ_NONE ? 2 : 0;
+    }
+    self->edges.count = kept;
+    gz_cell_set_free(&set);
+    return filled ? GRAZE_OK : GRAZE_OUT_OF_MEMORY;
+}
+
 /* The pieces of a loaded element are loaded too. */
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
@@ -144,6 +237,10 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         kept += ends[kept] != GZ_NONE && ends[kept + 1] != GZ_NONE ? 2 : 0;
     }
     self->edges.count = points ? kept : self->edges.count;
+    /* An edge that an incision has split stays loaded between its ends. */
+    if (self->edges.count && (!points || points->count <= points->old_count)) {
+        GZ_TRY(drop_lost_edges(self));
+    }
     self->high =
         listed ? self->low : self->high; /* An emptied list must not hand over to the slab. */
     return GRAZE_OK;
@@ -175,8 +272,8 @@ static const graze_attribute edge_attributes[] = {
 static const graze_attribute triangle_attributes[] = {
     TRACTION_ATTRIBUTES("triangleList", "Pa"),
     ROW(constant, "useConstantForce", GRAZE_BOOL, "1", "If false, use cauchyStress instead."),
-    ROW(stress, "cauchyStress", GRAZE_REAL, "0 0 0 0 0 0",
-        "xx xy yy xz yz zz, applied to each triangle's present area.", .width = 6, .unit = "Pa"),
+    ROW(stress, "cauchyStress", GRAZE_REALS, NULL,
+        "Applied to each triangle's present area: three rows, or xx xy yy xz yz zz.", .unit = "Pa"),
     GZ_INERT("trianglePressureMap"),
 };
 

@@ -3,7 +3,6 @@
  * As in SOFA, a frame copies its leader outright, while a point closes half of the gap in each
  * step and shares its velocity with its leader. */
 #include "common.h"
-#include "dynamics/solver.h"
 
 #include <string.h>
 
@@ -80,13 +79,37 @@ static void stop_followers(const gz_projection *projection, double *vector) {
     clear_held((const held_points *)projection, LINEAR_AXES, vector);
 }
 
-/* Whether both states are in one matrix, which a direct solver factorises. */
-static bool share_a_matrix(const gz_state *a, const gz_state *b) {
+/* The linear solver that has both states in one system, or null. */
+static graze_status find_shared_solver(const gz_state *a, const gz_state *b,
+                                       gz_component **solver) {
     const gz_component *stepper = gz_peek(a->source->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
-    const gz_component *solver =
-        stepper ? gz_peek(stepper->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW) : NULL;
-    return solver && a != b && !strcmp(solver->class->about.name, "SparseLDLSolver") &&
-           stepper == gz_peek(b->source->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE);
+    *solver = NULL;
+    return stepper && a != b &&
+                   stepper == gz_peek(b->source->node, GZ_ROLE_ODE_SOLVER, GZ_AT_OR_ABOVE)
+               ? gz_find(stepper->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_BELOW, solver)
+               : GRAZE_OK;
+}
+
+/* For a one-way attachment. Where SOFA assembles a matrix, it takes only the followers' loads away,
+ * and they still yield to their neighbours. */
+static graze_status choose_hold(attachment *self) {
+    gz_projection *projection = &self->held.projection;
+    gz_component *solver;
+    GZ_TRY(find_shared_solver(projection->state, projection->watched, &solver));
+    const bool direct =
+        solver && solver->product && ((const gz_linear_solver *)solver->product)->direct;
+    if (direct || gz_has_matrix_template(solver)) {
+        gz_warn(projection->source,
+                "with an assembled matrix SOFA also fixes the points of \"object1\" that have the "
+                "numbers of \"indices2\", and Graze does not");
+    }
+    projection->spares_matrix = direct && projection->state->kind == GZ_VEC3;
+    if (projection->spares_matrix) {
+        projection->project_change = stop_followers;
+    } else {
+        fix_held(&self->held, self->turns_freely ? LINEAR_AXES : ALL_AXES);
+    }
+    return GRAZE_OK;
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -103,15 +126,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
                          "the %zu in \"indices1\"",
                          pairs);
     }
-    /* There SOFA takes only the followers' loads away, and they still yield to their neighbours. */
-    projection->spares_matrix = !self->two_way && projection->state->kind == GZ_VEC3 &&
-                                share_a_matrix(projection->state, projection->watched);
-    if (!self->two_way && !projection->spares_matrix) {
-        fix_held(&self->held, self->turns_freely ? LINEAR_AXES : ALL_AXES);
-    }
-    projection->project_change = self->two_way               ? share_changes
-                                 : projection->spares_matrix ? stop_followers
-                                                             : NULL;
+    projection->project_change = self->two_way ? share_changes : NULL;
+    GZ_TRY(self->two_way ? GRAZE_OK : choose_hold(self));
     projection->project_velocity = follow_velocities;
     projection->project_position = follow_positions;
     projection->drives = !self->two_way;
@@ -124,12 +140,6 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     (void)engine;
     if (self->two_way && (leader->mapped || leader->group != self->held.projection.state->group)) {
         return gz_refuse(component, "\"twoWay\" needs two unmapped states under one solver");
-    }
-    if (!self->two_way && !self->held.projection.started &&
-        share_a_matrix(leader, self->held.projection.state)) {
-        gz_warn(component,
-                "with a direct solver SOFA also fixes the points of \"object1\" that have the "
-                "numbers of \"indices2\", and Graze does not");
     }
     return GRAZE_OK;
 }

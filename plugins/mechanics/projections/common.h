@@ -3,6 +3,7 @@
 
 #include "base/buckets.h"
 #include "dynamics/projection.h"
+#include "dynamics/solver.h"
 
 enum {
     LINEAR_AXES = 7,
@@ -14,6 +15,7 @@ typedef struct held_points {
     gz_component *state;
     const gz_world *world;
     graze_indices indices;
+    bool warned_of_remesh;
 } held_points;
 
 /* The instance begins with a held_points named `held`. */
@@ -33,6 +35,11 @@ static inline graze_status start_holding(held_points *held, gz_component *compon
     GZ_TRY(gz_require_state(component, held->state, &held->projection.state));
     GZ_TRY(gz_check_points(component, "indices", held->indices, held->projection.state));
     return gz_add_projection(engine, &held->projection);
+}
+
+/* From `prepare` on. */
+static inline bool is_solved_directly(const gz_state *state) {
+    return state->group && state->group->linear_solver && state->group->linear_solver->direct;
 }
 
 static inline graze_status hold_all(held_points *held, gz_engine *engine) {

@@ -13,6 +13,14 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return start_holding(instance, component, engine);
 }
 
+static graze_status build_partial(void *instance, gz_component *component, gz_engine *engine) {
+    if (((const fixed *)instance)->stops && !gz_written(component, "projectVelocity")) {
+        gz_warn(component, "\"activate_projectVelocity\" stops its points; in SOFA this tag heeds "
+                           "only \"projectVelocity\"");
+    }
+    return build(instance, component, engine);
+}
+
 /* The variant is the axes that it can hold. */
 static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     fixed *self = instance;
@@ -112,8 +120,8 @@ PROJECTION(fixed_points, fixed, "Fixed", "Keeps points from accelerating.", fixe
            .flags = GZ_ANY_TEMPLATE, .build = build, .derive = derive, .remesh = remesh,
            .variant = ALL_AXES, .changeable = FIXED_CHANGEABLE);
 PROJECTION(partly_fixed_points, fixed, "PartialFixed",
-           "Keeps points from accelerating along some axes.", partial_attributes, .build = build,
-           .derive = derive, .remesh = remesh, .variant = ALL_AXES,
+           "Keeps points from accelerating along some axes.", partial_attributes,
+           .build = build_partial, .derive = derive, .remesh = remesh, .variant = ALL_AXES,
            .changeable = FIXED_CHANGEABLE " fixedDirections");
 PROJECTION(fixed_translation, fixed, "FixedTranslation",
            "Keeps the centres of frames from accelerating.", fixed_attributes, .build = build,

@@ -4,7 +4,6 @@
 #include "base/elementary.h"
 #include "common.h"
 #include "dynamics/keys.h"
-#include "dynamics/solver.h"
 
 #include <string.h>
 
@@ -12,14 +11,17 @@ typedef struct keyed {
     held_points held;
     graze_reals times, values;
     graze_indices axes;
-    bool relative, outlasts;
+    bool relative, outlasts, gives_velocities;
     uint32_t driven_axes;
     double *places; /* Where each point started, or with velocities where it was last put. */
 } keyed;
 
 static bool is_active(const keyed *self, gz_key_span *span) {
     *span = gz_find_key_span(self->times, self->held.world->time);
-    return span->begun && (!span->ended || self->outlasts);
+    /* As in SOFA, the time of the last key still belongs to a velocity, but not to a movement. */
+    const bool at_last_velocity = span->ended && self->gives_velocities && self->times.count > 1 &&
+                                  self->held.world->time == self->times.values[span->after];
+    return span->begun && (!span->ended || self->outlasts || at_last_velocity);
 }
 
 static void clear_while_active(const gz_projection *projection, double *vector) {
@@ -121,6 +123,18 @@ static void integrate_velocity(const gz_projection *projection, double *x) {
     }
 }
 
+static void warn_once_free(gz_projection *projection) {
+    gz_key_span span;
+    if (is_solved_directly(projection->state) && ((keyed *)projection)->held.indices.count &&
+        !is_active((keyed *)projection, &span)) {
+        gz_warn(projection->source,
+                "in step %llu its points are free, as it is outside its \"keyTimes\"; under a "
+                "direct solver SOFA does not let them go",
+                (unsigned long long)((keyed *)projection)->held.world->step + 1);
+        projection->after_step = NULL;
+    }
+}
+
 static graze_status start(keyed *self, gz_component *component, gz_engine *engine,
                           const char *name) {
     GZ_TRY(start_holding(&self->held, component, engine));
@@ -143,6 +157,7 @@ static graze_status build_movement(void *instance, gz_component *component, gz_e
     keyed *self = instance;
     self->held.projection.project_velocity = follow_slope;
     self->held.projection.project_position = follow_movement;
+    self->held.projection.after_step = warn_once_free;
     self->held.projection.drives = true;
     return start(self, component, engine, "movements");
 }
@@ -151,6 +166,7 @@ static graze_status build_velocity(void *instance, gz_component *component, gz_e
     keyed *self = instance;
     self->held.projection.project_velocity = follow_velocity;
     self->held.projection.project_position = integrate_velocity;
+    self->gives_velocities = true;
     self->held.projection.drives = true;
     return start(self, component, engine, "velocities");
 }
@@ -161,11 +177,25 @@ static void archive(void *instance, gz_archive *archive) {
     gz_archive_bytes(archive, self->places, count * sizeof *self->places);
 }
 
+/* SOFA keeps the first positions under the points' old numbers. */
+static void warn_if_renumbered(held_points *held, const gz_remesh *remesh) {
+    const gz_index_map *map = gz_point_map(remesh, held->projection.state);
+    for (size_t i = 0; map && i < held->indices.count; i++) {
+        const uint32_t old = held->indices.values[i];
+        if (map->now[old] != old && map->now[old] != GZ_NONE) {
+            gz_warn_in_remesh(
+                remesh, held->projection.source, &held->warned_of_remesh,
+                "it follows its points to their new numbers; SOFA loses track of them");
+        }
+    }
+}
+
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
     (void)component;
     keyed *self = instance;
     const double *places = self->places;
+    warn_if_renumbered(&self->held, remesh);
     GZ_TRY(remesh_held(&self->held, engine, remesh, &places));
     self->places = (double *)places;
     return GRAZE_OK;

@@ -67,6 +67,18 @@ static graze_status build_fixed_plane(void *instance, gz_component *component, g
     return GRAZE_OK;
 }
 
+static graze_status prepare_fixed_plane(void *instance, gz_component *component,
+                                        gz_engine *engine) {
+    const sliding *self = instance;
+    const int axes =
+        (self->direction[0] != 0) + (self->direction[1] != 0) + (self->direction[2] != 0);
+    if (engine->world.epoch <= 1 && axes > 1 && is_solved_directly(self->held.projection.state)) {
+        gz_warn(component, "its points slide in the plane; under a direct solver SOFA fixes them "
+                           "along each axis that \"direction\" has a part in");
+    }
+    return GRAZE_OK;
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     sliding *self = instance;
     const int guide = component->builder->variant;
@@ -85,8 +97,16 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
-    (void)component;
     sliding *self = instance;
+    const gz_index_map *points = gz_point_map(remesh, self->held.projection.state);
+    bool moved = false;
+    for (size_t i = 0; points && i < self->held.indices.count; i++) {
+        moved |= points->now[self->held.indices.values[i]] != self->held.indices.values[i];
+    }
+    if (component->builder->variant == PLANE && moved) {
+        gz_warn_in_remesh(remesh, component, &self->held.warned_of_remesh,
+                          "it follows the change of its state's points; SOFA loses track of them");
+    }
     return remesh_held(&self->held, engine, remesh, &self->starts);
 }
 
@@ -113,7 +133,8 @@ static const graze_attribute point_attributes[] = {
     ROW(all, "fixAll", GRAZE_BOOL, "0", "Hold every point.")};
 
 PROJECTION(fixed_plane, sliding, "FixedPlane", "Keeps points from accelerating along a direction.",
-           fixed_plane_attributes, .remesh = remesh, .build = build_fixed_plane);
+           fixed_plane_attributes, .remesh = remesh, .build = build_fixed_plane,
+           .prepare = prepare_fixed_plane);
 GZ_COMPONENT(on_plane, sliding, "PlaneProjectiveConstraint", "ProjectToPlaneConstraint",
              "Keeps points on a plane.", plane_attributes, .role = GZ_ROLE_PROJECTION,
              .remesh = remesh, .build = build, .variant = PLANE);

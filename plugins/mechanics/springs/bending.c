@@ -25,8 +25,9 @@ typedef struct hinge_law {
 
 typedef struct bending {
     spring_set set;
-    double stiffness, damping;
+    double stiffness, damping, least_span;
     hinge_law *laws;
+    bool warned;
 } bending;
 
 /* The hinges of a mesh, while building. */
@@ -106,18 +107,18 @@ static graze_status span_hinges(spring_set *set, const hinge_list *list, int var
 static graze_status derive_springs(void *instance, gz_component *component, gz_engine *engine) {
     (void)component;
     bending *self = instance;
-    const size_t count = self->set.force.stencil.count;
-    GZ_TRY(gz_remember(engine, self->set.batches, (count + 3) / 4 * sizeof(spring_batch)));
-    for (size_t i = 0; i < count; i++) {
-        self->set.batches[i / 4].stiffness[i % 4] = self->stiffness;
-        self->set.batches[i / 4].damping[i % 4] = self->damping;
+    const size_t count = self->set.batch_count;
+    GZ_TRY(gz_remember(engine, self->set.batches, count * sizeof(spring_batch)));
+    for (size_t i = 0; i < count * SPRING_LANES; i++) {
+        self->set.batches[i / SPRING_LANES].stiffness[i % SPRING_LANES] = self->stiffness;
+        self->set.batches[i / SPRING_LANES].damping[i % SPRING_LANES] = self->damping;
     }
     return GRAZE_OK;
 }
 
 /* Volino and Magnenat-Thalmann, "Simple linear bending stiffness in particle systems" (2006). The
  * corners are the two far ones, then the ends of the edge. */
-static hinge_law make_law(const double *rest, const uint32_t *corners, double stiffness) {
+static hinge_law make_law(const double *rest, const uint32_t *corners, const bending *self) {
     const gz_vec3 a = gz_load3(rest + 3 * (size_t)corners[0]),
                   b = gz_load3(rest + 3 * (size_t)corners[1]);
     const gz_vec3 c = gz_load3(rest + 3 * (size_t)corners[2]),
@@ -126,12 +127,13 @@ static hinge_law make_law(const double *rest, const uint32_t *corners, double st
     const double nb = gz_length(gz_cross(gz_sub(b, d), gz_sub(b, c)));
     const double nc = gz_length(gz_cross(gz_sub(c, b), gz_sub(c, a)));
     const double nd = gz_length(gz_cross(gz_sub(d, a), gz_sub(d, b)));
-    if (!(na > 0 && nb > 0 && nc + nd > 0)) {
+    if (!(na > 0 && nb > 0 && nc + nd > 0) ||
+        gz_min(gz_length(gz_sub(a, b)), gz_length(gz_sub(c, d))) <= self->least_span) {
         return (hinge_law){0};
     }
     const double length = gz_length(gz_sub(c, d)), ha = na / length, hb = nb / length;
     return (hinge_law){{nb / (na + nb), na / (na + nb), -nd / (nc + nd), -nc / (nc + nd)},
-                       2. / 3 * (ha + hb) / (ha * ha * hb * hb) * length * stiffness};
+                       2. / 3 * (ha + hb) / (ha * ha * hb * hb) * length * self->stiffness};
 }
 
 static void add_linear_forces(gz_force *force, double *f) {
@@ -180,8 +182,7 @@ static graze_status derive_linear(void *instance, gz_component *component, gz_en
     const gz_force *force = &self->set.force;
     GZ_NEED(self->laws = GZ_NEW(&engine->arena, hinge_law, force->stencil.count));
     for (size_t i = 0; i < force->stencil.count; i++) {
-        self->laws[i] =
-            make_law(force->state->rest, force->stencil.corners + 4 * i, self->stiffness);
+        self->laws[i] = make_law(force->state->rest, force->stencil.corners + 4 * i, self);
     }
     return GRAZE_OK;
 }
@@ -206,6 +207,23 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return status;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *change) {
+    bending *self = instance;
+    const gz_index_map *faces = gz_cell_map(change, self->set.topology, GZ_TRIANGLES);
+    size_t added = 0;
+    for (uint32_t i = 0; component->builder->variant == TRIANGULAR && faces && i < faces->count;
+         i++) {
+        added += faces->before[i] == GZ_NONE;
+    }
+    if (added && faces->count < faces->old_count + added) {
+        gz_warn_in_remesh(change, component, &self->warned,
+                          "every edge with two triangles has a spring; SOFA has others where "
+                          "triangles come and go at once");
+    }
+    return gz_build_again(instance, component, engine, change);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(bending, __VA_ARGS__)
 #define BENDING_ATTRIBUTES(stiffness_default, damping_default)                                     \
     SPRING_ATTRIBUTES(bending), GZ_TOPOLOGY_LINK(bending, set.topology_link),                      \
@@ -221,14 +239,16 @@ static const graze_attribute linear[] = {
     SPRING_ATTRIBUTES(bending),
     GZ_TOPOLOGY_LINK(bending, set.topology_link),
     ROW(stiffness, "bendingStiffness", GRAZE_REAL, "1", "Of the material.", .unit = "N m"),
-    GZ_INERT("minDistValidity edgeInfo"),
+    ROW(least_span, "minDistValidity", GRAZE_REAL, "1e-6",
+        "A hinge that is no longer or no wider than this is left out.", .unit = "m",
+        .flags = GZ_ADDED_LATER),
+    GZ_INERT("edgeInfo"),
 };
 
 #define BENDING(symbol, name, summary, table, kind)                                                \
     GZ_COMPONENT(symbol, bending, name, NULL, summary, table, .role = GZ_ROLE_FORCE,               \
                  .changeable = "stiffness damping bendingStiffness rayleighStiffness",             \
-                 .variant = (kind), .build = build,                                                \
-                 .remesh = (kind) <= LINEAR ? gz_build_again : NULL,                               \
+                 .variant = (kind), .build = build, .remesh = (kind) <= LINEAR ? remesh : NULL,    \
                  .derive = (kind) == LINEAR ? derive_linear : derive_springs)
 BENDING(triangular_bending, "TriangularBendingSprings",
         "A spring across each edge with two triangles, slack in the rest shape.", from_rest,

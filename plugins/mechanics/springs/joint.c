@@ -150,6 +150,20 @@ static bool read_setting(gz_word word, const char **text, joint *each) {
     return *text && key < keywords + GZ_COUNT(keywords);
 }
 
+enum {
+    SET_DAMPING = 1,
+    SET_SHIFT = 2,
+    SET_TURN = 4
+};
+
+/* SOFA reads every spring into one variable, and does not clear these three settings. */
+static uint32_t lasting_setting(gz_word word) {
+    return gz_word_is(word, "KD")     ? SET_DAMPING
+           : gz_word_is(word, "KS_T") ? SET_SHIFT
+           : gz_word_is(word, "KS_R") ? SET_TURN
+                                      : 0;
+}
+
 static graze_status read_joints(joint_set *self) {
     static const joint usual = {.ends = {-1, -1},
                                 .free = {0, 0, 0, 1, 1, 1},
@@ -158,7 +172,8 @@ static graze_status read_joints(joint_set *self) {
                                 .limits = {{-1e5, 1e5}, {-1e5, 1e5}, {-1e5, 1e5}},
                                 .rest = {0, 0, 0, 0, 0, 0, 1}};
     joint each = usual;
-    bool measures_rest = false, open = false;
+    bool measures_rest = false, open = false, inherits = false;
+    uint32_t set_before = 0, set_now = 0;
     const char *text = self->text;
     for (gz_word word; gz_next_word(&text, &word);) {
         if (!read_setting(word, &text, &each)) {
@@ -167,12 +182,20 @@ static graze_status read_joints(joint_set *self) {
         }
         measures_rest |= gz_word_is(word, "REST_T");
         open = !gz_word_is(word, "END_SPRING");
+        set_now |= lasting_setting(word);
         if (!open) {
+            inherits |= (set_before & ~set_now) != 0;
+            set_before |= set_now;
+            set_now = 0;
             GZ_TRY(finish_joint(self, &each, measures_rest));
             GZ_NEED(gz_array_push(&self->joints, each));
             each = usual;
             measures_rest = false;
         }
+    }
+    if (inherits) {
+        gz_warn(self->set.force.source, "a spring without KD, KS_T or KS_R has the default; in "
+                                        "SOFA it has that of the spring before it");
     }
     return open ? gz_refuse(self->set.force.source, "the last spring has no END_SPRING") : GRAZE_OK;
 }

@@ -13,6 +13,7 @@ typedef struct meshed {
     law all, laws[GZ_CELL_KINDS];
     int32_t range[2];
     bool tension_only;
+    bool warned;
 } meshed;
 
 static const char *const stiffness_names[] = {"linesStiffness", "trianglesStiffness",
@@ -119,6 +120,18 @@ static graze_status derive_on_mesh(void *instance, gz_component *component, gz_e
     return finish_springs(instance, engine, list_on_mesh(instance));
 }
 
+static graze_status remesh_on_mesh(void *instance, gz_component *component, gz_engine *engine,
+                                   const gz_remesh *remesh) {
+    (void)engine;
+    meshed *self = instance;
+    if (self->set.topology->held_kinds != 1 << GZ_EDGES) {
+        gz_warn_in_remesh(remesh, component, &self->warned,
+                          "its springs come and go with their elements; in SOFA one goes only with "
+                          "a point, and none comes");
+    }
+    return GRAZE_OK;
+}
+
 static graze_status build_on_grid(void *instance, gz_component *component, gz_engine *engine) {
     ((spring_set *)instance)->topology_link =
         gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
@@ -168,13 +181,14 @@ static const graze_attribute grid_attributes[] = {
 };
 
 #define MESHED_CHANGEABLE                                                                          \
-    "stiffness damping linesStiffness linesDamping trianglesStiffness trianglesDamping quadsStiffness quadsDamping tetrahedraStiffness tetrahedraDamping cubesStiffness cubesDamping noCompression rayleighStiffness"
+    "stiffness damping linesStiffness linesDamping trianglesStiffness trianglesDamping "           \
+    "quadsStiffness quadsDamping tetrahedraStiffness tetrahedraDamping cubesStiffness "            \
+    "cubesDamping noCompression rayleighStiffness"
 
 GZ_COMPONENT(mesh_springs, meshed, "MeshSpringForceField", "ParallelMeshSpringForceField",
              "A spring between every two corners of each element.", mesh_attributes,
              .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build_mesh_springs,
-             .derive = derive_on_mesh, .remesh = gz_remesh_nothing,
-             .changeable = MESHED_CHANGEABLE);
+             .derive = derive_on_mesh, .remesh = remesh_on_mesh, .changeable = MESHED_CHANGEABLE);
 GZ_COMPONENT(grid_springs, meshed, "RegularGridSpringForceField", NULL,
              "Springs along the edges and diagonals of a regular grid.", grid_attributes,
              .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build_on_grid,

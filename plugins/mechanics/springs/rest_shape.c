@@ -1,6 +1,7 @@
 /* RestShapeSpringsForceField: pulls points or frames to their rest positions, or to other ones. */
 #include "base/buckets.h"
 #include "dynamics/force.h"
+#include "dynamics/solver.h"
 
 typedef struct rest_shape {
     gz_force force;
@@ -9,6 +10,7 @@ typedef struct rest_shape {
     graze_reals stiffness, angular_stiffness, directions;
     gz_state *other;
     bool emptied; /* Its list has lost every point, and so does not mean all. */
+    bool warned;
 } rest_shape;
 
 /* For slot 0 or 1 of a spring, along each axis. */
@@ -100,10 +102,41 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     return GRAZE_OK;
 }
 
+/* SOFA's matrix takes a stiffness by the number of the point, not of the spring, and has it along
+ * every axis that a point may move on. */
+static bool has_sofas_matrix(const rest_shape *self) {
+    const gz_state *state = self->force.state;
+    for (size_t axis = 0; axis < 3 && axis < self->directions.count; axis++) {
+        if (self->directions.values[axis] == 0 && self->force.stencil.count) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < self->force.stencil.count; i++) {
+        for (size_t slot = 0; slot < gz_slots_per_point(state); slot++) {
+            const gz_vec3 by_point = stiffness_of(self, nth_point(self->points, i), slot);
+            if (gz_length_squared(gz_sub(stiffness_of(self, i, slot), by_point)) != 0) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
+    const rest_shape *self = instance;
+    const gz_group *group = self->force.state->group;
+    if (engine->world.epoch <= 1 && gz_sofa_assembles(group) && group->ode_solver->implicit &&
+        !has_sofas_matrix(self)) {
+        gz_warn(component,
+                "the matrix has each spring's own stiffness; SOFA's assembled one "
+                "ignores \"activeDirections\", and takes a stiffness by its point's number");
+    }
+    return GRAZE_OK;
+}
+
 /* A spring goes with its point or its target. */
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
-    (void)component;
     rest_shape *self = instance;
     gz_arena *arena = &engine->arena;
     const gz_index_map *own = gz_point_map(remesh, self->force.state);
@@ -124,6 +157,11 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         GZ_NEED(lists[!side]->values = gz_remap_array(arena, &places, lists[!side]->values,
                                                       lists[!side]->count, sizeof(uint32_t)));
         lists[!side]->count = places.count;
+        if (places.count < count && self->stiffness.count > 1) {
+            gz_warn_in_remesh(
+                remesh, component, &self->warned,
+                "each point keeps its stiffness; SOFA mixes them up once one is removed");
+        }
         GZ_TRY(gz_remap_values(arena, &places, 1, 0, &self->stiffness));
         GZ_TRY(gz_remap_values(arena, &places, 1, 0, &self->angular_stiffness));
     }
@@ -152,5 +190,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(rest_shape_springs, rest_shape, "RestShapeSpringsForceField", NULL,
              "Pulls points or frames towards their rest positions, or towards another state.",
              attributes, .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build,
-             .derive = derive, .remesh = remesh,
+             .derive = derive, .prepare = prepare, .remesh = remesh,
              .changeable = "points stiffness angularStiffness activeDirections rayleighStiffness");

@@ -11,21 +11,45 @@ typedef struct spring {
     bool tension_only;
 } spring;
 
-/* Four springs side by side. Lanes past the last spring are all zero. */
+/* Springs lie as a sliced ELLPACK matrix does (Kreutzer and others, "A unified sparse matrix data
+ * format", 2014). A slice has a first end in each of its lanes, and each of its batches has one
+ * more spring from each. A point is given as four times its index. */
+enum {
+    SPRING_LANES = 8,
+    LONGEST_ROW = 16, /* A point with more springs takes several lanes. */
+    MOST_RUNS = 32
+};
+
+typedef struct spring_slice {
+    uint32_t a[SPRING_LANES];
+    uint32_t first_batch, end_batch;
+} spring_slice;
+
 typedef struct spring_batch {
-    double stiffness[4], damping[4], length[4];
-    double slack[4]; /* At this length or less it does nothing. */
-    uint32_t a[4], b[4];
+    double stiffness[SPRING_LANES], damping[SPRING_LANES], length[SPRING_LANES];
+    double slack[SPRING_LANES]; /* At this length or less it does nothing; infinite for a spare. */
 } spring_batch;
+
+/* The stiffness at the last `add_force`: axial * u uT + lateral * I. */
+typedef struct spring_tangents {
+    double u[3][SPRING_LANES], axial[SPRING_LANES], lateral[SPRING_LANES];
+} spring_tangents;
 
 typedef struct spring_set {
     gz_force force;
     gz_component *first, *second, *topology_link;
     const gz_topology *topology;
     double shortest; /* A spring this short has no direction, and does nothing. */
+    spring_slice *slices;
+    /* For each batch. */
     spring_batch *batches;
+    spring_tangents *tangents;
+    uint32_t (*b)[SPRING_LANES];
+    uint32_t batch_count;
+    uint32_t *lanes; /* Of the stencil's elements, counted through the batches. */
     const gz_runtime *runtime;
-    uint32_t runs; /* Of batches. No two even runs share a point, nor do two odd ones. */
+    uint32_t runs; /* Of slices. No two even runs share a point, nor do two odd ones. */
+    uint32_t first_slice[MOST_RUNS + 1];
     /* Until finish_springs. */
     GZ_ARRAY(spring) springs;
     gz_cell_set pairs;
@@ -55,9 +79,12 @@ graze_status finish_springs(spring_set *set, gz_engine *engine, graze_status lis
 
 typedef struct spring_job {
     const spring_set *set;
-    double *f;       /* May be null. */
-    gz_mat3 *blocks; /* May be null. */
+    const double *p; /* Null for forces. */
+    double *out;
     double factor;
     size_t parity; /* Of the runs in hand. */
 } spring_job;
-GZ_DECLARE_KERNEL(void, add_springs, (const spring_job *job, size_t first_batch, size_t end_batch));
+
+/* Each takes one run. */
+GZ_DECLARE_KERNEL(void, add_spring_forces, (const spring_job *job, size_t run));
+GZ_DECLARE_KERNEL(void, multiply_springs, (const spring_job *job, size_t run));

@@ -1,155 +1,180 @@
-/* Forces and stiffness of springs, four at a time. */
+/* The forces of springs, and their stiffness times a vector. */
 #include "springs.h"
 
-#include "base/lanes.h"
+#include "base/point_lanes.h"
 
-/* b - a for the batch's four springs, as x, y and z. */
-GZ_INLINE void differences(const spring_batch *batch, const double *a, const double *b,
-                           size_t stride, gz_four out[4]) {
-#pragma GCC unroll 4
-    for (int lane = 0; lane < 4; lane++) {
-        out[lane] = gz_load4(b + stride * batch->b[lane]) - gz_load4(a + stride * batch->a[lane]);
+/* One end of the springs. Its points are `slots` times three numbers apart in a vector. */
+typedef struct spring_end {
+    const double *x, *v;
+    double *f;
+    size_t width, slots;
+} spring_end;
+
+GZ_INLINE spring_end end_on(const gz_state *state, double *f, bool frames) {
+    return (spring_end){state->x, state->v, f + state->offset, frames ? 7 : 3, frames ? 2 : 1};
+}
+
+/* What a vector of lanes needs of its points. */
+typedef struct end_points {
+    uint32_t index[GZ_LANES];
+    gz_lanes3 x, v;
+} end_points;
+
+GZ_INLINE end_points read_end(spring_end end, const uint32_t *fourfold) {
+    end_points points;
+    GZ_UNROLLED for (size_t lane = 0; lane < GZ_LANES; lane++) {
+        points.index[lane] = fourfold[lane] / 4;
     }
-    gz_transpose4(out, out + 1, out + 2, out + 3);
+    points.x = gz_gather_points(end.x, end.width, points.index, 1);
+    points.v = gz_gather_points(end.v, 3 * end.slots, points.index, 1);
+    return points;
 }
 
-/* The stiffness of each spring is axial * u uT + lateral * I. */
-typedef struct stretch {
-    gz_four u[4], tension, axial, lateral;
-} stretch;
-
-GZ_INLINE stretch measure(const spring_batch *batch, const gz_state *first, const gz_state *second,
-                          bool frames) {
-    stretch s;
-    gz_four rate[4];
-    differences(batch, first->x, second->x, frames ? 7 : 3, s.u);
-    differences(batch, first->v, second->v, frames ? 6 : 3, rate);
-    const gz_four length = gz_sqrt4(s.u[0] * s.u[0] + s.u[1] * s.u[1] + s.u[2] * s.u[2]);
-    const gz_four_mask taut = length > gz_load4(batch->slack);
-    const gz_four inverse = gz_keep4(taut, 1 / length);
-    const gz_four stiffness = gz_keep4(taut, gz_load4(batch->stiffness));
-    s.u[0] *= inverse;
-    s.u[1] *= inverse;
-    s.u[2] *= inverse;
-    s.tension = stiffness * (length - gz_load4(batch->length)) +
-                gz_load4(batch->damping) * (s.u[0] * rate[0] + s.u[1] * rate[1] + s.u[2] * rate[2]);
-    s.lateral = s.tension * inverse;
-    s.axial = stiffness - s.lateral;
-    return s;
+GZ_INLINE void push_end(spring_end end, const uint32_t *fourfold, gz_lanes3 force) {
+    gz_four each[GZ_LANES];
+    gz_split_points(force, each);
+    GZ_UNROLLED for (size_t lane = 0; lane < GZ_LANES; lane++) {
+        gz_accumulate_first3(end.f + 3 * end.slots * (fourfold[lane] / 4), each[lane]);
+    }
 }
 
-GZ_INLINE void add_pulls(const spring_batch *batch, const stretch *s, size_t lanes, size_t stride,
-                         double *on_first, double *on_second) {
-    gz_four pulls[4] = {s->u[0] * s->tension, s->u[1] * s->tension, s->u[2] * s->tension, {0}};
-    gz_transpose4(pulls, pulls + 1, pulls + 2, pulls + 3);
-#pragma GCC unroll 4
-    for (size_t lane = 0; lane < 4; lane++) {
-        if (lane < lanes) {
-            gz_accumulate_first3(on_first + stride * batch->a[lane], pulls[lane]);
-            gz_accumulate_first3(on_second + stride * batch->b[lane], -pulls[lane]);
+/* A vector of springs, as far as their root and quotient. Those take so long that the processor
+ * must have others to work on meanwhile: so a slice's springs are all measured first. */
+typedef struct measured {
+    gz_lanes3 span, rate;
+    gz_lanes length, inverse;
+} measured;
+
+GZ_INLINE measured measure(const end_points *a, const end_points *b) {
+    const gz_lanes3 span = gz_sub3(b->x, a->x);
+    const gz_lanes length = gz_lanes_sqrt(gz_dot3(span, span));
+    return (measured){span, gz_sub3(b->v, a->v), length, 1 / length};
+}
+
+/* Returns the forces on the second ends, and keeps the tangents. */
+GZ_INLINE gz_lanes3 stretch(const spring_batch *batch, spring_tangents *tangents, size_t lane,
+                            const measured *now) {
+    const gz_lanes length = now->length, zero = {0};
+    const gz_mask taut = length > gz_load(batch->slack + lane);
+    const gz_lanes inverse = gz_select(taut, now->inverse, zero);
+    const gz_lanes stiffness = gz_select(taut, gz_load(batch->stiffness + lane), zero);
+    const gz_lanes3 u = gz_scale3(now->span, inverse);
+    const gz_lanes tension = stiffness * (length - gz_load(batch->length + lane)) +
+                             gz_load(batch->damping + lane) * gz_dot3(u, now->rate);
+    const gz_lanes lateral = tension * inverse;
+    gz_store(tangents->u[0] + lane, u.x);
+    gz_store(tangents->u[1] + lane, u.y);
+    gz_store(tangents->u[2] + lane, u.z);
+    gz_store(tangents->axial + lane, stiffness - lateral);
+    gz_store(tangents->lateral + lane, lateral);
+    return gz_scale3(u, -tension);
+}
+
+GZ_INLINE void add_forces(const spring_job *job, size_t run, bool frames) {
+    const spring_set *set = job->set;
+    const spring_end near = end_on(set->force.state, job->out, frames);
+    const spring_end far = end_on(far_state(set), job->out, frames);
+    for (size_t i = set->first_slice[run]; i < set->first_slice[run + 1]; i++) {
+        const spring_slice slice = set->slices[i];
+        measured springs[LONGEST_ROW][GZ_VECTORS_TO_EIGHT];
+        gz_lanes3 total[GZ_VECTORS_TO_EIGHT];
+        GZ_EACH_PART(part) {
+            const end_points a = read_end(near, slice.a + part * GZ_LANES);
+            total[part] = (gz_lanes3){0};
+            for (size_t k = slice.first_batch; k < slice.end_batch; k++) {
+                const end_points b = read_end(far, set->b[k] + part * GZ_LANES);
+                springs[k - slice.first_batch][part] = measure(&a, &b);
+            }
+        }
+        for (size_t k = slice.first_batch; k < slice.end_batch; k++) {
+            GZ_EACH_PART(part) {
+                const gz_lanes3 pull = stretch(set->batches + k, set->tangents + k, part * GZ_LANES,
+                                               &springs[k - slice.first_batch][part]);
+                total[part] = gz_sub3(total[part], pull);
+                push_end(far, set->b[k] + part * GZ_LANES, pull);
+            }
+        }
+        GZ_EACH_PART(part) {
+            push_end(near, slice.a + part * GZ_LANES, total[part]);
         }
     }
 }
 
-GZ_INLINE void add_to_block(gz_mat3 *blocks, uint32_t place, uint32_t ignored, gz_four head,
-                            gz_four middle, double last) {
-    if (place != ignored) {
-        double *numbers = &blocks[place].row[0].x;
-        gz_store4(numbers, gz_load4(numbers) + head);
-        gz_store4(numbers + 4, gz_load4(numbers + 4) + middle);
-        blocks[place].row[2].z += last;
+void GZ_KERNEL(add_spring_forces)(const spring_job *job, size_t run) {
+    if (job->set->force.state->kind == GZ_RIGID3) {
+        add_forces(job, run, true);
+    } else {
+        add_forces(job, run, false);
     }
 }
 
-GZ_INLINE void add_blocks(const stretch *s, size_t lanes, size_t slots, const uint32_t *places,
-                          uint32_t ignored, gz_mat3 *blocks, double factor) {
-    const size_t across = slots, down = 2 * slots * slots;
-    const gz_four x = s->u[0], y = s->u[1], z = s->u[2];
-    const gz_four axial = s->axial * factor, lateral = s->lateral * factor;
-    const gz_four xy = axial * x * y, xz = axial * x * z, yz = axial * y * z;
-    gz_four head[4] = {axial * x * x + lateral, xy, xz, xy};
-    gz_four middle[4] = {axial * y * y + lateral, yz, xz, yz};
-    const gz_four last = axial * z * z + lateral;
-    gz_transpose4(head, head + 1, head + 2, head + 3);
-    gz_transpose4(middle, middle + 1, middle + 2, middle + 3);
-#pragma GCC unroll 4
-    for (size_t lane = 0; lane < 4; lane++, places += 2 * down) {
-        if (lane >= lanes) {
-            return;
-        }
-        const gz_four a = head[lane], b = middle[lane];
-        add_to_block(blocks, places[0], ignored, -a, -b, -last[lane]);
-        add_to_block(blocks, places[across], ignored, a, b, last[lane]);
-        add_to_block(blocks, places[down], ignored, a, b, last[lane]);
-        add_to_block(blocks, places[down + across], ignored, -a, -b, -last[lane]);
-    }
-}
-
-GZ_INLINE void add_edge_blocks(const stretch *s, size_t lanes, const uint32_t *places,
-                               uint32_t ignored, gz_edge_block *edges, double factor) {
-    const gz_four x = s->u[0], y = s->u[1], z = s->u[2];
-    const gz_four axial = s->axial * factor, lateral = s->lateral * factor;
-    const gz_four ax = axial * x, ay = axial * y, az = axial * z, yz = ay * z, zx = az * x;
-    gz_four head[4] = {ax * x + lateral, ay * y + lateral, az * z + lateral, ax * y};
-    gz_transpose4(head, head + 1, head + 2, head + 3);
-#pragma GCC unroll 4
-    for (size_t lane = 0; lane < 4; lane++, places += 4) {
-        /* Two ends on one point have the same place. */
-        if (lane < lanes && places[1] != places[2]) {
-            gz_edge_block *to = edges + (places[1] < ignored ? places[1] : places[2]);
-            gz_two tail;
-            gz_store4(&to->xx, gz_load4(&to->xx) + head[lane]);
-            memcpy(&tail, &to->yz, sizeof tail);
-            tail += (gz_two){yz[lane], zx[lane]};
-            memcpy(&to->yz, &tail, sizeof tail);
-        }
-    }
-}
-
-/* A batch's root and quotient take so long that the processor must have others to work on
- * meanwhile. So a few are measured first, and then added. */
 enum {
-    BATCHES_AT_ONCE = 8
+    BATCHES_IN_CACHE = 2048, /* More are fetched ahead. */
+    BATCHES_AHEAD = 12
 };
 
-GZ_INLINE void add_batches(const spring_job *job, size_t first_batch, size_t end_batch,
-                           bool frames) {
-    const spring_set *set = job->set;
-    double *f = job->f;
-    gz_mat3 *blocks = job->blocks;
-    const double factor = job->factor;
-    const gz_state first = *set->force.state, second = *far_state(set);
-    const gz_stencil stencil = set->force.stencil;
-    const size_t slots = frames ? 2 : 1;
-    for (size_t start = first_batch; start < end_batch; start += BATCHES_AT_ONCE) {
-        const size_t count =
-            end_batch - start < BATCHES_AT_ONCE ? end_batch - start : BATCHES_AT_ONCE;
-        const spring_batch *batches = set->batches + start;
-        stretch measured[BATCHES_AT_ONCE];
-        for (size_t i = 0; i < count; i++) {
-            measured[i] = measure(batches + i, &first, &second, frames);
-        }
-        for (size_t i = 0; i < count; i++) {
-            const size_t done = 4 * (start + i), lanes = stencil.count - done;
-            if (f) {
-                add_pulls(batches + i, measured + i, lanes, 3 * slots, f + first.offset,
-                          f + second.offset);
-            }
-            if (blocks && stencil.edge_blocks) {
-                add_edge_blocks(measured + i, lanes, stencil.places + 4 * done, stencil.ignored,
-                                stencil.edge_blocks, factor);
-            } else if (blocks) {
-                add_blocks(measured + i, lanes, slots, stencil.places + 4 * slots * slots * done,
-                           stencil.ignored, blocks, factor);
-            }
-        }
+GZ_INLINE void fetch_tangents(const spring_tangents *tangents) {
+    GZ_UNROLLED for (size_t line = 0; line < sizeof *tangents; line += 64) {
+        __builtin_prefetch((const char *)tangents + line);
     }
 }
 
-void GZ_KERNEL(add_springs)(const spring_job *job, size_t first_batch, size_t end_batch) {
-    if (job->set->force.state->kind == GZ_RIGID3) {
-        add_batches(job, first_batch, end_batch, true);
-    } else {
-        add_batches(job, first_batch, end_batch, false);
+GZ_INLINE gz_lanes3 pull_of(const spring_tangents *t, size_t lane, double factor, gz_lanes3 shift) {
+    const gz_lanes3 u = {gz_load(t->u[0] + lane), gz_load(t->u[1] + lane), gz_load(t->u[2] + lane)};
+    const gz_lanes along = gz_load(t->axial + lane) * factor * gz_dot3(u, shift);
+    return gz_add3(gz_scale3(u, along), gz_scale3(shift, gz_load(t->lateral + lane) * factor));
+}
+
+/* A batch's way from its points to its sums is longer than the processor looks ahead. So each turn
+ * gathers for the next batch, works on this one, and adds up what the last one left. */
+void GZ_KERNEL(multiply_springs)(const spring_job *job, size_t run) {
+    const spring_set *set = job->set;
+    const spring_slice *slice = set->slices + set->first_slice[run];
+    const spring_slice *const end = set->slices + set->first_slice[run + 1];
+    const spring_tangents *const tangents = set->tangents;
+    const uint32_t *const far = (const uint32_t *)set->b;
+    const double *p = job->p, factor = job->factor;
+    double *sums = job->out;
+    const size_t fetched = set->batch_count > BATCHES_IN_CACHE ? set->batch_count : 0;
+    for (; slice < end; slice++) {
+        gz_lanes3 own[GZ_VECTORS_TO_EIGHT], total[GZ_VECTORS_TO_EIGHT];
+        gz_lanes3 pull[GZ_VECTORS_TO_EIGHT], shift[GZ_VECTORS_TO_EIGHT];
+        size_t k = slice->first_batch;
+        const size_t last = slice->end_batch - 1;
+        GZ_EACH_PART(part) {
+            const size_t lane = part * GZ_LANES;
+            own[part] = gz_gather_points(p, 1, slice->a + lane, 1);
+            const gz_lanes3 first =
+                gz_sub3(own[part], gz_gather_points(p, 1, far + k * SPRING_LANES + lane, 1));
+            shift[part] = gz_sub3(
+                own[part], gz_gather_points(p, 1, far + (k + (k < last)) * SPRING_LANES + lane, 1));
+            pull[part] = pull_of(tangents + k, lane, factor, first);
+            total[part] = gz_sub3((gz_lanes3){0}, pull[part]);
+        }
+        for (; k < last; k++) {
+            if (k + BATCHES_AHEAD < fetched) {
+                fetch_tangents(tangents + k + BATCHES_AHEAD);
+            }
+            GZ_EACH_PART(part) {
+                const size_t lane = part * GZ_LANES;
+                const gz_lanes3 now = pull_of(tangents + k + 1, lane, factor, shift[part]);
+                if (k + 2 <= last) {
+                    shift[part] = gz_sub3(
+                        own[part], gz_gather_points(p, 1, far + (k + 2) * SPRING_LANES + lane, 1));
+                }
+                gz_add_to_fours(sums, far + k * SPRING_LANES + lane, pull[part]);
+                pull[part] = now;
+                total[part] = gz_sub3(total[part], now);
+            }
+        }
+        if (k + BATCHES_AHEAD < fetched) {
+            fetch_tangents(tangents + k + BATCHES_AHEAD);
+        }
+        GZ_EACH_PART(part) {
+            gz_add_to_fours(sums, far + k * SPRING_LANES + part * GZ_LANES, pull[part]);
+        }
+        GZ_EACH_PART(part) {
+            gz_add_to_fours(sums, slice->a + part * GZ_LANES, total[part]);
+        }
     }
 }

@@ -150,7 +150,7 @@ static graze_status prepare_series(void *instance, gz_component *component, gz_e
 static const graze_attribute grid_attributes[] = {
     MESH_ATTRIBUTES,
     CELL_ATTRIBUTES("0"),
-    ROW(xml, "XMLformat", GRAZE_BOOL, "1", "Numbered .vtu files, or else one legacy file."),
+    ROW(xml, "XMLformat", GRAZE_BOOL, "1", "VTK's XML format, or else its legacy one."),
     ROW(wish.overwrite, "overwrite", GRAZE_BOOL, "0", "One file, with no number."),
     VALUE(point_fields, "pointsDataFields", "Such as \"dofs.velocity vm=fem.vonMisesPerNode\"."),
     VALUE(cell_fields, "cellsDataFields", "Such as \"fem.vonMisesPerElement\"."),

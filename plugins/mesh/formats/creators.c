@@ -64,6 +64,9 @@ static graze_status build_square(void *instance, gz_component *component, gz_eng
         (gz_parts){kind, GZ_EDGES, width == 4 ? GZ_QUAD_EDGES : GZ_TRIANGLE_EDGES, false}));
     qsort((uint32_t *)mesh->edges.values, mesh->edges.count / 2, 2 * sizeof(uint32_t),
           compare_edges);
+    if (self->loader.flip_normals) {
+        gz_warn(component, "its faces are flipped; SOFA ignores \"flipNormals\" on this tag");
+    }
     return finish_mesh(&self->loader, component, engine);
 }
 
@@ -78,7 +81,12 @@ static graze_status build_line(void *instance, gz_component *component, gz_engin
         ends[i] = (i + 1) / 2;
     }
     self->loader.mesh = (gz_mesh){.points = self->loader.mesh.points, .edges = {ends, count}};
-    return finish_mesh(&self->loader, component, engine);
+    const graze_reals made = self->loader.mesh.points;
+    GZ_TRY(finish_mesh(&self->loader, component, engine));
+    if (self->loader.mesh.points.values != made.values && !self->loader.only_attached_points) {
+        gz_warn(component, "its line is transformed; SOFA leaves it from 0 to 1 along x");
+    }
+    return GRAZE_OK;
 }
 
 static const graze_attribute square_attributes[] = {

@@ -96,10 +96,11 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 
 #define ROW(...) GRAZE_ATTRIBUTE(affine, __VA_ARGS__)
 static const graze_attribute attributes[] = {
-    ROW(input, "input_position", GRAZE_REALS, NULL, "The points.", .width = 3),
+    ROW(input, "input_position", GRAZE_REALS, NULL, "The points.", .width = 3,
+        .aliases = "inputPosition"),
     ROW(output, "output_position", GRAZE_REALS, NULL, "The result.", .width = 3,
-        .flags = GZ_OUTPUT),
-    ROW(method, "method", GRAZE_CHOICE, "translation", "The map.",
+        .aliases = "outputPosition", .flags = GZ_OUTPUT),
+    ROW(method, "method", GRAZE_CHOICE, "projectOnPlane", "The map.",
         .choices =
             "projectOnPlane translation rotation scale scaleTranslation scaleRotationTranslation fromFile"),
     ROW(origin, "origin", GRAZE_REAL, "0 0 0", "A place on the plane, or the centre of scale.",

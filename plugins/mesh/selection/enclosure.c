@@ -34,6 +34,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
             gz_aabb_with(self->bounds, gz_load3(points.values + 3 * (size_t)corners.values[i]));
     }
     self->region.holds = holds;
+    self->region.corners_suffice = true;
     GZ_TRY(find_region_input(&self->region, component));
     graze_status status = build_winding_tree(&self->tree, self->surface);
     status = status == GRAZE_OK ? apply_region(&self->region, engine) : status;
@@ -46,7 +47,7 @@ static const graze_attribute attributes[] = {
                  "The points of the surface."),
     GZ_MESH_LIST(enclosure, surface, triangles, "ROItriangles", NULL, GRAZE_INDICES, 3, 0,
                  "Its triangles, all facing outwards or all inwards."),
-    REGION_ATTRIBUTES,
+    REGION_ATTRIBUTES_WITH("false"),
     GZ_LACKING("computeMeshROI", "true"),
     GZ_INERT("ROIedges box"),
 };

@@ -12,6 +12,7 @@ typedef struct merger {
     gz_mesh parts[MOST_MESHES], whole;
     graze_indices ranges[2];
     int32_t part_count, point_count;
+    bool once;
 } merger;
 
 static graze_status merge_cells(merger *self, gz_component *component, gz_arena *arena,
@@ -61,6 +62,10 @@ static graze_status merge_meshes(void *instance, gz_component *component, gz_eng
 
 static graze_status merge_points(void *instance, gz_component *component, gz_engine *engine) {
     merger *self = instance;
+    if (self->once && component->live) {
+        gz_warn(component,
+                "it follows its moving points; with \"noUpdate\" SOFA keeps the first ones");
+    }
     self->part_count = 2;
     GZ_TRY(merge_meshes(instance, component, engine));
     const size_t count = (size_t)self->point_count, first = self->parts[0].points.count / 3;
@@ -169,7 +174,8 @@ static const graze_attribute point_attributes[] = {
     GRAZE_ATTRIBUTE(merger, ranges[1], "indices2", GRAZE_INDICES, NULL,
                     "The new numbers of the second.", .flags = GZ_OUTPUT),
     GZ_LACKING("mappingX2", ""),
-    GZ_INERT("noUpdate"),
+    GRAZE_ATTRIBUTE(merger, once, "noUpdate", GRAZE_BOOL, "0",
+                    "Has no effect, and warns if the points move.", .flags = GZ_ADDED_LATER),
 };
 
 static const graze_attribute picking_attributes[] = {

@@ -1,6 +1,7 @@
 #include "region.h"
 
 #include "base/words.h"
+#include "graph/linked_values.h"
 #include "world/topology.h"
 
 #include <string.h>
@@ -54,9 +55,28 @@ graze_status check_corners(const gz_component *component, const char *attribute,
     return GRAZE_OK;
 }
 
+graze_status follow_state_by_default(region *self, gz_component *component) {
+    const bool has_loader = gz_peek(component->node, GZ_ROLE_LOADER, GZ_IN_NODE);
+    gz_component *source =
+        gz_peek(component->node, GZ_ROLE_STATE, has_loader ? GZ_IN_NODE : GZ_AT_OR_ABOVE);
+    if (self->stride || !source || gz_given(component, "position")) {
+        return GRAZE_OK;
+    }
+    GZ_TRY(find_points(self, component));
+    const size_t links = component->node->graph->live_links.count;
+    GZ_TRY(gz_note_live_link(
+        (gz_live_link){.to = component,
+                       .from = source,
+                       .attribute = gz_find_attribute(&component->class->about, "position"),
+                       .source = gz_find_attribute(&source->class->about, "position")}));
+    self->follows_state = component->node->graph->live_links.count > links;
+    self->input.points.values = ((const gz_state *)source->product)->x;
+    return GRAZE_OK;
+}
+
 graze_status find_region_input(region *self, gz_component *component) {
-    GZ_TRY(gz_given(component, "position") ? choose_stride(self, component)
-                                           : find_points(self, component));
+    GZ_TRY(self->follows_state || gz_given(component, "position") ? choose_stride(self, component)
+                                                                  : find_points(self, component));
     const size_t points = self->input.points.count / self->stride;
     gz_component *found = gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_IN_NODE);
     /* One that comes later may be made of this region's elements. */
@@ -112,7 +132,8 @@ static bool holds_element(const region *self, gz_cell_kind kind, const uint32_t 
         sum = gz_add(sum, region_point(self, corners[i]));
     }
     const double n = gz_corner_count(kind);
-    return (self->strict ? all : self->holds(self, gz_v3(sum.x / n, sum.y / n, sum.z / n))) &&
+    const bool by_corners = self->strict || (all && self->corners_suffice);
+    return (by_corners ? all : self->holds(self, gz_v3(sum.x / n, sum.y / n, sum.z / n))) &&
            (!self->admits || self->admits(self, kind, corners));
 }
 

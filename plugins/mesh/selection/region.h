@@ -15,6 +15,8 @@ struct region {
     gz_mesh input; /* Its points may be frames. */
     size_t stride;
     bool wanted[GZ_CELL_KINDS], strict;
+    bool corners_suffice; /* Even if it is not strict, and the centre is outside. */
+    bool follows_state;   /* Its points are linked to the state's, though the scene gave none. */
     selected in, out;
     int32_t count;
     bool (*holds)(const region *self, gz_vec3 point);
@@ -30,6 +32,8 @@ graze_status check_corners(const gz_component *component, const char *attribute,
                            graze_indices corners, size_t points);
 /* Takes the points and elements that the scene did not give from the component's node. */
 graze_status find_region_input(region *self, gz_component *component);
+/* Before that, if the default is to be the state's moving points and not those at rest. */
+graze_status follow_state_by_default(region *self, gz_component *component);
 graze_status apply_region(region *self, gz_engine *engine);
 /* After apply_region, for points that are no frames. */
 graze_status number_sides_apart(region *self, gz_arena *arena, int32_t *border_count);
@@ -50,12 +54,13 @@ graze_status number_sides_apart(region *self, gz_arena *arena, int32_t *border_c
         REGION_OUTPUT(out.mesh.cells[kind], many "OutROI", NULL, GRAZE_INDICES,                    \
                       "The " many " outside.")
 
-#define REGION_ATTRIBUTES                                                                          \
+#define REGION_ATTRIBUTES REGION_ATTRIBUTES_WITH("true")
+#define REGION_ATTRIBUTES_WITH(strict_default)                                                     \
     GZ_MESH_LIST(region, input, points, "position", "rest_position", GRAZE_REALS, 1, 0,            \
                  "The points to test; by default the state's at rest."),                           \
         GZ_CELL_ATTRIBUTES(region, input, 0),                                                      \
         GRAZE_ATTRIBUTE(                                                                           \
-            region, strict, "strict", GRAZE_BOOL, "true",                                          \
+            region, strict, "strict", GRAZE_BOOL, strict_default,                                  \
             "An element is inside if all its corners are; otherwise if its centre is."),           \
         REGION_OUTPUT(in.points, "indices", "pointIndices", GRAZE_INDICES,                         \
                       "The numbers of the points inside."),                                        \

@@ -100,6 +100,11 @@ static graze_status build_boxes(void *instance, gz_component *component, gz_engi
     return build(instance, component, engine);
 }
 
+static graze_status build_subset(void *instance, gz_component *component, gz_engine *engine) {
+    GZ_TRY(follow_state_by_default(instance, component));
+    return build_boxes(instance, component, engine);
+}
+
 /* From the nearest centre whose sphere holds it. The last radius repeats. */
 static double distance_within(const shapes *self, gz_vec3 point) {
     double least = INFINITY;
@@ -225,4 +230,4 @@ GZ_COMPONENT(pair_region, shapes, "PairBoxROI", NULL, "Selects the points betwee
              pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
 GZ_COMPONENT(subset_region, shapes, "SubsetTopology", NULL,
              "Splits a mesh into what is in boxes or spheres, and the rest.", subset_attributes,
-             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_boxes);
+             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_subset);

@@ -84,27 +84,57 @@ CONTAINER(tetrahedron_container, "TetrahedronSetTopologyContainer", NULL, TETRAH
 CONTAINER(hexahedron_container, "HexahedronSetTopologyContainer", NULL, HEXAHEDRA,
           "Hexahedra, and their faces and edges.");
 
-#define INERT_ATTRIBUTES                                                                           \
-    GZ_INERT(                                                                                      \
-        "propagateToDOF topology tagMechanics recomputeTrianglesOrientation flipNormals list_Out mstate")
+static graze_status build_modifier(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    if (!((const modifier *)instance)->resizes_state && gz_has_remesher(component)) {
+        gz_warn(
+            component,
+            "the state follows its topology; with propagateToDOF=\"0\" it keeps its points in SOFA");
+    }
+    return GRAZE_OK;
+}
+
+typedef struct algorithms {
+    bool reorients;
+} algorithms;
+
+static graze_status build_algorithms(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    if (((const algorithms *)instance)->reorients) {
+        gz_warn(component,
+                "the triangles keep their orientation; SOFA turns them to face as the first does");
+    }
+    return GRAZE_OK;
+}
+
+#define INERT_ATTRIBUTES GZ_INERT("topology tagMechanics flipNormals list_Out mstate")
 
 static const graze_attribute modifier_attributes[] = {
     GRAZE_ATTRIBUTE(modifier, removes_isolated, "removeIsolated", GRAZE_BOOL, "1",
                     "A point goes with its last tetrahedron.", .flags = GZ_ADDED_LATER),
+    GRAZE_ATTRIBUTE(modifier, resizes_state, "propagateToDOF", GRAZE_BOOL, "1",
+                    "Has no effect, and warns if off.", .flags = GZ_ADDED_LATER),
     INERT_ATTRIBUTES,
+    GZ_INERT("recomputeTrianglesOrientation"),
 };
 
-static const graze_attribute inert_attributes[] = {INERT_ATTRIBUTES, GZ_INERT("removeIsolated")};
+static const graze_attribute algorithm_attributes[] = {
+    GRAZE_ATTRIBUTE(algorithms, reorients, "recomputeTrianglesOrientation", GRAZE_BOOL, "0",
+                    "Has no effect, and warns if on.", .flags = GZ_ADDED_LATER),
+    INERT_ATTRIBUTES,
+    GZ_INERT("removeIsolated propagateToDOF"),
+};
 
 GZ_COMPONENT(topology_modifier, modifier, "PointSetTopologyModifier",
              "EdgeSetTopologyModifier TriangleSetTopologyModifier QuadSetTopologyModifier "
              "TetrahedronSetTopologyModifier HexahedronSetTopologyModifier",
              "A setting for changes of the topology, which need no modifier.", modifier_attributes,
-             .role = GZ_ROLE_OTHER);
-GZ_COMPONENT(geometry_algorithms, char, "PointSetGeometryAlgorithms",
+             .role = GZ_ROLE_OTHER, .build = build_modifier);
+GZ_COMPONENT(geometry_algorithms, algorithms, "PointSetGeometryAlgorithms",
              "EdgeSetGeometryAlgorithms TriangleSetGeometryAlgorithms QuadSetGeometryAlgorithms "
              "TetrahedronSetGeometryAlgorithms HexahedronSetGeometryAlgorithms "
              "PointSetTopologyAlgorithms EdgeSetTopologyAlgorithms TriangleSetTopologyAlgorithms "
              "QuadSetTopologyAlgorithms TetrahedronSetTopologyAlgorithms "
              "HexahedronSetTopologyAlgorithms",
-             "Has no effect: a topology needs none.", inert_attributes, .role = GZ_ROLE_OTHER);
+             "Has no effect: a topology needs none.", algorithm_attributes, .role = GZ_ROLE_OTHER,
+             .build = build_algorithms);

@@ -1,4 +1,5 @@
 /* CubeTopology: the quads on the six sides of a grid. */
+#include "base/words.h"
 #include "lattice.h"
 
 typedef struct cube {
@@ -71,11 +72,25 @@ static uint32_t *add_side(const cube *self, uint32_t side, double *points, uint3
     return quads;
 }
 
+static bool has_springs_on_edges(const gz_node *node) {
+    for (const gz_component *at = node->components; at; at = at->next) {
+        if (gz_starts_with(at->tag, "MeshSpring") &&
+            (gz_written(at, "stiffness") || gz_written(at, "linesStiffness"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     static const uint32_t sides[] = {2, 5, 1, 4, 0, 3};
     cube *self = instance;
     apply_shorthands(&self->lattice, component);
     GZ_TRY(lay_out_lattice(&self->lattice, component, 0, &self->grid));
+    if (self->split_sides && has_springs_on_edges(component->node)) {
+        gz_warn(component, "with \"splitNormals\" each side has its own edges for springs; in SOFA "
+                           "some join one side to the next");
+    }
     const size_t count = count_points(self);
     double *points = GZ_NEW(&engine->arena, double, 3 * count);
     uint32_t *quads =

@@ -18,8 +18,8 @@ static bool holds(const uint32_t *holder, uint32_t holder_width, const uint32_t 
 
 graze_status find_held(gz_arena *scratch, const gz_topology *topology, gz_cell_kind kind,
                        graze_indices holders, uint32_t holder_width, graze_indices *held) {
-    const uint32_t width = gz_corner_count(kind),
-                   count = (uint32_t)gz_cell_count(&topology->mesh, kind);
+    const graze_indices cells = topology->mesh.cells[kind];
+    const uint32_t width = gz_corner_count(kind), count = (uint32_t)(cells.count / width);
     uint32_t points = topology->point_count, *found = GZ_NEW(scratch, uint32_t, count);
     for (size_t i = 0; i < holders.count; i++) {
         points = holders.values[i] < points ? points : holders.values[i] + 1;
@@ -29,7 +29,7 @@ graze_status find_held(gz_arena *scratch, const gz_topology *topology, gz_cell_k
     GZ_TRY(gz_bucket_by_key(scratch, holders.values, holders.count, holder_width, points, &around));
     *held = (graze_indices){found, 0};
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *corners = topology->mesh.cells[kind].values + (size_t)i * width;
+        const uint32_t *corners = cells.values + (size_t)i * width;
         for (uint32_t k = around.first[*corners]; k < around.first[*corners + 1]; k++) {
             if (holds(holders.values + (size_t)around.items[k] * holder_width, holder_width,
                       corners, width)) {

@@ -88,6 +88,10 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     const int form = component->builder->variant;
     apply_shorthands(&self->lattice, component);
     GZ_TRY(lay_out_lattice(&self->lattice, component, 0, &self->grid));
+    if (form == BOX && self->lattice.cell_width > 0) {
+        gz_warn(component, "\"cellWidth\" divides its bounds; SOFA keeps the spacing that \"n\" "
+                           "gives, and so grows past them");
+    }
     if (gz_written(component, "p0")) {
         self->grid.origin = gz_load3(self->origin);
     }

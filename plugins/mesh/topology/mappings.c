@@ -144,8 +144,11 @@ static graze_status pass_on_boundary(const gz_topology_map *map, const gz_mesh_e
     if (edit->kind != self->from_kind) {
         return GRAZE_OK;
     }
-    GZ_TRY(change_of_boundary(scratch, edited, boundary_parts[self->made_kind], &lost,
-                              &result->added));
+    /* A triangle's element depends on its first corner: an added tetrahedron's faces keep theirs.
+     */
+    gz_parts parts = boundary_parts[self->made_kind];
+    parts.lowest_first &= !edit->added.count;
+    GZ_TRY(change_of_boundary(scratch, edited, parts, &lost, &result->added));
     result->added.count = self->keeps_surface ? 0 : result->added.count;
     GZ_TRY(flip(self, scratch, &result->added));
     return find_held(scratch, map->output->product, self->made_kind, lost,

@@ -271,6 +271,9 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     if (self->uses_lists) {
         return check_lists(self);
     }
+    if (self->script.commands.count) { /* It is prepared again after a change of a list. */
+        return GRAZE_OK;
+    }
     if (!self->file) {
         return gz_refuse(component, "it needs a \"filename\", or useDataInputs=\"true\"");
     }
@@ -333,4 +336,6 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(change_processor, processor, "TopologicalChangeProcessor", NULL,
              "Removes, adds or cuts the elements of a topology, at given times.", attributes,
              .role = GZ_ROLE_REMESHER, .flags = GZ_BUILD_FIRST, .build = start_remesher,
-             .prepare = prepare, .release = release, .archive = archive, .archive_version = 1);
+             .prepare = prepare, .release = release, .archive = archive, .archive_version = 1,
+             .changeable = "pointsToRemove edgesToRemove trianglesToRemove quadsToRemove "
+                           "tetrahedraToRemove hexahedraToRemove");

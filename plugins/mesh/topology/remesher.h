@@ -14,7 +14,7 @@ typedef struct remesher_base {
 
 /* The instance of a *SetTopologyModifier. */
 typedef struct modifier {
-    bool removes_isolated;
+    bool removes_isolated, resizes_state;
 } modifier;
 
 /* The `build` and the first part of the `prepare` of an instance that begins with a remesher_base.

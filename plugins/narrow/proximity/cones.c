@@ -12,6 +12,9 @@ typedef struct cone_test {
     const double *vertices; /* In the frame of `towards`. */
     graze_vec3 towards;
     double squared_length;
+    bool unsettled; /* Its dearer part is yet to run. */
+    /* Of a line: its triangles' normals, and the directions away from them. */
+    graze_vec3 left, right, off_left, off_right;
 } cone_test;
 
 /* One instruction, where fmax is a call. */
@@ -70,16 +73,20 @@ static graze_vec3 summed_normal(const cone_test *test, uint32_t vertex, graze_ve
     return sum;
 }
 
-static bool point_accepts(const cone_test *test, uint32_t vertex) {
+static bool point_may_accept(const cone_test *test, uint32_t vertex) {
     const graze_vec3 point = vertex_at(test, vertex);
     const uint32_t *edges = test->model->neighbours.first + vertex;
     bool outside = false;
     for (uint32_t i = edges[0]; i < edges[1]; i++) {
         outside |= outside_any_cone(test, from_neighbour(test, point, i));
     }
-    if (outside) {
-        return false;
-    }
+    return !outside;
+}
+
+static bool point_accepts(const cone_test *test, uint32_t vertex) {
+    const graze_vec3 point = vertex_at(test, vertex);
+    const uint32_t *edges = test->model->neighbours.first + vertex;
+    bool outside = false;
     graze_vec3 mean = summed_normal(test, vertex, point);
     if (graze_length(mean) > SHORTEST_MEAN) {
         mean = unit(mean);
@@ -92,7 +99,8 @@ static bool point_accepts(const cone_test *test, uint32_t vertex) {
     return !outside;
 }
 
-static bool line_accepts(const cone_test *test, size_t line) {
+/* Leaves the test `unsettled`, with its wings, unless it has none. */
+static bool line_may_accept(cone_test *test, size_t line) {
     const graze_model *model = test->model;
     const uint32_t *ends = model->corners + 2 * line, *wings = test->model->wings + 2 * line;
     const graze_vec3 along = graze_minus(vertex_at(test, ends[1]), vertex_at(test, ends[0]));
@@ -100,29 +108,56 @@ static bool line_accepts(const cone_test *test, size_t line) {
         return fabs(graze_dot(unit(along), unit(test->towards))) <=
                test->filter->angle + SQUARE_ENOUGH;
     }
-    const graze_vec3 left = normal_of(test, test->model->triangles + 3 * (size_t)wings[0]);
-    const graze_vec3 right = normal_of(test, test->model->triangles + 3 * (size_t)wings[1]);
-    const graze_vec3 off_left = graze_cross(along, left), off_right = graze_cross(right, along);
-    if (outside_any_cone(test, off_left) || outside_any_cone(test, off_right)) {
-        return false;
-    }
-    const graze_vec3 mean = unit(graze_plus(unit(left), unit(right)));
-    return !(one_sided(model) && graze_dot(mean, test->towards) < 0) &&
-           !outside_cone(test, unit(off_left), mean) && !outside_cone(test, unit(off_right), mean);
+    test->unsettled = true;
+    test->left = normal_of(test, model->triangles + 3 * (size_t)wings[0]);
+    test->right = normal_of(test, model->triangles + 3 * (size_t)wings[1]);
+    test->off_left = graze_cross(along, test->left);
+    test->off_right = graze_cross(test->right, along);
+    const bool past_left = outside_any_cone(test, test->off_left);
+    return !(past_left | outside_any_cone(test, test->off_right));
 }
 
-bool cone_accepts(const method *self, const graze_model *model, uint32_t element,
-                  graze_vec3 towards) {
+static bool line_accepts(const cone_test *test) {
+    const graze_vec3 mean = unit(graze_plus(unit(test->left), unit(test->right)));
+    return !(one_sided(test->model) && graze_dot(mean, test->towards) < 0) &&
+           !outside_cone(test, unit(test->off_left), mean) &&
+           !outside_cone(test, unit(test->off_right), mean);
+}
+
+/* The part of an element's test that needs no root. */
+static inline bool may_accept(cone_test *test, const method *rules, const graze_model *model,
+                              uint32_t element, graze_vec3 towards) {
+    test->unsettled = false;
     if (model->kind == GRAZE_SPHERES || (model->kind == GRAZE_TRIANGLES && !one_sided(model))) {
         return true;
     }
     if (model->flags & GRAZE_MODEL_PLACED) {
         towards = graze_unrotate(model->pose(model, 0).rotation, towards);
     }
-    const cone_test test = {&self->cones, model, model->vertices, towards, squared_length(towards)};
+    test->filter = &rules->cones;
+    test->model = model;
+    test->vertices = model->vertices;
+    test->towards = towards;
+    test->squared_length = squared_length(towards);
     if (model->kind == GRAZE_TRIANGLES) {
-        return graze_dot(normal_of(&test, model->corners + 3 * (size_t)element), towards) >= 0;
+        return graze_dot(normal_of(test, model->corners + 3 * (size_t)element), towards) >= 0;
     }
-    return model->kind == GRAZE_LINES ? line_accepts(&test, element)
-                                      : !has_cones(self, model) || point_accepts(&test, element);
+    if (model->kind == GRAZE_LINES) {
+        return line_may_accept(test, element);
+    }
+    test->unsettled = has_cones(rules, model);
+    return !test->unsettled || point_may_accept(test, element);
+}
+
+static bool accepts(const cone_test *test, uint32_t element) {
+    return !test->unsettled ||
+           (test->model->kind == GRAZE_LINES ? line_accepts(test) : point_accepts(test, element));
+}
+
+bool cones_accept(const method *self, const graze_model *a, const graze_model *b, graze_pair pair,
+                  graze_vec3 towards) {
+    cone_test of_a, of_b;
+    return may_accept(&of_b, self, b, pair.b, negated(towards)) &&
+           may_accept(&of_a, self, a, pair.a, towards) && accepts(&of_a, pair.a) &&
+           accepts(&of_b, pair.b);
 }

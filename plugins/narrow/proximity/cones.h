@@ -8,6 +8,6 @@ static inline bool has_cones(const method *self, const graze_model *points) {
     return self->cones.on && points->flags & GRAZE_MODEL_UNDER_LINES;
 }
 
-/* Whether this element accepts a contact in the direction `towards`, of any length. */
-bool cone_accepts(const method *self, const graze_model *model, uint32_t element,
+/* Whether both elements accept a contact along `towards`, from a to b and of any length. */
+bool cones_accept(const method *self, const graze_model *a, const graze_model *b, graze_pair pair,
                   graze_vec3 towards);

@@ -82,9 +82,8 @@ static graze_contact_point contact_at(const batch *self, element_test test, prob
 /* The method that filters has no B_FIRST probes. */
 static bool passes_cones(const batch *self, const probe_hit *hit) {
     const graze_pair pair = self->candidates[hit->source->candidate];
-    const graze_vec3 towards = graze_minus(hit->on_second, hit->on_first);
-    return cone_accepts(self->rules, self->a, pair.a, towards) &&
-           cone_accepts(self->rules, self->b, pair.b, negated(towards));
+    return cones_accept(self->rules, self->a, self->b, pair,
+                        graze_minus(hit->on_second, hit->on_first));
 }
 
 void run_probes(const batch *self, element_test test, probe_order order, probe *probes,

@@ -1,6 +1,8 @@
 /* Tests candidates in batches: one probe each, but for the composite tests. */
 #include "batch.h"
 
+#include <string.h>
+
 static graze_mat3 matrix_of(const double q[4]) {
     const double xx = q[0] * q[0], yy = q[1] * q[1], zz = q[2] * q[2];
     const double xy = q[0] * q[1], xz = q[0] * q[2], yz = q[1] * q[2];
@@ -83,15 +85,13 @@ static inline __attribute__((always_inline)) void fill_probes(const batch *self,
                                                               size_t corners_a, size_t corners_b) {
     const uint32_t *of_a = corners_a > 1 ? self->a->corners : NULL;
     const uint32_t *of_b = corners_b > 1 ? self->b->corners : NULL;
+    const graze_pair *candidates = self->candidates;
     for (size_t i = 0, count = self->count; i < count; i++) {
-        const graze_pair pair = self->candidates[i];
-        for (size_t k = 0; k < corners_a; k++) {
-            probes[i].vertex[k] = corners_a > 1 ? of_a[pair.a * corners_a + k] : pair.a;
-        }
-        for (size_t k = 0; k < corners_b; k++) {
-            probes[i].vertex[4 - corners_b + k] =
-                corners_b > 1 ? of_b[pair.b * corners_b + k] : pair.b;
-        }
+        const graze_pair pair = candidates[i];
+        memcpy(probes[i].vertex, corners_a > 1 ? of_a + pair.a * corners_a : &pair.a,
+               corners_a * sizeof pair.a);
+        memcpy(probes[i].vertex + 4 - corners_b,
+               corners_b > 1 ? of_b + pair.b * corners_b : &pair.b, corners_b * sizeof pair.b);
         probes[i].candidate = (uint8_t)i;
         probes[i].part = 0;
     }

@@ -21,38 +21,73 @@ INLINE lanes3 plus_scaled(lanes3 a, lanes3 b, lanes s) {
     return (lanes3){a.x + b.x * s, a.y + b.y * s, a.z + b.z * s};
 }
 
-/* Two numbers from every other point, starting at the first, side by side. */
-INLINE lanes side_by_side(const double *const *points, int axis) {
-#if GRAZE_SIMD_LEVEL == 2
-    const __m256d low = _mm256_loadu2_m128d(points[2] + axis, points[0] + axis);
-    const __m256d high = _mm256_loadu2_m128d(points[6] + axis, points[4] + axis);
-    return _mm512_insertf64x4(_mm512_castpd256_pd512(low), high, 1);
-#elif GRAZE_SIMD_LEVEL == 1
-    return _mm256_loadu2_m128d(points[2] + axis, points[0] + axis);
+/* The vertices of a vector of probes, in the world. */
+typedef struct corners {
+    lanes3 at[4];
+} corners;
+
+#define MIX __builtin_shufflevector
+
+#if LANES == 8
+INLINE lanes two_points(const double *first, const double *second) {
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_maskz_loadu_pd(7, first)),
+                              _mm256_maskz_loadu_pd(7, second), 1);
+}
+#endif
+
+INLINE lanes3 read_points(const double *x, size_t stride, const probe *probes, int which) {
+#define POINT(lane) (x + stride * probes[lane].vertex[which])
+#if LANES == 8
+    const lanes a = two_points(POINT(0), POINT(2)), b = two_points(POINT(1), POINT(3));
+    const lanes c = two_points(POINT(4), POINT(6)), d = two_points(POINT(5), POINT(7));
+    const lanes low_xz = MIX(a, b, 0, 8, 2, 10, 4, 12, 6, 14),
+                low_y = MIX(a, b, 1, 9, 3, 11, 5, 13, 7, 15);
+    const lanes high_xz = MIX(c, d, 0, 8, 2, 10, 4, 12, 6, 14),
+                high_y = MIX(c, d, 1, 9, 3, 11, 5, 13, 7, 15);
+    return (lanes3){MIX(low_xz, high_xz, 0, 1, 4, 5, 8, 9, 12, 13),
+                    MIX(low_y, high_y, 0, 1, 4, 5, 8, 9, 12, 13),
+                    MIX(low_xz, high_xz, 2, 3, 6, 7, 10, 11, 14, 15)};
+#elif LANES == 4
+    const lanes even_xy = _mm256_loadu2_m128d(POINT(2), POINT(0)),
+                odd_xy = _mm256_loadu2_m128d(POINT(3), POINT(1));
+    const lanes even_yz = _mm256_loadu2_m128d(POINT(2) + 1, POINT(0) + 1);
+    const lanes odd_yz = _mm256_loadu2_m128d(POINT(3) + 1, POINT(1) + 1);
+    return (lanes3){MIX(even_xy, odd_xy, 0, 4, 2, 6), MIX(even_xy, odd_xy, 1, 5, 3, 7),
+                    MIX(even_yz, odd_yz, 1, 5, 3, 7)};
 #else
-    return (lanes){points[0][axis], points[0][axis + 1]};
+    const double *a = POINT(0), *b = POINT(1);
+    return (lanes3){{a[0], b[0]}, {a[1], b[1]}, {a[2], b[2]}};
 #endif
 }
 
-/* Indices that interleave the first, or the second, of each two numbers of two vectors. */
-#define FIRST_OF_TWO(lane) ((lane) / 2 * 2 + (lane) % 2 * LANES)
-#define SECOND_OF_TWO(lane) (FIRST_OF_TWO(lane) + 1)
-
-/* One vertex of each lane's probe, in the world. */
-INLINE lanes3 gather(const point_source *source, const probe *probes, int which) {
-#define POINT_OF(lane) (source->x + source->stride * probes[lane].vertex[which])
-    const double *const points[] = {EACH_LANE(POINT_OF)};
-    const lanes even_xy = side_by_side(points, 0), odd_xy = side_by_side(points + 1, 0);
-    const lanes even_yz = side_by_side(points, 1), odd_yz = side_by_side(points + 1, 1);
-    const lanes3 own = {__builtin_shufflevector(even_xy, odd_xy, EACH_LANE(FIRST_OF_TWO)),
-                        __builtin_shufflevector(even_xy, odd_xy, EACH_LANE(SECOND_OF_TWO)),
-                        __builtin_shufflevector(even_yz, odd_yz, EACH_LANE(SECOND_OF_TWO))};
-    if (__builtin_expect(!source->placed, 1)) {
-        return own;
+/* One vertex of every probe. In a loop of its own it needs few registers, and the arithmetic that
+ * follows is short enough for the processor to overlap its quotients. */
+INLINE void gather(const point_source *source, const probe *probes, size_t count, int which,
+                   corners *found) {
+    const double *x = source->x;
+    const size_t stride = source->stride;
+    for (size_t i = 0; i < count; i += LANES) {
+        found[i / LANES].at[which] = read_points(x, stride, probes + i, which);
     }
-    const graze_vec3 *rows = source->turn.row;
-    const lanes3 turn[3] = {splat3(rows[0]), splat3(rows[1]), splat3(rows[2])};
-    return add3(apply3(turn, own), splat3(source->shift));
+    for (size_t i = 0; __builtin_expect(source->placed, 0) && i < count; i += LANES) {
+        const graze_vec3 *rows = source->turn.row;
+        const lanes3 turn[3] = {splat3(rows[0]), splat3(rows[1]), splat3(rows[2])};
+        lanes3 *point = &found[i / LANES].at[which];
+        *point = add3(apply3(turn, *point), splat3(source->shift));
+    }
+}
+
+static void gather_corners(const probing *terms, const probe *probes, size_t count,
+                           corners *found) {
+    gather(terms->first, probes, count, 0, found);
+    if (terms->test != POINT_POINT) {
+        gather(terms->first, probes, count, 1, found);
+    }
+    if (terms->test >= INSIDE_LINE_LINE) {
+        gather(terms->test == INSIDE_LINE_LINE ? terms->second : terms->first, probes, count, 2,
+               found);
+    }
+    gather(terms->second, probes, count, 3, found);
 }
 
 #define ALL_LANES (splat(0) == 0)
@@ -66,23 +101,23 @@ INLINE lanes clamped(lanes t) {
     return select_lanes(t > 0, select_lanes(t < 1, t, splat(1)), splat(0));
 }
 
-INLINE nearest point_point(const probing *terms, const probe *probes) {
-    return (nearest){gather(terms->first, probes, 0), gather(terms->second, probes, 3), ALL_LANES};
+INLINE nearest point_point(const lanes3 *at) {
+    return (nearest){at[0], at[3], ALL_LANES};
 }
 
-INLINE nearest line_point(const probing *terms, const probe *probes, bool inside) {
-    const lanes3 a = gather(terms->first, probes, 0), point = gather(terms->second, probes, 3);
-    const lanes3 ab = sub3(gather(terms->first, probes, 1), a);
+INLINE nearest line_point(const lanes3 *at, bool inside) {
+    const lanes3 a = at[0], point = at[3];
+    const lanes3 ab = sub3(at[1], a);
     const lanes t = dot3(sub3(point, a), ab) / dot3(ab, ab);
     return (nearest){plus_scaled(a, ab, inside ? t : clamped(t)), point,
                      inside ? between(t, INSIDE) : ALL_LANES};
 }
 
 /* Parallel lines meet at their midpoints. */
-INLINE nearest line_line(const probing *terms, const probe *probes) {
-    const lanes3 a = gather(terms->first, probes, 0), c = gather(terms->second, probes, 2);
-    const lanes3 ab = sub3(gather(terms->first, probes, 1), a), ac = sub3(c, a);
-    const lanes3 cd = sub3(gather(terms->second, probes, 3), c);
+INLINE nearest line_line(const probing *terms, const lanes3 *at) {
+    const lanes3 a = at[0], c = at[2];
+    const lanes3 ab = sub3(at[1], a), ac = sub3(c, a);
+    const lanes3 cd = sub3(at[3], c);
     const lanes ab_ab = dot3(ab, ab), cd_cd = dot3(cd, cd), ab_cd = dot3(ab, cd);
     const lanes ab_ac = dot3(ab, ac), cd_ac = dot3(cd, ac);
     const lanes determinant = ab_ab * cd_cd - ab_cd * ab_cd;
@@ -100,12 +135,12 @@ typedef struct projection {
     lanes ab_ab, ac_ac, ab_ac, ap_ab, ap_ac, u, v;
 } projection;
 
-INLINE projection project(const probing *terms, const probe *probes) {
+INLINE projection project(const lanes3 *at) {
     projection it;
-    it.a = gather(terms->first, probes, 0);
-    it.ab = sub3(gather(terms->first, probes, 1), it.a);
-    it.ac = sub3(gather(terms->first, probes, 2), it.a);
-    it.p = gather(terms->second, probes, 3);
+    it.a = at[0];
+    it.ab = sub3(at[1], it.a);
+    it.ac = sub3(at[2], it.a);
+    it.p = at[3];
     const lanes3 ap = sub3(it.p, it.a);
     it.ab_ab = dot3(it.ab, it.ab);
     it.ac_ac = dot3(it.ac, it.ac);
@@ -126,14 +161,14 @@ INLINE lanes3 on_triangle(const projection *it, lanes u, lanes v) {
     return plus_scaled(plus_scaled(it->a, it->ab, u), it->ac, v);
 }
 
-INLINE nearest inside_triangle_point(const probing *terms, const probe *probes) {
-    const projection it = project(terms, probes);
+INLINE nearest inside_triangle_point(const lanes3 *at) {
+    const projection it = project(at);
     return (nearest){on_triangle(&it, it.u, it.v), it.p, falls_inside(&it, INSIDE)};
 }
 
 /* The nearest point of the whole triangle, unless that is on a feature of another's. */
-INLINE nearest owned_triangle_point(const probing *terms, const probe *probes) {
-    const projection it = project(terms, probes);
+INLINE nearest owned_triangle_point(const lanes3 *at, const probe *probes) {
+    const projection it = project(at);
     const lanes along_ab = it.ap_ab / it.ab_ab, along_ac = it.ap_ac / it.ac_ac;
     const lanes along_bc =
         (it.ap_ac - it.ap_ab + it.ab_ab - it.ab_ac) / (it.ab_ab + it.ac_ac - 2 * it.ab_ac);
@@ -163,19 +198,20 @@ INLINE nearest owned_triangle_point(const probing *terms, const probe *probes) {
     return (nearest){on_triangle(&it, u, v), it.p, (feature & ~owned) == 0};
 }
 
-INLINE nearest nearest_by(element_test test, const probing *terms, const probe *probes) {
+INLINE nearest nearest_by(element_test test, const probing *terms, const lanes3 *at,
+                          const probe *probes) {
     switch (test) {
     case POINT_POINT:
-        return point_point(terms, probes);
+        return point_point(at);
     case LINE_POINT:
     case INSIDE_LINE_POINT:
-        return line_point(terms, probes, test == INSIDE_LINE_POINT);
+        return line_point(at, test == INSIDE_LINE_POINT);
     case INSIDE_LINE_LINE:
-        return line_line(terms, probes);
+        return line_line(terms, at);
     case INSIDE_TRIANGLE_POINT:
-        return inside_triangle_point(terms, probes);
+        return inside_triangle_point(at);
     default:
-        return owned_triangle_point(terms, probes);
+        return owned_triangle_point(at, probes);
     }
 }
 
@@ -199,11 +235,11 @@ typedef struct outcome {
 } outcome;
 
 /* Returns a bit for each probe that hits. No branch in here depends on the geometry. */
-INLINE uint64_t find_by(element_test test, const probing *terms, const probe *probes, size_t count,
-                        outcome *outcomes) {
+INLINE uint64_t find_by(element_test test, const probing *terms, const corners *vertices,
+                        const probe *probes, size_t count, outcome *outcomes) {
     uint64_t hits = 0;
     for (size_t i = 0; i < count; i += LANES) {
-        const nearest found = nearest_by(test, terms, probes + i);
+        const nearest found = nearest_by(test, terms, vertices[i / LANES].at, probes + i);
         const lanes3 gap = sub3(found.on_second, found.on_first);
         const lanes squared = dot3(gap, gap);
         const lanes reach =
@@ -218,20 +254,22 @@ INLINE uint64_t find_by(element_test test, const probing *terms, const probe *pr
 
 static uint64_t find_in_run(const probing *terms, const probe *probes, size_t count,
                             outcome *outcomes) {
+    corners vertices[RUN_SIZE / LANES];
+    gather_corners(terms, probes, count, vertices);
     /* A constant test makes a loop of its own. */
     switch (terms->test) {
     case POINT_POINT:
-        return find_by(POINT_POINT, terms, probes, count, outcomes);
+        return find_by(POINT_POINT, terms, vertices, probes, count, outcomes);
     case LINE_POINT:
-        return find_by(LINE_POINT, terms, probes, count, outcomes);
+        return find_by(LINE_POINT, terms, vertices, probes, count, outcomes);
     case INSIDE_LINE_POINT:
-        return find_by(INSIDE_LINE_POINT, terms, probes, count, outcomes);
+        return find_by(INSIDE_LINE_POINT, terms, vertices, probes, count, outcomes);
     case INSIDE_LINE_LINE:
-        return find_by(INSIDE_LINE_LINE, terms, probes, count, outcomes);
+        return find_by(INSIDE_LINE_LINE, terms, vertices, probes, count, outcomes);
     case INSIDE_TRIANGLE_POINT:
-        return find_by(INSIDE_TRIANGLE_POINT, terms, probes, count, outcomes);
+        return find_by(INSIDE_TRIANGLE_POINT, terms, vertices, probes, count, outcomes);
     default:
-        return find_by(OWNED_TRIANGLE_POINT, terms, probes, count, outcomes);
+        return find_by(OWNED_TRIANGLE_POINT, terms, vertices, probes, count, outcomes);
     }
 }
 

@@ -89,6 +89,27 @@ static graze_status check_width(const gz_component *component, const char *name,
     return GRAZE_OK;
 }
 
+/* SOFA's MeshTopology counts its points up to the last one that an element uses. */
+static void warn_of_loose_points(const gz_component *component, const gz_component *source) {
+    const gz_topology *topology = source->product;
+    if (topology->dynamic || !topology->held_kinds || !gz_given(source, "position")) {
+        return;
+    }
+    size_t used = 0;
+    for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        const graze_indices corners = topology->mesh.cells[kind];
+        for (size_t i = 0; i < corners.count; i++) {
+            used = corners.values[i] < used ? used : corners.values[i] + (size_t)1;
+        }
+    }
+    if (used < topology->mesh.points.count / 3) {
+        gz_warn(
+            component,
+            "it takes all %zu points of its topology; SOFA stops after the %zu that elements reach",
+            topology->mesh.points.count / 3, used);
+    }
+}
+
 static graze_status points_of_topology(const mechanical_object *self, gz_component *component,
                                        graze_reals *points) {
     gz_component *topology = self->topology;
@@ -100,6 +121,7 @@ static graze_status points_of_topology(const mechanical_object *self, gz_compone
     }
     if (topology && topology->product) {
         *points = ((const gz_topology *)topology->product)->mesh.points;
+        warn_of_loose_points(component, topology);
     }
     return GRAZE_OK;
 }
@@ -111,6 +133,27 @@ static size_t larger(size_t a, size_t b) {
 static void copy_items(graze_reals list, size_t width, gz_state *state, size_t stride, double *to) {
     for (size_t i = 0; i < list.count / width && i < state->size; i++) {
         memcpy(to + i * stride, list.values + i * width, width * sizeof *to);
+    }
+}
+
+/* SOFA first pads or cuts every list that is given to one length. */
+static void warn_of_uneven_lists(const mechanical_object *self, const gz_state *state) {
+    const size_t v_width = gz_velocity_width(state), velocities = self->velocity.count / v_width;
+    const size_t positions = self->position.count / gz_position_width(state);
+    if (velocities && velocities < positions &&
+        !all_zero((graze_reals){self->velocity.values + (velocities - 1) * v_width, v_width})) {
+        gz_warn(state->source,
+                "it has %zu velocities for %zu positions, so the last repeats; in SOFA the other "
+                "points start at rest",
+                velocities, positions);
+    }
+    if (self->rest_position.count > larger(self->position.count, gz_position_width(state))) {
+        gz_warn(state->source, "it starts at its \"rest_position\"; in SOFA the points without a "
+                               "\"position\" start at the origin");
+    }
+    if (self->size > 1 && (size_t)self->size < positions) {
+        gz_warn(state->source, "it keeps all %zu positions; SOFA cuts them to its \"size\"",
+                positions);
     }
 }
 
@@ -221,6 +264,13 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     GZ_TRY(check_width(component, "rest_position", self->rest_position, gz_position_width(state)));
     GZ_TRY(check_width(component, "velocity", self->velocity, gz_velocity_width(state)));
     GZ_TRY(check_width(component, "externalForce", self->external_force, gz_velocity_width(state)));
+    if (gz_peek(component->node, GZ_ROLE_STATE, GZ_IN_NODE) != component) {
+        gz_warn(component, "its node has a state already, which serves the components that name "
+                           "none; in SOFA the last one does");
+    }
+    if (!gz_peek(component->node, GZ_ROLE_MAPPING, GZ_IN_NODE)) {
+        warn_of_uneven_lists(self, state);
+    }
     GZ_TRY(fill(self, engine, state));
     place(self, state);
     flatten(state, state->x);
@@ -291,9 +341,9 @@ static const graze_attribute attributes[] = {
              "reset_velocity reserve"),
 };
 
-GZ_COMPONENT(
-    mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
-    "Points (template Vec3, or Vec1, Vec2, Vec6) or rigid frames (Rigid3, or Rigid2), with their velocities.",
-    attributes, .role = GZ_ROLE_STATE, .build = build, .prepare = prepare);
+GZ_COMPONENT(mechanical_object_component, mechanical_object, "MechanicalObject", NULL,
+             "Points (template Vec3, or Vec1, Vec2, Vec6) or rigid frames (Rigid3, or Rigid2), "
+             "with their velocities.",
+             attributes, .role = GZ_ROLE_STATE, .build = build, .prepare = prepare);
 
 GRAZE_PLUGIN(&mechanical_object_component);

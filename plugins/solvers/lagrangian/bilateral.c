@@ -1,8 +1,6 @@
 /* BilateralLagrangianConstraint: pairs of points, or of frames, that move as one. */
 #include "joint.h"
 
-#include <float.h>
-
 #include <string.h>
 
 typedef struct bilateral {
@@ -111,16 +109,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
                                                 gz_quat_unit(gz_pose_relative(a, b).rotation)};
         }
     }
-    /* SOFA does not invert a block whose determinant is below the precision of a double. */
-    const double compliance = uncoupled_compliance(self->joint.first, engine->world.dt) +
-                              uncoupled_compliance(self->joint.second, engine->world.dt);
-    if (!self->warned && self->joint.first->kind == GZ_VEC3 && compliance > 0 &&
-        compliance * compliance * compliance <= DBL_EPSILON) {
+    if (!self->warned && self->joint.first->kind == GZ_RIGID3 && !self->active) {
+        gz_warn(component, "it does not act; SOFA ignores \"activate\" between frames");
         self->warned = true;
-        gz_warn(component,
-                "its points have so small a compliance that in SOFA it would not hold them" GZ_HINT
-                "give the corrections a defaultCompliance of 1 / the mass of a point");
     }
+    warn_if_sofa_lets_go(&self->joint, component, engine->world.dt, &self->warned);
     return gz_require_constraint_loop(engine, component);
 }
 

@@ -163,9 +163,6 @@ graze_status prepare_coupled(coupled_problem *self, bool on_velocities, bool bui
 void free_coupled(coupled_problem *self) {
     gz_array_free(&self->set.blocks);
     gz_array_free(&self->set.terms);
-    for (int row = 0; row < 3; row++) {
-        gz_array_free(&self->set.rows[row]);
-    }
     free_problem(&self->problem);
     gz_coupling_free(&self->coupling);
     gz_free(self->memory.memory);

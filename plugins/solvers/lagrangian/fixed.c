@@ -13,6 +13,7 @@ typedef struct fixed {
     graze_indices indices;
     bool all, at_rest;
     gz_engine *engine;
+    bool warned;
 } fixed;
 
 static uint32_t point_of(const fixed *self, size_t block) {
@@ -79,6 +80,9 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         const size_t points = self->all ? held->first->size : self->indices.count;
         held->impulse_count = points * gz_slots_per_point(held->first);
         GZ_NEED(held->impulses = GZ_NEW(&engine->arena, gz_vec3, held->impulse_count));
+    }
+    if (component->builder->variant == LISTED_POINTS) {
+        warn_if_sofa_lets_go(held, component, engine->world.dt, &self->warned);
     }
     return gz_require_constraint_loop(engine, component);
 }

@@ -42,6 +42,7 @@ static inline gz_vec3 free_spin(const gz_constraint_set *set, const gz_state *st
 #define CONSTRAINT_ATTRIBUTES                                                                      \
     GZ_LACKING("group", "0"), GZ_LACKING("endTime", "-1"), GZ_INERT("constraintIndex")
 
-/* How far a unit of impulse moves a point in a step, if the state has an
- * UncoupledConstraintCorrection; 0 if it has no correction, and else infinity. */
-double uncoupled_compliance(const gz_state *state, double dt);
+/* Warns, unless `warned` is set, if its points have so small a compliance that SOFA would not hold
+ * them. */
+void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt,
+                          bool *warned);

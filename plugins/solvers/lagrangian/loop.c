@@ -70,7 +70,10 @@ static void warn_if_held_points_are_pushed(problem *posed) {
         const held_term *held = &posed->held.items[i];
         const compliance_block *owner = compliance_at(posed, held->term.slot);
         const gz_vec3 push = gz_mat3_apply_transposed(held->term.rows, held->block->impulse);
-        if (owner && gz_length_squared(push) > 0) {
+        /* A contact between points that are all fixed takes no impulse here. */
+        const bool unmet =
+            held->block->violation.x < 0 && gz_length_squared(held->term.rows.row[0]) > 0;
+        if (owner && (unmet || gz_length_squared(push) > 0)) {
             const gz_correction *correction = owner->correction;
             const gz_node *node =
                 correction->state ? correction->state->source->node : correction->group->node;

@@ -3,6 +3,7 @@
 
 enum {
     PANEL_BLOCKS = GZ_PANEL_LANES / 3,
+    PANELS_WORTH_THREADS = 6, /* With fewer, fetching the factors costs another core more. */
     LEAST_WEIGHTED_LINKS = 4, /* With fewer, weights save too little arithmetic. */
 };
 
@@ -95,7 +96,8 @@ static graze_status find_responses(problem *self, const response_column *asked) 
         part->response = (double *)self->responses.memory + self->responses_used;
         self->responses_used += 3 * (size_t)part->length;
     }
-    gz_parallel_for(pool, (job.count + PANEL_BLOCKS - 1) / PANEL_BLOCKS, panel_task, &job);
+    const size_t panels = (job.count + PANEL_BLOCKS - 1) / PANEL_BLOCKS;
+    gz_parallel_for(panels >= PANELS_WORTH_THREADS ? pool : NULL, panels, panel_task, &job);
     return GRAZE_OK;
 }
 

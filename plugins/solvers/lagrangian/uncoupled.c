@@ -4,6 +4,8 @@
 #include "dynamics/mass.h"
 #include "joint.h"
 
+#include <float.h>
+
 typedef struct uncoupled {
     gz_correction correction;
     graze_reals compliance;
@@ -32,13 +34,32 @@ static double point_compliance(const uncoupled *self, const gz_component *compon
                                                                    : self->default_compliance;
 }
 
-double uncoupled_compliance(const gz_state *state, double dt) {
+/* How far a unit of impulse moves a point in a step, if the state has an
+ * UncoupledConstraintCorrection that says so; 0 if it has no correction, and else infinity. */
+static double uncoupled_compliance(const gz_state *state, double dt) {
     const gz_component *found = gz_peek(state->source->node, GZ_ROLE_CORRECTION, GZ_AT_OR_ABOVE);
     if (!found || found->builder->build != build) {
         return found ? INFINITY : 0;
     }
     const uncoupled *self = found->instance;
+    if (self->correction.state->kind == GZ_RIGID3 && !self->compliance.count &&
+        !gz_given(found, "defaultCompliance")) {
+        return INFINITY;
+    }
     return point_compliance(self, found, 0) * (self->use_solver_factors ? dt : 1);
+}
+
+/* SOFA does not invert a block whose determinant is below the precision of a double. */
+void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt,
+                          bool *warned) {
+    const double compliance = uncoupled_compliance(held->first, dt) +
+                              (held->second ? uncoupled_compliance(held->second, dt) : 0);
+    if (!*warned && compliance > 0 && compliance * compliance * compliance <= DBL_EPSILON) {
+        *warned = true;
+        gz_warn(component,
+                "its points have so small a compliance that in SOFA it would not hold them" GZ_HINT
+                "give the corrections a defaultCompliance of 1 / the mass of a point");
+    }
 }
 
 /* `scale` turns an inverse mass into a compliance. */

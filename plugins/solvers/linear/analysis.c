@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Below this many multiplications, threads cost more than they save. */
-static const double least_shared_work = 4e5;
+static const double least_shared_work = 4e6;
 /* A branch may have this much more than one thread's share of the work. */
 static const double branch_excess = 1.25;
 

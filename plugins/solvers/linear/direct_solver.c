@@ -109,7 +109,7 @@ static void solve_lanes(gz_inverse *inverse, double *panel, uint32_t worker) {
 }
 
 void start_direct_solver(direct_solver *self, gz_engine *engine) {
-    self->base = (inverter){{.solve = invert_and_apply}, invert, apply};
+    self->base = (inverter){{.solve = invert_and_apply, .direct = true}, invert, apply};
     self->inverse = (gz_inverse){prepare_inverse, solve_in_place, select_slots, solve_lanes, false};
     self->factor = (factor){.pool = engine->runtime.pool, .simd = engine->runtime.simd};
 }
@@ -163,6 +163,11 @@ void release_direct_solver(void *instance) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     direct_solver *self = component->product = instance;
     self->frozen = component->builder->variant == PRECOMPUTED;
+    if (strcmp(component->tag, "PrecomputedWarpPreconditioner") == 0) {
+        gz_warn(
+            component,
+            "it factorises each step's matrix; with SOFA 25.12's own, a body may not move at all");
+    }
     GZ_TRY(require_ordering(component));
     start_direct_solver(self, engine);
     return GRAZE_OK;

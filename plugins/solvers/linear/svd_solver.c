@@ -116,7 +116,7 @@ static void apply(inverter *base, const double *b, double *x) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     svd *self = component->product = instance;
     self->factor = (factor){.pool = engine->runtime.pool, .simd = engine->runtime.simd};
-    self->base = (inverter){{.solve = invert_and_apply}, invert, apply};
+    self->base = (inverter){{.solve = invert_and_apply, .direct = true}, invert, apply};
     return GRAZE_OK;
 }
 

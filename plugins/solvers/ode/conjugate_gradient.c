@@ -39,12 +39,11 @@ static void iterate(const cg_solver *self, gz_group *group, double rho, double s
         if (may_stop && sqrt(rho) / size <= rule.tolerance) {
             return;
         }
-        if (i) {
-            gz_group_add_scaled(group, r, rho / earlier_rho, p, p);
-        } else {
+        if (!i) {
             gz_group_copy(group, r, p);
         }
-        const double curvature = gz_multiply_system(group, p, q);
+        const double curvature = i ? gz_turn_and_multiply(group, r, rho / earlier_rho, p, q)
+                                   : gz_multiply_system(group, p, q);
         if (curvature == 0 || (may_stop && fabs(curvature) <= rule.threshold)) {
             return;
         }
@@ -83,6 +82,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     cg_solver *self = component->product = instance;
     (void)engine;
     self->solver.solve = solve;
+    self->solver.only_multiplies = true;
     self->solver.joins = !self->warm_start;
     return GRAZE_OK;
 }

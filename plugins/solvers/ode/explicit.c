@@ -66,6 +66,8 @@ static graze_status advance_in_stages(gz_ode_solver *solver, gz_group *group, do
     const double *a = vectors[ACCELERATION], h = world->dt;
     double *mean_v = vectors[MEAN_VELOCITY], *mean_a = vectors[MEAN_ACCELERATION];
     gz_add_separate_gravity(group, h, world->v);
+    gz_update_group_mapped(
+        group); /* A timed constraint has placed its points by the last step's start. */
     gz_copy_group_positions(group, world->x, vectors[START_X]);
     gz_group_copy(group, world->v, vectors[START_V]);
     gz_group_clear(group, mean_v);

@@ -13,8 +13,8 @@ typedef struct implicit_solver {
 } implicit_solver;
 
 /* Groups that are solved as one take the least of each. */
-static damping damping_of(const gz_group *group) {
-    damping least = ((const implicit_solver *)group->ode_solver)->damping;
+static damping damping_of(const implicit_solver *self, const gz_group *group) {
+    damping least = self->damping;
     while ((group = group->joined)) {
         const damping other = ((const implicit_solver *)group->ode_solver)->damping;
         least = (damping){gz_min(least.mass, other.mass), gz_min(least.stiffness, other.stiffness),
@@ -26,7 +26,7 @@ static damping damping_of(const gz_group *group) {
 static graze_status advance(gz_ode_solver *solver, gz_group *group, double *x, double *v) {
     const implicit_solver *self = (implicit_solver *)solver;
     const gz_world *world = &group->engine->world;
-    const damping rayleigh = damping_of(group);
+    const damping rayleigh = damping_of(self, group);
     const double h = world->dt, lead = self->trapezoidal ? h / 2 : h;
     double *b = group->work->ode[0], *solution = group->work->ode[1];
     const double *f = gz_compute_forces(group, true);

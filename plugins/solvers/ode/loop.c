@@ -1,5 +1,7 @@
 /* The loops that detect and then solve, and the group manager that changes what they solve. */
+#include "dynamics/projection.h"
 #include "dynamics/solver.h"
+#include "graph/graph.h"
 #include "step/stages.h"
 
 static graze_status solve(gz_loop *self, gz_engine *engine) {
@@ -21,8 +23,22 @@ static graze_status build_default(void *instance, gz_component *component, gz_en
     return build_multi_step(instance, component, engine);
 }
 
-static graze_status refuse_bodies(void *instance, gz_component *component, gz_engine *engine) {
-    (void)instance;
+static bool has_timed_parts(const gz_engine *engine) {
+    for (const gz_component *at = NULL; (at = gz_next_component(engine->root->graph, at));) {
+        const gz_projection *projection = gz_role_of(at) == GZ_ROLE_PROJECTION ? at->product : NULL;
+        if (projection && projection->drives && !projection->watched) {
+            return true;
+        }
+    }
+    return gz_peek(engine->root, GZ_ROLE_REMESHER, GZ_AT_OR_BELOW);
+}
+
+static graze_status prepare_multi_step(void *instance, gz_component *component, gz_engine *engine) {
+    if (engine->world.epoch <= 1 && ((const gz_loop *)instance)->passes > 1 &&
+        has_timed_parts(engine)) {
+        gz_warn(component, "each step takes dt; in SOFA the clock gains only dt / collisionSteps, "
+                           "so all that is timed comes later there");
+    }
     return engine->rigid_solver ? gz_refuse(component, "it cannot step a RigidBody" GZ_HINT
                                                        "use a RigidSolver's \"substeps\"")
                                 : GRAZE_OK;
@@ -38,7 +54,7 @@ static const graze_attribute multi_step_attributes[] = {
 
 GZ_COMPONENT(multi_step_loop, gz_loop, "MultiStepAnimationLoop", "MultiStepMasterSolver",
              "Cuts each step into several collision passes and solves.", multi_step_attributes,
-             .role = GZ_ROLE_LOOP, .build = build_multi_step, .prepare = refuse_bodies,
+             .role = GZ_ROLE_LOOP, .build = build_multi_step, .prepare = prepare_multi_step,
              .changeable = "collisionSteps integrationSteps");
 
 static const graze_attribute loop_attributes[] = {
