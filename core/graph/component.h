@@ -146,6 +146,7 @@ struct gz_component {
     void *product;
     gz_setting *settings;      /* While loading. */
     struct gz_change *changes; /* The attributes that were set in the run. */
+    struct gz_said *said;      /* The warnings that it gives only once. */
     gz_arena *tables;          /* What it has derived from those, or null. */
     gz_arena *remeshed;        /* What it made in its last remesh, or null. */
     uint64_t given[2];         /* A bit for each row of its table that the scene set or linked. */
@@ -232,3 +233,7 @@ void gz_say_of(const gz_component *component, graze_severity severity, const cha
         GRAZE_BAD_INPUT;                                                                           \
     })
 #define gz_warn(component, ...) gz_say_of(component, GRAZE_WARNING, __VA_ARGS__)
+/* For `prepare` and a step, which come again: one warning for each component and format. */
+void gz_warn_once(const gz_component *component, const char *format, ...) GZ_PRINTF(2);
+/* Tells texts apart by their addresses. */
+bool gz_is_first_mention(const gz_component *component, const char *text);

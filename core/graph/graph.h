@@ -58,6 +58,11 @@ typedef struct gz_change {
     gz_setting setting;
 } gz_change;
 
+typedef struct gz_said {
+    struct gz_said *next;
+    const char *text;
+} gz_said;
+
 /* A remesh of the topology `component`; or else, with `changes`, attributes that were set before
  * the next remesh, and so by the numbers of that time. */
 typedef struct gz_past_edit {

@@ -29,14 +29,12 @@ void gz_expect_remeshes(const gz_component *remesher) {
     remesher->node->graph->has_remesher = true;
 }
 
-void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, bool *warned,
-                       const char *text) {
-    if (!*warned) {
+void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, const char *text) {
+    if (gz_is_first_mention(component, text)) {
         *remesh->errors_only = false;
         gz_warn(component, "%s", text);
         *remesh->errors_only = true;
     }
-    *warned = true;
 }
 
 bool gz_has_remesher(const gz_component *any) {

@@ -52,9 +52,8 @@ const gz_index_map *gz_point_map(const gz_remesh *remesh, const gz_state *state)
 const gz_index_map *gz_cell_map(const gz_remesh *remesh, const gz_topology *topology,
                                 gz_cell_kind kind);
 
-/* Tells of a difference from SOFA that only a change brings about, unless `warned` is set. */
-void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, bool *warned,
-                       const char *text);
+/* Tells of a difference from SOFA that only a change brings about, once. */
+void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, const char *text);
 
 /* In a remesher's `build`, which comes before the others. */
 void gz_expect_remeshes(const gz_component *remesher);

@@ -103,6 +103,11 @@ void gz_delete_arena(gz_arena *arena) {
 static void release(gz_component *component) {
     gz_release_component(component);
     free_changes(&component->changes);
+    while (component->said) {
+        gz_said *said = component->said;
+        component->said = said->next;
+        gz_free(said);
+    }
     gz_delete_arena(component->tables);
     gz_delete_arena(component->remeshed);
 }

@@ -213,14 +213,42 @@ const char *gz_role_name(gz_role role) {
     return names[role];
 }
 
-void gz_say_of(const gz_component *component, graze_severity severity, const char *format, ...) {
+static void say_of(const gz_component *component, graze_severity severity, const char *format,
+                   va_list arguments) {
     char subject[LONGEST_SHOWN_PATH + 100];
     const char *path = gz_node_path(component->node);
     snprintf(subject, sizeof subject, "%s%.80s in %.*s", component->implied ? "the implied " : "",
              component->tag, LONGEST_SHOWN_PATH, path ? path : component->node->name);
-    va_list arguments;
-    va_start(arguments, format);
     gz_vreport(&component->node->graph->runtime->report, severity, component->place, subject,
                format, arguments);
+}
+
+void gz_say_of(const gz_component *component, graze_severity severity, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say_of(component, severity, format, arguments);
     va_end(arguments);
+}
+
+void gz_warn_once(const gz_component *component, const char *format, ...) {
+    if (gz_is_first_mention(component, format)) {
+        va_list arguments;
+        va_start(arguments, format);
+        say_of(component, GRAZE_WARNING, format, arguments);
+        va_end(arguments);
+    }
+}
+
+bool gz_is_first_mention(const gz_component *component, const char *text) {
+    for (const gz_said *said = component->said; said; said = said->next) {
+        if (said->text == text) {
+            return false;
+        }
+    }
+    gz_said *said = gz_alloc(1, sizeof *said);
+    if (said) { /* Otherwise it is only said again. */
+        *said = (gz_said){component->said, text};
+        ((gz_component *)component)->said = said;
+    }
+    return true;
 }

@@ -1,23 +1,8 @@
 /* The warnings where Graze parts from SOFA. */
-#include "support/testing.h"
+#include "support/sofa_differences.h"
 
 #include <string.h>
 
-#define SOLVER "<EulerImplicitSolver/><CGLinearSolver/>"
-#define DIRECT "<EulerImplicitSolver/><SparseLDLSolver/>"
-#define TETRAHEDRA                                                                                 \
-    "<TetrahedronSetTopologyContainer position='0 0 0 1 0 0 0 1 0 0 0 1 1 1 1' "                   \
-    "tetrahedra='0 1 2 3 1 2 3 4'/><MechanicalObject name='points'/><UniformMass totalMass='1'/>"
-#define TRIANGLES                                                                                  \
-    "<TriangleSetTopologyContainer position='0 0 0 1 0 0 0 1 0' triangles='0 1 2'/><MechanicalObject/>"
-#define CUBES "<RegularGridTopology n='3 2 2' max='2 1 1'/><MechanicalObject/>"
-#define FRAMES(turn)                                                                               \
-    "<MechanicalObject name='frames' template='Rigid3' position='0 0 0 0 0 0 1 1 0 0 " turn        \
-    "'/><UniformMass totalMass='1'/>"
-#define COLLISIONS "<CollisionPipeline/><BruteForceBroadPhase/>"
-/* Point 0 goes, and point 4 takes its number. */
-#define CUT                                                                                        \
-    "<TopologicalChangeProcessor useDataInputs='1' timeToRemove='0.01' interval='9' tetrahedraToRemove='0'/>"
 #define MOVED(point, end)                                                                          \
     "<LinearMovementProjectiveConstraint indices='" point "' keyTimes='0 " end                     \
     "' movements='0 0 0 1 0 0'/>"
@@ -27,10 +12,7 @@
     "<Node name='a'>" SOLVER TETRAHEDRA                                                            \
     "<BoxROI name='resting'/><BoxROI name='moving' position='@points.position'/></Node>"
 
-/* Each scene has a $, for which one text makes SOFA differ and the other does not. */
-static const struct difference {
-    const char *scene, *parting, *agreeing;
-} differences[] = {
+static const difference differences[] = {
     {"<MechanicalObject position='0 0 0 1 0 0' velocity='$'/>", "1 0 0", "1 0 0 1 0 0"},
     {"<MechanicalObject $ rest_position='0 0 0 1 0 0'/>", "", "position='0 0 0 1 0 0'"},
     {"<MechanicalObject position='0 0 0 1 0 0 2 0 0' size='$'/>", "2", "3"},
@@ -155,29 +137,9 @@ static const struct difference {
     {TETRAHEDRA "<$CollisionModel/>", "Tetrahedron", "Point"},
 };
 
-static void expect_warnings(const char *pattern, const char *text, int expected) {
-    const char *gap = strchr(pattern, '$');
-    const char *xml = format_text("<Node dt='0.01'>%.*s%s%s</Node>", (int)(gap - pattern), pattern,
-                                  text, gap + 1);
-    trial *scene = load_scene(xml);
-    step_scene(scene, 5);
-    int count = 0;
-    for (const char *at = scene->messages; at && (at = strstr(at, "SOFA"));
-         at = strstr(at, "warning: ")) {
-        count++;
-    }
-    if (count != expected) {
-        fail_msg("%s gives: %s", xml, scene->messages);
-    }
-    close_trial(scene);
-}
-
 static void each_difference_is_told_once_and_only_where_it_counts(void **state) {
     (void)state;
-    for (size_t i = 0; i < GZ_COUNT(differences); i++) {
-        expect_warnings(differences[i].scene, differences[i].parting, 1);
-        expect_warnings(differences[i].scene, differences[i].agreeing, 0);
-    }
+    expect_one_warning_where_each_counts(differences, GZ_COUNT(differences));
 }
 
 static void a_contact_that_differs_in_sofa_is_named_when_it_occurs(void **state) {
@@ -217,11 +179,27 @@ static void a_contact_that_has_only_fixed_points_is_named(void **state) {
         "0.04", 1);
 }
 
+static void a_part_that_is_added_in_the_run_is_named_too_and_once(void **state) {
+    (void)state;
+    trial *self = load_scene("<Node/>");
+    step_scene(self, 1);
+    const char *parts[] = {"<RestShapeSpringsForceField activeDirections='1 0 1'/>", ""};
+    for (size_t i = 0; i < GZ_COUNT(parts); i++) {
+        const char *node = format_text("<Node>" DIRECT TETRAHEDRA "%s</Node>", parts[i]);
+        assert_int_equal(graze_add(self->simulation, "/", node), GRAZE_OK);
+        step_scene(self, 1);
+    }
+    assert_contains(self->messages, "SOFA");
+    assert_null(strstr(strstr(self->messages, "SOFA") + 1, "SOFA"));
+    close_trial(self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_difference_is_told_once_and_only_where_it_counts),
         cmocka_unit_test(a_contact_that_differs_in_sofa_is_named_when_it_occurs),
         cmocka_unit_test(a_contact_that_has_only_fixed_points_is_named),
+        cmocka_unit_test(a_part_that_is_added_in_the_run_is_named_too_and_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -119,7 +119,7 @@ static void warn_if_sofa_falls_behind(continuum *self, const gz_component *compo
     const gz_index_map *points = gz_point_map(remesh, self->mesh.force.state);
     if (gz_starts_with(component->tag, "TriangleFEM") ||
         (strstr(component->tag, "TensorMass") && points && points->count != points->old_count)) {
-        gz_warn_in_remesh(remesh, component, &self->warned,
+        gz_warn_in_remesh(remesh, component,
                           "it follows this change of its topology; SOFA's keeps tables of the old "
                           "one, and gives wrong forces");
     }

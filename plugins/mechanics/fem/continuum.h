@@ -14,7 +14,7 @@ typedef struct continuum {
     const char *method;
     graze_reals local_factors;
     double thickness;
-    bool plane_stress, plane_strain, warned;
+    bool plane_stress, plane_strain;
     const char *stress_method; /* A text, as release 0.1 took any. */
 } continuum;
 

@@ -6,7 +6,7 @@
 typedef struct barycentric {
     mapping_base base;
     gz_component *topology;
-    bool use_rest, warned;
+    bool use_rest;
 } barycentric;
 
 static graze_status find_topology(const barycentric *self, embedding *how) {
@@ -73,7 +73,7 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     embedding how = {.vertices = mapping->input->rest};
     GZ_TRY(find_topology(self, &how));
     if (how.width == 3) {
-        gz_warn_in_remesh(remesh, component, &self->warned,
+        gz_warn_in_remesh(remesh, component,
                           "its points keep their places on the triangles; SOFA does not follow the "
                           "triangles' new numbers");
     }

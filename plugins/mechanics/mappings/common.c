@@ -109,14 +109,14 @@ static bool has_mass_or_stiffness(const gz_node *top) {
 }
 
 graze_status prepare_mapping(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
     (void)instance;
     const gz_mapping *mapping = component->product;
     const gz_group *group = mapping && !mapping->map_forces ? mapping->output->group : NULL;
-    if (engine->world.epoch <= 1 && gz_sofa_assembles(group) &&
-        has_mass_or_stiffness(mapping->output->source->node)) {
-        gz_warn(component,
-                "it passes no forces up, and so no mass or stiffness; SOFA puts those into "
-                "its assembled matrix all the same");
+    if (gz_sofa_assembles(group) && has_mass_or_stiffness(mapping->output->source->node)) {
+        gz_warn_once(component,
+                     "it passes no forces up, and so no mass or stiffness; SOFA puts those into "
+                     "its assembled matrix all the same");
     }
     return GRAZE_OK;
 }

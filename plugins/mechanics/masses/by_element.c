@@ -22,7 +22,7 @@ typedef struct element_mass {
     gz_cell_kind weighed_kind;
     double even_density;  /* That the total comes to; 0 if the mass is given otherwise. */
     graze_reals swelling; /* Each element's first size over its size at rest; empty if all are 1. */
-    bool lumping, on_rest, measured, warned;
+    bool lumping, on_rest, measured;
 } element_mass;
 
 /* The elements that carry the mass: those of the highest kind present. */
@@ -234,7 +234,7 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     }
     const gz_index_map *cells = gz_cell_map(remesh, self->weighed, self->weighed_kind);
     if (cells && !self->on_rest && component->builder->variant == CONSISTENT) {
-        gz_warn_in_remesh(remesh, component, &self->warned,
+        gz_warn_in_remesh(remesh, component,
                           "elements come and go with their first mass; without "
                           "\"computeMassOnRest\" SOFA weighs them as they are deformed by then");
     }
@@ -254,12 +254,12 @@ static graze_status build_diagonal(void *instance, gz_component *component, gz_e
 static graze_status prepare_consistent(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     element_mass *self = instance;
-    if (!self->warned &&
-        (!self->weighed || (self->weighed_kind == GZ_EDGES && self->weighed->mesh.edges.count))) {
-        gz_warn(component, self->weighed ? "it gives edges their mass; in SOFA they have none"
-                                         : "each point has its \"vertexMass\"; SOFA multiplies it "
-                                           "by 2 or more with \"lumping\", and else refuses it");
-        self->warned = true;
+    if (!self->weighed) {
+        gz_warn_once(component,
+                     "each point has its \"vertexMass\"; SOFA multiplies it by 2 or more "
+                     "with \"lumping\", and else refuses it");
+    } else if (self->weighed_kind == GZ_EDGES && self->weighed->mesh.edges.count) {
+        gz_warn_once(component, "it gives edges their mass; in SOFA they have none");
     }
     return GRAZE_OK;
 }

@@ -225,18 +225,20 @@ static graze_status build_fluid(void *instance, gz_component *component, gz_engi
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
     const pressure_field *self = instance;
     const gz_force *force = &self->base.force;
     const gz_group *group = force->state->group;
-    if (engine->world.epoch > 1 || force->rayleigh_stiffness == 0 || !force->add_stiffness ||
-        !self->triangle_count || !group || !group->ode_solver->implicit) {
+    if (force->rayleigh_stiffness == 0 || !force->add_stiffness || !self->triangle_count ||
+        !group || !group->ode_solver->implicit) {
         return GRAZE_OK;
     }
     if (force->gradient && self->modulus * self->exponent != 0) {
-        gz_warn(component,
-                "its \"rayleighStiffness\" does not damp changes of the volume; in SOFA it does");
+        gz_warn_once(
+            component,
+            "its \"rayleighStiffness\" does not damp changes of the volume; in SOFA it does");
     } else if (!force->gradient && !gz_sofa_assembles(group)) {
-        gz_warn(
+        gz_warn_once(
             component,
             "its \"rayleighStiffness\" damps it; SOFA ignores that unless it assembles a matrix");
     }

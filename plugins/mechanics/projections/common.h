@@ -15,7 +15,6 @@ typedef struct held_points {
     gz_component *state;
     const gz_world *world;
     graze_indices indices;
-    bool warned_of_remesh;
 } held_points;
 
 /* The instance begins with a held_points named `held`. */

@@ -184,7 +184,7 @@ static void warn_if_renumbered(held_points *held, const gz_remesh *remesh) {
         const uint32_t old = held->indices.values[i];
         if (map->now[old] != old && map->now[old] != GZ_NONE) {
             gz_warn_in_remesh(
-                remesh, held->projection.source, &held->warned_of_remesh,
+                remesh, held->projection.source,
                 "it follows its points to their new numbers; SOFA loses track of them");
         }
     }

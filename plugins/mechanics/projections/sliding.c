@@ -69,12 +69,14 @@ static graze_status build_fixed_plane(void *instance, gz_component *component, g
 
 static graze_status prepare_fixed_plane(void *instance, gz_component *component,
                                         gz_engine *engine) {
+    (void)engine;
     const sliding *self = instance;
     const int axes =
         (self->direction[0] != 0) + (self->direction[1] != 0) + (self->direction[2] != 0);
-    if (engine->world.epoch <= 1 && axes > 1 && is_solved_directly(self->held.projection.state)) {
-        gz_warn(component, "its points slide in the plane; under a direct solver SOFA fixes them "
-                           "along each axis that \"direction\" has a part in");
+    if (axes > 1 && is_solved_directly(self->held.projection.state)) {
+        gz_warn_once(component,
+                     "its points slide in the plane; under a direct solver SOFA fixes them "
+                     "along each axis that \"direction\" has a part in");
     }
     return GRAZE_OK;
 }
@@ -104,7 +106,7 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         moved |= points->now[self->held.indices.values[i]] != self->held.indices.values[i];
     }
     if (component->builder->variant == PLANE && moved) {
-        gz_warn_in_remesh(remesh, component, &self->held.warned_of_remesh,
+        gz_warn_in_remesh(remesh, component,
                           "it follows the change of its state's points; SOFA loses track of them");
     }
     return remesh_held(&self->held, engine, remesh, &self->starts);

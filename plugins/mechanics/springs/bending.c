@@ -27,7 +27,6 @@ typedef struct bending {
     spring_set set;
     double stiffness, damping, least_span;
     hinge_law *laws;
-    bool warned;
 } bending;
 
 /* The hinges of a mesh, while building. */
@@ -217,7 +216,7 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         added += faces->before[i] == GZ_NONE;
     }
     if (added && faces->count < faces->old_count + added) {
-        gz_warn_in_remesh(change, component, &self->warned,
+        gz_warn_in_remesh(change, component,
                           "every edge with two triangles has a spring; SOFA has others where "
                           "triangles come and go at once");
     }

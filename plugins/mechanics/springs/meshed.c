@@ -13,7 +13,6 @@ typedef struct meshed {
     law all, laws[GZ_CELL_KINDS];
     int32_t range[2];
     bool tension_only;
-    bool warned;
 } meshed;
 
 static const char *const stiffness_names[] = {"linesStiffness", "trianglesStiffness",
@@ -125,7 +124,7 @@ static graze_status remesh_on_mesh(void *instance, gz_component *component, gz_e
     (void)engine;
     meshed *self = instance;
     if (self->set.topology->held_kinds != 1 << GZ_EDGES) {
-        gz_warn_in_remesh(remesh, component, &self->warned,
+        gz_warn_in_remesh(remesh, component,
                           "its springs come and go with their elements; in SOFA one goes only with "
                           "a point, and none comes");
     }

@@ -10,7 +10,6 @@ typedef struct rest_shape {
     graze_reals stiffness, angular_stiffness, directions;
     gz_state *other;
     bool emptied; /* Its list has lost every point, and so does not mean all. */
-    bool warned;
 } rest_shape;
 
 /* For slot 0 or 1 of a spring, along each axis. */
@@ -123,13 +122,13 @@ static bool has_sofas_matrix(const rest_shape *self) {
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
     const rest_shape *self = instance;
     const gz_group *group = self->force.state->group;
-    if (engine->world.epoch <= 1 && gz_sofa_assembles(group) && group->ode_solver->implicit &&
-        !has_sofas_matrix(self)) {
-        gz_warn(component,
-                "the matrix has each spring's own stiffness; SOFA's assembled one "
-                "ignores \"activeDirections\", and takes a stiffness by its point's number");
+    if (gz_sofa_assembles(group) && group->ode_solver->implicit && !has_sofas_matrix(self)) {
+        gz_warn_once(component,
+                     "the matrix has each spring's own stiffness; SOFA's assembled one "
+                     "ignores \"activeDirections\", and takes a stiffness by its point's number");
     }
     return GRAZE_OK;
 }
@@ -159,7 +158,7 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
         lists[!side]->count = places.count;
         if (places.count < count && self->stiffness.count > 1) {
             gz_warn_in_remesh(
-                remesh, component, &self->warned,
+                remesh, component,
                 "each point keeps its stiffness; SOFA mixes them up once one is removed");
         }
         GZ_TRY(gz_remap_values(arena, &places, 1, 0, &self->stiffness));

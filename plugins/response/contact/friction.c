@@ -85,12 +85,11 @@ graze_status constrain_friction(contact_manager *self, gz_constraint_set *set) {
                                                                            : set->contact_friction,
                                      .tolerance = law->tolerance,
                                      .gain = law->gain};
-        if ((block.friction == 0) != (law->friction == 0) && !self->warned_of_friction) {
-            self->warned_of_friction = true;
-            gz_warn(self->engine->pipeline,
-                    "\"mu\" is 0 in just one of the LCPConstraintSolver and the response, so "
-                    "there is no friction; SOFA misreads its rows then" GZ_HINT
-                    "set it to 0 in both");
+        if ((block.friction == 0) != (law->friction == 0)) {
+            gz_warn_once(self->engine->pipeline,
+                         "\"mu\" is 0 in just one of the LCPConstraintSolver and the response, so "
+                         "there is no friction; SOFA misreads its rows then" GZ_HINT
+                         "set it to 0 in both");
         }
         if (block.friction == 0 || law->friction == 0) {
             block = (gz_constraint_block){

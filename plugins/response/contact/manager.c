@@ -110,13 +110,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         find_misplacing_method(self);
     }
     const bool has_springs = self->law_counts[LAW_PENALTY] || self->law_counts[LAW_STICK_SPRINGS];
-    if (self->solves_constraints && has_springs && self->pipeline_group == GZ_NONE &&
-        !self->warned_of_penalties) {
-        self->warned_of_penalties = true;
-        gz_warn(component,
-                "under FreeMotionAnimationLoop, penalty contacts between two simulated "
-                "models have no effect" GZ_HINT "use response=\"%s\"",
-                law_name(LAW_FRICTION));
+    if (self->solves_constraints && has_springs && self->pipeline_group == GZ_NONE) {
+        gz_warn_once(component,
+                     "under FreeMotionAnimationLoop, penalty contacts between two simulated "
+                     "models have no effect" GZ_HINT "use response=\"%s\"",
+                     law_name(LAW_FRICTION));
     }
     return has_constraint_laws(self) ? gz_require_constraint_loop(engine, component) : GRAZE_OK;
 }

@@ -104,7 +104,6 @@ typedef struct contact_manager {
     GZ_ARRAY(rule_match) matches; /* For each model and rule. */
     uint32_t pipeline_group, pipeline_order;
     bool solves_constraints; /* The loop does, and so it runs the solvers before detection. */
-    bool warned_of_penalties, warned_of_friction;
     /* The intersection method, until it has warned that SOFA's misplaces some contacts. */
     const gz_component *misplacing;
     gz_shape_kind misplaced_on; /* Those of a sphere with this. */

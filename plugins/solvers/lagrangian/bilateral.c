@@ -12,7 +12,6 @@ typedef struct bilateral {
     size_t pairs;
 
     gz_pose *differences; /* Of frames, at the start. */
-    bool warned;
 } bilateral;
 
 /* The linear or the angular part of a pair's rest vector. */
@@ -109,11 +108,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
                                                 gz_quat_unit(gz_pose_relative(a, b).rotation)};
         }
     }
-    if (!self->warned && self->joint.first->kind == GZ_RIGID3 && !self->active) {
-        gz_warn(component, "it does not act; SOFA ignores \"activate\" between frames");
-        self->warned = true;
+    if (self->joint.first->kind == GZ_RIGID3 && !self->active) {
+        gz_warn_once(component, "it does not act; SOFA ignores \"activate\" between frames");
+    } else {
+        warn_if_sofa_lets_go(&self->joint, component, engine->world.dt);
     }
-    warn_if_sofa_lets_go(&self->joint, component, engine->world.dt, &self->warned);
     return gz_require_constraint_loop(engine, component);
 }
 

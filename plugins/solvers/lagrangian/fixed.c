@@ -13,7 +13,6 @@ typedef struct fixed {
     graze_indices indices;
     bool all, at_rest;
     gz_engine *engine;
-    bool warned;
 } fixed;
 
 static uint32_t point_of(const fixed *self, size_t block) {
@@ -82,7 +81,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         GZ_NEED(held->impulses = GZ_NEW(&engine->arena, gz_vec3, held->impulse_count));
     }
     if (component->builder->variant == LISTED_POINTS) {
-        warn_if_sofa_lets_go(held, component, engine->world.dt, &self->warned);
+        warn_if_sofa_lets_go(held, component, engine->world.dt);
     }
     return gz_require_constraint_loop(engine, component);
 }

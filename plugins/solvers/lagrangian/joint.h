@@ -42,7 +42,6 @@ static inline gz_vec3 free_spin(const gz_constraint_set *set, const gz_state *st
 #define CONSTRAINT_ATTRIBUTES                                                                      \
     GZ_LACKING("group", "0"), GZ_LACKING("endTime", "-1"), GZ_INERT("constraintIndex")
 
-/* Warns, unless `warned` is set, if its points have so small a compliance that SOFA would not hold
+/* Warns once if its points have so small a compliance that SOFA would not hold
  * them. */
-void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt,
-                          bool *warned);
+void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt);

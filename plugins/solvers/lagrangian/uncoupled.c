@@ -50,15 +50,14 @@ static double uncoupled_compliance(const gz_state *state, double dt) {
 }
 
 /* SOFA does not invert a block whose determinant is below the precision of a double. */
-void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt,
-                          bool *warned) {
+void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt) {
     const double compliance = uncoupled_compliance(held->first, dt) +
                               (held->second ? uncoupled_compliance(held->second, dt) : 0);
-    if (!*warned && compliance > 0 && compliance * compliance * compliance <= DBL_EPSILON) {
-        *warned = true;
-        gz_warn(component,
-                "its points have so small a compliance that in SOFA it would not hold them" GZ_HINT
-                "give the corrections a defaultCompliance of 1 / the mass of a point");
+    if (compliance > 0 && compliance * compliance * compliance <= DBL_EPSILON) {
+        gz_warn_once(
+            component,
+            "its points have so small a compliance that in SOFA it would not hold them" GZ_HINT
+            "give the corrections a defaultCompliance of 1 / the mass of a point");
     }
 }
 

@@ -34,10 +34,10 @@ static bool has_timed_parts(const gz_engine *engine) {
 }
 
 static graze_status prepare_multi_step(void *instance, gz_component *component, gz_engine *engine) {
-    if (engine->world.epoch <= 1 && ((const gz_loop *)instance)->passes > 1 &&
-        has_timed_parts(engine)) {
-        gz_warn(component, "each step takes dt; in SOFA the clock gains only dt / collisionSteps, "
-                           "so all that is timed comes later there");
+    if (((const gz_loop *)instance)->passes > 1 && has_timed_parts(engine)) {
+        gz_warn_once(component,
+                     "each step takes dt; in SOFA the clock gains only dt / collisionSteps, "
+                     "so all that is timed comes later there");
     }
     return engine->rigid_solver ? gz_refuse(component, "it cannot step a RigidBody" GZ_HINT
                                                        "use a RigidSolver's \"substeps\"")
