@@ -19,8 +19,10 @@ enum {
 /* One addition to the graph. The first is the load. It is freed with the last of its parts. */
 struct gz_edit {
     gz_edit *previous, *next;
-    gz_arena arena;        /* While the edit is current, the engine holds it. */
-    gz_arena documents;    /* Its XML elements, while loading or if a Spawn needs them. */
+    gz_arena arena;     /* While the edit is current, the engine holds it. */
+    gz_arena documents; /* Its XML elements, while loading or if a Spawn needs them. */
+    /* Of its nodes. A message may ask for one while the engine holds a short-lived arena. */
+    gz_arena paths;
     struct gz_hold *holds; /* On what it shares with other edits. */
     uint32_t parts,
         living;    /* Nodes and components: made, and not yet freed; while pending, one more. */
@@ -135,10 +137,6 @@ static inline bool gz_is_joint(const gz_component *component) {
     const gz_role role = gz_role_of(component);
     return role == GZ_ROLE_CONSTRAINT || role == GZ_ROLE_FORCE || role == GZ_ROLE_PROJECTION ||
            role == GZ_ROLE_JOINT || role == GZ_ROLE_CONTROLLER;
-}
-
-static inline gz_arena *gz_arena_of(gz_graph *graph, gz_edit *edit) {
-    return edit == graph->edit ? graph->arena : &edit->arena;
 }
 
 static inline bool gz_is_gone(const uint8_t *gone, uint32_t serial) {

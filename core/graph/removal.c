@@ -140,6 +140,7 @@ static void free_edit(gz_graph *graph, gz_edit *edit) {
     gz_array_free(&edit->repeats);
     gz_array_free(&edit->snapshots);
     gz_arena_free(&edit->documents);
+    gz_arena_free(&edit->paths);
     if (edit != &graph->load) {
         gz_arena_free(&edit->arena);
         gz_free(edit);

@@ -44,7 +44,8 @@ graze_status gz_share(gz_engine *engine, const void *owner, const void *key, siz
         found->holders++;
         found->last_holder = edit;
     }
-    found->shared.arena = found->own.blocks ? &found->own : gz_arena_of(graph, &graph->load);
+    gz_arena *loaded = edit == &graph->load ? graph->arena : &graph->load.arena;
+    found->shared.arena = found->own.blocks ? &found->own : loaded;
     *shared = &found->shared;
     return GRAZE_OK;
 }

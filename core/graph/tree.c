@@ -79,8 +79,8 @@ const char *gz_node_path(gz_node *node) {
     if (!node->path) {
         char suffix[16];
         const char *above = node->parent->parent ? gz_node_path(node->parent) : "";
-        node->path = above ? gz_arena_format(gz_arena_of(node->graph, node->edit), "%s/%s%s", above,
-                                             node->name, repeat_suffix(node, suffix))
+        node->path = above ? gz_arena_format(&node->edit->paths, "%s/%s%s", above, node->name,
+                                             repeat_suffix(node, suffix))
                            : NULL;
     }
     return node->path;

@@ -194,12 +194,27 @@ static void a_part_that_is_added_in_the_run_is_named_too_and_once(void **state) 
     close_trial(self);
 }
 
+/* A warning is the first to ask for the path, in a remesh whose memory the next one frees. */
+static void a_node_that_a_cut_has_named_keeps_its_path(void **state) {
+    (void)state;
+    write_scratch("cuts.txt", "T= 0.005 REMOVE= 1 0\nT= 0.025 REMOVE= 1 0\n");
+    trial *self = load_scene("<Node dt='0.01'><Node name='body'>" SOLVER TETRAHEDRA
+                             "<MeshSpringForceField stiffness='1'/>"
+                             "<TopologicalChangeProcessor filename='cuts.txt'/></Node></Node>");
+    step_scene(self, 5);
+    assert_contains(self->messages, "SOFA");
+    assert_int_equal(gz_state_at(self->world, 0)->size, 0);
+    assert_string_equal(gz_node_path(gz_state_at(self->world, 0)->source->node), "/body");
+    close_trial(self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_difference_is_told_once_and_only_where_it_counts),
         cmocka_unit_test(a_contact_that_differs_in_sofa_is_named_when_it_occurs),
         cmocka_unit_test(a_contact_that_has_only_fixed_points_is_named),
         cmocka_unit_test(a_part_that_is_added_in_the_run_is_named_too_and_once),
+        cmocka_unit_test(a_node_that_a_cut_has_named_keeps_its_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
