@@ -31,9 +31,10 @@ def summarise(numbers: list[float]) -> Summary:
             [max(axis) for axis in axes]]
 
 
-def sofa_points(driver: Path, scene: Path, folders: list[Path]) -> dict[str, list[float]] | None:
+def sofa_points(driver: Path, scene: Path, folders: list[Path],
+                *seed: int) -> dict[str, list[float]] | None:
     """By node. None unless SOFA runs the scene without an error and stays finite."""
-    done = run([driver, scene, STEPS], folders)
+    done = run([driver, scene, STEPS, *seed], folders)
     if not done or done.returncode or "[ERROR]" in done.stdout + done.stderr:
         return None
     try:
