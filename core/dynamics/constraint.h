@@ -24,7 +24,14 @@ typedef struct gz_constraint_block {
     double tolerance;  /* 0 for the solver's. */
     double gain;       /* The share of each step that three bilateral rows take; or see the law. */
     double to_newtons; /* From the solver: the mean force over the step, for a unit of impulse. */
+    uint64_t rank;     /* If it has one, from gz_block_rank. */
 } gz_constraint_block;
+
+/* SOFA sweeps node by node: through the constraints that are written there, whose numbers are 0,
+ * and then through the contacts by the numbers of their two models. */
+static inline uint64_t gz_block_rank(uint64_t node_order, uint64_t first, uint64_t second) {
+    return node_order << 40 | first << 20 | second;
+}
 
 /* All the constraints of one step. */
 typedef struct gz_constraint_set {
@@ -46,8 +53,9 @@ struct gz_constraint {
     /* If it gives reactions: on which points. Null `held` stands for all. */
     const gz_state *held_state;
     const graze_indices *held;
-    gz_constraint *next; /* The loop's, as is the next. */
+    gz_constraint *next; /* The loop's, as are the next two. */
     size_t first_block;
+    const gz_node *node; /* Null for a response's. */
 };
 
 /* gz_project for every group, and for the states that are driven without a solver. */

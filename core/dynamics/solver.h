@@ -44,6 +44,7 @@ struct gz_ode_solver {
     gz_group *group;             /* Set before any `prepare`, if it is the first of one. */
     gz_ode_solver *next;         /* In the same node; it steps the group again. */
     bool implicit;               /* It needs stiffness, and a linear solver. */
+    bool in_stages;              /* It is one of Runge and Kutta's. */
 };
 
 /* The `product` of a component of GZ_ROLE_LINEAR_SOLVER. */
@@ -103,6 +104,10 @@ typedef struct gz_block_matrix {
  * projection it is P A P + I - P. Valid until the next call. */
 graze_status gz_assemble_system(gz_group *group, gz_block_matrix *matrix);
 
+/* From `prepare` on: whether the forces on unmapped states couple only slots that lie in the same
+ * run of `width`, or in two that follow each other. */
+bool gz_is_tridiagonal(const gz_group *group, uint32_t width);
+
 /* to = from + h * v on the group's unmapped positions; a frame turns by the rotation vector. */
 void gz_move_group(gz_group *group, const double *from, const double *v, double h, double *to);
 /* The same for one state's slices. */
@@ -123,6 +128,14 @@ void gz_group_clear(const gz_group *group, double *out);
 /* x += s * p and r -= s * q in one pass. Returns r . r. */
 double gz_group_descend(const gz_group *group, double s, const double *p, const double *q,
                         double *x, double *r);
+
+/* In the `build` of a linear solver that starts from its last solution. */
+static inline void gz_warn_if_cuts_drop_guess(const gz_component *solver) {
+    if (gz_has_remesher(solver)) {
+        gz_warn(solver, "after a cut it starts from zero, and in SOFA from its last solution, so "
+                        "the two agree only as far as they converge");
+    }
+}
 
 /* While loading. The linear solver may be null. */
 static inline bool gz_has_matrix_template(const gz_component *solver) {

@@ -107,6 +107,7 @@ static void direct_solves_have_the_same_bits_everywhere(void **state) {
 static void a_resumed_run_starts_from_the_last_solution(void **state) {
     (void)state;
     assert_resumes(beam("4 2 2", "<PCGLinearSolver iterations='3'/>"), 2, 4);
+    assert_resumes(beam("4 2 2", "<MinResLinearSolver iterations='3'/>"), 2, 4);
     assert_resumes(beam("4 2 2", "<PrecomputedLinearSolver/>"), 2, 4);
 }
 

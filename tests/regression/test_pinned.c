@@ -38,7 +38,7 @@ static const pin method_pins[] = {
     {"depth-6.scn", "8dbed4999932624c"},
     {"linear-cg.scn", "30e877a3704e121a"},
     {"linear-ldl.scn", "77933d40715cc0f0"},
-    {"linear-minres.scn", "c2966b4785e3b70b"},
+    {"linear-minres.scn", "6eabb1e497927454"},
     {"linear-pcg-block-jacobi.scn", "382cb29ebb7d04d3"},
     {"linear-pcg-jacobi.scn", "0a0e70bf0de4454e"},
     {"linear-pcg-ssor.scn", "fdbed039fb3c5d0e"},
@@ -58,7 +58,7 @@ static const pin method_pins[] = {
     {"response-penalty.scn", "a40c36a02c4e380b"},
     {"response-rules.scn", "5adda94f3b385adb"},
     {"response-stick-springs.scn", "d770888cbdc7acf2"},
-    {"response-stick.scn", "1b621c363ab886d7"},
+    {"response-stick.scn", "7af0dfc9b075c6ef"},
 };
 
 static const char *pin_of(const char *path, const pin *table, size_t count) {

@@ -254,3 +254,15 @@ graze_status gz_assemble_system(gz_group *group, gz_block_matrix *matrix) {
                           assembly->blocks.items, assembly->hash};
     return GRAZE_OK;
 }
+
+bool gz_is_tridiagonal(const gz_group *group, uint32_t width) {
+    const gz_group_data *data = group->data;
+    for (uint32_t row = 0; data->starts && row < group->count / 3; row++) {
+        for (uint32_t k = data->starts[row]; k < data->starts[row + 1]; k++) {
+            if (data->columns[k] / width > row / width + 1) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

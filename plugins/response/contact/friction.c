@@ -3,7 +3,6 @@
 
 graze_status find_friction_rows(contact_manager *self) {
     const gz_world *world = &self->engine->world;
-    GZ_TRY(order_touches(self));
     for (size_t i = 0; i < self->queue.count; i++) {
         const gz_touch *touch = &world->found.touches.items[self->queue.items[i].index];
         const law_kind kind = law_between(self, touch->a, touch->b)->kind;
@@ -78,11 +77,11 @@ graze_status constrain_friction(contact_manager *self, gz_constraint_set *set) {
         const gz_constraint_row *row = &self->friction_rows.items[i];
         const contact_law *law = law_between(self, row->models.a, row->models.b);
         const gz_mat3 axes = gz_contact_axes(row->normal);
-        gz_constraint_block block = {.law = row->law,
+        const bool own_law = set->contact_friction < 0;
+        gz_constraint_block block = {.law = own_law ? row->law : GZ_COULOMB,
                                      .rows = 3,
                                      .violation = free_violation(set, row, axes),
-                                     .friction = set->contact_friction < 0 ? law->friction
-                                                                           : set->contact_friction,
+                                     .friction = own_law ? law->friction : set->contact_friction,
                                      .tolerance = law->tolerance,
                                      .gain = law->gain};
         if ((block.friction == 0) != (law->friction == 0)) {
@@ -95,6 +94,7 @@ graze_status constrain_friction(contact_manager *self, gz_constraint_set *set) {
             block = (gz_constraint_block){
                 .law = GZ_UNILATERAL, .rows = 1, .violation.x = block.violation.x};
         }
+        block.rank = block_rank(self, row->models);
         const gz_touch *last = cached_touch(&self->cache, pair_key(row->models));
         if (last && self->warm_starts) {
             block.impulse = first_guess(&self->cache, last, row->id);

@@ -44,7 +44,8 @@ static graze_status respond(gz_response *response, gz_engine *engine) {
             GZ_TRY(add_penalties(self, touch));
         }
     }
-    if (self->law_counts[LAW_FRICTION] || self->law_counts[LAW_AUGMENTED]) {
+    if (has_constraint_laws(self)) {
+        GZ_TRY(order_touches(self));
         GZ_TRY(find_friction_rows(self));
     }
     if (self->law_counts[LAW_STICK] || self->law_counts[LAW_STICK_SPRINGS]) {
@@ -70,6 +71,7 @@ static graze_status add_constraints(gz_constraint *constraint, gz_constraint_set
 static graze_status keep_constraints(gz_constraint *constraint, const gz_constraint_block *blocks) {
     contact_manager *self = manager_of(constraint);
     keep_bilaterals(self, blocks + self->friction_rows.count);
+    warn_of_friction(self, blocks);
     return keep_friction(self, blocks);
 }
 
@@ -84,6 +86,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->constraint = (gz_constraint){.add = add_constraints, .keep = keep_constraints};
     self->coupling = penalty_coupling();
     self->engine = engine;
+    self->source = component;
     component->product = &self->response;
     if (!self->response_name || !*self->response_name) {
         self->response_name = law_name(LAW_PENALTY);

@@ -57,6 +57,7 @@ typedef struct model_entry {
     uint32_t numbers[NUMBERINGS];
     uint32_t group, node_order; /* Of its node; the solver group may be GZ_NONE. */
     bool live;
+    bool has_friction; /* The scene gives it a "contactFriction". */
 } model_entry;
 
 /* A penalty that pushed at the start of the step. */
@@ -97,6 +98,7 @@ typedef struct contact_manager {
     const char *rules; /* Null for a manager that can have none. */
 
     gz_engine *engine;
+    const gz_component *source;
     GZ_ARRAY(contact_law) laws; /* The default, then one for each rule. */
     size_t rule_count;
     uint32_t law_counts[LAW_KINDS]; /* Among those and the models' own. */
@@ -107,6 +109,7 @@ typedef struct contact_manager {
     /* The intersection method, until it has warned that SOFA's misplaces some contacts. */
     const gz_component *misplacing;
     gz_shape_kind misplaced_on; /* Those of a sphere with this. */
+    bool watches_frames; /* A model is on frames, and no warning has told of their turning. */
 
     GZ_ARRAY(active_penalty) active_penalties;
     GZ_ARRAY(body_penalty) body_penalties;
@@ -177,6 +180,8 @@ graze_status order_contacts(contact_manager *self, const gz_touch *touch);
 /* pair_order.c */
 /* The model in whose node SOFA puts a pair's contacts, or null for the pipeline's node. */
 const model_entry *host_of(const contact_manager *self, graze_pair models);
+/* Of the pair's blocks, once order_touches has numbered its models. */
+uint64_t block_rank(const contact_manager *self, graze_pair models);
 /* Fills `queue` with the touches, in the order in which they are solved. */
 graze_status order_touches(contact_manager *self);
 
@@ -194,11 +199,17 @@ gz_coupling penalty_coupling(void);
 void measure_body_penalties(const contact_manager *self);
 
 /* friction.c */
+/* From the touches in `queue`. */
 graze_status find_friction_rows(contact_manager *self);
 graze_status constrain_friction(contact_manager *self, gz_constraint_set *set);
 graze_status keep_friction(contact_manager *self, const gz_constraint_block *blocks);
 /* Appends; the pairs must come in order. False if memory runs out. */
 bool cache_impulse(impulse_cache *cache, uint64_t pair, cached_impulse entry);
+
+/* differences.c */
+void warn_of_friction(contact_manager *self, const gz_constraint_block *blocks);
+void warn_of_stick_springs(const contact_manager *self, const gz_touch *touch);
+void warn_of_stick_rows(const contact_manager *self, const gz_constraint_set *set);
 
 /* stick.c */
 graze_status update_bilaterals(contact_manager *self);

@@ -42,6 +42,9 @@ static void locate_model(contact_manager *self, const gz_model *model) {
 
 static graze_status add_model(contact_manager *self, const gz_model *model) {
     self->models.items[model->index].live = true;
+    self->models.items[model->index].has_friction =
+        model->friction > 0 && gz_given(model->source, "contactFriction");
+    self->watches_frames |= model->state && model->state->kind == GZ_RIGID3;
     locate_model(self, model);
     match_rules(self, model);
     GZ_TRY(self->solves_constraints ? find_tree_paths(self, model) : GRAZE_OK);

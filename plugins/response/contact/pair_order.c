@@ -2,23 +2,27 @@
  * puts them in, then by numbers that it gives the models as it first meets them. */
 #include "manager.h"
 
-static void number_model(contact_manager *self, numbering_kind kind, uint32_t model) {
-    uint32_t *number = &self->models.items[model].numbers[kind];
-    *number = *number ? *number : ++self->numberings[kind].last;
+static void number_models(contact_manager *self, numbering_kind kind, graze_pair pair) {
+    for (int side = 0; side < 2; side++) {
+        uint32_t *number = &self->models.items[side ? pair.a : pair.b].numbers[kind];
+        *number = *number ? *number : ++self->numberings[kind].last;
+    }
 }
 
-/* A pair gets its numbers when it is first compared with another, so the very first one waits. */
+/* A pair gets its numbers when it is first compared with another, so the very first one waits.
+ * Among boxes it then comes before the second, and among contacts after it. */
 static void number_pair(contact_manager *self, numbering_kind kind, uint32_t a, uint32_t b) {
     numbering *numbers = &self->numberings[kind];
     if (++numbers->pairs_met == 1) {
         numbers->first = (graze_pair){a, b};
         return;
     }
-    number_model(self, kind, b);
-    number_model(self, kind, a);
+    if (numbers->pairs_met == 2 && kind == BY_BOXES) {
+        number_models(self, kind, numbers->first);
+    }
+    number_models(self, kind, (graze_pair){a, b});
     if (numbers->pairs_met == 2) {
-        number_model(self, kind, numbers->first.b);
-        number_model(self, kind, numbers->first.a);
+        number_models(self, kind, numbers->first);
     }
 }
 
@@ -67,6 +71,17 @@ const model_entry *host_of(const contact_manager *self, graze_pair models) {
                                                                     : &self->models.items[models.a];
 }
 
+static uint32_t host_order(const contact_manager *self, graze_pair models) {
+    const model_entry *host = host_of(self, models);
+    return host ? host->node_order : self->pipeline_order;
+}
+
+uint64_t block_rank(const contact_manager *self, graze_pair models) {
+    return gz_block_rank(host_order(self, models),
+                         self->models.items[models.a].numbers[BY_CONTACTS],
+                         self->models.items[models.b].numbers[BY_CONTACTS]);
+}
+
 graze_status order_touches(contact_manager *self) {
     GZ_TRY(number_near_models(self));
     const gz_touch *touches = self->engine->world.found.touches.items;
@@ -88,8 +103,7 @@ graze_status order_touches(contact_manager *self) {
     sort_queue(self);
     for (size_t i = 0; i < count; i++) {
         const gz_touch *touch = &touches[queue[i].index];
-        const model_entry *host = host_of(self, (graze_pair){touch->a, touch->b});
-        queue[i].key = host ? host->node_order : self->pipeline_order;
+        queue[i].key = host_order(self, (graze_pair){touch->a, touch->b});
     }
     sort_queue(self);
     return GRAZE_OK;

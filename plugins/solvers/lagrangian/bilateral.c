@@ -108,6 +108,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
                                                 gz_quat_unit(gz_pose_relative(a, b).rotation)};
         }
     }
+    self->joint.sofa_has_rows = self->active && self->pairs;
+    self->joint.sofa_has_velocities = self->joint.first->kind == GZ_VEC3;
+    for (size_t i = 0; i < self->rest.count; i++) { /* SOFA has its sign wrong. */
+        self->joint.sofa_has_velocities &= self->rest.values[i] == 0;
+    }
     if (self->joint.first->kind == GZ_RIGID3 && !self->active) {
         gz_warn_once(component, "it does not act; SOFA ignores \"activate\" between frames");
     } else {

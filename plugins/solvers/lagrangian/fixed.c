@@ -81,6 +81,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         GZ_NEED(held->impulses = GZ_NEW(&engine->arena, gz_vec3, held->impulse_count));
     }
     if (component->builder->variant == LISTED_POINTS) {
+        held->sofa_has_rows = held->impulse_count > 0;
         warn_if_sofa_lets_go(held, component, engine->world.dt);
     }
     return gz_require_constraint_loop(engine, component);

@@ -68,6 +68,7 @@ static graze_status iterate_gauss_seidel(const constraint_solver *solver, proble
             move_impulse(posed, at, before[i] + (at->impulse - before[i]) * solver->relaxation);
         }
         if (is_done(solver, posed, error)) {
+            posed->converged = true;
             break;
         }
     }
@@ -118,6 +119,7 @@ static double total_tolerance(const constraint_solver *solver, const problem *po
 
 graze_status solve_constraints(const constraint_solver *solver, problem *posed) {
     posed->tolerance = total_tolerance(solver, posed);
+    posed->converged = false;
     posed->measure = solver->method == LCP ? BY_BLOCKS : BY_ROWS;
     posed->least_compliance = solver->built ? solver->least_compliance : 0;
     if (solver->selective && solver->regularization > 0) {
@@ -133,8 +135,14 @@ graze_status solve_constraints(const constraint_solver *solver, problem *posed) 
         solver->built && solver->greatest_impulse > 0 ? solver->greatest_impulse : INFINITY;
     for (uint32_t i = 0; i < posed->block_count; i++) {
         const gz_four impulse = posed->blocks[i].impulse;
-        posed->blocks[i].source->impulse =
-            fabs(impulse[0]) >= limit && limit < INFINITY ? gz_v3(0, 0, 0) : to_vec3(impulse);
+        const bool dropped = fabs(impulse[0]) >= limit && limit < INFINITY;
+        posed->blocks[i].source->impulse = dropped ? gz_v3(0, 0, 0) : to_vec3(impulse);
+        if (dropped && !posed->converged && solver->friction > 0) {
+            gz_warn_once(solver->source,
+                         "in step %llu it drops an impulse above \"maxF\" without having "
+                         "converged; SOFA keeps it then",
+                         (unsigned long long)posed->engine->world.step + 1);
+        }
     }
     return posed->status;
 }

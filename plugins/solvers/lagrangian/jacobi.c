@@ -106,6 +106,12 @@ graze_status iterate_jacobi(const constraint_solver *solver, problem *posed) {
     clear_impulses(posed);
     for (size_t i = 0; i < count; i++) {
         set_impulse(posed, &posed->blocks[i], self.saved[i]);
+        if (!is_zero(self.saved[i])) {
+            gz_warn_once(solver->source,
+                         "from step %llu a constraint starts from its last impulse, which SOFA's "
+                         "first iteration overlooks, so the two agree only as far as they converge",
+                         (unsigned long long)posed->engine->world.step + 1);
+        }
     }
     for (int32_t i = 0; i < solver->iterations; i++) {
         const double progress = (double)i / solver->iterations;

@@ -10,6 +10,8 @@ typedef struct joint {
     gz_state *first, *second;
     gz_vec3 *impulses; /* Of its first blocks in the last step, as the next guess. */
     size_t impulse_count;
+    /* Whether it acts in SOFA, and whether it can hold on velocities there. */
+    bool sofa_has_rows, sofa_has_velocities;
 } joint;
 
 /* Finds both states, which must be of one kind. */

@@ -43,6 +43,24 @@ static void correct_state(const free_motion *self, gz_state *state, double dt) {
     }
 }
 
+/* The written constraints' blocks come first in the set, and the sticking contacts' last. Without
+ * either, it is in SOFA's order already. */
+static graze_status order_blocks(problem *posed, const gz_constraint_set *set) {
+    const gz_constraint_block *blocks = set->blocks.items;
+    const size_t count = set->blocks.count;
+    posed->order.count = 0;
+    if (posed->engine->rigid_solver ||
+        (blocks[0].law != GZ_BILATERAL && blocks[count - 1].law != GZ_BILATERAL)) {
+        return GRAZE_OK;
+    }
+    GZ_NEED(gz_array_reserve(&posed->order, 2 * count));
+    for (uint32_t i = 0; i < count; i++) {
+        posed->order.items[posed->order.count++] = (gz_keyed){blocks[i].rank, i};
+    }
+    gz_sort_by_key(posed->order.items, posed->order.items + count, count);
+    return GRAZE_OK;
+}
+
 static graze_status solve(gz_loop *loop, gz_engine *engine) {
     (void)engine;
     free_motion *self = (free_motion *)loop;
@@ -52,10 +70,14 @@ static graze_status solve(gz_loop *loop, gz_engine *engine) {
     for (gz_constraint *each = self->constraints; each; each = each->next) {
         each->first_block = set->blocks.count;
         GZ_TRY(each->add(each, set));
+        for (size_t i = each->first_block; each->node && i < set->blocks.count; i++) {
+            set->blocks.items[i].rank = gz_block_rank(each->node->order, 0, 0);
+        }
     }
     if (!set->blocks.count) {
         return GRAZE_OK;
     }
+    GZ_TRY(order_blocks(&self->coupled.problem, set));
     GZ_TRY(
         pose_coupled(&self->coupled, self->solver->selective ? 0 : self->solver->regularization));
     /* With a RigidBody, the iterations are made within the rigid solver's substeps. */
@@ -179,6 +201,7 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     gz_constraint **tail = &self->constraints;
     for (gz_component *at = NULL; (at = next_product(engine, at, GZ_ROLE_CONSTRAINT));) {
         *tail = at->product;
+        (*tail)->node = at->node;
         tail = &(*tail)->next;
     }
     *tail = engine->response ? engine->response->constraint : NULL;
@@ -188,7 +211,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
         solver->guess_contacts && (solver->friction > 0 || !solver->built);
     self->coupled.set.contact_friction = solver->method == LCP ? solver->friction : -1;
     warn_of_uncorrected_groups(engine);
-    return prepare_coupled(&self->coupled, self->on_velocities, solver->built);
+    GZ_TRY(prepare_coupled(&self->coupled, self->on_velocities, solver->built));
+    if (!engine->rigid_solver) {
+        warn_of_settings(solver, &self->coupled.problem, self->on_velocities);
+    }
+    return GRAZE_OK;
 }
 
 static void release(void *instance) {

@@ -20,6 +20,7 @@ void free_problem(problem *self) {
     gz_free(self->vectors.memory);
     gz_array_free(&self->place_of);
     gz_array_free(&self->held);
+    gz_array_free(&self->order);
 }
 
 static graze_status reserve_arrays(problem *self, const gz_constraint_set *set) {
@@ -159,7 +160,8 @@ static const uint32_t *schedule_blocks(problem *self, const gz_constraint_set *s
     }
     memset(levels, 0, size);
     uint32_t *starts = levels + count, *next_level = starts + count + 1;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t nth = 0; nth < count; nth++) {
+        const size_t i = self->order.count ? self->order.items[nth].index : nth;
         const gz_block_term *terms = self->terms + set->blocks.items[i].first_term;
         for (int pass = 0; pass < 2; pass++) {
             for (size_t k = 0; k < set->blocks.items[i].term_count; k++) {

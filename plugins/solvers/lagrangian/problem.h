@@ -95,6 +95,8 @@ typedef struct problem {
     compliance_block bodies;
     const gz_coupling *coupling;
 
+    /* The set's blocks in the order of a sweep, with room to sort them; or empty for their own. */
+    GZ_ARRAY(gz_keyed) order;
     scratch fixed, schedule, responses, panels;
     size_t responses_used;
     solver_block *blocks;
@@ -114,6 +116,7 @@ typedef struct problem {
     error_measure measure;
     double tolerance;
     bool verified;       /* No row of the last sweep changed by more than the tolerance. */
+    bool converged;      /* Gauss-Seidel stopped by the tolerance. */
     graze_status status; /* Of the responses that sweeps asked for. */
     scratch vectors;     /* For the solver's own use. */
 } problem;

@@ -71,6 +71,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     (void)engine;
     sliding *self = instance;
     self->joint.constraint = (gz_constraint){.add = add};
+    self->joint.sofa_has_rows = true;
     return link_joint(&self->joint, component);
 }
 

@@ -14,6 +14,7 @@ typedef enum solver_method {
 
 /* The `product` of a component of GZ_ROLE_CONSTRAINT_SOLVER. */
 typedef struct constraint_solver {
+    const gz_component *source; /* Null for the default. */
     int32_t method;
     int32_t iterations;
     double tolerance, relaxation, regularization;
@@ -44,6 +45,8 @@ extern const constraint_solver default_solver;
 graze_status solve_constraints(const constraint_solver *solver, problem *posed);
 graze_status regularise_redundant_rows(const constraint_solver *solver, problem *self);
 graze_status iterate_jacobi(const constraint_solver *solver, problem *posed);
+/* Once the corrections have their slots. */
+void warn_of_settings(const constraint_solver *solver, const problem *posed, bool on_velocities);
 
 extern const graze_component free_motion_loop, lcp_solver, gauss_seidel_solver, unbuilt_solver,
     nncg_solver, jacobi_solver, generic_solver, uncoupled_correction, bilateral_constraint,

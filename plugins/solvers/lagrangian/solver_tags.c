@@ -12,6 +12,7 @@ const constraint_solver default_solver = {.method = GAUSS_SEIDEL,
 static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     constraint_solver *self = component->product = instance;
+    self->source = component;
     if (component->builder->variant != BY_ATTRIBUTE) {
         self->method = component->builder->variant;
     } else if (self->method == NONSMOOTH_CONJUGATE_GRADIENT) {

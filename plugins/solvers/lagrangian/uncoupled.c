@@ -108,6 +108,37 @@ static graze_status fill_compliances(uncoupled *self, const gz_component *compon
     return GRAZE_OK;
 }
 
+/* SOFA gives all frames one compliance: that of seven numbers, of "defaultCompliance", or of a
+ * UniformMass. */
+static bool has_frames_of_their_own(const uncoupled *self, const gz_component *component) {
+    const gz_state *state = self->correction.state;
+    if (state->kind != GZ_RIGID3 || self->compliance.count == 7) {
+        return false;
+    }
+    if (self->compliance.count == 7 * (size_t)state->size) {
+        return state->size > 0;
+    }
+    const gz_mass *mass = gz_given(component, "defaultCompliance") ? NULL : mass_of(state);
+    bool differ = mass && mass->inertia_for_each;
+    for (size_t i = 1; mass && i < state->size; i++) {
+        differ |= mass->lumped[i] != mass->lumped[0];
+    }
+    return differ;
+}
+
+static void warn_of_differences(const uncoupled *self, const gz_component *component,
+                                const gz_ode_solver *solver) {
+    if (has_frames_of_their_own(self, component)) {
+        gz_warn_once(component, "each frame has its own compliance; in SOFA all share one, from "
+                                "seven numbers or from a UniformMass");
+    }
+    if (solver && solver->in_stages && self->use_solver_factors) {
+        gz_warn_once(component,
+                     "under a Runge-Kutta solver it lets constraints move its points, "
+                     "which SOFA's does not" GZ_HINT "set useOdeSolverIntegrationFactors=\"0\"");
+    }
+}
+
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     uncoupled *self = instance;
     gz_correction *correction = &self->correction;
@@ -128,6 +159,11 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     const bool per_force = solver && !self->use_solver_factors;
     GZ_TRY(fill_compliances(self, component, engine, per_force ? dt * dt : 1));
     component->product = correction;
+    const bool is_pushed =
+        engine->response || gz_peek(engine->root, GZ_ROLE_CONSTRAINT, GZ_AT_OR_BELOW);
+    if (is_pushed && engine->loop->solves_constraints && !engine->rigid_solver) {
+        warn_of_differences(self, component, solver);
+    }
     return GRAZE_OK;
 }
 

@@ -2,6 +2,8 @@
 #include "linear.h"
 #include "ordering.h"
 
+#include "step/stages.h"
+
 typedef struct coupled_correction {
     direct_solver own; /* For where the scene's linear solver keeps no factors. */
     gz_correction correction;
@@ -22,13 +24,25 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return gz_require_state(component, NULL, &self->correction.state);
 }
 
-static direct_solver *choose_solver(coupled_correction *self, const gz_component *component,
+/* SOFA reports an error for an iterative solver that keeps no matrix. */
+static void warn_of_differences(const gz_component *component, const gz_component *linked) {
+    const gz_linear_solver *linear = linked ? linked->product : NULL;
+    if (component->builder->variant == PRECOMPUTED) {
+        gz_warn_once(component,
+                     "it inverts the system itself; SOFA's reads a file, or else counts the first "
+                     "forces as compliance and loses the first step's gravity" GZ_HINT
+                     "use a LinearSolverConstraintCorrection");
+    } else if (linear && !linear->direct &&
+               (as_inverter(linked) || gz_has_matrix_template(linked))) {
+        gz_warn_once(component,
+                     "it inverts the system exactly; SOFA's takes the rough answers of %s",
+                     linked->tag);
+    }
+}
+
+static direct_solver *choose_solver(coupled_correction *self, const gz_component *linked,
                                     gz_engine *engine) {
     const gz_group *group = self->correction.group;
-    const gz_component *linked = self->linear_solver;
-    if (!linked) {
-        linked = gz_peek(component->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_ABOVE);
-    }
     direct_solver *solver = as_direct_solver(linked);
     const bool fits = solver && gz_group_at(engine, linked->node) == group && !self->own.frozen;
     return fits ? solver : &self->own;
@@ -45,7 +59,13 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
                                     "add <EulerImplicitSolver/> and <SparseLDLSolver/>");
     }
     correction->group = group;
-    direct_solver *solver = choose_solver(self, component, engine);
+    const gz_component *linked =
+        self->linear_solver ? self->linear_solver
+                            : gz_peek(component->node, GZ_ROLE_LINEAR_SOLVER, GZ_AT_OR_ABOVE);
+    if (engine->loop->solves_constraints && !engine->rigid_solver) {
+        warn_of_differences(component, linked);
+    }
+    direct_solver *solver = choose_solver(self, linked, engine);
     solver->group = group;
     correction->inverse = &solver->inverse;
     const double position = group->ode_solver->position_factor * self->compliance_factor;

@@ -163,13 +163,27 @@ void release_direct_solver(void *instance) {
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     direct_solver *self = component->product = instance;
     self->frozen = component->builder->variant == PRECOMPUTED;
-    if (strcmp(component->tag, "PrecomputedWarpPreconditioner") == 0) {
+    if (component->builder->variant == ASYNCHRONOUS) {
+        gz_warn(component, "it factorises each step's matrix; SOFA's solves with an older one, "
+                           "whichever another thread has finished");
+    } else if (component->builder->variant == PRECOMPUTED_WARP) {
         gz_warn(
             component,
             "it factorises each step's matrix; with SOFA 25.12's own, a body may not move at all");
     }
     GZ_TRY(require_ordering(component));
     start_direct_solver(self, engine);
+    return GRAZE_OK;
+}
+
+static graze_status prepare_tridiagonal(void *instance, gz_component *component,
+                                        gz_engine *engine) {
+    (void)instance;
+    const gz_group *group = gz_group_at(engine, component->node);
+    if (group && !gz_is_tridiagonal(group, 2)) {
+        gz_warn_once(component, "it solves the whole system; SOFA's leaves out all but three "
+                                "diagonals of 6 x 6 blocks, and this one has more");
+    }
     return GRAZE_OK;
 }
 
@@ -183,11 +197,20 @@ static const graze_attribute attributes[] = {
 };
 
 GZ_COMPONENT(sparse_ldl_solver, direct_solver, "SparseLDLSolver",
-             "AsyncSparseLDLSolver EigenSimplicialLDLT EigenSimplicialLLT EigenSparseLU "
+             "EigenSimplicialLDLT EigenSimplicialLLT EigenSparseLU "
              "EigenSparseQR CholeskySolver SparseCholeskySolver SparseLUSolver LULinearSolver "
-             "BTDLinearSolver WarpPreconditioner PrecomputedWarpPreconditioner",
+             "WarpPreconditioner",
              "Solves the assembled system exactly, by a sparse factorisation.", attributes,
              .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .release = release_direct_solver);
+
+#define EXACT_SOLVER(symbol, tag, ...)                                                             \
+    GZ_COMPONENT(symbol, direct_solver, tag, NULL, "The same as SparseLDLSolver.", attributes,     \
+                 .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .release = release_direct_solver,  \
+                 __VA_ARGS__)
+
+EXACT_SOLVER(async_solver, "AsyncSparseLDLSolver", .variant = ASYNCHRONOUS);
+EXACT_SOLVER(tridiagonal_solver, "BTDLinearSolver", .prepare = prepare_tridiagonal);
+EXACT_SOLVER(precomputed_warp, "PrecomputedWarpPreconditioner", .variant = PRECOMPUTED_WARP);
 
 static const graze_attribute frozen_attributes[] = {LINEAR_SYSTEM_ATTRIBUTES,
                                                     GZ_INERT("jmjt_twostep use_file")};

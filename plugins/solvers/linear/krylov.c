@@ -1,6 +1,9 @@
 /* Iterative solvers beside the plain conjugate gradient: its preconditioned form, and MINRES. */
 #include "linear.h"
 
+#include "base/number.h"
+#include "step/stages.h"
+
 #include <float.h>
 
 enum {
@@ -28,14 +31,24 @@ static void precondition(const krylov_solver *self, const gz_group *group, const
     }
 }
 
-static graze_status start_from_last(krylov_solver *self, gz_group *group, double *x) {
+/* Sets `x`, and its residual `r`. */
+static graze_status start_from_last(krylov_solver *self, gz_group *group, const double *b,
+                                    double *x, double *r) {
     const bool known = self->last.count == group->count;
     GZ_NEED(gz_array_resize(&self->last, group->count));
     for (size_t i = 0; i < group->count; i++) {
         x[group->first + i] = known ? self->last.items[i] : 0;
     }
     gz_project(group, x);
+    gz_multiply_system(group, x, r);
+    gz_group_add_scaled(group, b, -1, r, r);
     return GRAZE_OK;
+}
+
+static void keep_solution(krylov_solver *self, const gz_group *group, const double *x) {
+    for (size_t i = 0; i < group->count; i++) {
+        self->last.items[i] = x[group->first + i];
+    }
 }
 
 static graze_status solve_preconditioned(gz_linear_solver *linear, gz_group *group, const double *b,
@@ -45,9 +58,7 @@ static graze_status solve_preconditioned(gz_linear_solver *linear, gz_group *gro
     if (self->preconditioner) {
         GZ_TRY(self->preconditioner->invert(self->preconditioner, group));
     }
-    GZ_TRY(start_from_last(self, group, x));
-    gz_multiply_system(group, x, q);
-    gz_group_add_scaled(group, b, -1, q, r);
+    GZ_TRY(start_from_last(self, group, b, x, r));
     precondition(self, group, r, p);
     const double enough = self->tolerance * gz_group_dot(group, b, b);
     double residual = gz_group_dot(group, r, p);
@@ -62,9 +73,7 @@ static graze_status solve_preconditioned(gz_linear_solver *linear, gz_group *gro
         residual = gz_group_dot(group, r, q);
         gz_group_add_scaled(group, q, residual / earlier, p, p);
     }
-    for (size_t i = 0; i < group->count; i++) {
-        self->last.items[i] = x[group->first + i];
-    }
+    keep_solution(self, group, x);
     return GRAZE_OK;
 }
 
@@ -74,20 +83,21 @@ typedef struct rotations {
     double residual, norm_squared;
 } rotations;
 
-/* Paige and Saunders 1975. It stops once |r| <= tolerance |A| |x|. */
+/* Paige and Saunders 1975. It stops once |r| <= tolerance |A| |x|, or |A r| <= tolerance |A| |r|.
+ * As in SOFA, the estimate of |A| counts the first residual too. */
 static graze_status solve_minres(gz_linear_solver *linear, gz_group *group, const double *b,
                                  double *x) {
-    const krylov_solver *self = (krylov_solver *)linear;
+    krylov_solver *self = (krylov_solver *)linear;
     double *v = group->work->linear[0], *old_v = group->work->linear[1],
            *next_v = group->work->linear[2];
     double *w = group->work->linear[3], *old_w = group->work->linear[4];
-    gz_group_clear(group, x);
+    GZ_TRY(start_from_last(self, group, b, x, next_v));
     gz_group_clear(group, v);
     gz_group_clear(group, w);
     gz_group_clear(group, old_w);
-    gz_group_copy(group, b, next_v);
-    double beta = sqrt(gz_group_dot(group, b, b));
-    rotations turn = {.cosine = -1, .residual = beta};
+    const double tolerance = gz_max(self->tolerance, DBL_EPSILON);
+    double beta = sqrt(gz_group_dot(group, next_v, next_v));
+    rotations turn = {.cosine = -1, .residual = beta, .norm_squared = beta * beta};
     for (int32_t i = 0; i < self->iterations && beta > 0; i++) {
         double *spare = old_v;
         old_v = v;
@@ -116,11 +126,25 @@ static graze_status solve_minres(gz_linear_solver *linear, gz_group *group, cons
         gz_group_add_scaled(group, x, turn.cosine * turn.residual, w, x);
         turn.residual *= turn.sine;
         const double scale = sqrt(turn.norm_squared * gz_group_dot(group, x, x));
-        if (turn.residual <= gz_max(self->tolerance, DBL_EPSILON) * scale) {
+        if (turn.residual <= tolerance * scale ||
+            pivot * pivot + turn.above * turn.above <= tolerance * tolerance * turn.norm_squared) {
             break;
         }
     }
+    keep_solution(self, group, x);
     return GRAZE_OK;
+}
+
+static void warn_of_assembling_rate(const gz_component *solver) {
+    for (const gz_component *other = solver->node->components; other; other = other->next) {
+        const char *text = gz_written(other, "assemblingRate");
+        int64_t rate;
+        if (text && gz_parse_integer(text, &rate) && rate > 1) {
+            gz_warn_once(solver,
+                         "its preconditioner is made anew in every step; SOFA heeds "
+                         "\"assemblingRate\", so the two agree only as far as they converge");
+        }
+    }
 }
 
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
@@ -129,9 +153,11 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->linear.solve =
         component->builder->variant == MINRES ? solve_minres : solve_preconditioned;
     component->product = &self->linear;
+    gz_warn_if_cuts_drop_guess(component);
     if (!self->preconditioner_link || !self->use_preconditioner) {
         return GRAZE_OK;
     }
+    warn_of_assembling_rate(component);
     GZ_TRY(gz_build(self->preconditioner_link));
     self->preconditioner = as_inverter(self->preconditioner_link);
     if (!self->preconditioner) {
@@ -188,7 +214,9 @@ GZ_COMPONENT(pcg_solver, krylov_solver, "PCGLinearSolver", "ShewchukPCGLinearSol
              .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .release = release, .archive = archive,
              .archive_version = 1, .changeable = "iterations tolerance");
 
-GZ_COMPONENT(minres_solver, krylov_solver, "MinResLinearSolver", "MINRESSolver MinResSolver",
-             "The minimal residual method, which also solves indefinite systems.",
-             minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = MINRES,
-             .changeable = "iterations tolerance");
+GZ_COMPONENT(
+    minres_solver, krylov_solver, "MinResLinearSolver", "MINRESSolver MinResSolver",
+    "The minimal residual method, from the last solution. It also solves indefinite systems.",
+    minres_attributes, .role = GZ_ROLE_LINEAR_SOLVER, .build = build, .variant = MINRES,
+    .release = release, .archive = archive, .archive_version = GZ_OPTIONAL_CHUNK,
+    .changeable = "iterations tolerance");

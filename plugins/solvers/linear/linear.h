@@ -23,7 +23,9 @@ inverter *as_inverter(const gz_component *component);
 enum {
     PLAIN,
     PRECOMPUTED,
-    WHOLE_GROUP
+    WHOLE_GROUP,
+    ASYNCHRONOUS,
+    PRECOMPUTED_WARP
 };
 
 /* A matrix that outlives its step. */

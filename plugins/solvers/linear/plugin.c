@@ -28,11 +28,12 @@ GZ_COMPONENT(ordering_method, char, "AMDOrderingMethod",
              "Accepted, and of no effect: direct solvers always order by minimum degree.",
              ordering_attributes, .role = GZ_ROLE_OTHER, .flags = GZ_BUILD_ONLY);
 
-extern const graze_component sparse_ldl_solver, precomputed_solver, svd_solver, pcg_solver,
-    minres_solver, jacobi_preconditioner, block_jacobi_preconditioner, ssor_preconditioner,
-    linear_solver_correction, generic_correction, precomputed_correction;
+extern const graze_component sparse_ldl_solver, async_solver, tridiagonal_solver, precomputed_warp,
+    precomputed_solver, svd_solver, pcg_solver, minres_solver, jacobi_preconditioner,
+    block_jacobi_preconditioner, ssor_preconditioner, linear_solver_correction, generic_correction,
+    precomputed_correction;
 
-GRAZE_PLUGIN(&sparse_ldl_solver, &precomputed_solver, &svd_solver, &pcg_solver, &minres_solver,
-             &jacobi_preconditioner, &block_jacobi_preconditioner, &ssor_preconditioner,
-             &linear_solver_correction, &generic_correction, &precomputed_correction,
-             &linear_system, &ordering_method);
+GRAZE_PLUGIN(&sparse_ldl_solver, &async_solver, &tridiagonal_solver, &precomputed_warp,
+             &precomputed_solver, &svd_solver, &pcg_solver, &minres_solver, &jacobi_preconditioner,
+             &block_jacobi_preconditioner, &ssor_preconditioner, &linear_solver_correction,
+             &generic_correction, &precomputed_correction, &linear_system, &ordering_method);

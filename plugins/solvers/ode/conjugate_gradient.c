@@ -84,6 +84,9 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     self->solver.solve = solve;
     self->solver.only_multiplies = true;
     self->solver.joins = !self->warm_start;
+    if (self->warm_start) {
+        gz_warn_if_cuts_drop_guess(component);
+    }
     return GRAZE_OK;
 }
 

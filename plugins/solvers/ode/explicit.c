@@ -104,6 +104,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     explicit_solver *self = component->product = instance;
     self->tableau = &tableaus[component->builder->variant];
     self->solver.advance = self->tableau->stages ? advance_in_stages : advance_euler;
+    self->solver.in_stages = self->tableau->stages > 0;
     self->solver.set_factors = set_factors;
     return GRAZE_OK;
 }

@@ -1,6 +1,8 @@
 /* StaticSolver: seeks the positions at which the forces vanish, by Newton's method. */
 #include "dynamics/solver.h"
 
+#include "base/number.h"
+
 enum {
     RESIDUAL,
     STEP,
@@ -88,20 +90,59 @@ static bool is_newton(const gz_component *component) {
     return component->class->about.find_interface == newton_settings.find_interface;
 }
 
+static gz_component *find_newton(gz_node *top) {
+    for (gz_node *node = top; node; node = gz_next_node(node, top)) {
+        for (gz_component *other = node->components; other; other = other->next) {
+            if (is_newton(other)) {
+                return other;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void warn_of_relative_moves(const gz_component *settings) {
+    static const char *const names[] = {"relativeEstimateDifferenceThreshold",
+                                        "relative_correction_tolerance_threshold",
+                                        "relative_residual_tolerance_threshold"};
+    for (size_t i = 0; i < GZ_COUNT(names); i++) {
+        const char *text = gz_written(settings, names[i]);
+        double threshold;
+        if (text && gz_parse_real(text, &threshold) && threshold > 0) {
+            gz_warn_once(settings, "\"%s\" has no effect, so it may iterate longer than in SOFA",
+                         names[i]);
+        }
+    }
+}
+
+/* SOFA's StaticSolver takes only the old names. */
+static void warn_of_own_settings(const gz_component *component) {
+    for (size_t i = 0; i < newton_settings.attribute_count; i++) {
+        const graze_attribute *attribute = &newton_settings.attributes[i];
+        if (attribute->type != GRAZE_IGNORED && gz_written(component, attribute->name)) {
+            gz_warn_once(component,
+                         "it heeds \"%s\", which SOFA reads only from a NewtonRaphsonSolver",
+                         attribute->name);
+        }
+    }
+}
+
 static graze_status build(void *instance, gz_component *component, gz_engine *engine) {
     static_solver *self = component->product = instance;
     (void)engine;
-    for (gz_component *other = component->node->components; other && !self->settings;
-         other = other->next) {
-        self->settings = is_newton(other) ? other : NULL;
-    }
+    self->settings = self->settings ? self->settings : find_newton(component->node);
     if (self->settings && !is_newton(self->settings)) {
         return gz_refuse(component, "\"newtonSolver\" must name a NewtonRaphsonSolver");
     }
     if (self->settings) {
         GZ_TRY(gz_build(self->settings));
+    } else {
+        warn_of_own_settings(component);
     }
     self->rule = &(self->settings ? (static_solver *)self->settings->instance : self)->newton;
+    if (self->rule->iterations > 1) {
+        warn_of_relative_moves(self->settings ? self->settings : component);
+    }
     self->solver.advance = advance;
     self->solver.implicit = true;
     self->solver.position_factor = 1;
@@ -137,7 +178,7 @@ static const graze_attribute newton_attributes[] = {NEWTON_ATTRIBUTES};
 static const graze_attribute static_attributes[] = {
     NEWTON_ATTRIBUTES,
     GRAZE_ATTRIBUTE(static_solver, settings, "newtonSolver", GZ_LINK, NULL,
-                    "Whose settings replace these. Without it: the one in its node, if any."),
+                    "Whose settings replace these. Without it: the first in its node or below."),
     GRAZE_ATTRIBUTE(static_solver, solver.linear_solver, "linearSolver", GZ_LINK, NULL,
                     "Without it: the first in its node or below.",
                     .flags = GZ_LINK_TO(GZ_ROLE_LINEAR_SOLVER)),
