@@ -71,8 +71,9 @@ static const difference differences[] = {
      "CompressedRowSparseMatrixd", "GraphScattered"},
     {DIRECT TETRAHEDRA UNMAPPED("$"), "<RestShapeSpringsForceField/>",
      "<ConstantForceField totalForce='1 0 0'/>"},
-    {"$" TETRAHEDRA "<SurfacePressureForceField pressure='1' rayleighStiffness='0.1'/>", SOLVER,
-     DIRECT},
+    {"$" TETRAHEDRA
+     "<SurfacePressureForceField triangleIndices='0 1 2 3' pressure='1' rayleighStiffness='0.1'/>",
+     SOLVER, DIRECT},
     {SOLVER TETRAHEDRA "<TaitSurfacePressureForceField B='$' gamma='2' rayleighStiffness='0.1'/>",
      "1", "0"},
     {TETRAHEDRA "<Node><MechanicalObject template='Vec1'/><DistanceToPlaneMapping "

@@ -1,9 +1,6 @@
 #include "continuum.h"
 
-#include "base/words.h"
-
-#include <string.h>
-
+#include "dynamics/solver.h"
 #include "world/mesh_parts.h"
 
 static bool all_congruent(const elements *mesh) {
@@ -86,6 +83,12 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
         return gz_refuse(component, "its topology has no %s", gz_cells_name(kind));
     }
     GZ_TRY(gz_check_points(component, gz_cells_name(kind), corners, mesh->force.state));
+    if (self->splits && !(self->in_sofa & SOFA_SPLITS)) {
+        gz_warn(component,
+                "it splits the %s of its topology; in SOFA it has no elements there" GZ_HINT
+                "split them with a topological mapping",
+                kind == GZ_TRIANGLES ? "quads" : "hexahedra");
+    }
     self->thickness = gz_given(component, "thickness") ? self->thickness : 1;
     mesh->rest_scale = gz_given(component, "restScale") ? mesh->rest_scale : 1;
     mesh->width = gz_corner_count(kind);
@@ -93,6 +96,18 @@ graze_status build_continuum(continuum *self, gz_component *component, gz_engine
     self->element_count = corners.count / mesh->width;
     mesh->force.find_stresses = find_stresses;
     return start_elements(mesh, engine);
+}
+
+graze_status prepare_continuum(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    const continuum *self = instance;
+    const gz_group *group = self->mesh.force.state->group;
+    if (self->in_sofa & (SOFA_LACKS_MATRIX | SOFA_MISASSEMBLES) && gz_sofa_assembles(group) &&
+        group->ode_solver->implicit) {
+        gz_warn_once(component, "its stiffness is in the matrix; SOFA's assembled one %s",
+                     self->in_sofa & SOFA_LACKS_MATRIX ? "lacks it" : "has wrong terms for it");
+    }
+    return GRAZE_OK;
 }
 
 static graze_status move_strains(elements *mesh, const elements *old, const gz_index_map *map,
@@ -113,15 +128,27 @@ static graze_status move_strains(elements *mesh, const elements *old, const gz_i
     return GRAZE_OK;
 }
 
-/* One of SOFA's elements follows no change, and two do not follow the numbers of points. */
+static bool has_values_for_each(const continuum *self) {
+    return self->material.young.count > 1 || self->material.poisson.count > 1 ||
+           self->local_factors.count > 1 || self->mesh.plastic.strains;
+}
+
 static void warn_if_sofa_falls_behind(continuum *self, const gz_component *component,
                                       const gz_remesh *remesh) {
     const gz_index_map *points = gz_point_map(remesh, self->mesh.force.state);
-    if (gz_starts_with(component->tag, "TriangleFEM") ||
-        (strstr(component->tag, "TensorMass") && points && points->count != points->old_count)) {
+    if (self->in_sofa & SOFA_KEEPS_ELEMENTS ||
+        (self->in_sofa & SOFA_KEEPS_POINTS && points && points->count != points->old_count)) {
         gz_warn_in_remesh(remesh, component,
                           "it follows this change of its topology; SOFA's keeps tables of the old "
                           "one, and gives wrong forces");
+    } else if (self->in_sofa & SOFA_KEEPS_LISTS && has_values_for_each(self)) {
+        gz_warn_in_remesh(remesh, component,
+                          "each element keeps its material and its lasting strain; SOFA does not "
+                          "follow the elements' new numbers");
+    } else if (self->in_sofa & SOFA_TURNS_BY_EDGES && self->topology->mesh.tetrahedra.count) {
+        gz_warn_in_remesh(remesh, component,
+                          "a face that a cut bares is turned outwards, which moves its frame; in "
+                          "SOFA it keeps its order of corners");
     }
 }
 
@@ -133,8 +160,7 @@ graze_status remesh_continuum(void *instance, gz_component *component, gz_engine
     const elements old = self->mesh;
     const gz_index_map *map = gz_cell_map(remesh, self->topology, self->kind);
     graze_reals *local = &self->local_factors;
-    if (self->splits && (self->material.young.count > 1 || self->material.poisson.count > 1 ||
-                         local->count > 1 || old.plastic.strains)) {
+    if (self->splits && has_values_for_each(self)) {
         return gz_refuse(component,
                          "it splits the changing elements of its topology, so it cannot "
                          "keep a value for each" GZ_HINT "split them with a topological mapping");

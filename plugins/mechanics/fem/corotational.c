@@ -6,9 +6,11 @@
 enum {
     HEXAHEDRA,
     TETRAHEDRA,
+    COROTATIONAL_TETRAHEDRA,
     FAST_TETRAHEDRA,
     LINEAR_TETRAHEDRA,
     TRIANGLES,
+    UNIT_TRIANGLES,
     REST_TRIANGLES
 };
 
@@ -20,12 +22,19 @@ typedef struct method_name {
 /* For each variant. The first method is the default, and one with no name ends them. */
 static const struct family {
     gz_cell_kind kind;
+    uint32_t in_sofa;
     method_name methods[8];
 } families[] = {
-    [HEXAHEDRA] = {GZ_HEXAHEDRA, {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}}},
+    [HEXAHEDRA] = {GZ_HEXAHEDRA,
+                   SOFA_KEEPS_LISTS,
+                   {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}}},
     [TETRAHEDRA] = {GZ_TETRAHEDRA,
+                    SOFA_SPLITS | SOFA_KEEPS_LISTS,
                     {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}, {"svd", SVD}}},
+    [COROTATIONAL_TETRAHEDRA] =
+        {GZ_TETRAHEDRA, 0, {{"large", LARGE}, {"polar", POLAR}, {"small", SMALL}, {"svd", SVD}}},
     [FAST_TETRAHEDRA] = {GZ_TETRAHEDRA,
+                         SOFA_MISASSEMBLES,
                          {{"qr", LARGE},
                           {"large", LARGE},
                           {"polar", POLAR_OF_GRADIENT},
@@ -33,9 +42,14 @@ static const struct family {
                           {"none", SMALL},
                           {"linear", SMALL},
                           {"small", SMALL}}},
-    [LINEAR_TETRAHEDRA] = {GZ_TETRAHEDRA, {{"small", SMALL}}},
-    [TRIANGLES] = {GZ_TRIANGLES, {{"large", LARGE}, {"small", SMALL}}},
-    [REST_TRIANGLES] = {GZ_TRIANGLES, {{"large", LARGE}, {"small", SMALL}}},
+    [LINEAR_TETRAHEDRA] = {GZ_TETRAHEDRA, SOFA_KEEPS_POINTS, {{"small", SMALL}}},
+    [TRIANGLES] = {GZ_TRIANGLES,
+                   SOFA_SPLITS | SOFA_KEEPS_ELEMENTS,
+                   {{"large", LARGE}, {"small", SMALL}}},
+    [UNIT_TRIANGLES] = {GZ_TRIANGLES, SOFA_TURNS_BY_EDGES, {{"large", LARGE}, {"small", SMALL}}},
+    [REST_TRIANGLES] = {GZ_TRIANGLES,
+                        SOFA_KEEPS_LISTS | SOFA_TURNS_BY_EDGES,
+                        {{"large", LARGE}, {"small", SMALL}}},
 };
 
 static corotation choose_method(const char *text, const gz_component *component,
@@ -52,31 +66,62 @@ static corotation choose_method(const char *text, const gz_component *component,
     return names[0].method;
 }
 
-static bool has_only_cubes(const elements *mesh) {
-    const double *rest = mesh->force.state->rest, alike = 1e-3;
-    for (const uint32_t *at = mesh->corners; at < mesh->corners + 8 * (size_t)mesh->count;
-         at += 8) {
-        const gz_vec3 origin = gz_load3(rest + 3 * (size_t)at[0]);
-        const double side = gz_length(gz_sub(gz_load3(rest + 3 * (size_t)at[1]), origin));
-        for (int k = 3; k <= 4; k++) {
-            if (fabs(gz_length(gz_sub(gz_load3(rest + 3 * (size_t)at[k]), origin)) - side) >
-                alike * side) {
-                return false;
-            }
+static gz_vec3 rest_edge(const elements *mesh, size_t hexahedron, size_t corner) {
+    const uint32_t *corners = mesh->corners + 8 * hexahedron;
+    const double *rest = mesh->force.state->rest;
+    return gz_sub(gz_load3(rest + 3 * (size_t)corners[corner]),
+                  gz_load3(rest + 3 * (size_t)corners[0]));
+}
+
+static bool has_only_upright_cubes(const elements *mesh) {
+    const double alike = 1e-3;
+    for (size_t i = 0; i < mesh->count; i++) {
+        const double side = gz_length(rest_edge(mesh, i, 1));
+        if (gz_length(gz_sub(rest_edge(mesh, i, 6), gz_v3(side, side, side))) > alike * side) {
+            return false;
         }
     }
     return true;
 }
 
-static void warn_of_differences(const continuum *self, const gz_component *component) {
-    const int variant = component->builder->variant;
-    if (gz_starts_with(component->tag, "HexahedralFEM") && !has_only_cubes(&self->mesh)) {
-        gz_warn(component,
-                "its cells are not cubes, for which SOFA's element has a wrong stiffness; "
-                "this one is that of HexahedronFEMForceField");
+static bool has_left_handed_cell(const elements *mesh) {
+    for (size_t i = 0; i < mesh->count; i++) {
+        if (gz_dot(gz_cross(rest_edge(mesh, i, 1), rest_edge(mesh, i, 3)), rest_edge(mesh, i, 4)) <
+            0) {
+            return true;
+        }
     }
-    const bool corotational = gz_starts_with(component->tag, "TetrahedralCorotational");
-    if (self->mesh.gradients_follow_shape && variant == TETRAHEDRA &&
+    return false;
+}
+
+static void compare_hexahedra(continuum *self, const gz_component *component) {
+    const elements *mesh = &self->mesh;
+    /* An alias here is another element in SOFA, and only its tag tells. */
+    if (!gz_starts_with(component->tag, "HexahedralFEM")) {
+        if (mesh->method != POLAR && has_left_handed_cell(mesh)) {
+            gz_warn(component,
+                    "its left-handed hexahedra have a positive stiffness; in SOFA it is negative");
+        }
+    } else if (!has_only_upright_cubes(mesh)) {
+        gz_warn(
+            component,
+            "its cells are not cubes along x, y and z, so SOFA's element has a wrong stiffness; "
+            "this one is that of HexahedronFEMForceField");
+    } else if (mesh->method == SMALL || mesh->gradients_follow_shape) {
+        gz_warn(component, "it uses \"%s\", which SOFA lacks on this tag",
+                mesh->method == SMALL ? "small" : "updateStiffnessMatrix");
+    } else {
+        self->in_sofa = SOFA_MISASSEMBLES;
+    }
+}
+
+static void warn_of_differences(continuum *self, const gz_component *component) {
+    const int variant = component->builder->variant;
+    if (variant == HEXAHEDRA) {
+        compare_hexahedra(self, component);
+    }
+    const bool corotational = variant == COROTATIONAL_TETRAHEDRA;
+    if (self->mesh.gradients_follow_shape && self->kind == GZ_TETRAHEDRA &&
         (self->mesh.method == SMALL || (self->mesh.method == LARGE && !corotational))) {
         gz_warn(component,
                 "\"updateStiffnessMatrix\" updates all terms; with this method SOFA does not");
@@ -84,9 +129,12 @@ static void warn_of_differences(const continuum *self, const gz_component *compo
     if (corotational && self->mesh.method == SVD) {
         gz_warn(component, "it uses \"svd\", which SOFA lacks on this tag");
     }
-    if (self->mesh.method == SMALL && gz_starts_with(component->tag, "TriangleFEM")) {
+    if (self->mesh.method == SMALL && variant == TRIANGLES) {
         gz_warn(component, "its triangles may lie in any way in the xy plane; with \"small\" SOFA "
                            "takes each one's first edge to lie along x");
+    }
+    if (self->mesh.method == SMALL && variant == UNIT_TRIANGLES) {
+        self->in_sofa = SOFA_LACKS_MATRIX;
     }
     if (variant == LINEAR_TETRAHEDRA &&
         (self->material.young.count > 1 || self->material.poisson.count > 1)) {
@@ -96,10 +144,12 @@ static void warn_of_differences(const continuum *self, const gz_component *compo
 
 graze_status build_corotational(void *instance, gz_component *component, gz_engine *engine) {
     continuum *self = instance;
-    const struct family *family = &families[component->builder->variant];
+    const int variant = component->builder->variant;
+    const struct family *family = &families[variant];
     const graze_simd simd = engine->runtime.simd;
     self->mesh.method = choose_method(self->method, component, family->methods);
-    self->mesh.gradients_follow_shape |= component->builder->variant == TRIANGLES;
+    self->mesh.gradients_follow_shape |= variant == TRIANGLES || variant == UNIT_TRIANGLES;
+    self->in_sofa = family->in_sofa;
     self->plane_stress = family->kind == GZ_TRIANGLES && !self->plane_strain;
     self->mesh.kernels = family->kind == GZ_TRIANGLES ? GZ_KERNEL_FOR(simd, triangle_kernels)()
                          : family->kind == GZ_TETRAHEDRA
@@ -194,7 +244,8 @@ CONTINUUM(tetrahedron_fem, "TetrahedronFEMForceField", "ParallelTetrahedronFEMFo
           "An elastic or plastic solid of corotational tetrahedra.", tetrahedron_attributes,
           TETRAHEDRA, .archive = archive, .archive_version = 1);
 CONTINUUM(corotational_fem, "TetrahedralCorotationalFEMForceField", NULL,
-          "An elastic solid of corotational tetrahedra.", corotational_attributes, TETRAHEDRA);
+          "An elastic solid of corotational tetrahedra.", corotational_attributes,
+          COROTATIONAL_TETRAHEDRA);
 CONTINUUM(fast_corotational_fem, "FastTetrahedralCorotationalForceField", NULL,
           "An elastic solid of corotational tetrahedra.", fast_attributes, FAST_TETRAHEDRA);
 CONTINUUM(tensor_mass_fem, "TetrahedralTensorMassForceField", NULL,
@@ -207,7 +258,7 @@ CONTINUUM(triangle_fem, "TriangleFEMForceField", NULL,
           "An elastic membrane of corotational triangles.", triangle_attributes, TRIANGLES);
 CONTINUUM(triangular_fem, "TriangularFEMForceField", NULL,
           "An elastic membrane of corotational triangles, of unit thickness.",
-          triangular_attributes, TRIANGLES);
+          triangular_attributes, UNIT_TRIANGLES);
 CONTINUUM(rest_triangle_fem, "TriangularFEMForceFieldOptim", NULL,
           "An elastic membrane whose strain is measured on the rest shape.",
           rest_triangle_attributes, REST_TRIANGLES);

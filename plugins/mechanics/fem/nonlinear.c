@@ -1,5 +1,6 @@
 /* The force fields whose elements follow a law of laws.h. */
 #include "continuum.h"
+#include "dynamics/solver.h"
 #include "laws.h"
 
 typedef struct nonlinear {
@@ -31,6 +32,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
         return build_continuum(&self->continuum, component, engine, GZ_TETRAHEDRA);
     }
     self->membrane.measure = (edge_measure)component->builder->variant;
+    self->continuum.in_sofa =
+        SOFA_LACKS_MATRIX | (self->membrane.measure == DISPLACEMENTS ? SOFA_KEEPS_POINTS : 0);
     mesh->law = &self->membrane;
     mesh->kernels = GZ_KERNEL_FOR(engine->runtime.simd, edge_law_kernels)();
     return build_continuum(&self->continuum, component, engine, GZ_TRIANGLES);
@@ -51,6 +54,21 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
         return gz_refuse(component, "\"poissonRatio\" must be between -1 and 1");
     }
     return derive_continuum(instance, component, engine);
+}
+
+static graze_status prepare_springs(void *instance, gz_component *component, gz_engine *engine) {
+    const nonlinear *self = instance;
+    const edge_law *law = &self->membrane;
+    const gz_group *group = self->continuum.mesh.force.state->group;
+    if (group && law->resists_collapse && law->angular) {
+        gz_warn_once(component, "with \"compressible\", SOFA gives a squeezed triangle another "
+                                "stiffness, and pushes a flipped one back");
+    } else if (group && group->ode_solver->implicit && !gz_sofa_assembles(group) &&
+               law->angular == (law->measure == LENGTHS)) {
+        gz_warn_once(component, "its stiffness is exact; %s \"useAngularSprings\" SOFA's is not",
+                     law->angular ? "with" : "without");
+    }
+    return prepare_continuum(instance, component, engine);
 }
 
 #define NONLINEAR_ATTRIBUTES                                                                       \
@@ -101,13 +119,15 @@ GZ_COMPONENT(hyperelastic_fem, nonlinear, "TetrahedronHyperelasticityFEMForceFie
 GZ_COMPONENT(linear_membrane, nonlinear, "TriangularTensorMassForceField", NULL,
              "A membrane of linear triangles, for small motions.", linear_attributes,
              .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .remesh = remesh_continuum,
-             .variant = DISPLACEMENTS, .changeable = "youngModulus poissonRatio rayleighStiffness");
+             .prepare = prepare_continuum, .variant = DISPLACEMENTS,
+             .changeable = "youngModulus poissonRatio rayleighStiffness");
 GZ_COMPONENT(quadratic_membrane, nonlinear, "TriangularQuadraticSpringsForceField", NULL,
              "A membrane of coupled springs on the lengths of edges.", quadratic_attributes,
              .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .remesh = remesh_continuum,
-             .variant = LENGTHS, .changeable = "youngModulus poissonRatio rayleighStiffness");
+             .prepare = prepare_springs, .variant = LENGTHS,
+             .changeable = "youngModulus poissonRatio rayleighStiffness");
 GZ_COMPONENT(biquadratic_membrane, nonlinear, "TriangularBiquadraticSpringsForceField", NULL,
              "A Saint Venant-Kirchhoff membrane of triangles.", biquadratic_attributes,
              .role = GZ_ROLE_FORCE, .build = build, .derive = derive, .remesh = remesh_continuum,
-             .variant = SQUARED_LENGTHS,
+             .prepare = prepare_springs, .variant = SQUARED_LENGTHS,
              .changeable = "youngModulus poissonRatio rayleighStiffness");

@@ -93,5 +93,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(massive_hexahedra, solid_with_mass, "HexahedronFEMForceFieldAndMass",
              "HexahedralFEMForceFieldAndMass", "An elastic solid of hexahedra, and its mass.",
              attributes, .role = GZ_ROLE_MASS, .build = build, .derive = derive,
-             .remesh = remesh_continuum,
+             .prepare = prepare_continuum, .remesh = remesh_continuum,
              .changeable = "youngModulus poissonRatio density rayleighMass rayleighStiffness");

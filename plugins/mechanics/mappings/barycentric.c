@@ -39,6 +39,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     }
     embedding how = {.vertices = self->use_rest ? input->rest : input->x};
     GZ_TRY(find_topology(self, &how));
+    if (how.topology->grid ? how.width < 8 : how.topology->dynamic && how.width == 2) {
+        gz_warn(component,
+                "its points follow %s, on which SOFA does not map them" GZ_HINT
+                "use a MeshTopology",
+                how.topology->grid ? "a flat grid" : "a container of edges");
+    }
     GZ_NEED(how.parents = GZ_NEW(&engine->arena, uint32_t, (size_t)output->size * how.width));
     GZ_NEED(how.weights = GZ_NEW(&engine->arena, double, (size_t)output->size *how.width));
     const double *places = self->use_rest ? output->rest : output->x;

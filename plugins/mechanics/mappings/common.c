@@ -110,13 +110,17 @@ static bool has_mass_or_stiffness(const gz_node *top) {
 
 graze_status prepare_mapping(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
-    (void)instance;
+    const mapping_base *self = instance;
     const gz_mapping *mapping = component->product;
-    const gz_group *group = mapping && !mapping->map_forces ? mapping->output->group : NULL;
-    if (gz_sofa_assembles(group) && has_mass_or_stiffness(mapping->output->source->node)) {
-        gz_warn_once(component,
-                     "it passes no forces up, and so no mass or stiffness; SOFA puts those into "
-                     "its assembled matrix all the same");
+    const bool differs = mapping && mapping->map_forces == self->unassembled_in_sofa;
+    if (differs && gz_sofa_assembles(mapping->output->group) &&
+        has_mass_or_stiffness(mapping->output->source->node)) {
+        gz_warn_once(
+            component, "%s",
+            mapping->map_forces
+                ? "it passes mass and stiffness up; SOFA leaves those out of its assembled matrix"
+                : "it passes no forces up, and so no mass or stiffness; SOFA puts those into "
+                  "its assembled matrix all the same");
     }
     return GRAZE_OK;
 }

@@ -31,7 +31,8 @@ typedef struct mapping_base {
     gz_mapping mapping;
     gz_component *input, *output;
     bool mechanical, maps_rest;
-    bool keeps_rest; /* An output that it resizes stays at rest at zero. */
+    bool keeps_rest;          /* An output that it resizes stays at rest at zero. */
+    bool unassembled_in_sofa; /* There an assembled matrix gets nothing through it. */
     graze_simd simd;
     weighted_map weighted;
     rigid_map rigid;

@@ -1,5 +1,6 @@
 /* RigidMapping: points or frames fixed in rigid frames. */
 #include "common.h"
+#include "dynamics/solver.h"
 #include "graph/mesh_reader.h"
 
 typedef struct rigid {
@@ -33,6 +34,12 @@ static graze_status choose_frames(rigid *self, gz_engine *engine, size_t count) 
     const gz_mapping *mapping = &self->base.mapping;
     if (self->repartition.count && !self->frame_of_point.count) {
         GZ_TRY(expand_repartition(self, engine, count));
+        if (mapping->input->size > 1) {
+            gz_warn(
+                mapping->source,
+                "\"repartition\" shares the points among the frames; SOFA 25.12 ignores it" GZ_HINT
+                "give \"rigidIndexPerPoint\"");
+        }
     }
     if (self->frame_of_point.count == count) {
         self->base.rigid.parents = self->frame_of_point.values;
@@ -91,6 +98,23 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     return add_rigid_map(&self->base, engine, count);
 }
 
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
+    const mapping_base *base = instance;
+    const gz_group *group = base->mapping.map_forces ? base->mapping.output->group : NULL;
+    if (group && group->ode_solver->implicit) {
+        if (base->rigid.stiffness == STABILISED_STIFFNESS) {
+            gz_warn_once(
+                component,
+                "its stabilized \"geometricStiffness\" comes from the forces; SOFA's products take it from their change");
+        } else if (base->rigid.stiffness == EXACT_STIFFNESS && group->linear_solver->direct) {
+            gz_warn_once(
+                component,
+                "an exact \"geometricStiffness\" is not symmetric, and SOFA's direct solvers take other terms of it");
+        }
+    }
+    return prepare_mapping(instance, component, engine);
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(rigid, __VA_ARGS__)
 static const graze_attribute attributes[] = {
     MAPPING_ATTRIBUTES(rigid),
@@ -112,4 +136,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(rigid_mapping, rigid, "RigidMapping", "RigidRigidMapping",
              "Carries points or frames on rigid frames.", attributes, .role = GZ_ROLE_MAPPING,
-             .prepare = prepare_mapping, .build = build);
+             .prepare = prepare, .build = build);

@@ -166,6 +166,7 @@ static graze_status build_centre(void *instance, gz_component *component, gz_eng
     }
     GZ_TRY(gz_use_jacobian(&engine->arena, mapping, 1, mapping->input->size));
     mapping->apply = find_centre;
+    self->base.unassembled_in_sofa = true;
     return finish_mapping(&self->base, engine, 1);
 }
 

@@ -225,6 +225,11 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     if (!self->weighed) {
         const gz_index_map *points = gz_point_map(remesh, self->settings.mass.state);
         graze_reals *masses = &self->settings.vertex_mass;
+        if (component->builder->variant == DIAGONAL) {
+            gz_warn_in_remesh(
+                remesh, component,
+                "each point keeps its \"vertexMass\"; SOFA changes those beside a cut");
+        }
         return gz_remap_values(arena, points, self->settings.mass.inertia ? FRAME_NUMBERS : 1,
                                SIZE_MAX, masses);
     }
@@ -251,8 +256,16 @@ static graze_status build_diagonal(void *instance, gz_component *component, gz_e
     return build_mass(instance, component, engine);
 }
 
+static graze_status prepare_diagonal(void *instance, gz_component *component, gz_engine *engine) {
+    const element_mass *self = instance;
+    if (self->weighed && !self->geometry && self->settings.mass.state->kind == GZ_RIGID3) {
+        gz_warn_once(component, "it weighs the elements between its frames; without a "
+                                "\"geometryState\" SOFA gives them no mass");
+    }
+    return prepare_mass(instance, component, engine);
+}
+
 static graze_status prepare_consistent(void *instance, gz_component *component, gz_engine *engine) {
-    (void)engine;
     element_mass *self = instance;
     if (!self->weighed) {
         gz_warn_once(component,
@@ -261,7 +274,7 @@ static graze_status prepare_consistent(void *instance, gz_component *component, 
     } else if (self->weighed_kind == GZ_EDGES && self->weighed->mesh.edges.count) {
         gz_warn_once(component, "it gives edges their mass; in SOFA they have none");
     }
-    return GRAZE_OK;
+    return prepare_mass(instance, component, engine);
 }
 
 #define ROW(...) GRAZE_ATTRIBUTE(element_mass, __VA_ARGS__)
@@ -297,7 +310,8 @@ static const graze_attribute consistent_attributes[] = {
 GZ_COMPONENT(diagonal_mass, element_mass, "DiagonalMass", NULL,
              "Each element shares its mass equally among its corners.", diagonal_attributes,
              .role = GZ_ROLE_MASS, .flags = GZ_ANY_TEMPLATE, .build = build_diagonal,
-             .derive = derive, .remesh = remesh, .changeable = MASS_CHANGEABLE "massDensity");
+             .derive = derive, .prepare = prepare_diagonal, .remesh = remesh,
+             .changeable = MASS_CHANGEABLE "massDensity");
 GZ_COMPONENT(mesh_matrix_mass, element_mass, "MeshMatrixMass", NULL,
              "The consistent mass of the elements, which couples the ends of each edge.",
              consistent_attributes, .role = GZ_ROLE_MASS, .variant = CONSISTENT,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dynamics/mass.h"
+#include "dynamics/solver.h"
 
 typedef struct mass_settings {
     gz_mass mass;
@@ -36,6 +37,28 @@ static inline graze_status build_mass(void *instance, gz_component *component, g
     }
     GZ_TRY(gz_require_state(component, settings->state, &settings->mass.state));
     return gz_add_mass(engine, &settings->mass);
+}
+
+/* The `prepare` of every mass. To divide by a mass, or for its separate gravity, SOFA takes the
+ * last. */
+static inline graze_status prepare_mass(void *instance, gz_component *component,
+                                        gz_engine *engine) {
+    (void)engine;
+    const gz_mass *mass = instance;
+    const gz_component *peer = gz_peek(mass->state->source->node, GZ_ROLE_MASS, GZ_IN_NODE);
+    const gz_mass *first = peer ? peer->product : NULL;
+    const gz_group *group = mass->state->group;
+    if (!group || !first || first == mass || first->state != mass->state) {
+        return GRAZE_OK;
+    }
+    if (!group->ode_solver->implicit && !mass->state->mapped && !mass->edges.count) {
+        gz_warn_once(component, "it adds to the other mass of its state; under an explicit solver "
+                                "SOFA divides by the last alone");
+    } else if (first->separate_gravity && peer->node == component->node) {
+        gz_warn_once(component, "the mass before it has \"separateGravity\"; SOFA applies that for "
+                                "a node's last mass alone");
+    }
+    return GRAZE_OK;
 }
 
 typedef struct rigid_mass {

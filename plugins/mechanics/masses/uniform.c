@@ -121,4 +121,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(uniform_mass, uniform, "UniformMass", NULL, "The same mass on each point or frame.",
              attributes, .role = GZ_ROLE_MASS, .flags = GZ_ANY_TEMPLATE, .build = build_mass,
-             .derive = derive, .remesh = remesh, .changeable = MASS_CHANGEABLE "indices");
+             .derive = derive, .prepare = prepare_mass, .remesh = remesh,
+             .changeable = MASS_CHANGEABLE "indices");

@@ -1,6 +1,7 @@
 /* A pressure along the present normals of a surface: given, or from the volume that it encloses. */
 #include "base/elementary.h"
 #include "common.h"
+#include "dynamics/projection.h"
 #include "dynamics/solver.h"
 #include "world/mesh_parts.h"
 
@@ -182,7 +183,7 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
     (void)component;
     pressure_field *self = instance;
     gz_force *force = &self->base.force;
-    gz_mesh mesh = self->topology->mesh;
+    gz_mesh mesh = self->base.seen = self->topology->mesh;
     mesh.triangles.count = self->emptied[0] && !self->triangles.count ? 0 : mesh.triangles.count;
     mesh.quads.count = self->emptied[1] && !self->quads.count ? 0 : mesh.quads.count;
     GZ_TRY(keep_listed(self, &engine->arena, &mesh, GZ_TRIANGLES, self->triangles));
@@ -204,8 +205,11 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     pressure_field *self = instance;
     graze_indices *lists[] = {&self->triangles, &self->quads};
     for (int i = 0; i < 2; i++) {
-        const gz_index_map *map = gz_cell_map(remesh, self->topology, i ? GZ_QUADS : GZ_TRIANGLES);
+        const gz_cell_kind kind = i ? GZ_QUADS : GZ_TRIANGLES;
+        const gz_index_map *map = gz_cell_map(remesh, self->topology, kind);
         self->emptied[i] |= lists[i]->count > 0;
+        warn_if_turned(&self->base, remesh, self->topology, kind,
+                       self->emptied[i] ? lists[i] : NULL);
         GZ_TRY(gz_remap_list(&engine->arena, map, true, lists[i], NULL));
     }
     return GRAZE_OK;
@@ -224,13 +228,50 @@ static graze_status build_fluid(void *instance, gz_component *component, gz_engi
     return GRAZE_OK;
 }
 
+/* The stiffness is symmetric but at the rim of the pressed triangles. About any other point, each
+ * neighbour comes once as the next corner and once as the one before. */
+static graze_status warn_of_free_rim(const pressure_field *self, const gz_component *component) {
+    const gz_state *state = self->base.force.state;
+    uint32_t *balance = gz_alloc(state->size, sizeof *balance), any = 0;
+    GZ_NEED(balance);
+    for (size_t face = 0; face < self->triangle_count; face++) {
+        const uint32_t *corners = self->faces.values + 3 * face;
+        for (size_t k = 0; k < 3 && is_pressed(self, face); k++) {
+            balance[corners[k]] += corners[(k + 1) % 3] - corners[(k + 2) % 3];
+        }
+    }
+    for (const gz_component *at = state->source->node->components; at; at = at->next) {
+        const gz_projection *holder = at->builder->role == GZ_ROLE_PROJECTION ? at->product : NULL;
+        for (size_t i = 0;
+             holder && holder->state == state && holder->held && i < holder->held->count; i++) {
+            balance[holder->held->values[i]] = 0;
+        }
+    }
+    for (size_t i = 0; i < state->size; i++) {
+        any |= balance[i];
+    }
+    gz_free(balance);
+    if (any) {
+        gz_warn_once(
+            component,
+            "its stiffness is not symmetric at the free rim of its surface, and SOFA's direct solvers take other terms of it" GZ_HINT
+            "useTangentStiffness=\"0\" makes the two agree");
+    }
+    return GRAZE_OK;
+}
+
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     (void)engine;
     const pressure_field *self = instance;
     const gz_force *force = &self->base.force;
     const gz_group *group = force->state->group;
-    if (force->rayleigh_stiffness == 0 || !force->add_stiffness || !self->triangle_count ||
-        !group || !group->ode_solver->implicit) {
+    if (!force->add_stiffness || !self->triangle_count || !group || !group->ode_solver->implicit) {
+        return GRAZE_OK;
+    }
+    if (group->linear_solver->direct && !force->gradient) {
+        GZ_TRY(warn_of_free_rim(self, component));
+    }
+    if (force->rayleigh_stiffness == 0) {
         return GRAZE_OK;
     }
     if (force->gradient && self->modulus * self->exponent != 0) {

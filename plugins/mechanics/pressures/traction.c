@@ -169,6 +169,7 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     traction *self = instance;
     const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
+    self->base.seen = *self->mesh;
     self->base.force.add_force =
         kind == GZ_TRIANGLES && !self->constant ? add_from_stress : add_constant;
     if (self->stress.count && self->stress.count != 6 && self->stress.count != 9) {
@@ -224,6 +225,9 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     const gz_index_map *points = gz_point_map(remesh, self->base.force.state);
     const gz_cell_kind kind = (gz_cell_kind)component->builder->variant;
     const bool listed = self->elements.count + self->edges.count;
+    if (self->base.force.add_force == add_from_stress) {
+        warn_if_turned(&self->base, remesh, self->topology, kind, &self->elements);
+    }
     gz_index_map places;
     GZ_TRY(gz_remap_list(&engine->arena, gz_cell_map(remesh, self->topology, kind), true,
                          &self->elements, &places));

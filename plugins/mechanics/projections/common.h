@@ -36,9 +36,22 @@ static inline graze_status start_holding(held_points *held, gz_component *compon
     return gz_add_projection(engine, &held->projection);
 }
 
-/* From `prepare` on. */
-static inline bool is_solved_directly(const gz_state *state) {
-    return state->group && state->group->linear_solver && state->group->linear_solver->direct;
+/* In `prepare`: whether SOFA would have to hold these points in an assembled matrix. */
+static inline bool is_held_in_matrix(const held_points *held) {
+    const gz_group *group = held->projection.state->group;
+    return held->indices.count && gz_sofa_assembles(group) && group->ode_solver->implicit;
+}
+
+/* The `prepare` of those that SOFA cannot hold there. */
+static inline graze_status warn_if_assembled(void *held, gz_component *component,
+                                             gz_engine *engine) {
+    (void)engine;
+    if (is_held_in_matrix(held)) {
+        gz_warn_once(component,
+                     "it holds its points in the solve too; with an assembled matrix SOFA "
+                     "reports an error, and solves as if they were free");
+    }
+    return GRAZE_OK;
 }
 
 static inline graze_status hold_all(held_points *held, gz_engine *engine) {
@@ -88,6 +101,21 @@ static inline double *copy_held_positions(const held_points *held, gz_engine *en
         copy[i] = state->x[held->indices.values[i / width] * width + i % width];
     }
     return copy;
+}
+
+/* Before remesh_held, where SOFA keeps tables under the points' old numbers. With `or_removed`,
+ * those go wrong for a point that is gone too. */
+static inline void warn_if_renumbered(const held_points *held, const gz_remesh *remesh,
+                                      bool or_removed) {
+    const gz_index_map *map = gz_point_map(remesh, held->projection.state);
+    for (size_t i = 0; map && i < held->indices.count; i++) {
+        const uint32_t old = held->indices.values[i];
+        if (map->now[old] != old && (or_removed || map->now[old] != GZ_NONE)) {
+            gz_warn_in_remesh(
+                remesh, held->projection.source,
+                "it follows its points to their new numbers; SOFA loses track of them");
+        }
+    }
 }
 
 /* In a remesh: drops the points that are gone. `starts`, unless it or its target is null, has a

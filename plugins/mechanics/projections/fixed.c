@@ -21,6 +21,16 @@ static graze_status build_partial(void *instance, gz_component *component, gz_en
     return build(instance, component, engine);
 }
 
+static graze_status build_translation(void *instance, gz_component *component, gz_engine *engine) {
+    const held_points *held = instance;
+    GZ_TRY(build(instance, component, engine));
+    gz_warn(component, "%s",
+            held->projection.state->kind == GZ_RIGID3
+                ? "its frames are free to turn; SOFA holds their turning too"
+                : "it holds points; SOFA leaves it out on a state without frames");
+    return GRAZE_OK;
+}
+
 /* The variant is the axes that it can hold. */
 static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
     fixed *self = instance;
@@ -124,8 +134,8 @@ PROJECTION(partly_fixed_points, fixed, "PartialFixed",
            .build = build_partial, .derive = derive, .remesh = remesh, .variant = ALL_AXES,
            .changeable = FIXED_CHANGEABLE " fixedDirections");
 PROJECTION(fixed_translation, fixed, "FixedTranslation",
-           "Keeps the centres of frames from accelerating.", fixed_attributes, .build = build,
-           .derive = derive, .remesh = remesh, .variant = LINEAR_AXES,
+           "Keeps the centres of frames from accelerating.", fixed_attributes,
+           .build = build_translation, .derive = derive, .remesh = remesh, .variant = LINEAR_AXES,
            .changeable = FIXED_CHANGEABLE);
 PROJECTION(fixed_rotation, fixed, "FixedRotation",
            "Keeps frames from turning about some axes; without indices, all of them.",

@@ -125,12 +125,11 @@ static void integrate_velocity(const gz_projection *projection, double *x) {
 
 static void warn_once_free(gz_projection *projection) {
     gz_key_span span;
-    if (is_solved_directly(projection->state) && ((keyed *)projection)->held.indices.count &&
-        !is_active((keyed *)projection, &span)) {
-        gz_warn(projection->source,
-                "in step %llu its points are free, as it is outside its \"keyTimes\"; under a "
-                "direct solver SOFA does not let them go",
-                (unsigned long long)((keyed *)projection)->held.world->step + 1);
+    if (!is_active((keyed *)projection, &span)) {
+        gz_warn_once(projection->source,
+                     "in step %llu its points are free, as it is outside its \"keyTimes\"; with an "
+                     "assembled matrix SOFA does not let them go",
+                     (unsigned long long)((keyed *)projection)->held.world->step + 1);
         projection->after_step = NULL;
     }
 }
@@ -157,9 +156,17 @@ static graze_status build_movement(void *instance, gz_component *component, gz_e
     keyed *self = instance;
     self->held.projection.project_velocity = follow_slope;
     self->held.projection.project_position = follow_movement;
-    self->held.projection.after_step = warn_once_free;
     self->held.projection.drives = true;
     return start(self, component, engine, "movements");
+}
+
+static graze_status prepare_movement(void *instance, gz_component *component, gz_engine *engine) {
+    (void)component, (void)engine;
+    held_points *held = instance;
+    if (is_held_in_matrix(held)) {
+        held->projection.after_step = warn_once_free;
+    }
+    return GRAZE_OK;
 }
 
 static graze_status build_velocity(void *instance, gz_component *component, gz_engine *engine) {
@@ -177,25 +184,12 @@ static void archive(void *instance, gz_archive *archive) {
     gz_archive_bytes(archive, self->places, count * sizeof *self->places);
 }
 
-/* SOFA keeps the first positions under the points' old numbers. */
-static void warn_if_renumbered(held_points *held, const gz_remesh *remesh) {
-    const gz_index_map *map = gz_point_map(remesh, held->projection.state);
-    for (size_t i = 0; map && i < held->indices.count; i++) {
-        const uint32_t old = held->indices.values[i];
-        if (map->now[old] != old && map->now[old] != GZ_NONE) {
-            gz_warn_in_remesh(
-                remesh, held->projection.source,
-                "it follows its points to their new numbers; SOFA loses track of them");
-        }
-    }
-}
-
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
     (void)component;
     keyed *self = instance;
     const double *places = self->places;
-    warn_if_renumbered(&self->held, remesh);
+    warn_if_renumbered(&self->held, remesh, false);
     GZ_TRY(remesh_held(&self->held, engine, remesh, &places));
     self->places = (double *)places;
     return GRAZE_OK;
@@ -223,7 +217,7 @@ static const graze_attribute velocity_attributes[] = {
 
 PROJECTION(keyed_movement, keyed, "LinearMovement",
            "Moves points through displacements at key times.", movement_attributes,
-           .build = build_movement, .remesh = remesh);
+           .build = build_movement, .prepare = prepare_movement, .remesh = remesh);
 PROJECTION(keyed_velocity, keyed, "LinearVelocity", "Drives points by velocities at key times.",
            velocity_attributes, .build = build_velocity, .remesh = remesh, .archive = archive,
            .archive_version = 1);

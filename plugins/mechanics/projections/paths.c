@@ -156,6 +156,9 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
                            const gz_remesh *remesh) {
     (void)component;
     path *self = instance;
+    if (self->starts) {
+        warn_if_renumbered(&self->held, remesh, false);
+    }
     return remesh_held(&self->held, engine, remesh, &self->starts);
 }
 
@@ -188,8 +191,10 @@ static const graze_attribute affine_attributes[] = {
 };
 
 PROJECTION(oscillator, path, "Oscillator", "Moves points along sines.", wave_attributes,
-           .build = build_waves);
+           .build = build_waves, .prepare = warn_if_assembled);
 PROJECTION(parabola, path, "Parabolic", "Moves points along the parabola through three places.",
-           parabola_attributes, .build = build_parabola, .remesh = remesh);
+           parabola_attributes, .build = build_parabola, .prepare = warn_if_assembled,
+           .remesh = remesh);
 PROJECTION(affine_movement, path, "AffineMovement", "Moves points steadily to their affine images.",
-           affine_attributes, .build = build_affine, .remesh = remesh);
+           affine_attributes, .build = build_affine, .prepare = warn_if_assembled,
+           .remesh = remesh);

@@ -73,10 +73,13 @@ static graze_status prepare_fixed_plane(void *instance, gz_component *component,
     const sliding *self = instance;
     const int axes =
         (self->direction[0] != 0) + (self->direction[1] != 0) + (self->direction[2] != 0);
-    if (axes > 1 && is_solved_directly(self->held.projection.state)) {
-        gz_warn_once(component,
-                     "its points slide in the plane; under a direct solver SOFA fixes them "
-                     "along each axis that \"direction\" has a part in");
+    const bool along_axis =
+        !axes || (axes == 1 && gz_length_squared(gz_load3(self->direction)) == 1);
+    if (!along_axis && is_held_in_matrix(&self->held)) {
+        gz_warn_once(
+            component,
+            "it takes \"direction\" as given; with an assembled matrix SOFA fixes its points "
+            "along each axis that this has a part in");
     }
     return GRAZE_OK;
 }
@@ -100,14 +103,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
                            const gz_remesh *remesh) {
     sliding *self = instance;
-    const gz_index_map *points = gz_point_map(remesh, self->held.projection.state);
-    bool moved = false;
-    for (size_t i = 0; points && i < self->held.indices.count; i++) {
-        moved |= points->now[self->held.indices.values[i]] != self->held.indices.values[i];
-    }
-    if (component->builder->variant == PLANE && moved) {
-        gz_warn_in_remesh(remesh, component,
-                          "it follows the change of its state's points; SOFA loses track of them");
+    if (component->builder->variant == PLANE) {
+        warn_if_renumbered(&self->held, remesh, true);
     }
     return remesh_held(&self->held, engine, remesh, &self->starts);
 }
@@ -139,13 +136,14 @@ PROJECTION(fixed_plane, sliding, "FixedPlane", "Keeps points from accelerating a
            .prepare = prepare_fixed_plane);
 GZ_COMPONENT(on_plane, sliding, "PlaneProjectiveConstraint", "ProjectToPlaneConstraint",
              "Keeps points on a plane.", plane_attributes, .role = GZ_ROLE_PROJECTION,
-             .remesh = remesh, .build = build, .variant = PLANE);
+             .remesh = remesh, .build = build, .prepare = warn_if_assembled, .variant = PLANE);
 GZ_COMPONENT(on_line, sliding, "LineProjectiveConstraint", "ProjectToLineConstraint",
              "Keeps points on a line.", line_attributes, .role = GZ_ROLE_PROJECTION,
-             .remesh = remesh, .build = build);
+             .remesh = remesh, .build = build, .prepare = warn_if_assembled);
 GZ_COMPONENT(on_direction, sliding, "DirectionProjectiveConstraint", "ProjectDirectionConstraint",
              "Keeps each point on a line through its first position.", direction_attributes,
-             .role = GZ_ROLE_PROJECTION, .remesh = remesh, .build = build, .variant = OWN_LINE);
+             .role = GZ_ROLE_PROJECTION, .remesh = remesh, .build = build,
+             .prepare = warn_if_assembled, .variant = OWN_LINE);
 GZ_COMPONENT(on_point, sliding, "PointProjectiveConstraint", "ProjectToPointConstraint",
              "Keeps points at one place.", point_attributes, .role = GZ_ROLE_PROJECTION,
              .remesh = remesh, .build = build);

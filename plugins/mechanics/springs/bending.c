@@ -248,6 +248,7 @@ static const graze_attribute linear[] = {
     GZ_COMPONENT(symbol, bending, name, NULL, summary, table, .role = GZ_ROLE_FORCE,               \
                  .changeable = "stiffness damping bendingStiffness rayleighStiffness",             \
                  .variant = (kind), .build = build, .remesh = (kind) <= LINEAR ? remesh : NULL,    \
+                 .prepare = (kind) == LINEAR ? warn_if_assembled : NULL,                           \
                  .derive = (kind) == LINEAR ? derive_linear : derive_springs)
 BENDING(triangular_bending, "TriangularBendingSprings",
         "A spring across each edge with two triangles, slack in the rest shape.", from_rest,

@@ -235,5 +235,5 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(joint_springs, joint_set, "JointSpringForceField", NULL,
              "Joints between rigid frames, held by stiff springs.", attributes,
-             .role = GZ_ROLE_FORCE, .build = build, .release = release,
-             .changeable = "rayleighStiffness");
+             .role = GZ_ROLE_FORCE, .build = build, .prepare = warn_if_assembled,
+             .release = release, .changeable = "rayleighStiffness");

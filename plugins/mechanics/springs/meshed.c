@@ -191,5 +191,5 @@ GZ_COMPONENT(mesh_springs, meshed, "MeshSpringForceField", "ParallelMeshSpringFo
 GZ_COMPONENT(grid_springs, meshed, "RegularGridSpringForceField", NULL,
              "Springs along the edges and diagonals of a regular grid.", grid_attributes,
              .role = GZ_ROLE_FORCE, .flags = GZ_ANY_TEMPLATE, .build = build_on_grid,
-             .derive = derive_on_grid, .remesh = gz_remesh_nothing,
+             .derive = derive_on_grid, .prepare = warn_if_assembled, .remesh = gz_remesh_nothing,
              .changeable = MESHED_CHANGEABLE);

@@ -1,6 +1,8 @@
 /* Turns a list of springs into the batches that the kernels read. */
 #include "springs.h"
 
+#include "dynamics/solver.h"
+
 #include "base/sort.h"
 
 enum {
@@ -32,6 +34,18 @@ graze_status build_mesh_springs(void *instance, gz_component *component, gz_engi
         return gz_refuse(component, "its two objects must be the same state");
     }
     return gz_require_topology(component, set->topology_link, set->force.state, &set->topology);
+}
+
+graze_status warn_if_assembled(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    const gz_force *force = instance;
+    const gz_group *group = force->state->group;
+    if (force->stencil.count && gz_sofa_assembles(group) && group->ode_solver->implicit) {
+        gz_warn_once(
+            component,
+            "its stiffness is in the matrix; SOFA's assembled one lacks some or all of it");
+    }
+    return GRAZE_OK;
 }
 
 double rest_distance(const spring_set *set, uint32_t a, uint32_t b) {

@@ -71,6 +71,8 @@ static inline const gz_state *far_state(const spring_set *set) {
 /* The `build` of springs between any points, and of those along a topology within one state. */
 graze_status build_springs(void *instance, gz_component *component, gz_engine *engine);
 graze_status build_mesh_springs(void *instance, gz_component *component, gz_engine *engine);
+/* The `prepare` of those that SOFA leaves out of an assembled matrix, in whole or in part. */
+graze_status warn_if_assembled(void *instance, gz_component *component, gz_engine *engine);
 double rest_distance(const spring_set *set, uint32_t a, uint32_t b);
 /* Whether this is the first time that the two points are asked about. */
 graze_status is_new_pair(spring_set *set, uint32_t a, uint32_t b, bool *is_new);
