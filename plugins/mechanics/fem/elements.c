@@ -1,6 +1,7 @@
 #include "fans.h"
 
 #include "base/sort.h"
+#include "dynamics/solver.h"
 #include "geometry/shape.h"
 #include "world/mesh_parts.h"
 
@@ -222,6 +223,25 @@ static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
     memset(sums.ninths, 0, self->point_count * sizeof *sums.ninths);
 }
 
+/* Groups are not known yet. False only if there are linear solvers at or above the node, and all
+ * are built and want blocks. */
+static bool may_be_multiplied(const gz_node *node) {
+    bool found = false;
+    for (; node; node = node->parent) {
+        for (const gz_component *at = gz_peek(node, GZ_ROLE_LINEAR_SOLVER, GZ_IN_NODE); at;
+             at = at->next) {
+            if (at->builder && at->builder->role == GZ_ROLE_LINEAR_SOLVER) {
+                const gz_linear_solver *solver = at->product;
+                if (!solver || solver->only_multiplies) {
+                    return true;
+                }
+                found = true;
+            }
+        }
+    }
+    return !found;
+}
+
 graze_status measure_elements(elements *self, gz_arena *arena) {
     const size_t matrices = self->shares_stiffness ? WIDEST_LANES : self->count;
     const size_t bytes =
@@ -243,8 +263,11 @@ graze_status measure_elements(elements *self, gz_arena *arena) {
     }
     self->multiplies = false;
     self->fans = NULL;
-    GZ_TRY(self->kernels->plan_products && self->count ? self->kernels->plan_products(self, arena)
-                                                       : GRAZE_OK);
+    /* The plan of hexahedra serves their forces too. */
+    const bool wanted = self->width == 8 || may_be_multiplied(self->force.source->node);
+    if (self->kernels->plan_products && self->count && wanted) {
+        GZ_TRY(self->kernels->plan_products(self, arena));
+    }
     self->force.multiply = self->multiplies ? multiply : NULL;
     return GRAZE_OK;
 }
