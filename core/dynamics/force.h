@@ -50,6 +50,8 @@ struct gz_force {
     void (*multiply)(const gz_force *self, double factor, const double *p, double *sums);
     /* Adds factor * df/dv. May be null. */
     void (*add_damping)(gz_force *self, gz_mat3 *blocks, double factor);
+    /* Optional, and set by the end of `derive`. It runs outside parallel tasks, so it may warn. */
+    void (*after_step)(gz_force *self);
     /* Between steps, at the present positions. Null unless it has finite elements. */
     graze_status (*find_stresses)(const gz_force *self, gz_stresses *stresses);
 };

@@ -1,6 +1,7 @@
 /* Makes a force field of a guest with the interface of graze/force.h. The mechanics know no
  * RigidBody, so on one of those it becomes a controller. */
 #include "dynamics/force.h"
+#include "dynamics/solver.h"
 #include "step/guest.h"
 #include "step/stages.h"
 #include "step/views.h"
@@ -15,6 +16,7 @@ typedef struct hosted_force {
     gz_component *linked_state;
     gz_guest guest;
     graze_force functions;
+    bool lopsided; /* It has left an asymmetric block for a direct solver. */
 } hosted_force;
 
 static graze_state_view view_of(const hosted_force *self) {
@@ -38,6 +40,29 @@ static void add_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
     const graze_state_view view = view_of(self);
     const graze_blocks matrix = blocks_of(force, blocks, factor);
     self->functions.add_stiffness(self->guest.self, &view, &matrix);
+}
+
+static void add_approximate_stiffness(gz_force *force, gz_mat3 *blocks, double factor) {
+    hosted_force *self = (hosted_force *)force;
+    add_stiffness(force, blocks, factor);
+    const gz_group *group = force->state->group;
+    const size_t slots = (size_t)force->stencil.width * gz_slots_per_point(force->state);
+    for (size_t i = 0; group && group->linear_solver && group->linear_solver->direct &&
+                       !self->lopsided && i < force->stencil.count;
+         i++) {
+        const gz_vec3 *row = blocks[force->stencil.places[i * slots * slots]].row;
+        self->lopsided =
+            fabs(row[0].y - row[1].x) + fabs(row[0].z - row[2].x) + fabs(row[1].z - row[2].y) >
+            1e-9 * (fabs(row[0].x) + fabs(row[1].y) + fabs(row[2].z));
+    }
+}
+
+static void warn_once_lopsided(gz_force *force) {
+    if (((const hosted_force *)force)->lopsided) {
+        gz_warn_once(
+            force->source,
+            "its stiffness is not symmetric, and SOFA's direct solvers take other terms of it");
+    }
 }
 
 static void add_damping(gz_force *force, gz_mat3 *blocks, double factor) {
@@ -84,6 +109,31 @@ static graze_status check_stencil(const hosted_force *self, const graze_stencil 
                : gz_refuse(self->guest.source, "its stencil has no corners");
 }
 
+static bool has_sofa_tag(const gz_component *component) {
+    return component->class->about.flags & GRAZE_SOFA_TAG;
+}
+
+/* SOFA fills an empty list of "indices" from the nearest topology, even another state's. */
+static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
+    (void)engine;
+    const hosted_force *self = instance;
+    if (!has_sofa_tag(component) || !gz_find_attribute(&component->class->about, "indices") ||
+        gz_given(component, "indices") || gz_written(component, "topology")) {
+        return GRAZE_OK;
+    }
+    const gz_component *nearest = gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_AT_OR_ABOVE);
+    const gz_topology *topology = nearest ? nearest->product : NULL;
+    if (topology && nearest->node != self->force.state->source->node &&
+        topology->point_count != self->force.state->size) {
+        gz_warn_once(
+            component,
+            "it acts on the %u points of its state; SOFA counts the %u of the topology above" GZ_HINT
+            "give \"indices\"",
+            self->force.state->size, topology->point_count);
+    }
+    return GRAZE_OK;
+}
+
 static const gz_builder on_body, on_fixed_topology;
 
 static graze_status derive(void *instance, gz_component *component, gz_engine *engine) {
@@ -103,6 +153,11 @@ static graze_status derive(void *instance, gz_component *component, gz_engine *e
         *own = (gz_stencil){stencil.corners, stencil.count, .width = stencil.width};
     }
     self->force.add_stiffness = self->functions.add_stiffness ? add_stiffness : NULL;
+    if (self->functions.add_stiffness && self->functions.traits & GRAZE_FORCE_APPROXIMATE &&
+        has_sofa_tag(component)) {
+        self->force.add_stiffness = add_approximate_stiffness;
+        self->force.after_step = warn_once_lopsided;
+    }
     self->force.add_damping = self->functions.add_damping && !stencil.undamped ? add_damping : NULL;
     if (!view.is_body && !self->functions.renumber && (stencil.corners || has_list(component))) {
         component->builder = &on_fixed_topology;
@@ -122,8 +177,10 @@ static graze_status remesh(void *instance, gz_component *component, gz_engine *e
     const graze_renumbering points = {sizeof points, map->old_count, map->count, map->now,
                                       map->before};
     gz_enter_guest(&self->guest, true);
-    return gz_leave_guest(&self->guest, "renumber",
-                          self->functions.renumber(self->guest.self, &view, &points));
+    *remesh->errors_only = false; /* The load has not given these warnings. */
+    const graze_status status = self->functions.renumber(self->guest.self, &view, &points);
+    *remesh->errors_only = true;
+    return gz_leave_guest(&self->guest, "renumber", status);
 }
 
 static graze_status find_state(hosted_force *self, const gz_component *component) {
@@ -167,10 +224,10 @@ static void release(void *instance) {
     .build = build, .derive = derive, .release = release, .changeable = "rayleighStiffness"
 
 static const gz_builder on_body = {.role = GZ_ROLE_CONTROLLER, COMMON};
-static const gz_builder on_fixed_topology = {.role = GZ_ROLE_FORCE, COMMON};
+static const gz_builder on_fixed_topology = {.role = GZ_ROLE_FORCE, COMMON, .prepare = prepare};
 
 static const graze_attribute attributes[] = {GZ_FORCE_ATTRIBUTES(hosted_force, force),
                                              GZ_STATE_LINK(hosted_force, linked_state)};
 
 GZ_ADAPTER_COMPONENT(force_adapter, hosted_force, GRAZE_FORCE_ID, attributes, .role = GZ_ROLE_FORCE,
-                     COMMON, .remesh = remesh);
+                     COMMON, .prepare = prepare, .remesh = remesh);

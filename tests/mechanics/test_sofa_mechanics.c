@@ -38,6 +38,24 @@ static const difference masses_and_mappings[] = {
      DIRECT, SOLVER},
 };
 
+#define ELLIPSOID(radii) "<EllipsoidForceField center='0.3 0.2 0.1' vradius='" radii "'/>"
+
+static const difference loads[] = {
+    {TETRAHEDRA
+     "<Node><MechanicalObject size='2'/><BarycentricMapping/><ConstantForceField $ totalForce='1 0 0'/></Node>",
+     "", "indices='0 1'"},
+    {TETRAHEDRA "<Node><MechanicalObject size='$'/><ConstantForceField forces='1 0 0'/></Node>",
+     "6", "5"},
+    {TETRAHEDRA CUT "<ConstantForceField $='1 0 0'/>", "forces", "totalForce"},
+    {TETRAHEDRA CUT "<ConstantForceField indices='1 $' forces='1 0 0'/>", "0", "4"},
+    {TETRAHEDRA CUT "<ConstantForceField indices='1' indexFromEnd='$' totalForce='1 0 0'/>", "1",
+     "0"},
+    {TETRAHEDRA CUT "<DiagonalVelocityDampingForceField dampingCoefficient='1 1 1 $'/>", "2 2 2",
+     ""},
+    {"$" TETRAHEDRA ELLIPSOID("1 2 3"), DIRECT, ASSEMBLED},
+    {DIRECT TETRAHEDRA ELLIPSOID("$"), "1 2 3", "2 2 2"},
+};
+
 static const difference pressures[] = {
     {"$" SHEET "<SurfacePressureForceField pressure='1'/>", DIRECT, ASSEMBLED},
     {DIRECT SHEET
@@ -76,6 +94,10 @@ static const difference projections[] = {
 };
 
 static const difference elements[] = {
+    {SOLVER
+     "<MeshTopology tetrahedra='0 1 2 3'/><MechanicalObject rest_position='0 0 0 1 0 0 0 1 0 0 0 1' position='0 0 0 1 0 0 0 1 0 0 0 $'/>" MASS
+     "<TetrahedronFEMForceField method='svd'/>",
+     "-0.5", "0.9"},
     {CUBES "<$ForceField/>", "TetrahedralCorotationalFEM", "TetrahedronFEM"},
     {"<MeshTopology " SQUARE " quads='0 1 2 3'/><MechanicalObject/><$FEMForceField/>", "Triangular",
      "Triangle"},
@@ -113,6 +135,7 @@ static const difference springs[] = {
         expect_one_warning_where_each_counts(table, GZ_COUNT(table));                              \
     }
 TOLD_WHERE_THEY_COUNT(masses_and_mappings)
+TOLD_WHERE_THEY_COUNT(loads)
 TOLD_WHERE_THEY_COUNT(pressures)
 TOLD_WHERE_THEY_COUNT(projections)
 TOLD_WHERE_THEY_COUNT(elements)
@@ -121,6 +144,7 @@ TOLD_WHERE_THEY_COUNT(springs)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(masses_and_mappings_are_told_where_they_count),
+        cmocka_unit_test(loads_are_told_where_they_count),
         cmocka_unit_test(pressures_are_told_where_they_count),
         cmocka_unit_test(projections_are_told_where_they_count),
         cmocka_unit_test(elements_are_told_where_they_count),

@@ -62,6 +62,7 @@ static graze_status assign_forces(gz_engine *engine) {
         gz_group *group = gz_group_at(engine, force->source->node);
         if (group) {
             GZ_NEED(gz_array_push(&group->data->forces, force));
+            GZ_NEED(!force->after_step || gz_array_push(&mechanics->watchful, force));
             mechanics->groups_interact |= force->state->group != group ||
                                           (force->second && force->second->group != group) ||
                                           moves_in_other_group(force->watched, group);

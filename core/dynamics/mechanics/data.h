@@ -147,6 +147,7 @@ struct gz_mechanics {
     gz_lasting *lasting;
     gz_arena arena;
     GZ_ARRAY(gz_force *) forces;     /* Those under no solver. */
+    GZ_ARRAY(gz_force *) watchful;   /* Those with an `after_step`. */
     GZ_ARRAY(gz_mapping *) mappings; /* Inputs before outputs. */
     gz_projections projections;      /* Those with functions. */
     gz_group *groups;

@@ -77,6 +77,7 @@ static void free_derivation(gz_mechanics *mechanics) {
         gz_assembly_free(data->assembly);
     }
     gz_array_free(&mechanics->forces);
+    gz_array_free(&mechanics->watchful);
     gz_array_free(&mechanics->mappings);
     gz_array_free(&mechanics->projections);
     gz_array_free(&mechanics->batches);

@@ -91,6 +91,9 @@ void gz_finish_motion(gz_engine *engine) {
             projection->after_step(projection);
         }
     }
+    for (size_t i = 0; i < mechanics->watchful.count; i++) {
+        mechanics->watchful.items[i]->after_step(mechanics->watchful.items[i]);
+    }
     for (size_t i = 0; i < mechanics->mappings.count; i++) {
         gz_mapping *mapping = mechanics->mappings.items[i];
         if (mapping->moves) {

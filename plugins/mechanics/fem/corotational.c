@@ -115,6 +115,14 @@ static void compare_hexahedra(continuum *self, const gz_component *component) {
     }
 }
 
+static void warn_once_crushed(gz_force *force) {
+    if (((const elements *)force)->crushed) {
+        gz_warn_once(force->source,
+                     "an element is inverted, and takes its rotation from its deformation "
+                     "gradient; SOFA's \"svd\" takes it from another matrix");
+    }
+}
+
 static void warn_of_differences(continuum *self, const gz_component *component) {
     const int variant = component->builder->variant;
     if (variant == HEXAHEDRA) {
@@ -128,6 +136,8 @@ static void warn_of_differences(continuum *self, const gz_component *component) 
     }
     if (corotational && self->mesh.method == SVD) {
         gz_warn(component, "it uses \"svd\", which SOFA lacks on this tag");
+    } else if (self->mesh.method == SVD) {
+        self->mesh.force.after_step = warn_once_crushed;
     }
     if (self->mesh.method == SMALL && variant == TRIANGLES) {
         gz_warn(component, "its triangles may lie in any way in the xy plane; with \"small\" SOFA "

@@ -69,6 +69,7 @@ struct elements {
     bool gradients_follow_shape; /* Shape functions are taken anew from the deformed element. */
     bool shares_stiffness;       /* Every element is, and stays, a shifted copy of the first. */
     bool multiplies;
+    bool crushed; /* With SVD, an element has been flat or inverted. */
     double rest_scale;
     plasticity plastic;
     const void *law; /* For kernels with a law of their own; `shear` is then only a weight. */

@@ -25,9 +25,9 @@ static uint32_t prepare(elements *self, const double *rest) {
 }
 
 /* The methods that look at the deformation gradient, and not at the edges alone. */
-static mat frame_of_gradient(corotation method, const tetrahedra *shape, const mat *edges) {
+static mat frame_of_gradient(const elements *self, const tetrahedra *shape, const mat *edges) {
     const mat gradient = product(transposed(cofactors(shape->rest)), *edges);
-    if (method == POLAR_OF_GRADIENT) {
+    if (self->method == POLAR_OF_GRADIENT) {
         return polar_factor(&gradient);
     }
     const gz_lanes volume = determinant(*edges) * shape->handedness;
@@ -36,6 +36,7 @@ static mat frame_of_gradient(corotation method, const tetrahedra *shape, const m
     if (!gz_mask_bits(crushed)) {
         return usual;
     }
+    __atomic_store_n(&((elements *)self)->crushed, true, __ATOMIC_RELAXED);
     const mat nearest = polar_factor(&gradient);
     const gz_mask mirrors = determinant(nearest) * shape->handedness < 0;
     return select_mat(
@@ -87,7 +88,7 @@ static void add_forces(const elements *self, const slab *part, double *f) {
     tetrahedra *shape = (tetrahedra *)self->shapes + part->first / GZ_LANES;
     for (size_t first = part->first; first < part->end; first += GZ_LANES, shape++) {
         const mat edges = tetrahedron_edges(self, first, self->force.state->x);
-        const mat frame = self->method >= SVD ? frame_of_gradient(self->method, shape, &edges)
+        const mat frame = self->method >= SVD ? frame_of_gradient(self, shape, &edges)
                                               : frame_of_edges(self->method, edges);
         const mat local = product(edges, transposed(frame));
         const mat gradients = cofactors(self->gradients_follow_shape ? local : shape->rest);

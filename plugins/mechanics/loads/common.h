@@ -12,6 +12,13 @@ static inline graze_status keep_host(void *instance, const graze_host *host) {
     return GRAZE_OK;
 }
 
+static inline void warn_once(const graze_host *host, bool *warned, const char *text) {
+    if (!*warned) {
+        host->report(host, GRAZE_WARNING, text);
+    }
+    *warned = true;
+}
+
 static inline graze_vec3 times_each(graze_vec3 a, graze_vec3 b) {
     return graze_v3(a.x * b.x, a.y * b.y, a.z * b.z);
 }

@@ -5,7 +5,7 @@ typedef struct drag {
     const graze_host *host;
     double uniform;
     graze_reals coefficients;
-    bool implicit;
+    bool implicit, warned;
 } drag;
 
 /* For a slot of a state with `slots` to a point. The last point's coefficients repeat. */
@@ -51,6 +51,12 @@ static graze_status renumber(void *instance, const graze_state_view *state,
                              const graze_renumbering *points) {
     drag *self = instance;
     const size_t width = state->velocity_width;
+    for (uint32_t i = 0; i < points->count && i + 1 < self->coefficients.count / width; i++) {
+        if (points->before[i] != i) {
+            warn_once(self->host, &self->warned,
+                      "each point keeps its coefficients; in SOFA they stay at their old numbers");
+        }
+    }
     return move_values(self->host, points->before, points->count, width,
                        self->coefficients.count / width - 1, &self->coefficients);
 }

@@ -6,7 +6,7 @@ typedef struct external_force {
     graze_indices points;
     graze_reals forces, total, times;
     double scale;
-    bool from_end;
+    bool from_end, warned;
     bool listed; /* It began with a list, so an empty one no longer means all points. */
 } external_force;
 
@@ -148,11 +148,20 @@ static graze_status renumber_constant(void *instance, const graze_state_view *st
                                       const graze_renumbering *points) {
     external_force *self = instance;
     const size_t listed = self->points.count;
+    const bool from_end = self->from_end;
     const uint32_t *places = renumber_list(self, points);
     if (!places) {
         return GRAZE_OUT_OF_MEMORY;
     }
     const size_t count = listed ? self->points.count : points->count;
+    if (self->forces.count && count && count < (listed ? listed : points->old_count)) {
+        warn_once(
+            self->host, &self->warned,
+            "its \"forces\" go on without the removed points; SOFA reports an error, and stops them");
+    } else if (from_end && listed && points->count != points->old_count) {
+        warn_once(self->host, &self->warned,
+                  "it follows its points to their new numbers; SOFA counts from the new end");
+    }
     static const double nothing[6]; /* An emptied list must not hand the total to all points. */
     self->total.values = count ? self->total.values : nothing;
     self->forces.count = count ? self->forces.count : 0;
