@@ -89,7 +89,8 @@ static graze_status widen_boxes(gz_gaps *self, const gz_engine *engine) {
     for (uint32_t i = 0; i < world->models.count; i++) {
         const gz_model *model = gz_model_at(world, i);
         graze_box box = world->boxes[i];
-        if (model->kind == GZ_PLANE || gz_box_is_empty(&box) || !gz_box_in_region(&box, region)) {
+        if (model->kind == GZ_PLANE || gz_box_is_empty(&box) ||
+            !gz_box_in_region(engine, model, &box, region)) {
             continue;
         }
         for (int axis = 0; axis < 3; axis++) {

@@ -12,20 +12,26 @@ const double *gz_collision_region(const gz_engine *engine) {
     return named && named->instance ? gz_broad_phase_region(named->class, named->instance) : NULL;
 }
 
-bool gz_box_in_region(const graze_box *box, const double *region) {
+bool gz_box_in_region(const gz_engine *engine, const gz_model *model, const graze_box *box,
+                      const double *region) {
+    /* SOFA measures from the region with twice the margin that a box has. */
+    const double more =
+        model->flags & GZ_MODEL_PLACED ? 0 : gz_box_margin(engine, model) - model->speculative;
     bool meets = true;
     for (int axis = 0; axis < 3 && region && !gz_box_is_empty(box); axis++) {
-        meets &= box->max[axis] >= region[axis] && box->min[axis] <= region[3 + axis];
+        meets &= box->max[axis] + more >= region[axis] && box->min[axis] - more <= region[3 + axis];
     }
     return meets;
 }
 
-static void keep_within_region(gz_world *world, const double *region) {
+static void keep_within_region(gz_engine *engine, const double *region) {
+    gz_world *world = &engine->world;
     size_t kept = 0;
     for (size_t i = 0; i < world->pairs.count; i++) {
         const graze_pair pair = world->pairs.items[kept] = world->pairs.items[i];
-        kept += gz_box_in_region(&world->boxes[pair.a], region) &&
-                gz_box_in_region(&world->boxes[pair.b], region);
+        kept +=
+            gz_box_in_region(engine, gz_model_at(world, pair.a), &world->boxes[pair.a], region) &&
+            gz_box_in_region(engine, gz_model_at(world, pair.b), &world->boxes[pair.b], region);
     }
     world->pairs.count = kept;
 }
@@ -115,7 +121,7 @@ graze_status gz_filter_pairs(gz_engine *engine, const double *region, const graz
         drop_jointed(world);
     }
     if (region) {
-        keep_within_region(world, region);
+        keep_within_region(engine, region);
     }
     return GRAZE_OK;
 }

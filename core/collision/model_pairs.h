@@ -6,7 +6,8 @@
 /* The `box` of the scene's own broad phase (min xyz, max xyz), or null. Models whose boxes miss it
  * take no part, whichever broad phase runs. */
 const double *gz_collision_region(const gz_engine *engine);
-bool gz_box_in_region(const graze_box *box, const double *region);
+bool gz_box_in_region(const gz_engine *engine, const gz_model *model, const graze_box *box,
+                      const double *region);
 
 /* Fills the world's `pairs` with those in which a model is not still, given its boxes and the
  * sorted pairs of all that overlap. */

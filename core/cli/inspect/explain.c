@@ -75,7 +75,8 @@ static bool dropped_by_boxes(const gz_engine *engine, const gz_model *a, const g
     if (a->kind == GZ_PLANE || b->kind == GZ_PLANE) {
         return false;
     }
-    if (region && !(gz_box_in_region(first, region) && gz_box_in_region(second, region))) {
+    if (region && !(gz_box_in_region(engine, a, first, region) &&
+                    gz_box_in_region(engine, b, second, region))) {
         return CONCLUDE(outcome, "filtered", "widen or remove the broad phase's \"box\"",
                         "one is outside the broad phase's box");
     }

@@ -1,10 +1,12 @@
 /* BVHNarrowPhase: tree against tree, then the intersection method on the elements. */
 #include "schedule.h"
+#include "sofa_watch.h"
 
 typedef struct bvh_narrow_phase {
     gz_narrow_phase stage;
     element_pass elements;
     schedule work;
+    sofa_watch watch;
 } bvh_narrow_phase;
 
 static graze_status queue_trees(const gz_engine *engine, const graze_pair *pairs, size_t count) {
@@ -37,6 +39,9 @@ static graze_status collide(gz_narrow_phase *stage, gz_engine *engine, const gra
     const pass_input input = {engine->intersection, &engine->world,  pairs,
                               engine->index,        &self->elements, NULL};
     GZ_TRY(schedule_run(&self->work, engine->runtime.pool, &input, count, found));
+    if (self->watch.watched) {
+        sofa_watch_contacts(&self->watch, engine, found);
+    }
     return conclude_tests(engine->intersection);
 }
 
@@ -49,12 +54,12 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 }
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
-    (void)component;
     bvh_narrow_phase *self = instance;
     if (engine->narrow_phase != &self->stage || !engine->pipeline) {
         return GRAZE_OK;
     }
     element_pass_prepare(&self->elements, engine);
+    GZ_TRY(sofa_watch_prepare(&self->watch, component, engine));
     return self->work.threads ? GRAZE_OK : schedule_create(&self->work, engine->runtime.pool);
 }
 
