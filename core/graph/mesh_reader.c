@@ -75,7 +75,8 @@ graze_status gz_shared_mesh_as(gz_engine *engine, const gz_component *asker, con
             return GRAZE_BAD_INPUT; /* Reported already. */
         }
         file->failed_in = graph->attempts;
-        const gz_mesh_source source = {&engine->runtime.report, path, .options = options};
+        const gz_mesh_source source = {&engine->runtime.report, path, .options = options,
+                                       .asker = asker};
         gz_mesh *read = GZ_NEW(file->arena, gz_mesh, 1);
         GZ_NEED(read);
         GZ_TRY(read_as(source, format, asker->place, file->arena, read));

@@ -22,6 +22,7 @@ typedef struct gz_mesh_source {
     const char *data; /* Followed by a zero byte. */
     size_t size;
     uint32_t options;
+    const gz_component *asker; /* Null outside a scene. */
 } gz_mesh_source;
 
 /* An interface of each loader that reads files. Every index of its mesh names one of its points. */

@@ -21,6 +21,7 @@ struct gz_remesher {
 typedef struct gz_topology_map gz_topology_map;
 struct gz_topology_map {
     gz_component *input, *output;
+    const char *if_both_grow; /* A warning for the output, or null. */
     /* Turns an edit of the input into one of the output. Null if it cannot. */
     graze_status (*pass_on)(const gz_topology_map *self, const gz_mesh_edit *edit,
                             const gz_edited_mesh *edited, gz_arena *scratch, gz_mesh_edit *result);

@@ -67,6 +67,9 @@ static graze_status begin_edits(job *self, const gz_mesh_edit *edit, uint32_t po
             }
             GZ_TRY(at->mapping->pass_on(at->mapping, &input->edit, &input->edited, &self->scratch,
                                         &at->edit));
+            if (at->mapping->if_both_grow && input->edit.added.count && at->edit.added.count) {
+                gz_warn_in_remesh(&self->remesh, at->source, at->mapping->if_both_grow);
+            }
         }
         const gz_topology *topology = at->source->product;
         GZ_TRY(gz_begin_mesh_edit(&self->scratch, &topology->mesh, points, &at->edit, &at->edited));

@@ -27,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         fuzz_expect(gz_find_mesh_format(runtime, GZ_NOWHERE, files[i], &format) == GRAZE_OK);
         gz_arena arena = {0};
         gz_mesh mesh = {0};
-        const gz_mesh_source source = {&runtime->report, files[i], text, size, (uint32_t)size % 4};
+        const gz_mesh_source source = {&runtime->report, files[i], text, size,
+                                       .options = (uint32_t)size % 4};
         const graze_status status = format->parse(&source, &arena, &mesh);
         fuzz_expect_explained(status);
         if (status == GRAZE_OK) {

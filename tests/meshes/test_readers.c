@@ -40,7 +40,7 @@ static graze_status parse(reading *self, const char *name, const char *data, siz
     const gz_mesh_format *format;
     self->trial->messages[0] = '\0';
     assert_ok(gz_find_mesh_format(&self->runtime, GZ_NOWHERE, name, &format));
-    const gz_mesh_source source = {&self->runtime.report, name, data, size, options};
+    const gz_mesh_source source = {&self->runtime.report, name, data, size, .options = options};
     return format->parse(&source, &self->arena, &self->mesh);
 }
 

@@ -188,8 +188,9 @@ graze_status gz_repair_xml(gz_report *report, const char *file, const char *text
         return gz_error(report, reopened, "the root node closes here, but more elements follow");
     }
     if (scan.reopened_line) {
-        gz_warning(report, reopened,
-                   "not well-formed XML: a surplus closing tag ends the root here, and is ignored");
+        gz_warning(
+            report, reopened,
+            "not well-formed XML: a surplus closing tag ends the root here, and is ignored; SOFA drops what follows");
     }
     return repaired->tag_lines.count ? GRAZE_OK
                                      : gz_error(report, scan.place, "there is no XML element");

@@ -104,6 +104,11 @@ static size_t read_size(gmsh_reader *gmsh) {
 
 static void read_node_tag(gmsh_reader *gmsh) {
     const node_tag node = {read_tag(gmsh), (uint32_t)gmsh->tags.count};
+    if (gmsh->version >= 4 && node.tag != node.point + 1.0) {
+        warn_unlike_sofa(
+            gmsh->in,
+            "elements find this node by its number; SOFA takes the nodes to be numbered in order, from 1");
+    }
     allocated(gmsh->in, gz_array_push(&gmsh->tags, node));
 }
 
@@ -285,6 +290,10 @@ static void drop_repeats(parser *in, gz_cell_kind kind, real_list groups) {
             memmove(corners + width * kept++, corners + width * i, width * sizeof *corners);
         }
     }
+    if (kept < count) {
+        warn_unlike_sofa(
+            in, "an element in several physical groups counts once; in SOFA once for each");
+    }
     in->cells[kind].count = width * kept;
     gz_free(sorted);
 }
@@ -334,4 +343,4 @@ static void read_gmsh(parser *in) {
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("true")};
 
 FILE_LOADER(gmsh_loader, "MeshGmshLoader", NULL, ".msh .gmsh",
-            "Reads a Gmsh file of version 1, 2 or 4.", attributes, read_gmsh);
+            "Reads a Gmsh file of version 1, 2 or 4.", attributes, read_gmsh, IGNORES_FLIPS);

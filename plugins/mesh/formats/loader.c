@@ -1,6 +1,7 @@
 #include "loader.h"
 
 #include "base/pose.h"
+#include "graph/sofa_scene.h"
 #include "world/mesh_parts.h"
 
 #include <string.h>
@@ -88,6 +89,17 @@ graze_status finish_mesh(loader *self, gz_component *component, gz_engine *engin
     return GRAZE_OK;
 }
 
+static void warn_of_flips(const loader *self, const gz_component *component) {
+    const bool ignored = component->builder->variant == IGNORES_FLIPS;
+    const size_t quads = self->mesh.quads.count;
+    const bool differs = ignored ? quads || self->mesh.triangles.count : quads && self->triangulate;
+    if (self->flip_normals && differs && gz_sofa_could_run(component)) {
+        gz_warn(component, "its faces are flipped; SOFA %s",
+                ignored ? "ignores \"flipNormals\" on this tag"
+                        : "flips the halves of its quads back again");
+    }
+}
+
 graze_status load_file(void *instance, gz_component *component, gz_engine *engine) {
     loader *self = instance;
     if (!self->filename) {
@@ -101,10 +113,12 @@ graze_status load_file(void *instance, gz_component *component, gz_engine *engin
     }
     const gz_mesh_format *format =
         gz_class_interface(component->class, GZ_MESH_FORMAT_ID, GZ_INTERNAL_VERSION);
+    const bool split = self->triangulate && component->builder->variant == SPLITS_IN_PLACE;
     const uint32_t options =
-        (self->triangulate ? GZ_SPLIT_QUADS : 0) | (self->handle_seams ? GZ_SPLIT_SEAMS : 0);
+        (split ? GZ_SPLIT_QUADS : 0) | (self->handle_seams ? GZ_SPLIT_SEAMS : 0);
     const gz_mesh *mesh;
     GZ_TRY(gz_shared_mesh_as(engine, component, self->filename, format, options, &mesh));
     self->mesh = *mesh;
+    warn_of_flips(self, component);
     return finish_mesh(self, component, engine);
 }

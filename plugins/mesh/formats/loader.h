@@ -46,19 +46,27 @@ typedef struct loader {
             "highOrderTrianglePositions highOrderQuadPositions highOrderTetrahedronPositions "     \
             "highOrderHexahedronPositions")
 
+/* The variants: how the loader's namesake in SOFA treats faces. */
+enum {
+    SPLITS_LAST,     /* The halves of quads come after the triangles, and are flipped twice. */
+    SPLITS_IN_PLACE, /* They stand where their quads did. */
+    IGNORES_FLIPS,   /* It splits last too. */
+};
+
 /* Applies the attributes to the loader's mesh, and makes that the component's product. */
 graze_status finish_mesh(loader *self, gz_component *component, gz_engine *engine);
 /* The `build` of every loader of a file. */
 graze_status load_file(void *instance, gz_component *component, gz_engine *engine);
 
 /* Defines `symbol`: a loader, which is also the gz_mesh_format that `read` parses. */
-#define FILE_LOADER(symbol, name_, aliases_, extensions, summary_, table, read)                    \
+#define FILE_LOADER(symbol, name_, aliases_, extensions, summary_, table, read, variant_)          \
     static graze_status symbol##_parse(const gz_mesh_source *source, gz_arena *arena,              \
                                        gz_mesh *mesh) {                                            \
         return run_parser(source, read, arena, mesh);                                              \
     }                                                                                              \
     static const void *symbol##_interface(const char *id, uint32_t version) {                      \
-        static const gz_builder builder = {.role = GZ_ROLE_LOADER, .build = load_file};            \
+        static const gz_builder builder = {                                                        \
+            .role = GZ_ROLE_LOADER, .variant = (variant_), .build = load_file};                    \
         static const gz_mesh_format format = {symbol##_parse};                                     \
         if (gz_asks_for(id, version, GZ_EXTENSIONS_ID)) {                                          \
             return extensions;                                                                     \

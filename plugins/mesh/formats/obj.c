@@ -109,6 +109,9 @@ static void read_statement(obj_reader *obj) {
         while (!exhausted(in)) {
             read_corner(obj, read_word(in));
         }
+        if (in->corners.count > 2) {
+            warn_unlike_sofa(in, "this line is a chain of edges; SOFA makes faces of it");
+        }
         add_polyline(in);
     } else if (is_keyword(keyword, "vt")) {
         obj->textures++;
@@ -198,4 +201,4 @@ static const graze_attribute attributes[] = {
 };
 
 FILE_LOADER(obj_loader, "MeshOBJLoader", "MeshObjLoader", ".obj", "Reads a Wavefront OBJ file.",
-            attributes, read_obj);
+            attributes, read_obj, SPLITS_IN_PLACE);

@@ -61,6 +61,9 @@ static void read_off(parser *in) {
         for (size_t left = read_count(in); left && parse_ok(in); left--) {
             add_corner(in, read_real(in), 0, points);
         }
+        if (in->corners.count == 2 || in->corners.count > 4) {
+            warn_unlike_sofa(in, "this face is read; SOFA takes only triangles and quads");
+        }
         (in->corners.count == 1 ? add_polyline : add_polygon)(in);
     }
     if (next_line(in) && next_filled_line(in)) {
@@ -71,4 +74,4 @@ static void read_off(parser *in) {
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("false")};
 
 FILE_LOADER(off_loader, "MeshOffLoader", "MeshOFFLoader", ".off", "Reads an OFF file.", attributes,
-            read_off);
+            read_off, SPLITS_LAST);

@@ -1,6 +1,7 @@
 #include "parser.h"
 
 #include "base/number.h"
+#include "graph/sofa_scene.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -83,6 +84,16 @@ void warn_here(parser *in, const char *format, ...) {
         say(in, GRAZE_WARNING, format, arguments);
         va_end(arguments);
     }
+}
+
+void warn_unlike_sofa(parser *in, const char *text) {
+    const gz_component *asker = in->source->asker;
+    const gz_role role = asker ? gz_role_of(asker) : GZ_ROLE_ANY;
+    if (!in->compared && (role == GZ_ROLE_LOADER || role == GZ_ROLE_TOPOLOGY) &&
+        gz_sofa_could_run(asker)) {
+        warn_here(in, "%s", text);
+    }
+    in->compared = true;
 }
 
 void reject_expecting(parser *in, const char *wanted) {

@@ -44,6 +44,7 @@ typedef struct parser {
     uint64_t fixed_line;      /* If not 0, the place of every fault. */
     bool by_line;             /* Only next_line passes the end of a line, or a \ before it. */
     bool comments;            /* From # to the end of the line. */
+    bool compared;            /* It has told of SOFA, or SOFA lacks this format. */
     real_list points, radii;
     index_list cells[GZ_CELL_KINDS];
     index_list corners; /* Of the element being read. */
@@ -60,6 +61,8 @@ static inline bool parse_ok(const parser *in) {
 
 void reject(parser *in, const char *format, ...) GZ_PRINTF(2);
 void warn_here(parser *in, const char *format, ...) GZ_PRINTF(2);
+/* For the first thing in a file that SOFA reads otherwise, if SOFA would read the file. */
+void warn_unlike_sofa(parser *in, const char *text);
 /* Fails, quoting what stands at the cursor in place of `wanted`. */
 void reject_expecting(parser *in, const char *wanted);
 /* Returns `allocated`, and fails for want of memory if that is false. */

@@ -190,6 +190,7 @@ static void end_line(ply_reader *ply) {
 }
 
 static void read_ply(parser *in) {
+    in->compared = true;
     ply_reader ply = {.in = in};
     begin_text(in);
     read_header(&ply);
@@ -227,4 +228,4 @@ static void read_ply(parser *in) {
 static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES("false")};
 
 FILE_LOADER(ply_loader, "MeshPLYLoader", NULL, ".ply", "Reads a PLY file, as text or binary.",
-            attributes, read_ply);
+            attributes, read_ply, SPLITS_IN_PLACE);

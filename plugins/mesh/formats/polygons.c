@@ -107,6 +107,10 @@ static bool cut_polygon(parser *in, polygon given, corner *corners) {
     if (!(area > 0 && fan_folds(corners, given.count, rounding))) {
         return true;
     }
+    go_to(in, given);
+    warn_unlike_sofa(
+        in,
+        "this concave face is cut within its outline; SOFA cuts it from its first corner, so that it folds over");
     if (given.kind == GZ_QUADS) {
         /* A quad is cut from its first corner, so a dart must start on its axis. */
         const bool dart = turn(&corners[1], &corners[2], &corners[3]) >= -rounding &&
@@ -117,7 +121,6 @@ static bool cut_polygon(parser *in, polygon given, corner *corners) {
         return dart;
     }
     if (given.count > MOST_CONCAVE_CORNERS) {
-        go_to(in, given);
         reject(in,
                "a concave face has %u corners, and at most %d can be cut" GZ_HINT
                "export the mesh as triangles",
@@ -140,7 +143,6 @@ void cut_concave_polygons(parser *in) {
         const polygon given = in->polygons.items[i];
         if (allocated(in, gz_array_resize(&corners, given.count)) &&
             !cut_polygon(in, given, corners.items) && !warned) {
-            go_to(in, given);
             warn_here(in,
                       "a face seems to cross itself, and is cut into triangles that overlap" GZ_HINT
                       "mend the face, or export the mesh as triangles");

@@ -84,8 +84,9 @@ static const graze_attribute trian_attributes[] = {
 };
 
 FILE_LOADER(sphere_loader, "SphereLoader", NULL, ".sph",
-            "Reads centres and radii from a .sph file.", sphere_attributes, read_spheres);
+            "Reads centres and radii from a .sph file.", sphere_attributes, read_spheres,
+            SPLITS_LAST);
 FILE_LOADER(xsp_loader, "MeshXspLoader", NULL, ".xs3",
-            "Reads the points and edges of an .xs3 file.", xsp_attributes, read_xsp);
+            "Reads the points and edges of an .xs3 file.", xsp_attributes, read_xsp, SPLITS_LAST);
 FILE_LOADER(trian_loader, "MeshTrianLoader", NULL, ".trian",
-            "Reads the triangles of a .trian file.", trian_attributes, read_trian);
+            "Reads the triangles of a .trian file.", trian_attributes, read_trian, SPLITS_LAST);

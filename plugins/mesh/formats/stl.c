@@ -54,11 +54,16 @@ static void read_facet(parser *in) {
 }
 
 static void read_text(parser *in) {
-    while (!exhausted(in)) {
+    for (bool ended = false; !exhausted(in);) {
         if (accept_word(in, "facet")) {
+            if (ended) {
+                warn_unlike_sofa(in, "every solid is read; SOFA stops after the first");
+            }
             read_facet(in);
-        } else if (accept_word(in, "solid") || accept_word(in, "endsolid") ||
-                   accept_word(in, "end") || accept_word(in, "color")) {
+        } else if (accept_word(in, "endsolid") || accept_word(in, "end")) {
+            ended = true;
+            next_line(in);
+        } else if (accept_word(in, "solid") || accept_word(in, "color")) {
             next_line(in);
         } else {
             reject_expecting(in, "\"solid\", \"facet\" or \"endsolid\"");
@@ -98,6 +103,9 @@ static void merge_points(parser *in) {
             const uint32_t *c = in->corners.items;
             if (c[0] != c[1] && c[1] != c[2] && c[2] != c[0]) {
                 add_cell(in, GZ_TRIANGLES);
+            } else if (in->encoding == AS_TEXT) {
+                warn_unlike_sofa(in,
+                                 "facets with two equal vertices are left out; SOFA keeps them");
             }
             in->corners.count = 0;
         }
@@ -124,4 +132,4 @@ static const graze_attribute attributes[] = {
 };
 
 FILE_LOADER(stl_loader, "MeshSTLLoader", "MeshStlLoader", ".stl",
-            "Reads an STL file, as text or binary.", attributes, read_stl);
+            "Reads an STL file, as text or binary.", attributes, read_stl, SPLITS_LAST);

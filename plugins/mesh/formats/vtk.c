@@ -67,8 +67,11 @@ static bool add_vtk_cell(parser *in, int type) {
         }
     }
     if (type == VTK_POLY_LINE) {
+        warn_unlike_sofa(in, "its polylines become edges; in SOFA they give none");
         add_polyline(in);
     } else if (type == VTK_TRIANGLE_STRIP) {
+        warn_unlike_sofa(in,
+                         "its strips face as VTK defines; SOFA turns them over or leaves them out");
         add_triangle_strip(in);
     } else if (type == VTK_POLYGON || type == VTK_QUADRATIC_POLYGON) {
         in->corners.count /= type == VTK_POLYGON ? 1 : 2;
@@ -98,6 +101,10 @@ void add_vtk_cells(parser *in, vtk_cells *cells, size_t first_point) {
             }
         }
         const int type = cells->type ? cells->type : (int)gz_clamp(cells->types.items[i], 0, 255);
+        if (!cells->type && type == VTK_POLYGON && in->corners.count == 4) {
+            warn_unlike_sofa(
+                in, "a polygon cell of four corners is a quad; in SOFA it is two triangles");
+        }
         if (!add_vtk_cell(in, type) && !warned) {
             warned = true;
             warn_here(in,
@@ -281,4 +288,4 @@ static const graze_attribute attributes[] = {LOADER_FILENAME, LOADER_ATTRIBUTES(
 
 FILE_LOADER(vtk_loader, "MeshVTKLoader", NULL, ".vtk .vtu .vtp",
             "Reads polygonal data or an unstructured grid from a VTK file, legacy or XML.",
-            attributes, read_vtk);
+            attributes, read_vtk, SPLITS_LAST);

@@ -78,7 +78,8 @@ graze_status find_region_input(region *self, gz_component *component) {
     GZ_TRY(self->follows_state || gz_given(component, "position") ? choose_stride(self, component)
                                                                   : find_points(self, component));
     const size_t points = self->input.points.count / self->stride;
-    gz_component *found = gz_peek(component->node, GZ_ROLE_TOPOLOGY, GZ_IN_NODE);
+    gz_component *found =
+        gz_peek(component->node, GZ_ROLE_TOPOLOGY, self->looks_above ? GZ_AT_OR_ABOVE : GZ_IN_NODE);
     /* One that comes later may be made of this region's elements. */
     bool given = false;
     for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {

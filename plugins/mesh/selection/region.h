@@ -16,6 +16,7 @@ struct region {
     size_t stride;
     bool wanted[GZ_CELL_KINDS], strict;
     bool corners_suffice; /* Even if it is not strict, and the centre is outside. */
+    bool looks_above;     /* For a topology, if its node has none. */
     bool follows_state;   /* Its points are linked to the state's, though the scene gave none. */
     selected in, out;
     int32_t count;

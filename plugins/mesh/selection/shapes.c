@@ -1,6 +1,7 @@
 /* Regions of interest made of boxes, slabs and spheres. */
 #include "base/elementary.h"
 #include "base/sort.h"
+#include "graph/sofa_scene.h"
 #include "region.h"
 
 typedef struct shapes {
@@ -40,6 +41,12 @@ static bool in_slab(const double *slab, gz_vec3 point) {
     return fabs(gz_dot(gz_sub(point, first), normal)) <= fabs(slab[9] / 2);
 }
 
+static bool in_sphere(const shapes *self, size_t i, gz_vec3 point) {
+    const double radius = self->radii.values[self->radii.count > 1 ? i : 0];
+    return gz_length_squared(gz_sub(point, gz_load3(self->centres.values + 3 * i))) <=
+           radius * radius;
+}
+
 static bool holds(const region *base, gz_vec3 point) {
     const shapes *self = (const shapes *)base;
     bool held = false;
@@ -50,9 +57,7 @@ static bool holds(const region *base, gz_vec3 point) {
         held = in_slab(self->slabs.values + i, point);
     }
     for (size_t i = 0; i < self->centres.count / 3 && !held; i++) {
-        const double radius = self->radii.values[self->radii.count > 1 ? i : 0];
-        held = gz_length_squared(gz_sub(point, gz_load3(self->centres.values + 3 * i))) <=
-               radius * radius;
+        held = in_sphere(self, i, point);
     }
     return held && !(self->hole.count && in_box(self->hole.values, point));
 }
@@ -100,9 +105,67 @@ static graze_status build_boxes(void *instance, gz_component *component, gz_engi
     return build(instance, component, engine);
 }
 
-static graze_status build_subset(void *instance, gz_component *component, gz_engine *engine) {
-    GZ_TRY(follow_state_by_default(instance, component));
-    return build_boxes(instance, component, engine);
+static size_t shape_count(const shapes *self) {
+    return self->boxes.count / 6 + self->slabs.count / 10 + self->centres.count / 3;
+}
+
+/* For shapes of one kind. */
+static bool one_shape_holds(const shapes *self, const uint32_t *corners, size_t count) {
+    bool held = false;
+    for (size_t i = 0; i < shape_count(self) && !held; i++) {
+        held = true;
+        for (size_t k = 0; k < count && held; k++) {
+            const gz_vec3 point = region_point(&self->region, corners[k]);
+            held = self->boxes.count   ? in_box(self->boxes.values + 6 * i, point)
+                   : self->slabs.count ? in_slab(self->slabs.values + 10 * i, point)
+                                       : in_sphere(self, i, point);
+        }
+    }
+    return held;
+}
+
+/* What SOFA's SubsetTopology or PlaneROI would do otherwise, or null. */
+static const char *difference_in_sofa(const shapes *self) {
+    if (self->edge_angle > 0 || self->triangle_angle > 0) {
+        return "ignores \"edgeAngle\" and \"triAngle\" on this tag";
+    }
+    if (shape_count(self) < 2) {
+        return NULL;
+    }
+    if (self->boxes.count && self->centres.count) {
+        return "ignores the boxes if there are spheres";
+    }
+    if (self->local_indices) {
+        return "finds the border of the first box or sphere alone";
+    }
+    for (gz_cell_kind kind = 0; kind < GZ_CELL_KINDS; kind++) {
+        const graze_indices inside = self->region.in.mesh.cells[kind];
+        for (size_t i = 0; i < inside.count; i += gz_corner_count(kind)) {
+            if (!one_shape_holds(self, inside.values + i, gz_corner_count(kind))) {
+                return "leaves out an element that none of its shapes holds alone";
+            }
+        }
+    }
+    return NULL;
+}
+
+enum {
+    PLANES,
+    SUBSET,
+};
+
+/* SOFA's two tags that share no code with its other regions. */
+static graze_status build_by_shape(void *instance, gz_component *component, gz_engine *engine) {
+    region *base = instance;
+    const bool first = !base->stride, subset = component->builder->variant == SUBSET;
+    base->looks_above = true;
+    GZ_TRY(subset ? follow_state_by_default(base, component) : GRAZE_OK);
+    GZ_TRY((subset ? build_boxes : build)(instance, component, engine));
+    const char *difference = first ? difference_in_sofa(instance) : NULL;
+    if (difference && gz_sofa_could_run(component)) {
+        gz_warn(component, "it selects otherwise than SOFA, which %s", difference);
+    }
+    return GRAZE_OK;
 }
 
 /* From the nearest centre whose sphere holds it. The last radius repeats. */
@@ -222,7 +285,8 @@ GZ_COMPONENT(proximity_region, shapes, "ProximityROI", NULL,
 GZ_COMPONENT(box_region, shapes, "BoxROI", NULL, "Selects the points and elements in boxes.",
              box_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_boxes);
 GZ_COMPONENT(plane_region, shapes, "PlaneROI", NULL, "Selects the points and elements in slabs.",
-             plane_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
+             plane_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE,
+             .build = build_by_shape, .variant = PLANES);
 GZ_COMPONENT(sphere_region, shapes, "SphereROI", NULL,
              "Selects the points and elements in spheres.", sphere_attributes,
              .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
@@ -230,4 +294,5 @@ GZ_COMPONENT(pair_region, shapes, "PairBoxROI", NULL, "Selects the points betwee
              pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
 GZ_COMPONENT(subset_region, shapes, "SubsetTopology", NULL,
              "Splits a mesh into what is in boxes or spheres, and the rest.", subset_attributes,
-             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_subset);
+             .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_by_shape,
+             .variant = SUBSET);

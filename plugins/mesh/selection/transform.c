@@ -33,6 +33,11 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
         return gz_refuse(component, "a \"scale\" of zero has no inverse");
     }
     const double *q = self->quaternion;
+    const double rounded = 0.01; /* More than a few written digits are off by. */
+    if (fabs(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] - 1) > rounded) {
+        gz_warn_once(component,
+                     "its \"quaternion\" is scaled to unit length; in SOFA it distorts the points");
+    }
     const gz_pose motion = {gz_load3(self->translation),
                             gz_quat_mul(gz_quat_unit((gz_quat){q[0], q[1], q[2], q[3]}),
                                         gz_quat_from_degrees(gz_load3(self->rotation)))};

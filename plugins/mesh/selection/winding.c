@@ -125,3 +125,35 @@ static double angle_of(const winding_tree *tree, run part, gz_vec3 point) {
 double solid_angle_at(const winding_tree *tree, gz_vec3 point) {
     return angle_of(tree, (run){0, 0, tree->surface.triangles.count / 3}, point);
 }
+
+/* From the origin. Each side is the volume that the ray spans with an edge. */
+static bool meets_ray(gz_mat3 corners, gz_vec3 direction) {
+    const gz_vec3 *c = corners.row, normal = gz_cross(gz_sub(c[1], c[0]), gz_sub(c[2], c[0]));
+    const double facing = gz_dot(normal, direction), slack = -1e-12 * facing * facing;
+    bool meets = facing != 0 && gz_dot(normal, c[0]) * facing >= 0;
+    for (int i = 0; i < 3; i++) {
+        meets &= gz_dot(gz_cross(c[i], c[(i + 1) % 3]), direction) * facing >= slack;
+    }
+    return meets;
+}
+
+static size_t crossings_of(const winding_tree *tree, run part, gz_vec3 start, gz_vec3 direction) {
+    const cluster *node = &tree->nodes[part.node];
+    if (gz_length(gz_cross(gz_sub(node->centre, start), direction)) > node->radius) {
+        return 0;
+    }
+    if (part.end - part.first > LEAF_TRIANGLES) {
+        return crossings_of(tree, half_of(part, false), start, direction) +
+               crossings_of(tree, half_of(part, true), start, direction);
+    }
+    size_t count = 0;
+    for (size_t i = part.first; i < part.end; i++) {
+        count += meets_ray(corners_from(tree, i, start), direction);
+    }
+    return count;
+}
+
+size_t count_crossings(const winding_tree *tree, gz_vec3 start, gz_vec3 unit_direction) {
+    return crossings_of(tree, (run){0, 0, tree->surface.triangles.count / 3}, start,
+                        unit_direction);
+}

@@ -17,3 +17,5 @@ graze_status build_winding_tree(winding_tree *tree, gz_mesh surface);
 void free_winding_tree(winding_tree *tree);
 /* 4 pi inside a closed surface that faces outwards, and 0 outside. */
 double solid_angle_at(const winding_tree *tree, gz_vec3 point);
+/* The triangles that a ray meets, even if only at its start or on their borders. */
+size_t count_crossings(const winding_tree *tree, gz_vec3 start, gz_vec3 unit_direction);

@@ -1,5 +1,4 @@
 /* CubeTopology: the quads on the six sides of a grid. */
-#include "base/words.h"
 #include "lattice.h"
 
 typedef struct cube {
@@ -74,7 +73,7 @@ static uint32_t *add_side(const cube *self, uint32_t side, double *points, uint3
 
 static bool has_springs_on_edges(const gz_node *node) {
     for (const gz_component *at = node->components; at; at = at->next) {
-        if (gz_starts_with(at->tag, "MeshSpring") &&
+        if (at->class && gz_find_attribute(&at->class->about, "linesStiffness") &&
             (gz_written(at, "stiffness") || gz_written(at, "linesStiffness"))) {
             return true;
         }

@@ -78,6 +78,10 @@ static graze_status fill(mapping *self, gz_component *component, gz_engine *engi
     if (from_kind == GZ_EDGES) {
         GZ_TRY(place_rings(self, component, input, &engine->arena, to));
     }
+    if (self->flip_normals && from_kind == GZ_TETRAHEDRA) {
+        self->map.if_both_grow =
+            "its mapping flips the faces of added tetrahedra too; SOFA's does not";
+    }
     self->from_kind = from_kind;
     self->made_kind = to_kind;
     if (!self->empty) {

@@ -151,6 +151,11 @@ static void warn_of_uneven_lists(const mechanical_object *self, const gz_state *
         gz_warn(state->source, "it starts at its \"rest_position\"; in SOFA the points without a "
                                "\"position\" start at the origin");
     }
+    if (!positions && self->external_force.count > v_width) {
+        gz_warn(
+            state->source,
+            "\"externalForce\" places no points; in SOFA, without a \"position\", it puts one at the origin for each force");
+    }
     if (self->size > 1 && (size_t)self->size < positions) {
         gz_warn(state->source, "it keeps all %zu positions; SOFA cuts them to its \"size\"",
                 positions);
