@@ -108,18 +108,24 @@ static uint64_t visit_rank(const tree_path *a, const tree_path *b) {
     return sum.value << (64 - sum.count) % 64; /* The first digit counts most. */
 }
 
-static const tree_path *paths_of(const contact_manager *self, uint32_t model) {
-    static const tree_path lone_element;
-    return self->models.items[model].paths ? self->models.items[model].paths : &lone_element;
+static const tree_path *path_of(const contact_manager *self, uint32_t model, uint32_t element) {
+    static const tree_path no_tree;
+    const tree_path *paths = self->models.items[model].paths;
+    return paths ? &paths[element] : &no_tree;
+}
+
+uint64_t contact_rank(const contact_manager *self, const gz_touch *touch,
+                      const gz_contact *contact) {
+    return visit_rank(path_of(self, touch->a, contact->element_a),
+                      path_of(self, touch->b, contact->element_b));
 }
 
 graze_status order_contacts(contact_manager *self, const gz_touch *touch) {
     GZ_NEED(gz_array_reserve(&self->elements, 2 * (size_t)touch->count));
     const gz_contact *contacts = self->engine->world.found.contacts.items + touch->first;
-    const tree_path *a = paths_of(self, touch->a), *b = paths_of(self, touch->b);
     gz_keyed *sorted = self->elements.items;
     for (uint32_t i = 0; i < touch->count; i++) {
-        sorted[i] = (gz_keyed){visit_rank(&a[contacts[i].element_a], &b[contacts[i].element_b]), i};
+        sorted[i] = (gz_keyed){contact_rank(self, touch, &contacts[i]), i};
     }
     gz_sort_by_key(sorted, sorted + touch->count, touch->count);
     return GRAZE_OK;

@@ -25,6 +25,14 @@ static size_t bucket_of(const contact_manager *self, uint64_t key) {
     return (size_t)(key * GZ_GOLDEN_RATIO >> 32) & (self->buckets.count - 1);
 }
 
+/* A tie goes to the one that SOFA meets first. */
+static bool is_preferred(const contact_manager *self, const gz_touch *touch, const gz_contact *one,
+                         const gz_contact *other) {
+    return one->distance != other->distance
+               ? one->distance < other->distance
+               : contact_rank(self, touch, one) < contact_rank(self, touch, other);
+}
+
 graze_status keep_nearest_of_each_id(contact_manager *self, const gz_touch *touch) {
     self->kept.count = 0;
     if (touch->count == 1) {
@@ -38,7 +46,8 @@ graze_status keep_nearest_of_each_id(contact_manager *self, const gz_touch *touc
         while (nearest[at] != GZ_NONE && contacts[nearest[at]].id != contacts[i].id) {
             at = (at + 1) & (self->buckets.count - 1);
         }
-        if (nearest[at] == GZ_NONE || contacts[i].distance < contacts[nearest[at]].distance) {
+        if (nearest[at] == GZ_NONE ||
+            is_preferred(self, touch, &contacts[i], &contacts[nearest[at]])) {
             nearest[at] = i;
         }
         buckets[i] = (uint32_t)at;

@@ -53,7 +53,7 @@ typedef struct numbering {
 /* Zeroed in a vacant slot. */
 typedef struct model_entry {
     contact_law *own_law; /* From its `contactResponse`, or null. */
-    tree_path *paths;     /* For each element; null for a single one, or with no constraints. */
+    tree_path *paths;     /* For each element; null for a single one, or if no order counts. */
     uint32_t numbers[NUMBERINGS];
     uint32_t group, node_order; /* Of its node; the solver group may be GZ_NONE. */
     bool live;
@@ -174,6 +174,9 @@ graze_status keep_first_in_each_place(contact_manager *self, const gz_touch *tou
 /* contact_order.c */
 /* While the model is in its first position. */
 graze_status find_tree_paths(contact_manager *self, const gz_model *model);
+/* Rises in the order in which SOFA meets the contacts of a touch. */
+uint64_t contact_rank(const contact_manager *self, const gz_touch *touch,
+                      const gz_contact *contact);
 /* Fills `elements` with the touch's contacts, counted from its first. */
 graze_status order_contacts(contact_manager *self, const gz_touch *touch);
 

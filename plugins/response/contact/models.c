@@ -47,7 +47,8 @@ static graze_status add_model(contact_manager *self, const gz_model *model) {
     self->watches_frames |= model->state && model->state->kind == GZ_RIGID3;
     locate_model(self, model);
     match_rules(self, model);
-    GZ_TRY(self->solves_constraints ? find_tree_paths(self, model) : GRAZE_OK);
+    const bool ordered = self->solves_constraints || !(model->flags & GZ_MODEL_PLACED);
+    GZ_TRY(ordered ? find_tree_paths(self, model) : GRAZE_OK);
     return read_own_law(self, model);
 }
 
