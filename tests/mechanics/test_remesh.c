@@ -162,6 +162,36 @@ static void a_checkpoint_goes_back_and_forth_across_remeshes(void **state) {
     close_trial(scene);
 }
 
+/* The sheet has turned by then, and so sorts its contacts otherwise than where it began. */
+static void a_resumed_run_solves_contacts_in_the_order_that_a_cut_gave_them(void **state) {
+    (void)state;
+    const char *xml =
+        "<Node dt='0.01'><FreeMotionAnimationLoop/><BlockGaussSeidelConstraintSolver maxIterations='3'/>"
+        "<CollisionPipeline/><MinProximityIntersection alarmDistance='0.2' contactDistance='0.1'/>"
+        "<CollisionResponse response='FrictionContactConstraint' responseParams='mu=0.3'/>"
+        "<Node><MechanicalObject position='-9 0 -9 -9 0 20 20 0 -9'/><MeshTopology triangles='0 1 2'/>"
+        "<TriangleCollisionModel simulated='0'/></Node>"
+        "<RegularGridTopology name='grid' n='5 1 5' min='0 0.1 0' max='1 0.1 1.1'/>"
+        "<Node><EulerImplicitSolver/><SparseLDLSolver/>"
+        "<TriangleSetTopologyContainer position='@grid.position' triangles='@grid.triangles'/>"
+        "<MechanicalObject/><UniformMass totalMass='1'/><TriangularFEMForceField/>"
+        "<ConstantForceField indices='4' forces='0 0 30'/><PointCollisionModel/>"
+        "<LinearSolverConstraintCorrection/><TopologicalChangeProcessor useDataInputs='1' "
+        "timeToRemove='0.1' interval='9' trianglesToRemove='0 1'/></Node></Node>";
+    trial *unbroken = load_scene(xml), *resumed = load_scene(xml);
+    void *saved;
+    size_t size;
+    step_scene(unbroken, 15);
+    assert_ok(graze_save(unbroken->simulation, &saved, &size));
+    assert_ok(graze_restore(resumed->simulation, saved, size));
+    step_scene(unbroken, 15);
+    step_scene(resumed, 15);
+    assert_int_equal(graze_hash(resumed->simulation), graze_hash(unbroken->simulation));
+    graze_checkpoint_free(saved);
+    close_trial(unbroken);
+    close_trial(resumed);
+}
+
 static void remeshes_give_the_same_bits_everywhere(void **state) {
     (void)state;
     same_bits_everywhere(bar(CUT_TIP, ""), 20);
@@ -286,6 +316,7 @@ int main(void) {
         cmocka_unit_test(every_element_may_go),
         cmocka_unit_test(an_embedded_point_that_loses_its_element_finds_another),
         cmocka_unit_test(a_checkpoint_goes_back_and_forth_across_remeshes),
+        cmocka_unit_test(a_resumed_run_solves_contacts_in_the_order_that_a_cut_gave_them),
         cmocka_unit_test(remeshes_give_the_same_bits_everywhere),
         cmocka_unit_test(an_incision_keeps_area_and_mass_and_opens_along_its_path),
         cmocka_unit_test(incisions_that_join_from_border_to_border_free_a_piece),

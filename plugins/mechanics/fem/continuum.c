@@ -133,6 +133,15 @@ static bool has_values_for_each(const continuum *self) {
            self->local_factors.count > 1 || self->mesh.plastic.strains;
 }
 
+static bool loses_tetrahedra(const continuum *self, const gz_remesh *remesh) {
+    const gz_index_map *map = gz_cell_map(remesh, self->topology, GZ_TETRAHEDRA);
+    bool loses = false;
+    for (size_t i = 0; map && i < map->old_count && !loses; i++) {
+        loses = map->now[i] == GZ_NONE;
+    }
+    return loses;
+}
+
 static void warn_if_sofa_falls_behind(continuum *self, const gz_component *component,
                                       const gz_remesh *remesh) {
     const gz_index_map *points = gz_point_map(remesh, self->mesh.force.state);
@@ -145,7 +154,7 @@ static void warn_if_sofa_falls_behind(continuum *self, const gz_component *compo
         gz_warn_in_remesh(remesh, component,
                           "each element keeps its material and its lasting strain; SOFA does not "
                           "follow the elements' new numbers");
-    } else if (self->in_sofa & SOFA_TURNS_BY_EDGES && self->topology->mesh.tetrahedra.count) {
+    } else if (self->in_sofa & SOFA_TURNS_BY_EDGES && loses_tetrahedra(self, remesh)) {
         gz_warn_in_remesh(remesh, component,
                           "a face that a cut bares is turned outwards, which moves its frame; in "
                           "SOFA it keeps its order of corners");

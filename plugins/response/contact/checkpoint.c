@@ -118,6 +118,24 @@ static void archive_penalties(contact_manager *self, gz_archive *chunk) {
     }
 }
 
+/* A tree that was made in the run depends on positions that a replay of the edits does not have. */
+static void archive_late_trees(contact_manager *self, gz_archive *chunk) {
+    for (uint32_t i = 0; i < self->models.count; i++) {
+        const gz_model *model = gz_model_at(&self->engine->world, i);
+        tree_path *paths = self->models.items[i].paths;
+        const bool late =
+            paths && (model->source->remeshed || model->source->edit != self->engine->root->edit);
+        for (uint32_t k = 0; late && k < model->element_count && !chunk->status; k++) {
+            gz_archive_field(chunk, paths[k].splits);
+            gz_archive_field(chunk, paths[k].index);
+            gz_archive_field(chunk, paths[k].split_count);
+            gz_archive_field(chunk, paths[k].index_bits);
+            gz_archive_require(chunk,
+                               paths[k].split_count <= MOST_SPLITS && paths[k].index_bits <= 32);
+        }
+    }
+}
+
 void archive_manager(void *instance, gz_archive *chunk) {
     contact_manager *self = instance;
     if (self->solves_constraints && has_constraint_laws(self)) {
@@ -128,4 +146,5 @@ void archive_manager(void *instance, gz_archive *chunk) {
     if (self->solves_constraints) {
         archive_penalties(self, chunk);
     }
+    archive_late_trees(self, chunk);
 }

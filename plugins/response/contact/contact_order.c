@@ -9,7 +9,6 @@
 
 enum {
     USUAL_DEPTH = 6,  /* SOFA's default. */
-    MOST_SPLITS = 28, /* The digits of two paths must fit one key. */
     LARGEST_LEAF = 4, /* As in SOFA. */
 };
 

@@ -29,6 +29,10 @@ typedef struct rule_match {
     bool first, second;
 } rule_match;
 
+enum {
+    MOST_SPLITS = 28 /* The digits of two paths must fit one key. */
+};
+
 /* The digits that lead to an element in SOFA's tree: a bit for each split, then its index in the
  * leaf. */
 typedef struct tree_path {
