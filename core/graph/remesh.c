@@ -37,6 +37,19 @@ void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, c
     }
 }
 
+void gz_warn_if_renumbered(const gz_remesh *remesh, const gz_component *component,
+                           const gz_state *state, graze_indices points, bool or_removed) {
+    const gz_index_map *map = gz_point_map(remesh, state);
+    for (size_t i = 0; map && i < points.count; i++) {
+        const uint32_t old = points.values[i];
+        if (map->now[old] != old && (or_removed || map->now[old] != GZ_NONE)) {
+            gz_warn_in_remesh(
+                remesh, component,
+                "it follows its points to their new numbers; SOFA loses track of them");
+        }
+    }
+}
+
 bool gz_has_remesher(const gz_component *any) {
     return any->node->graph->has_remesher;
 }

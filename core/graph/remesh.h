@@ -55,6 +55,10 @@ const gz_index_map *gz_cell_map(const gz_remesh *remesh, const gz_topology *topo
 
 /* Tells of a difference from SOFA that only a change brings about, once. */
 void gz_warn_in_remesh(const gz_remesh *remesh, const gz_component *component, const char *text);
+/* Before it renumbers `points`, if SOFA keeps their old numbers. With `or_removed`, that goes wrong
+ * for a point that is gone too. */
+void gz_warn_if_renumbered(const gz_remesh *remesh, const gz_component *component,
+                           const gz_state *state, graze_indices points, bool or_removed);
 
 /* In a remesher's `build`, which comes before the others. */
 void gz_expect_remeshes(const gz_component *remesher);

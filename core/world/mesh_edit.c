@@ -221,6 +221,29 @@ graze_status gz_remap_list(gz_arena *arena, const gz_index_map *map, bool heirs,
     return GRAZE_OK;
 }
 
+graze_status gz_remap_pairs(gz_arena *arena, const gz_index_map *const maps[2],
+                            graze_indices *const lists[2], gz_index_map *places) {
+    const size_t count = lists[0]->count < lists[1]->count ? lists[0]->count : lists[1]->count;
+    uint32_t *items = GZ_NEW(arena, uint32_t, 2 * count);
+    *places = (gz_index_map){(uint32_t)count, 0, GZ_NEW(arena, uint32_t, count),
+                             GZ_NEW(arena, uint32_t, count)};
+    GZ_NEED(items && places->now && places->before);
+    for (uint32_t i = 0; i < count; i++) {
+        bool lasts = true;
+        for (size_t side = 0; side < 2; side++) {
+            const uint32_t old = lists[side]->values[i],
+                           item = maps[side] ? maps[side]->now[old] : old;
+            items[side * count + places->count] = item;
+            lasts &= item != GZ_NONE;
+        }
+        places->before[places->count] = i;
+        places->now[i] = lasts ? places->count++ : GZ_NONE;
+    }
+    *lists[0] = (graze_indices){items, places->count};
+    *lists[1] = (graze_indices){items + count, places->count};
+    return GRAZE_OK;
+}
+
 static void *gather(gz_arena *arena, const gz_index_map *map, const char *items, size_t count,
                     size_t size, size_t fallback) {
     const size_t total = map ? map->count : count;

@@ -68,6 +68,9 @@ graze_status gz_finish_mesh_edit(gz_arena *scratch, gz_edited_mesh *edited,
  * from listed ones join it. `places`, if not null, gets the map of the list's own entries. */
 graze_status gz_remap_list(gz_arena *arena, const gz_index_map *map, bool heirs,
                            graze_indices *list, gz_index_map *places);
+/* The same for the pairs that two lists form, less those that lose either item. */
+graze_status gz_remap_pairs(gz_arena *arena, const gz_index_map *const maps[2],
+                            graze_indices *const lists[2], gz_index_map *places);
 /* Moves `size` bytes for each item. An item with no origin gets those of the first. */
 void *gz_remap_array(gz_arena *arena, const gz_index_map *map, const void *items, size_t count,
                      size_t size);

@@ -249,6 +249,39 @@ static void a_guided_point_keeps_its_line_when_another_goes(void **state) {
     close_trial(scene);
 }
 
+/* Point 0 goes, and point 4 takes its number. Each part holds the first and then the second. */
+static void a_constraint_drops_a_point_that_goes_and_keeps_one_that_is_renumbered(void **state) {
+    (void)state;
+    const char *parts[] = {
+        "<FixedLagrangianConstraint indices='0 4'/>",
+        "<BilateralLagrangianConstraint object1='@/tool' first_point='0 1' second_point='0 4' rest_vector='0 0 0 0 0 -1'/>",
+        ("<SlidingLagrangianConstraint object2='@/tool' sliding_point='0' axis_1='0' axis_2='3'/>"
+         "<SlidingLagrangianConstraint object2='@/tool' sliding_point='4' axis_1='1' axis_2='2'/>"),
+        "<AttachProjectiveConstraint object1='@/tool' indices1='0 2' indices2='0 4' constraintFactor='0 2'/>",
+        "<OscillatorProjectiveConstraint oscillators='0 0 0 0 0 0 0 1 0  4 1 1 1 0 0 0 1 0'/>",
+    };
+    for (size_t i = 0; i < GZ_COUNT(parts); i++) {
+        trial *scene = load_scene(format_text(
+            "<Node dt='0.01' gravity='0 -10 0'><FreeMotionAnimationLoop/>"
+            "<BlockGaussSeidelConstraintSolver tolerance='1e-12'/>"
+            "<Node name='tool'><MechanicalObject position='0 0 0 1 1 2 1 1 1 0 0 1'/></Node>"
+            "<Node name='body'>" SOLVER "<TetrahedronSetTopologyContainer "
+            "position='0 0 0 1 0 0 0 1 0 0 0 1 1 1 1' tetrahedra='0 1 2 3 1 2 3 4'/>"
+            "<MechanicalObject/><UniformMass totalMass='5'/>%s<LinearSolverConstraintCorrection/>"
+            "<TopologicalChangeProcessor useDataInputs='1' timeToRemove='0.05' interval='9' "
+            "tetrahedraToRemove='0'/></Node></Node>",
+            parts[i]));
+        step_scene(scene, 20);
+        const gz_state *body = state_in(scene, "/body");
+        assert_int_equal(body->size, 4);
+        assert_vec3_near(gz_state_point(body, 0), gz_v3(1, 1, 1), 1e-6);
+        for (size_t k = 1; k < 4; k++) {
+            assert_near(body->v[3 * k + 1], -2, 1e-6);
+        }
+        close_trial(scene);
+    }
+}
+
 static void the_pieces_of_a_loaded_triangle_stay_loaded(void **state) {
     (void)state;
     trial *scene =
@@ -321,6 +354,7 @@ int main(void) {
         cmocka_unit_test(an_incision_keeps_area_and_mass_and_opens_along_its_path),
         cmocka_unit_test(incisions_that_join_from_border_to_border_free_a_piece),
         cmocka_unit_test(a_guided_point_keeps_its_line_when_another_goes),
+        cmocka_unit_test(a_constraint_drops_a_point_that_goes_and_keeps_one_that_is_renumbered),
         cmocka_unit_test(the_pieces_of_a_loaded_triangle_stay_loaded),
         cmocka_unit_test(a_file_may_have_any_line_ends_and_a_byte_order_mark),
         cmocka_unit_test(faults_are_named_with_their_line),

@@ -6,6 +6,8 @@
 #define MOVED(point, end)                                                                          \
     "<LinearMovementProjectiveConstraint indices='" point "' keyTimes='0 " end                     \
     "' movements='0 0 0 1 0 0'/>"
+#define CONSTRAINED                                                                                \
+    "<FreeMotionAnimationLoop/>" DIRECT TETRAHEDRA CUT "<LinearSolverConstraintCorrection/>"
 #define UNMAPPED(part)                                                                             \
     "<Node><MechanicalObject size='5'/><IdentityMapping mapForces='0'/>" part "</Node>"
 #define FALLING                                                                                    \
@@ -48,6 +50,14 @@ static const difference differences[] = {
      "0 1 0"},
     {DIRECT TETRAHEDRA MOVED("0", "$"), "0.02", "1"},
     {SOLVER TETRAHEDRA CUT MOVED("$", "1"), "4", "1"},
+    {CONSTRAINED "<FixedLagrangianConstraint indices='$'/>", "4", "1"},
+    {CONSTRAINED "<SlidingLagrangianConstraint sliding_point='$' axis_1='1' axis_2='2'/>", "0",
+     "3"},
+    {CONSTRAINED "<BilateralLagrangianConstraint first_point='1' second_point='4' $/>", "",
+     "topology2='@.'"},
+    {SOLVER TETRAHEDRA CUT "<AttachProjectiveConstraint indices1='$' indices2='1'/>", "4", "2"},
+    {SOLVER TETRAHEDRA CUT "<OscillatorProjectiveConstraint oscillators='$ 0 0 0 1 0 0 1 0'/>", "4",
+     "1"},
     {SOLVER TETRAHEDRA "<PlaneProjectiveConstraint normal='1 0 0' indices='0'/>$", CUT, ""},
     {"<MultiStepAnimationLoop collisionSteps='$'/>" SOLVER TETRAHEDRA MOVED("0", "1"), "2", "1"},
     {"<EulerImplicitSolver/><$/><Node name='a'>" TETRAHEDRA "</Node><Node name='b'>" TETRAHEDRA

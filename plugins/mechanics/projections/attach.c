@@ -144,6 +144,24 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     return GRAZE_OK;
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    attachment *self = instance;
+    const gz_projection *projection = &self->held.projection;
+    warn_if_renumbered(&self->held, remesh, true);
+    gz_warn_if_renumbered(remesh, component, projection->watched, self->leading, true);
+    const gz_index_map *maps[] = {gz_point_map(remesh, projection->watched),
+                                  gz_point_map(remesh, projection->state)};
+    gz_index_map places;
+    GZ_TRY(gz_remap_pairs(&engine->arena, maps,
+                          (graze_indices *[]){&self->leading, &self->held.indices}, &places));
+    if (projection->fixed_axes) {
+        fix_held(&self->held, projection->fixed_axes);
+    }
+    return self->shares.count ? gz_remap_values(&engine->arena, &places, 1, 0, &self->shares)
+                              : GRAZE_OK;
+}
+
 #define ROW(...) GRAZE_ATTRIBUTE(attachment, __VA_ARGS__)
 static const graze_attribute attributes[] = {
     ROW(leader, "object1", GZ_LINK, NULL, "The state that leads.",
@@ -168,4 +186,4 @@ static const graze_attribute attributes[] = {
 };
 
 PROJECTION(attached, attachment, "Attach", "Makes points of one state follow those of another.",
-           attributes, .build = build, .prepare = prepare);
+           attributes, .build = build, .prepare = prepare, .remesh = remesh);

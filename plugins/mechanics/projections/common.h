@@ -103,19 +103,11 @@ static inline double *copy_held_positions(const held_points *held, gz_engine *en
     return copy;
 }
 
-/* Before remesh_held, where SOFA keeps tables under the points' old numbers. With `or_removed`,
- * those go wrong for a point that is gone too. */
+/* Before remesh_held. */
 static inline void warn_if_renumbered(const held_points *held, const gz_remesh *remesh,
                                       bool or_removed) {
-    const gz_index_map *map = gz_point_map(remesh, held->projection.state);
-    for (size_t i = 0; map && i < held->indices.count; i++) {
-        const uint32_t old = held->indices.values[i];
-        if (map->now[old] != old && (or_removed || map->now[old] != GZ_NONE)) {
-            gz_warn_in_remesh(
-                remesh, held->projection.source,
-                "it follows its points to their new numbers; SOFA loses track of them");
-        }
-    }
+    gz_warn_if_renumbered(remesh, held->projection.source, held->projection.state, held->indices,
+                          or_removed);
 }
 
 /* In a remesh: drops the points that are gone. `starts`, unless it or its target is null, has a

@@ -67,6 +67,23 @@ static graze_status build_waves(void *instance, gz_component *component, gz_engi
     return GRAZE_OK;
 }
 
+static graze_status remesh_waves(void *instance, gz_component *component, gz_engine *engine,
+                                 const gz_remesh *remesh) {
+    (void)component;
+    path *self = instance;
+    const gz_state *state = self->held.projection.state;
+    gz_index_map places;
+    warn_if_renumbered(&self->held, remesh, true);
+    GZ_TRY(gz_remap_list(&engine->arena, gz_point_map(remesh, state), false, &self->held.indices,
+                         &places));
+    GZ_NEED(self->waves.values =
+                gz_remap_array(&engine->arena, &places, self->waves.values, places.old_count,
+                               wave_width(state) * sizeof(double)));
+    self->waves.count = places.count * wave_width(state);
+    fix_held(&self->held, ALL_AXES);
+    return GRAZE_OK;
+}
+
 static bool is_under_way(const path *self) {
     return self->held.world->time >= self->begin && self->held.world->time <= self->end;
 }
@@ -191,7 +208,7 @@ static const graze_attribute affine_attributes[] = {
 };
 
 PROJECTION(oscillator, path, "Oscillator", "Moves points along sines.", wave_attributes,
-           .build = build_waves, .prepare = warn_if_assembled);
+           .build = build_waves, .prepare = warn_if_assembled, .remesh = remesh_waves);
 PROJECTION(parabola, path, "Parabolic", "Moves points along the parabola through three places.",
            parabola_attributes, .build = build_parabola, .prepare = warn_if_assembled,
            .remesh = remesh);

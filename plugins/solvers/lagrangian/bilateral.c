@@ -8,6 +8,7 @@ typedef struct bilateral {
     graze_indices first_points, second_points;
     graze_reals rest;
     bool active, keep_difference;
+    bool sofa_follows[2]; /* The cuts of each state, if it is linked to the topology. */
     double load;
     size_t pairs;
 
@@ -76,6 +77,8 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
     const size_t first = self->first_points.count, second = self->second_points.count;
     self->pairs = first < second ? first : second;
     GZ_NEED(self->joint.impulses = GZ_NEW(&engine->arena, gz_vec3, self->pairs));
+    self->sofa_follows[0] = gz_written(component, "topology1");
+    self->sofa_follows[1] = gz_written(component, "topology2");
     GZ_TRY(link_joint(&self->joint, component));
     const bool points = self->joint.first->kind == GZ_VEC3; /* Frames start from no impulse. */
     self->joint.constraint = (gz_constraint){.add = add, .keep = points ? keep_impulses : NULL};
@@ -121,6 +124,38 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     return gz_require_constraint_loop(engine, component);
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    bilateral *self = instance;
+    gz_arena *arena = &engine->arena;
+    const gz_index_map *maps[] = {gz_point_map(remesh, self->joint.first),
+                                  gz_point_map(remesh, self->joint.second)};
+    graze_indices *lists[] = {&self->first_points, &self->second_points};
+    for (int side = 0; side < 2; side++) {
+        if (!self->sofa_follows[side]) {
+            gz_warn_if_renumbered(remesh, component, side ? self->joint.second : self->joint.first,
+                                  *lists[side], true);
+        }
+    }
+    gz_index_map places;
+    GZ_TRY(gz_remap_pairs(arena, maps, lists, &places));
+    const size_t width = gz_velocity_width(self->joint.first);
+    double *rest = GZ_NEW(arena, double, places.count *width);
+    GZ_NEED(rest);
+    for (size_t i = 0; i < places.count * width; i++) {
+        const size_t old = places.before[i / width] * width + i % width;
+        rest[i] = old < self->rest.count ? self->rest.values[old] : 0;
+    }
+    self->rest = (graze_reals){rest, places.count * width};
+    GZ_NEED(self->joint.impulses =
+                gz_remap_array(arena, &places, self->joint.impulses, self->pairs, sizeof(gz_vec3)));
+    GZ_NEED(!self->differences ||
+            (self->differences =
+                 gz_remap_array(arena, &places, self->differences, self->pairs, sizeof(gz_pose))));
+    self->pairs = places.count;
+    return GRAZE_OK;
+}
+
 static const graze_attribute attributes[] = {
     JOINT_ATTRIBUTES,
     GRAZE_ATTRIBUTE(bilateral, first_points, "first_point", GRAZE_INDICES, NULL,
@@ -145,5 +180,5 @@ static const graze_attribute attributes[] = {
 GZ_COMPONENT(bilateral_constraint, bilateral, "BilateralLagrangianConstraint",
              "BilateralInteractionConstraint", "Ties pairs of points, or of frames, together.",
              attributes, .role = GZ_ROLE_CONSTRAINT, .build = build, .derive = derive,
-             .prepare = prepare, .archive = archive_impulses, .archive_version = 1,
-             .changeable = "activate load");
+             .prepare = prepare, .remesh = remesh, .archive = archive_impulses,
+             .archive_version = 1, .changeable = "activate load");

@@ -87,6 +87,22 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     return gz_require_constraint_loop(engine, component);
 }
 
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    fixed *self = instance;
+    joint *held = &self->joint;
+    const gz_index_map *points = gz_point_map(remesh, held->first);
+    const size_t slots = gz_slots_per_point(held->first);
+    gz_index_map places;
+    gz_warn_if_renumbered(remesh, component, held->first, self->indices, true);
+    GZ_TRY(gz_remap_list(&engine->arena, points, false, &self->indices, &places));
+    GZ_NEED(held->impulses =
+                gz_remap_array(&engine->arena, self->all ? points : &places, held->impulses,
+                               held->impulse_count / slots, slots * sizeof(gz_vec3)));
+    held->impulse_count = slots * (self->all ? held->first->size : places.count);
+    return GRAZE_OK;
+}
+
 #define STATE_ATTRIBUTE                                                                            \
     GRAZE_ATTRIBUTE(joint, first_link, "mstate", GZ_LINK, NULL,                                    \
                     "The state; by default the node's.", .flags = GZ_LINK_TO(GZ_ROLE_STATE))
@@ -109,9 +125,10 @@ static const graze_attribute uniform_attributes[] = {
 GZ_COMPONENT(fixed_constraint, fixed, "FixedLagrangianConstraint", NULL,
              "Holds points or frames, mapped ones too, at their rest positions.", fixed_attributes,
              .role = GZ_ROLE_CONSTRAINT, .build = build, .variant = LISTED_POINTS,
-             .prepare = prepare, .archive = archive_impulses, .archive_version = 1);
+             .prepare = prepare, .remesh = remesh, .archive = archive_impulses,
+             .archive_version = 1);
 
 GZ_COMPONENT(uniform_constraint, fixed, "UniformLagrangianConstraint", "UniformConstraint",
              "Holds every point of a state at the origin or at rest.", uniform_attributes,
              .role = GZ_ROLE_CONSTRAINT, .build = build, .variant = EVERY_POINT, .prepare = prepare,
-             .archive = archive_impulses, .archive_version = 1);
+             .remesh = remesh, .archive = archive_impulses, .archive_version = 1);

@@ -1,6 +1,7 @@
 /* What the constraints that a scene writes have in common. */
 #pragma once
 
+#include "graph/remesh.h"
 #include "solver.h"
 
 /* The first member of each such component. */
@@ -44,6 +45,5 @@ static inline gz_vec3 free_spin(const gz_constraint_set *set, const gz_state *st
 #define CONSTRAINT_ATTRIBUTES                                                                      \
     GZ_LACKING("group", "0"), GZ_LACKING("endTime", "-1"), GZ_INERT("constraintIndex")
 
-/* Warns once if its points have so small a compliance that SOFA would not hold
- * them. */
+/* Warns once if its points have so small a compliance that SOFA would not hold them. */
 void warn_if_sofa_lets_go(const joint *held, const gz_component *component, double dt);

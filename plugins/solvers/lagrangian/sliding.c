@@ -15,6 +15,7 @@ typedef struct sliding_row {
 typedef struct sliding {
     joint joint;
     int32_t point, ends[2];
+    bool lost; /* A cut has taken one of them. */
 } sliding;
 
 /* Returns their number. */
@@ -61,7 +62,7 @@ static bool add_row(const sliding *self, gz_constraint_set *set, const sliding_r
 static graze_status add(gz_constraint *constraint, gz_constraint_set *set) {
     const sliding *self = (sliding *)constraint;
     sliding_row rows[MOST_ROWS];
-    for (size_t i = 0, count = choose_rows(self, rows); i < count; i++) {
+    for (size_t i = 0, count = self->lost ? 0 : choose_rows(self, rows); i < count; i++) {
         GZ_NEED(add_row(self, set, &rows[i]));
     }
     return GRAZE_OK;
@@ -77,6 +78,9 @@ static graze_status build(void *instance, gz_component *component, gz_engine *en
 
 static graze_status prepare(void *instance, gz_component *component, gz_engine *engine) {
     const sliding *self = instance;
+    if (self->lost) {
+        return GRAZE_OK;
+    }
     const uint32_t points[] = {(uint32_t)self->point, (uint32_t)self->ends[0],
                                (uint32_t)self->ends[1]};
     GZ_TRY(
@@ -86,6 +90,22 @@ static graze_status prepare(void *instance, gz_component *component, gz_engine *
     GZ_TRY(
         gz_check_points(component, "axis_2", (graze_indices){points + 2, 1}, self->joint.second));
     return gz_require_constraint_loop(engine, component);
+}
+
+static graze_status remesh(void *instance, gz_component *component, gz_engine *engine,
+                           const gz_remesh *remesh) {
+    (void)engine;
+    sliding *self = instance;
+    int32_t *points[] = {&self->point, &self->ends[0], &self->ends[1]};
+    for (size_t i = 0; i < GZ_COUNT(points) && !self->lost; i++) {
+        const gz_state *state = i ? self->joint.second : self->joint.first;
+        const gz_index_map *map = gz_point_map(remesh, state);
+        const uint32_t old = (uint32_t)*points[i], now = map ? map->now[old] : old;
+        gz_warn_if_renumbered(remesh, component, state, (graze_indices){&old, 1}, true);
+        self->lost = now == GZ_NONE;
+        *points[i] = self->lost ? 0 : (int32_t)now;
+    }
+    return GRAZE_OK;
 }
 
 static const graze_attribute attributes[] = {
@@ -102,4 +122,4 @@ static const graze_attribute attributes[] = {
 
 GZ_COMPONENT(sliding_constraint, sliding, "SlidingLagrangianConstraint", "SlidingConstraint",
              "Keeps a point on the segment between two others.", attributes,
-             .role = GZ_ROLE_CONSTRAINT, .build = build, .prepare = prepare);
+             .role = GZ_ROLE_CONSTRAINT, .build = build, .prepare = prepare, .remesh = remesh);
