@@ -26,6 +26,7 @@
 static const difference differences[] = {
     {"$<Node/>", "</Node>", ""},
     {"<RegularGridTopology/><MechanicalObject externalForce='1 0 0 $'/>", "1 0 0", ""},
+    {"<RegularGridTopology/><MechanicalObject reset_position='1 0 0 $'/>", "1 0 0", ""},
     {"<TransformEngine input_position='1 0 0' quaternion='0 $'/>", "1 0 1", "0.6 0 0.8"},
     {SIMPLEX("-1 -1.1 -1.3 9 -1 -1 -1 8 -1 -1 -1 7", "$"), "0 2 1 0 1 3 1 2 3", FACES},
     {SIMPLEX("$ 9 -1 -1 -1 8 -1 -1 -1 7", FACES), "-1 -1 -1", "-1 -1.1 -1.3"},
@@ -33,6 +34,8 @@ static const difference differences[] = {
     {CUBES "<SubsetTopology box='0 0 0 1 1 1 $' localIndices='1'/>", "0 0 0 2 1 1", ""},
     {CUBES "<SubsetTopology $ centers='0 0 0' radii='1'/>", "box='0 0 0 1 1 1'", ""},
     {CUBES "<SubsetTopology centers='0 0 0' radii='1' triAngle='$'/>", "20", "0"},
+    {CUBES "<PlaneROI $/>", "", "plane='-1 -1 0 3 -1 0 3 2 0 0.5'"},
+    {CUBES "<PairBoxROI inclusiveBox='0 0 0 2 1 1' $/>", "", "includedBox='1 0 0 2 1 1'"},
     {CUBES "<PlaneROI plane='-1 -1 0 3 -1 0 3 2 0 0.5 $'/>", "-1 -1 1 3 -1 1 3 2 1 0.5", ""},
     {SWEEP("<DirectSAP/>") SHEET("group='1'") POINT("0 0 1", "group='$'"), "2 1", "2"},
     {SWEEP("$") SHEET("group='1'") POINT("0 0 1", "group='1'"), "<IncrSAP/>", "<SweepBroadPhase/>"},

@@ -107,8 +107,8 @@ static void contacts_warn(void **state) {
                     "responseParams='epsilon=5&amp;mu=$'") POINT(""),
          "0.1", "1e6"},
         {FREE FRICTION FRAME("$ 0 0 0 0 0", "<SphereCollisionModel radius='0.5'/>"), "1", "0"},
-        {FREE FRICTION FRAME("0 0 0 0 0 0", FOOT("$")), "2", "0"},
-        {FREE "$" FRICTION FRAME("0 0 0 0 0 0", FOOT("2")), GAUSS_SEIDEL, LCP},
+        {FREE FRICTION FRAME("0 0 0 0 0 0", FOOT("$")), "1", "0"},
+        {FREE "$" FRICTION FRAME("0 0 0 0 0 0", FOOT("1")), GAUSS_SEIDEL, LCP},
     };
     expect_one_warning_where_each_counts(differences, GZ_COUNT(differences));
 }

@@ -129,6 +129,9 @@ static const char *difference_in_sofa(const shapes *self) {
     if (self->edge_angle > 0 || self->triangle_angle > 0) {
         return "ignores \"edgeAngle\" and \"triAngle\" on this tag";
     }
+    if (!shape_count(self)) {
+        return "takes every point if there is no \"plane\"";
+    }
     if (shape_count(self) < 2) {
         return NULL;
     }
@@ -166,6 +169,15 @@ static graze_status build_by_shape(void *instance, gz_component *component, gz_e
         gz_warn(component, "it selects otherwise than SOFA, which %s", difference);
     }
     return GRAZE_OK;
+}
+
+static graze_status build_pair(void *instance, gz_component *component, gz_engine *engine) {
+    if (!gz_given(component, "includedBox") && gz_sofa_could_run(component)) {
+        gz_warn_once(
+            component,
+            "without \"includedBox\" it takes all of the outer box; SOFA's then selects otherwise");
+    }
+    return build(instance, component, engine);
 }
 
 /* From the nearest centre whose sphere holds it. The last radius repeats. */
@@ -291,7 +303,7 @@ GZ_COMPONENT(sphere_region, shapes, "SphereROI", NULL,
              "Selects the points and elements in spheres.", sphere_attributes,
              .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
 GZ_COMPONENT(pair_region, shapes, "PairBoxROI", NULL, "Selects the points between two boxes.",
-             pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build);
+             pair_attributes, .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_pair);
 GZ_COMPONENT(subset_region, shapes, "SubsetTopology", NULL,
              "Splits a mesh into what is in boxes or spheres, and the rest.", subset_attributes,
              .role = GZ_ROLE_SELECTION, .flags = GZ_ENGINE, .build = build_by_shape,

@@ -137,6 +137,23 @@ static void copy_items(graze_reals list, size_t width, gz_state *state, size_t s
 }
 
 /* SOFA first pads or cuts every list that is given to one length. */
+/* Of those that only SOFA sizes a state by; or null. */
+static const char *list_of_several_points(const mechanical_object *self, const gz_state *state) {
+    static const char *const inert[] = {"force",         "derivX",         "free_position",
+                                        "free_velocity", "reset_position", "reset_velocity"};
+    for (size_t i = 0; i < GZ_COUNT(inert); i++) {
+        const char *rest = gz_written(state->source, inert[i]);
+        size_t count = 0;
+        for (gz_word word; gz_next_word(&rest, &word);) {
+            count++;
+        }
+        if (count > gz_position_width(state)) {
+            return inert[i];
+        }
+    }
+    return self->external_force.count > gz_velocity_width(state) ? "externalForce" : NULL;
+}
+
 static void warn_of_uneven_lists(const mechanical_object *self, const gz_state *state) {
     const size_t v_width = gz_velocity_width(state), velocities = self->velocity.count / v_width;
     const size_t positions = self->position.count / gz_position_width(state);
@@ -151,10 +168,12 @@ static void warn_of_uneven_lists(const mechanical_object *self, const gz_state *
         gz_warn(state->source, "it starts at its \"rest_position\"; in SOFA the points without a "
                                "\"position\" start at the origin");
     }
-    if (!positions && self->external_force.count > v_width) {
+    const char *list = positions ? NULL : list_of_several_points(self, state);
+    if (list) {
         gz_warn(
             state->source,
-            "\"externalForce\" places no points; in SOFA, without a \"position\", it puts one at the origin for each force");
+            "\"%s\" places no points; in SOFA, without a \"position\", it puts one at the origin for each of its own",
+            list);
     }
     if (self->size > 1 && (size_t)self->size < positions) {
         gz_warn(state->source, "it keeps all %zu positions; SOFA cuts them to its \"size\"",
