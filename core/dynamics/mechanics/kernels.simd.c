@@ -131,6 +131,10 @@ void GZ_KERNEL(gz_widen_slots)(size_t count, const double *a, double *fours) {
         gz_store(fours + 16, __builtin_shufflevector(v, w, 4, 5, 6, 6, 7, 8, 9, 9));
         gz_store(fours + 24, __builtin_shufflevector(w, w, 2, 3, 4, 4, 5, 6, 7, 7));
     }
+#else
+    _Pragma("GCC unroll 4") for (; i + 4 <= count; i += 3, fours += 4) {
+        gz_store4(fours, gz_load4(a + i));
+    }
 #endif
     for (; i < count; i += 3, fours += 4) {
         gz_store4(fours, (gz_four){a[i], a[i + 1], a[i + 2], 0});
@@ -152,6 +156,19 @@ void GZ_KERNEL(gz_return_fours)(size_t count, const uint32_t *slots, double *cop
     }
 }
 
+/* gz_take_sums for three vectors of numbers from `first`. */
+GZ_INLINE void add_packed(double s, const double *a, const double *b, size_t first,
+                          const gz_lanes packed[3], double *out) {
+    GZ_UNROLLED for (size_t k = 0; k < 3; k++) {
+        const size_t at = first + GZ_LANES * k;
+        gz_lanes start = gz_load(a ? a + at : out + at);
+        if (a) {
+            start = start * gz_load(b + at) * s;
+        }
+        gz_store(out + at, start + packed[k]);
+    }
+}
+
 void GZ_KERNEL(gz_take_sums)(size_t count, double s, const double *a, const double *b, double *sums,
                              double *out) {
     size_t i = 0;
@@ -166,14 +183,19 @@ void GZ_KERNEL(gz_take_sums)(size_t count, double s, const double *a, const doub
             __builtin_shufflevector(v[0], v[1], 0, 1, 2, 4, 5, 6, 8, 9),
             __builtin_shufflevector(v[1], v[2], 2, 4, 5, 6, 8, 9, 10, 12),
             __builtin_shufflevector(v[2], v[3], 5, 6, 8, 9, 10, 12, 13, 14)};
-        GZ_UNROLLED for (size_t k = 0; k < 3; k++) {
-            const size_t at = i + 8 * k;
-            gz_lanes start = gz_load(a ? a + at : out + at);
-            if (a) {
-                start = start * gz_load(b + at) * s;
-            }
-            gz_store(out + at, start + packed[k]);
+        add_packed(s, a, b, i, packed, out);
+    }
+#elif GZ_LANES == 4
+    for (; i + 12 <= count; i += 12, sums += 16) {
+        /* Loads that overlap leave only blends to do. */
+        const gz_lanes packed[3] = {
+            __builtin_shufflevector(gz_load(sums), gz_load(sums + 1), 0, 1, 2, 7),
+            __builtin_shufflevector(gz_load(sums + 5), gz_load(sums + 6), 0, 1, 6, 7),
+            __builtin_shufflevector(gz_load(sums + 10), gz_load(sums + 11), 0, 5, 6, 7)};
+        GZ_UNROLLED for (size_t k = 0; k < 4; k++) {
+            gz_store(sums + 4 * k, gz_splat(0));
         }
+        add_packed(s, a, b, i, packed, out);
     }
 #endif
     for (; i < count; i += 3, sums += 4) {

@@ -305,10 +305,10 @@ static void multiply(const elements *self, const slab *part, double factor, cons
         for (size_t k = 0; k < GZ_VECTORS_TO_EIGHT; k++) {
             multiply_lanes(self, first + k * GZ_LANES, factor, p, out[k]);
         }
+        uint32_t(*corners)[WIDEST_LANES] = self->fourfold[first / WIDEST_LANES];
         GZ_UNROLLED for (int i = 0; i < 8; i++) {
             GZ_EACH_PART(k) {
-                gz_add_to_fours(sums, self->fourfold[first / WIDEST_LANES][i] + k * GZ_LANES,
-                                out[k][i]);
+                gz_add_to_fours(sums, corners[i] + k * GZ_LANES, out[k][i]);
             }
         }
     }

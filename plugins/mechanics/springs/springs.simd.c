@@ -109,7 +109,7 @@ void GZ_KERNEL(add_spring_forces)(const spring_job *job, size_t run) {
 }
 
 enum {
-    BATCHES_IN_CACHE = 2048, /* More are fetched ahead. */
+    BATCHES_IN_CACHE = GZ_LANES == 8 ? 2048 : 8192, /* More are fetched ahead. */
     BATCHES_AHEAD = 12
 };
 
@@ -127,7 +127,7 @@ GZ_INLINE gz_lanes3 pull_of(const spring_tangents *t, size_t lane, double factor
 
 /* A batch's way from its points to its sums is longer than the processor looks ahead. So each turn
  * gathers for the next batch, works on this one, and adds up what the last one left. */
-void GZ_KERNEL(multiply_springs)(const spring_job *job, size_t run) {
+static void multiply_overlapped(const spring_job *job, size_t run) {
     const spring_set *set = job->set;
     const spring_slice *slice = set->slices + set->first_slice[run];
     const spring_slice *const end = set->slices + set->first_slice[run + 1];
@@ -177,4 +177,45 @@ void GZ_KERNEL(multiply_springs)(const spring_job *job, size_t run) {
             gz_add_to_fours(sums, slice->a + part * GZ_LANES, total[part]);
         }
     }
+}
+
+/* Sixteen registers spill batches that overlap, which pays only where memory is the limit. So here
+ * a slice's points are all gathered first. The sums keep their order. */
+static void multiply_in_passes(const spring_job *job, size_t run) {
+    const spring_set *set = job->set;
+    const spring_slice *slice = set->slices + set->first_slice[run];
+    const spring_slice *const end = set->slices + set->first_slice[run + 1];
+    const double *p = job->p, factor = job->factor;
+    double *sums = job->out;
+    for (; slice < end; slice++) {
+        const size_t count = slice->end_batch - slice->first_batch;
+        const spring_tangents *tangents = set->tangents + slice->first_batch;
+        const uint32_t *far = (const uint32_t *)(set->b + slice->first_batch);
+        gz_lanes3 shifts[LONGEST_ROW][GZ_VECTORS_TO_EIGHT], total[GZ_VECTORS_TO_EIGHT];
+        GZ_EACH_PART(part) {
+            const size_t lane = part * GZ_LANES;
+            const gz_lanes3 own = gz_gather_points(p, 1, slice->a + lane, 1);
+            total[part] = (gz_lanes3){0};
+            for (size_t k = 0; k < count; k++) {
+                shifts[k][part] =
+                    gz_sub3(own, gz_gather_points(p, 1, far + k * SPRING_LANES + lane, 1));
+            }
+        }
+        for (size_t k = 0; k < count; k++) {
+            GZ_EACH_PART(part) {
+                const size_t lane = part * GZ_LANES;
+                const gz_lanes3 pull = pull_of(tangents + k, lane, factor, shifts[k][part]);
+                total[part] = gz_sub3(total[part], pull);
+                gz_add_to_fours(sums, far + k * SPRING_LANES + lane, pull);
+            }
+        }
+        GZ_EACH_PART(part) {
+            gz_add_to_fours(sums, slice->a + part * GZ_LANES, total[part]);
+        }
+    }
+}
+
+void GZ_KERNEL(multiply_springs)(const spring_job *job, size_t run) {
+    const bool in_passes = GZ_LANES < 8 && job->set->batch_count <= BATCHES_IN_CACHE;
+    (in_passes ? multiply_in_passes : multiply_overlapped)(job, run);
 }
