@@ -148,16 +148,17 @@ void gz_manifold_along(const gz_convex *a, const gz_convex *b, gz_vec3 normal, d
 
 void gz_manifold_at(const gz_convex *a, const gz_convex *b, const gz_separation *nearest,
                     double reach, gz_manifold *manifold) {
-    const gz_manifold_point deepest = {nearest->on_a, nearest->distance, GZ_NEAREST_ID};
     if (gz_shape_types[a->kind]->touches_at_a_point ||
         gz_shape_types[b->kind]->touches_at_a_point) {
         manifold->normal = nearest->normal;
         manifold->count = 1;
         manifold->reshaped = false;
-        manifold->points[0] = deepest;
+        manifold->points[0] = (gz_manifold_point){nearest->on_a, nearest->distance, GZ_NEAREST_ID};
     } else {
-        gz_keep_deepest(manifold, deepest,
-                        2e-7 * cut_along(a, b, nearest->normal, reach, manifold));
+        const double size = cut_along(a, b, nearest->normal, reach, manifold);
+        gz_keep_deepest(manifold,
+                        (gz_manifold_point){nearest->on_a, nearest->distance, GZ_NEAREST_ID},
+                        2e-7 * size);
     }
 }
 

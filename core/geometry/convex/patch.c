@@ -54,10 +54,14 @@ int gz_cut_patch(gz_corner *corners, int count, gz_vec3 normal, double offset, u
     for (int k = 0; k < count; k++) {
         heights[k] = gz_dot(normal, corners[k].at) - offset;
         outside += heights[k] > 0;
-        top = heights[k] > heights[top] ? k : top;
     }
     if (outside == 0 || outside == count) {
         return count - outside;
+    }
+    double highest = heights[0];
+    for (int k = 1; k < count; k++) {
+        top = heights[k] > highest ? k : top;
+        highest = gz_max(heights[k], highest);
     }
     if (count == 2) {
         corners[top] = crossing(corners[!top], -heights[!top], corners[top], heights[top]);

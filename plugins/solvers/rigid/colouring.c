@@ -28,14 +28,14 @@ static inline void give_colour(solver *self, manifold_ref *which, uint32_t point
 }
 
 /* Meshes and compounds have many manifolds that are open and bore nothing. */
-static bool is_idle(const solver *self, manifold_ref which) {
-    const touch_link *link = &self->now->links.items[which.link];
+static bool is_idle(const solver *self, const manifold_ref *which) {
+    const touch_link *link = &self->now->links.items[which->link];
     if (link->manifolds == 1 && !self->notes[link->a].compound && !self->notes[link->b].compound) {
         return false;
     }
     uint32_t contacts[MANIFOLD_POINTS];
     bool idle = true;
-    for (uint32_t i = manifold_contacts(self, which, contacts); i-- && idle;) {
+    for (uint32_t i = manifold_contacts(self, *which, contacts); i-- && idle;) {
         idle = self->now->contacts[contacts[i]].distance > rest_gap_of(self, link) &&
                gz_length_squared(self->now->warm_forces.items[contacts[i]]) == 0;
     }
@@ -52,21 +52,24 @@ static graze_status list_manifolds(solver *self) {
         touch_link *link = &now->links.items[i];
         const body_notes *notes = &self->notes[dynamic_end(self, link)];
         for (uint8_t number = 0; number < link->manifolds && notes->solved; number++) {
-            manifold_ref next = {.link = i, .rank = GZ_NONE, .number = number};
             uint32_t contacts[MANIFOLD_POINTS];
+            GZ_NEED(gz_array_reserve(&now->manifolds, now->manifolds.count + 1));
+            /* Filled in place: a copy would wait for the stores of its fields. */
+            manifold_ref *next = &now->manifolds.items[now->manifolds.count];
+            *next = (manifold_ref){.link = i, .rank = GZ_NONE, .number = number};
             const uint32_t points =
-                link->manifolds == 1 ? link->points : manifold_contacts(self, next, contacts);
+                link->manifolds == 1 ? link->points : manifold_contacts(self, *next, contacts);
             if (!points) {
                 continue;
             }
+            now->manifolds.count++;
             link->flags |= LINK_SOLVED;
             if (is_idle(self, next)) {
-                next.bucket = (uint16_t)points;
+                next->bucket = (uint16_t)points;
                 any_idle = true;
             } else {
-                give_colour(self, &next, points);
+                give_colour(self, next, points);
             }
-            GZ_NEED(gz_array_push(&now->manifolds, next));
         }
     }
     for (size_t i = 0; i < now->manifolds.count && any_idle; i++) {

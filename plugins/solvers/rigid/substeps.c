@@ -1,6 +1,8 @@
 /* The substeps of each level, as passes over its bodies and its colours. */
 #include "kernels.h"
 
+#include "base/lanes.h"
+
 enum {
     BLOCK_GRAIN = 16,
     /* Of each pass at ITERATED_LEVEL. After one alone, a blow leaves its points out of balance,
@@ -116,7 +118,7 @@ static void move_members(solver *self, const void *context, size_t first, size_t
         const float lag =
             share * (float)((body->velocity[0] == free[0]) & (body->velocity[1] == free[1]) &
                             (body->velocity[2] == free[2]));
-        for (int k = 0; k < 3; k++) {
+        GZ_UNROLLED for (int k = 0; k < 3; k++) {
             body->moved[k] += body->velocity[k] - lag * drive->gain[k];
             body->turned[k] += body->spin[k];
         }
