@@ -156,6 +156,7 @@ void GZ_KERNEL(gz_return_fours)(size_t count, const uint32_t *slots, double *cop
     }
 }
 
+#if GZ_LANES >= 4
 /* gz_take_sums for three vectors of numbers from `first`. */
 GZ_INLINE void add_packed(double s, const double *a, const double *b, size_t first,
                           const gz_lanes packed[3], double *out) {
@@ -168,6 +169,7 @@ GZ_INLINE void add_packed(double s, const double *a, const double *b, size_t fir
         gz_store(out + at, start + packed[k]);
     }
 }
+#endif
 
 void GZ_KERNEL(gz_take_sums)(size_t count, double s, const double *a, const double *b, double *sums,
                              double *out) {
