@@ -18,6 +18,9 @@ static void run_range(void *context, size_t task, uint32_t worker) {
 
 void for_ranges(solver *self, size_t first, size_t end, size_t grain, range_job *job,
                 const void *context) {
+    if (first == end) { /* A list that has never had an item is a null pointer. */
+        return;
+    }
     if (end - first <= grain) {
         job(self, context, first, end);
         return;
